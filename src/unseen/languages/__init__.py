@@ -1,0 +1,1 @@
+"""Sets of items: their algebra, size and order."""

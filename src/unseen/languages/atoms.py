@@ -1,0 +1,35 @@
+"""Splitting languages into atoms: the items that belong to exactly the same ones."""
+
+from collections.abc import Callable, Sequence
+from typing import cast
+
+from unseen.budget import Meter
+from unseen.languages.base import Algebra, Item, Size, is_empty, size_of
+from unseen.languages.regular.language import Regular, regular_atoms
+
+SPLIT_STEPS = 100  # the price put on dividing one atom by one language
+
+
+def atoms(
+    languages: Sequence[Algebra[Item]], budget: int, subject: Callable[[], str]
+) -> dict[int, Size]:
+    """The size of each atom by its signature, in which bit i stands for language i."""
+    if all(isinstance(language, Regular) for language in languages):
+        return regular_atoms(cast(Sequence[Regular], languages), budget)
+    return refined_atoms(languages, Meter(budget, subject))
+
+
+def refined_atoms(languages: Sequence[Algebra[Item]], meter: Meter) -> dict[int, Size]:
+    """Needs only `&` and `-`, so it serves any kind of language."""
+    found: dict[int, Algebra[Item]] = {}
+    for index, language in enumerate(languages):
+        meter.spend(SPLIT_STEPS * len(found))
+        alone = language
+        for earlier in languages[:index]:
+            alone = alone - earlier
+        pieces = {1 << index: alone}
+        for signature, atom in found.items():
+            pieces[signature] = atom - language
+            pieces[signature | 1 << index] = atom & language
+        found = {signature: piece for signature, piece in pieces.items() if not is_empty(piece)}
+    return {signature: size_of(atom) for signature, atom in found.items()}

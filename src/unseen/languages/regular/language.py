@@ -1,0 +1,184 @@
+"""`Regular`, the public face of terms."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import chain, islice
+from random import Random
+from typing import cast
+
+from unseen.budget import DEFAULT_BUDGET, Meter, checked_budget
+from unseen.errors import BudgetExceeded
+from unseen.languages.base import Size, distinct, essential, intersection
+from unseen.languages.regular import queries
+from unseen.languages.regular.build import both, either, negate
+from unseen.languages.regular.charset import DEFAULT_ALPHABET, SCALARS, CharSet
+from unseen.languages.regular.derivatives import matches
+from unseen.languages.regular.dfa import Dfa
+from unseen.languages.regular.parser import parse, parse_alphabet
+from unseen.languages.regular.product import product_atoms
+from unseen.languages.regular.ranking import Ranking
+from unseen.languages.regular.sampling import like_order
+from unseen.languages.regular.spelling import spelled
+from unseen.languages.regular.terms import NOTHING, Both, Term
+from unseen.languages.regular.writer import write_class, write_lookahead
+from unseen.phrasing import listed
+
+_TIDYING_SHARE = 10  # a nicer spelling is worth a tenth of the budget
+
+
+class Regular:
+    r"""The strings over an alphabet that `re.fullmatch(pattern, s, re.ASCII)` accepts.
+
+    An immutable set with `&`, `|`, `-`, comparisons, `in` and shortlex iteration. Operators take
+    next to no time; each question builds only the part of the automaton that it needs.
+
+    >>> ids = Regular(r"[A-Z]{2}\d+") & Regular(r".{4}")
+    >>> ids.size, ids.pattern, next(iter(ids))
+    (67600, '[A-Z]{2}\\d{2}', 'AA00')
+    """
+
+    def __init__(
+        self, pattern: str, alphabet: str | None = None, budget: int = DEFAULT_BUDGET
+    ) -> None:
+        self._alphabet = parse_alphabet(alphabet)
+        self._budget = checked_budget(budget)
+        self._term = parse(pattern, self._alphabet)
+        self._source: str | None = pattern
+        self._names = {self._term: pattern}  # of the formats within, for a refusal to blame
+
+    @cached_property
+    def size(self) -> Size:
+        """The exact number of strings, or `math.inf`."""
+        return queries.size(self._term, self._meter())
+
+    def size_up_to(self, limit: int) -> int:
+        """`min(size, limit)`, often for far less work than `size`."""
+        total = 0
+        for strings in Ranking(self._meter()).shortlex(self._term):
+            total += strings.size
+            if total >= limit:
+                return limit
+        return total
+
+    def sample(self, seed: int | None = None, like: Iterable[str] = ()) -> Iterator[str]:
+        r"""Every string once, in random order, those that resemble the examples in `like` first.
+
+        >>> next(Regular(r".+").sample(seed=0, like=["AB-1"]))
+        'OE-5'
+        """
+        rng = Random(None if seed is None else str(seed))  # as integers, 1 and -1 would agree
+        return like_order(self._term, distinct(like), rng, Ranking(self._meter()))
+
+    @cached_property
+    def pattern(self) -> str:
+        """A readable regex for `re.fullmatch` with `re.ASCII`, exact over the alphabet."""
+        term, alphabet = self._term, self._alphabet
+        budget = self._budget // _TIDYING_SHARE
+        with suppress(BudgetExceeded):  # superfluous parts make it longer, but no less exact
+            if isinstance(term, Both):
+                parts = sorted(term.parts, key=lambda part: write_lookahead(part, alphabet))
+                needed = essential([_of(part, alphabet, budget, {}) for part in parts])
+                term = cast(Regular, intersection(needed))._term
+        return spelled(term, alphabet, budget)
+
+    def __contains__(self, item: object) -> bool:
+        return isinstance(item, str) and matches(self._term, item, self._meter())
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(Ranking(self._meter()).shortlex(self._term))
+
+    def __bool__(self) -> bool:
+        return queries.shortest_length(self._term, self._meter()) is not None
+
+    def __and__(self, other: "Regular") -> "Regular":
+        if not isinstance(other, Regular):
+            return NotImplemented
+        return self._joined(other, both([self._term, other._term]), self._alphabet)
+
+    def __or__(self, other: "Regular") -> "Regular":
+        if not isinstance(other, Regular):
+            return NotImplemented
+        alphabet = self._alphabet | other._alphabet
+        return self._joined(other, either([self._term, other._term]), alphabet)
+
+    def __sub__(self, other: "Regular") -> "Regular":
+        if not isinstance(other, Regular):
+            return NotImplemented
+        return self._joined(other, both([self._term, negate(other._term)]), self._alphabet)
+
+    def __le__(self, other: "Regular") -> bool:
+        if not isinstance(other, Regular):
+            return NotImplemented
+        return self._term is other._term or not self - other
+
+    def __lt__(self, other: "Regular") -> bool:
+        if not isinstance(other, Regular):
+            return NotImplemented
+        return self <= other and not other <= self
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Regular):
+            return NotImplemented
+        return self <= other <= self
+
+    def __hash__(self) -> int:
+        return self._fingerprint
+
+    def __str__(self) -> str:
+        """The pattern as it was typed, where there is one."""
+        return self.pattern if self._source is None else self._source
+
+    def __repr__(self) -> str:
+        if self._alphabet == DEFAULT_ALPHABET:
+            return f"Regular({str(self)!r})"
+        return f"Regular({str(self)!r}, alphabet={write_class(self._alphabet, SCALARS)!r})"
+
+    def __reduce__(self) -> tuple[type["Regular"], tuple[str, str, int]]:
+        return Regular, (str(self), write_class(self._alphabet, SCALARS), self._budget)
+
+    @cached_property
+    def _fingerprint(self) -> int:
+        """Equal languages agree on their shortest strings, which are cheap to reach."""
+        slices = (
+            strings for strings in Ranking(self._meter()).shortlex(self._term) if strings.size
+        )
+        return hash(tuple((strings.size, strings.unrank(0)) for strings in islice(slices, 1)))
+
+    def _joined(self, other: "Regular", term: Term, alphabet: CharSet) -> "Regular":
+        return _of(term, alphabet, max(self._budget, other._budget), other._names | self._names)
+
+    def _meter(self) -> Meter:
+        return Meter(self._budget, self._culprit)
+
+    def _culprit(self) -> str:
+        names = queries.heaviest(self._names, self._budget)
+        return f"format {listed(names)}" if len(names) == 1 else f"combining {listed(names)}"
+
+
+def _of(term: Term, alphabet: CharSet, budget: int, names: dict[Term, str]) -> Regular:
+    language = object.__new__(Regular)
+    language._term, language._alphabet, language._budget = term, alphabet, budget
+    language._source, language._names = None, names
+    return language
+
+
+def named(language: Regular, name: str) -> Regular:
+    """The same language, called by this name in a refusal."""
+    renamed = _of(language._term, language._alphabet, language._budget, {language._term: name})
+    renamed._source = language._source
+    return renamed
+
+
+def sieve(pattern: str) -> Regular:
+    """A language to filter another with: any character, no budget of its own, and no blame."""
+    return _of(parse(pattern, SCALARS), SCALARS, 1, {})
+
+
+def regular_atoms(languages: Sequence[Regular], budget: int) -> dict[int, Size]:
+    """See `atoms`. The automata share one budget, and their product has another."""
+    names = {term: name for language in languages for term, name in language._names.items()}
+    whole = _of(NOTHING, SCALARS, budget, names)
+    meter = whole._meter()
+    dfas = [Dfa.of(language._term, meter).minimal() for language in languages]
+    return product_atoms(dfas, whole._meter())

@@ -1,0 +1,38 @@
+"""Choosing the most readable of the patterns for a language."""
+
+from contextlib import suppress
+from itertools import chain
+
+from unseen.budget import Meter
+from unseen.errors import BudgetExceeded, UnsupportedPattern
+from unseen.languages.regular.build import either, one_of, sequence
+from unseen.languages.regular.charset import CharSet
+from unseen.languages.regular.dfa import Dfa
+from unseen.languages.regular.elimination import plain_term
+from unseen.languages.regular.ranking import Ranking
+from unseen.languages.regular.terms import Term
+from unseen.languages.regular.writer import write
+
+MAX_LISTED = 50
+_EFFORT = {"(?:": 10, "(?=": 40, "(?!": 40}  # to read each, in characters
+
+
+def spelled(term: Term, alphabet: CharSet, budget: int) -> str:
+    """The term as it stands can always be written. The other spellings may be given up."""
+    spellings = [write(term, alphabet)]
+    with suppress(BudgetExceeded, UnsupportedPattern):
+        meter = Meter(budget)
+        dfa = Dfa.of(term, meter).minimal()
+        if dfa.size(meter) <= MAX_LISTED:
+            words = chain.from_iterable(Ranking(meter).shortlex(term))
+            spellings.append(write(either(map(_literal, words)), alphabet))
+        spellings.append(write(plain_term(dfa, meter), alphabet))
+    return min(reversed(spellings), key=_effort)
+
+
+def _literal(word: str) -> Term:
+    return sequence(one_of(CharSet.of(char)) for char in word)
+
+
+def _effort(pattern: str) -> int:
+    return len(pattern) + sum(pattern.count(opener) * cost for opener, cost in _EFFORT.items())

@@ -1,0 +1,1 @@
+"""Families of languages: candidates, closure and dimension."""

@@ -1,0 +1,189 @@
+"""A finite class of named languages."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import Any, cast, overload
+
+from unseen.budget import DEFAULT_BUDGET, checked_budget
+from unseen.classes.dimension import Analysis, Progress, analyze
+from unseen.errors import (
+    BudgetExceeded,
+    NoCandidate,
+    OutsideAlphabet,
+    PatternError,
+    UnseenError,
+    UnseenWarning,
+    UnsupportedPattern,
+)
+from unseen.languages.base import Algebra, Item, distinct, intersection
+from unseen.languages.regular.language import Regular, named
+from unseen.languages.regular.parser import parse_alphabet
+from unseen.phrasing import counted, listed, quoted
+
+
+class Catalogue(Mapping[str, Algebra[Item]]):
+    r"""A read-only mapping from names to languages, given as patterns or as sets of any items.
+
+    >>> formats = Catalogue({"order": r"ORD-\d{6}", "sku": r"[A-Z]{3}-\d+"})
+    >>> formats.candidates(["ORD-004217"]), formats.closure(["ORD-004217"])
+    (['order', 'sku'], Regular('ORD-\\d{6}'))
+    >>> formats.dimension, formats.sample_complexity
+    (1000000, 1000001)
+    """
+
+    @overload
+    def __init__(
+        self: "Catalogue[str]",
+        formats: Mapping[str, str | Regular],
+        *,
+        alphabet: str | None = ...,
+        skip_unsupported: bool = ...,
+        budget: int = ...,
+    ) -> None: ...
+
+    @overload
+    def __init__(self, formats: Mapping[str, Algebra[Item]], *, budget: int = ...) -> None: ...
+
+    def __init__(
+        self,
+        formats: Mapping[str, Any],
+        *,
+        alphabet: str | None = None,
+        skip_unsupported: bool = False,
+        budget: int = DEFAULT_BUDGET,
+    ) -> None:
+        if not isinstance(formats, Mapping):
+            raise UnseenError(f"a catalogue maps names to formats; this is {quoted(formats)}")
+        self._alphabet = parse_alphabet(alphabet)
+        self._budget = checked_budget(budget)
+        self._formats: dict[str, Algebra[Item]] = {}
+        self._analysis: Analysis | None = None
+        self.skipped: dict[str, str] = {}
+        """Why each unsupported format was left out, by name."""
+
+        parsed: dict[str, Any] = {}  # names that share a pattern share one language
+        for name, given in formats.items():
+            try:
+                if isinstance(given, str):
+                    if given not in parsed:
+                        parsed[given] = named(Regular(given, alphabet, budget), name)
+                    self._formats[name] = parsed[given]
+                else:
+                    self._formats[name] = _checked_language(name, given)
+            except UnsupportedPattern as error:
+                if not skip_unsupported:
+                    raise UnsupportedPattern(
+                        f"format {quoted(name)}: {error}; rewrite it, or leave it out with "
+                        "--skip-unsupported (skip_unsupported= in Python)"
+                    ) from None
+                self.skipped[name] = str(error)
+            except PatternError as error:
+                raise PatternError(f"format {quoted(name)}: {error}") from None
+        if not self._formats:
+            why = f"no supported formats: {listed([*self.skipped])}" if formats else "no formats"
+            raise UnseenError(f"the catalogue is empty: it has {why}")
+        if self.skipped:
+            warnings.warn(
+                f"skipped {counted(len(self.skipped), 'unsupported format')}: "
+                f"{listed([*self.skipped], most=25)}. If the true format was skipped, values may "
+                "be invalid; sizes and dimensions describe only the formats that are left",
+                UnseenWarning,
+                stacklevel=2,
+            )
+
+    def candidates(self, examples: Iterable[Item]) -> list[str]:
+        """The names of the formats that hold every example, in catalogue order."""
+        try:
+            return self._names(self._narrowed(examples)[0])
+        except OutsideAlphabet:
+            raise
+        except NoCandidate:
+            return []
+
+    @overload
+    def closure(self: "Catalogue[str]", examples: Iterable[str]) -> Regular: ...
+
+    @overload
+    def closure(self, examples: Iterable[Item]) -> Algebra[Item]: ...
+
+    def closure(self, examples: Iterable[Any]) -> Any:
+        """The intersection of the candidates. Raises `NoCandidate` where there is none."""
+        return self._narrowed(examples)[1]
+
+    def analyze(self, progress: Progress = lambda stage, done, total: None) -> Analysis:
+        """The closure dimension with its witness, or a lower bound if the budget runs out."""
+        if self._analysis is None:
+            self._analysis = analyze(self._distinct, self._budget, progress)
+        return self._analysis
+
+    @property
+    def dimension(self) -> int:
+        """The size of the largest finite closure. Exact, or else it raises `BudgetExceeded`."""
+        analysis = self.analyze()
+        if analysis.obstacle:
+            raise BudgetExceeded(f"the dimension is unknown: {analysis.obstacle}")
+        return analysis.dimension
+
+    @property
+    def sample_complexity(self) -> int:
+        """The least threshold of any uniform generator, with or without replay."""
+        return self.dimension + 1
+
+    def __getitem__(self, name: str) -> Algebra[Item]:
+        return self._formats[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._formats)
+
+    def __len__(self) -> int:
+        return len(self._formats)
+
+    def __repr__(self) -> str:
+        return f"<Catalogue of {counted(len(self), 'format')}: {listed([*self])}>"
+
+    @cached_property
+    def _distinct(self) -> dict[str, Algebra[Item]]:
+        """Each shared language once, under its first name."""
+        first: dict[int, str] = {}
+        for name, language in self.items():
+            first.setdefault(id(language), name)
+        return {name: self[name] for name in first.values()}
+
+    def _names(self, languages: list[Algebra[Item]]) -> list[str]:
+        wanted = set(map(id, languages))
+        return [name for name, language in self.items() if id(language) in wanted]
+
+    def _narrowed(self, examples: Iterable[Item]) -> tuple[list[Algebra[Item]], Algebra[Item]]:
+        """The candidates and their intersection. An example inside that rules out none of them."""
+        left = list(self._distinct.values())
+        closure = None
+        for example in distinct(examples):
+            if closure is None or example not in closure:
+                holding = [language for language in left if example in language]
+                if not holding:
+                    raise self._refusal(example, self._names(left))
+                left, closure = holding, intersection(holding)
+        return left, intersection(left) if closure is None else closure
+
+    def _refusal(self, example: Item, remaining: list[str]) -> NoCandidate:
+        outside = (
+            [c for c in example if c not in self._alphabet] if isinstance(example, str) else []
+        )
+        if outside:
+            problem = f"has the character U+{ord(outside[0]):04X}, which is outside the alphabet"
+            return OutsideAlphabet(f"the example {quoted(example)} {problem}", example, remaining)
+        formats = listed(remaining, most=10)
+        if len(remaining) == len(self):
+            problem = f"fits no format in the catalogue ({formats})"
+        else:
+            problem = f"leaves no candidate: the earlier examples had left {formats}"
+        return NoCandidate(f"the example {quoted(example)} {problem}", example, remaining)
+
+
+def _checked_language(name: str, given: object) -> Algebra[Any]:
+    if isinstance(given, Regular):
+        return named(given, name)
+    if not all(hasattr(given, method) for method in ("__contains__", "__and__", "__sub__")):
+        raise PatternError(f"{quoted(given)} is neither a pattern nor a set with & and -")
+    return cast(Algebra[Any], given)

@@ -1,0 +1,69 @@
+"""The closure dimension of a finite class: its largest finite intersection."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+from unseen.budget import Meter
+from unseen.classes.families import FamilySearch
+from unseen.errors import BudgetExceeded
+from unseen.languages.atoms import atoms
+from unseen.languages.base import Algebra, Item, size_of
+from unseen.phrasing import listed
+
+MAX_UNMEASURED = 2  # each costs a whole budget, and after the first only a bound is left to gain
+
+Progress = Callable[[str, int, int | None], None]
+"""Told the stage of a long task, how much of it is done, and of how much if that is known."""
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """The closure dimension, or a proven lower bound where `obstacle` says what ran out."""
+
+    dimension: int = 0
+    witness_formats: tuple[str, ...] = ()
+    """Formats whose intersection has `dimension` items. None of them is superfluous."""
+    obstacle: str | None = None
+
+    @property
+    def exact(self) -> bool:
+        return self.obstacle is None
+
+    @property
+    def sample_complexity(self) -> int:
+        return self.dimension + 1
+
+
+def analyze(formats: Mapping[str, Algebra[Item]], budget: int, progress: Progress) -> Analysis:
+    """A finite format is as large as any intersection with it, so only infinite ones combine."""
+    best = Analysis()
+    obstacles: list[str] = []
+    infinite: list[str] = []
+    for done, (name, language) in enumerate(formats.items()):
+        progress("Measuring formats", done, len(formats))
+        try:
+            size = size_of(language)
+        except BudgetExceeded as error:
+            obstacles.append(str(error))
+            if len(obstacles) == MAX_UNMEASURED:
+                break
+            continue
+        if size == math.inf:
+            infinite.append(name)
+        elif size > best.dimension:
+            best = Analysis(int(size), (name,))
+    if len(infinite) > 1 and not obstacles:
+        progress("Intersecting the infinite formats", 0, None)
+
+        def subject() -> str:
+            return f"searching the intersections of {listed(infinite)}"
+
+        try:
+            sizes = atoms([formats[name] for name in infinite], budget, subject)
+            search = FamilySearch(sizes, Meter(budget, subject))
+            for size, members in search.improvements(best.dimension):
+                best = Analysis(size, tuple(infinite[index] for index in members))
+        except BudgetExceeded as error:
+            obstacles.append(str(error))
+    return replace(best, obstacle=obstacles[0]) if obstacles else best

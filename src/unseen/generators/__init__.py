@@ -1,0 +1,1 @@
+"""The algorithms, one a file, generic in the item type."""

@@ -1,0 +1,20 @@
+"""What a generator is."""
+
+from typing import Protocol
+
+from unseen.languages.base import Item
+
+
+class Generator(Protocol[Item]):
+    """Anything that plays the game one round at a time.
+
+    A generator may also offer `step_silently(example)`, for a round whose output nobody will see.
+    """
+
+    def step(self, example: Item, /) -> Item:
+        """Take the example x_t and give the output o_t."""
+
+
+def step_silently(generator: Generator[Item], example: Item) -> None:
+    """Show an example and release nothing, sparing the generator its output where it allows."""
+    getattr(generator, "step_silently", generator.step)(example)

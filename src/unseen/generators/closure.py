@@ -1,0 +1,56 @@
+"""The standard uniform generator, which replay can poison."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import Generic
+
+from unseen.classes.base import LanguageClass, NamedClass
+from unseen.classes.evidence import Evidence
+from unseen.errors import NoCandidate
+from unseen.generators.supply import Supply
+from unseen.languages.base import Item
+
+
+class ClosureGenerator(Generic[Item]):
+    """Output a new item of the closure; failing that, of the first candidate; failing that, x_1.
+
+    Uniform with threshold d* without replay. With replay a guess can come back and rule out the
+    target, so wrap it in `BurnIn`. It plays on even with no candidate left. The seed is as for
+    `SafeGenerator`.
+
+    >>> from unseen import Catalogue
+    >>> generator = ClosureGenerator(Catalogue({"x": "[abc]|x+", "y": "[abc]|y+"}))
+    >>> [generator.step(example) for example in ("a", "b", "c", "x", "y")]
+    ['b', 'c', 'x', 'xx', 'a']
+    """
+
+    def __init__(self, formats: LanguageClass[Item], seed: int | None = None) -> None:
+        self._formats = formats
+        self._evidence: Evidence[Item] | None = Evidence(formats)  # None once no candidate is left
+        self._seed = seed
+        self._used: set[Item] = set()
+        self._supply: Iterator[Item] = iter(())
+        self._first: Item
+
+    def step(self, example: Item) -> Item:
+        self.step_silently(example)
+        return next(self._supply, self._first)
+
+    def step_silently(self, example: Item) -> None:
+        try:
+            if self._evidence and self._evidence.add(example):
+                self._supply = self._closure_then_guesses(self._evidence)
+        except NoCandidate:
+            self._evidence, self._supply = None, iter(())
+        if not self._used:
+            self._first = example
+        self._used.add(example)
+
+    def _closure_then_guesses(self, evidence: Evidence[Item]) -> Iterator[Item]:
+        languages = [evidence.closure]
+        if isinstance(self._formats, NamedClass):
+            names = self._formats.candidates(evidence.examples)
+            languages += [self._formats[name] for name in names[:1]]
+        return chain(
+            *(Supply(each, self._used, self._seed, evidence.examples) for each in languages)
+        )

@@ -1,0 +1,60 @@
+"""The `unseen` command, and how its failures end."""
+
+import os
+import sys
+import warnings
+from typing import Any
+
+import click
+
+from unseen import __version__
+from unseen.cli.analyze import analyze
+from unseen.cli.explain import explain
+from unseen.cli.generate import generate
+from unseen.cli.options import examples
+from unseen.cli.stream import stream
+from unseen.cli.terminal import BAD_INPUT, INTERRUPTED, NEGATIVE_ANSWER, say
+from unseen.errors import Exhausted, UnseenError, UnseenWarning
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        """Caught here because Click would give each of these status 1, a negative answer."""
+        try:
+            return super().invoke(ctx)
+        except UnseenError as error:
+            say(str(error))
+            ctx.exit(NEGATIVE_ANSWER if isinstance(error, Exhausted) else BAD_INPUT)
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+        except MemoryError:
+            say("out of memory; ask for fewer values, or lower --budget")
+            ctx.exit(BAD_INPUT)
+        except OSError as error:
+            # Python flushes once more on its way out, which must not fail again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if isinstance(error, BrokenPipeError):
+                ctx.exit(0)  # the reader has all that it wants
+            say(f"input or output failed: {error.strerror}")
+            ctx.exit(BAD_INPUT)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[generate, explain, analyze, stream],
+    epilog=examples(
+        "unseen generate ids.txt -f formats.csv -n 1000",
+        r"echo ORD-004217 | unseen explain - -e 'ORD-\d{6}' -e '[A-Z]+-\d+'",
+        "unseen generate --help",
+    ),
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="unseen", message="%(prog)s %(version)s")
+def main() -> None:
+    """Make new, certainly valid values from examples, even when earlier output is among them.
+
+    Give a catalogue of formats and examples of one of them. You need not know which: the values
+    fit every format that the examples leave possible.
+    """
+    warnings.simplefilter("always", UnseenWarning)
+    warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")

@@ -1,0 +1,101 @@
+"""`unseen stream`."""
+
+import json
+import sys
+from functools import cache
+
+import click
+
+from unseen.classes.catalogue import Catalogue
+from unseen.classes.evidence import Evidence
+from unseen.cli.options import ClassOptions, class_options, examples
+from unseen.cli.terminal import progress, say, write
+from unseen.errors import NoCandidate, UnseenError
+from unseen.generators.base import Generator
+from unseen.generators.burn_in import BurnIn
+from unseen.generators.closure import ClosureGenerator
+from unseen.generators.safe import SafeGenerator
+from unseen.io.examples import STANDARD_INPUT, stream_examples
+from unseen.languages.regular.parser import parse_alphabet
+from unseen.phrasing import counted
+
+
+@click.command(
+    epilog=examples(
+        "unseen stream -f formats.csv --json < ids.txt",
+        r"unseen stream --strategy burn-in -e '[abc]|x\d+' -e '[abc]|y\d+'",
+    )
+)
+@class_options
+@click.option(
+    "--strategy",
+    type=click.Choice(["safe", "burn-in"]),
+    default="safe",
+    show_default=True,
+    help="Stay inside the closure, or run Algorithm 1 around the closure generator.",
+)
+@click.option(
+    "--threshold",
+    metavar="D",
+    type=click.IntRange(min=1),
+    help="The distinct examples that end the burn-in.  [default: the sample complexity]",
+)
+@click.option("--seed", metavar="S", type=int, default=0, show_default=True, help="Vary the order.")
+@click.option("--json", "as_json", is_flag=True, help='Write {"value": ..., "fresh": ...} a line.')
+def stream(
+    options: ClassOptions, strategy: str, threshold: int | None, seed: int, as_json: bool
+) -> None:
+    """Play the game: write one line for each line read.
+
+    Each line is an example, taken as it is, and may be an earlier output. When there is nothing
+    new to write, or during a burn-in, the first example is repeated.
+    """
+    if threshold is not None and strategy != "burn-in":
+        raise click.UsageError("--threshold needs --strategy burn-in")
+    if any(char in parse_alphabet(options.alphabet) for char in "\r\n"):
+        raise UnseenError(r"stream writes a value a line, so --alphabet must leave out \r and \n")
+    with progress("Reading the catalogue"):
+        formats = options.load()
+    generator: Generator[str]
+    if strategy == "burn-in":
+        threshold = threshold or _sample_complexity(formats)
+        generator = BurnIn(ClosureGenerator(formats, seed), threshold)
+    else:
+        generator = SafeGenerator(formats, seed)
+    _play(generator, formats, threshold or 1, as_json)
+
+
+def _sample_complexity(formats: Catalogue[str]) -> int:
+    with progress("Finding the threshold") as status:
+        analysis = formats.analyze(status)
+    if not analysis.exact:
+        raise UnseenError(f"burn-in needs --threshold or the exact dimension: {analysis.obstacle}")
+    return analysis.sample_complexity
+
+
+def _play(
+    generator: Generator[str], formats: Catalogue[str], threshold: int, as_json: bool
+) -> None:
+    # A replayed guess may mislead the generator, which is the game. Only the rest can be bad input.
+    certain = Evidence(formats)
+    shown: set[str] = set()
+    guesses: set[str] = set()
+    say_once = cache(say)
+    for line, example in enumerate(stream_examples(sys.stdin.buffer), start=1):
+        try:
+            if example not in guesses:
+                certain.add(example)
+        except NoCandidate as error:
+            raise UnseenError(f"{STANDARD_INPUT}, line {line}: {error}") from None
+        shown.add(example)
+        value = generator.step(example)
+        fresh = value not in shown
+        if len(shown) < threshold:
+            needed = counted(threshold, "distinct example")
+            say_once(f"burn-in: repeating the first example until {needed} have been shown")
+        elif not fresh:
+            say_once("the closure is used up: repeating the first example until it grows")
+        elif value not in certain.closure:
+            guesses.add(value)
+            say_once("warning: the threshold is too low, so some outputs are guesses")
+        write(json.dumps({"value": value, "fresh": fresh}) if as_json else value)

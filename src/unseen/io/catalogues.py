@@ -1,0 +1,151 @@
+"""Catalogue files: CSV, TSV, JSON and TOML."""
+
+import csv
+import json
+import re
+import tomllib
+from collections.abc import Iterable, Iterator
+from io import StringIO
+from pathlib import Path
+from typing import NamedTuple
+
+from unseen.errors import UnseenError
+from unseen.io.text import read_text
+from unseen.phrasing import listed, quoted, visible
+
+_COLUMNS = ("name", "pattern")
+_DELIMITERS = (",", "\t", ";")
+_BACKSLASHES = {
+    "JSON": "a pattern's backslashes are doubled in JSON",
+    "TOML": "in TOML, 'single quotes' keep a pattern's backslashes",
+}
+
+
+class Entry(NamedTuple):
+    name: str
+    pattern: str
+    place: str
+
+
+def merged(entries: Iterable[Entry]) -> dict[str, str]:
+    """Patterns by name, in order. A name may recur, but only with the same pattern."""
+    found: dict[str, Entry] = {}
+    for entry in entries:
+        first = found.setdefault(entry.name, entry)
+        if first.pattern != entry.pattern:
+            raise UnseenError(
+                f"the name {quoted(entry.name)} has two patterns: {quoted(first.pattern)} "
+                f"({first.place}) and {quoted(entry.pattern)} ({entry.place})"
+            )
+    return {name: entry.pattern for name, entry in found.items()}
+
+
+def read_entries(path: Path) -> list[Entry]:
+    source = visible(str(path))
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise UnseenError(f"{source} is a workbook; save it as CSV in UTF-8")
+    reader = {".json": _json, ".toml": _toml}.get(path.suffix.lower(), _table)
+    text = read_text(path)
+    entries = list(reader(text, source)) if text.strip() else []
+    if not entries:
+        raise UnseenError(f"{source}: the catalogue is empty")
+    return entries
+
+
+def _json(text: str, source: str) -> Iterator[Entry]:
+    try:
+        # As pairs, because a dictionary would keep only the last of two equal names.
+        pairs = json.loads(text, object_pairs_hook=tuple)
+    except (ValueError, RecursionError) as error:
+        raise _syntax_error(source, "JSON", error) from None
+    if not isinstance(pairs, tuple):
+        raise UnseenError(f"{source}: a JSON catalogue is one object, from name to pattern")
+    return _checked_pairs(pairs, source, "JSON")
+
+
+def _toml(text: str, source: str) -> Iterator[Entry]:
+    try:
+        table = tomllib.loads(text).get("formats")
+    except (ValueError, RecursionError) as error:
+        raise _syntax_error(source, "TOML", error, text) from None
+    if not isinstance(table, dict):
+        raise UnseenError(f"{source}: a TOML catalogue needs a [formats] table of name = 'pattern'")
+    return _checked_pairs(table.items(), source, "TOML")
+
+
+def _syntax_error(source: str, syntax: str, error: Exception, text: str = "") -> UnseenError:
+    """tomllib gives only a position, even for a name used twice, so the line is quoted."""
+    message = f"{source}: not valid {syntax}: {visible(str(error))}"
+    if text and (line := re.search(r"at line (\d+)|at end of document", str(error))):
+        lines = text.rstrip().split("\n")
+        message += f", in {quoted(lines[min(int(line[1] or len(lines)), len(lines)) - 1].strip())}"
+    if "escape" in str(error).lower():
+        message += f"; {_BACKSLASHES[syntax]}"
+    return UnseenError(message)
+
+
+def _checked_pairs(
+    pairs: Iterable[tuple[str, object]], source: str, syntax: str
+) -> Iterator[Entry]:
+    for name, pattern in pairs:
+        about = f"{source}: the pattern of {quoted(name)}"
+        if not isinstance(pattern, str):
+            hint = '; a name with dots needs "quotes"' if isinstance(pattern, dict) else ""
+            raise UnseenError(f"{about} is not a string{hint}")
+        if "\b" in pattern:
+            raise UnseenError(rf"{about} has a backspace for \b; {_BACKSLASHES[syntax]}")
+        yield Entry(name, pattern, source)
+
+
+def _table(text: str, source: str) -> Iterator[Entry]:
+    lines = list(StringIO(text, newline=""))
+    start, delimiter, header = _header(lines, source)
+    names = _column_names(header)
+    if any(names.count(column) > 1 for column in _COLUMNS):
+        raise UnseenError(f"{source}, line {start}: 'name' and 'pattern' must each head one column")
+    name_at, pattern_at = map(names.index, _COLUMNS)
+    # A file typed as "name, pattern" has a space in front of every cell.
+    spaced = header[max(name_at, pattern_at)].startswith(" ")
+    rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=spaced, strict=True)
+    while True:
+        place = f"{source}, line {start + rows.line_num + 1}"
+        try:
+            row = next(rows)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            raise UnseenError(f"{place}: {visible(str(error))}; check the row's quotes") from None
+        if not any(cell.strip() for cell in row) or _column_names(row) == names:
+            continue
+        cells = row + [""] * (len(header) + 1)
+        name, pattern = cells[name_at].strip(), cells[pattern_at]
+        cut_count = re.search(r"\{\d*$", pattern) and re.match(r"\d*\}", cells[pattern_at + 1])
+        if cut_count or any(cell.strip() for cell in cells[len(header) :]):
+            raise UnseenError(
+                f"{place}: the row splits into too many cells; "
+                f"a pattern that contains {quoted(delimiter)} needs double quotes around it"
+            )
+        if not name or not pattern.strip():
+            missing = f"format {quoted(name)} has no pattern" if name else "a format has no name"
+            raise UnseenError(f"{place}: {missing}")
+        yield Entry(name, pattern, place)
+
+
+def _header(lines: list[str], source: str) -> tuple[int, str, list[str]]:
+    """The number, delimiter and cells of the first line that names both columns."""
+    missing = list(_COLUMNS)
+    for number, line in enumerate(lines, start=1):
+        for delimiter in _DELIMITERS:
+            cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter), [])
+            absent = [column for column in _COLUMNS if column not in _column_names(cells)]
+            if not absent:
+                return number, delimiter, cells
+            missing = min(missing, absent, key=len)
+    raise UnseenError(
+        f"{source}: missing column {listed(missing)}; a CSV or TSV catalogue has a header with "
+        "'name' and 'pattern', and the name of any other kind ends in .json or .toml"
+    )
+
+
+def _column_names(cells: list[str]) -> list[str]:
+    return [cell.strip().strip('"').lower() for cell in cells]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from decimal import Decimal
+from decimal import MAX_EMAX, MAX_PREC, Decimal, localcontext
 
 
 def visible(text: str) -> str:
@@ -32,7 +32,18 @@ def listed(names: Sequence[str], most: int = 5) -> str:
 
 def digits(size: int | float) -> str:
     """The exact size. `str` refuses an integer past 4,300 digits."""
-    return "infinite" if size == math.inf else str(Decimal(size))
+    if size == math.inf:
+        return "infinite"
+    with localcontext(prec=MAX_PREC, Emax=MAX_EMAX):
+        return str(_decimal(int(size)))
+
+
+def _decimal(number: int) -> Decimal:
+    """By halves, since converting in one piece takes quadratic time."""
+    half = number.bit_length() // 2
+    if half < 2048:
+        return Decimal(number)
+    return _decimal(number >> half) * Decimal(2) ** half + _decimal(number & (1 << half) - 1)
 
 
 def rounded(number: int | float) -> str:

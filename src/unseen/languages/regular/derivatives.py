@@ -6,11 +6,11 @@ matching never backtracks, and no state is built until something reaches it.
 
 import math
 import re
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 from unseen.budget import Meter
 from unseen.languages.regular.build import after, ahead, both, concat, either, negate, repeat
-from unseen.languages.regular.charset import CharSet, blocks
+from unseen.languages.regular.charset import CharSet, blocks, union
 from unseen.languages.regular.terms import (
     ANYTHING,
     EMPTY,
@@ -34,8 +34,9 @@ from unseen.languages.regular.terms import (
 )
 
 END = ""  # in place of a character, at the end of the input
-EDGE_STEPS = 20  # what any transition costs, however simple its term
+EDGE_STEPS = 40  # what any transition costs, however simple its term
 _EMPTY_IS_NO_BOUNDARY = bool(re.fullmatch(r"\B", ""))  # true from Python 3.14
+_covered = lru_cache(maxsize=4096)(union)
 
 
 def accepts(term: Term) -> bool:
@@ -57,10 +58,18 @@ def matches(term: Term, text: str, meter: Meter) -> bool:
 
 def transitions(term: Term, meter: Meter) -> list[tuple[CharSet, Term]]:
     """Disjoint sets of characters, in order, each with the state that it leads to."""
-    front = blocks(term.front)
+    front = blocks(_telling(term))
     meter.spend(EDGE_STEPS + len(front) * (EDGE_STEPS + term.weight))
     moves = [(block, _derive(term, block.first, START)) for block in front]
     return [move for move in moves if move[1] is not NOTHING]
+
+
+def _telling(term: Term) -> frozenset[CharSet]:
+    """The sets that decide the next state. In an intersection, only what all parts take counts."""
+    if not isinstance(term, Both):
+        return term.front
+    taken = reduce(CharSet.__and__, map(_covered, {part.front for part in term.parts}))
+    return frozenset(chars & taken for chars in term.front)
 
 
 def _step(term: Term, char: str, before: Before) -> Term:

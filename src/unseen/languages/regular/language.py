@@ -16,13 +16,13 @@ from unseen.languages.regular.charset import DEFAULT_ALPHABET, SCALARS, CharSet
 from unseen.languages.regular.derivatives import matches
 from unseen.languages.regular.dfa import Dfa
 from unseen.languages.regular.parser import parse, parse_alphabet
-from unseen.languages.regular.product import product_atoms
+from unseen.languages.regular.product import Product
 from unseen.languages.regular.ranking import Ranking
 from unseen.languages.regular.sampling import like_order
 from unseen.languages.regular.spelling import spelled
 from unseen.languages.regular.terms import NOTHING, Both, Term
 from unseen.languages.regular.writer import write_class, write_lookahead
-from unseen.phrasing import listed
+from unseen.phrasing import counted, listed
 
 _TIDYING_SHARE = 10  # a nicer spelling is worth a tenth of the budget
 
@@ -54,12 +54,7 @@ class Regular:
 
     def size_up_to(self, limit: int) -> int:
         """`min(size, limit)`, often for far less work than `size`."""
-        total = 0
-        for strings in Ranking(self._meter()).shortlex(self._term):
-            total += strings.size
-            if total >= limit:
-                return limit
-        return total
+        return Ranking(self._meter()).size_up_to(self._term, limit)
 
     def sample(self, seed: int | None = None, like: Iterable[str] = ()) -> Iterator[str]:
         r"""Every string once, in random order, those that resemble the examples in `like` first.
@@ -74,13 +69,12 @@ class Regular:
     def pattern(self) -> str:
         """A readable regex for `re.fullmatch` with `re.ASCII`, exact over the alphabet."""
         term, alphabet = self._term, self._alphabet
-        budget = self._budget // _TIDYING_SHARE
         with suppress(BudgetExceeded):  # superfluous parts make it longer, but no less exact
             if isinstance(term, Both):
                 parts = sorted(term.parts, key=lambda part: write_lookahead(part, alphabet))
-                needed = essential([_of(part, alphabet, budget, {}) for part in parts])
+                needed = essential([_of(part, alphabet, self._budget, {}) for part in parts])
                 term = cast(Regular, intersection(needed))._term
-        return spelled(term, alphabet, budget)
+        return spelled(term, alphabet, self._budget // _TIDYING_SHARE)
 
     def __contains__(self, item: object) -> bool:
         return isinstance(item, str) and matches(self._term, item, self._meter())
@@ -140,9 +134,7 @@ class Regular:
     @cached_property
     def _fingerprint(self) -> int:
         """Equal languages agree on their shortest strings, which are cheap to reach."""
-        slices = (
-            strings for strings in Ranking(self._meter()).shortlex(self._term) if strings.size
-        )
+        slices = Ranking(self._meter()).shortlex(self._term)
         return hash(tuple((strings.size, strings.unrank(0)) for strings in islice(slices, 1)))
 
     def _joined(self, other: "Regular", term: Term, alphabet: CharSet) -> "Regular":
@@ -153,7 +145,7 @@ class Regular:
 
     def _culprit(self) -> str:
         names = queries.heaviest(self._names, self._budget)
-        return f"format {listed(names)}" if len(names) == 1 else f"combining {listed(names)}"
+        return _blame(names, len(self._names))
 
 
 def _of(term: Term, alphabet: CharSet, budget: int, names: dict[Term, str]) -> Regular:
@@ -178,7 +170,19 @@ def sieve(pattern: str) -> Regular:
 def regular_atoms(languages: Sequence[Regular], budget: int) -> dict[int, Size]:
     """See `atoms`. The automata share one budget, and their product has another."""
     names = {term: name for language in languages for term, name in language._names.items()}
-    whole = _of(NOTHING, SCALARS, budget, names)
-    meter = whole._meter()
-    dfas = [Dfa.of(language._term, meter).minimal() for language in languages]
-    return product_atoms(dfas, whole._meter())
+    meter = _of(NOTHING, SCALARS, budget, names)._meter()
+    product = Product([Dfa.of(language._term, meter).minimal() for language in languages])
+
+    def culprit() -> str:
+        busiest = [name for index in product.busiest() for name in languages[index]._names.values()]
+        return _blame(busiest, len(names))
+
+    return product.atoms(Meter(budget, culprit))
+
+
+def _blame(heaviest: list[str], total: int) -> str:
+    heaviest = heaviest[:3]
+    subject = f"{'format' if len(heaviest) == 1 else 'formats'} {listed(heaviest)}"
+    if total > len(heaviest):
+        subject += f" with {counted(total - len(heaviest), 'other')}"
+    return subject if total == 1 else f"combining {subject}"

@@ -40,7 +40,7 @@ def size(term: Term, meter: Meter) -> Size:
             width = chars.size
             if width == 1:
                 return high - low + 1
-            meter.spend(high * width.bit_length())
+            meter.spend(2 * high * width.bit_length())
             return int(width ** (high + 1) - width**low) // (width - 1)
     return Dfa.of(term, meter).size(meter)
 

@@ -11,7 +11,7 @@ from unseen.languages.regular.queries import shortest_length
 from unseen.languages.regular.terms import NOTHING, Term
 
 STORED_BITS_PER_STEP = 256
-STEPS_PER_CHARACTER = 400  # a slice this cheap is no blow-up, just the cost of a long value
+STEPS_PER_CHARACTER = 600  # a slice this cheap is no blow-up, just the cost of a long value
 PATIENCE = 8  # empty lengths in a row before it pays to search for the next value
 
 
@@ -76,7 +76,17 @@ class Ranking:
                 length = shortest_length(both([term, run_of(EVERY, length)]), self._meter)
 
     def shortlex(self, term: Term) -> Iterator[Slice]:
-        return (self.slice(term, length) for length in self.lengths(term))
+        slices = (self.slice(term, length) for length in self.lengths(term))
+        return (strings for strings in slices if strings.size)
+
+    def size_up_to(self, term: Term, limit: int) -> int:
+        total = 0
+        for strings in self.shortlex(term):
+            self._meter.spend(STEPS_PER_CHARACTER)  # no value is drawn to make up for the refund
+            total += strings.size
+            if total >= limit:
+                return limit
+        return total
 
     def _build(self, term: Term, length: int) -> None:
         """Find the missing states layer by layer, then count from the last layer back."""

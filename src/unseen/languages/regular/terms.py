@@ -140,6 +140,8 @@ class Either(Term):
         self.shortest = min([part.shortest for part in parts], default=1)
         self.longest = max([part.longest for part in parts], default=0)
         self.plain = all(part.plain for part in parts)
+        # Alternatives are sorted and merged at each step, save those that one character settles.
+        self.weight += sum([3 if type(split(part)[0]) is Chars else 12 for part in parts])
 
 
 class Both(Term):

@@ -60,7 +60,7 @@ class Regular:
         r"""Every string once, in random order, those that resemble the examples in `like` first.
 
         >>> next(Regular(r".+").sample(seed=0, like=["AB-1"]))
-        'OE-5'
+        'LK-2'
         """
         rng = Random(None if seed is None else str(seed))  # as integers, 1 and -1 would agree
         return like_order(self._term, distinct(like), rng, Ranking(self._meter()))

@@ -15,19 +15,22 @@ from unseen.languages.regular.writer import write
 
 MAX_LISTED = 50
 _EFFORT = {"(?:": 10, "(?=": 40, "(?!": 40}  # to read each, in characters
+_TIDY_BONUS = 5  # so that \d\d gives way to \d{2}
 
 
 def spelled(term: Term, alphabet: CharSet, budget: int) -> str:
     """The term as it stands can always be written. The other spellings may be given up."""
-    spellings = [write(term, alphabet)]
+    direct = write(term, alphabet)
+    tidy: list[str] = []
     with suppress(BudgetExceeded, UnsupportedPattern):
         meter = Meter(budget)
         dfa = Dfa.of(term, meter).minimal()
         if dfa.size(meter) <= MAX_LISTED:
             words = chain.from_iterable(Ranking(meter).shortlex(term))
-            spellings.append(write(either(map(_literal, words)), alphabet))
-        spellings.append(write(plain_term(dfa, meter), alphabet))
-    return min(reversed(spellings), key=_effort)
+            tidy.append(write(either(map(_literal, words)), alphabet))
+        tidy.insert(0, write(plain_term(dfa, meter), alphabet))
+    best = min(tidy, key=_effort, default=direct)
+    return best if _effort(best) <= _effort(direct) + _TIDY_BONUS else direct
 
 
 def _literal(word: str) -> Term:

@@ -116,6 +116,7 @@ def test_no_candidate_names_the_example_and_what_was_left():
 def test_an_example_outside_the_alphabet_is_an_error():
     with pytest.raises(NoCandidate, match=r"U\+00E9.*alphabet"):
         Catalogue({"any": ".+"}, alphabet="[ -~]").candidates(["caf\u00e9"])
+    assert Catalogue({"tab": Regular(r"\t", alphabet=r"\s")}).candidates(["\t\t"]) == []
 
 
 def test_a_format_is_never_dropped_silently():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from unseen import UnseenError, load_catalogue
+from unseen import UnseenError, UnseenWarning, load_catalogue
 
 EXPECTED = {"order": r"ORD-\d{4,6}", "caf\u00e9": '[a-z;"]+'}
 CSV = 'name,pattern\norder,"ORD-\\d{4,6}"\ncaf\u00e9,"[a-z;""]+"\n'
@@ -78,6 +78,13 @@ def test_each_form_gives_the_same_catalogue(tmp_path, name, text, windows):
 def test_a_faulty_file_is_refused_with_the_cause(tmp_path, name, content, message):
     with pytest.raises(UnseenError, match=message):
         load_catalogue(saved(tmp_path, name, content))
+
+
+@pytest.mark.parametrize("pattern", [" x", "x ", "x\u00a0"])
+def test_a_space_around_a_pattern_counts_but_not_silently(tmp_path, pattern):
+    with pytest.warns(UnseenWarning, match="line 2: the pattern of 'a' begins or ends"):
+        catalogue = load_catalogue(saved(tmp_path, "f.csv", f"name,pattern\na,{pattern}\n"))
+    assert list(catalogue["a"]) == [pattern]
 
 
 def test_sources_merge_in_order(tmp_path):

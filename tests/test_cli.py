@@ -144,7 +144,7 @@ def test_explain_for_a_person(formats):
         "It lies within 1 other candidate as well.",
         "",
         "'order' keeps the closure from growing.",
-        "To widen it, give a real example that rules it out, or use fewer formats.",
+        "Only a real example that rules it out, or fewer formats, can widen the closure.",
     ]
 
 

@@ -15,6 +15,7 @@ from unseen import (
     NoCandidate,
     SafeGenerator,
     UnseenError,
+    generate,
 )
 
 ROUNDS = 40
@@ -238,6 +239,12 @@ class Supersets:
 def test_a_class_needs_only_a_closure(make, seed):
     generator = make(Supersets(), seed)
     assert [generator.step(x) for x in (5, 0, 18, 7)] == [0, 6, 12, 24]
+
+
+def test_a_closure_without_a_size_can_be_drawn_from_but_not_counted():
+    assert generate([5, 6], Supersets(), n=2) == [0, 12]
+    with pytest.raises(UnseenError, match="size"):
+        generate([5], Supersets(), n=None)
 
 
 def test_a_closure_of_none_means_no_candidate():

@@ -122,9 +122,9 @@ def test_the_main_job():
 
 
 def test_aws_skips_only_what_is_not_supported():
-    with pytest.warns(UnseenWarning, match="skipped 20 "):
+    with pytest.warns(UnseenWarning, match="skipped 20 |ends with a space"):
         catalogue = load_catalogue(catalogue_path("aws"), skip_unsupported=True)
-    assert len(catalogue) == 5115
+    assert (len(catalogue), len(catalogue.skipped)) == (5115, 20)
     example = "svc-0123456789abcdef0"
     values = generate([example], catalogue, n=20, seed=0)
     assert all(fits("svc-[0-9a-z]{17}", value) for value in values)

@@ -17,6 +17,7 @@ from unseen.errors import (
     UnsupportedPattern,
 )
 from unseen.languages.base import Algebra, Item, distinct, intersection
+from unseen.languages.regular.charset import EVERY
 from unseen.languages.regular.language import Regular, named
 from unseen.languages.regular.parser import parse_alphabet
 from unseen.phrasing import counted, listed, quoted
@@ -56,6 +57,8 @@ class Catalogue(Mapping[str, Algebra[Item]]):
         if not isinstance(formats, Mapping):
             raise UnseenError(f"a catalogue maps names to formats; this is {quoted(formats)}")
         self._alphabet = parse_alphabet(alphabet)
+        if not all(isinstance(given, str) for given in formats.values()):
+            self._alphabet = EVERY  # a ready-made language may hold any character
         self._budget = checked_budget(budget)
         self._formats: dict[str, Algebra[Item]] = {}
         self._analysis: Analysis | None = None

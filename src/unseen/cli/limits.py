@@ -23,5 +23,5 @@ def growth(explanation: Explanation[str]) -> str:
     keeps, it = ("keeps", "it") if len(names) == 1 else ("keep", "one of them")
     return (
         f"{listed(names)} {keeps} the closure from growing.\n"
-        f"To widen it, give a real example that rules {it} out, or use fewer formats."
+        f"Only a real example that rules {it} out, or fewer formats, can widen the closure."
     )

@@ -4,12 +4,13 @@ import csv
 import json
 import re
 import tomllib
+import warnings
 from collections.abc import Iterable, Iterator
 from io import StringIO
 from pathlib import Path
 from typing import NamedTuple
 
-from unseen.errors import UnseenError
+from unseen.errors import UnseenError, UnseenWarning
 from unseen.io.text import read_text
 from unseen.phrasing import listed, quoted, visible
 
@@ -128,6 +129,13 @@ def _table(text: str, source: str) -> Iterator[Entry]:
         if not name or not pattern.strip():
             missing = f"format {quoted(name)} has no pattern" if name else "a format has no name"
             raise UnseenError(f"{place}: {missing}")
+        if pattern != pattern.strip():
+            warnings.warn(
+                f"{place}: the pattern of {quoted(name)} begins or ends with a space, which "
+                "values must then have too; remove it, or write [ ] if it is meant",
+                UnseenWarning,
+                stacklevel=1,
+            )
         yield Entry(name, pattern, place)
 
 

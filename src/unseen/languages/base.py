@@ -35,7 +35,11 @@ class Algebra(Language[Item_co], Protocol[Item_co]):
 
 
 def size_of(language: Language[Item]) -> Size:
-    return cast(Size, language.size) if hasattr(language, "size") else len(cast(Sized, language))
+    if hasattr(language, "size"):
+        return cast(Size, language.size)
+    if isinstance(language, Sized):
+        return len(language)
+    raise UnseenError(f"{type(language).__name__} needs a size or a len() to be counted")
 
 
 def is_empty(language: Language[Item]) -> bool:

@@ -87,6 +87,13 @@ def test_the_rest_is_reached_when_the_printable_part_only_seems_endless():
     assert take(language.sample(0), 3) == ["c", "\u00e9", "\u00e9\u00e9"]
 
 
+def test_a_budget_that_can_count_a_language_can_draw_all_of_it():
+    words = {f"{number * 7919 % 100_000:05}" for number in range(1, 400)}
+    language = Regular("|".join(words), budget=150_000)
+    assert language.size == len(words)
+    assert set(language.sample(0, like=["12345"])) == words
+
+
 def test_one_string_is_not_a_list_of_examples():
     with pytest.raises(UnseenError, match="list"):
         Regular("a").sample(0, like="abc")

@@ -63,7 +63,7 @@ class Regular:
         'LK-2'
         """
         rng = Random(None if seed is None else str(seed))  # as integers, 1 and -1 would agree
-        return like_order(self._term, distinct(like), rng, Ranking(self._meter()))
+        return like_order(self._term, distinct(like), rng, self._meter)
 
     @cached_property
     def pattern(self) -> str:

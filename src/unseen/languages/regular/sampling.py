@@ -4,10 +4,11 @@ import heapq
 import string
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, groupby
 from random import Random
 
+from unseen.budget import Meter
 from unseen.languages.regular.build import both, either, negate, run_of, sequence
 from unseen.languages.regular.charset import DIGIT, LOWER, PRINTABLE_ASCII, UPPER, CharSet, union
 from unseen.languages.regular.ranking import Ranking
@@ -23,8 +24,13 @@ _TO_SHAPE = str.maketrans(
 )
 
 
-def like_order(term: Term, examples: Iterable[str], rng: Random, ranking: Ranking) -> Iterator[str]:
-    """The tiers are disjoint languages, so no draw is wasted and none stalls near the end."""
+def like_order(
+    term: Term, examples: Iterable[str], rng: Random, new_meter: Callable[[], Meter]
+) -> Iterator[str]:
+    """The tiers are disjoint languages, so no draw is wasted and none stalls near the end.
+
+    Each tier has its own tables and budget, which go when it is used up.
+    """
     shapes: dict[int, set[str]] = defaultdict(set)
     weights: Counter[int] = Counter()
     for example in examples:
@@ -38,17 +44,22 @@ def like_order(term: Term, examples: Iterable[str], rng: Random, ranking: Rankin
         for length, group in shapes.items()
     }
 
-    def tier(pools: Mapping[int, Term], weights: Mapping[int, int]) -> Iterator[str]:
+    def tier(
+        pools: Mapping[int, Term], weights: Mapping[int, int], ranking: Ranking
+    ) -> Iterator[str]:
         draws = {length: _shuffled(pools[length], length, rng, ranking) for length in sorted(pools)}
         return _interleaved(draws, weights, rng)
 
-    yield from tier({n: both([term, exact[n]]) for n in shapes}, weights)
-    yield from tier({n: both([term, mixed[n], negate(exact[n])]) for n in shapes}, weights)
+    yield from tier({n: both([term, exact[n]]) for n in shapes}, weights, Ranking(new_meter()))
+    yield from tier(
+        {n: both([term, mixed[n], negate(exact[n])]) for n in shapes}, weights, Ranking(new_meter())
+    )
     printable = run_of(PRINTABLE_ASCII)
     for rest in both([term, printable]), both([term, negate(printable)]):
+        ranking = Ranking(new_meter())
         for lengths in _by_distance(rest, sorted(shapes) or [0], ranking):
             pools = {n: both([rest, negate(mixed.get(n, NOTHING))]) for n in lengths}
-            yield from tier(pools, dict.fromkeys(lengths, 1))
+            yield from tier(pools, dict.fromkeys(lengths, 1), ranking)
 
 
 def _kinds_by_position(shapes: Iterable[str]) -> Term:

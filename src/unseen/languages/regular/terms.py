@@ -17,6 +17,7 @@ from unseen.errors import UnsupportedPattern
 from unseen.languages.regular.charset import EVERY, CharSet
 
 MAX_DEPTH = 120  # every walk over a term recurses once a level
+_OPTION_WEIGHT = 12  # of making one alternative and merging it with the others
 
 Before = frozenset[CharSet]
 """The sets that anchors ask about and that hold the previous character. Empty at the start."""
@@ -114,7 +115,7 @@ class Concat(Term):
             self.behind |= tail.behind
         if head.shortest == 0:
             self.front |= tail.front
-            self.weight += tail.weight
+            self.weight += tail.weight + _OPTION_WEIGHT
 
 
 class Repeat(Term):
@@ -140,8 +141,10 @@ class Either(Term):
         self.shortest = min([part.shortest for part in parts], default=1)
         self.longest = max([part.longest for part in parts], default=0)
         self.plain = all(part.plain for part in parts)
-        # Alternatives are sorted and merged at each step, save those that one character settles.
-        self.weight += sum([3 if type(split(part)[0]) is Chars else 12 for part in parts])
+        # An alternative that begins with a plain character is settled by one test.
+        self.weight += sum(
+            [3 if type(split(part)[0]) is Chars else _OPTION_WEIGHT for part in parts]
+        )
 
 
 class Both(Term):

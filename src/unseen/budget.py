@@ -8,10 +8,10 @@ from unseen.phrasing import quoted
 DEFAULT_BUDGET = 10_000_000
 
 
-def checked_budget(budget: int) -> int:
-    if not isinstance(budget, int) or budget < 1:
-        raise UnseenError(f"the budget must be a positive integer, not {quoted(budget)}")
-    return budget
+def positive(number: int, what: str) -> int:
+    if not isinstance(number, int) or number < 1:
+        raise UnseenError(f"{what} must be a positive integer, not {quoted(number)}")
+    return number
 
 
 class Meter:

@@ -16,7 +16,9 @@ def shortened(text: str, width: int = 80) -> str:
 
 def quoted(item: object) -> str:
     """Unlike `repr`, this leaves a pattern's backslashes single."""
-    return f"'{shortened(item)}'" if isinstance(item, str) else shortened(repr(item))
+    if isinstance(item, str):
+        return f"'{shortened(item)}'"
+    return shortened(digits(item) if type(item) is int else repr(item))
 
 
 def listed(names: Sequence[str], most: int = 5) -> str:

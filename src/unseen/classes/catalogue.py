@@ -3,9 +3,10 @@
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import combinations
 from typing import Any, cast, overload
 
-from unseen.budget import DEFAULT_BUDGET, checked_budget
+from unseen.budget import DEFAULT_BUDGET, positive
 from unseen.classes.dimension import Analysis, Progress, analyze
 from unseen.errors import (
     BudgetExceeded,
@@ -59,7 +60,7 @@ class Catalogue(Mapping[str, Algebra[Item]]):
         self._alphabet = parse_alphabet(alphabet)
         if not all(isinstance(given, str) for given in formats.values()):
             self._alphabet = EVERY  # a ready-made language may hold any character
-        self._budget = checked_budget(budget)
+        self._budget = positive(budget, "the budget")
         self._formats: dict[str, Algebra[Item]] = {}
         self._analysis: Analysis | None = None
         self.skipped: dict[str, str] = {}
@@ -86,6 +87,7 @@ class Catalogue(Mapping[str, Algebra[Item]]):
         if not self._formats:
             why = f"no supported formats: {listed([*self.skipped])}" if formats else "no formats"
             raise UnseenError(f"the catalogue is empty: it has {why}")
+        _check_one_kind(self._formats)
         if self.skipped:
             warnings.warn(
                 f"skipped {counted(len(self.skipped), 'unsupported format')}: "
@@ -190,3 +192,15 @@ def _checked_language(name: str, given: object) -> Algebra[Any]:
     if not all(hasattr(given, method) for method in ("__contains__", "__and__", "__sub__")):
         raise PatternError(f"{quoted(given)} is neither a pattern nor a set with & and -")
     return cast(Algebra[Any], given)
+
+
+def _check_one_kind(formats: Mapping[str, Algebra[Any]]) -> None:
+    kinds = {type(language): name for name, language in formats.items()}
+    for one, other in combinations(kinds.values(), 2):
+        try:
+            formats[one] & formats[other]
+        except (TypeError, UnseenError):
+            raise UnseenError(
+                f"formats {listed([one, other])} are different kinds of language, "
+                "which cannot be intersected"
+            ) from None

@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from unseen.errors import UnseenError
 from unseen.languages.base import Item
 
 
@@ -18,3 +19,11 @@ class Generator(Protocol[Item]):
 def step_silently(generator: Generator[Item], example: Item) -> None:
     """Show an example and release nothing, sparing the generator its output where it allows."""
     getattr(generator, "step_silently", generator.step)(example)
+
+
+def checked_generator(generator: Generator[Item]) -> Generator[Item]:
+    if isinstance(generator, type):
+        raise UnseenError(f"{generator.__name__} is a kind of generator; call it to make one")
+    if not hasattr(generator, "step"):
+        raise UnseenError("a generator needs a step method; FromHistory gives a function one")
+    return generator

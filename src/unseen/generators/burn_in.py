@@ -2,10 +2,9 @@
 
 from typing import Generic
 
-from unseen.errors import UnseenError
-from unseen.generators.base import Generator, step_silently
+from unseen.budget import positive
+from unseen.generators.base import Generator, checked_generator, step_silently
 from unseen.languages.base import Item
-from unseen.phrasing import quoted
 
 
 class BurnIn(Generic[Item]):
@@ -21,12 +20,8 @@ class BurnIn(Generic[Item]):
     """
 
     def __init__(self, generator: Generator[Item], threshold: int) -> None:
-        if not hasattr(generator, "step"):
-            raise UnseenError("a generator needs a step method; FromHistory gives a function one")
-        if not isinstance(threshold, int) or threshold < 1:
-            raise UnseenError(f"the threshold must be a positive integer, not {quoted(threshold)}")
-        self.generator = generator
-        self.threshold = threshold
+        self.generator = checked_generator(generator)
+        self.threshold = positive(threshold, "the threshold")
         self._distinct: dict[Item, None] = {}  # in order, so x_1 comes first
 
     def step(self, example: Item) -> Item:

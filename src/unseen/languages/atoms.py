@@ -1,6 +1,6 @@
 """Splitting languages into atoms: the items that belong to exactly the same ones."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import cast
 
 from unseen.budget import Meter
@@ -33,3 +33,18 @@ def refined_atoms(languages: Sequence[Algebra[Item]], meter: Meter) -> dict[int,
             pieces[signature | 1 << index] = atom & language
         found = {signature: piece for signature, piece in pieces.items() if not is_empty(piece)}
     return {signature: size_of(atom) for signature, atom in found.items()}
+
+
+def atoms_within(
+    language: Algebra[Item], others: Sequence[Algebra[Item]]
+) -> Iterator[Algebra[Item]]:
+    """The atoms of one language, lazily, and the most widely shared first."""
+    pending = [(language, 0)]
+    while pending:
+        piece, start = pending.pop()
+        for index in range(start, len(others)):
+            inside, outside = piece & others[index], piece - others[index]
+            if not is_empty(inside) and not is_empty(outside):
+                pending.append((outside, index + 1))
+                piece = inside
+        yield piece

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from random import Random
 from typing import cast
 
-from unseen.budget import DEFAULT_BUDGET, Meter, checked_budget
+from unseen.budget import DEFAULT_BUDGET, Meter, positive
 from unseen.errors import BudgetExceeded
 from unseen.languages.base import Size, distinct, essential, intersection
 from unseen.languages.regular import queries
@@ -42,7 +42,7 @@ class Regular:
         self, pattern: str, alphabet: str | None = None, budget: int = DEFAULT_BUDGET
     ) -> None:
         self._alphabet = parse_alphabet(alphabet)
-        self._budget = checked_budget(budget)
+        self._budget = positive(budget, "the budget")
         self._term = parse(pattern, self._alphabet)
         self._source: str | None = pattern
         self._names = {self._term: pattern}  # of the formats within, for a refusal to blame

@@ -3,21 +3,33 @@
 import csv
 import itertools
 import re
+import shlex
 import subprocess
 import sys
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 
 import pytest
 
+from unseen import Integers
+
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 COMMAND = [sys.executable, "-m", "unseen"]
+XY_PATTERNS = {"x": r"[abc]|x\d+", "y": r"[abc]|y\d+"}
+XY = [word for pattern in XY_PATTERNS.values() for word in ("-e", pattern)]
 
 needs_shared = pytest.mark.skipif(
     not SHARED.is_dir(), reason="the real catalogues and cases live in ../shared, which is absent"
 )
+needs_posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX pipes and processes")
+
+
+def program(script, *arguments):
+    """The command for a script in tests/programs."""
+    path = ROOT / "tests" / "programs" / f"{script}.py"
+    return shlex.join([sys.executable, "-S", str(path), *map(str, arguments)])
 
 
 def catalogue_path(name):
@@ -112,6 +124,11 @@ def random_class(rng, most=6, finite=False):
     tails = [0, 1, 2, 3, 4, 5] if finite else [1, 2, 3, 4]
     count = rng.randint(2, most)
     return {f"h{i}": Periodic(subset([2, 3, 4, 5, 6]), subset(tails)) for i in range(count)}
+
+
+def as_integers(language):
+    tails = (Integers.at_least(6 + remainder, step=6) for remainder in language.remainders)
+    return reduce(Integers.__or__, tails, Integers(language.head))
 
 
 def common(languages):

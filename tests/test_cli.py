@@ -5,11 +5,9 @@ import os
 from decimal import Decimal
 
 import pytest
-from support import fits, run
+from support import XY, fits, run
 
 import unseen
-
-XY = ["-e", r"[abc]|x\d+", "-e", r"[abc]|y\d+"]
 
 
 @pytest.fixture
@@ -23,7 +21,16 @@ def formats(tmp_path):
 
 def test_version_and_help():
     assert run("--version").out == f"unseen {unseen.__version__}\n"
-    for command in [], ["generate"], ["explain"], ["analyze"], ["stream"]:
+    for command in (
+        [],
+        ["generate"],
+        ["explain"],
+        ["analyze"],
+        ["stream"],
+        ["check"],
+        ["play"],
+        ["demo"],
+    ):
         result = run(*command, "--help")
         assert (result.status, result.err) == (0, "")
         assert f"Examples:\n    unseen {''.join(command)}" in result.out

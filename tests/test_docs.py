@@ -56,8 +56,9 @@ def test_shell_examples(page, tmp_path):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"`[^`]*`", "", page.read_text("utf-8").replace("```", "`"))
-    for path, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", prose):
-        headings = re.findall(r"^#+ (.*)", (page.parent / path).read_text("utf-8"), re.MULTILINE)
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose):
+        text = (page.parent / (path or page.name)).read_text("utf-8", errors="replace")
+        headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
         anchors = [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
         assert anchor in ["", *anchors], path
 

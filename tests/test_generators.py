@@ -4,7 +4,7 @@ import itertools
 import random
 
 import pytest
-from support import Periodic, brute_dimension, common, random_class, take
+from support import Periodic, as_integers, brute_dimension, common, random_class, take
 
 from unseen import (
     BudgetExceeded,
@@ -48,11 +48,13 @@ class Unary:
 
 
 def setting(seed, make, finite=False):
-    """Odd seeds play on regular languages, and even ones on a kind that the library lacks."""
+    """Odd seeds play on patterns. Even ones play on integer sets, or a kind of our own."""
     rng = random.Random(seed)
     languages = random_class(rng, finite=finite)
     if seed % 2:
         generator = Unary(make(Catalogue({name: it.pattern for name, it in languages.items()})))
+    elif seed % 4:
+        generator = make(Catalogue({name: as_integers(it) for name, it in languages.items()}))
     else:
         generator = make(Catalogue(languages))
     languages = list(languages.values())

@@ -4,7 +4,7 @@ from support import ROOT
 
 
 def test_layers_import_only_from_above():
-    layers = "phrasing errors budget languages classes generators io api cli"
+    layers = "phrasing errors budget languages classes generators game io api cli"
     rank = {name: index for index, name in enumerate(layers.split())}
     package = ROOT / "src" / "unseen"
     for path in package.rglob("[!_]*.py"):

@@ -4,14 +4,13 @@ import os
 import select
 import signal
 import subprocess
-import sys
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from support import COMMAND, fits
+from support import COMMAND, fits, needs_posix
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX pipes and terminals")
+pytestmark = needs_posix
 ENDLESS = ["generate", "-e", r"\d{12}", "-n", "1000000000"]
 
 

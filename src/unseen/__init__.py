@@ -4,43 +4,76 @@ from unseen.api import generate, load_catalogue
 from unseen.classes.base import LanguageClass
 from unseen.classes.catalogue import Catalogue
 from unseen.classes.dimension import Analysis
+from unseen.classes.from_closure import FromClosure
 from unseen.errors import (
     BudgetExceeded,
     Exhausted,
+    GeneratorFailed,
+    IllegalExample,
     NoCandidate,
+    NothingTested,
     PatternError,
     UnseenError,
     UnseenWarning,
     UnsupportedPattern,
 )
+from unseen.game.adversaries import Echo, Honest, Mix, Scripted, Witness
+from unseen.game.referee import Adversary, play
+from unseen.game.search.check import check
+from unseen.game.search.verdicts import Counterexample, Search
+from unseen.game.transcript import Round, Transcript
 from unseen.generators.base import Generator
 from unseen.generators.burn_in import BurnIn
 from unseen.generators.closure import ClosureGenerator
 from unseen.generators.from_history import FromHistory
+from unseen.generators.naive_filter import NaiveFilter
 from unseen.generators.safe import SafeGenerator
+from unseen.io.program import Program
+from unseen.io.report import write_report
 from unseen.languages.base import Language
+from unseen.languages.integers import Integers
 from unseen.languages.regular import Regular
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Adversary",
     "Analysis",
     "BudgetExceeded",
     "BurnIn",
     "Catalogue",
     "ClosureGenerator",
+    "Counterexample",
+    "Echo",
     "Exhausted",
+    "FromClosure",
     "FromHistory",
     "Generator",
+    "GeneratorFailed",
+    "Honest",
+    "IllegalExample",
+    "Integers",
     "Language",
     "LanguageClass",
+    "Mix",
+    "NaiveFilter",
     "NoCandidate",
+    "NothingTested",
     "PatternError",
+    "Program",
     "Regular",
+    "Round",
     "SafeGenerator",
+    "Scripted",
+    "Search",
+    "Transcript",
     "UnseenError",
     "UnseenWarning",
     "UnsupportedPattern",
+    "Witness",
+    "check",
     "generate",
     "load_catalogue",
+    "play",
+    "write_report",
 ]

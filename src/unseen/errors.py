@@ -48,5 +48,17 @@ class Exhausted(UnseenError):
         self.available = available
 
 
+class IllegalExample(UnseenError):
+    """An adversary showed what is neither in the target nor an earlier output."""
+
+
+class GeneratorFailed(UnseenError):
+    """A generator died, hung, broke the line protocol, or answered differently on a rerun."""
+
+
+class NothingTested(UnseenError):
+    """No game of a search reached the threshold, so the generator never owed anything."""
+
+
 class UnseenWarning(UserWarning):
     """The work goes on, but on a stronger assumption than the caller may think."""

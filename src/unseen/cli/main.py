@@ -1,6 +1,7 @@
 """The `unseen` command, and how its failures end."""
 
 import os
+import signal
 import sys
 import warnings
 from typing import Any
@@ -9,12 +10,17 @@ import click
 
 from unseen import __version__
 from unseen.cli.analyze import analyze
+from unseen.cli.check import check
+from unseen.cli.demo import demo
 from unseen.cli.explain import explain
 from unseen.cli.generate import generate
 from unseen.cli.options import examples
+from unseen.cli.play import play
 from unseen.cli.stream import stream
 from unseen.cli.terminal import BAD_INPUT, INTERRUPTED, NEGATIVE_ANSWER, say
 from unseen.errors import Exhausted, UnseenError, UnseenWarning
+
+_ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGQUIT")
 
 
 class _Commands(click.Group):
@@ -23,7 +29,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except UnseenError as error:
-            say(str(error))
+            say("\n".join([str(error), *getattr(error, "__notes__", [])]))
             ctx.exit(NEGATIVE_ANSWER if isinstance(error, Exhausted) else BAD_INPUT)
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
@@ -41,10 +47,11 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[generate, explain, analyze, stream],
+    commands=[generate, explain, analyze, stream, check, play, demo],
     epilog=examples(
         "unseen generate ids.txt -f formats.csv -n 1000",
         r"echo ORD-004217 | unseen explain - -e 'ORD-\d{6}' -e '[A-Z]+-\d+'",
+        "unseen demo burn-in",
         "unseen generate --help",
     ),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
@@ -58,3 +65,7 @@ def main() -> None:
     """
     warnings.simplefilter("always", UnseenWarning)
     warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+    # By default these signals would skip the clean-up that ends child programs.
+    for number in signal.Signals:
+        if number.name in _ENDING_SIGNALS and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda number, frame: sys.exit(128 + number))

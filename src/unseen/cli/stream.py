@@ -8,6 +8,12 @@ import click
 
 from unseen.classes.catalogue import Catalogue
 from unseen.classes.evidence import Evidence
+from unseen.cli.games import (
+    require_line_alphabet,
+    sample_complexity,
+    threshold_option,
+    timeout_option,
+)
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.terminal import progress, say, write
 from unseen.errors import NoCandidate, UnseenError
@@ -16,7 +22,7 @@ from unseen.generators.burn_in import BurnIn
 from unseen.generators.closure import ClosureGenerator
 from unseen.generators.safe import SafeGenerator
 from unseen.io.examples import STANDARD_INPUT, stream_examples
-from unseen.languages.regular.parser import parse_alphabet
+from unseen.io.program import Program
 from unseen.phrasing import counted
 
 
@@ -24,6 +30,7 @@ from unseen.phrasing import counted
     epilog=examples(
         "unseen stream -f formats.csv --json < ids.txt",
         r"unseen stream --strategy burn-in -e '[abc]|x\d+' -e '[abc]|y\d+'",
+        "unseen stream --strategy burn-in --threshold 4 --exec 'python3 mine.py'",
     )
 )
 @class_options
@@ -34,16 +41,24 @@ from unseen.phrasing import counted
     show_default=True,
     help="Stay inside the closure, or run Algorithm 1 around the closure generator.",
 )
+@threshold_option("The distinct examples that end the burn-in.")
 @click.option(
-    "--threshold",
-    metavar="D",
-    type=click.IntRange(min=1),
-    help="The distinct examples that end the burn-in.  [default: the sample complexity]",
+    "--exec",
+    "command",
+    metavar="COMMAND",
+    help="Run Algorithm 1 around this program, which answers each line with a line.",
 )
+@timeout_option
 @click.option("--seed", metavar="S", type=int, default=0, show_default=True, help="Vary the order.")
 @click.option("--json", "as_json", is_flag=True, help='Write {"value": ..., "fresh": ...} a line.')
 def stream(
-    options: ClassOptions, strategy: str, threshold: int | None, seed: int, as_json: bool
+    options: ClassOptions,
+    strategy: str,
+    threshold: int | None,
+    command: str | None,
+    timeout: float,
+    seed: int,
+    as_json: bool,
 ) -> None:
     """Play the game: write one line for each line read.
 
@@ -52,25 +67,36 @@ def stream(
     """
     if threshold is not None and strategy != "burn-in":
         raise click.UsageError("--threshold needs --strategy burn-in")
-    if any(char in parse_alphabet(options.alphabet) for char in "\r\n"):
-        raise UnseenError(r"stream writes a value a line, so --alphabet must leave out \r and \n")
+    if command is not None:
+        if threshold is None:
+            raise click.UsageError("--exec needs --strategy burn-in and --threshold")
+        if options.files or options.patterns or options.alphabet:
+            raise click.UsageError("--exec takes no class; analyze gives a class's threshold")
+        _protect(command, timeout, threshold, as_json)
+        return
+    require_line_alphabet(options.alphabet)
     with progress("Reading the catalogue"):
         formats = options.load()
     generator: Generator[str]
     if strategy == "burn-in":
-        threshold = threshold or _sample_complexity(formats)
+        threshold = threshold or sample_complexity(formats)
         generator = BurnIn(ClosureGenerator(formats, seed), threshold)
     else:
         generator = SafeGenerator(formats, seed)
     _play(generator, formats, threshold or 1, as_json)
 
 
-def _sample_complexity(formats: Catalogue[str]) -> int:
-    with progress("Finding the threshold") as status:
-        analysis = formats.analyze(status)
-    if not analysis.exact:
-        raise UnseenError(f"burn-in needs --threshold or the exact dimension: {analysis.obstacle}")
-    return analysis.sample_complexity
+def _protect(command: str, timeout: float, threshold: int, as_json: bool) -> None:
+    shown: set[str] = set()
+    say_once = cache(say)
+    with Program(command, timeout) as program:
+        generator = BurnIn(program, threshold)
+        for example in stream_examples(sys.stdin.buffer):
+            shown.add(example)
+            value = generator.step(example)
+            if len(shown) < threshold:
+                say_once(_burning_in(threshold))
+            _answer(value, value not in shown, as_json)
 
 
 def _play(
@@ -91,11 +117,19 @@ def _play(
         value = generator.step(example)
         fresh = value not in shown
         if len(shown) < threshold:
-            needed = counted(threshold, "distinct example")
-            say_once(f"burn-in: repeating the first example until {needed} have been shown")
+            say_once(_burning_in(threshold))
         elif not fresh:
             say_once("the closure is used up: repeating the first example until it grows")
         elif value not in certain.closure:
             guesses.add(value)
             say_once("warning: the threshold is too low, so some outputs are guesses")
-        write(json.dumps({"value": value, "fresh": fresh}) if as_json else value)
+        _answer(value, fresh, as_json)
+
+
+def _burning_in(threshold: int) -> str:
+    needed = counted(threshold, "distinct example")
+    return f"burn-in: repeating the first example until {needed} have been shown"
+
+
+def _answer(value: str, fresh: bool, as_json: bool) -> None:
+    write(json.dumps({"value": value, "fresh": fresh}) if as_json else value)

@@ -1,1 +1,1 @@
-"""Files: examples and catalogues."""
+"""The world outside: files, child programs and reports."""

@@ -1,0 +1,96 @@
+"""What the commands that play games share."""
+
+import json
+import textwrap
+from collections.abc import Callable, Iterable, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from unseen.classes.catalogue import Catalogue
+from unseen.cli.terminal import progress, say, write
+from unseen.errors import UnseenError
+from unseen.game.table import score_table
+from unseen.game.transcript import Transcript
+from unseen.io.chart import require_matplotlib
+from unseen.io.program import DEFAULT_TIMEOUT
+from unseen.io.report import write_report
+from unseen.languages.base import Algebra
+from unseen.languages.regular.parser import parse_alphabet
+from unseen.phrasing import listed, quoted
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+timeout_option = click.option(
+    "--timeout",
+    metavar="T",
+    type=click.FloatRange(min=0, min_open=True),
+    default=DEFAULT_TIMEOUT,
+    show_default=True,
+    help="The seconds that a program may take over one line.",
+)
+
+
+def threshold_option(meaning: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--threshold",
+        metavar="D",
+        type=click.IntRange(min=1),
+        help=f"{meaning}  [default: the sample complexity]",
+    )
+
+
+def output_options(command: Command) -> Command:
+    def drawable(context: object, option: object, path: Path | None) -> Path | None:
+        if path:
+            require_matplotlib()  # before the games, which may be long
+        return path
+
+    with_json = click.option("--json", "as_json", is_flag=True, help="Write a list of transcripts.")
+    with_report = click.option(
+        "--report",
+        metavar="FILE.html",
+        type=click.Path(dir_okay=False, path_type=Path),
+        callback=drawable,
+        help="Also write a page with a chart. A .svg or .png file gets the chart alone.",
+    )
+    return with_json(with_report(command))
+
+
+def present(
+    games: Sequence[Transcript[Any]], title: str, story: str, as_json: bool, report: Path | None
+) -> None:
+    if report:  # first, since the reader of a pipe may leave early
+        with progress("Drawing the report"):
+            write_report(games, report, title=title, story=story)
+        say(f"wrote {report}")
+    if as_json:
+        write(json.dumps([json.loads(game.to_json()) for game in games]))
+        return
+    if story:
+        write(title, "", *textwrap.wrap(story, 80, break_on_hyphens=False), "")
+    write(*(f"{game}\n" for game in games), *score_table(games))
+
+
+def sample_complexity(formats: Catalogue[str]) -> int:
+    with progress("Finding the threshold") as status:
+        analysis = formats.analyze(status)
+    if not analysis.exact:
+        raise UnseenError(f"this needs --threshold or the exact dimension: {analysis.obstacle}")
+    return analysis.sample_complexity
+
+
+def chosen_targets(formats: Catalogue[str], names: Iterable[str]) -> dict[str, Algebra[str]]:
+    for name in names:
+        if name not in formats:
+            close = get_close_matches(name, formats)
+            hint = f"close to it: {listed(close)}" if close else f"there are {listed([*formats])}"
+            raise UnseenError(f"no format is named {quoted(name)}; {hint}")
+    return {name: formats[name] for name in names}
+
+
+def require_line_alphabet(alphabet: str | None) -> None:
+    if any(char in parse_alphabet(alphabet) for char in "\r\n"):
+        raise UnseenError(r"values go one a line here, so --alphabet must leave out \r and \n")

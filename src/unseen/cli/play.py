@@ -1,0 +1,127 @@
+"""`unseen play`."""
+
+from pathlib import Path
+
+import click
+
+from unseen.classes.catalogue import Catalogue
+from unseen.cli.games import (
+    chosen_targets,
+    output_options,
+    present,
+    require_line_alphabet,
+    sample_complexity,
+    threshold_option,
+    timeout_option,
+)
+from unseen.cli.options import ClassOptions, class_options, examples
+from unseen.cli.terminal import progress, say
+from unseen.game import referee
+from unseen.game.adversaries import Echo, Honest, Mix, Witness
+from unseen.game.lineup import LINEUP
+from unseen.io.program import Program
+from unseen.phrasing import counted
+
+DEFAULT_RATE = 0.5
+
+
+@click.command(
+    epilog=examples(
+        "unseen play -f formats.csv --target order --adversary mix --report games.html",
+        r"unseen play -e '[abc]|x\d+' -e '[abc]|y\d+' --adversary witness",
+        "unseen play -f formats.csv --target order --generator safe --exec 'python3 mine.py'",
+    )
+)
+@class_options
+@click.option("--target", metavar="NAME", help="The hidden format. The witness names its own.")
+@click.option(
+    "--generator",
+    "names",
+    type=click.Choice(list(LINEUP)),
+    multiple=True,
+    help="Repeatable.  [default: all four, unless --exec is given]",
+)
+@click.option(
+    "--exec", "commands", metavar="COMMAND", multiple=True, help="A program to play. Repeatable."
+)
+@click.option(
+    "--adversary",
+    "kind",
+    type=click.Choice(["echo", "honest", "mix", "witness"]),
+    default="echo",
+    show_default=True,
+    help="Replay the last output, never, at random, or show the largest finite closure.",
+)
+@click.option(
+    "--replay-rate",
+    "rate",
+    metavar="P",
+    type=click.FloatRange(0, 1),
+    help=f"The share of replays in a mix.  [default: {DEFAULT_RATE}]",
+)
+@click.option(
+    "--rounds",
+    metavar="R",
+    type=click.IntRange(1, referee.MAX_ROUNDS),
+    help=f"[default: {referee.DEFAULT_ROUNDS}, or the size of the witness]",
+)
+@threshold_option("Where mistakes begin to count and burn-in ends. A witness tries one less.")
+@click.option("--seed", metavar="S", type=int, help="Draw at random.  [default: in order]")
+@timeout_option
+@output_options
+def play(
+    options: ClassOptions,
+    target: str | None,
+    names: tuple[str, ...],
+    commands: tuple[str, ...],
+    kind: str,
+    rate: float | None,
+    rounds: int | None,
+    threshold: int | None,
+    seed: int | None,
+    timeout: float,
+    as_json: bool,
+    report: Path | None,
+) -> None:
+    """Play generators against an adversary, with a referee.
+
+    Each generator gets a game of its own. The table shows every round, and which outputs were
+    mistakes: not valid or not fresh, once the distinct examples had reached the threshold.
+    """
+    if rate is not None and kind != "mix":
+        raise click.UsageError("--replay-rate needs --adversary mix")
+    if target is None and kind != "witness":
+        raise click.UsageError("--target must name the hidden format")
+    if commands:
+        require_line_alphabet(options.alphabet)
+    with progress("Reading the catalogue"):
+        formats = options.load()
+    with progress("Preparing the adversary"):
+        adversary = _adversary(kind, formats, target, rate, seed)
+    if target is not None and kind == "witness":
+        say("the witness names its own target, so --target has no effect")
+    threshold = threshold or sample_complexity(formats) - (kind == "witness")
+    games = []
+    with progress("Playing"):
+        for name in names or (() if commands else LINEUP):
+            generator = LINEUP[name](formats, threshold, seed)
+            games.append(referee.play(generator, adversary, rounds, threshold=threshold, name=name))
+        for name in commands:
+            with Program(name, timeout, quiet=True) as child:
+                games.append(referee.play(child, adversary, rounds, threshold=threshold, name=name))
+    present(games, "Replay games", "", as_json, report)
+    if not any(game.reached for game in games):
+        needed = counted(threshold, "distinct example")
+        say(f"no game reached the threshold of {needed}, so no output could be a mistake")
+
+
+def _adversary(
+    kind: str, formats: Catalogue[str], name: str | None, rate: float | None, seed: int | None
+) -> referee.Adversary[str]:
+    targets = chosen_targets(formats, [] if name is None else [name])
+    if kind == "witness":
+        return Witness(formats)
+    [target] = targets.values()
+    if kind == "mix":
+        return Mix(target, DEFAULT_RATE if rate is None else rate, seed or 0, name=name)
+    return (Echo if kind == "echo" else Honest)(target, name=name)

@@ -1,0 +1,1 @@
+"""The replay game: referee, adversaries, transcripts, and the search for a counterexample."""

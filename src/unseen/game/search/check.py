@@ -1,0 +1,129 @@
+"""`check`: does a generator survive being fed its own output?"""
+
+import time
+from collections.abc import Callable, Mapping
+from itertools import islice
+from random import Random
+
+from unseen.budget import positive
+from unseen.classes.base import LanguageClass
+from unseen.classes.catalogue import Catalogue
+from unseen.classes.dimension import Progress
+from unseen.errors import NothingTested, UnseenError
+from unseen.game.referee import checked_rounds
+from unseen.game.search.edits import exactly, shrunk
+from unseen.game.search.leads import atom_leads, witness_leads
+from unseen.game.search.schedule import endless_games, pairings
+from unseen.game.search.trials import Trials
+from unseen.game.search.verdicts import Counterexample, Search
+from unseen.generators.base import Generator
+from unseen.languages.base import Item, Language, is_empty
+from unseen.phrasing import counted, quoted, rounded
+
+DEFAULT_GAMES = 200
+DEFAULT_SECONDS = 10
+MAX_DEFAULT_ROUNDS = 10_000
+
+
+def check(
+    make: Callable[[], Generator[Item]],
+    formats: LanguageClass[Item],
+    *,
+    threshold: int | None = None,
+    replay: bool = True,
+    targets: Mapping[str, Language[Item]] | None = None,
+    rounds: int | None = None,
+    games: int = DEFAULT_GAMES,
+    seconds: float = DEFAULT_SECONDS,
+    seed: int = 0,
+    progress: Progress = lambda stage, done, total: None,
+) -> Search:
+    r"""Raise `Counterexample` if a generator from `make` errs at or past the threshold.
+
+    >>> from unseen import SafeGenerator
+    >>> formats = Catalogue({"x": r"[abc]|x\d+", "y": r"[abc]|y\d+"})
+    >>> check(lambda: SafeGenerator(formats), formats, games=20).targets_tested
+    2
+    """
+    __tracebackhide__ = True  # pytest then shows the table, and not our frames
+    if not callable(make):
+        raise UnseenError("check needs a function that makes a new generator, as lambda: Mine()")
+    if not isinstance(seconds, int | float) or not seconds > 0:
+        raise UnseenError(f"the seconds must be a positive number, not {quoted(seconds)}")
+    positive(games, "the number of games")
+    trials = Trials(make, _targets(formats, targets), _threshold(formats, threshold), replay)
+    rounds = _rounds(trials.threshold, rounds)
+    witnesses = witness_leads(formats, trials.targets, rounds)
+
+    rng, deadline = Random(str(seed)), time.monotonic() + seconds
+    schedule = pairings(witnesses, atom_leads(formats, trials.targets, rounds), rng)
+    played = longest = rounds_tested = 0
+    targets_tested: set[str] = set()
+    for name, game in islice(endless_games(trials, schedule, rounds, rng, deadline), games):
+        if game.mistakes:
+            progress("Shrinking a counterexample", 0, None)
+            smallest = shrunk(game, trials, time.monotonic() + seconds)
+            raise Counterexample(trials.run(exactly(smallest)))
+        played, longest = played + 1, max(longest, len(game.rounds))
+        if game.reached:
+            rounds_tested += len(game.rounds) - game.reached + 1
+            targets_tested.add(name)
+        progress("Playing games", played, games)
+        if time.monotonic() > deadline:
+            break
+    timed_out = time.monotonic() > deadline
+    if not rounds_tested:
+        raise NothingTested(
+            f"nothing was tested: no game reached the threshold of {trials.threshold:,}; "
+            + (
+                "the time ran out first, so raise --seconds (seconds= in Python)"
+                if timed_out
+                else "the targets have too few values, so lower --threshold (threshold= in Python)"
+            )
+        )
+    tested, total = len(targets_tested), len(trials.targets)
+    return Search(
+        trials.threshold, replay, played, longest, rounds_tested, tested, total, timed_out
+    )
+
+
+def _targets(
+    formats: LanguageClass[Item], targets: Mapping[str, Language[Item]] | None
+) -> dict[str, Language[Item]]:
+    """Each language once, and only those that can give a first example."""
+    if targets is None and isinstance(formats, Catalogue):
+        targets = formats
+    if not isinstance(targets, Mapping):
+        raise UnseenError(
+            "check needs a Catalogue, or with a class of your own some of its hypotheses by name, "
+            "as in targets={'evens': language}"
+        )
+    first = {id(language): name for name, language in reversed(list(targets.items()))}
+    usable = {
+        name: language
+        for name, language in targets.items()
+        if first[id(language)] == name and not is_empty(language)
+    }
+    if not usable:
+        raise NothingTested("nothing was tested: no target has a member")
+    return usable
+
+
+def _threshold(formats: LanguageClass[Item], threshold: int | None) -> int:
+    if threshold is None:
+        threshold = getattr(formats, "sample_complexity", None)
+    if threshold is None:
+        raise UnseenError("the class has no sample_complexity, so check needs a threshold")
+    return positive(threshold, "the threshold")
+
+
+def _rounds(threshold: int, rounds: int | None) -> int:
+    if rounds is None:
+        rounds = min(2 * threshold + 200, MAX_DEFAULT_ROUNDS)
+    if checked_rounds(rounds) < threshold:
+        raise NothingTested(
+            f"nothing was tested: a threshold of {rounded(threshold)} cannot be reached in "
+            f"{counted(rounds, 'round')}; raise --rounds, or give a lower --threshold "
+            "(rounds= and threshold= in Python)"
+        )
+    return rounds

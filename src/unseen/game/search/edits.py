@@ -1,0 +1,95 @@
+"""New games from the rounds of an old one."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from random import Random
+
+from unseen.game.search.trials import Plan, Trials
+from unseen.game.transcript import Round, Transcript
+from unseen.languages.base import Item, Language
+
+
+def exactly(game: Transcript[Item]) -> Plan[Item]:
+    return lambda outputs: game.examples
+
+
+def foreseen(game: Transcript[Item], trials: Trials[Item], rng: Random) -> Plan[Item]:
+    """Show an output just before the generator gives it, which no guess could do by chance."""
+    index = rng.randrange((game.reached or 1) - 1, len(game.rounds))
+    rounds = list(game.rounds[: index + 1])
+    early = replace(rounds[index], example=rounds[index].output, replay=False)
+    rounds.insert(rng.choice([index, rng.randint(0, index)]), early)
+    return partial(_adapted, rounds[: len(game.rounds)], trials.targets[game.target], trials.replay)
+
+
+def shrunk(game: Transcript[Item], trials: Trials[Item], deadline: float) -> Transcript[Item]:
+    """A counterexample from which no round can go, with early members of the target."""
+    *before, first_owed = game.rounds[: game.reached]
+    at_once = [*before, replace(first_owed, example=first_owed.output, replay=False)]
+    if first_owed.correct:
+        game = _failing(at_once, game, trials, deadline) or game
+    improved = True
+    while improved:
+        improved = False
+        size = max(1, len(game.rounds) // 2)
+        while size:
+            start = 0
+            while start < len(game.rounds):
+                rest = game.rounds[:start] + game.rounds[start + size :]
+                if shorter := _failing(rest, game, trials, deadline):
+                    game, improved = shorter, True
+                else:
+                    start += size
+            size //= 2
+    return _simplified(game, trials, deadline)
+
+
+def _simplified(game: Transcript[Item], trials: Trials[Item], deadline: float) -> Transcript[Item]:
+    """Swap each example that comes late in the target's order for the first that is unused."""
+    for example in dict.fromkeys(turn.example for turn in game.rounds if not turn.replay):
+        if time.monotonic() > deadline:
+            break
+        used = {*game.examples, *game.outputs} - {example}
+        unused = (item for item in trials.targets[game.target] if item not in used)
+        for simpler in islice(unused, 1):
+            if simpler != example:
+                rounds = [
+                    replace(turn, example=simpler) if turn.example == example else turn
+                    for turn in game.rounds
+                ]
+                game = _failing(rounds, game, trials, deadline) or game
+    return game
+
+
+def _failing(
+    rounds: Sequence[Round[Item]], game: Transcript[Item], trials: Trials[Item], deadline: float
+) -> Transcript[Item] | None:
+    """A replay of a valid output may matter as a replay or as a member, so both are tried."""
+    target = trials.targets[game.target]
+    as_members = tuple(replace(turn, replay=turn.example not in target) for turn in rounds)
+    for reading in dict.fromkeys([as_members, tuple(rounds)]):
+        if len(reading) >= game.threshold and time.monotonic() < deadline:
+            attempt = trials.run(partial(_adapted, reading, target, trials.replay), deadline)
+            if attempt.mistakes:
+                return attempt
+    return None
+
+
+def _adapted(
+    rounds: Sequence[Round[Item]], target: Language[Item], replay: bool, outputs: Sequence[Item]
+) -> Iterator[Item]:
+    """An edit changes later outputs, so a replay follows the round that was its source.
+
+    Where that round is gone, it takes the latest output.
+    """
+    became: dict[Item, Item] = {}
+    for turn in rounds:
+        example = turn.example
+        if turn.replay and outputs:
+            example = became.get(example, outputs[-1])
+        if example in target or (replay and turn.replay and outputs):
+            yield example
+            became.setdefault(turn.output, outputs[-1])

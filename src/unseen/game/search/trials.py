@@ -1,0 +1,78 @@
+"""Games against a black box, each from a fresh start."""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Generic
+
+from unseen.errors import GeneratorFailed, UnseenError
+from unseen.game.referee import Referee
+from unseen.game.transcript import Transcript
+from unseen.generators.base import Generator
+from unseen.languages.base import Item, Language
+from unseen.phrasing import quoted
+
+Plan = Callable[[Sequence[Item]], Iterable[Item]]
+"""From the growing list of outputs to the examples, as `Adversary.examples` is."""
+
+EXAMPLES_QUOTED = 8
+
+
+class Trials(Generic[Item]):
+    """Remembers the answer to every sequence, so a generator that changes its mind is noticed."""
+
+    def __init__(
+        self,
+        make: Callable[[], Generator[Item]],
+        targets: Mapping[str, Language[Item]],
+        threshold: int,
+        replay: bool,
+    ) -> None:
+        self.targets, self.threshold, self.replay = targets, threshold, replay
+        self._make = make
+        self._last: Generator[Item] | None = None
+        self._answers: dict[tuple[int, Item], tuple[int, Item]] = {}  # a tree of histories
+
+    def run(self, plan: Plan[Item], deadline: float = math.inf) -> Transcript[Item]:
+        """Play until the first mistake, the end of the plan, or the deadline."""
+        generator = self._new_generator()
+        referee = Referee(generator, self.targets, self.threshold, self.replay)
+        shown: list[Item] = []
+        node = 0
+        with generator if isinstance(generator, AbstractContextManager) else nullcontext():
+            for example in plan(referee.outputs):
+                shown.append(example)
+                try:
+                    mistake = referee.show(example)
+                    node = self._remember(node, example, referee.outputs)
+                except Exception as error:
+                    error.add_note(_history(shown))
+                    raise
+                if mistake or time.monotonic() > deadline:
+                    break
+        return referee.transcript(type(generator).__name__, "check")
+
+    def _new_generator(self) -> Generator[Item]:
+        generator = self._make()
+        if generator is self._last:
+            raise UnseenError("the function gave the same generator twice; it must make a new one")
+        self._last = generator
+        return generator
+
+    def _remember(self, node: int, example: Item, outputs: list[Item]) -> int:
+        answer = len(self._answers) + 1, outputs[-1]
+        node, earlier = self._answers.setdefault((node, example), answer)
+        if earlier != outputs[-1]:
+            raise GeneratorFailed(
+                f"round {len(outputs)}: the generator answered differently on a rerun, "
+                f"{quoted(earlier)} and then {quoted(outputs[-1])}; give it a fixed seed, and "
+                "let it keep nothing between runs"
+            )
+        return node
+
+
+def _history(examples: list[Item]) -> str:
+    earlier = ["..."] if len(examples) > EXAMPLES_QUOTED else []
+    latest = map(quoted, examples[-EXAMPLES_QUOTED:])
+    return f"The examples up to round {len(examples)} were: {', '.join([*earlier, *latest])}"

@@ -1,0 +1,60 @@
+"""What a search ends with."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from unseen.errors import UnseenError
+from unseen.game.table import round_table
+from unseen.game.transcript import Transcript
+from unseen.phrasing import counted, quoted
+
+ROUNDS_PRINTED = 60
+
+
+class Counterexample(UnseenError, AssertionError):
+    """A legal game whose last round is a mistake. It fails a test as an assertion does."""
+
+    def __init__(self, transcript: Transcript[Any]) -> None:
+        super().__init__(transcript)
+        self.transcript = transcript
+
+    def __str__(self) -> str:
+        game, last = self.transcript, self.transcript.rounds[-1]
+        fault = "has been shown already" if last.valid else "is not in the target"
+        return "\n".join(
+            [
+                f"Counterexample, on the target {quoted(game.target)}:",
+                "",
+                *round_table(game, ROUNDS_PRINTED),
+                "",
+                f"Round {len(game.rounds):,} has {counted(last.distinct, 'distinct example')} and "
+                f"the threshold is {game.threshold:,},",
+                f"but its output {quoted(last.output)} {fault}.",
+            ]
+        )
+
+
+@dataclass(frozen=True)
+class Search:
+    """What was tried without finding a counterexample. That is no proof that there is none."""
+
+    threshold: int
+    replay: bool
+    games: int
+    longest_game: int
+    rounds_tested: int
+    """The rounds at or past the threshold, in all games."""
+    targets_tested: int
+    """The targets on which some game reached the threshold."""
+    targets: int
+    timed_out: bool
+
+    def __str__(self) -> str:
+        return (
+            f"No counterexample found. This is a search, not a proof.\n"
+            f"Played {counted(self.games, 'game')} of up to {counted(self.longest_game, 'round')}, "
+            f"{'with' if self.replay else 'without'} replay"
+            f"{', until the time ran out' * self.timed_out}.\n"
+            f"Judged {counted(self.rounds_tested, 'round')} at or past the threshold of "
+            f"{self.threshold:,}, on {self.targets_tested:,} of {counted(self.targets, 'target')}."
+        )

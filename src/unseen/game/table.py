@@ -1,0 +1,82 @@
+"""Transcripts in words, for a terminal or a page."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from unseen.phrasing import counted, quoted, rounded
+
+if TYPE_CHECKING:
+    from unseen.game.transcript import Round, Transcript
+
+ROUND_HEADINGS = ("round", "example", "replay", "distinct", "output", "verdict")
+SCORE_HEADINGS = ("generator", "target", "distinct", "threshold reached", "invalid", "mistakes")
+
+_VERDICTS = {
+    (True, True): "valid, fresh",
+    (True, False): "valid, not fresh",
+    (False, True): "invalid, fresh",
+    (False, False): "invalid, not fresh",
+}
+
+
+def cell(item: object) -> str:
+    """Without quotes, unless the text could not be made out that way."""
+    text = quoted(item)
+    bare = isinstance(item, str) and item and item == item.strip(" '")
+    return text[1:-1] if bare else text
+
+
+def round_cells(number: int, turn: "Round[Any]", game: "Transcript[Any]") -> list[str]:
+    return [
+        f"{number:,}",
+        cell(turn.example),
+        "yes" if turn.replay else "",
+        f"{turn.distinct:,}",
+        cell(turn.output),
+        _VERDICTS[turn.valid, turn.fresh] + (": MISTAKE" if game.is_mistake(turn) else ""),
+    ]
+
+
+def score_cells(game: "Transcript[Any]") -> list[str]:
+    mistakes = game.mistakes
+    return [
+        cell(game.generator),
+        cell(game.target),
+        f"{game.rounds[-1].distinct if game.rounds else 0:,}",
+        f"round {game.reached:,}" if game.reached else "never",
+        f"{sum(not turn.valid for turn in game.rounds):,}",
+        f"{len(mistakes):,}, the last in round {mistakes[-1]:,}" if mistakes else "0",
+    ]
+
+
+def heading(game: "Transcript[Any]") -> str:
+    return (
+        f"{cell(game.generator)} against {cell(game.adversary)}, "
+        f"target {quoted(game.target)}, threshold {rounded(game.threshold)}"
+    )
+
+
+def round_table(game: "Transcript[Any]", most: int | None = None) -> list[str]:
+    """With `most`, a longer game loses rounds from its middle."""
+    rows = [round_cells(number, turn, game) for number, turn in enumerate(game.rounds, start=1)]
+    if most is None or len(rows) <= most:
+        return aligned([ROUND_HEADINGS, *rows])
+    lines = aligned([ROUND_HEADINGS, *rows[: most // 2], *rows[-(most // 2) :]])
+    lines.insert(1 + most // 2, f"... {counted(len(rows) - len(lines) + 1, 'round')} left out")
+    return lines
+
+
+def score_table(games: Sequence["Transcript[Any]"]) -> list[str]:
+    return aligned([SCORE_HEADINGS, *map(score_cells, games)])
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    from rich.cells import cell_len  # imported late, since most commands print no table
+
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join(
+            text + " " * (width - cell_len(text)) for text, width in zip(row, widths, strict=True)
+        ).rstrip()
+        for row in rows
+    ]

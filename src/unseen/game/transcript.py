@@ -1,0 +1,151 @@
+"""The record of a game, and its JSON."""
+
+import json
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, fields
+from decimal import Decimal
+from typing import Any, Generic
+
+from unseen.errors import UnseenError
+from unseen.game.table import heading, round_table
+from unseen.languages.base import Item
+from unseen.phrasing import counted, digits, quoted, visible
+
+FORMAT = "unseen-transcript"
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Round(Generic[Item]):
+    example: Item
+    replay: bool
+    """Whether the example equals an earlier output."""
+    distinct: int
+    """The distinct examples so far, this one included."""
+    output: Item
+    valid: bool
+    fresh: bool
+
+    @property
+    def correct(self) -> bool:
+        return self.valid and self.fresh
+
+
+class Tally(Generic[Item]):
+    """What can be said of each round without knowing the target."""
+
+    def __init__(self) -> None:
+        self.shown: set[Item] = set()
+        self.output: set[Item] = set()
+
+    def add(self, example: Item, output: Item, valid: bool) -> Round[Item]:
+        replay = example in self.output
+        self.shown.add(example)
+        self.output.add(output)
+        return Round(example, replay, len(self.shown), output, valid, output not in self.shown)
+
+
+@dataclass(frozen=True, repr=False)
+class Transcript(Generic[Item]):
+    """A finished game. The target and the players are recorded by name."""
+
+    rounds: tuple[Round[Item], ...]
+    target: str
+    threshold: int
+    generator: str
+    adversary: str
+
+    @property
+    def examples(self) -> list[Item]:
+        return [turn.example for turn in self.rounds]
+
+    @property
+    def outputs(self) -> list[Item]:
+        return [turn.output for turn in self.rounds]
+
+    @property
+    def reached(self) -> int | None:
+        """The round, from 1, in which the threshold was reached."""
+        numbered = enumerate(self.rounds, start=1)
+        return next((number for number, turn in numbered if turn.distinct >= self.threshold), None)
+
+    @property
+    def mistakes(self) -> list[int]:
+        """The rounds, from 1, at or past the threshold whose output is not correct."""
+        numbered = enumerate(self.rounds, start=1)
+        return [number for number, turn in numbered if self.is_mistake(turn)]
+
+    def is_mistake(self, turn: Round[Item]) -> bool:
+        return turn.distinct >= self.threshold and not turn.correct
+
+    def to_json(self) -> str:
+        """Items may be strings, numbers, booleans, None, and tuples of these."""
+        record = {
+            "format": FORMAT,
+            "version": VERSION,
+            "generator": self.generator,
+            "adversary": self.adversary,
+            "target": self.target,
+            "threshold": digits(self.threshold),
+            "rounds": [vars(turn) for turn in self.rounds],
+        }
+        try:
+            return json.dumps(record, allow_nan=False)
+        except (TypeError, ValueError) as error:
+            raise UnseenError(f"an item of this game has no form in JSON: {error}") from None
+
+    @staticmethod
+    def from_json(source: str | bytes | Mapping[str, Any]) -> "Transcript[Any]":
+        """From the text of `to_json`, or that text already parsed."""
+        try:
+            return _parsed(json.loads(source) if isinstance(source, str | bytes) else source)
+        except KeyError as error:
+            raise UnseenError(f"not a transcript: it lacks the key {error}") from None
+        except (TypeError, ValueError, RecursionError) as error:
+            raise UnseenError(f"not a transcript: {visible(str(error))}") from None
+
+    def __str__(self) -> str:
+        return "\n".join([heading(self), *round_table(self)])
+
+    def __repr__(self) -> str:
+        players = f"{quoted(self.generator)} against {quoted(self.adversary)}"
+        score = f"{counted(len(self.rounds), 'round')}, {counted(len(self.mistakes), 'mistake')}"
+        return f"<Transcript of {players} on {quoted(self.target)}: {score}>"
+
+
+def _parsed(record: Any) -> Transcript[Any]:
+    if isinstance(record, list):
+        raise TypeError("this is a list; parse it with json.loads, and read each game in it")
+    if not isinstance(record, Mapping) or record.get("format") != FORMAT:
+        raise ValueError(f"its format is not '{FORMAT}'")
+    if record["version"] != VERSION:
+        raise UnseenError(
+            f"the transcript has version {quoted(record['version'])}, and this release reads "
+            f"version {VERSION}; upgrade unseen"
+        )
+    texts = [record[key] for key in ("target", "threshold", "generator", "adversary")]
+    if not all(isinstance(text, str) for text in texts) or not isinstance(record["rounds"], list):
+        raise TypeError("its rounds must be a list, and its names and threshold strings")
+    target, threshold, generator, adversary = texts
+    if not threshold.isdecimal() or not Decimal(threshold):
+        raise ValueError(f"its threshold, {quoted(threshold)}, is not a positive integer")
+    rounds = tuple(_rounds(record["rounds"]))
+    return Transcript(rounds, target, int(Decimal(threshold)), generator, adversary)
+
+
+def _rounds(records: list[Any]) -> Iterable[Round[Any]]:
+    """Everything but validity can be worked out again, so an edited record is noticed."""
+    tally: Tally[Any] = Tally()
+    for number, record in enumerate(records, start=1):
+        stated = Round(*(_hashable(record[field.name]) for field in fields(Round)))
+        if stated != (turn := tally.add(stated.example, stated.output, bool(stated.valid))):
+            raise ValueError(f"round {number} is at odds with the examples and outputs")
+        yield turn
+
+
+def _hashable(value: Any) -> Any:
+    if isinstance(value, list):
+        return tuple(map(_hashable, value))
+    if not isinstance(value, Hashable):
+        raise TypeError(f"{quoted(value)} cannot be an item")
+    return value

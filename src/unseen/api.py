@@ -1,8 +1,9 @@
 """The one-call jobs."""
 
 import math
+import sys
 from collections.abc import Iterable, Iterator
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from os import PathLike
 from pathlib import Path
 from typing import Literal, cast
@@ -109,5 +110,4 @@ def fresh_values(
 
 
 def _first(n: int, values: Iterator[Item]) -> Iterator[Item]:
-    """`islice`, for counts of any size."""
-    return (value for _, value in zip(range(n), values, strict=False))
+    return islice(values, min(n, sys.maxsize))

@@ -1,6 +1,6 @@
 """What the layers above ask of a language, whatever its items are."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Hashable, Iterable, Iterator, MutableMapping, Sequence, Sized
 from itertools import islice
 from typing import Any, Protocol, TypeVar, cast
 
@@ -12,6 +12,9 @@ Item_co = TypeVar("Item_co", bound=Hashable, covariant=True)
 
 Size = int | float
 """An exact count, or `math.inf`."""
+
+Bookmarks = MutableMapping[str, int]
+"""How far each order has been used. An order starts at its bookmark, and keeps it up to date."""
 
 
 class Language(Protocol[Item_co]):

@@ -44,16 +44,8 @@ def accepts(term: Term) -> bool:
     return _passes(term, END, START) is ANYTHING
 
 
-def matches(term: Term, text: str, meter: Meter) -> bool:
-    # Reading is free while the states stay about as heavy as the first.
-    allowance = 2 * term.weight + EDGE_STEPS
-    for char in text:
-        if term.weight > allowance:
-            meter.spend(term.weight)
-        term = _derive(term, char, START)
-        if term is NOTHING:
-            return False
-    return accepts(term)
+def derive(term: Term, char: str) -> Term:
+    return _derive(term, char, START)
 
 
 def transitions(term: Term, meter: Meter) -> list[tuple[CharSet, Term]]:

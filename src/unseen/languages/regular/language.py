@@ -1,30 +1,27 @@
 """`Regular`, the public face of terms."""
 
+import heapq
+import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain, islice
-from random import Random
-from typing import cast
+from itertools import chain, islice, starmap
 
 from unseen.budget import DEFAULT_BUDGET, Meter, positive
 from unseen.errors import BudgetExceeded
-from unseen.languages.base import Size, distinct, essential, intersection
+from unseen.languages.base import Bookmarks, Size, distinct, essential
 from unseen.languages.regular import queries
-from unseen.languages.regular.build import both, either, negate
+from unseen.languages.regular.build import both, either, negate, run_of
 from unseen.languages.regular.charset import DEFAULT_ALPHABET, SCALARS, CharSet
-from unseen.languages.regular.derivatives import matches
 from unseen.languages.regular.dfa import Dfa
+from unseen.languages.regular.matching import Matcher
 from unseen.languages.regular.parser import parse, parse_alphabet
 from unseen.languages.regular.product import Product
-from unseen.languages.regular.ranking import Ranking
-from unseen.languages.regular.sampling import like_order
+from unseen.languages.regular.ranking import Ranking, Slice
 from unseen.languages.regular.spelling import spelled
 from unseen.languages.regular.terms import NOTHING, Both, Term
 from unseen.languages.regular.writer import write_class, write_lookahead
 from unseen.phrasing import counted, listed
-
-_TIDYING_SHARE = 10  # a nicer spelling is worth a tenth of the budget
 
 
 class Regular:
@@ -52,19 +49,6 @@ class Regular:
         """The exact number of strings, or `math.inf`."""
         return queries.size(self._term, self._meter())
 
-    def size_up_to(self, limit: int) -> int:
-        """`min(size, limit)`, often for far less work than `size`."""
-        return Ranking(self._meter()).size_up_to(self._term, limit)
-
-    def sample(self, seed: int | None = None, like: Iterable[str] = ()) -> Iterator[str]:
-        r"""Every string once, in random order, those that resemble the examples in `like` first.
-
-        >>> next(Regular(r".+").sample(seed=0, like=["AB-1"]))
-        'LK-2'
-        """
-        rng = Random(None if seed is None else str(seed))  # as integers, 1 and -1 would agree
-        return like_order(self._term, distinct(like), rng, self._meter)
-
     @cached_property
     def pattern(self) -> str:
         """A readable regex for `re.fullmatch` with `re.ASCII`, exact over the alphabet."""
@@ -72,15 +56,42 @@ class Regular:
         with suppress(BudgetExceeded):  # superfluous parts make it longer, but no less exact
             if isinstance(term, Both):
                 parts = sorted(term.parts, key=lambda part: write_lookahead(part, alphabet))
-                needed = essential([_of(part, alphabet, self._budget, {}) for part in parts])
-                term = cast(Regular, intersection(needed))._term
-        return spelled(term, alphabet, self._budget // _TIDYING_SHARE)
+                alone = [_of(both([p, run_of(SCALARS)]), alphabet, self._budget, {}) for p in parts]
+                part_of = dict(zip(map(id, alone), parts, strict=True))
+                term = both(part_of[id(needed)] for needed in essential(alone))
+        return spelled(term, alphabet, self._budget)
 
-    def __contains__(self, item: object) -> bool:
-        return isinstance(item, str) and matches(self._term, item, self._meter())
+    def size_up_to(self, limit: int) -> int:
+        """`min(size, limit)`, often for far less work than `size`."""
+        return self._ranking().size_up_to(self._ranked, limit)
+
+    def sample(self, seed: int | None = None, like: Iterable[str] = ()) -> Iterator[str]:
+        r"""Every string once, in random order, those that resemble the examples in `like` first.
+
+        >>> next(Regular(r".+").sample(seed=0, like=["AB-1"]))
+        'WO-6'
+        """
+        return self.resume({}, secrets.randbits(128) if seed is None else seed, distinct(like))
+
+    def resume(self, bookmarks: Bookmarks, seed: int | None, like: Sequence[str]) -> Iterator[str]:
+        """The seeded order, or shortlex for no seed, less what the bookmarks show to be used."""
+        from unseen.languages.regular import draws, sampling  # NumPy takes a while to load
+
+        if seed is not None:
+            batches = sampling.like_order(self._ranked, like, str(seed), self._ranking, bookmarks)
+            return chain.from_iterable(batches)
+
+        def merged(length: int, slices: list[Slice]) -> Iterable[str]:
+            runs = [draws.in_order(part, length, bookmarks) for part in slices]
+            return heapq.merge(*runs) if runs[1:] else runs[0]
+
+        return chain.from_iterable(starmap(merged, self._ranking().shortlex(self._ranked)))
 
     def __iter__(self) -> Iterator[str]:
-        return chain.from_iterable(Ranking(self._meter()).shortlex(self._term))
+        return self.resume({}, None, [])
+
+    def __contains__(self, item: object) -> bool:
+        return isinstance(item, str) and self._matcher.matches(item)
 
     def __bool__(self) -> bool:
         return queries.shortest_length(self._term, self._meter()) is not None
@@ -134,8 +145,23 @@ class Regular:
     @cached_property
     def _fingerprint(self) -> int:
         """Equal languages agree on their shortest strings, which are cheap to reach."""
-        slices = Ranking(self._meter()).shortlex(self._term)
-        return hash(tuple((strings.size, strings.unrank(0)) for strings in islice(slices, 1)))
+        shortest = islice(self._ranking().shortlex(self._ranked), 1)
+        slices = [part for _, parts in shortest for part in parts]
+        first = min((part.first for part in slices), default=None)
+        return hash((sum(part.size for part in slices), first))
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self._term, self._meter())
+
+    @property
+    def _ranked(self) -> Term:
+        """What to ask of a `_ranking` for this language's strings."""
+        return self._term
+
+    def _ranking(self) -> Ranking:
+        """New tables, with a budget of their own."""
+        return Ranking(self._meter())
 
     def _joined(self, other: "Regular", term: Term, alphabet: CharSet) -> "Regular":
         return _of(term, alphabet, max(self._budget, other._budget), other._names | self._names)

@@ -1,7 +1,6 @@
 """Numbering the strings of each length, so that any of them can be had by its rank."""
 
-from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from unseen.budget import Meter
 from unseen.languages.regular.build import both, run_of
@@ -15,37 +14,48 @@ STEPS_PER_CHARACTER = 600  # a slice this cheap is no blow-up, just the cost of 
 PATIENCE = 8  # empty lengths in a row before it pays to search for the next value
 
 
+Branch = tuple[int, int, "Slice"]
+"""The strings that begin in an interval of code points, and go on in a slice."""
+
+
 class Slice:
     """The strings of one length in a language, in code point order."""
 
-    __slots__ = ("_branches", "_starts", "size")
+    __slots__ = ("branches", "size")
 
-    def __init__(self, size: int = 0) -> None:
-        self.size = size
-        self._starts: list[int] = []
-        self._branches: list[tuple[int, Slice]] = []
-
-    def extend(self, start: int, stop: int, rest: "Slice") -> None:
-        """Append the strings that begin in an interval of code points and go on in `rest`."""
-        self._starts.append(self.size)
-        self._branches.append((start, rest))
-        self.size += (stop - start) * rest.size
+    def __init__(self, branches: tuple[Branch, ...] = (), size: int = 0) -> None:
+        self.branches = branches
+        self.size: int = size + sum([(stop - start) * rest.size for start, stop, rest in branches])
 
     @property
-    def bits(self) -> int:
-        return len(self._starts) * self.size.bit_length()
-
-    def unrank(self, rank: int) -> str:
+    def first(self) -> str:
         chars, node = [], self
-        while starts := node._starts:
-            branch = bisect_right(starts, rank) - 1
-            first, node = node._branches[branch]
-            offset, rank = divmod(rank - starts[branch], node.size)
-            chars.append(chr(first + offset))
+        while node.branches:
+            start, _, node = node.branches[0]
+            chars.append(chr(start))
         return "".join(chars)
 
-    def __iter__(self) -> Iterator[str]:
-        return map(self.unrank, range(self.size))
+    def pieces(self, most: int) -> Iterator["Slice"]:
+        """The same strings in the same order, split by prefix into slices of at most so many."""
+        prefix: list[int] = []
+        stack: list[Iterator[tuple[int, Slice]]] = [iter([(0, self)])]
+        while stack:
+            if (step := next(stack[-1], None)) is None:
+                stack.pop()
+                continue
+            prefix[len(stack) - 1 :], node = step[:1], step[1]
+            if node.size > most:
+                stack.append(node._successors())
+                continue
+            for code in reversed(prefix[1:]):
+                node = Slice(((code, code + 1, node),))
+            yield node
+
+    def _successors(self) -> Iterator[tuple[int, "Slice"]]:
+        return ((code, rest) for start, stop, rest in self.branches for code in range(start, stop))
+
+
+END, DEAD = Slice(size=1), Slice()
 
 
 class Ranking:
@@ -54,15 +64,17 @@ class Ranking:
     def __init__(self, meter: Meter) -> None:
         self._meter = meter
         self._slices: dict[tuple[Term, int], Slice] = {}
+        self._interned: dict[tuple[Branch, ...], Slice] = {(): DEAD}
 
-    def slice(self, term: Term, length: int) -> Slice:
+    def slices(self, term: Term, length: int) -> list[Slice]:
+        """Disjoint slices, none empty, that hold the term's matches of this length."""
         key = fitted(term, length), length
         if key not in self._slices:
             spent = self._meter.spent
             self._build(*key)
             if self._slices[key].size:
                 self._meter.refund(min(self._meter.spent - spent, length * STEPS_PER_CHARACTER))
-        return self._slices[key]
+        return [self._slices[key]] if self._slices[key].size else []
 
     def lengths(self, term: Term, start: int = 0) -> Iterator[int]:
         """Ascending lengths, among them every one from `start` up at which the term has a match."""
@@ -70,20 +82,19 @@ class Ranking:
         misses = 0
         while length is not None and length <= term.longest:
             yield length
-            misses = 0 if self.slice(term, length).size else misses + 1
+            misses = 0 if self.slices(term, length) else misses + 1
             length += 1
             if misses == PATIENCE:
                 length = shortest_length(both([term, run_of(EVERY, length)]), self._meter)
 
-    def shortlex(self, term: Term) -> Iterator[Slice]:
-        slices = (self.slice(term, length) for length in self.lengths(term))
-        return (strings for strings in slices if strings.size)
+    def shortlex(self, term: Term) -> Iterator[tuple[int, list[Slice]]]:
+        return ((n, slices) for n in self.lengths(term) if (slices := self.slices(term, n)))
 
     def size_up_to(self, term: Term, limit: int) -> int:
         total = 0
-        for strings in self.shortlex(term):
+        for _, slices in self.shortlex(term):
             self._meter.spend(STEPS_PER_CHARACTER)  # no value is drawn to make up for the refund
-            total += strings.size
+            total += sum(part.size for part in slices)
             if total >= limit:
                 return limit
         return total
@@ -97,7 +108,7 @@ class Ranking:
             targets = {target for moves in layers[-1].values() for _, target in moves}
             states = {target for target in targets if (target, left - 1) not in self._slices}
         for state in states:
-            self._slices[state, 0] = Slice(int(accepts(state)))
+            self._slices[state, 0] = END if accepts(state) else DEAD
         while layers:
             layer = layers.pop()
             left = length - len(layers)
@@ -110,14 +121,24 @@ class Ranking:
         return [move for move in moves if move[1] is not NOTHING]
 
     def _joined(self, moves: list[tuple[CharSet, Term]], left: int) -> Slice:
-        joined = Slice()
         branches = [
             (start, stop, rest)
             for chars, target in moves
             if (rest := self._slices[target, left - 1]).size
             for start, stop in chars.intervals()
         ]
-        for branch in sorted(branches):
-            joined.extend(*branch)
-        self._meter.spend(3 * len(branches) + joined.bits // STORED_BITS_PER_STEP)
+        joined = self._shared(sorted(branches))
+        bits = len(branches) * joined.size.bit_length()
+        self._meter.spend(3 * len(branches) + bits // STORED_BITS_PER_STEP)
         return joined
+
+    def _shared(self, branches: Iterable[Branch]) -> Slice:
+        """Equal slices are one object, so tables are small and depend on the language alone."""
+        merged: list[Branch] = []
+        for start, stop, rest in branches:
+            if merged and merged[-1][1] == start and merged[-1][2] is rest:
+                start = merged.pop()[0]
+            merged.append((start, stop, rest))
+        if (key := tuple(merged)) not in self._interned:
+            self._interned[key] = Slice(key)
+        return self._interned[key]

@@ -5,61 +5,72 @@ import string
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate, groupby
-from random import Random
+from functools import cache
+from itertools import groupby, repeat
 
-from unseen.budget import Meter
+from unseen.languages.base import Bookmarks
 from unseen.languages.regular.build import both, either, negate, run_of, sequence
 from unseen.languages.regular.charset import DIGIT, LOWER, PRINTABLE_ASCII, UPPER, CharSet, union
-from unseen.languages.regular.ranking import Ranking
+from unseen.languages.regular.draws import shuffled
+from unseen.languages.regular.ranking import Ranking, Slice
 from unseen.languages.regular.terms import NOTHING, Term
 
 # Examples of one length with more shapes than this, such as hashes, mix their kinds freely.
 MAX_SHAPES = 16
 
 _KINDS = {"0": DIGIT, "A": UPPER, "a": LOWER}
-_TO_SHAPE = str.maketrans(
-    string.digits + string.ascii_uppercase + string.ascii_lowercase,
-    "0" * 10 + "A" * 26 + "a" * 26,
+_TO_SHAPE = bytes.maketrans(
+    (string.digits + string.ascii_uppercase + string.ascii_lowercase).encode(),
+    b"0" * 10 + b"A" * 26 + b"a" * 26,
 )
 
 
 def like_order(
-    term: Term, examples: Iterable[str], rng: Random, new_meter: Callable[[], Meter]
-) -> Iterator[str]:
+    term: Term,
+    examples: Sequence[str],
+    seed: str,
+    new_ranking: Callable[[], Ranking],
+    bookmarks: Bookmarks,
+) -> Iterator[list[str]]:
     """The tiers are disjoint languages, so no draw is wasted and none stalls near the end.
 
     Each tier has its own tables and budget, which go when it is used up.
     """
-    shapes: dict[int, set[str]] = defaultdict(set)
-    weights: Counter[int] = Counter()
-    for example in examples:
-        shapes[len(example)].add(example.translate(_TO_SHAPE))
-        weights[len(example)] += 1
-    mixed = {length: _kinds_by_position(group) for length, group in shapes.items()}
-    exact = {
-        length: either(_kinds_by_position([shape]) for shape in group)
-        if len(group) <= MAX_SHAPES
-        else mixed[length]
-        for length, group in shapes.items()
-    }
+    shapes = _shapes_by_length(examples)
+    weights = Counter(map(len, examples))
+    mixed = cache(lambda length: _kinds_by_position(shapes[length]) if weights[length] else NOTHING)
+
+    @cache
+    def exact(length: int) -> Term:
+        if len(shapes[length]) > MAX_SHAPES:
+            return mixed(length)
+        return either(_kinds_by_position([shape]) for shape in shapes[length])
 
     def tier(
-        pools: Mapping[int, Term], weights: Mapping[int, int], ranking: Ranking
-    ) -> Iterator[str]:
-        draws = {length: _shuffled(pools[length], length, rng, ranking) for length in sorted(pools)}
-        return _interleaved(draws, weights, rng)
+        pool: Callable[[int], list[Term]], weights: Mapping[int, int], ranking: Ranking
+    ) -> Iterator[list[str]]:
+        def slices_of(length: int) -> list[Slice]:
+            return ranking.slices(both([term, *pool(length)]), length)
 
-    yield from tier({n: both([term, exact[n]]) for n in shapes}, weights, Ranking(new_meter()))
-    yield from tier(
-        {n: both([term, mixed[n], negate(exact[n])]) for n in shapes}, weights, Ranking(new_meter())
-    )
+        return shuffled(slices_of, weights, seed, bookmarks)
+
+    yield from tier(lambda n: [exact(n)], weights, new_ranking())
+    yield from tier(lambda n: [mixed(n), negate(exact(n))], weights, new_ranking())
     printable = run_of(PRINTABLE_ASCII)
-    for rest in both([term, printable]), both([term, negate(printable)]):
-        ranking = Ranking(new_meter())
-        for lengths in _by_distance(rest, sorted(shapes) or [0], ranking):
-            pools = {n: both([rest, negate(mixed.get(n, NOTHING))]) for n in lengths}
-            yield from tier(pools, dict.fromkeys(lengths, 1), ranking)
+    for kind in printable, negate(printable):
+        ranking = new_ranking()
+        for lengths in _by_distance(both([term, kind]), sorted(shapes) or [0], ranking):
+            pools = {n: [kind, negate(mixed(n))] for n in lengths}
+            yield from tier(pools.__getitem__, dict.fromkeys(lengths, 1), ranking)
+
+
+def _shapes_by_length(examples: Sequence[str]) -> dict[int, list[str]]:
+    """By way of bytes, which translate several times as fast."""
+    encoded = map(str.encode, examples, repeat("utf-8"), repeat("replace"))
+    shapes = defaultdict(list)
+    for shape in map(bytes.decode, set(map(bytes.translate, encoded, repeat(_TO_SHAPE)))):
+        shapes[len(shape)].append(shape)
+    return dict(shapes)
 
 
 def _kinds_by_position(shapes: Iterable[str]) -> Term:
@@ -82,32 +93,3 @@ def _by_distance(term: Term, centres: Sequence[int], ranking: Ranking) -> Iterat
     beyond = ranking.lengths(term, centres[-1] + 1)
     for _, lengths in groupby(heapq.merge(within, beyond, key=distance), key=distance):
         yield list(lengths)
-
-
-def _interleaved(
-    draws: dict[int, Iterator[str]], weights: Mapping[int, int], rng: Random
-) -> Iterator[str]:
-    """Choose a length by weight for each string, until all lengths are used up."""
-    while len(draws) > 1:
-        lengths = list(draws)
-        totals = list(accumulate(weights[length] for length in lengths))
-        while True:
-            [length] = rng.choices(lengths, cum_weights=totals)
-            if (value := next(draws[length], None)) is None:
-                break
-            yield value
-        del draws[length]
-    for last in draws.values():
-        yield from last
-
-
-def _shuffled(term: Term, length: int, rng: Random, ranking: Ranking) -> Iterator[str]:
-    """A Fisher-Yates shuffle of the ranks, which stores only those that it has moved."""
-    strings = ranking.slice(term, length)
-    moved: dict[int, int] = {}
-    for last in reversed(range(strings.size)):
-        pick = rng.randrange(last + 1)
-        rank = moved.get(pick, pick)
-        moved[pick] = moved.get(last, last)
-        moved.pop(last, None)
-        yield strings.unrank(rank)

@@ -1,7 +1,6 @@
 """Choosing the most readable of the patterns for a language."""
 
 from contextlib import suppress
-from itertools import chain
 
 from unseen.budget import Meter
 from unseen.errors import BudgetExceeded, UnsupportedPattern
@@ -14,6 +13,7 @@ from unseen.languages.regular.terms import Term
 from unseen.languages.regular.writer import write
 
 MAX_LISTED = 50
+_TIDYING_SHARE = 10  # a nicer spelling is worth a tenth of the budget
 _EFFORT = {"(?:": 10, "(?=": 40, "(?!": 40}  # to read each, in characters
 _TIDY_BONUS = 5  # so that \d\d gives way to \d{2}
 
@@ -23,10 +23,11 @@ def spelled(term: Term, alphabet: CharSet, budget: int) -> str:
     direct = write(term, alphabet)
     tidy: list[str] = []
     with suppress(BudgetExceeded, UnsupportedPattern):
-        meter = Meter(budget)
+        meter = Meter(budget // _TIDYING_SHARE)
         dfa = Dfa.of(term, meter).minimal()
         if dfa.size(meter) <= MAX_LISTED:
-            words = chain.from_iterable(Ranking(meter).shortlex(term))
+            slices = (strings for _, [strings] in Ranking(meter).shortlex(term))
+            words = (word.first for strings in slices for word in strings.pieces(1))
             tidy.append(write(either(map(_literal, words)), alphabet))
         tidy.insert(0, write(plain_term(dfa, meter), alphabet))
     best = min(tidy, key=_effort, default=direct)

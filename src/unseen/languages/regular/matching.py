@@ -1,0 +1,55 @@
+"""Membership, in linear time."""
+
+from functools import reduce
+from operator import getitem
+
+from unseen.budget import Meter
+from unseen.languages.regular.derivatives import EDGE_STEPS, accepts, derive
+from unseen.languages.regular.terms import Term
+
+MAX_TRANSITIONS = 50_000  # kept at a time
+
+
+class _State(dict[str, "_State"]):
+    """The successors by character. A known one costs a dictionary look-up and no Python."""
+
+    __slots__ = ("accepting", "matcher", "term")
+
+    def __init__(self, term: Term, matcher: "Matcher") -> None:
+        self.term, self.matcher = term, matcher
+        self.accepting: bool | None = None
+
+    def __missing__(self, char: str) -> "_State":
+        target = self[char] = self.matcher.follow(self.term, char)
+        return target
+
+
+class Matcher:
+    """A term's automaton, built as far as the strings that it is asked about lead."""
+
+    def __init__(self, term: Term, meter: Meter) -> None:
+        self._meter = meter
+        self._start = _State(term, self)
+        self._states = {term: self._start}
+        self._transitions = 0
+
+    def matches(self, text: str) -> bool:
+        self._meter.spent = 0
+        state: _State = reduce(getitem, text, self._start)
+        if state.accepting is None:
+            state.accepting = accepts(state.term)
+        return state.accepting
+
+    def follow(self, term: Term, char: str) -> _State:
+        # Reading is free while the states stay about as heavy as the first.
+        if term.weight > 2 * self._start.term.weight + EDGE_STEPS:
+            self._meter.spend(term.weight)
+        self._transitions += 1 + term.weight // EDGE_STEPS
+        if self._transitions > MAX_TRANSITIONS:
+            for state in list(self._states.values()):
+                state.clear()
+            self._states, self._transitions = {self._start.term: self._start}, 0
+        target = derive(term, char)
+        if target not in self._states:
+            self._states[target] = _State(target, self)
+        return self._states[target]

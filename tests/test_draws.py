@@ -1,0 +1,89 @@
+"""The bulk tables, against a plain reference that takes one character at a time."""
+
+import itertools
+import math
+from collections import Counter
+from random import Random
+
+import numpy as np
+import pytest
+from support import fits, random_pattern, take
+
+from unseen import Regular
+from unseen.languages.regular import matching
+from unseen.languages.regular.bulk import MAX_RANKS, RankTable
+
+
+def unrank(node, rank):
+    text = ""
+    while node.branches:
+        for start, stop, rest in node.branches:
+            offset, remainder = divmod(rank, rest.size)
+            if offset < stop - start:
+                text, node, rank = text + chr(start + offset), rest, remainder
+                break
+            rank -= (stop - start) * rest.size
+    return text
+
+
+@pytest.mark.parametrize("alphabet", ["[ab-]", "[ -~]", r"[\0-\xff]", r"[\s\S]"])
+def test_tables_agree_with_the_reference(alphabet):
+    rng, compared = Random(alphabet), 0
+    for _ in range(60):
+        pattern = random_pattern(rng)
+        language = Regular(pattern, alphabet)
+        for _, [strings] in take(language._ranking().shortlex(language._term), 3):
+            if strings.size <= MAX_RANKS:
+                ranks = [0, strings.size - 1, *(rng.randrange(strings.size) for _ in range(20))]
+                values = RankTable([strings]).at(np.array(ranks))
+                assert values == [unrank(strings, rank) for rank in ranks], pattern
+                assert all(fits(pattern, value) for value in values), pattern
+                compared += 1
+    assert compared > 50
+
+
+def test_shortlex_goes_on_past_machine_integers():
+    expected = (f"{number:064x}" for number in range(5000))
+    assert take(Regular("[0-9a-f]{64}"), 5000) == list(expected)
+
+
+@pytest.mark.parametrize("size", [1, 2, 4096, 4097, 8193, 65_536])
+def test_a_shuffle_is_a_permutation_at_every_size(size):
+    language = Regular(f"[\U00010000-{chr(0x10000 + size - 1)}]")
+    assert sorted(map(ord, language.sample(size))) == list(range(0x10000, 0x10000 + size))
+
+
+def test_neighbouring_draws_are_unrelated():
+    values = take(Regular(r"\d{7}").sample(0), 20_001)
+    for position in 0, 3, 6:
+        pairs = Counter((a[position], b[position]) for a, b in itertools.pairwise(values))
+        # Chi-squared with 99 degrees of freedom is below 149 in 999 cases of 1,000.
+        assert sum((count - 200) ** 2 / 200 for count in pairs.values()) < 149
+
+
+def test_unequal_branches_keep_their_odds_past_machine_integers():
+    values = take(Regular(r"a\d{30}|b[0-2]\d{29}").sample(0), 13_000)
+    assert math.isclose(sum(value[0] == "b" for value in values), 3000, abs_tol=200)
+
+
+def test_a_longer_run_begins_as_a_shorter_one():
+    language = Regular(r"\w+")
+    like = ["ab1", "Q", "x" * 40]
+    assert take(language.sample(5, like), 3000)[:70] == take(language.sample(5, like), 70)
+
+
+@pytest.mark.parametrize("seed", [None, 0])
+def test_an_order_resumes_near_its_bookmarks_and_loses_nothing(seed):
+    language, bookmarks = Regular(r"\d{4}|[a-z]{3}"), {}
+    first = take(language.resume(bookmarks, seed, ["1234", "abc"]), 6000)
+    rest = list(language.resume(bookmarks, seed, ["1234", "abc"]))
+    assert len(set(first + rest)) == language.size
+    assert len(set(first) & set(rest)) < 1000
+
+
+def test_matching_is_right_when_its_cache_overflows(monkeypatch):
+    monkeypatch.setattr(matching, "MAX_TRANSITIONS", 5)
+    rng, pattern = Random(0), "[ab]*a[ab]{6}"
+    language = Regular(pattern)
+    for text in ("".join(rng.choices("ab", k=30)) for _ in range(200)):
+        assert (text in language) == fits(pattern, text)

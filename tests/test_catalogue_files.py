@@ -63,8 +63,7 @@ def test_each_form_gives_the_same_catalogue(tmp_path, name, text, windows):
         ("f.csv", 'name,pattern\na,"x\nb,y\n', "line 2.*quotes"),
         ("f.csv", "name,pattern\nx,y\na,\n", "line 3.*'a' has no pattern"),
         ("f.csv", "name,pattern\n,x\n", "line 2.*no name"),
-        ("f.csv", "name,pattern\na,x\n\u00e9,y\n".encode("cp1252"), "line 3.*UTF-8"),
-        ("f.csv", CSV.encode("utf-16"), "line 1.*UTF-8"),
+        ("f.csv", CSV.encode("utf-16-le"), "byte-order mark"),
         ("f.xlsx", b"PK\x03\x04", "save it as CSV"),
         ("f.json", '{"a": "\\d"}', "backslashes are doubled"),
         ("f.json", '{"a": "\\bx"}', "'a' has a backspace"),
@@ -78,6 +77,13 @@ def test_each_form_gives_the_same_catalogue(tmp_path, name, text, windows):
 def test_a_faulty_file_is_refused_with_the_cause(tmp_path, name, content, message):
     with pytest.raises(UnseenError, match=message):
         load_catalogue(saved(tmp_path, name, content))
+
+
+@pytest.mark.parametrize(("name", "text"), [("f.csv", CSV), ("f.json", JSON), ("f.toml", TOML)])
+def test_windows_encodings(tmp_path, name, text):
+    assert list(load_catalogue(saved(tmp_path, name, text.encode("utf-16")))) == [*EXPECTED]
+    with pytest.warns(UnseenWarning, match="Windows-1252"):
+        assert list(load_catalogue(saved(tmp_path, name, text.encode("cp1252")))) == [*EXPECTED]
 
 
 @pytest.mark.parametrize("pattern", [" x", "x ", "x\u00a0"])

@@ -3,8 +3,12 @@
 from unseen.api import generate, load_catalogue
 from unseen.classes.base import LanguageClass
 from unseen.classes.catalogue import Catalogue
+from unseen.classes.checks import Checks
+from unseen.classes.common import common_formats
 from unseen.classes.dimension import Analysis
 from unseen.classes.from_closure import FromClosure
+from unseen.classes.shapes import Shapes
+from unseen.classes.union import Union, default_class
 from unseen.errors import (
     BudgetExceeded,
     Exhausted,
@@ -26,8 +30,10 @@ from unseen.generators.base import Generator
 from unseen.generators.burn_in import BurnIn
 from unseen.generators.closure import ClosureGenerator
 from unseen.generators.from_history import FromHistory
+from unseen.generators.guard import Guard
 from unseen.generators.naive_filter import NaiveFilter
 from unseen.generators.safe import SafeGenerator
+from unseen.io.ledger import Ledger
 from unseen.io.program import Program
 from unseen.io.report import write_report
 from unseen.languages.base import Language
@@ -42,6 +48,7 @@ __all__ = [
     "BudgetExceeded",
     "BurnIn",
     "Catalogue",
+    "Checks",
     "ClosureGenerator",
     "Counterexample",
     "Echo",
@@ -50,11 +57,13 @@ __all__ = [
     "FromHistory",
     "Generator",
     "GeneratorFailed",
+    "Guard",
     "Honest",
     "IllegalExample",
     "Integers",
     "Language",
     "LanguageClass",
+    "Ledger",
     "Mix",
     "NaiveFilter",
     "NoCandidate",
@@ -66,12 +75,16 @@ __all__ = [
     "SafeGenerator",
     "Scripted",
     "Search",
+    "Shapes",
     "Transcript",
+    "Union",
     "UnseenError",
     "UnseenWarning",
     "UnsupportedPattern",
     "Witness",
     "check",
+    "common_formats",
+    "default_class",
     "generate",
     "load_catalogue",
     "play",

@@ -7,24 +7,23 @@ from itertools import combinations
 from typing import Any, cast, overload
 
 from unseen.budget import DEFAULT_BUDGET, positive
-from unseen.classes.dimension import Analysis, Progress, analyze
+from unseen.classes.base import Hypotheses
+from unseen.classes.dimension import Analysis, Progress, analyze, silent
+from unseen.classes.survey import Fit, Survey
 from unseen.errors import (
-    BudgetExceeded,
-    NoCandidate,
-    OutsideAlphabet,
     PatternError,
     UnseenError,
     UnseenWarning,
     UnsupportedPattern,
 )
-from unseen.languages.base import Algebra, Item, distinct, intersection
+from unseen.languages.base import Algebra, Item
 from unseen.languages.regular.charset import EVERY
 from unseen.languages.regular.language import Regular, named
 from unseen.languages.regular.parser import parse_alphabet
 from unseen.phrasing import counted, listed, quoted
 
 
-class Catalogue(Mapping[str, Algebra[Item]]):
+class Catalogue(Hypotheses[Item], Mapping[str, Algebra[Item]]):
     r"""A read-only mapping from names to languages, given as patterns or as sets of any items.
 
     >>> formats = Catalogue({"order": r"ORD-\d{6}", "sku": r"[A-Z]{3}-\d+"})
@@ -97,26 +96,19 @@ class Catalogue(Mapping[str, Algebra[Item]]):
                 stacklevel=2,
             )
 
-    def candidates(self, examples: Iterable[Item]) -> list[str]:
-        """The names of the formats that hold every example, in catalogue order."""
-        try:
-            return self._names(self._narrowed(examples)[0])
-        except OutsideAlphabet:
-            raise
-        except NoCandidate:
-            return []
+    @overload
+    def closure(
+        self: "Catalogue[str]", examples: Iterable[str], tolerance: int = ...
+    ) -> Regular: ...
 
     @overload
-    def closure(self: "Catalogue[str]", examples: Iterable[str]) -> Regular: ...
+    def closure(self, examples: Iterable[Item], tolerance: int = ...) -> Algebra[Item]: ...
 
-    @overload
-    def closure(self, examples: Iterable[Item]) -> Algebra[Item]: ...
-
-    def closure(self, examples: Iterable[Any]) -> Any:
+    def closure(self, examples: Iterable[Any], tolerance: int = 0) -> Any:
         """The intersection of the candidates. Raises `NoCandidate` where there is none."""
-        return self._narrowed(examples)[1]
+        return super().closure(examples, tolerance)
 
-    def analyze(self, progress: Progress = lambda stage, done, total: None) -> Analysis:
+    def analyze(self, progress: Progress = silent) -> Analysis:
         """The closure dimension with its witness, or a lower bound if the budget runs out."""
         if self._analysis is None:
             self._analysis = analyze(self._distinct, self._budget, progress)
@@ -124,15 +116,11 @@ class Catalogue(Mapping[str, Algebra[Item]]):
 
     @property
     def dimension(self) -> int:
-        """The size of the largest finite closure. Exact, or else it raises `BudgetExceeded`."""
-        analysis = self.analyze()
-        if analysis.obstacle:
-            raise BudgetExceeded(f"the dimension is unknown: {analysis.obstacle}")
-        return analysis.dimension
+        """Never infinite, since the formats are finitely many."""
+        return int(super().dimension)
 
     @property
     def sample_complexity(self) -> int:
-        """The least threshold of any uniform generator, with or without replay."""
         return self.dimension + 1
 
     def __getitem__(self, name: str) -> Algebra[Item]:
@@ -155,35 +143,12 @@ class Catalogue(Mapping[str, Algebra[Item]]):
             first.setdefault(id(language), name)
         return {name: self[name] for name in first.values()}
 
-    def _names(self, languages: list[Algebra[Item]]) -> list[str]:
-        wanted = set(map(id, languages))
-        return [name for name, language in self.items() if id(language) in wanted]
+    def _survey(self, tolerance: int) -> Survey[Item]:
+        return Survey(self._fits, alphabet=self._alphabet, tolerance=tolerance)
 
-    def _narrowed(self, examples: Iterable[Item]) -> tuple[list[Algebra[Item]], Algebra[Item]]:
-        """The candidates and their intersection. An example inside that rules out none of them."""
-        left = list(self._distinct.values())
-        closure = None
-        for example in distinct(examples):
-            if closure is None or example not in closure:
-                holding = [language for language in left if example in language]
-                if not holding:
-                    raise self._refusal(example, self._names(left))
-                left, closure = holding, intersection(holding)
-        return left, intersection(left) if closure is None else closure
-
-    def _refusal(self, example: Item, remaining: list[str]) -> NoCandidate:
-        outside = (
-            [c for c in example if c not in self._alphabet] if isinstance(example, str) else []
-        )
-        if outside:
-            problem = f"has the character U+{ord(outside[0]):04X}, which is outside the alphabet"
-            return OutsideAlphabet(f"the example {quoted(example)} {problem}", example, remaining)
-        formats = listed(remaining, most=10)
-        if len(remaining) == len(self):
-            problem = f"fits no format in the catalogue ({formats})"
-        else:
-            problem = f"leaves no candidate: the earlier examples had left {formats}"
-        return NoCandidate(f"the example {quoted(example)} {problem}", example, remaining)
+    @cached_property
+    def _fits(self) -> tuple[Fit[Item], ...]:
+        return tuple(Fit(name, language) for name, language in self.items())
 
 
 def _checked_language(name: str, given: object) -> Algebra[Any]:

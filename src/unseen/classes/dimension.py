@@ -8,7 +8,7 @@ from unseen.budget import Meter
 from unseen.classes.families import FamilySearch
 from unseen.errors import BudgetExceeded
 from unseen.languages.atoms import atoms
-from unseen.languages.base import Algebra, Item, size_of
+from unseen.languages.base import Algebra, Item, Size, size_of
 from unseen.phrasing import listed
 
 MAX_UNMEASURED = 2  # each costs a whole budget, and after the first only a bound is left to gain
@@ -17,11 +17,15 @@ Progress = Callable[[str, int, int | None], None]
 """Told the stage of a long task, how much of it is done, and of how much if that is known."""
 
 
+def silent(stage: str, done: int, total: int | None) -> None:
+    """Progress that nobody watches."""
+
+
 @dataclass(frozen=True)
 class Analysis:
-    """The closure dimension, or a proven lower bound where `obstacle` says what ran out."""
+    """The closure dimension, or a proven lower bound where `obstacle` says what is in the way."""
 
-    dimension: int = 0
+    dimension: Size = 0
     witness_formats: tuple[str, ...] = ()
     """Formats whose intersection has `dimension` items. None of them is superfluous."""
     obstacle: str | None = None
@@ -31,7 +35,7 @@ class Analysis:
         return self.obstacle is None
 
     @property
-    def sample_complexity(self) -> int:
+    def sample_complexity(self) -> Size:
         return self.dimension + 1
 
 
@@ -62,7 +66,7 @@ def analyze(formats: Mapping[str, Algebra[Item]], budget: int, progress: Progres
         try:
             sizes = atoms([formats[name] for name in infinite], budget, subject)
             search = FamilySearch(sizes, Meter(budget, subject))
-            for size, members in search.improvements(best.dimension):
+            for size, members in search.improvements(int(best.dimension)):
                 best = Analysis(size, tuple(infinite[index] for index in members))
         except BudgetExceeded as error:
             obstacles.append(str(error))

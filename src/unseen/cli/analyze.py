@@ -1,13 +1,15 @@
 """`unseen analyze`."""
 
 import json
+import math
 import sys
 
 import click
 
-from unseen.classes.catalogue import Catalogue
+from unseen.classes.base import survey_of
 from unseen.classes.dimension import Analysis
 from unseen.classes.explanation import Bound
+from unseen.classes.union import Union
 from unseen.cli.limits import bound_lines
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.terminal import NEGATIVE_ANSWER, progress, say, write
@@ -38,10 +40,10 @@ def analyze(options: ClassOptions, as_json: bool) -> None:
         sys.exit(NEGATIVE_ANSWER)
 
 
-def _json(formats: Catalogue[str], analysis: Analysis) -> str:
+def _json(formats: Union[str], analysis: Analysis) -> str:
     return json.dumps(
         {
-            "formats": len(formats),
+            "formats": len(survey_of(formats).names),
             "dimension": digits(analysis.dimension),
             "sample_complexity": digits(analysis.sample_complexity),
             "witness_formats": analysis.witness_formats,
@@ -50,15 +52,18 @@ def _json(formats: Catalogue[str], analysis: Analysis) -> str:
     )
 
 
-def _prose(formats: Catalogue[str], analysis: Analysis) -> list[str]:
+def _prose(formats: Union[str], analysis: Analysis) -> list[str]:
     at_least = "" if analysis.exact else "at least "
     lines = [
-        f"Formats            {len(formats):,}",
+        f"Formats            {len(survey_of(formats).names):,}",
         f"Closure dimension  {at_least}{rounded(analysis.dimension)}",
         f"Sample complexity  {at_least}{counted(analysis.sample_complexity, 'distinct example')}",
     ]
-    if analysis.witness_formats:
-        witness = [Bound(formats[name], [name]) for name in analysis.witness_formats]
+    if analysis.dimension == math.inf:
+        lines[1:] = ["Closure dimension  infinite", "Sample complexity  infinite", ""]
+        lines += ["With shapes, every closure is finite, so no number of examples is enough."]
+    elif formats.catalogue and analysis.witness_formats:
+        witness = [Bound(formats.catalogue[name], [name]) for name in analysis.witness_formats]
         subject = "This format has" if len(witness) == 1 else "These formats share"
         lines += ["", f"{subject} {counted(analysis.dimension, 'value')}:", *bound_lines(witness)]
     elif analysis.exact:

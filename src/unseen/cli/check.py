@@ -8,6 +8,7 @@ import click
 
 from unseen.cli.games import (
     chosen_targets,
+    named_formats,
     require_line_alphabet,
     sample_complexity,
     threshold_option,
@@ -94,13 +95,14 @@ def check(
     require_line_alphabet(options.alphabet)
     with progress("Reading the catalogue"):
         formats = options.load()
-    targets = chosen_targets(formats, names) or None
+    catalogue = named_formats(formats)
+    targets = chosen_targets(catalogue, names) or catalogue
     threshold = threshold or sample_complexity(formats)
     try:
         with progress("Studying the class") as status:
             summary = search.check(
                 lambda: Program(command, timeout, quiet=True),
-                formats,
+                catalogue if len(formats.classes) == 1 else formats,
                 threshold=threshold,
                 replay=not no_replay,
                 targets=targets,

@@ -1,6 +1,7 @@
 """What the commands that play games share."""
 
 import json
+import math
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
@@ -10,6 +11,7 @@ from typing import Any, TypeVar
 import click
 
 from unseen.classes.catalogue import Catalogue
+from unseen.classes.union import Union
 from unseen.cli.terminal import progress, say, write
 from unseen.errors import UnseenError
 from unseen.game.table import score_table
@@ -74,12 +76,20 @@ def present(
     write(*(f"{game}\n" for game in games), *score_table(games))
 
 
-def sample_complexity(formats: Catalogue[str]) -> int:
+def sample_complexity(formats: Union[str]) -> int:
     with progress("Finding the threshold") as status:
         analysis = formats.analyze(status)
     if not analysis.exact:
         raise UnseenError(f"this needs --threshold or the exact dimension: {analysis.obstacle}")
-    return analysis.sample_complexity
+    if analysis.dimension == math.inf:
+        raise UnseenError("this needs --threshold: with shapes, the sample complexity is infinite")
+    return int(analysis.sample_complexity)
+
+
+def named_formats(formats: Union[str]) -> Catalogue[str]:
+    if formats.catalogue is None:
+        raise UnseenError("a target is a named format: add -f FILE, -f common or -e REGEX")
+    return formats.catalogue
 
 
 def chosen_targets(formats: Catalogue[str], names: Iterable[str]) -> dict[str, Algebra[str]]:

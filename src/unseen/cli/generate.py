@@ -1,18 +1,24 @@
 """`unseen generate`."""
 
 import sys
+from dataclasses import replace
+from typing import cast
 
 import click
 
-from unseen.api import Order, fresh_values, within_lengths
 from unseen.classes.explanation import Explanation
-from unseen.cli.limits import bound_lines, growth
-from unseen.cli.options import ClassOptions, class_options, examples, examples_argument, raw_option
-from unseen.cli.reading import explain_examples
-from unseen.cli.terminal import batches, progress, write
+from unseen.cli.inputs import ExampleOptions, TakenOptions, example_options, taken_options
+from unseen.cli.limits import assumption, growth, limit_lines
+from unseen.cli.options import ClassOptions, class_options, examples
+from unseen.cli.reading import study
+from unseen.cli.remedies import stronger_assumptions
+from unseen.cli.terminal import batches, progress, say, write
 from unseen.errors import BudgetExceeded, Exhausted
+from unseen.generators.batch import Batch, Order, within_lengths
 from unseen.io.examples import surviving
-from unseen.languages.base import is_empty
+from unseen.languages.base import Language, is_empty
+from unseen.languages.regular import Regular
+from unseen.languages.sifted import meet
 from unseen.phrasing import listed
 
 DEFAULT_COUNT = 10
@@ -20,13 +26,13 @@ DEFAULT_COUNT = 10
 
 @click.command(
     epilog=examples(
+        "unseen generate ids.txt",
+        "unseen generate orders.csv --column id -n 10000 --ledger issued.db",
         "unseen generate ids.txt -f formats.csv -n 1000 --seed 7",
         r"echo ORD-004217 | unseen generate - -e 'ORD-\d{6}' -e '[A-Z]+-\d+'",
         r"unseen generate -e '[A-C]\d' --all --order shortlex",
     )
 )
-@examples_argument
-@class_options
 @click.option(
     "-n",
     "count",
@@ -47,59 +53,79 @@ DEFAULT_COUNT = 10
 )
 @click.option("--min-length", metavar="A", type=int, default=0, help="Print no shorter value.")
 @click.option("--max-length", metavar="B", type=int, help="Print no longer value.")
-@raw_option
+@class_options
+@example_options
+@taken_options
 def generate(
     options: ClassOptions,
-    path: str | None,
+    reading: ExampleOptions,
+    taking: TakenOptions,
     count: int | None,
     everything: bool,
     seed: int | None,
     order: Order,
     min_length: int,
     max_length: int | None,
-    raw: bool,
 ) -> None:
     """Print new values that are certain to be valid.
 
     They are distinct, none is an example, and each fits every format that fits all the examples.
-    EXAMPLES is a file with one value a line, or - for standard input. If too few values exist,
-    none is printed and the status is 1.
+    EXAMPLES is plain lines, CSV, TSV or JSON Lines, or - for standard input. If too few values
+    exist, none is printed and the status is 1.
     """
     if everything and count is not None:
         raise click.UsageError("give -n or --all, not both")
     if not everything and count is None:
         count = DEFAULT_COUNT
-    explanation = explain_examples(options, path, raw)
-    language = within_lengths(explanation.closure & surviving(raw), min_length, max_length)
-    with progress("Looking for values"):
-        try:
-            values = fresh_values(language, explanation.examples, count, seed, order)
-        except Exhausted as error:
-            lines = _remedies(error, explanation, raw, min_length, max_length)
-            raise Exhausted("\n".join(lines), error.available) from None
+
+    def printable(closure: Language[str]) -> Language[str]:
+        return within_lengths(meet([closure, surviving(reading.raw)]), min_length, max_length)
+
+    taken = taking.excluded(reading)
+    with taking.ledger() as ledger:
+        found = study(options, reading, ledger)
+        explanation, shown = found.explanation, found.examples.values
+        taken.update(shown, found.examples.headings)
+        like = explanation.examples or shown
+        batch = Batch(printable(explanation.closure), like, taken, order, seed, ledger)
+        with progress("Looking for values"):
+            try:
+                values = batch.values(count)
+            except Exhausted as error:
+                lines = [f"{error}" + ("; --all prints what there is" if error.available else "")]
+                if taking.excluded_paths or ledger is not None:
+                    lines.append("That leaves out the values that are excluded or in the ledger.")
+                lines += _causes(explanation, reading.raw, min_length, max_length)
+                lines += stronger_assumptions(
+                    options,
+                    explanation,
+                    lambda closure: replace(batch, language=printable(closure)).can_give(
+                        count or 0
+                    ),
+                )
+                raise Exhausted("\n".join(lines), error.available) from None
+    if options.built_ins:
+        say(assumption(explanation))
     with progress("Generating", wanted=not sys.stdout.isatty()) as status:
         done = 0
-        for batch in batches(values):
-            write(*batch)
-            done += len(batch)
+        for lines in batches(values):
+            write(*lines)
+            done += len(lines)
             status("Generating", done, count)
 
 
-def _remedies(
-    error: Exhausted, explanation: Explanation[str], raw: bool, low: int, high: int | None
-) -> list[str]:
-    closure = explanation.closure
-    lines = [f"{error}" + ("; --all prints what there is" if error.available else "")]
-    if not explanation.examples and len(explanation.candidates) > 1:
-        lines.append(
-            "With no examples, a value must fit every format. Give a file, or - for a pipe."
-        )
+def _causes(explanation: Explanation, raw: bool, low: int, high: int | None) -> list[str]:
+    closure, lines = explanation.superset, []
+    if not explanation.examples and (explanation.shapes or len(explanation.candidates) > 1):
+        return ["With no examples, a value must fit every format. Give a file, or - for a pipe."]
     try:
-        if (low or high is not None) and not is_empty(closure - within_lengths(closure, low, high)):
+        if (low or high is not None) and not is_empty(
+            closure - cast(Regular, within_lengths(closure, low, high))
+        ):
             lines.append("That counts only some lengths: widen --min-length or --max-length.")
         if not raw and not is_empty((closure & surviving(raw=True)) - surviving(raw=False)):
             lines.append("That leaves out empty values and outer spaces: --raw keeps them.")
-        lines += ["The limit is:", *bound_lines(explanation.bounds), growth(explanation)]
+        lines += ["The limit is:", *limit_lines(explanation), growth(explanation)]
     except BudgetExceeded:  # the count stands, even if its cause is out of reach
         lines.append(f"The limit is among the candidates: {listed(explanation.candidates)}.")
     return lines

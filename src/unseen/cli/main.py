@@ -14,6 +14,7 @@ from unseen.cli.check import check
 from unseen.cli.demo import demo
 from unseen.cli.explain import explain
 from unseen.cli.generate import generate
+from unseen.cli.guard import guard
 from unseen.cli.options import examples
 from unseen.cli.play import play
 from unseen.cli.stream import stream
@@ -47,8 +48,9 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[generate, explain, analyze, stream, check, play, demo],
+    commands=[generate, guard, explain, analyze, stream, check, play, demo],
     epilog=examples(
+        "unseen generate ids.txt",
         "unseen generate ids.txt -f formats.csv -n 1000",
         r"echo ORD-004217 | unseen explain - -e 'ORD-\d{6}' -e '[A-Z]+-\d+'",
         "unseen demo burn-in",
@@ -60,8 +62,8 @@ class _Commands(click.Group):
 def main() -> None:
     """Make new, certainly valid values from examples, even when earlier output is among them.
 
-    Give a catalogue of formats and examples of one of them. You need not know which: the values
-    fit every format that the examples leave possible.
+    The values fit every format that the examples leave possible, among the built-in formats or
+    in a catalogue of your own.
     """
     warnings.simplefilter("always", UnseenWarning)
     warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")

@@ -7,6 +7,7 @@ import click
 from unseen.classes.catalogue import Catalogue
 from unseen.cli.games import (
     chosen_targets,
+    named_formats,
     output_options,
     present,
     require_line_alphabet,
@@ -97,7 +98,7 @@ def play(
     with progress("Reading the catalogue"):
         formats = options.load()
     with progress("Preparing the adversary"):
-        adversary = _adversary(kind, formats, target, rate, seed)
+        adversary = _adversary(kind, named_formats(formats), target, rate, seed)
     if target is not None and kind == "witness":
         say("the witness names its own target, so --target has no effect")
     threshold = threshold or sample_complexity(formats) - (kind == "witness")

@@ -1,53 +1,106 @@
-"""From a command's examples and class to what they establish."""
+"""From a command's examples and class to what they establish, with a word on what looks wrong."""
 
-import sys
-from pathlib import Path
+from contextlib import suppress
+from dataclasses import dataclass
 
+from unseen.classes.base import closure_of
 from unseen.classes.explanation import Explanation
+from unseen.classes.union import Union
+from unseen.cli.inputs import ExampleOptions
 from unseen.cli.options import ClassOptions
 from unseen.cli.terminal import progress, say
 from unseen.errors import NoCandidate, OutsideAlphabet, UnseenError
-from unseen.io.examples import STANDARD_INPUT, Examples, parse_examples, read_examples
-from unseen.io.text import decode
-from unseen.phrasing import quoted
+from unseen.generators.register import evidence_among
+from unseen.io.examples import Examples
+from unseen.io.ledger import Ledger
+from unseen.phrasing import counted, listed, quoted
+
+MOST_NAMED = 10
+_RARE = "has a layout or characters that too few others have"
 
 
-def explain_examples(options: ClassOptions, path: str | None, raw: bool) -> Explanation[str]:
+@dataclass(frozen=True)
+class Study:
+    examples: Examples
+    formats: Union[str]
+    explanation: Explanation
+
+
+def study(options: ClassOptions, reading: ExampleOptions, ledger: Ledger | None = None) -> Study:
     with progress("Reading the catalogue"):
         formats = options.load()
-    examples = _read(path, raw)
+    with progress("Reading the examples", wanted=reading.path != "-"):
+        examples = reading.read()
     with progress("Matching the examples"):
+        evidence = evidence_among(examples.values, ledger)
         try:
-            explanation = Explanation(examples.lines, formats)
+            explanation = Explanation(evidence, formats, reading.tolerance)
         except NoCandidate as error:
-            line = examples.lines[str(error.example)]
-            raise UnseenError(f"{examples.source}, line {line}: {error}") from None
-        trimming_mattered = _trimming_mattered(examples, explanation)
-    if trimming_mattered:
-        written, line = next(
-            (text, line) for text, line in examples.written.items() if text not in examples.lines
-        )
-        say(
-            f"warning: outer spaces or tabs were trimmed, first from {quoted(written)} on line "
-            f"{line}, and that changes the candidates; --raw keeps them"
-        )
-    if path is not None and not examples.lines:
-        say(f"warning: {examples.source} has no examples, so every format is a candidate")
-    return explanation
+            [line] = examples.lines([str(error.example)]).values()
+            remedy = _tolerance_remedy(error, formats, evidence, reading.tolerance)
+            raise UnseenError(f"{examples.source}, line {line}: {error}{remedy}") from None
+        found = Study(examples, formats, explanation)
+        notes = [*_trimming(found), *_headings(found), *_wrong_examples(found)]
+    if reading.path is not None and not evidence:
+        lack = "only values that the ledger issued" if examples.values else "no examples"
+        notes.append(f"warning: {examples.source} has {lack}, so every format is a candidate")
+    for note in notes:
+        say(note)
+    return found
 
 
-def _read(path: str | None, raw: bool) -> Examples:
-    if path is None:
-        return Examples()
-    if path == "-":
-        return parse_examples(decode(sys.stdin.buffer.read(), STANDARD_INPUT), STANDARD_INPUT, raw)
-    return read_examples(Path(path), raw)
+def _tolerance_remedy(
+    error: NoCandidate, formats: Union[str], examples: list[str], tolerance: int
+) -> str:
+    if not isinstance(error, OutsideAlphabet) and len(examples) > tolerance + 2:
+        with suppress(NoCandidate):
+            closure_of(formats, examples, tolerance + 1)
+            return f"; if an example is wrong, --tolerate {tolerance + 1} sets it aside"
+    return ""
 
 
-def _trimming_mattered(examples: Examples, explanation: Explanation[str]) -> bool:
-    if examples.written.keys() == examples.lines.keys():
-        return False
-    try:
-        return explanation.formats.candidates(examples.written) != explanation.candidates
-    except OutsideAlphabet:
-        return True
+def _trimming(found: Study) -> list[str]:
+    if not (written := found.examples.untrimmed()):
+        return []
+    explanation, trimmed = found.explanation, set(found.examples.values)
+    evidence = set(explanation.examples)
+    shown = [text for text in written if text not in trimmed or text in evidence]
+    with suppress(OutsideAlphabet):
+        if found.formats.candidates(shown, explanation.tolerance) == explanation.candidates:
+            return []
+    return [
+        f"warning: outer spaces or tabs were trimmed, first from {quoted(text)} on line {line}, "
+        "and that changes the candidates; --raw keeps them"
+        for text, line in written.items()
+        if text not in trimmed
+    ][:1]
+
+
+def _headings(found: Study) -> list[str]:
+    if not (heading := found.examples.column.doubtful_heading()):
+        return []
+    return [
+        f"warning: {found.examples.source}, line {heading[1]}: {quoted(heading[0])} was taken for "
+        "a header, but looks like a value; if it is one, give --no-header"
+    ]
+
+
+def _wrong_examples(found: Study) -> list[str]:
+    examples, explanation = found.examples, found.explanation
+    outliers = explanation.outliers
+    if not explanation.tolerance:
+        return [
+            f"warning: {examples.source}, line {line}: {quoted(value)} alone rules out "
+            f"{listed(outliers[value], most=3)}, which every other example fits; "
+            "if it is wrong, correct it or give --tolerate 1"
+            for value, line in examples.lines([*outliers][:MOST_NAMED]).items()
+        ]
+    if not (aside := explanation.set_aside):
+        return []
+    lines = [f"set aside {counted(len(aside), 'example')} of {examples.source}:"]
+    for value, line in examples.lines(aside[: max(MOST_NAMED, explanation.tolerance)]).items():
+        why = f"is not in {listed(outliers[value], 3)}" if value in outliers else _RARE
+        lines.append(f"  line {line}: {quoted(value)} {why}")
+    if rest := len(aside) - len(lines) + 1:
+        lines.append(f"  and {rest:,} more")
+    return ["\n".join(lines)]

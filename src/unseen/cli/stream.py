@@ -6,8 +6,8 @@ from functools import cache
 
 import click
 
-from unseen.classes.catalogue import Catalogue
 from unseen.classes.evidence import Evidence
+from unseen.classes.union import Union
 from unseen.cli.games import (
     require_line_alphabet,
     sample_complexity,
@@ -21,7 +21,7 @@ from unseen.generators.base import Generator
 from unseen.generators.burn_in import BurnIn
 from unseen.generators.closure import ClosureGenerator
 from unseen.generators.safe import SafeGenerator
-from unseen.io.examples import STANDARD_INPUT, stream_examples
+from unseen.io.pipes import STANDARD_INPUT, stream_examples
 from unseen.io.program import Program
 from unseen.phrasing import counted
 
@@ -70,7 +70,7 @@ def stream(
     if command is not None:
         if threshold is None:
             raise click.UsageError("--exec needs --strategy burn-in and --threshold")
-        if options.files or options.patterns or options.alphabet:
+        if options.sources or options.patterns or options.alphabet or options.window:
             raise click.UsageError("--exec takes no class; analyze gives a class's threshold")
         _protect(command, timeout, threshold, as_json)
         return
@@ -99,9 +99,7 @@ def _protect(command: str, timeout: float, threshold: int, as_json: bool) -> Non
             _answer(value, value not in shown, as_json)
 
 
-def _play(
-    generator: Generator[str], formats: Catalogue[str], threshold: int, as_json: bool
-) -> None:
+def _play(generator: Generator[str], formats: Union[str], threshold: int, as_json: bool) -> None:
     # A replayed guess may mislead the generator, which is the game. Only the rest can be bad input.
     certain = Evidence(formats)
     shown: set[str] = set()

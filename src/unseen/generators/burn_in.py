@@ -3,7 +3,9 @@
 from typing import Generic
 
 from unseen.budget import positive
+from unseen.errors import UnseenError
 from unseen.generators.base import Generator, checked_generator, step_silently
+from unseen.generators.safe import SafeGenerator
 from unseen.languages.base import Item
 
 
@@ -20,6 +22,8 @@ class BurnIn(Generic[Item]):
     """
 
     def __init__(self, generator: Generator[Item], threshold: int) -> None:
+        if isinstance(generator, SafeGenerator) and generator.tolerance:
+            raise UnseenError("burn-in takes no tolerance: it echoes x_1, which might be wrong")
         self.generator = checked_generator(generator)
         self.threshold = positive(threshold, "the threshold")
         self._distinct: dict[Item, None] = {}  # in order, so x_1 comes first

@@ -48,8 +48,10 @@ class ClosureGenerator(Generic[Item]):
 
     def _closure_then_guesses(self, evidence: Evidence[Item]) -> Iterator[Item]:
         languages = [evidence.closure]
-        if isinstance(self._formats, NamedClass):
-            names = self._formats.candidates(evidence.examples)
+        if candidates := evidence.survey.candidates:
+            languages.append(candidates[0].language)
+        elif isinstance(self._formats, NamedClass):
+            names = self._formats.candidates(list(evidence.examples))
             languages += [self._formats[name] for name in names[:1]]
         return chain(
             *(Supply(each, self._used, self._seed, evidence.examples) for each in languages)

@@ -1,11 +1,14 @@
 """The generator that never leaves the closure."""
 
+from collections.abc import Iterable
 from typing import Generic
 
 from unseen.classes.base import LanguageClass
 from unseen.classes.evidence import Evidence
+from unseen.errors import Exhausted
+from unseen.generators.register import Register, checked_ledger
 from unseen.generators.supply import Supply
-from unseen.languages.base import Item
+from unseen.languages.base import Item, distinct
 
 
 class SafeGenerator(Generic[Item]):
@@ -15,30 +18,49 @@ class SafeGenerator(Generic[Item]):
     uniform with threshold d* without computing it. With a seed, items come at random and
     resemble the examples; without one, in the closure's own order.
 
+    With a `tolerance`, x_1 may be wrong, so `Exhausted` is raised in its place. Nothing in
+    `exclude` or the `ledger` is output as new, and what the ledger issued is no evidence.
+
     >>> from unseen import Catalogue
     >>> generator = SafeGenerator(Catalogue({"x": "[abc]|x+", "y": "[abc]|y+"}))
     >>> [generator.step(example) for example in ("a", "b", "c", "y")]
     ['b', 'c', 'a', 'yy']
     """
 
-    def __init__(self, formats: LanguageClass[Item], seed: int | None = None) -> None:
-        self._evidence = Evidence(formats)
-        self._seed = seed
-        self._used: set[Item] = set()
+    def __init__(
+        self,
+        formats: LanguageClass[Item],
+        seed: int | None = None,
+        *,
+        tolerance: int = 0,
+        exclude: Iterable[Item] = (),
+        ledger: Register[Item] | None = None,
+    ) -> None:
+        self._evidence = Evidence(formats, tolerance)
+        self._seed, self._ledger = seed, checked_ledger(ledger)
+        self._used = set(distinct(exclude))
         self._supply = Supply(frozenset(), self._used, seed, ())
+        self.tolerance = tolerance
         self.exhausted = False
-        """Whether the last output was x_1, for want of anything new."""
+        """Whether the last round had nothing new to output."""
 
     def step(self, example: Item) -> Item:
         """Raises `NoCandidate`, and forgets the example, if it leaves no hypothesis."""
         self.step_silently(example)
-        first = self._evidence.examples[0]
-        output = next(self._supply, first)
-        self.exhausted = output is first
-        return output
+        return self._own_output()
 
     def step_silently(self, example: Item) -> None:
         evidence = self._evidence
-        if evidence.add(example):
+        if (self._ledger is None or not self._ledger.among([example])) and evidence.add(example):
             self._supply = Supply(evidence.closure, self._used, self._seed, evidence.examples)
         self._used.add(example)
+
+    def _own_output(self) -> Item:
+        self.exhausted = False
+        for item in self._supply:
+            if self._ledger is None or self._ledger.claim([item]):
+                return item
+        self.exhausted = True
+        if self.tolerance or not self._evidence.examples:
+            raise Exhausted("the closure has no fresh value, and no example is sure to be valid")
+        return next(iter(self._evidence.examples))

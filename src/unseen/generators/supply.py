@@ -1,6 +1,6 @@
 """Drawing items that were neither shown nor output before."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Generic
 
 from unseen.languages.base import Item, Language, seeded_order
@@ -13,7 +13,7 @@ class Supply(Generic[Item]):
     """
 
     def __init__(
-        self, language: Language[Item], used: set[Item], seed: int | None, like: Sequence[Item]
+        self, language: Language[Item], used: set[Item], seed: int | None, like: Iterable[Item]
     ) -> None:
         self._language, self._used, self._seed, self._like = language, used, seed, tuple(like)
         self._items: Iterator[Item] | None = None

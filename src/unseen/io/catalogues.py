@@ -1,21 +1,19 @@
 """Catalogue files: CSV, TSV, JSON and TOML."""
 
-import csv
 import json
 import re
 import tomllib
 import warnings
 from collections.abc import Iterable, Iterator
-from io import StringIO
 from pathlib import Path
 from typing import NamedTuple
 
 from unseen.errors import UnseenError, UnseenWarning
-from unseen.io.text import read_text
+from unseen.io.tables import Row, Table
+from unseen.io.text import decode, read_bytes
 from unseen.phrasing import listed, quoted, visible
 
 _COLUMNS = ("name", "pattern")
-_DELIMITERS = (",", "\t", ";")
 _BACKSLASHES = {
     "JSON": "a pattern's backslashes are doubled in JSON",
     "TOML": "in TOML, 'single quotes' keep a pattern's backslashes",
@@ -28,8 +26,10 @@ class Entry(NamedTuple):
     place: str
 
 
-def merged(entries: Iterable[Entry]) -> dict[str, str]:
+def merged_formats(paths: Iterable[Path], patterns: Iterable[str]) -> dict[str, str]:
     """Patterns by name, in order. A name may recur, but only with the same pattern."""
+    entries = [entry for path in paths for entry in _entries(path)]
+    entries += (Entry(pattern, pattern, "given directly") for pattern in patterns)
     found: dict[str, Entry] = {}
     for entry in entries:
         first = found.setdefault(entry.name, entry)
@@ -41,12 +41,10 @@ def merged(entries: Iterable[Entry]) -> dict[str, str]:
     return {name: entry.pattern for name, entry in found.items()}
 
 
-def read_entries(path: Path) -> list[Entry]:
+def _entries(path: Path) -> list[Entry]:
     source = visible(str(path))
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
-        raise UnseenError(f"{source} is a workbook; save it as CSV in UTF-8")
     reader = {".json": _json, ".toml": _toml}.get(path.suffix.lower(), _table)
-    text = read_text(path)
+    text = decode(read_bytes(path), source)
     entries = list(reader(text, source)) if text.strip() else []
     if not entries:
         raise UnseenError(f"{source}: the catalogue is empty")
@@ -99,29 +97,18 @@ def _checked_pairs(
 
 
 def _table(text: str, source: str) -> Iterator[Entry]:
-    lines = list(StringIO(text, newline=""))
-    start, delimiter, header = _header(lines, source)
-    names = _column_names(header)
-    if any(names.count(column) > 1 for column in _COLUMNS):
-        raise UnseenError(f"{source}, line {start}: 'name' and 'pattern' must each head one column")
-    name_at, pattern_at = map(names.index, _COLUMNS)
-    # A file typed as "name, pattern" has a space in front of every cell.
-    spaced = header[max(name_at, pattern_at)].startswith(" ")
-    rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=spaced, strict=True)
-    while True:
-        place = f"{source}, line {start + rows.line_num + 1}"
-        try:
-            row = next(rows)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            raise UnseenError(f"{place}: {visible(str(error))}; check the row's quotes") from None
-        if not any(cell.strip() for cell in row) or _column_names(row) == names:
+    table = Table(text, source)
+    header = _header(table)
+    name_at, pattern_at = map(header.names.index, _COLUMNS)
+    width, delimiter = len(header.cells), header.delimiter
+    for line, row in table.below(header):
+        if not any(cell.strip() for cell in row):
             continue
-        cells = row + [""] * (len(header) + 1)
+        place = f"{source}, line {line}"
+        cells = row + [""] * (width + 1)
         name, pattern = cells[name_at].strip(), cells[pattern_at]
         cut_count = re.search(r"\{\d*$", pattern) and re.match(r"\d*\}", cells[pattern_at + 1])
-        if cut_count or any(cell.strip() for cell in cells[len(header) :]):
+        if cut_count or any(cell.strip() for cell in cells[width:]):
             raise UnseenError(
                 f"{place}: the row splits into too many cells; "
                 f"a pattern that contains {quoted(delimiter)} needs double quotes around it"
@@ -139,21 +126,16 @@ def _table(text: str, source: str) -> Iterator[Entry]:
         yield Entry(name, pattern, place)
 
 
-def _header(lines: list[str], source: str) -> tuple[int, str, list[str]]:
-    """The number, delimiter and cells of the first line that names both columns."""
-    missing = list(_COLUMNS)
-    for number, line in enumerate(lines, start=1):
-        for delimiter in _DELIMITERS:
-            cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter), [])
-            absent = [column for column in _COLUMNS if column not in _column_names(cells)]
-            if not absent:
-                return number, delimiter, cells
-            missing = min(missing, absent, key=len)
-    raise UnseenError(
-        f"{source}: missing column {listed(missing)}; a CSV or TSV catalogue has a header with "
-        "'name' and 'pattern', and the name of any other kind ends in .json or .toml"
-    )
-
-
-def _column_names(cells: list[str]) -> list[str]:
-    return [cell.strip().strip('"').lower() for cell in cells]
+def _header(table: Table) -> Row:
+    header = table.find(set(_COLUMNS).issubset)
+    if header is None:
+        missing = [name for name in _COLUMNS if not table.find({name}.issubset)] or [*_COLUMNS]
+        raise UnseenError(
+            f"{table.source}: missing column {listed(missing)}; a CSV or TSV catalogue has a "
+            "header with 'name' and 'pattern', and any other kind's name ends in .json or .toml"
+        )
+    if any(header.names.count(column) > 1 for column in _COLUMNS):
+        raise UnseenError(
+            f"{table.source}, line {header.line}: 'name' and 'pattern' must each head one column"
+        )
+    return header

@@ -52,7 +52,7 @@ def is_empty(language: Language[Item]) -> bool:
 def distinct(examples: Iterable[Item]) -> list[Item]:
     """Each example once, in order of first appearance."""
     if isinstance(examples, str | bytes):
-        raise UnseenError(f"examples come in a list: write [{quoted(examples)}] for one")
+        raise UnseenError(f"values come in a list: write [{quoted(examples)}] for one")
     return list(dict.fromkeys(examples))
 
 
@@ -61,6 +61,15 @@ def seeded_order(
 ) -> Iterator[Item]:
     """Each item once: shuffled if the language knows how, else in its own order."""
     return iter(language.sample(seed, like) if hasattr(language, "sample") else language)
+
+
+def resumed(
+    language: Language[Item], bookmarks: Bookmarks, seed: int | None, like: Sequence[Item]
+) -> Iterator[Item]:
+    """The seeded order, or its own for no seed, from the bookmarks if the language keeps any."""
+    if hasattr(language, "resume"):
+        return cast(Iterator[Item], language.resume(bookmarks, seed, like))
+    return iter(language) if seed is None else seeded_order(language, seed, like)
 
 
 def intersection(languages: Sequence[Algebra[Item]]) -> Algebra[Item]:

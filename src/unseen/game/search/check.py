@@ -1,5 +1,6 @@
 """`check`: does a generator survive being fed its own output?"""
 
+import math
 import time
 from collections.abc import Callable, Mapping
 from itertools import islice
@@ -8,7 +9,7 @@ from random import Random
 from unseen.budget import positive
 from unseen.classes.base import LanguageClass
 from unseen.classes.catalogue import Catalogue
-from unseen.classes.dimension import Progress
+from unseen.classes.dimension import Progress, silent
 from unseen.errors import NothingTested, UnseenError
 from unseen.game.referee import checked_rounds
 from unseen.game.search.edits import exactly, shrunk
@@ -36,7 +37,7 @@ def check(
     games: int = DEFAULT_GAMES,
     seconds: float = DEFAULT_SECONDS,
     seed: int = 0,
-    progress: Progress = lambda stage, done, total: None,
+    progress: Progress = silent,
 ) -> Search:
     r"""Raise `Counterexample` if a generator from `make` errs at or past the threshold.
 
@@ -114,6 +115,8 @@ def _threshold(formats: LanguageClass[Item], threshold: int | None) -> int:
         threshold = getattr(formats, "sample_complexity", None)
     if threshold is None:
         raise UnseenError("the class has no sample_complexity, so check needs a threshold")
+    if threshold == math.inf:
+        raise UnseenError("the class's sample complexity is infinite, so check needs a threshold")
     return positive(threshold, "the threshold")
 
 

@@ -193,6 +193,12 @@ def sieve(pattern: str) -> Regular:
     return _of(parse(pattern, SCALARS), SCALARS, 1, {})
 
 
+def universe(alphabet: str | None, budget: int) -> Regular:
+    """Every string over an alphabet, with no blame."""
+    chars = parse_alphabet(alphabet)
+    return _of(run_of(chars), chars, positive(budget, "the budget"), {})
+
+
 def regular_atoms(languages: Sequence[Regular], budget: int) -> dict[int, Size]:
     """See `atoms`. The automata share one budget, and their product has another."""
     names = {term: name for language in languages for term, name in language._names.items()}
@@ -207,7 +213,8 @@ def regular_atoms(languages: Sequence[Regular], budget: int) -> dict[int, Size]:
 
 
 def _blame(heaviest: list[str], total: int) -> str:
-    heaviest = heaviest[:3]
+    if not (heaviest := heaviest[:3]):
+        return "the closure"
     subject = f"{'format' if len(heaviest) == 1 else 'formats'} {listed(heaviest)}"
     if total > len(heaviest):
         subject += f" with {counted(total - len(heaviest), 'other')}"

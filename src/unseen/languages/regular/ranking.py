@@ -58,13 +58,30 @@ class Slice:
 END, DEAD = Slice(size=1), Slice()
 
 
+class SharedSlices:
+    """Equal slices are one object, so tables are small and depend on the language alone."""
+
+    def __init__(self) -> None:
+        self._made: dict[tuple[Branch, ...], Slice] = {(): DEAD}
+
+    def of(self, branches: Iterable[Branch]) -> Slice:
+        merged: list[Branch] = []
+        for start, stop, rest in branches:
+            if merged and merged[-1][1] == start and merged[-1][2] is rest:
+                start = merged.pop()[0]
+            merged.append((start, stop, rest))
+        if (key := tuple(merged)) not in self._made:
+            self._made[key] = Slice(key)
+        return self._made[key]
+
+
 class Ranking:
     """Builds slices on demand, only as deep as their length, and shares their common ends."""
 
     def __init__(self, meter: Meter) -> None:
         self._meter = meter
         self._slices: dict[tuple[Term, int], Slice] = {}
-        self._interned: dict[tuple[Branch, ...], Slice] = {(): DEAD}
+        self._shared = SharedSlices()
 
     def slices(self, term: Term, length: int) -> list[Slice]:
         """Disjoint slices, none empty, that hold the term's matches of this length."""
@@ -127,18 +144,7 @@ class Ranking:
             if (rest := self._slices[target, left - 1]).size
             for start, stop in chars.intervals()
         ]
-        joined = self._shared(sorted(branches))
+        joined = self._shared.of(sorted(branches))
         bits = len(branches) * joined.size.bit_length()
         self._meter.spend(3 * len(branches) + bits // STORED_BITS_PER_STEP)
         return joined
-
-    def _shared(self, branches: Iterable[Branch]) -> Slice:
-        """Equal slices are one object, so tables are small and depend on the language alone."""
-        merged: list[Branch] = []
-        for start, stop, rest in branches:
-            if merged and merged[-1][1] == start and merged[-1][2] is rest:
-                start = merged.pop()[0]
-            merged.append((start, stop, rest))
-        if (key := tuple(merged)) not in self._interned:
-            self._interned[key] = Slice(key)
-        return self._interned[key]

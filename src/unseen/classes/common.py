@@ -1,0 +1,138 @@
+"""`common`, the built-in catalogue of everyday formats."""
+
+from functools import cache
+
+from unseen.budget import DEFAULT_BUDGET
+from unseen.classes.catalogue import Catalogue
+from unseen.classes.dates import YEAR, date_pattern, time_pattern
+
+_NATURAL = r"(?:0|[1-9]\d*)"
+_INTEGER = r"(?:0|-?[1-9]\d*)"
+_OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
+_IPV4 = rf"{_OCTET}(?:\.{_OCTET}){{3}}"
+_PORT = r"(?:[1-9]\d{0,3}|[1-5]\d{4}|6[0-4]\d{3}|65[0-4]\d\d|655[0-2]\d|6553[0-5])"
+_HEX = "[0-9a-fA-F]"
+_LABEL = "[A-Za-z0-9]+(?:-+[A-Za-z0-9]+)*"
+_DOMAIN = rf"(?:{_LABEL}\.)+[A-Za-z]{{2,}}"
+_MAIL_WORD = "[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+"
+_RELEASE = rf"(?:{_NATURAL}|\d*[A-Za-z-][0-9A-Za-z-]*)"
+_VERSION = (
+    rf"{_NATURAL}(?:\.{_NATURAL}){{2}}(?:-{_RELEASE}(?:\.{_RELEASE})*)?"
+    r"(?:\+[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*)?"
+)
+_BASE64 = "[A-Za-z0-9+/]"
+
+# One spelling each, so that `common` alone keeps to the spelling of the examples.
+_DATES = {
+    "date YYYY-MM-DD": "%Y-%m-%d",
+    "date YYYYMMDD": "%Y%m%d",
+    "date YYYY/MM/DD": "%Y/%m/%d",
+    "date DD.MM.YYYY": r"%d\.%m\.%Y",
+    "date D.M.YYYY": r"%-d\.%-m\.%Y",
+    "date DD/MM/YYYY": "%d/%m/%Y",
+    "date D/M/YYYY": "%-d/%-m/%Y",
+    "date MM/DD/YYYY": "%m/%d/%Y",
+    "date M/D/YYYY": "%-m/%-d/%Y",
+    "date D Mon YYYY": "%-d %b %Y",
+    "date D Month YYYY": "%-d %B %Y",
+    "date Mon D, YYYY": "%b %-d, %Y",
+    "date Month D, YYYY": "%B %-d, %Y",
+}
+# These take every other spelling, with or without a time. `shapes` then keeps to the one in use.
+_ORDERS = {
+    "date, year first": ["%Y[-/.]%~m[-/.]%~d", "%Y[- ]%~b[- ]%~d"],
+    "date, day first": [r"%~d(?:[-/]|\. ?)%~m(?:[-/]|\. ?)%Y", r"%~d(?:[-/]|\.? ?)%~b[-/.,]? ?%Y"],
+    "date, month first": ["%~m[-/.]%~d[-/.]%Y", r"%~b\.?[- ]%~d,?[- ]%Y"],
+    "date, day first, short year": ["%~d[-/.]%~m[-/.]%y", "%~d[- ]%~b[- ]%y"],
+    "date, month first, short year": ["%~m[-/.]%~d[-/.]%y"],
+}
+
+
+def common_formats(*, alphabet: str | None = None, budget: int = DEFAULT_BUDGET) -> Catalogue[str]:
+    """
+    >>> common_formats().candidates(["10.0.0.1"])
+    ['IPv4']
+    """
+    return Catalogue(common_patterns(), alphabet=alphabet, budget=budget)
+
+
+@cache
+def common_patterns() -> dict[str, str]:
+    return _identifiers() | _numbers() | _dates_and_times()
+
+
+def _identifiers() -> dict[str, str]:
+    digests = {"hex, 24 digits": 24, "MD5": 32, "SHA-1": 40, "SHA-256": 64, "SHA-512": 128}
+    return {
+        "UUID": f"{_HEX}{{8}}(?:-{_HEX}{{4}}){{3}}-{_HEX}{{12}}",
+        **{
+            f"UUID version {version}": f"{_HEX}{{8}}-{_HEX}{{4}}-{version}{_HEX}{{3}}-"
+            f"[89abAB]{_HEX}{{3}}-{_HEX}{{12}}"
+            for version in (4, 7)
+        },
+        "ULID": "[0-7][0-9A-HJKMNP-TV-Z]{25}",
+        **{name: f"[0-9a-f]{{{n}}}|[0-9A-F]{{{n}}}" for name, n in digests.items()},
+        "hex colour": f"#(?:{_HEX}{{3}}){{1,2}}",
+        "base64 with padding": f"(?:{_BASE64}{{4}})*{_BASE64}"
+        f"(?:[AQgw]=|{_BASE64}[AEIMQUYcgkosw048])=",
+        "IPv4": _IPV4,
+        "IPv4 with prefix": rf"{_IPV4}/(?:3[0-2]|[12]?\d)",
+        "IPv4 with port": f"{_IPV4}:{_PORT}",
+        "IPv6": _ipv6(),
+        "MAC address": "|".join(f"{_HEX}{{2}}(?:{mark}{_HEX}{{2}}){{5}}" for mark in ":-"),
+        "domain name": _DOMAIN,
+        "e-mail address": rf"{_MAIL_WORD}(?:\.{_MAIL_WORD})*@{_DOMAIN}",
+        "URL": rf"https?://{_DOMAIN}(?::{_PORT})?"
+        rf"(?:[/?#](?:[\w.~!$&'()*+,;=:@/?#-]|%{_HEX}{{2}})*)?",
+        "semantic version": _VERSION,
+        "semantic version with v": f"v{_VERSION}",
+        "E.164 phone number": r"\+[1-9]\d{6,14}",
+    }
+
+
+def _ipv6() -> str:
+    group = f"{_HEX}{{1,4}}"
+
+    def up_to(count: int) -> str:
+        return f"(?:{group}(?::{group}){{0,{count - 1}}})?" if count else ""
+
+    def exactly(count: int) -> str:
+        return f"{group}(?::{group}){{{count - 1}}}" if count else ""
+
+    return "|".join([exactly(8), *(f"{exactly(left)}::{up_to(7 - left)}" for left in range(8))])
+
+
+def _numbers() -> dict[str, str]:
+    return {
+        "natural number": _NATURAL,
+        "integer": _INTEGER,
+        "decimal number": rf"-?{_NATURAL}\.\d+",
+        "decimal number with comma": rf"-?{_NATURAL},\d+",
+        "number": rf"-?(?:{_NATURAL}|[1-9]\d{{0,2}}(?:,\d{{3}})+)(?:\.\d+)?",
+        "percentage": r"(?:100(?:\.0+)?|[1-9]?\d(?:\.\d+)?)%",
+    }
+
+
+def _dates_and_times() -> dict[str, str]:
+    zone = time_pattern("(?:Z|[+-]%H:%M)")
+    clock = time_pattern(r"%H:%M:%S(?:\.\d{1,9})?")
+    twelve = time_pattern("%~I:%M(?::%S)? ?(?:[AP]M|[ap]m)")
+    any_clock = time_pattern(r"%~H:%M(?::%S(?:[.,]\d{1,9})?)?")
+    any_zone = time_pattern("(?: ?(?:Z|UTC|GMT|[+-]%H(?::?%M)?))?")
+    any_time = f"(?:(?:[T:_]|,? | at )(?:{any_clock}|{twelve}){any_zone})?"
+    return {
+        **{name: date_pattern(spelling) for name, spelling in _DATES.items()},
+        **{
+            name: f"(?:{'|'.join(map(date_pattern, spellings))}){any_time}"
+            for name, spellings in _ORDERS.items()
+        },
+        "month YYYY-MM": f"{YEAR}-(?:0[1-9]|1[0-2])",
+        "month MM/YY": r"(?:0[1-9]|1[0-2])/\d\d",
+        "time HH:MM": time_pattern("%H:%M"),
+        "time HH:MM:SS": time_pattern("%H:%M:%S"),
+        "time, 24-hour": any_clock + any_zone,
+        "time, 12-hour": twelve,
+        "timestamp, ISO 8601": f"{date_pattern('%Y-%m-%d')}T{clock}{zone}?",
+        "timestamp, SQL": f"{date_pattern('%Y-%m-%d')} {clock}{zone}?",
+        "timestamp, compact": date_pattern("%Y%m%d") + time_pattern("[T_-]?%H%M%SZ?"),
+    }

@@ -1,0 +1,174 @@
+"""The SQLite file that remembers issued values."""
+
+import secrets
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from threading import RLock
+from typing import Self
+
+from unseen.errors import UnseenError
+from unseen.languages.base import Bookmarks, distinct
+from unseen.phrasing import quoted, visible
+
+APPLICATION_ID = int.from_bytes(b"unsn")
+VERSION = 1
+WAIT_SECONDS = 120
+MAX_SCANNED_BYTES = 32 << 20  # in a larger file, damage is found only on the pages that are used
+_ASKED_AT_ONCE = 900  # older builds of SQLite take 999 parameters
+
+_SCHEMA = (
+    "CREATE TABLE issued (value TEXT PRIMARY KEY) WITHOUT ROWID",
+    "CREATE TABLE bookmarks (name TEXT PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID",
+    "CREATE TABLE seed (seed INTEGER NOT NULL)",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {VERSION}",
+)
+_CAUSES = {
+    "SQLITE_NOTADB": "it is not a ledger",
+    "SQLITE_CORRUPT": "it is damaged; restore it from a copy",
+    "SQLITE_ERROR": "it is damaged; restore it from a copy",
+    "SQLITE_READONLY": "it or its folder is read-only",
+    "SQLITE_FULL": "the disk is full",
+    "SQLITE_IOERR": "the disk failed or is full",
+    "SQLITE_CANTOPEN": "it cannot be opened; check that its folder exists and can be written",
+    "SQLITE_BUSY": "another process keeps it locked",
+}
+
+
+class Ledger:
+    """The strings issued so far. Any number of threads and processes may share the file."""
+
+    def __init__(self, path: str | PathLike[str]) -> None:
+        self.path = Path(path)
+        self._lock = RLock()
+        with self._explaining():
+            # An absolute path, since SQLite reads ":memory:" and "" as no file at all.
+            self._db = sqlite3.connect(
+                self.path.absolute(), timeout=0.1, isolation_level=None, check_same_thread=False
+            )
+        try:
+            self.seed = self._prepare()
+        except BaseException:
+            self.close()
+            raise
+
+    def among(self, values: Sequence[str]) -> set[str]:
+        """Those of the values that have been issued."""
+        if odd := [value for value in values if not isinstance(value, str)]:
+            raise UnseenError(f"a ledger holds only strings, not {quoted(odd[0])}")
+        found: set[str] = set()
+        with self._explaining():
+            for start in range(0, len(values), _ASKED_AT_ONCE):
+                asked = values[start : start + _ASKED_AT_ONCE]
+                query = f"SELECT value FROM issued WHERE value IN ({','.join('?' * len(asked))})"
+                found.update(value for (value,) in self._run(query, asked))
+        return found
+
+    def claim(self, values: Iterable[str]) -> list[str]:
+        """Record the values that have not been issued, and return them."""
+        values = distinct(values)
+        with self._writing():
+            issued = self.among(values)
+            new = [value for value in values if value not in issued]
+            self._db.executemany("INSERT INTO issued VALUES (?)", zip(sorted(new)))
+        return new
+
+    @contextmanager
+    def transaction(self) -> Iterator[Bookmarks]:
+        """All the claims within are recorded, or none, and no one else claims meanwhile."""
+        with self._writing():
+            stored = self._run("SELECT name, position FROM bookmarks").fetchall()
+            bookmarks: dict[str, int] = dict(stored)
+            yield bookmarks
+            moved = bookmarks.items() - set(stored)
+            self._db.executemany("INSERT OR REPLACE INTO bookmarks VALUES (?, ?)", moved)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def __contains__(self, value: object) -> bool:
+        return isinstance(value, str) and bool(self.among([value]))
+
+    def __iter__(self) -> Iterator[str]:
+        with self._explaining():  # all at once, since an open query would block every writer
+            return iter([value for (value,) in self._run("SELECT value FROM issued")])
+
+    def __len__(self) -> int:
+        return self._number("SELECT count(*) FROM issued")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Ledger({str(self.path)!r})"
+
+    def _prepare(self) -> int:
+        """Nothing is written to a file that has anything in it, until it has passed every test."""
+        if not self._number("PRAGMA page_count"):
+            if self.path.stat().st_size == 1:  # SQLite takes this for an empty file
+                raise self._refusal(_CAUSES["SQLITE_NOTADB"])
+            with self._writing():
+                if not self._number("PRAGMA schema_version"):  # or another process was quicker
+                    for statement in _SCHEMA:
+                        self._run(statement)
+                    self._run("INSERT INTO seed VALUES (?)", [secrets.randbits(63)])
+        if self._number("PRAGMA application_id") != APPLICATION_ID:
+            raise self._refusal("it is another program's database, not a ledger")
+        if (version := self._number("PRAGMA user_version")) != VERSION:
+            raise self._refusal(
+                f"it has format version {version}, and this release reads {VERSION}; upgrade unseen"
+            )
+        with self._explaining():
+            self._run("PRAGMA cache_size = -65536")
+            size = self._number("PRAGMA page_count") * self._number("PRAGMA page_size")
+            scan = "PRAGMA quick_check(1)" if size <= MAX_SCANNED_BYTES else "SELECT 'ok'"
+            seeds = self._run("SELECT seed FROM seed").fetchall()
+            if self._run(scan).fetchall() != [("ok",)] or len(seeds) != 1:
+                raise self._refusal(_CAUSES["SQLITE_CORRUPT"])
+        return int(seeds[0][0])
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with self._explaining():
+            if self._db.in_transaction:
+                yield
+                return
+            self._run("BEGIN IMMEDIATE")
+            try:
+                yield
+                self._run("COMMIT")
+            finally:
+                self._db.rollback()
+
+    def _number(self, query: str) -> int:
+        with self._explaining():
+            return int(self._run(query).fetchall()[0][0])
+
+    def _run(self, query: str, parameters: Sequence[object] = ()) -> sqlite3.Cursor:
+        """Waits in short spells, because Ctrl-C cannot interrupt SQLite's own wait."""
+        deadline = time.monotonic() + WAIT_SECONDS
+        while True:
+            try:
+                return self._db.execute(query, parameters)
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
+                    raise
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                yield
+            except sqlite3.Error as error:
+                kind = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+                raise self._refusal(_CAUSES.get(kind) or visible(str(error))) from None
+
+    def _refusal(self, cause: str) -> UnseenError:
+        return UnseenError(f"cannot use the ledger {visible(str(self.path))}: {cause}")

@@ -34,6 +34,8 @@ def read(name, content, **dialect):
         ("a.csv", ONE_COLUMN.replace("\n", ",,\n"), {}),
         ("a.csv", ONE_COLUMN + ONE_COLUMN, {}),
         ("a.csv", "Our codes, by date\n\n" + ONE_COLUMN, {}),
+        ("a.csv", "sep=,\n" + ONE_COLUMN, {}),
+        ("a.csv", f"```csv\n{ONE_COLUMN}```\n", {}),
         ("a.csv", "Our codes\n" + ONE_COLUMN, {}),
         ("a.csv", ONE_COLUMN[3:], {"no_header": True}),
         ("a.csv", CSV, {"column": "ID"}),

@@ -21,8 +21,9 @@ from unseen.errors import (
     UnseenWarning,
     UnsupportedPattern,
 )
-from unseen.game.adversaries import Echo, Honest, Mix, Scripted, Witness
-from unseen.game.referee import Adversary, play
+from unseen.game.adversaries import Echo, Enumerating, Honest, Mix, Scripted, Witness
+from unseen.game.impossibilities import NonUniform, Proper
+from unseen.game.referee import Adversary, play, play_each
 from unseen.game.search.check import check
 from unseen.game.search.verdicts import Counterexample, Search
 from unseen.game.transcript import Round, Transcript
@@ -31,8 +32,12 @@ from unseen.generators.burn_in import BurnIn
 from unseen.generators.closure import ClosureGenerator
 from unseen.generators.from_history import FromHistory
 from unseen.generators.guard import Guard
+from unseen.generators.limit.kleinberg_mullainathan import KleinbergMullainathan
+from unseen.generators.limit.witness_protection import WitnessProtection
 from unseen.generators.naive_filter import NaiveFilter
 from unseen.generators.safe import SafeGenerator
+from unseen.generators.sign_switch import SignSwitch
+from unseen.generators.smallest_candidate import SmallestCandidate
 from unseen.io.ledger import Ledger
 from unseen.io.program import Program
 from unseen.io.report import write_report
@@ -52,6 +57,7 @@ __all__ = [
     "ClosureGenerator",
     "Counterexample",
     "Echo",
+    "Enumerating",
     "Exhausted",
     "FromClosure",
     "FromHistory",
@@ -61,32 +67,39 @@ __all__ = [
     "Honest",
     "IllegalExample",
     "Integers",
+    "KleinbergMullainathan",
     "Language",
     "LanguageClass",
     "Ledger",
     "Mix",
     "NaiveFilter",
     "NoCandidate",
+    "NonUniform",
     "NothingTested",
     "PatternError",
     "Program",
+    "Proper",
     "Regular",
     "Round",
     "SafeGenerator",
     "Scripted",
     "Search",
     "Shapes",
+    "SignSwitch",
+    "SmallestCandidate",
     "Transcript",
     "Union",
     "UnseenError",
     "UnseenWarning",
     "UnsupportedPattern",
     "Witness",
+    "WitnessProtection",
     "check",
     "common_formats",
     "default_class",
     "generate",
     "load_catalogue",
     "play",
+    "play_each",
     "write_report",
 ]

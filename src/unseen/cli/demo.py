@@ -9,13 +9,14 @@ from unseen.cli.options import examples
 from unseen.game.demos import DEMOS
 
 
-@click.command(epilog=examples("unseen demo burn-in", "unseen demo burn-in --report burn-in.html"))
+@click.command(epilog=examples("unseen demo burn-in", "unseen demo limit --report limit.html"))
 @click.argument("name", type=click.Choice(list(DEMOS)))
 @output_options
 def demo(name: str, as_json: bool, report: Path | None) -> None:
     """Play a worked example of the theory.
 
-    burn-in shows why ignoring replays is not enough, and what is.
+    burn-in shows why ignoring replays is not enough, and what is. limit shows Witness Protection.
+    non-uniform and proper show what replay makes impossible.
     """
     shown = DEMOS[name]()
     present(shown.games, shown.title, shown.story, as_json, report)

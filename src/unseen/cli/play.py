@@ -18,7 +18,7 @@ from unseen.cli.games import (
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.terminal import progress, say
 from unseen.game import referee
-from unseen.game.adversaries import Echo, Honest, Mix, Witness
+from unseen.game.adversaries import Echo, Enumerating, Honest, Mix, Witness
 from unseen.game.lineup import LINEUP
 from unseen.io.program import Program
 from unseen.phrasing import counted
@@ -48,10 +48,10 @@ DEFAULT_RATE = 0.5
 @click.option(
     "--adversary",
     "kind",
-    type=click.Choice(["echo", "honest", "mix", "witness"]),
+    type=click.Choice(["echo", "honest", "mix", "enumerating", "witness"]),
     default="echo",
     show_default=True,
-    help="Replay the last output, never, at random, or show the largest finite closure.",
+    help="Replay the last output, never, at random, or every second round; or show a witness.",
 )
 @click.option(
     "--replay-rate",
@@ -125,4 +125,6 @@ def _adversary(
     [target] = targets.values()
     if kind == "mix":
         return Mix(target, DEFAULT_RATE if rate is None else rate, seed or 0, name=name)
+    if kind == "enumerating":
+        return Enumerating(target, seed=seed, name=name)
     return (Echo if kind == "echo" else Honest)(target, name=name)

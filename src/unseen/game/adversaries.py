@@ -75,6 +75,34 @@ class Mix(_OneTarget[Item]):
             yield outputs[int(rng.random() * len(outputs))] if replaying else next(members)
 
 
+class Enumerating(_OneTarget[Item]):
+    """Show every member of the target in its own order, each followed by so many replays.
+
+    A replay is the last output, or with a seed any earlier one. No member is passed over, so in
+    the end the whole target is shown, as generation in the limit asks.
+    """
+
+    def __init__(
+        self,
+        target: Language[Item],
+        replays: int = 1,
+        seed: int | None = None,
+        *,
+        name: str | None = None,
+    ) -> None:
+        super().__init__(target, name=name)
+        if not isinstance(replays, int) or replays < 0:
+            raise UnseenError(f"the replays after each member are 0 or more, not {quoted(replays)}")
+        self.replays, self.seed = replays, seed
+
+    def examples(self, outputs: Sequence[Item]) -> Iterator[Item]:
+        rng = Random(f"enumerating {self.seed}")
+        for member in cycle(self.target):
+            yield member
+            for _ in range(self.replays):
+                yield outputs[-1 if self.seed is None else int(rng.random() * len(outputs))]
+
+
 class Witness(Generic[Item]):
     """Show all of the largest finite closure, and let the last output decide the target.
 

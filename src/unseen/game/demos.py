@@ -1,14 +1,20 @@
 """The worked examples of the theory, as real games."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from unseen.classes.catalogue import Catalogue
-from unseen.game.adversaries import Echo
+from unseen.game.adversaries import Echo, Enumerating
+from unseen.game.impossibilities import NonUniform, Proper
 from unseen.game.lineup import LINEUP
-from unseen.game.referee import play
+from unseen.game.referee import play, play_each
 from unseen.game.transcript import Transcript
+from unseen.generators.base import Generator
+from unseen.generators.limit.kleinberg_mullainathan import KleinbergMullainathan
+from unseen.generators.limit.witness_protection import WitnessProtection
+from unseen.generators.sign_switch import SignSwitch
+from unseen.generators.smallest_candidate import SmallestCandidate
 from unseen.languages.integers import Integers
 
 
@@ -37,4 +43,91 @@ def burn_in() -> Demo:
     )
 
 
-DEMOS: Mapping[str, Callable[[], Demo]] = {"burn-in": burn_in}
+def limit() -> Demo:
+    target = Integers.at_least(3, step=2) | {2}
+    hypotheses = [Integers.at_least(2, step=2), target]
+    players: dict[str, Callable[[list[Integers]], Generator[int]]] = {
+        "Kleinberg-Mullainathan": KleinbergMullainathan,
+        "Witness Protection": WitnessProtection,
+    }
+    return Demo(
+        "In the limit, replay needs another algorithm",
+        "The class is the even numbers, and then 2 with the odd numbers from 3, which is the "
+        "target. The adversary shows the target in order, and with replay follows each member with "
+        "the last output. Kleinberg-Mullainathan takes its own 4 for evidence, which rules out the "
+        "target. Witness Protection trusts only the examples that it has not output. Every round "
+        "counts here. A finite game shows the last mistake so far, and not that mistakes have "
+        "ended.",
+        [
+            _labelled(
+                play(
+                    make(hypotheses), Enumerating(target, replays, name="2 and odds"), 10, name=name
+                ),
+                replay=bool(replays),
+            )
+            for name, make in players.items()
+            for replays in (0, 1)
+        ],
+    )
+
+
+def non_uniform() -> Demo:
+    adversary = NonUniform(lambda n: 2 * SignSwitch.threshold(n) + 1)
+    (_, d), (finite, own) = adversary.thresholds.items()
+    honest = (
+        play(
+            SignSwitch(), Enumerating(target, 0, name=name), own, threshold=threshold, replay=False
+        )
+        for (name, target), threshold in zip(adversary.targets.items(), (d, own), strict=True)
+    )
+    return Demo(
+        "With replay, no generator has a threshold for each target",
+        "h_inf is the positive integers, and h_n is 1 to n with the negative integers. The "
+        "generator outputs positive numbers until it is shown a negative one. It claims the "
+        f"thresholds {d} for h_inf and {own} for {finite}, more than it needs without replay. "
+        f"With replay the adversary shows 1 to {d} and then each output. That is legal for both "
+        "targets, and an output that is right for one is wrong for the other.",
+        [
+            *(_labelled(game, replay=False) for game in honest),
+            _labelled(play(SignSwitch(), adversary), replay=True),
+        ],
+    )
+
+
+def proper() -> Demo:
+    formats, rounds = Proper.formats, 8
+    refuted = play_each(SmallestCandidate(formats), Proper(), rounds)
+    honest = (
+        play(
+            SmallestCandidate(formats),
+            Enumerating(formats[game.target], 0, name=game.target),
+            rounds,
+            replay=False,
+            proper=formats,
+        )
+        for game in refuted
+    )
+    return Demo(
+        "With replay, no generator can output hypotheses",
+        "'down and 1' is 1 with the integers from 0 down, 'up and -1' is -1 with those from 0 up, "
+        "and likewise for 2. An output is one of these four, and must lie within the target. "
+        "Without replay the examples soon leave only the target. With replay, -1 and -2 may both "
+        "be shown as items of the first output. One sequence is then legal for two targets and "
+        "shows all of each, and no hypothesis lies within both.",
+        [
+            *(_labelled(game, replay=False) for game in honest),
+            *(_labelled(game, replay=True) for game in refuted),
+        ],
+    )
+
+
+def _labelled(game: Transcript[Any], replay: bool) -> Transcript[Any]:
+    return replace(game, adversary="replay" if replay else "no replay")
+
+
+DEMOS: Mapping[str, Callable[[], Demo]] = {
+    "burn-in": burn_in,
+    "limit": limit,
+    "non-uniform": non_uniform,
+    "proper": proper,
+}

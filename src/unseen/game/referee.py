@@ -1,14 +1,16 @@
 """The rules of the game."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import Generic, Protocol
+from typing import Generic, Protocol, cast
 
 from unseen.budget import positive
+from unseen.classes.catalogue import Catalogue
 from unseen.errors import IllegalExample, UnseenError
-from unseen.game.transcript import Round, Tally, Transcript
-from unseen.generators.base import Generator, checked_generator
+from unseen.game.rules import ItemRules, ProperRules, hashable
+from unseen.game.transcript import Round, Transcript
+from unseen.generators.base import Generator, ProperGenerator, checked_generator
 from unseen.languages.base import Item, Language
 from unseen.phrasing import listed, quoted, rounded
 
@@ -17,7 +19,13 @@ MAX_ROUNDS = 1_000_000
 
 
 class Adversary(Protocol[Item]):
-    """The other player. It may also have `rounds`, the length that its game needs."""
+    """The other player. It may also have some of these:
+
+    - `rounds`, the length that its game needs;
+    - `thresholds`, one for each target by name;
+    - `proper`, a catalogue from which outputs are to be hypotheses;
+    - `named(outputs)`, the targets that it names in the end.
+    """
 
     @property
     def targets(self) -> Mapping[str, Language[Item]]:
@@ -37,51 +45,70 @@ class Referee(Generic[Item]):
         self,
         generator: Generator[Item],
         targets: Mapping[str, Language[Item]],
-        threshold: int,
+        threshold: int | Mapping[str, int],
         replay: bool = True,
+        proper: Catalogue[Item] | None = None,
     ) -> None:
         self._generator = checked_generator(generator)
         self._targets = dict(targets)
-        self._threshold = positive(threshold, "the threshold")
+        given = threshold if isinstance(threshold, Mapping) else dict.fromkeys(targets, threshold)
+        self._thresholds = {name: positive(given.get(name, 0), "the threshold") for name in targets}
         self._replay = replay
-        self._tally: Tally[Item] = Tally()
+        self._rules = ItemRules() if proper is None else ProperRules(proper)
         self._rounds: list[Round[Item]] = []
         self._invalid: dict[str, set[int]] = {name: set() for name in targets}
         self.outputs: list[Item] = []
 
     @property
     def owing(self) -> bool:
-        """Whether the threshold has been reached."""
-        return len(self._tally.shown) >= self._threshold
+        """Whether a threshold has been reached."""
+        return any(map(self._owes, self._targets))
 
     def show(self, example: Item) -> bool:
         """Play one round, and say whether it was a mistake for some target."""
-        index = len(self._rounds)
-        self._admit(_hashable(example, "example", index), index)
-        output = _hashable(self._generator.step(example), "output", index)
-        missing = [name for name, target in self._targets.items() if output not in target]
+        index, rules = len(self._rounds), self._rules
+        self._admit(_in_round(index, hashable, example, "example"), index)
+        output = _in_round(index, rules.recorded, self._generator.step(example))
+        missing = [name for name, one in self._targets.items() if not rules.is_valid(output, one)]
         for name in missing:
             self._invalid[name].add(index)
-        self._rounds.append(self._tally.add(example, output, valid=not missing))
+        self._rounds.append(turn := rules.add(example, output, valid=not missing))
         self.outputs.append(output)
-        return self.owing and not self._rounds[-1].correct
+        return any(map(self._owes, missing if turn.fresh else self._targets))
 
-    def transcript(self, generator: str, adversary: str) -> Transcript[Item]:
-        """The game on the first of the targets with the most mistakes."""
-        owed = {
-            index
-            for index, turn in enumerate(self._rounds)
-            if turn.fresh and turn.distinct >= self._threshold
-        }
-        target = max(self._targets, key=lambda name: len(self._invalid[name] & owed))
+    @property
+    def open_targets(self) -> list[str]:
+        return list(self._targets)
+
+    def _worst_target(self) -> str:
+        """The first of those with the most mistakes."""
+        stale = [turn.distinct for turn in self._rounds if not turn.fresh]
+
+        def mistakes(name: str) -> int:
+            invalid = (self._rounds[index] for index in self._invalid[name])
+            counts = stale + [turn.distinct for turn in invalid if turn.fresh]
+            return sum(count >= self._thresholds[name] for count in counts)
+
+        return max(self._targets, key=mistakes)
+
+    def transcript(
+        self, generator: str, adversary: str, target: str | None = None
+    ) -> Transcript[Item]:
+        target = self._worst_target() if target is None else target
+        if target not in self._targets:
+            raise IllegalExample(f"the examples were not legal for the target {quoted(target)}")
         rounds = tuple(
             replace(turn, valid=index not in self._invalid[target])
             for index, turn in enumerate(self._rounds)
         )
-        return Transcript(rounds, target, self._threshold, generator, adversary)
+        proper = isinstance(self._rules, ProperRules)
+        return Transcript(rounds, target, self._thresholds[target], generator, adversary, proper)
+
+    def _owes(self, name: str) -> bool:
+        return len(self._rules.shown) >= self._thresholds[name]
 
     def _admit(self, example: Item, index: int) -> None:
-        if self._replay and example in self._tally.output:
+        if self._replay and self._rules.is_replay(example):
             return
         holding = {name: target for name, target in self._targets.items() if example in target}
         if not holding:
@@ -94,29 +121,54 @@ class Referee(Generic[Item]):
 
 
 def play(
-    generator: Generator[Item],
+    generator: Generator[Item] | ProperGenerator[Item],
     adversary: Adversary[Item],
     rounds: int | None = None,
     *,
-    threshold: int = 1,
+    threshold: int | None = None,
     replay: bool = True,
+    proper: Catalogue[Item] | None = None,
     name: str | None = None,
 ) -> Transcript[Item]:
     """One refereed game. From `threshold` distinct examples on, an output must be correct.
+
+    Of several targets, the transcript is on the one with the most mistakes.
 
     >>> from unseen import Echo, FromHistory, Integers
     >>> game = play(FromHistory(lambda xs: xs[-1] + 1), Echo(Integers(range(3))), rounds=4)
     >>> game.outputs, game.mistakes
     ([1, 2, 3, 4], [3, 4])
     """
+    games = play_each(
+        generator, adversary, rounds, threshold=threshold, replay=replay, proper=proper, name=name
+    )
+    return max(games, key=lambda game: len(game.mistakes))
+
+
+def play_each(
+    generator: Generator[Item] | ProperGenerator[Item],
+    adversary: Adversary[Item],
+    rounds: int | None = None,
+    *,
+    threshold: int | None = None,
+    replay: bool = True,
+    proper: Catalogue[Item] | None = None,
+    name: str | None = None,
+) -> list[Transcript[Item]]:
+    """One game, with a transcript for each target that the adversary names in the end."""
     if not hasattr(adversary, "targets") or not adversary.targets:
         raise UnseenError("an adversary needs a target, as in Echo(target)")
     if rounds is None:
         rounds = getattr(adversary, "rounds", DEFAULT_ROUNDS)
-    referee = Referee(generator, adversary.targets, threshold, replay)
+    thresholds = getattr(adversary, "thresholds", 1) if threshold is None else threshold
+    proper = getattr(adversary, "proper", None) if proper is None else proper
+    player = cast(Generator[Item], generator)
+    referee = Referee(player, adversary.targets, thresholds, replay, proper)
     for example in islice(adversary.examples(referee.outputs), checked_rounds(rounds)):
         referee.show(example)
-    return referee.transcript(name or type(generator).__name__, type(adversary).__name__)
+    named = getattr(adversary, "named", lambda outputs: referee.open_targets)(referee.outputs)
+    players = name or type(generator).__name__, type(adversary).__name__
+    return [referee.transcript(*players, target) for target in named]
 
 
 def checked_rounds(rounds: int) -> int:
@@ -125,9 +177,8 @@ def checked_rounds(rounds: int) -> int:
     return rounds
 
 
-def _hashable(item: Item, role: str, index: int) -> Item:
+def _in_round(index: int, rule: Callable[..., Item], *arguments: object) -> Item:
     try:
-        hash(item)
-    except TypeError:
-        raise UnseenError(f"round {index + 1}: the {role} {quoted(item)} is not hashable") from None
-    return item
+        return rule(*arguments)
+    except UnseenError as error:
+        raise UnseenError(f"round {index + 1}: {error}") from None

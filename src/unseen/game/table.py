@@ -27,25 +27,38 @@ def cell(item: object) -> str:
 
 
 def round_cells(number: int, turn: "Round[Any]", game: "Transcript[Any]") -> list[str]:
+    verdict = _VERDICTS[turn.valid, turn.fresh]
+    if game.proper:
+        verdict = "within the target" if turn.valid else "not within the target"
     return [
         f"{number:,}",
         cell(turn.example),
         "yes" if turn.replay else "",
         f"{turn.distinct:,}",
         cell(turn.output),
-        _VERDICTS[turn.valid, turn.fresh] + (": MISTAKE" if game.is_mistake(turn) else ""),
+        verdict + (": MISTAKE" if game.is_mistake(turn) else ""),
     ]
 
 
-def score_cells(game: "Transcript[Any]") -> list[str]:
-    mistakes = game.mistakes
+def score_rows(games: Sequence["Transcript[Any]"]) -> list[list[str]]:
+    """The headings, and then a row for each game. The adversary is named where it varies."""
+    rows = [[*SCORE_HEADINGS], *map(_score_cells, games)]
+    if len({game.adversary for game in games}) > 1:
+        names = ["adversary", *(cell(game.adversary) for game in games)]
+        for row, name in zip(rows, names, strict=True):
+            row.insert(1, name)
+    return rows
+
+
+def _score_cells(game: "Transcript[Any]") -> list[str]:
+    last = game.last_mistake
     return [
         cell(game.generator),
         cell(game.target),
         f"{game.rounds[-1].distinct if game.rounds else 0:,}",
         f"round {game.reached:,}" if game.reached else "never",
         f"{sum(not turn.valid for turn in game.rounds):,}",
-        f"{len(mistakes):,}, the last in round {mistakes[-1]:,}" if mistakes else "0",
+        f"{len(game.mistakes):,}, the last in round {last:,}" if last else "0",
     ]
 
 
@@ -67,7 +80,7 @@ def round_table(game: "Transcript[Any]", most: int | None = None) -> list[str]:
 
 
 def score_table(games: Sequence["Transcript[Any]"]) -> list[str]:
-    return aligned([SCORE_HEADINGS, *map(score_cells, games)])
+    return aligned(score_rows(games))
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from decimal import Decimal
 from typing import Any, Generic
 
@@ -38,8 +38,11 @@ class Tally(Generic[Item]):
         self.shown: set[Item] = set()
         self.output: set[Item] = set()
 
+    def is_replay(self, example: Item) -> bool:
+        return example in self.output
+
     def add(self, example: Item, output: Item, valid: bool) -> Round[Item]:
-        replay = example in self.output
+        replay = self.is_replay(example)
         self.shown.add(example)
         self.output.add(output)
         return Round(example, replay, len(self.shown), output, valid, output not in self.shown)
@@ -54,6 +57,8 @@ class Transcript(Generic[Item]):
     threshold: int
     generator: str
     adversary: str
+    proper: bool = False
+    """Whether the outputs are names of hypotheses. Those are never shown, so always fresh."""
 
     @property
     def examples(self) -> list[Item]:
@@ -75,6 +80,11 @@ class Transcript(Generic[Item]):
         numbered = enumerate(self.rounds, start=1)
         return [number for number, turn in numbered if self.is_mistake(turn)]
 
+    @property
+    def last_mistake(self) -> int | None:
+        """The round of the last so far. No finite game shows that there will be no more."""
+        return max(self.mistakes, default=None)
+
     def is_mistake(self, turn: Round[Item]) -> bool:
         return turn.distinct >= self.threshold and not turn.correct
 
@@ -87,6 +97,7 @@ class Transcript(Generic[Item]):
             "adversary": self.adversary,
             "target": self.target,
             "threshold": digits(self.threshold),
+            "proper": self.proper,
             "rounds": [vars(turn) for turn in self.rounds],
         }
         try:
@@ -129,16 +140,20 @@ def _parsed(record: Any) -> Transcript[Any]:
     target, threshold, generator, adversary = texts
     if not threshold.isdecimal() or not Decimal(threshold):
         raise ValueError(f"its threshold, {quoted(threshold)}, is not a positive integer")
-    rounds = tuple(_rounds(record["rounds"]))
-    return Transcript(rounds, target, int(Decimal(threshold)), generator, adversary)
+    proper = record.get("proper") is True
+    rounds = tuple(_rounds(record["rounds"], proper))
+    return Transcript(rounds, target, int(Decimal(threshold)), generator, adversary, proper)
 
 
-def _rounds(records: list[Any]) -> Iterable[Round[Any]]:
-    """Everything but validity can be worked out again, so an edited record is noticed."""
+def _rounds(records: list[Any], proper: bool) -> Iterable[Round[Any]]:
+    """What needs no language is worked out again, so an edited record is noticed."""
     tally: Tally[Any] = Tally()
     for number, record in enumerate(records, start=1):
         stated = Round(*(_hashable(record[field.name]) for field in fields(Round)))
-        if stated != (turn := tally.add(stated.example, stated.output, bool(stated.valid))):
+        turn = tally.add(stated.example, stated.output, bool(stated.valid))
+        if proper:
+            turn = replace(turn, replay=bool(stated.replay), fresh=True)
+        if stated != turn:
             raise ValueError(f"round {number} is at odds with the examples and outputs")
         yield turn
 

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from unseen.errors import UnseenError
-from unseen.languages.base import Item
+from unseen.languages.base import Item, Language
 
 
 class Generator(Protocol[Item]):
@@ -14,6 +14,12 @@ class Generator(Protocol[Item]):
 
     def step(self, example: Item, /) -> Item:
         """Take the example x_t and give the output o_t."""
+
+
+class ProperGenerator(Protocol[Item]):
+    """A generator whose outputs are hypotheses of a catalogue, or their names."""
+
+    def step(self, example: Item, /) -> Language[Item] | str: ...
 
 
 def step_silently(generator: Generator[Item], example: Item) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from unseen.errors import UnseenError
-from unseen.game.table import ROUND_HEADINGS, SCORE_HEADINGS, heading, round_cells, score_cells
+from unseen.game.table import ROUND_HEADINGS, heading, round_cells, score_rows
 from unseen.game.transcript import Transcript
 from unseen.io.chart import chart
 from unseen.phrasing import visible
@@ -34,6 +34,10 @@ _KEY = (
     "example that equals an earlier output. Once the distinct examples reach the threshold, an "
     "output that is not both valid and fresh is a mistake."
 )
+_PROPER_KEY = (
+    "In a proper game an output is a hypothesis, and is a mistake unless it lies within the "
+    "target. A replay is an example that belongs to an earlier output."
+)
 
 
 def write_report(
@@ -57,6 +61,8 @@ def write_report(
 
 def _page(games: Sequence[Transcript[Any]], title: str, story: str) -> str:
     drawing = chart(games, "svg").decode()
+    headings, *scores = score_rows(games)
+    keys = dict.fromkeys(_PROPER_KEY if game.proper else _KEY for game in games)
     return "\n".join(
         [
             '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
@@ -69,9 +75,9 @@ def _page(games: Sequence[Transcript[Any]], title: str, story: str) -> str:
             _element("p", story) if story else "",
             '<div role="img" aria-label="Distinct examples and mistakes by round, for each game">',
             drawing[drawing.index("<svg") :] + "</div>",
-            _table(SCORE_HEADINGS, [_row("td", score_cells(game)) for game in games]),
+            _table(headings, [_row("td", cells) for cells in scores]),
             _element("h2", "Transcripts"),
-            _element("p", _KEY),
+            *(_element("p", key) for key in keys),
             *map(_transcript, games),
             "</html>\n",
         ]

@@ -1,6 +1,7 @@
 """Delimited text as people save it, with any delimiter and a title above the header."""
 
 import csv
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from unseen.phrasing import visible
 DELIMITERS = (",", "\t", ";")
 UNDELIMITED = "\x1f"  # for a table of one column, whose values may hold any of the three
 HEAD = 100  # the lines in which a header is looked for
+# Excel's line that names the delimiter, and the fences of a table pasted from Markdown.
+_WRAPPING = re.compile(r"\A(?:sep=[,;\t]|```\w*)(?=[\r\n])|(?<=[\r\n])```\s*\Z")
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Row:
 class Table:
     def __init__(self, text: str, source: str) -> None:
         self.source = source
-        self._lines = list(StringIO(text, newline=""))
+        self._lines = list(StringIO(_WRAPPING.sub("", text), newline=""))
 
     def head(self, delimiter: str) -> Iterator[Row]:
         """A row from each of the first lines, so that a stray quote in a title harms no other."""

@@ -1,0 +1,1 @@
+"""Generation in the limit, from membership queries alone."""

@@ -1,6 +1,8 @@
 import itertools
 import math
 import random
+from functools import reduce
+from operator import and_
 
 import pytest
 from support import brute_dimension, common, fits, random_class, random_pattern, strings, take
@@ -161,3 +163,18 @@ def test_the_family_search_has_a_budget():
     atoms |= {rng.getrandbits(30): math.inf for _ in range(50)}
     with pytest.raises(BudgetExceeded):
         list(FamilySearch(atoms, Meter(100_000)).improvements(0))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_dimension_where_formats_come_to_accept_everything(seed):
+    rng = Random(seed)
+
+    def word():
+        return "".join(rng.choices(["a", "b", "c", "[ab]", "."], k=rng.randint(1, 3)))
+
+    patterns = [rng.choice([f".*{word()}.*", f"{word()}.*"]) for _ in range(3)]
+    patterns += [f"{word()}{word()}|.{{{rng.randint(2, 4)}}}|{word()}({word()})+" for _ in range(3)]
+    formats = Catalogue(dict(zip("uvwxyz", patterns, strict=True)), alphabet="[abc]")
+    families = (f for n in range(1, 7) for f in itertools.combinations(formats.values(), n))
+    sizes = [reduce(and_, family).size for family in families]
+    assert formats.dimension == max(size for size in [0, *sizes] if size != math.inf)

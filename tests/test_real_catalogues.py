@@ -128,3 +128,9 @@ def test_aws_skips_only_what_is_not_supported():
     example = "svc-0123456789abcdef0"
     values = generate([example], catalogue, n=20, seed=0)
     assert all(fits("svc-[0-9a-z]{17}", value) for value in values)
+
+
+def test_formats_that_match_anywhere_leave_the_dimension_exact():
+    anywhere = [f".*{pair}.*" for pair in ["ab", "cd", "ef", "gh", "ij", "kl", "mn", "op"]]
+    path = catalogue_path("bioregistry_infinite")
+    assert load_catalogue(path, patterns=anywhere).dimension == 261_147_610_656_000

@@ -1,7 +1,10 @@
 """The search, among sub-families of infinite languages, for the largest finite intersection."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import reduce
+from operator import and_
 from typing import NamedTuple
 
 from unseen.budget import Meter
@@ -26,7 +29,12 @@ class FamilySearch:
 
     def __init__(self, atoms: Mapping[int, Size], meter: Meter) -> None:
         self._finite = {atom: int(size) for atom, size in atoms.items() if size != math.inf}
-        self._infinite = [atom for atom, size in atoms.items() if size == math.inf]
+        infinite = [atom for atom, size in atoms.items() if size == math.inf]
+        self._every_infinite = (1 << len(infinite)) - 1
+        self._infinite_in: dict[int, int] = defaultdict(int)  # by language, as a bit mask of atoms
+        for number, atom in enumerate(infinite):
+            for member in _members(atom):
+                self._infinite_in[member] |= 1 << number
         self._meter = meter
         self._verdicts: dict[int, bool] = {}
         self._record = 0
@@ -53,7 +61,7 @@ class FamilySearch:
             if bound <= self._record:
                 return
             bound -= self._finite[atom]
-            self._meter.spend(len(parent.addable))
+            self._meter.spend(1 + len(parent.addable) // _TESTS_PER_STEP)
             family = parent.family & atom
             if any(not family & ~larger for larger in parent.addable[:index]):
                 continue  # the larger atom's branch has been here
@@ -64,8 +72,9 @@ class FamilySearch:
 
     def _meets_finitely(self, family: int) -> bool:
         if family not in self._verdicts:
-            self._meter.spend(1 + len(self._infinite) // _TESTS_PER_STEP)
-            self._verdicts[family] = all(family & ~atom for atom in self._infinite)
+            masks = [self._infinite_in[member] for member in _members(family)]
+            self._meter.spend(1 + len(masks) // _TESTS_PER_STEP)
+            self._verdicts[family] = not reduce(and_, masks, self._every_infinite)
         return self._verdicts[family]
 
     def _pared(self, family: int) -> int:
@@ -77,4 +86,8 @@ class FamilySearch:
 
 
 def _members(family: int) -> list[int]:
-    return [index for index in range(family.bit_length()) if family >> index & 1]
+    members = []
+    while family:
+        members.append(family.bit_length() - 1)
+        family ^= 1 << members[-1]
+    return members[::-1]

@@ -13,7 +13,11 @@ SPLIT_STEPS = 100  # the price put on dividing one atom by one language
 def atoms(
     languages: Sequence[Algebra[Item]], budget: int, subject: Callable[[], str]
 ) -> dict[int, Size]:
-    """The size of each atom by its signature, in which bit i stands for language i."""
+    """The size of each atom by its signature, in which bit i stands for language i.
+
+    An atom whose signature lies within an infinite atom's is in no finite intersection, and may
+    be left out or counted short.
+    """
     if all(isinstance(language, Regular) for language in languages):
         return regular_atoms(cast(Sequence[Regular], languages), budget)
     return refined_atoms(languages, Meter(budget, subject))

@@ -203,13 +203,14 @@ def regular_atoms(languages: Sequence[Regular], budget: int) -> dict[int, Size]:
     """See `atoms`. The automata share one budget, and their product has another."""
     names = {term: name for language in languages for term, name in language._names.items()}
     meter = _of(NOTHING, SCALARS, budget, names)._meter()
-    product = Product([Dfa.of(language._term, meter).minimal() for language in languages])
+    dfas = [Dfa.of(language._term, meter).minimal() for language in languages]
 
     def culprit() -> str:
         busiest = [name for index in product.busiest() for name in languages[index]._names.values()]
         return _blame(busiest, len(names))
 
-    return product.atoms(Meter(budget, culprit))
+    product: Product = Product(dfas, Meter(budget, culprit))
+    return product.atoms()
 
 
 def _blame(heaviest: list[str], total: int) -> str:

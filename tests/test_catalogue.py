@@ -143,7 +143,10 @@ def test_what_is_no_catalogue(formats):
     [
         {"heavy": "[ab]{0,40}a[ab]{30}"},
         {"heavy": "[ab]*a[ab]{30}"},
-        {"heavy": ".*ab.*"} | {pair: f".*{pair}.*" for pair in ["cd", "ef", "gh", "ij", "kl"]},
+        {
+            letter: f"[^{letter}]*({letter}[^{letter}]*{letter}[^{letter}]*)*"
+            for letter in "abcdefghijk"
+        },
     ],
 )
 def test_a_lower_bound_is_never_given_as_the_dimension(heavy):
@@ -167,7 +170,7 @@ def test_the_family_search_has_a_budget():
 
 @pytest.mark.parametrize("seed", range(40))
 def test_the_dimension_where_formats_come_to_accept_everything(seed):
-    rng = Random(seed)
+    rng = random.Random(seed)
 
     def word():
         return "".join(rng.choices(["a", "b", "c", "[ab]", "."], k=rng.randint(1, 3)))

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from support import fits, random_pattern, take
 
-from unseen import Regular
+from unseen import Catalogue, Regular
 from unseen.languages.regular import matching
 from unseen.languages.regular.bulk import MAX_RANKS, RankTable
 
@@ -87,3 +87,22 @@ def test_matching_is_right_when_its_cache_overflows(monkeypatch):
     language = Regular(pattern)
     for text in ("".join(rng.choices("ab", k=30)) for _ in range(200)):
         assert (text in language) == fits(pattern, text)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_many_strings_at_once_get_the_verdicts_of_re(seed):
+    rng = Random(seed)
+    pattern = "[ab]*a[ab]{12}" if seed == 0 else f"(?:{random_pattern(rng, 3)})|[ab-]*"
+    letters, lengths = ("ab", [30]) if seed == 0 else ("aaabb-B\u4e00", [0, 1, 2, 3, 5, 6])
+    texts = ["".join(rng.choices(letters, k=rng.choice(lengths))) for _ in range(5000)]
+    texts[7:9] = "b" * 9, "b" * 8 + "!"
+    assert Regular(pattern).lacking(texts) == [text for text in texts if not fits(pattern, text)]
+
+
+def test_one_stray_among_many_examples_is_found_wherever_it_stands():
+    formats = Catalogue({"five": r"\d{5}", "digits": r"\d+", "any": ".*"})
+    numbers = [f"{number:05}" for number in range(30_000)]
+    for at in 0, 2, 40, 2400, 18_000, 30_000:
+        examples = [*numbers[:at], "7" * 3000, *numbers[at:]]
+        assert formats.candidates(examples) == ["digits", "any"]
+        assert formats.candidates([*examples, "N/A"], tolerance=1) == ["digits", "any"]

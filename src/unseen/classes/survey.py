@@ -3,14 +3,17 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import filterfalse
-from typing import Generic, NamedTuple, Protocol
+from itertools import filterfalse, islice
+from typing import Any, Generic, NamedTuple, Protocol
 
 from unseen.errors import NoCandidate, OutsideAlphabet
 from unseen.languages.base import Item, Language
 from unseen.languages.regular.charset import EVERY, CharSet
+from unseen.languages.regular.language import Regular
 from unseen.languages.sifted import meet
 from unseen.phrasing import counted, listed, quoted
+
+_FIRST_CHUNK, _LARGEST_CHUNK = 32, 16_384
 
 
 class Fit(NamedTuple, Generic[Item]):
@@ -64,7 +67,8 @@ class Survey(Generic[Item]):
 
     def extended(self, examples: Sequence[Item]) -> "Survey[Item]":
         """After more examples, distinct and not seen before. Raises `NoCandidate`."""
-        self._check_alphabet(examples)
+        only_text = all(issubclass(kind, str) for kind in set(map(type, examples)))
+        self._check_alphabet(examples if only_text else [e for e in examples if isinstance(e, str)])
         families, refusal = [], NoCandidate()
         for family in self.families:
             try:
@@ -76,14 +80,26 @@ class Survey(Generic[Item]):
             raise refusal
         rest = iter(examples)
         for example in rest:
-            # Once an example changes nothing, most others will not: one test each then does.
-            if (narrowed := survey._after(example)) is survey:
-                if not survey.fits:
-                    break
-                common = meet(languages(survey.fits))
-                narrowed = survey._after(next(filterfalse(common.__contains__, rest), example))
-            survey = narrowed
+            before, survey = survey, survey._after(example)
+            if survey is before:
+                break
+        # Once an example changes nothing, most others will not: one test each then does.
+        size = _FIRST_CHUNK
+        while survey.fits and (chunk := list(islice(rest, size))):
+            while survey.fits and (chunk := survey._strays(chunk, only_text)):
+                survey = survey._after(chunk.pop(0))
+            size = min(8 * size, _LARGEST_CHUNK)
         return survey
+
+    @cached_property
+    def _common(self) -> Language[Item]:
+        return meet(languages(self.fits))
+
+    def _strays(self, examples: list[Any], only_text: bool) -> list[Any]:
+        """Those that some hypothesis lacks."""
+        if only_text and isinstance(self._common, Regular):
+            return self._common.lacking(examples)
+        return list(filterfalse(self._common.__contains__, examples))
 
     def _after(self, example: Item) -> "Survey[Item]":
         lacking = {id(language) for language in languages(self.fits) if example not in language}
@@ -99,9 +115,8 @@ class Survey(Generic[Item]):
             raise self._refusal(example)
         return narrowed
 
-    def _check_alphabet(self, examples: Sequence[Item]) -> None:
-        texts = [] if self.alphabet is EVERY else [one for one in examples if isinstance(one, str)]
-        if outside := {char for char in set("".join(texts)) if char not in self.alphabet}:
+    def _check_alphabet(self, texts: Sequence[Any]) -> None:
+        if outside := self.alphabet.lacking("".join(texts)):
             text = next(filterfalse(outside.isdisjoint, texts))
             code = ord(next(filter(outside.__contains__, text)))
             problem = f"has the character U+{code:04X}, which is outside the alphabet"

@@ -1,5 +1,7 @@
 """The `unseen` command, and how its failures end."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -65,6 +67,10 @@ def main() -> None:
     The values fit every format that the examples leave possible, among the built-in formats or
     in a catalogue of your own.
     """
+    # A catalogue is many small objects and no garbage. Sweeping it, and freeing it at the end,
+    # would take as long as reading it.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     warnings.simplefilter("always", UnseenWarning)
     warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
     # By default these signals would skip the clean-up that ends child programs.

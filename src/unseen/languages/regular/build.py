@@ -39,6 +39,8 @@ def concat(left: Term, right: Term) -> Term:
         return NOTHING
     if right is EMPTY:
         return left
+    if type(left) is not Concat:
+        return right if left is EMPTY else Concat.of(left, right)
     for factor in reversed(list(factors(left))):
         right = Concat.of(factor, right)
     return right

@@ -1,6 +1,6 @@
 """Many strings of one length at once: a level of table look-ups for each character.
 
-This module and `draws` are the only ones that use NumPy, and are imported when values are wanted.
+Only this module, `draws` and `scanning` use NumPy. They are imported when they are needed.
 """
 
 from collections.abc import Callable, Sequence

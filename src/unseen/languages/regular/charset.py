@@ -39,6 +39,11 @@ class CharSet:
     def size(self) -> int:
         return sum(self._bounds[1::2]) - sum(self._bounds[::2])
 
+    def lacking(self, text: str) -> set[str]:
+        """The characters of a text that are not in the set. Most go at once, as ASCII bytes."""
+        rest = text.encode(errors="surrogatepass").translate(None, _ascii_bytes(self))
+        return {char for char in set(rest.decode(errors="surrogatepass")) if char not in self}
+
     def __contains__(self, char: str) -> bool:
         return bisect_right(self._bounds, ord(char)) % 2 == 1
 
@@ -67,6 +72,11 @@ class CharSet:
 
 def union(sets: Iterable[CharSet]) -> CharSet:
     return CharSet(interval for chars in sets for interval in chars.intervals())
+
+
+@lru_cache(maxsize=64)
+def _ascii_bytes(chars: CharSet) -> bytes:
+    return bytes(code for code in range(128) if chr(code) in chars)
 
 
 @lru_cache(maxsize=4096)

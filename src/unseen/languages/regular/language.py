@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain, islice, starmap
+from itertools import chain, filterfalse, islice, starmap
 
 from unseen.budget import DEFAULT_BUDGET, Meter, positive
 from unseen.errors import BudgetExceeded
@@ -22,6 +22,8 @@ from unseen.languages.regular.spelling import spelled
 from unseen.languages.regular.terms import NOTHING, Both, Term
 from unseen.languages.regular.writer import write_class, write_lookahead
 from unseen.phrasing import counted, listed
+
+_FEWEST_SCANNED = 4000
 
 
 class Regular:
@@ -86,6 +88,15 @@ class Regular:
             return heapq.merge(*runs) if runs[1:] else runs[0]
 
         return chain.from_iterable(starmap(merged, self._ranking().shortlex(self._ranked)))
+
+    def lacking(self, texts: Sequence[str]) -> list[str]:
+        """Those that are not members. Many are several times as fast as asking about each."""
+        if len(texts) >= _FEWEST_SCANNED:
+            from unseen.languages.regular.scanning import unproven
+
+            with suppress(BudgetExceeded):  # they share one budget there, and have one each here
+                texts = unproven(self._matcher, texts)
+        return list(filterfalse(self._matcher.matches, texts))
 
     def __iter__(self) -> Iterator[str]:
         return self.resume({}, None, [])

@@ -1,7 +1,7 @@
 """Membership, in linear time."""
 
+from collections.abc import Callable
 from functools import reduce
-from operator import getitem
 
 from unseen.budget import Meter
 from unseen.languages.regular.derivatives import EDGE_STEPS, accepts, derive
@@ -10,18 +10,21 @@ from unseen.languages.regular.terms import Term
 MAX_TRANSITIONS = 50_000  # kept at a time
 
 
-class _State(dict[str, "_State"]):
+class State(dict[str, "State"]):
     """The successors by character. A known one costs a dictionary look-up and no Python."""
 
-    __slots__ = ("accepting", "matcher", "term")
+    __slots__ = ("matcher", "rejecting", "term")
 
     def __init__(self, term: Term, matcher: "Matcher") -> None:
         self.term, self.matcher = term, matcher
-        self.accepting: bool | None = None
+        self.rejecting = not accepts(term)
 
-    def __missing__(self, char: str) -> "_State":
+    def __missing__(self, char: str) -> "State":
         target = self[char] = self.matcher.follow(self.term, char)
         return target
+
+
+_follow: Callable[[State, str], State] = dict.__getitem__  # quicker than the subclass's slot
 
 
 class Matcher:
@@ -29,18 +32,18 @@ class Matcher:
 
     def __init__(self, term: Term, meter: Meter) -> None:
         self._meter = meter
-        self._start = _State(term, self)
+        self._start = State(term, self)
         self._states = {term: self._start}
         self._transitions = 0
 
     def matches(self, text: str) -> bool:
-        self._meter.spent = 0
-        state: _State = reduce(getitem, text, self._start)
-        if state.accepting is None:
-            state.accepting = accepts(state.term)
-        return state.accepting
+        return not reduce(_follow, text, self.begin()).rejecting
 
-    def follow(self, term: Term, char: str) -> _State:
+    def begin(self) -> State:
+        self._meter.spent = 0  # each string has the whole budget
+        return self._start
+
+    def follow(self, term: Term, char: str) -> State:
         # Reading is free while the states stay about as heavy as the first.
         if term.weight > 2 * self._start.term.weight + EDGE_STEPS:
             self._meter.spend(term.weight)
@@ -51,5 +54,5 @@ class Matcher:
             self._states, self._transitions = {self._start.term: self._start}, 0
         target = derive(term, char)
         if target not in self._states:
-            self._states[target] = _State(target, self)
+            self._states[target] = State(target, self)
         return self._states[target]

@@ -3,10 +3,9 @@
 import math
 import re
 import warnings
-from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from re import _compiler, _constants, _parser  # type: ignore[attr-defined]
-from typing import Any
+from typing import Any, NamedTuple
 
 from unseen.errors import PatternError, UnsupportedPattern
 from unseen.languages.regular.build import (
@@ -64,6 +63,7 @@ _CATEGORIES = {
     "CATEGORY_SPACE": SPACE,
     "CATEGORY_NOT_SPACE": ~SPACE,
 }
+_MODES = int(re.ASCII | re.UNICODE)
 _WORD_CLASS = ((_constants.CATEGORY, _constants.CATEGORY_WORD),)
 
 ClassItems = tuple[tuple[Any, Any], ...]
@@ -75,8 +75,8 @@ def parse(pattern: str, alphabet: CharSet) -> Term:
         raise PatternError(f"a pattern must be a string, not {quoted(pattern)}")
     try:
         with warnings.catch_warnings(action="ignore"):  # of what later Pythons may read otherwise
-            tree = _parser.parse(pattern, re.ASCII)
-        return after(START, _translate(tree, _Scope(alphabet, tree.state.flags)))
+            tree = _parser.parse(pattern, re.ASCII.value)
+        return after(START, _translate(tree, _Scope(alphabet, int(tree.state.flags))))
     except (re.error, ValueError, OverflowError) as error:
         raise PatternError(f"bad pattern {quoted(pattern)}: {visible(str(error))}") from None
     except RecursionError:
@@ -100,21 +100,23 @@ def parse_alphabet(alphabet: str | None) -> CharSet:
     return term.chars
 
 
-@dataclass(frozen=True)
-class _Scope:
+class _Scope(NamedTuple):
     alphabet: CharSet
     flags: int
     at_start: bool = True  # where these are certain, ^ and $ say nothing
     at_end: bool = True
 
+    def within(self, at_start: bool = False, at_end: bool = False) -> "_Scope":
+        return _Scope(self.alphabet, self.flags, self.at_start and at_start, self.at_end and at_end)
 
-def _translate(nodes: Any, scope: _Scope) -> Term:
-    inner = replace(scope, at_start=False, at_end=False)
-    scopes = [inner] * len(nodes)
-    if scopes:
-        scopes[0] = replace(inner, at_start=scope.at_start)
-        scopes[-1] = replace(scopes[-1], at_end=scope.at_end)
-    return sequence([_node(node, within) for node, within in zip(nodes, scopes, strict=True)])
+
+def _translate(tree: Any, scope: _Scope) -> Term:
+    nodes = tree.data
+    if len(nodes) < 2:
+        return _node(nodes[0], scope) if nodes else EMPTY
+    first, inner, last = scope.within(at_start=True), scope.within(), scope.within(at_end=True)
+    scopes = [first, *[inner] * (len(nodes) - 2), last]
+    return sequence(map(_node, nodes, scopes))
 
 
 def _node(node: tuple[Any, Any], scope: _Scope) -> Term:
@@ -131,16 +133,16 @@ def _node(node: tuple[Any, Any], scope: _Scope) -> Term:
         case "BRANCH", (_, branches):
             return either([_translate(branch, scope) for branch in branches])
         case "SUBPATTERN", (_, added, removed, body):
-            flags = scope.flags & ~(re.ASCII | re.UNICODE if added & (re.A | re.U) else 0)
-            return _translate(body, replace(scope, flags=(flags | added) & ~removed))
+            flags = scope.flags & ~(_MODES if added & _MODES else 0)
+            return _translate(body, scope._replace(flags=(flags | added) & ~removed))
         case "MAX_REPEAT" | "MIN_REPEAT", (low, high, body):
-            body = _translate(body, replace(scope, at_start=False, at_end=False))
+            body = _translate(body, scope.within())
             term = repeat(body, low, math.inf if high is _constants.MAXREPEAT else high)
             if term.shortest > MAX_LENGTH or MAX_LENGTH < term.longest < math.inf:
                 raise UnsupportedPattern("a length past 10^18 is not supported")
             return term
         case "ASSERT" | "ASSERT_NOT", (1, body):
-            condition = concat(_translate(body, replace(scope, at_end=False)), ANYTHING)
+            condition = concat(_translate(body, scope.within(at_start=True)), ANYTHING)
             return ahead(condition if opcode.name == "ASSERT" else negate(condition))
         case "AT", where:
             return _anchor(where.name, scope)
@@ -171,6 +173,7 @@ def _anchor(name: str, scope: _Scope) -> Term:
     raise _unsupported(name)
 
 
+@lru_cache(maxsize=4096)
 def _one_of(items: ClassItems, scope: _Scope) -> Term:
     return one_of(_charset(items, scope.flags) & scope.alphabet)
 

@@ -1,8 +1,9 @@
 """The closure of `shapes`: a finite regular language, kept as its layouts."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import filterfalse
 
 from unseen.budget import Meter
 from unseen.languages.regular.build import both, either
@@ -40,6 +41,9 @@ class Shaped(Regular):
 
     def size_up_to(self, limit: int) -> int:
         return min(self.size, limit)
+
+    def lacking(self, texts: Sequence[str]) -> list[str]:
+        return list(filterfalse(self.__contains__, texts))
 
     def __contains__(self, item: object) -> bool:
         if not isinstance(item, str) or not (layout := self.layouts.get(layout_of(item))):

@@ -7,7 +7,7 @@ from random import Random
 
 import numpy as np
 import pytest
-from support import fits, random_pattern, take
+from support import fits, random_pattern, strings, take
 
 from unseen import Catalogue, Regular
 from unseen.languages.regular import matching
@@ -32,11 +32,11 @@ def test_tables_agree_with_the_reference(alphabet):
     for _ in range(60):
         pattern = random_pattern(rng)
         language = Regular(pattern, alphabet)
-        for _, [strings] in take(language._ranking().shortlex(language._term), 3):
-            if strings.size <= MAX_RANKS:
-                ranks = [0, strings.size - 1, *(rng.randrange(strings.size) for _ in range(20))]
-                values = RankTable([strings]).at(np.array(ranks))
-                assert values == [unrank(strings, rank) for rank in ranks], pattern
+        for _, [part] in take(language._ranking().shortlex(language._term), 3):
+            if part.size <= MAX_RANKS:
+                ranks = [0, part.size - 1, *(rng.randrange(part.size) for _ in range(20))]
+                values = RankTable([part]).at(np.array(ranks))
+                assert values == [unrank(part, rank) for rank in ranks], pattern
                 assert all(fits(pattern, value) for value in values), pattern
                 compared += 1
     assert compared > 50
@@ -106,3 +106,20 @@ def test_one_stray_among_many_examples_is_found_wherever_it_stands():
         examples = [*numbers[:at], "7" * 3000, *numbers[at:]]
         assert formats.candidates(examples) == ["digits", "any"]
         assert formats.candidates([*examples, "N/A"], tolerance=1) == ["digits", "any"]
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_many_formats_taken_one_at_a_time_give_their_intersection(seed):
+    rng = Random(seed)
+    patterns = [
+        f"(?!{''.join(rng.choices('ab-.', k=4))}).{{1,{rng.randint(5, 9)}}}" for _ in range(9)
+    ]
+    patterns += [
+        f"[ab-]{{{rng.randrange(3)}}}{rng.choice(['.*', '[abB-]+', '.+[^B]'])}" for _ in range(9)
+    ]
+    patterns += [f"(?:{random_pattern(rng, 3)})|.{{0,2}}[ab].*" for _ in range(3)]
+    closure = Catalogue({one: one for one in patterns}, alphabet="[abB-]").closure([])
+    closure &= Regular(".{0,5}")
+    expected = [text for text in strings("abB-", 5) if all(fits(one, text) for one in patterns)]
+    assert list(closure) == expected != []
+    assert sorted(closure.sample(seed, expected[-3:])) == sorted(expected)

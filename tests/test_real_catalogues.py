@@ -128,6 +128,11 @@ def test_aws_skips_only_what_is_not_supported():
     example = "svc-0123456789abcdef0"
     values = generate([example], catalogue, n=20, seed=0)
     assert all(fits("svc-[0-9a-z]{17}", value) for value in values)
+    long_words = ["q" * 40, "my-bucket-name-2024-production", "Zz9" * 20]
+    names = catalogue.candidates(long_words)
+    assert len(names) > 500
+    values = generate(long_words, catalogue, n=100, seed=0)
+    assert all(value in catalogue[name] for name in names for value in values[:10])
 
 
 def test_formats_that_match_anywhere_leave_the_dimension_exact():

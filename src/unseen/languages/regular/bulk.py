@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unseen.languages.regular.charset import EVERY, CharSet
-from unseen.languages.regular.ranking import Slice
+from unseen.languages.regular.slices import Slice
 
 MAX_RANKS = 1 << 62  # ranks are machine integers
 _MAX_LOOKUP = 4096  # slots, past which a search is cheaper to set up

@@ -9,7 +9,7 @@ import numpy as np
 
 from unseen.languages.base import Bookmarks
 from unseen.languages.regular.bulk import MAX_RANKS, Array, ChanceTable, RankTable
-from unseen.languages.regular.ranking import Slice
+from unseen.languages.regular.slices import Slice
 
 FIRST_BATCH, LARGEST_BATCH = 16, 16_384
 _BATCH_CHARACTERS = 1 << 20

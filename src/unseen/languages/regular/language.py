@@ -17,7 +17,8 @@ from unseen.languages.regular.dfa import Dfa
 from unseen.languages.regular.matching import Matcher
 from unseen.languages.regular.parser import parse, parse_alphabet
 from unseen.languages.regular.product import Product
-from unseen.languages.regular.ranking import Ranking, Slice
+from unseen.languages.regular.ranking import Ranking
+from unseen.languages.regular.slices import Slice
 from unseen.languages.regular.spelling import spelled
 from unseen.languages.regular.terms import NOTHING, Both, Term
 from unseen.languages.regular.writer import write_class, write_lookahead

@@ -10,7 +10,7 @@ from unseen.budget import Meter
 from unseen.languages.regular.build import ahead, concat, either, one_of, repeat, sequence
 from unseen.languages.regular.charset import CharSet
 from unseen.languages.regular.derivatives import EDGE_STEPS, accepts, derive, fitted
-from unseen.languages.regular.ranking import DEAD, END, SharedSlices, Slice
+from unseen.languages.regular.slices import DEAD, END, SharedSlices, Slice
 from unseen.languages.regular.terms import ANYTHING, EMPTY, NOTHING, Term
 
 _FREE_STATES = 32  # for each context; so much work is the size of the input, and no blow-up

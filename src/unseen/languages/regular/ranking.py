@@ -1,78 +1,25 @@
 """Numbering the strings of each length, so that any of them can be had by its rank."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import lru_cache
 
 from unseen.budget import Meter
 from unseen.languages.regular.build import both, run_of
-from unseen.languages.regular.charset import EVERY, CharSet
+from unseen.languages.regular.charset import CODE_POINTS, EVERY, CharSet
 from unseen.languages.regular.derivatives import EDGE_STEPS, accepts, fitted, transitions
 from unseen.languages.regular.queries import shortest_length
-from unseen.languages.regular.terms import NOTHING, Term
+from unseen.languages.regular.slices import DEAD, END, SharedSlices, Slice
+from unseen.languages.regular.terms import ANYTHING, NOTHING, Both, Chars, Not, Repeat, Term
+from unseen.languages.regular.writer import write_lookahead
 
 STORED_BITS_PER_STEP = 256
 STEPS_PER_CHARACTER = 600  # a slice this cheap is no blow-up, just the cost of a long value
 PATIENCE = 8  # empty lengths in a row before it pays to search for the next value
+MOST_AT_ONCE = 12  # parts of an intersection
 
-
-Branch = tuple[int, int, "Slice"]
-"""The strings that begin in an interval of code points, and go on in a slice."""
-
-
-class Slice:
-    """The strings of one length in a language, in code point order."""
-
-    __slots__ = ("branches", "size")
-
-    def __init__(self, branches: tuple[Branch, ...] = (), size: int = 0) -> None:
-        self.branches = branches
-        self.size: int = size + sum([(stop - start) * rest.size for start, stop, rest in branches])
-
-    @property
-    def first(self) -> str:
-        chars, node = [], self
-        while node.branches:
-            start, _, node = node.branches[0]
-            chars.append(chr(start))
-        return "".join(chars)
-
-    def pieces(self, most: int) -> Iterator["Slice"]:
-        """The same strings in the same order, split by prefix into slices of at most so many."""
-        prefix: list[int] = []
-        stack: list[Iterator[tuple[int, Slice]]] = [iter([(0, self)])]
-        while stack:
-            if (step := next(stack[-1], None)) is None:
-                stack.pop()
-                continue
-            prefix[len(stack) - 1 :], node = step[:1], step[1]
-            if node.size > most:
-                stack.append(node._successors())
-                continue
-            for code in reversed(prefix[1:]):
-                node = Slice(((code, code + 1, node),))
-            yield node
-
-    def _successors(self) -> Iterator[tuple[int, "Slice"]]:
-        return ((code, rest) for start, stop, rest in self.branches for code in range(start, stop))
-
-
-END, DEAD = Slice(size=1), Slice()
-
-
-class SharedSlices:
-    """Equal slices are one object, so tables are small and depend on the language alone."""
-
-    def __init__(self) -> None:
-        self._made: dict[tuple[Branch, ...], Slice] = {(): DEAD}
-
-    def of(self, branches: Iterable[Branch]) -> Slice:
-        merged: list[Branch] = []
-        for start, stop, rest in branches:
-            if merged and merged[-1][1] == start and merged[-1][2] is rest:
-                start = merged.pop()[0]
-            merged.append((start, stop, rest))
-        if (key := tuple(merged)) not in self._made:
-            self._made[key] = Slice(key)
-        return self._made[key]
+_State = tuple[Slice | None, Term, int]
+"""The strings of a slice, or of any kind, that match a term and have a length."""
+_Move = tuple[int, int, _State]
 
 
 class Ranking:
@@ -80,18 +27,25 @@ class Ranking:
 
     def __init__(self, meter: Meter) -> None:
         self._meter = meter
-        self._slices: dict[tuple[Term, int], Slice] = {}
+        self._slices: dict[_State, Slice] = {}
+        self._intervals: dict[Term, list[tuple[int, int, Term]]] = {}
         self._shared = SharedSlices()
 
-    def slices(self, term: Term, length: int) -> list[Slice]:
-        """Disjoint slices, none empty, that hold the term's matches of this length."""
-        key = fitted(term, length), length
-        if key not in self._slices:
-            spent = self._meter.spent
-            self._build(*key)
-            if self._slices[key].size:
-                self._meter.refund(min(self._meter.spent - spent, length * STEPS_PER_CHARACTER))
-        return [self._slices[key]] if self._slices[key].size else []
+    def slices(self, term: Term, length: int, pool: Term = ANYTHING) -> list[Slice]:
+        """Disjoint slices, none empty, that hold the matches of both terms at this length.
+
+        Hundreds of candidates are taken one at a time. Most change nothing and the slice stays
+        minimal, whereas their product has a state for every way in which any of them differ.
+        """
+        whole = fitted(both([term, pool]), length)
+        steps = [whole]
+        if isinstance(whole, Both) and len(whole.parts) > MOST_AT_ONCE:
+            steps = [pool, *_in_order(term)]
+        strings = None
+        for step in steps:
+            if not (strings := self._narrowed((strings, fitted(step, length), length))).size:
+                break
+        return [strings] if strings and strings.size else []
 
     def lengths(self, term: Term, start: int = 0) -> Iterator[int]:
         """Ascending lengths, among them every one from `start` up at which the term has a match."""
@@ -116,35 +70,64 @@ class Ranking:
                 return limit
         return total
 
-    def _build(self, term: Term, length: int) -> None:
+    def _narrowed(self, start: _State) -> Slice:
         """Find the missing states layer by layer, then count from the last layer back."""
-        layers: list[dict[Term, list[tuple[CharSet, Term]]]] = []
-        states = {term}
-        while states and (left := length - len(layers)):
-            layers.append({state: self._moves(state, left) for state in states})
-            targets = {target for moves in layers[-1].values() for _, target in moves}
-            states = {target for target in targets if (target, left - 1) not in self._slices}
-        for state in states:
-            self._slices[state, 0] = END if accepts(state) else DEAD
+        spent = self._meter.spent
+        layers: list[dict[_State, list[_Move]]] = []
+        states = {start}
+        while states := {state for state in states if not self._settled(state)}:
+            layers.append({state: self._moves(*state) for state in states})
+            states = {target for moves in layers[-1].values() for _, _, target in moves}
         while layers:
-            layer = layers.pop()
-            left = length - len(layers)
-            for state, moves in layer.items():
-                self._slices[state, left] = self._joined(moves, left)
+            for state, moves in layers.pop().items():
+                self._slices[state] = self._joined(moves)
+        if self._slices[start].size:
+            self._meter.refund(min(self._meter.spent - spent, start[2] * STEPS_PER_CHARACTER))
+        return self._slices[start]
 
-    def _moves(self, state: Term, left: int) -> list[tuple[CharSet, Term]]:
-        moves = [(chars, fitted(to, left - 1)) for chars, to in transitions(state, self._meter)]
-        self._meter.spend(EDGE_STEPS * len(moves))
-        return [move for move in moves if move[1] is not NOTHING]
+    def _settled(self, state: _State) -> bool:
+        """Whether its slice is known, or can be told without reading a character."""
+        if state in self._slices:
+            return True
+        strings, term, length = state
+        if not length:
+            self._slices[state] = END if accepts(term) else DEAD
+        elif strings and (chars := _run_of(term)) and self._shared.alphabet(strings) <= chars:
+            self._slices[state] = strings
+        return state in self._slices
 
-    def _joined(self, moves: list[tuple[CharSet, Term]], left: int) -> Slice:
-        branches = [
-            (start, stop, rest)
-            for chars, target in moves
-            if (rest := self._slices[target, left - 1]).size
-            for start, stop in chars.intervals()
+    def _moves(self, strings: Slice | None, term: Term, length: int) -> list[_Move]:
+        if term not in self._intervals:
+            edges = transitions(term, self._meter)
+            self._intervals[term] = sorted(
+                [(*span, target) for chars, target in edges for span in chars.intervals()]
+            )
+        moves = [
+            (max(first, start), min(last, stop), (rest, following, length - 1))
+            for first, last, rest in (strings.branches if strings else [(0, CODE_POINTS, None)])
+            for start, stop, target in self._intervals[term]
+            if start < last and first < stop
+            if (following := fitted(target, length - 1)) is not NOTHING
         ]
-        joined = self._shared.of(sorted(branches))
-        bits = len(branches) * joined.size.bit_length()
-        self._meter.spend(3 * len(branches) + bits // STORED_BITS_PER_STEP)
+        self._meter.spend(EDGE_STEPS * (1 + len({move[2] for move in moves})) + 3 * len(moves))
+        return moves
+
+    def _joined(self, moves: list[_Move]) -> Slice:
+        branches = [
+            (start, stop, rest) for start, stop, to in moves if (rest := self._slices[to]).size
+        ]
+        joined = self._shared.of(branches)
+        self._meter.spend(len(branches) * joined.size.bit_length() // STORED_BITS_PER_STEP)
         return joined
+
+
+@lru_cache(maxsize=16)
+def _in_order(term: Term) -> list[Term]:
+    """The parts of an intersection, light ones first, and the same in every process."""
+    parts = term.parts if isinstance(term, Both) else [term]
+    return sorted(parts, key=lambda p: (isinstance(p, Not), p.weight, write_lookahead(p, EVERY)))
+
+
+def _run_of(term: Term) -> CharSet | None:
+    """Most formats come to a run within a few characters, and a fitted run has no count."""
+    return term.body.chars if isinstance(term, Repeat) and isinstance(term.body, Chars) else None

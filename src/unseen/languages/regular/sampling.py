@@ -12,7 +12,8 @@ from unseen.languages.base import Bookmarks
 from unseen.languages.regular.build import both, either, negate, run_of, sequence
 from unseen.languages.regular.charset import DIGIT, LOWER, PRINTABLE_ASCII, UPPER, CharSet, union
 from unseen.languages.regular.draws import shuffled
-from unseen.languages.regular.ranking import Ranking, Slice
+from unseen.languages.regular.ranking import Ranking
+from unseen.languages.regular.slices import Slice
 from unseen.languages.regular.terms import NOTHING, Term
 
 # Examples of one length with more shapes than this, such as hashes, mix their kinds freely.
@@ -50,7 +51,7 @@ def like_order(
         pool: Callable[[int], list[Term]], weights: Mapping[int, int], ranking: Ranking
     ) -> Iterator[list[str]]:
         def slices_of(length: int) -> list[Slice]:
-            return ranking.slices(both([term, *pool(length)]), length)
+            return ranking.slices(term, length, both(pool(length)))
 
         return shuffled(slices_of, weights, seed, bookmarks)
 

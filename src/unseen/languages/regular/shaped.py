@@ -9,7 +9,8 @@ from unseen.budget import Meter
 from unseen.languages.regular.build import both, either
 from unseen.languages.regular.language import Regular
 from unseen.languages.regular.layouts import Layout, layout_of
-from unseen.languages.regular.ranking import Ranking, Slice
+from unseen.languages.regular.ranking import Ranking
+from unseen.languages.regular.slices import Slice
 from unseen.languages.regular.spelling import spelled
 from unseen.languages.regular.terms import ANYTHING, Term
 
@@ -91,7 +92,8 @@ class _LayoutRanking(Ranking):
         for layout in layouts:
             self._by_length[layout.length].append(layout)
 
-    def slices(self, term: Term, length: int) -> list[Slice]:
+    def slices(self, term: Term, length: int, pool: Term = ANYTHING) -> list[Slice]:
+        term = both([term, pool])
         slices = (layout.matching(term, self._meter) for layout in self._by_length.get(length, ()))
         return [part for part in slices if part.size]
 

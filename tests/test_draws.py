@@ -123,3 +123,17 @@ def test_many_formats_taken_one_at_a_time_give_their_intersection(seed):
     expected = [text for text in strings("abB-", 5) if all(fits(one, text) for one in patterns)]
     assert list(closure) == expected != []
     assert sorted(closure.sample(seed, expected[-3:])) == sorted(expected)
+
+
+@pytest.mark.parametrize(
+    "pattern", [".{50,99}", "a{0,70}b.{0,70}", r"(?=.*b)[ab]{40,60}$", r".*\ba{3,}.+"]
+)
+def test_long_strings_read_in_stretches_get_the_verdicts_of_re(pattern):
+    rng, language = Random(0), Regular(pattern)
+    texts = [
+        "".join(rng.choices(["a"] * 60 + ["ab", "ab", " "], k=rng.randrange(40, 130)))
+        for _ in range(300)
+    ]
+    verdicts = [fits(pattern, text) for text in texts]
+    assert [text in language for text in texts] == verdicts
+    assert set(verdicts) == {True, False}

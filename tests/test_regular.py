@@ -221,3 +221,19 @@ def test_a_larger_budget_lifts_a_refusal():
     assert Regular(pattern).size == sum(fits(pattern, text) for text in strings("ab", 15))
     with pytest.raises(UnseenError, match="positive integer"):
         Regular(pattern, budget=0)
+
+
+def test_a_nested_count_stays_cheap_on_a_long_string():
+    language = Regular(r"(\w+/?){3,1016}", budget=100_000)
+    assert "ab/" * 1000 in language
+    assert "a/" * 1016 in language
+    assert "a/" * 1017 not in language
+
+
+@pytest.mark.parametrize(
+    "pattern", [r"(a+b?){3,9}", r"(a+b?a?){8,10}b", r"((a{1,2}b?){2,4}a){2,5}"]
+)
+def test_nested_counts_mean_what_re_says(pattern):
+    expected = [text for text in strings("ab", 11) if fits(pattern, text)]
+    assert list(Regular(pattern) & Regular(".{0,11}")) == expected
+    assert list(filter(Regular(pattern).__contains__, strings("ab", 11))) == expected

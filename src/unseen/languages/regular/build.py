@@ -25,6 +25,8 @@ from unseen.languages.regular.terms import (
     split,
 )
 
+_CROWD, _HEADS_LOOKED_PAST = 6, 4
+
 
 def one_of(chars: CharSet) -> Term:
     return Chars.of(chars) if chars else NOTHING
@@ -75,6 +77,8 @@ def either(terms: Iterable[Term]) -> Term:
         if ANYTHING in parts:
             return ANYTHING
         parts = set(_merged_alternatives(parts))
+        if len(parts) > _CROWD:
+            parts = set(_merged_behind_heads(parts, _HEADS_LOOKED_PAST))
     return parts.pop() if len(parts) == 1 else Either.of(frozenset(parts))
 
 
@@ -101,6 +105,19 @@ def _merged_alternatives(parts: Iterable[Term]) -> Iterator[Term]:
                 high = next_high
                 merged = concat(repeat(body, low, high), tail)
         yield merged
+
+
+def _merged_behind_heads(parts: Iterable[Term], depth: int) -> Iterator[Term]:
+    """The same for counts further in, which pile up in a nested repeat such as (x+y?){1,999}."""
+    by_head: dict[Term, list[Term]] = defaultdict(list)
+    for part in parts:
+        by_head[split(part)[0]].append(part)
+    for head, group in by_head.items():
+        if len(group) == 1 or not depth:
+            yield from group
+        else:
+            tails = _merged_alternatives([split(part)[1] for part in group])
+            yield from (concat(head, tail) for tail in _merged_behind_heads(tails, depth - 1))
 
 
 def both(terms: Iterable[Term]) -> Term:

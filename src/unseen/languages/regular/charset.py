@@ -63,9 +63,6 @@ class CharSet:
     def __sub__(self, other: "CharSet") -> "CharSet":
         return self & ~other
 
-    def __le__(self, other: "CharSet") -> bool:
-        return self & other == self
-
     def __eq__(self, other: object) -> bool:
         return isinstance(other, CharSet) and self._bounds == other._bounds
 

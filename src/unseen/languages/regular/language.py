@@ -103,7 +103,9 @@ class Regular:
         return self.resume({}, None, [])
 
     def __contains__(self, item: object) -> bool:
-        return isinstance(item, str) and self._matcher.matches(item)
+        if not isinstance(item, str) or not self._term.shortest <= len(item) <= self._term.longest:
+            return False
+        return self._matcher.matches(item)
 
     def __bool__(self) -> bool:
         return queries.shortest_length(self._term, self._meter()) is not None

@@ -1,13 +1,14 @@
 """Membership, in linear time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import reduce
 
 from unseen.budget import Meter
-from unseen.languages.regular.derivatives import EDGE_STEPS, accepts, derive
-from unseen.languages.regular.terms import Term
+from unseen.languages.regular.derivatives import EDGE_STEPS, accepts, derive, fitted
+from unseen.languages.regular.terms import NOTHING, Term
 
 MAX_TRANSITIONS = 50_000  # kept at a time
+_SHORT = 48  # characters, which are read in one go
 
 
 class State(dict[str, "State"]):
@@ -37,7 +38,14 @@ class Matcher:
         self._transitions = 0
 
     def matches(self, text: str) -> bool:
-        return not reduce(_follow, text, self.begin()).rejecting
+        state = self.begin()
+        if len(text) <= _SHORT:
+            return not reduce(_follow, text, state).rejecting
+        for start, stop in stretches(len(text)):
+            if (term := fitted(state.term, len(text) - start)) is NOTHING:
+                return False
+            state = reduce(_follow, text[start:stop], self._state(term))
+        return not state.rejecting
 
     def begin(self) -> State:
         self._meter.spent = 0  # each string has the whole budget
@@ -52,7 +60,17 @@ class Matcher:
             for state in list(self._states.values()):
                 state.clear()
             self._states, self._transitions = {self._start.term: self._start}, 0
-        target = derive(term, char)
-        if target not in self._states:
-            self._states[target] = State(target, self)
-        return self._states[target]
+        return self._state(derive(term, char))
+
+    def _state(self, term: Term) -> State:
+        if term not in self._states:
+            self._states[term] = State(term, self)
+        return self._states[term]
+
+
+def stretches(length: int) -> Iterator[tuple[int, int]]:
+    """Doubling parts of a long walk. Between them it can stop, or shed counts that it cannot reach,
+    each step of which would be a new state."""
+    start = 0
+    while start < length:
+        yield start, (start := 2 * start + 4)

@@ -5,11 +5,12 @@ from functools import lru_cache
 
 from unseen.budget import Meter
 from unseen.languages.regular.build import both, run_of
-from unseen.languages.regular.charset import CODE_POINTS, EVERY, CharSet
+from unseen.languages.regular.charset import CODE_POINTS, EVERY
+from unseen.languages.regular.covering import Coverer
 from unseen.languages.regular.derivatives import EDGE_STEPS, accepts, fitted, transitions
 from unseen.languages.regular.queries import shortest_length
 from unseen.languages.regular.slices import DEAD, END, SharedSlices, Slice
-from unseen.languages.regular.terms import ANYTHING, NOTHING, Both, Chars, Not, Repeat, Term
+from unseen.languages.regular.terms import ANYTHING, NOTHING, Both, Not, Term
 from unseen.languages.regular.writer import write_lookahead
 
 STORED_BITS_PER_STEP = 256
@@ -30,6 +31,7 @@ class Ranking:
         self._slices: dict[_State, Slice] = {}
         self._intervals: dict[Term, list[tuple[int, int, Term]]] = {}
         self._shared = SharedSlices()
+        self._coverer = Coverer(meter)
 
     def slices(self, term: Term, length: int, pool: Term = ANYTHING) -> list[Slice]:
         """Disjoint slices, none empty, that hold the matches of both terms at this length.
@@ -38,14 +40,22 @@ class Ranking:
         minimal, whereas their product has a state for every way in which any of them differ.
         """
         whole = fitted(both([term, pool]), length)
-        steps = [whole]
-        if isinstance(whole, Both) and len(whole.parts) > MOST_AT_ONCE:
-            steps = [pool, *_in_order(term)]
-        strings = None
-        for step in steps:
-            if not (strings := self._narrowed((strings, fitted(step, length), length))).size:
+        if not isinstance(whole, Both) or len(whole.parts) <= MOST_AT_ONCE:
+            strings = self._narrowed((None, whole, length))
+            return [strings] if strings.size else []
+        strings = self._narrowed((None, fitted(pool, length), length))
+        outline = self._coverer.outline(strings)
+        for part in _in_order(term):
+            if not strings.size:
                 break
-        return [strings] if strings and strings.size else []
+            spent = self._meter.spent
+            if self._coverer.covers(part, outline):
+                self._refund(spent, length)
+            elif (
+                narrowed := self._narrowed((strings, fitted(part, length), length))
+            ) is not strings:
+                strings, outline = narrowed, self._coverer.outline(narrowed)
+        return [strings] if strings.size else []
 
     def lengths(self, term: Term, start: int = 0) -> Iterator[int]:
         """Ascending lengths, among them every one from `start` up at which the term has a match."""
@@ -75,26 +85,21 @@ class Ranking:
         spent = self._meter.spent
         layers: list[dict[_State, list[_Move]]] = []
         states = {start}
-        while states := {state for state in states if not self._settled(state)}:
+        while states := {state for state in states if state not in self._slices}:
+            if len(layers) == start[2]:
+                self._slices.update((state, END if accepts(state[1]) else DEAD) for state in states)
+                break
             layers.append({state: self._moves(*state) for state in states})
             states = {target for moves in layers[-1].values() for _, _, target in moves}
         while layers:
             for state, moves in layers.pop().items():
                 self._slices[state] = self._joined(moves)
         if self._slices[start].size:
-            self._meter.refund(min(self._meter.spent - spent, start[2] * STEPS_PER_CHARACTER))
+            self._refund(spent, start[2])
         return self._slices[start]
 
-    def _settled(self, state: _State) -> bool:
-        """Whether its slice is known, or can be told without reading a character."""
-        if state in self._slices:
-            return True
-        strings, term, length = state
-        if not length:
-            self._slices[state] = END if accepts(term) else DEAD
-        elif strings and (chars := _run_of(term)) and self._shared.alphabet(strings) <= chars:
-            self._slices[state] = strings
-        return state in self._slices
+    def _refund(self, spent_before: int, length: int) -> None:
+        self._meter.refund(min(self._meter.spent - spent_before, length * STEPS_PER_CHARACTER))
 
     def _moves(self, strings: Slice | None, term: Term, length: int) -> list[_Move]:
         if term not in self._intervals:
@@ -126,8 +131,3 @@ def _in_order(term: Term) -> list[Term]:
     """The parts of an intersection, light ones first, and the same in every process."""
     parts = term.parts if isinstance(term, Both) else [term]
     return sorted(parts, key=lambda p: (isinstance(p, Not), p.weight, write_lookahead(p, EVERY)))
-
-
-def _run_of(term: Term) -> CharSet | None:
-    """Most formats come to a run within a few characters, and a fitted run has no count."""
-    return term.body.chars if isinstance(term, Repeat) and isinstance(term.body, Chars) else None

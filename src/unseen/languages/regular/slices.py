@@ -1,9 +1,6 @@
 """The strings of one length, as a graph with a count at each node."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
-
-from unseen.languages.regular.charset import CharSet, union
 
 Branch = tuple[int, int, "Slice"]
 """The strings that begin in an interval of code points, and go on in a slice."""
@@ -54,18 +51,6 @@ class SharedSlices:
 
     def __init__(self) -> None:
         self._made: dict[tuple[Branch, ...], Slice] = {(): DEAD}
-        self._alphabets = {END: CharSet(), DEAD: CharSet()}
-
-    def alphabet(self, strings: Slice) -> CharSet:
-        """The characters that occur in a slice made here."""
-        if strings not in self._alphabets:
-            # The newest come last, and each is made of older ones.
-            missing = len(self._made) + 1 - len(self._alphabets)
-            for node in reversed(list(islice(reversed(self._made.values()), missing))):
-                own = CharSet(branch[:2] for branch in node.branches)
-                later = {self._alphabets[rest] for _, _, rest in node.branches}
-                self._alphabets[node] = union([own, *later])
-        return self._alphabets[strings]
 
     def of(self, branches: Iterable[Branch]) -> Slice:
         merged: list[Branch] = []

@@ -1,0 +1,97 @@
+"""Clocks, processes, tables and the real catalogues."""
+
+import csv
+import gc
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+CATALOGUES = ROOT.parent / "shared" / "catalogues"
+BIOREGISTRY = CATALOGUES / "bioregistry.csv"
+MEMORY_CAP = 8 << 30
+
+# A child's peak memory starts from its parent's, so a small parent stands in between.
+_LAUNCHER = f"""
+import os, resource, sys, time
+resource.setrlimit(resource.RLIMIT_AS, ({MEMORY_CAP}, {MEMORY_CAP}))
+resource.setrlimit(resource.RLIMIT_CPU, (600, 600))
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.executable, sys.argv[1:], os.environ), 0)
+seconds, status = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
+print("\\n", status, seconds, usage.ru_maxrss / 1024, file=sys.stderr)
+"""
+
+
+@dataclass
+class Process:
+    status: int
+    seconds: float
+    megabytes: float
+    out: str
+    err: str
+
+    @property
+    def cost(self):
+        return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
+
+
+def start(*arguments):
+    """Python with these arguments."""
+    command = [sys.executable, "-S", "-c", _LAUNCHER, sys.executable, *map(str, arguments)]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    return subprocess.Popen(command, cwd=ROOT, bufsize=0, **pipes)
+
+
+def finish(child, stdin="", statuses=(0,)):
+    out, err = child.communicate(stdin.encode())
+    err, _, figures = err.decode().rstrip().rpartition("\n")
+    status, seconds, megabytes = map(float, figures.split())
+    if status not in statuses:
+        raise RuntimeError(f"status {status:.0f} from {child.args[5:]}: {err}")
+    return Process(int(status), seconds, megabytes, out.decode(), err)
+
+
+def command(*arguments, stdin="", statuses=(0,)):
+    return finish(start("-m", "unseen", *arguments), stdin, statuses)
+
+
+def apart(function, *arguments):
+    """Call a function in a process of its own, so that no cache is warm. It prints its result."""
+    module, name = function.__module__, function.__name__
+    return finish(start("-c", f"from {module} import {name}; print({name}(*{arguments!r}))"))
+
+
+def median_run(run, repeats=5):
+    return sorted((run() for _ in range(repeats)), key=lambda one: one.seconds)[repeats // 2]
+
+
+def timed(function):
+    """The seconds that a call takes, and its result."""
+    gc.collect()
+    begun = time.perf_counter()
+    result = function()
+    return time.perf_counter() - begun, result
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def table(*headings):
+    """Print a table's head, and give a function that prints each row as it is measured."""
+
+    def row(*cells):
+        print("| " + " | ".join(str(cell).replace("|", r"\|") for cell in cells) + " |", flush=True)
+
+    print()
+    row(*headings)
+    row(*["---"] * len(headings))
+    return row
+
+
+def verdict(met):
+    return "met" if met else "**missed**"

@@ -181,3 +181,19 @@ def test_the_dimension_where_formats_come_to_accept_everything(seed):
     families = (f for n in range(1, 7) for f in itertools.combinations(formats.values(), n))
     sizes = [reduce(and_, family).size for family in families]
     assert formats.dimension == max(size for size in [0, *sizes] if size != math.inf)
+
+
+@pytest.mark.parametrize(
+    "pattern", ["(?i)ab", "^ab?", "ab|c", r"a\b-", "(?i:a)b", "a{0}b", "(a)b", r"(?x) a b", "$a|"]
+)
+def test_a_format_is_not_passed_over_for_how_it_begins(pattern):
+    language = Catalogue({"format": pattern})["format"]
+    assert all((text in language) == fits(pattern, text) for text in strings("aAbc-", 2))
+
+
+@pytest.mark.parametrize(
+    "pattern", ["x((a{2000000}b){2000000}c){2000000}", "x" + "(a|b" * 99 + ")*" * 99, "x(a|(b++))"]
+)
+def test_a_format_that_no_example_reaches_is_still_refused_at_once(pattern):
+    with pytest.raises(UnsupportedPattern):
+        Catalogue({"format": pattern})

@@ -10,7 +10,7 @@ import pytest
 from support import fits, random_pattern, strings, take
 
 from unseen import Catalogue, Regular
-from unseen.languages.regular import matching
+from unseen.languages.regular import draws, matching
 from unseen.languages.regular.bulk import MAX_RANKS, RankTable
 
 
@@ -137,3 +137,9 @@ def test_long_strings_read_in_stretches_get_the_verdicts_of_re(pattern):
     verdicts = [fits(pattern, text) for text in texts]
     assert [text in language for text in texts] == verdicts
     assert set(verdicts) == {True, False}
+
+
+def test_independent_draws_never_repeat(monkeypatch):
+    monkeypatch.setattr(draws, "MAX_RANKS", 1000)  # so that collisions are common
+    values = take(Regular(r"\d{5}").sample(0), 40_000)
+    assert len(set(values)) == 40_000

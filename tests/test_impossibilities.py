@@ -139,7 +139,8 @@ def test_a_demo_plays_one_generator_without_and_with_replay(name, errs_at_the_en
     result = run("demo", name, "--json", "--report", tmp_path / "demo.html")
     games = [Transcript.from_json(record) for record in json.loads(result.out)]
     assert [game.last_mistake == len(game.rounds) for game in games] == errs_at_the_end
-    same = {game.adversary for game in games if game.generator == games[0].generator}
-    assert same == {"no replay", "replay"}
+    same = {game.replay for game in games if game.generator == games[0].generator}
+    assert same == {False, True}
+    assert not any(turn.replay for game in games if not game.replay for turn in game.rounds)
     assert (tmp_path / "demo.html").read_text("utf-8").count("<details") == len(games)
     assert "MISTAKE" in run("demo", name).out

@@ -70,6 +70,8 @@ def test_values_stay_text(path):
         assert (ledger.claim(values * 2), ledger.claim(values)) == (values, [])
         with pytest.raises(UnseenError, match="only strings"):
             ledger.claim([7])
+        with pytest.raises(UnseenError, match="not valid Unicode"):
+            ledger.claim(["ok", "\ud800"])
     assert recorded(path) == sorted(values)
 
 
@@ -164,6 +166,16 @@ def test_an_unusable_ledger_is_refused_and_left_untouched(path, spoil, message):
         result = run(command, "-e", r"\d", "--ledger", path, stdin="1\n")
         assert (result.status, result.out, path.name in result.err) == (2, "", True)
     assert (path.read_bytes(), list(path.parent.iterdir())) == (before, [path])
+
+
+def test_damage_is_found_on_use_in_a_ledger_too_large_to_scan(path, monkeypatch):
+    issue(path, 900, formats=Catalogue({"long": r"\d{30}"}))
+    overwritten(5 * 4096, b"\xff" * 4096)(path)
+    before = path.read_bytes()
+    monkeypatch.setattr(ledger_module, "MAX_SCANNED_BYTES", 0)
+    with Ledger(path) as ledger, pytest.raises(UnseenError, match="damaged"):
+        generate([], Catalogue({"long": r"\d{30}"}), 500, ledger=ledger)
+    assert path.read_bytes() == before
 
 
 def test_a_ledger_that_cannot_be_had(path, monkeypatch):

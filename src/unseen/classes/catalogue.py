@@ -18,6 +18,7 @@ from unseen.errors import (
 )
 from unseen.languages.base import Algebra, Item
 from unseen.languages.regular.charset import EVERY
+from unseen.languages.regular.deferred import Deferred
 from unseen.languages.regular.language import Regular, named
 from unseen.languages.regular.parser import parse_alphabet
 from unseen.phrasing import counted, listed, quoted
@@ -56,7 +57,7 @@ class Catalogue(Hypotheses[Item], Mapping[str, Algebra[Item]]):
     ) -> None:
         if not isinstance(formats, Mapping):
             raise UnseenError(f"a catalogue maps names to formats; this is {quoted(formats)}")
-        self._alphabet = parse_alphabet(alphabet)
+        self._alphabet = letters = parse_alphabet(alphabet)
         if not all(isinstance(given, str) for given in formats.values()):
             self._alphabet = EVERY  # a ready-made language may hold any character
         self._budget = positive(budget, "the budget")
@@ -70,7 +71,7 @@ class Catalogue(Hypotheses[Item], Mapping[str, Algebra[Item]]):
             try:
                 if isinstance(given, str):
                     if given not in parsed:
-                        parsed[given] = named(Regular(given, alphabet, budget), name)
+                        parsed[given] = Deferred(given, name, letters, budget)
                     self._formats[name] = parsed[given]
                 else:
                     self._formats[name] = _checked_language(name, given)

@@ -1,7 +1,7 @@
 """The worked examples of the theory, as real games."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from unseen.classes.catalogue import Catalogue
@@ -59,14 +59,15 @@ def limit() -> Demo:
         "counts here. A finite game shows the last mistake so far, and not that mistakes have "
         "ended.",
         [
-            _labelled(
-                play(
-                    make(hypotheses), Enumerating(target, replays, name="2 and odds"), 10, name=name
-                ),
-                replay=bool(replays),
+            play(
+                make(hypotheses),
+                Enumerating(target, replays=int(replay), name="2 and odds"),
+                rounds=10,
+                replay=replay,
+                name=name,
             )
             for name, make in players.items()
-            for replays in (0, 1)
+            for replay in (False, True)
         ],
     )
 
@@ -81,16 +82,13 @@ def non_uniform() -> Demo:
         for (name, target), threshold in zip(adversary.targets.items(), (d, own), strict=True)
     )
     return Demo(
-        "With replay, no generator has a threshold for each target",
+        "Replay defeats a threshold for each target",
         "h_inf is the positive integers, and h_n is 1 to n with the negative integers. The "
         "generator outputs positive numbers until it is shown a negative one. It claims the "
         f"thresholds {d} for h_inf and {own} for {finite}, more than it needs without replay. "
         f"With replay the adversary shows 1 to {d} and then each output. That is legal for both "
         "targets, and an output that is right for one is wrong for the other.",
-        [
-            *(_labelled(game, replay=False) for game in honest),
-            _labelled(play(SignSwitch(), adversary), replay=True),
-        ],
+        [*honest, play(SignSwitch(), adversary)],
     )
 
 
@@ -108,21 +106,14 @@ def proper() -> Demo:
         for game in refuted
     )
     return Demo(
-        "With replay, no generator can output hypotheses",
+        "Replay defeats proper generation",
         "'down and 1' is 1 with the integers from 0 down, 'up and -1' is -1 with those from 0 up, "
         "and likewise for 2. An output is one of these four, and must lie within the target. "
         "Without replay the examples soon leave only the target. With replay, -1 and -2 may both "
         "be shown as items of the first output. One sequence is then legal for two targets and "
         "shows all of each, and no hypothesis lies within both.",
-        [
-            *(_labelled(game, replay=False) for game in honest),
-            *(_labelled(game, replay=True) for game in refuted),
-        ],
+        [*honest, *refuted],
     )
-
-
-def _labelled(game: Transcript[Any], replay: bool) -> Transcript[Any]:
-    return replace(game, adversary="replay" if replay else "no replay")
 
 
 DEMOS: Mapping[str, Callable[[], Demo]] = {

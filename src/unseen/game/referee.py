@@ -54,7 +54,7 @@ class Referee(Generic[Item]):
         given = threshold if isinstance(threshold, Mapping) else dict.fromkeys(targets, threshold)
         self._thresholds = {name: positive(given.get(name, 0), "the threshold") for name in targets}
         self._replay = replay
-        self._rules = ItemRules() if proper is None else ProperRules(proper)
+        self._rules = ItemRules(replay) if proper is None else ProperRules(proper, replay)
         self._rounds: list[Round[Item]] = []
         self._invalid: dict[str, set[int]] = {name: set() for name in targets}
         self.outputs: list[Item] = []
@@ -102,7 +102,9 @@ class Referee(Generic[Item]):
             for index, turn in enumerate(self._rounds)
         )
         proper = isinstance(self._rules, ProperRules)
-        return Transcript(rounds, target, self._thresholds[target], generator, adversary, proper)
+        return Transcript(
+            rounds, target, self._thresholds[target], generator, adversary, self._replay, proper
+        )
 
     def _owes(self, name: str) -> bool:
         return len(self._rules.shown) >= self._thresholds[name]

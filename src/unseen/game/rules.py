@@ -23,10 +23,10 @@ class ItemRules(Tally[Any]):
 class ProperRules(ItemRules):
     """An output is a hypothesis of the class, or its name. Any of its items may be replayed."""
 
-    def __init__(self, formats: Catalogue[Any]) -> None:
+    def __init__(self, formats: Catalogue[Any], replay: bool) -> None:
         if not isinstance(formats, Catalogue):
             raise UnseenError("a proper game needs the Catalogue that its outputs come from")
-        super().__init__()
+        super().__init__(replay)
         self._formats = formats
         self._verdicts: dict[tuple[str, int], bool] = {}
 

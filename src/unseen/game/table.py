@@ -41,10 +41,10 @@ def round_cells(number: int, turn: "Round[Any]", game: "Transcript[Any]") -> lis
 
 
 def score_rows(games: Sequence["Transcript[Any]"]) -> list[list[str]]:
-    """The headings, and then a row for each game. The adversary is named where it varies."""
+    """The headings, and then a row for each game. Replay is mentioned where it varies."""
     rows = [[*SCORE_HEADINGS], *map(_score_cells, games)]
-    if len({game.adversary for game in games}) > 1:
-        names = ["adversary", *(cell(game.adversary) for game in games)]
+    if len({game.replay for game in games}) > 1:
+        names = ["replay", *("yes" if game.replay else "no" for game in games)]
         for row, name in zip(rows, names, strict=True):
             row.insert(1, name)
     return rows
@@ -64,7 +64,8 @@ def _score_cells(game: "Transcript[Any]") -> list[str]:
 
 def heading(game: "Transcript[Any]") -> str:
     return (
-        f"{cell(game.generator)} against {cell(game.adversary)}, "
+        f"{cell(game.generator)} against {cell(game.adversary)}"
+        f"{'' if game.replay else ' without replay'}, "
         f"target {quoted(game.target)}, threshold {rounded(game.threshold)}"
     )
 

@@ -19,7 +19,7 @@ VERSION = 1
 class Round(Generic[Item]):
     example: Item
     replay: bool
-    """Whether the example equals an earlier output."""
+    """Whether the example equals an earlier output, in a game that allows replay."""
     distinct: int
     """The distinct examples so far, this one included."""
     output: Item
@@ -34,7 +34,8 @@ class Round(Generic[Item]):
 class Tally(Generic[Item]):
     """What can be said of each round without knowing the target."""
 
-    def __init__(self) -> None:
+    def __init__(self, replay: bool) -> None:
+        self._replay = replay
         self.shown: set[Item] = set()
         self.output: set[Item] = set()
 
@@ -42,7 +43,7 @@ class Tally(Generic[Item]):
         return example in self.output
 
     def add(self, example: Item, output: Item, valid: bool) -> Round[Item]:
-        replay = self.is_replay(example)
+        replay = self._replay and self.is_replay(example)
         self.shown.add(example)
         self.output.add(output)
         return Round(example, replay, len(self.shown), output, valid, output not in self.shown)
@@ -57,6 +58,8 @@ class Transcript(Generic[Item]):
     threshold: int
     generator: str
     adversary: str
+    replay: bool = True
+    """Whether replay was allowed."""
     proper: bool = False
     """Whether the outputs are names of hypotheses. Those are never shown, so always fresh."""
 
@@ -97,6 +100,7 @@ class Transcript(Generic[Item]):
             "adversary": self.adversary,
             "target": self.target,
             "threshold": digits(self.threshold),
+            "replay": self.replay,
             "proper": self.proper,
             "rounds": [vars(turn) for turn in self.rounds],
         }
@@ -140,14 +144,14 @@ def _parsed(record: Any) -> Transcript[Any]:
     target, threshold, generator, adversary = texts
     if not threshold.isdecimal() or not Decimal(threshold):
         raise ValueError(f"its threshold, {quoted(threshold)}, is not a positive integer")
-    proper = record.get("proper") is True
-    rounds = tuple(_rounds(record["rounds"], proper))
-    return Transcript(rounds, target, int(Decimal(threshold)), generator, adversary, proper)
+    replay, proper = record.get("replay") is not False, record.get("proper") is True
+    rounds = tuple(_rounds(record["rounds"], replay, proper))
+    return Transcript(rounds, target, int(Decimal(threshold)), generator, adversary, replay, proper)
 
 
-def _rounds(records: list[Any], proper: bool) -> Iterable[Round[Any]]:
+def _rounds(records: list[Any], replay: bool, proper: bool) -> Iterable[Round[Any]]:
     """What needs no language is worked out again, so an edited record is noticed."""
-    tally: Tally[Any] = Tally()
+    tally: Tally[Any] = Tally(replay)
     for number, record in enumerate(records, start=1):
         stated = Round(*(_hashable(record[field.name]) for field in fields(Round)))
         turn = tally.add(stated.example, stated.output, bool(stated.valid))

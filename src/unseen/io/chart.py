@@ -96,8 +96,8 @@ def _draw(
         lower.axvline(game.reached, **dashes)
     status = f"reached in round {game.reached:,}" if game.reached else "not reached"
     name, target = shortened(game.generator, 28), shortened(game.target, 20)
-    if len({other.adversary for other in games}) > 1:
-        name += f"\n{shortened(game.adversary, 28)}"
+    if len({other.replay for other in games}) > 1:
+        name += "\nwith replay" if game.replay else "\nwithout replay"
     if len({other.target for other in games}) > 1:
         name += f"\ntarget {target}"
     upper.set_title(name, fontsize=11, fontweight="bold", pad=18)

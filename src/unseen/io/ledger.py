@@ -17,7 +17,7 @@ from unseen.phrasing import quoted, visible
 APPLICATION_ID = int.from_bytes(b"unsn")
 VERSION = 1
 WAIT_SECONDS = 120
-MAX_SCANNED_BYTES = 32 << 20  # in a larger file, damage is found only on the pages that are used
+MAX_SCANNED_BYTES = 4 << 20  # in a larger file, only the pages that a run uses are checked
 _ASKED_AT_ONCE = 900  # older builds of SQLite take 999 parameters
 
 _SCHEMA = (
@@ -127,6 +127,7 @@ class Ledger:
             )
         with self._explaining():
             self._run("PRAGMA cache_size = -65536")
+            self._run("PRAGMA cell_size_check = ON")
             size = self._number("PRAGMA page_count") * self._number("PRAGMA page_size")
             scan = "PRAGMA quick_check(1)" if size <= MAX_SCANNED_BYTES else "SELECT 'ok'"
             seeds = self._run("SELECT seed FROM seed").fetchall()
@@ -166,6 +167,8 @@ class Ledger:
         with self._lock:
             try:
                 yield
+            except UnicodeEncodeError as error:
+                raise UnseenError(f"{quoted(error.object)} is not valid Unicode") from None
             except sqlite3.Error as error:
                 kind = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
                 raise self._refusal(_CAUSES.get(kind) or visible(str(error))) from None

@@ -77,34 +77,47 @@ class _Shuffled(_Ranked):
 
 
 class _Chanced(Draw):
-    """Independent draws. A string whose hash has come before is dropped, so none repeats."""
+    """Independent draws, among so many strings that none is missed.
+
+    None repeats, because each sets a bit chosen by its hash, and is dropped if that was set.
+    """
 
     def __init__(self, slices: Sequence[Slice], seed: str, bookmarks: Bookmarks) -> None:
         super().__init__(slices, seed, bookmarks)
         self._table = ChanceTable(slices)
-        self._seen: list[Array] = []  # sorted runs, each at least twice as long as the next
+        self._hashes: list[Array] = []
+        self._drawn = 0
+        self._bits = np.zeros(0, np.uint8)
 
     def take(self, count: int) -> list[str]:
         values: list[str] = []
         while missing := count - len(values):
             rng = np.random.Generator(np.random.PCG64([*self._keys[:2].tolist(), self._position]))
-            self._position += missing
-            matrix = self._table.random(missing, rng)
-            values += self._table.strings(matrix.compress(self._are_new(matrix), axis=1))
+            tries = missing + missing // 16 + 1
+            self._position += tries
+            matrix = self._table.random(tries, rng)
+            values += self._table.strings(matrix.take(self._new(matrix)[:missing], axis=1))
         return values
 
-    def _are_new(self, matrix: Array) -> Array:
-        weights = np.random.PCG64(0).random_raw(len(matrix))
-        hashes, firsts = np.unique(np.einsum("i,ij->j", weights, matrix), return_index=True)
-        new = np.zeros(matrix.shape[1], bool)
-        new[firsts] = True
-        for run in self._seen:
-            new[firsts[run.take(run.searchsorted(hashes), mode="clip") == hashes]] = False
-        while self._seen and len(self._seen[-1]) < 2 * len(hashes):
-            hashes = np.concatenate([self._seen.pop(), hashes])
-        hashes.sort(kind="stable")
-        self._seen.append(hashes)
-        return new
+    def _new(self, matrix: Array) -> Array:
+        """The columns whose bit was not set."""
+        self._drawn += matrix.shape[1]
+        if len(self._bits) < 2 * self._drawn:
+            self._bits = np.zeros(8 << self._drawn.bit_length() - 1, np.uint8)
+            for earlier in self._hashes:
+                self._set_bits(earlier)
+        hashes = np.einsum("i,ij->j", np.random.PCG64(0).random_raw(len(matrix)), matrix)
+        hashes, firsts = np.unique(hashes, return_index=True)
+        self._hashes.append(hashes)
+        return np.sort(firsts[self._set_bits(hashes)])
+
+    def _set_bits(self, hashes: Array) -> Array:
+        """Which of them were clear."""
+        places = (hashes >> np.uint64(62 - len(self._bits).bit_length())).view(np.int64)
+        cells, masks = places >> 3, (1 << (places & 7)).astype(np.uint8)
+        clear: Array = self._bits.take(cells) & masks == 0
+        np.bitwise_or.at(self._bits, cells, masks)
+        return clear
 
 
 def in_order(strings: Slice, length: int, bookmarks: Bookmarks) -> Iterator[str]:

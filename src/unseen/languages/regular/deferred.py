@@ -1,0 +1,32 @@
+"""A catalogue's format, which costs next to nothing until an example might be in it."""
+
+from functools import cached_property
+
+from unseen.languages.regular.charset import CharSet
+from unseen.languages.regular.language import Regular
+from unseen.languages.regular.parser import Syntax
+from unseen.languages.regular.terms import Term
+
+
+class Deferred(Regular):
+    """A bad or unsupported pattern is still refused at once. `name` is blamed in a refusal."""
+
+    def __init__(self, pattern: str, name: str, alphabet: CharSet, budget: int) -> None:
+        self._source, self._name, self._alphabet, self._budget = pattern, name, alphabet, budget
+        self._syntax = Syntax(pattern)
+        self._prefix = self._syntax.literal_prefix()
+        if not self._syntax.is_surely_supported():
+            self._term = self._syntax.term(alphabet)
+
+    def __contains__(self, item: object) -> bool:
+        return (
+            isinstance(item, str) and item.startswith(self._prefix) and super().__contains__(item)
+        )
+
+    @cached_property
+    def _term(self) -> Term:  # type: ignore[override]
+        return self._syntax.term(self._alphabet)
+
+    @cached_property
+    def _names(self) -> dict[Term, str]:  # type: ignore[override]
+        return {self._term: self._name}

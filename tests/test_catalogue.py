@@ -184,11 +184,24 @@ def test_the_dimension_where_formats_come_to_accept_everything(seed):
 
 
 @pytest.mark.parametrize(
-    "pattern", ["(?i)ab", "^ab?", "ab|c", r"a\b-", "(?i:a)b", "a{0}b", "(a)b", r"(?x) a b", "$a|"]
+    "pattern",
+    [
+        "(?i)ab",
+        "^ab?",
+        "ab|c",
+        r"a\b-",
+        "(?i:a)b",
+        "a{0}b",
+        "(a)b",
+        r"(?x) a b",
+        "$a|",
+        "(ab)*c",
+        "(a|b)+(?!ab)",
+    ],
 )
-def test_a_format_is_not_passed_over_for_how_it_begins(pattern):
-    language = Catalogue({"format": pattern})["format"]
-    assert all((text in language) == fits(pattern, text) for text in strings("aAbc-", 2))
+def test_a_format_is_not_passed_over_for_its_literals(pattern):
+    for text in strings("aAbc-", 2):
+        assert (text in Catalogue({"format": pattern})["format"]) == fits(pattern, text)
 
 
 @pytest.mark.parametrize(

@@ -83,9 +83,14 @@ def intersection(languages: Sequence[Algebra[Item]]) -> Algebra[Item]:
 def essential(languages: Sequence[Algebra[Item]]) -> list[Algebra[Item]]:
     """Some of the languages, with the same intersection as all and none superfluous."""
     goal = intersection(languages)
+    strays: list[Item] = []  # outside the goal; one test then shows that a language is larger
     for language in languages:
-        if language is goal or is_empty(language - goal):
+        if language is goal:
             return [language]
+        if not any(stray in language for stray in strays):
+            if is_empty(excess := language - goal):
+                return [language]
+            strays.append(next(iter(excess)))
     chosen = [languages[0]]
     while not is_empty(excess := intersection(chosen) - goal):
         stray = next(iter(excess))

@@ -14,14 +14,13 @@ class Deferred(Regular):
     def __init__(self, pattern: str, name: str, alphabet: CharSet, budget: int) -> None:
         self._source, self._name, self._alphabet, self._budget = pattern, name, alphabet, budget
         self._syntax = Syntax(pattern)
-        self._prefix = self._syntax.literal_prefix()
         if not self._syntax.is_surely_supported():
             self._term = self._syntax.term(alphabet)
 
     def __contains__(self, item: object) -> bool:
-        return (
-            isinstance(item, str) and item.startswith(self._prefix) and super().__contains__(item)
-        )
+        if "_term" not in vars(self) and isinstance(item, str) and not self._syntax.may_match(item):
+            return False
+        return super().__contains__(item)
 
     @cached_property
     def _term(self) -> Term:  # type: ignore[override]

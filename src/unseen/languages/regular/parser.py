@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
-from itertools import takewhile
 from re import _compiler, _constants, _parser  # type: ignore[attr-defined]
 from typing import Any, NamedTuple
 
@@ -70,7 +69,7 @@ _PLAIN_DEPTH = 12
 _PLAIN_LEAVES = {
     getattr(_constants, name) for name in ("LITERAL", "NOT_LITERAL", "IN", "ANY", "AT")
 }
-_MODES = int(re.ASCII | re.UNICODE)
+_MODES, _ANY_CASE = int(re.ASCII | re.UNICODE), int(re.IGNORECASE)
 _WORD_CLASS = ((_constants.CATEGORY, _constants.CATEGORY_WORD),)
 
 ClassItems = tuple[tuple[Any, Any], ...]
@@ -92,13 +91,9 @@ class Syntax:
             scope = _Scope(alphabet, int(self._tree.state.flags))
             return after(START, _translate(self._tree, scope))
 
-    def literal_prefix(self) -> str:
-        """Some characters with which every match begins."""
-        if self._tree.state.flags & re.IGNORECASE.value:
-            return ""
-        nodes = (node for node in self._tree.data if node[0] is not _constants.AT)
-        literals = takewhile(lambda node: node[0] is _constants.LITERAL, nodes)
-        return "".join([chr(code) for _, code in literals])
+    def may_match(self, text: str) -> bool:
+        """False only if the text lacks some literal that every match has."""
+        return bool(self._tree.state.flags & _ANY_CASE) or _has_literals(self._tree, text)
 
     def is_surely_supported(self) -> bool:
         """True only for plain constructs, well within the limits on nesting and length."""
@@ -120,6 +115,20 @@ class Syntax:
 def parse(pattern: str, alphabet: CharSet) -> Term:
     """The strings over the alphabet that `re.fullmatch(pattern, s, re.ASCII)` accepts."""
     return Syntax(pattern).term(alphabet)
+
+
+def _has_literals(tree: Any, text: str) -> bool:
+    run = ""
+    for opcode, argument in tree.data:
+        run = run + chr(argument) if opcode is _constants.LITERAL else ""
+        options = argument[1] if opcode is _constants.BRANCH else ()
+        if (opcode is _constants.SUBPATTERN and not argument[1] & _ANY_CASE) or (
+            opcode is _constants.MAX_REPEAT and argument[0]
+        ):
+            options = argument[-1:]
+        if run not in text or (options and not any(_has_literals(one, text) for one in options)):
+            return False
+    return True
 
 
 def _is_plain(tree: Any, depth: int, copies: int) -> bool:

@@ -96,6 +96,7 @@ def analyses(row):
     cases = {
         "Bioregistry and the postal codes": patterns + postal,
         "Bioregistry in 3 variations": [varied(one, k) for k in range(3) for one in patterns],
+        # Six have 43,145 product states and 15,827 atoms, where one has 6,259 and 1,275.
         "Bioregistry in 6 variations": [varied(one, k) for k in range(6) for one in patterns],
         "Bioregistry and 8 like `.*ab.*`": patterns + [f".*{infix}.*" for infix in INFIXES],
     }

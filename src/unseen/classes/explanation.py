@@ -56,7 +56,7 @@ class Explanation:
     def outliers(self) -> dict[str, list[str]]:
         """The examples that candidates and near misses lack, with the names of those."""
         names: dict[str, list[str]] = defaultdict(list)
-        for fit in self._survey.fits:
+        for fit in sorted(self._survey.fits, key=_is_validator, reverse=True):  # they say most
             for example in fit.misses:
                 names[example].append(fit.name)
         return names

@@ -1,25 +1,17 @@
 """`unseen generate`."""
 
 import sys
-from dataclasses import replace
-from typing import cast
 
 import click
 
-from unseen.classes.explanation import Explanation
 from unseen.cli.inputs import ExampleOptions, TakenOptions, example_options, taken_options
-from unseen.cli.limits import assumption, growth, limit_lines
+from unseen.cli.limits import assumption
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.reading import study
-from unseen.cli.remedies import stronger_assumptions
+from unseen.cli.shortage import Printable, shortage_lines
 from unseen.cli.terminal import batches, progress, say, write
-from unseen.errors import BudgetExceeded, Exhausted
-from unseen.generators.batch import Batch, Order, within_lengths
-from unseen.io.examples import surviving
-from unseen.languages.base import Language, is_empty
-from unseen.languages.regular import Regular
-from unseen.languages.sifted import meet
-from unseen.phrasing import listed
+from unseen.errors import Exhausted
+from unseen.generators.batch import Batch, Order
 
 DEFAULT_COUNT = 10
 
@@ -77,32 +69,23 @@ def generate(
         raise click.UsageError("give -n or --all, not both")
     if not everything and count is None:
         count = DEFAULT_COUNT
-
-    def printable(closure: Language[str]) -> Language[str]:
-        return within_lengths(meet([closure, surviving(reading.raw)]), min_length, max_length)
-
+    printable = Printable(reading.raw, min_length, max_length)
     taken = taking.excluded(reading)
     with taking.ledger() as ledger:
         found = study(options, reading, ledger)
         explanation, shown = found.explanation, found.examples.values
         taken.update(shown, found.examples.headings)
         like = explanation.examples or shown
-        batch = Batch(printable(explanation.closure), like, taken, order, seed, ledger)
+        batch = Batch(printable.of(explanation.closure), like, taken, order, seed, ledger)
         with progress("Looking for values"):
             try:
                 values = batch.values(count)
             except Exhausted as error:
-                lines = [f"{error}" + ("; --all prints what there is" if error.available else "")]
+                lines = shortage_lines(error, count or 0, batch, printable, options, explanation)
                 if taking.excluded_paths or ledger is not None:
-                    lines.append("That leaves out the values that are excluded or in the ledger.")
-                lines += _causes(explanation, reading.raw, min_length, max_length)
-                lines += stronger_assumptions(
-                    options,
-                    explanation,
-                    lambda closure: replace(batch, language=printable(closure)).can_give(
-                        count or 0
-                    ),
-                )
+                    lines.insert(
+                        1, "That leaves out the values that are excluded or in the ledger."
+                    )
                 raise Exhausted("\n".join(lines), error.available) from None
     if options.built_ins:
         say(assumption(explanation))
@@ -112,20 +95,3 @@ def generate(
             write(*lines)
             done += len(lines)
             status("Generating", done, count)
-
-
-def _causes(explanation: Explanation, raw: bool, low: int, high: int | None) -> list[str]:
-    closure, lines = explanation.superset, []
-    if not explanation.examples and (explanation.shapes or len(explanation.candidates) > 1):
-        return ["With no examples, a value must fit every format. Give a file, or - for a pipe."]
-    try:
-        if (low or high is not None) and not is_empty(
-            closure - cast(Regular, within_lengths(closure, low, high))
-        ):
-            lines.append("That counts only some lengths: widen --min-length or --max-length.")
-        if not raw and not is_empty((closure & surviving(raw=True)) - surviving(raw=False)):
-            lines.append("That leaves out empty values and outer spaces: --raw keeps them.")
-        lines += ["The limit is:", *limit_lines(explanation), growth(explanation)]
-    except BudgetExceeded:  # the count stands, even if its cause is out of reach
-        lines.append(f"The limit is among the candidates: {listed(explanation.candidates)}.")
-    return lines

@@ -1,22 +1,71 @@
-"""What would give more values than the built-in classes do, as options ready to paste."""
+"""Why there are too few values, and what would give more, as options ready to paste."""
 
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import cast
 
 from unseen.classes.common import common_patterns
 from unseen.classes.explanation import Explanation
 from unseen.classes.guess import guessed_pattern
+from unseen.cli.limits import growth, limit_lines
 from unseen.cli.options import BUILT_INS, ClassOptions
-from unseen.errors import UnseenError
+from unseen.errors import BudgetExceeded, Exhausted, UnseenError
+from unseen.generators.batch import Batch, within_lengths
+from unseen.io.examples import surviving
 from unseen.languages.base import Language
+from unseen.languages.regular import Regular
+from unseen.languages.sifted import meet
 from unseen.phrasing import listed
 
 MAX_GUESS_LENGTH = 200
 
 
-def stronger_assumptions(
+@dataclass(frozen=True)
+class Printable:
+    """The options that narrow a closure to what is printed."""
+
+    raw: bool
+    low: int
+    high: int | None
+
+    def of(self, closure: Language[str]) -> Language[str]:
+        return within_lengths(meet([closure, surviving(self.raw)]), self.low, self.high)
+
+    def losses(self, closure: Regular) -> Iterator[str]:
+        kept = cast(Regular, within_lengths(closure, self.low, self.high))
+        if kept is not closure and closure - kept:
+            yield "That counts only some lengths: widen --min-length or --max-length."
+        if not self.raw and (closure & surviving(raw=True)) - surviving(raw=False):
+            yield "That leaves out empty values and outer spaces: --raw keeps them."
+
+
+def shortage_lines(
+    error: Exhausted,
+    count: int,
+    batch: Batch[str],
+    printable: Printable,
+    options: ClassOptions,
+    explanation: Explanation,
+) -> list[str]:
+    def suffices(closure: Language[str]) -> bool:
+        return replace(batch, language=printable.of(closure)).can_give(count)
+
+    lines = [f"{error}" + ("; --all prints what there is" if error.available else "")]
+    if not explanation.examples and (explanation.shapes or len(explanation.candidates) > 1):
+        lines += ["With no examples, a value must fit every format. Give a file, or - for a pipe."]
+        if explanation.shapes:
+            return lines
+    try:
+        lines += printable.losses(explanation.superset)
+        lines += ["The limit is:", *limit_lines(explanation), growth(explanation)]
+    except BudgetExceeded:  # the count stands, even if its cause is out of reach
+        lines.append(f"The limit is among the candidates: {listed(explanation.candidates)}.")
+    return lines + _stronger_assumptions(options, explanation, suffices)
+
+
+def _stronger_assumptions(
     options: ClassOptions, explanation: Explanation, suffices: Callable[[Language[str]], bool]
 ) -> list[str]:
     """Each is tried, and one that gives too few values is marked."""
@@ -38,7 +87,7 @@ def stronger_assumptions(
 def _alternatives(
     options: ClassOptions, explanation: Explanation
 ) -> Iterator[tuple[list[str], ClassOptions, str]]:
-    if not explanation.shapes or not explanation.examples:
+    if not explanation.shapes:
         return
 
     def choosing(sources: list[str], patterns: tuple[str, ...]) -> tuple[list[str], ClassOptions]:

@@ -1,8 +1,8 @@
 """How valid the default class's values are on realistic columns, beside rexpy with a sampler."""
 
+import random
 import re
 from contextlib import suppress
-from random import Random
 
 from faker import Faker
 from rstr.xeger import Xeger
@@ -54,7 +54,7 @@ def capacity(examples):
 
 def theirs(examples):
     """Each pattern is sampled as often as it fits the examples. Only new values count."""
-    rng, patterns = Random(0), rexpy.extract(examples, seed=0)
+    rng, patterns = random.Random(0), rexpy.extract(examples, seed=0)
     weights = [sum(bool(re.match(one, example)) for example in examples) for one in patterns]
     drawn = map(Xeger(rng).xeger, rng.choices(patterns, weights, k=4 * WANTED))
     taken = set(examples)
@@ -69,6 +69,7 @@ def main():
             cells = []
             for size in SIZES:
                 Faker.seed(0)
+                random.seed(0)  # a few of its providers use this one
                 examples = [make() if make else str(index + 1) for index in range(size)]
                 assert share(examples, judge) == "100%", name
                 cells += share(ours(examples), judge), capacity(examples)

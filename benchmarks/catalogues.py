@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from rstr.xeger import Xeger
 
 import unseen
-from benchmarks.measure import BIOREGISTRY, CATALOGUES, command, rows_of, table, verdict
+from benchmarks.measure import CATALOGUES, command, distinct_patterns, rows_of, table, verdict
 
 AWS = CATALOGUES / "aws.csv"
 SAMPLE = 200
@@ -91,7 +91,7 @@ def varied(pattern, shift):
 
 
 def analyses(row):
-    patterns = list(dict.fromkeys(line["pattern"] for line in rows_of(BIOREGISTRY)))
+    patterns = distinct_patterns()
     postal = [line["pattern"] for line in rows_of(CATALOGUES / "postal_codes.csv")]
     cases = {
         "Bioregistry and the postal codes": patterns + postal,

@@ -81,6 +81,10 @@ def rows_of(path):
         return list(csv.DictReader(file))
 
 
+def distinct_patterns():
+    return list(dict.fromkeys(row["pattern"] for row in rows_of(BIOREGISTRY)))
+
+
 def table(*headings):
     """Print a table's head, and give a function that prints each row as it is measured."""
 

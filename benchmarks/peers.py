@@ -12,7 +12,7 @@ import rstr
 from automata.fa.dfa import DFA
 from automata.fa.nfa import NFA
 
-from benchmarks.measure import BIOREGISTRY, rows_of, timed
+from benchmarks.measure import distinct_patterns, timed
 
 CALLS = 3000
 PRINTABLE = frozenset(map(chr, range(32, 127)))
@@ -20,10 +20,6 @@ PRINTABLE = frozenset(map(chr, range(32, 127)))
 
 def bare(pattern):
     return pattern.removeprefix("^").removesuffix("$")
-
-
-def distinct_patterns():
-    return list(dict.fromkeys(row["pattern"] for row in rows_of(BIOREGISTRY)))
 
 
 @cache

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from unseen.languages.regular.build import run_of, sequence
+from unseen.languages.regular.build import literal, run_of, sequence
 from unseen.languages.regular.charset import DIGIT, LOWER, SCALARS, UPPER, CharSet, union
 from unseen.languages.regular.terms import Term
 from unseen.languages.regular.writer import write
@@ -30,7 +30,7 @@ def guessed_pattern(examples: Sequence[str]) -> str:
         numbers = [index for index, part in enumerate(rows[0]) if re.search("[0-9]", part)]
         varying = set(numbers[-1:] or range(len(columns)))
     parts = (
-        _widened(column) if index in varying else _literal(*column)
+        _widened(column) if index in varying else literal(*column)
         for index, column in enumerate(columns)
     )
     return write(sequence(parts), SCALARS)
@@ -46,7 +46,3 @@ def _widened(parts: set[str]) -> Term:
     hexadecimal = [kind for kind in _HEX_LETTERS if seen & DIGIT and letters and not letters - kind]
     kinds = [DIGIT, *hexadecimal] if hexadecimal else [kind for kind in _KINDS if kind & seen]
     return run_of(union([seen, *kinds]), min(map(len, parts)), max(map(len, parts)))
-
-
-def _literal(text: str) -> Term:
-    return sequence(run_of(CharSet.of(char), 1, 1) for char in text)

@@ -59,11 +59,6 @@ class Referee(Generic[Item]):
         self._invalid: dict[str, set[int]] = {name: set() for name in targets}
         self.outputs: list[Item] = []
 
-    @property
-    def owing(self) -> bool:
-        """Whether a threshold has been reached."""
-        return any(map(self._owes, self._targets))
-
     def show(self, example: Item) -> bool:
         """Play one round, and say whether it was a mistake for some target."""
         index, rules = len(self._rounds), self._rules
@@ -81,7 +76,7 @@ class Referee(Generic[Item]):
         return list(self._targets)
 
     def _worst_target(self) -> str:
-        """The first of those with the most mistakes."""
+        """The first with the most mistakes. A search has too many for a transcript of each."""
         stale = [turn.distinct for turn in self._rounds if not turn.fresh]
 
         def mistakes(name: str) -> int:

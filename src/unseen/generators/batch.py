@@ -56,8 +56,7 @@ class Batch(Generic[Item]):
 
     def can_give(self, n: int) -> bool:
         """Whether `n` values exist, or seem to where validators would take long to tell."""
-        used = self.taken if self.ledger is None else {*self.taken, *self.ledger}
-        trial = replace(self, taken=used, ledger=None)
+        trial = replace(self, taken=self._used(), ledger=None)
         try:
             if not trial._count_first(n):
                 replace(trial, language=superset_of(self.language)).values(n)
@@ -65,6 +64,10 @@ class Batch(Generic[Item]):
         except Exhausted:
             return False
         return True
+
+    def _used(self) -> Set[Item]:
+        """Reads the whole ledger, so it is only for a shortage."""
+        return self.taken if self.ledger is None else {*self.taken, *self.ledger}
 
     def _drawn(self, bookmarks: Bookmarks) -> Iterator[Item]:
         seed = self.seed
@@ -98,8 +101,7 @@ class Batch(Generic[Item]):
             return exact
         if size - sum(map(superset.__contains__, self.taken)) >= n:
             return exact
-        used = self.taken if self.ledger is None else {*self.taken, *self.ledger}
-        raise _shortage(n, size - sum(map(superset.__contains__, used)), exact)
+        raise _shortage(n, size - sum(map(superset.__contains__, self._used())), exact)
 
 
 def within_lengths(language: Language[Item], low: int, high: int | None) -> Language[Item]:

@@ -52,6 +52,10 @@ def sequence(terms: Iterable[Term]) -> Term:
     return reduce(lambda tail, head: concat(head, tail), reversed(list(terms)), EMPTY)
 
 
+def literal(text: str) -> Term:
+    return sequence(one_of(CharSet.of(char)) for char in text)
+
+
 def repeat(body: Term, low: int, high: int | float) -> Term:
     if low > high:
         return NOTHING

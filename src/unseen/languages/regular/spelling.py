@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from unseen.budget import Meter
 from unseen.errors import BudgetExceeded, UnsupportedPattern
-from unseen.languages.regular.build import either, one_of, sequence
+from unseen.languages.regular.build import either, literal
 from unseen.languages.regular.charset import CharSet
 from unseen.languages.regular.dfa import Dfa
 from unseen.languages.regular.elimination import plain_term
@@ -28,14 +28,10 @@ def spelled(term: Term, alphabet: CharSet, budget: int) -> str:
         if dfa.size(meter) <= MAX_LISTED:
             slices = (strings for _, [strings] in Ranking(meter).shortlex(term))
             words = (word.first for strings in slices for word in strings.pieces(1))
-            tidy.append(write(either(map(_literal, words)), alphabet))
+            tidy.append(write(either(map(literal, words)), alphabet))
         tidy.insert(0, write(plain_term(dfa, meter), alphabet))
     best = min(tidy, key=_effort, default=direct)
     return best if _effort(best) <= _effort(direct) + _TIDY_BONUS else direct
-
-
-def _literal(word: str) -> Term:
-    return sequence(one_of(CharSet.of(char)) for char in word)
 
 
 def _effort(pattern: str) -> int:

@@ -11,7 +11,7 @@ from tdda import rexpy
 import unseen
 from benchmarks.judges import COLUMNS, OUTSIDE_THE_CLASS
 from benchmarks.measure import table
-from unseen.languages.sifted import Sifted
+from unseen.languages.filtered import Filtered
 
 WANTED = 500
 SIZES = 50, 1000
@@ -37,7 +37,7 @@ def ours(examples):
 def capacity(examples):
     """Exact, or with validators an estimate from the share of a sample that passes them."""
     closure, mark = unseen.default_class().closure(examples), ""
-    if isinstance(closure, Sifted):
+    if isinstance(closure, Filtered):
         sample = [
             value
             for _, value in zip(range(TRIED), closure.superset.sample(0, examples), strict=False)

@@ -17,9 +17,9 @@ from unseen import (
     UnseenWarning,
     UnsupportedPattern,
 )
+from unseen.advice.explanation import Explanation
 from unseen.budget import Meter
-from unseen.classes.explanation import Explanation
-from unseen.classes.families import FamilySearch
+from unseen.classes.intersections import IntersectionSearch
 
 
 def check_analysis(catalogue, languages):
@@ -66,7 +66,7 @@ def test_the_family_search_against_every_family(seed):
     atoms = {rng.randrange(1, 512): rng.randint(1, 9) for _ in range(60)}
     atoms |= {1 << index | rng.randrange(512) & rng.randrange(512): math.inf for index in range(9)}
     sizes = [sum(n for atom, n in atoms.items() if atom & f == f) for f in range(1, 512)]
-    *_, (found, _) = FamilySearch(atoms, Meter(10**9)).improvements(0)
+    *_, (found, _) = IntersectionSearch(atoms, Meter(10**9)).improvements(0)
     assert found == max(size for size in sizes if size != math.inf)
 
 
@@ -165,7 +165,7 @@ def test_the_family_search_has_a_budget():
     atoms = {rng.getrandbits(30) | rng.getrandbits(30): 1 for _ in range(300)}
     atoms |= {rng.getrandbits(30): math.inf for _ in range(50)}
     with pytest.raises(BudgetExceeded):
-        list(FamilySearch(atoms, Meter(100_000)).improvements(0))
+        list(IntersectionSearch(atoms, Meter(100_000)).improvements(0))
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -10,7 +10,7 @@ import pytest
 from support import fits, run
 
 from unseen import BudgetExceeded, Catalogue, Checks, Exhausted, Union, UnseenError, generate
-from unseen.classes.guess import guessed_pattern
+from unseen.advice.guess import guessed_pattern
 
 SKU = r"(TSH|JNS|SOCK)-\d{4}-(S|M|XL)"
 

@@ -10,8 +10,9 @@ import pytest
 from support import fits, random_pattern, strings, take
 
 from unseen import Catalogue, Regular
-from unseen.languages.regular import draws, matching
-from unseen.languages.regular.bulk import MAX_RANKS, RankTable
+from unseen.languages.regular.automata import matching
+from unseen.languages.regular.sampling import draws
+from unseen.languages.regular.sampling.bulk import MAX_RANKS, RankTable
 
 
 def unrank(node, rank):

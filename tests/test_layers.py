@@ -1,14 +1,32 @@
 import ast
+from graphlib import TopologicalSorter
 
 from support import ROOT
 
+PACKAGE = ROOT / "src" / "unseen"
+LAYERS = "messages errors budget languages classes issuing generators advice game io api cli"
+
+
+def imports():
+    """For each module, the project's modules that it imports, late or for typing too."""
+    found = {}
+    for path in PACKAGE.rglob("[!_]*.py"):
+        module = ".".join(path.relative_to(PACKAGE).with_suffix("").parts)
+        found[module] = {
+            name.removeprefix("unseen.")
+            for node in ast.walk(ast.parse(path.read_text("utf-8")))
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("unseen.")
+            for name in [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+        }
+    return found
+
 
 def test_layers_import_only_from_above():
-    layers = "phrasing errors budget languages classes generators game io api cli"
-    rank = {name: index for index, name in enumerate(layers.split())}
-    package = ROOT / "src" / "unseen"
-    for path in package.rglob("[!_]*.py"):
-        own = rank[path.relative_to(package).parts[0].removesuffix(".py")]
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("unseen."):
-                assert rank[node.module.split(".")[1]] <= own, path
+    rank = {name: index for index, name in enumerate(LAYERS.split())}
+    for module, imported in imports().items():
+        own = rank[module.split(".")[0]]
+        assert [name for name in imported if rank[name.split(".")[0]] > own] == [], module
+
+
+def test_no_modules_import_each_other():
+    assert set(TopologicalSorter(imports()).static_order()) >= imports().keys()

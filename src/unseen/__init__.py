@@ -32,8 +32,8 @@ from unseen.generators.burn_in import BurnIn
 from unseen.generators.closure import ClosureGenerator
 from unseen.generators.from_history import FromHistory
 from unseen.generators.guard import Guard
-from unseen.generators.limit.kleinberg_mullainathan import KleinbergMullainathan
-from unseen.generators.limit.witness_protection import WitnessProtection
+from unseen.generators.in_the_limit.kleinberg_mullainathan import KleinbergMullainathan
+from unseen.generators.in_the_limit.witness_protection import WitnessProtection
 from unseen.generators.naive_filter import NaiveFilter
 from unseen.generators.safe import SafeGenerator
 from unseen.generators.sign_switch import SignSwitch

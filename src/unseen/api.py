@@ -9,9 +9,9 @@ from unseen.budget import DEFAULT_BUDGET
 from unseen.classes.base import LanguageClass, closure_of
 from unseen.classes.catalogue import Catalogue
 from unseen.classes.union import default_class
-from unseen.generators.batch import Batch, Order, within_lengths
-from unseen.generators.register import Register, checked_ledger, evidence_among
 from unseen.io.catalogues import merged_formats
+from unseen.issuing.batch import Batch, Order, within_lengths
+from unseen.issuing.issued import Issued, checked_ledger, evidence_among
 from unseen.languages.base import Item, distinct
 
 
@@ -38,7 +38,7 @@ def generate(
     max_length: int | None = None,
     tolerance: int = 0,
     exclude: Iterable[Item] = (),
-    ledger: Register[Item] | None = None,
+    ledger: Issued[Item] | None = None,
 ) -> list[Item]:
     r"""`n` distinct values of the closure that are not examples, or all of them if `n` is None.
 

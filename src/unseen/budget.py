@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from unseen.errors import BudgetExceeded, UnseenError
-from unseen.phrasing import quoted
+from unseen.messages import quoted
 
 DEFAULT_BUDGET = 10_000_000
 

@@ -9,7 +9,7 @@ from unseen.classes.dimension import Analysis, Progress, silent
 from unseen.classes.survey import Survey
 from unseen.errors import BudgetExceeded, NoCandidate, OutsideAlphabet, UnseenError
 from unseen.languages.base import Item, Language, Size, distinct
-from unseen.phrasing import quoted
+from unseen.messages import quoted
 
 
 class LanguageClass(Protocol[Item]):

@@ -17,11 +17,11 @@ from unseen.errors import (
     UnsupportedPattern,
 )
 from unseen.languages.base import Algebra, Item
-from unseen.languages.regular.charset import EVERY
 from unseen.languages.regular.deferred import Deferred
 from unseen.languages.regular.language import Regular, named
-from unseen.languages.regular.parser import parse_alphabet
-from unseen.phrasing import counted, listed, quoted
+from unseen.languages.regular.syntax.charset import EVERY
+from unseen.languages.regular.syntax.parser import parse_alphabet
+from unseen.messages import counted, listed, quoted
 
 
 class Catalogue(Hypotheses[Item], Mapping[str, Algebra[Item]]):

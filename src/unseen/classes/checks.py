@@ -10,10 +10,10 @@ from unseen.classes.base import Hypotheses
 from unseen.classes.dimension import Analysis, Progress, silent
 from unseen.classes.survey import Fit, Survey
 from unseen.errors import UnseenError
+from unseen.languages.filtered import Filtered
 from unseen.languages.regular.language import universe
-from unseen.languages.regular.parser import parse_alphabet
-from unseen.languages.sifted import Sifted
-from unseen.phrasing import counted, listed, quoted
+from unseen.languages.regular.syntax.parser import parse_alphabet
+from unseen.messages import counted, listed, quoted
 
 Validator = Callable[[str], object]
 
@@ -84,7 +84,7 @@ class Checks(Hypotheses[str]):
             raise UnseenError("there are no validators: give some, or keep the built-in ones")
         strings = universe(alphabet, budget)
         self._alphabet = parse_alphabet(alphabet)
-        self._fits = tuple(Fit(test[0], Sifted(strings, (test,), budget)) for test in validators)
+        self._fits = tuple(Fit(test[0], Filtered(strings, (test,), budget)) for test in validators)
 
     def analyze(self, progress: Progress = silent) -> Analysis:
         return Analysis(obstacle=UNCOUNTABLE)

@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from unseen.budget import Meter
-from unseen.classes.families import FamilySearch
+from unseen.classes.intersections import IntersectionSearch
 from unseen.errors import BudgetExceeded
 from unseen.languages.atoms import atoms
 from unseen.languages.base import Algebra, Item, Size, size_of
-from unseen.phrasing import listed
+from unseen.messages import listed
 
-MAX_UNMEASURED = 2  # each costs a whole budget, and after the first only a bound is left to gain
+MAX_UNMEASURED = 2  # formats past the budget, after which the search stops with a lower bound
 
 Progress = Callable[[str, int, int | None], None]
 """Told the stage of a long task, how much of it is done, and of how much if that is known."""
@@ -65,7 +65,7 @@ def analyze(formats: Mapping[str, Algebra[Item]], budget: int, progress: Progres
 
         try:
             sizes = atoms([formats[name] for name in infinite], budget, subject)
-            search = FamilySearch(sizes, Meter(budget, subject))
+            search = IntersectionSearch(sizes, Meter(budget, subject))
             for size, members in search.improvements(int(best.dimension)):
                 best = Analysis(size, tuple(infinite[index] for index in members))
         except BudgetExceeded as error:

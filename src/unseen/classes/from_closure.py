@@ -5,7 +5,7 @@ from typing import Generic
 
 from unseen.errors import NoCandidate, UnseenError
 from unseen.languages.base import Item, Language, distinct
-from unseen.phrasing import quoted
+from unseen.messages import quoted
 
 
 class FromClosure(Generic[Item]):

@@ -13,9 +13,9 @@ from unseen.classes.survey import Survey
 from unseen.errors import NoCandidate
 from unseen.languages.regular.language import Regular, universe
 from unseen.languages.regular.layouts import Layout, layout_of
-from unseen.languages.regular.parser import parse_alphabet
-from unseen.languages.regular.shaped import Shaped
-from unseen.phrasing import quoted
+from unseen.languages.regular.shapes_closure import ShapesClosure
+from unseen.languages.regular.syntax.parser import parse_alphabet
+from unseen.messages import quoted
 
 DEFAULT_WINDOW = 2
 
@@ -66,10 +66,10 @@ class Features:
     name = "shapes"
 
     @cached_property
-    def closure(self) -> Shaped:
+    def closure(self) -> ShapesClosure:
         layouts = self.layouts.items()
         common = {name: one for name, one in layouts if len(one.examples) > self.tolerance}
-        return Shaped(common, self.universe)
+        return ShapesClosure(common, self.universe)
 
     def extended(self, examples: Sequence[str]) -> "Features":
         groups: dict[str, list[str]] = defaultdict(list)

@@ -8,10 +8,10 @@ from typing import Any, Generic, NamedTuple, Protocol
 
 from unseen.errors import NoCandidate, OutsideAlphabet
 from unseen.languages.base import Item, Language
-from unseen.languages.regular.charset import EVERY, CharSet
+from unseen.languages.filtered import meet
 from unseen.languages.regular.language import Regular
-from unseen.languages.sifted import meet
-from unseen.phrasing import counted, listed, quoted
+from unseen.languages.regular.syntax.charset import EVERY, CharSet
+from unseen.messages import counted, listed, quoted
 
 _FIRST_CHUNK, _LARGEST_CHUNK = 32, 16_384
 

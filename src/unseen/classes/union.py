@@ -14,7 +14,7 @@ from unseen.classes.shapes import DEFAULT_WINDOW, Shapes
 from unseen.classes.survey import Survey
 from unseen.errors import UnseenError
 from unseen.languages.base import Item
-from unseen.languages.regular.charset import CharSet
+from unseen.languages.regular.syntax.charset import CharSet
 
 
 class Union(Hypotheses[Item]):

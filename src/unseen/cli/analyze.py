@@ -6,14 +6,14 @@ import sys
 
 import click
 
+from unseen.advice.explanation import Bound
 from unseen.classes.base import survey_of
 from unseen.classes.dimension import Analysis
-from unseen.classes.explanation import Bound
 from unseen.classes.union import Union
 from unseen.cli.limits import bound_lines
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.terminal import NEGATIVE_ANSWER, progress, say, write
-from unseen.phrasing import counted, digits, rounded
+from unseen.messages import counted, digits, rounded
 
 
 @click.command(

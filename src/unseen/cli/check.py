@@ -21,7 +21,7 @@ from unseen.game.search import check as search
 from unseen.game.search.verdicts import Counterexample
 from unseen.game.transcript import Transcript
 from unseen.io.program import Program
-from unseen.phrasing import digits
+from unseen.messages import digits
 
 
 @click.command(

@@ -4,13 +4,13 @@ import json
 
 import click
 
-from unseen.classes.explanation import Explanation
+from unseen.advice.explanation import Explanation
 from unseen.cli.inputs import ExampleOptions, example_options
 from unseen.cli.limits import assumption, growth, limit_lines
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.reading import study
 from unseen.cli.terminal import progress, say, write
-from unseen.phrasing import counted, digits, listed, rounded
+from unseen.messages import counted, digits, listed, rounded
 
 MAX_PATTERN_SHOWN = 2000
 

@@ -14,14 +14,14 @@ from unseen.classes.catalogue import Catalogue
 from unseen.classes.union import Union
 from unseen.cli.terminal import progress, say, write
 from unseen.errors import UnseenError
-from unseen.game.table import score_table
+from unseen.game.scores import score_rows
 from unseen.game.transcript import Transcript
 from unseen.io.chart import require_matplotlib
 from unseen.io.program import DEFAULT_TIMEOUT
 from unseen.io.report import write_report
 from unseen.languages.base import Algebra
-from unseen.languages.regular.parser import parse_alphabet
-from unseen.phrasing import listed, quoted
+from unseen.languages.regular.syntax.parser import parse_alphabet
+from unseen.messages import aligned, listed, quoted
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -73,7 +73,7 @@ def present(
         return
     if story:
         write(title, "", *textwrap.wrap(story, 80, break_on_hyphens=False), "")
-    write(*(f"{game}\n" for game in games), *score_table(games))
+    write(*(f"{game}\n" for game in games), *aligned(score_rows(games)))
 
 
 def sample_complexity(formats: Union[str]) -> int:

@@ -11,7 +11,7 @@ from unseen.cli.reading import study
 from unseen.cli.shortage import Printable, shortage_lines
 from unseen.cli.terminal import batches, progress, say, write
 from unseen.errors import Exhausted
-from unseen.generators.batch import Batch, Order
+from unseen.issuing.batch import Batch, Order
 
 DEFAULT_COUNT = 10
 

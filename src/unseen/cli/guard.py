@@ -10,10 +10,10 @@ from unseen.cli.limits import assumption
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.reading import study
 from unseen.cli.terminal import say, write
-from unseen.generators.gate import Gate
 from unseen.io.examples import surviving
 from unseen.io.pipes import arriving_lines
-from unseen.phrasing import counted
+from unseen.issuing.proposals import ProposalFilter
+from unseen.messages import counted
 
 _NOT_TEXT, _UNREADABLE = "not UTF-8 text", "empty or with outer spaces"
 
@@ -44,7 +44,7 @@ def guard(options: ClassOptions, reading: ExampleOptions, taking: TakenOptions) 
             "among the examples": {*found.examples.values, *found.examples.headings},
             "excluded": excluded,
         }
-        gate: Gate[str] = Gate(set(), taken, ledger)
+        gate: ProposalFilter[str] = ProposalFilter(set(), taken, ledger)
         for proposals in _proposals(gate, reading.raw):
             write(*gate.release(proposals, found.explanation.closure))
     dropped = ", ".join(f"{count:,} {cause}" for cause, count in gate.dropped.most_common())
@@ -52,7 +52,7 @@ def guard(options: ClassOptions, reading: ExampleOptions, taking: TakenOptions) 
     say(f"released {gate.released:,} of {total}; dropped {dropped or 'none'}")
 
 
-def _proposals(gate: Gate[str], raw: bool) -> Iterator[list[str]]:
+def _proposals(gate: ProposalFilter[str], raw: bool) -> Iterator[list[str]]:
     """A model's garbage is dropped like any other bad proposal, and ends nothing."""
     readable, encoding = surviving(raw), "utf-8-sig"
     for lines in arriving_lines(sys.stdin.buffer):

@@ -13,7 +13,7 @@ from unseen.io.examples import Dialect, Examples, read_examples, read_taken
 from unseen.io.ledger import Ledger
 from unseen.io.pipes import STANDARD_INPUT
 from unseen.io.text import read_bytes
-from unseen.phrasing import visible
+from unseen.messages import visible
 
 
 @dataclass(frozen=True)

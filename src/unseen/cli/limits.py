@@ -1,7 +1,7 @@
 """Telling a person what a closure rests on, and what keeps it from growing."""
 
-from unseen.classes.explanation import Bound, Explanation
-from unseen.phrasing import counted, listed, shortened
+from unseen.advice.explanation import Bound, Explanation
+from unseen.messages import counted, listed, shortened
 
 
 def assumption(explanation: Explanation) -> str:

@@ -21,7 +21,7 @@ from unseen.game import referee
 from unseen.game.adversaries import Echo, Enumerating, Honest, Mix, Witness
 from unseen.game.lineup import LINEUP
 from unseen.io.program import Program
-from unseen.phrasing import counted
+from unseen.messages import counted
 
 DEFAULT_RATE = 0.5
 

@@ -3,17 +3,17 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from unseen.advice.explanation import Explanation
 from unseen.classes.base import closure_of
-from unseen.classes.explanation import Explanation
 from unseen.classes.union import Union
 from unseen.cli.inputs import ExampleOptions
 from unseen.cli.options import ClassOptions
 from unseen.cli.terminal import progress, say
 from unseen.errors import NoCandidate, OutsideAlphabet, UnseenError
-from unseen.generators.register import evidence_among
 from unseen.io.examples import Examples
 from unseen.io.ledger import Ledger
-from unseen.phrasing import counted, listed, quoted
+from unseen.issuing.issued import evidence_among
+from unseen.messages import counted, listed, quoted
 
 MOST_NAMED = 10
 _RARE = "has a layout or characters that too few others have"

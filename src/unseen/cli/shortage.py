@@ -6,18 +6,18 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import cast
 
+from unseen.advice.explanation import Explanation
+from unseen.advice.guess import guessed_pattern
 from unseen.classes.common import common_patterns
-from unseen.classes.explanation import Explanation
-from unseen.classes.guess import guessed_pattern
 from unseen.cli.limits import growth, limit_lines
 from unseen.cli.options import BUILT_INS, ClassOptions
 from unseen.errors import BudgetExceeded, Exhausted, UnseenError
-from unseen.generators.batch import Batch, within_lengths
 from unseen.io.examples import surviving
+from unseen.issuing.batch import Batch, within_lengths
 from unseen.languages.base import Language
+from unseen.languages.filtered import meet
 from unseen.languages.regular import Regular
-from unseen.languages.sifted import meet
-from unseen.phrasing import listed
+from unseen.messages import listed
 
 MAX_GUESS_LENGTH = 200
 

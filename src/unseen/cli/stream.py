@@ -23,7 +23,7 @@ from unseen.generators.closure import ClosureGenerator
 from unseen.generators.safe import SafeGenerator
 from unseen.io.pipes import STANDARD_INPUT, stream_examples
 from unseen.io.program import Program
-from unseen.phrasing import counted
+from unseen.messages import counted
 
 
 @click.command(

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from unseen.phrasing import visible
+from unseen.messages import visible
 
 if TYPE_CHECKING:
     from rich.live import Live

@@ -9,7 +9,7 @@ from unseen.classes.catalogue import Catalogue
 from unseen.errors import UnseenError
 from unseen.game.referee import MAX_ROUNDS
 from unseen.languages.base import Item, Language, intersection, is_empty, seeded_order
-from unseen.phrasing import counted, quoted
+from unseen.messages import counted, quoted
 
 
 class _OneTarget(Generic[Item]):

@@ -11,8 +11,8 @@ from unseen.game.lineup import LINEUP
 from unseen.game.referee import play, play_each
 from unseen.game.transcript import Transcript
 from unseen.generators.base import Generator
-from unseen.generators.limit.kleinberg_mullainathan import KleinbergMullainathan
-from unseen.generators.limit.witness_protection import WitnessProtection
+from unseen.generators.in_the_limit.kleinberg_mullainathan import KleinbergMullainathan
+from unseen.generators.in_the_limit.witness_protection import WitnessProtection
 from unseen.generators.sign_switch import SignSwitch
 from unseen.generators.smallest_candidate import SmallestCandidate
 from unseen.languages.integers import Integers

@@ -8,11 +8,11 @@ from typing import Generic, Protocol, cast
 from unseen.budget import positive
 from unseen.classes.catalogue import Catalogue
 from unseen.errors import IllegalExample, UnseenError
-from unseen.game.rules import ItemRules, ProperRules, hashable
+from unseen.game.outputs import ItemOutputs, ProperOutputs, hashable
 from unseen.game.transcript import Round, Transcript
 from unseen.generators.base import Generator, ProperGenerator, checked_generator
 from unseen.languages.base import Item, Language
-from unseen.phrasing import listed, quoted, rounded
+from unseen.messages import listed, quoted, rounded
 
 DEFAULT_ROUNDS = 20
 MAX_ROUNDS = 1_000_000
@@ -54,20 +54,20 @@ class Referee(Generic[Item]):
         given = threshold if isinstance(threshold, Mapping) else dict.fromkeys(targets, threshold)
         self._thresholds = {name: positive(given.get(name, 0), "the threshold") for name in targets}
         self._replay = replay
-        self._rules = ItemRules(replay) if proper is None else ProperRules(proper, replay)
+        self._tally = ItemOutputs(replay) if proper is None else ProperOutputs(proper, replay)
         self._rounds: list[Round[Item]] = []
         self._invalid: dict[str, set[int]] = {name: set() for name in targets}
         self.outputs: list[Item] = []
 
     def show(self, example: Item) -> bool:
         """Play one round, and say whether it was a mistake for some target."""
-        index, rules = len(self._rounds), self._rules
+        index, tally = len(self._rounds), self._tally
         self._admit(_in_round(index, hashable, example, "example"), index)
-        output = _in_round(index, rules.recorded, self._generator.step(example))
-        missing = [name for name, one in self._targets.items() if not rules.is_valid(output, one)]
+        output = _in_round(index, tally.recorded, self._generator.step(example))
+        missing = [name for name, one in self._targets.items() if not tally.is_valid(output, one)]
         for name in missing:
             self._invalid[name].add(index)
-        self._rounds.append(turn := rules.add(example, output, valid=not missing))
+        self._rounds.append(turn := tally.add(example, output, valid=not missing))
         self.outputs.append(output)
         return any(map(self._owes, missing if turn.fresh else self._targets))
 
@@ -96,16 +96,16 @@ class Referee(Generic[Item]):
             replace(turn, valid=index not in self._invalid[target])
             for index, turn in enumerate(self._rounds)
         )
-        proper = isinstance(self._rules, ProperRules)
+        proper = isinstance(self._tally, ProperOutputs)
         return Transcript(
             rounds, target, self._thresholds[target], generator, adversary, self._replay, proper
         )
 
     def _owes(self, name: str) -> bool:
-        return len(self._rules.shown) >= self._thresholds[name]
+        return len(self._tally.shown) >= self._thresholds[name]
 
     def _admit(self, example: Item, index: int) -> None:
-        if self._replay and self._rules.is_replay(example):
+        if self._replay and self._tally.is_replay(example):
             return
         holding = {name: target for name, target in self._targets.items() if example in target}
         if not holding:

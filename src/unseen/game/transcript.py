@@ -1,4 +1,4 @@
-"""The record of a game, and its JSON."""
+"""The record of a game, as data, as a table and as JSON."""
 
 import json
 from collections.abc import Hashable, Iterable, Mapping
@@ -7,12 +7,19 @@ from decimal import Decimal
 from typing import Any, Generic
 
 from unseen.errors import UnseenError
-from unseen.game.table import heading, round_table
 from unseen.languages.base import Item
-from unseen.phrasing import counted, digits, quoted, visible
+from unseen.messages import aligned, cell, counted, digits, quoted, visible
 
 FORMAT = "unseen-transcript"
 VERSION = 1
+ROUND_HEADINGS = ("round", "example", "replay", "distinct", "output", "verdict")
+
+_VERDICTS = {
+    (True, True): "valid, fresh",
+    (True, False): "valid, not fresh",
+    (False, True): "invalid, fresh",
+    (False, False): "invalid, not fresh",
+}
 
 
 @dataclass(frozen=True)
@@ -126,6 +133,38 @@ class Transcript(Generic[Item]):
         players = f"{quoted(self.generator)} against {quoted(self.adversary)}"
         score = f"{counted(len(self.rounds), 'round')}, {counted(len(self.mistakes), 'mistake')}"
         return f"<Transcript of {players} on {quoted(self.target)}: {score}>"
+
+
+def round_cells(number: int, turn: Round[Any], game: Transcript[Any]) -> list[str]:
+    verdict = _VERDICTS[turn.valid, turn.fresh]
+    if game.proper:
+        verdict = "within the target" if turn.valid else "not within the target"
+    return [
+        f"{number:,}",
+        cell(turn.example),
+        "yes" if turn.replay else "",
+        f"{turn.distinct:,}",
+        cell(turn.output),
+        verdict + (": MISTAKE" if game.is_mistake(turn) else ""),
+    ]
+
+
+def heading(game: Transcript[Any]) -> str:
+    return (
+        f"{cell(game.generator)} against {cell(game.adversary)}"
+        f"{'' if game.replay else ' without replay'}, "
+        f"target {quoted(game.target)}, threshold {rounded(game.threshold)}"
+    )
+
+
+def round_table(game: Transcript[Any], most: int | None = None) -> list[str]:
+    """With `most`, a longer game loses rounds from its middle."""
+    rows = [round_cells(number, turn, game) for number, turn in enumerate(game.rounds, start=1)]
+    if most is None or len(rows) <= most:
+        return aligned([ROUND_HEADINGS, *rows])
+    lines = aligned([ROUND_HEADINGS, *rows[: most // 2], *rows[-(most // 2) :]])
+    lines.insert(1 + most // 2, f"... {counted(len(rows) - len(lines) + 1, 'round')} left out")
+    return lines
 
 
 def _parsed(record: Any) -> Transcript[Any]:

@@ -7,7 +7,7 @@ from typing import Generic
 from unseen.classes.base import LanguageClass, NamedClass
 from unseen.classes.evidence import Evidence
 from unseen.errors import NoCandidate
-from unseen.generators.supply import Supply
+from unseen.issuing.unused import UnusedItems
 from unseen.languages.base import Item
 
 
@@ -29,19 +29,19 @@ class ClosureGenerator(Generic[Item]):
         self._evidence: Evidence[Item] | None = Evidence(formats)  # None once no candidate is left
         self._seed = seed
         self._used: set[Item] = set()
-        self._supply: Iterator[Item] = iter(())
+        self._unused: Iterator[Item] = iter(())
         self._first: Item
 
     def step(self, example: Item) -> Item:
         self.step_silently(example)
-        return next(self._supply, self._first)
+        return next(self._unused, self._first)
 
     def step_silently(self, example: Item) -> None:
         try:
             if self._evidence and self._evidence.add(example):
-                self._supply = self._closure_then_guesses(self._evidence)
+                self._unused = self._closure_then_guesses(self._evidence)
         except NoCandidate:
-            self._evidence, self._supply = None, iter(())
+            self._evidence, self._unused = None, iter(())
         if not self._used:
             self._first = example
         self._used.add(example)
@@ -54,5 +54,5 @@ class ClosureGenerator(Generic[Item]):
             names = self._formats.candidates(list(evidence.examples))
             languages += [self._formats[name] for name in names[:1]]
         return chain(
-            *(Supply(each, self._used, self._seed, evidence.examples) for each in languages)
+            *(UnusedItems(each, self._used, self._seed, evidence.examples) for each in languages)
         )

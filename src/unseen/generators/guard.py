@@ -9,11 +9,11 @@ from unseen.budget import positive
 from unseen.classes.base import LanguageClass
 from unseen.errors import UnseenError
 from unseen.generators.base import Generator, checked_generator, step_silently
-from unseen.generators.gate import Gate
-from unseen.generators.register import Register
 from unseen.generators.safe import SafeGenerator
+from unseen.issuing.issued import Issued
+from unseen.issuing.proposals import ProposalFilter
 from unseen.languages.base import Item
-from unseen.phrasing import quoted
+from unseen.messages import quoted
 
 DEFAULT_TRIES = 10
 
@@ -41,29 +41,29 @@ class Guard(SafeGenerator[Item]):
         seed: int | None = None,
         tolerance: int = 0,
         exclude: Iterable[Item] = (),
-        ledger: Register[Item] | None = None,
+        ledger: Issued[Item] | None = None,
     ) -> None:
         super().__init__(formats, seed, tolerance=tolerance, exclude=exclude, ledger=ledger)
         self.tries = positive(tries, "the number of tries")
         self._source, self._proposals = source, _proposer(source)
-        self._gate = Gate(self._used, {}, ledger)
+        self._filter = ProposalFilter(self._used, {}, ledger)
         self.fallbacks = 0
         """The rounds in which no proposal was released."""
 
     @property
     def released(self) -> int:
         """The rounds whose output was a proposal."""
-        return self._gate.released
+        return self._filter.released
 
     @property
     def dropped(self) -> Counter[str]:
         """The other proposals, by cause."""
-        return self._gate.dropped
+        return self._filter.dropped
 
     def step(self, example: Item) -> Item:
         super().step_silently(example)
         for proposal in islice(self._proposals(example), self.tries):
-            if self._gate.release([proposal], self._evidence.closure):
+            if self._filter.release([proposal], self._evidence.closure):
                 self.exhausted = False
                 return proposal
         self.fallbacks += 1

@@ -6,8 +6,8 @@ from typing import Generic
 from unseen.classes.base import LanguageClass
 from unseen.classes.evidence import Evidence
 from unseen.errors import Exhausted
-from unseen.generators.register import Register, checked_ledger
-from unseen.generators.supply import Supply
+from unseen.issuing.issued import Issued, checked_ledger
+from unseen.issuing.unused import UnusedItems
 from unseen.languages.base import Item, distinct
 
 
@@ -34,12 +34,12 @@ class SafeGenerator(Generic[Item]):
         *,
         tolerance: int = 0,
         exclude: Iterable[Item] = (),
-        ledger: Register[Item] | None = None,
+        ledger: Issued[Item] | None = None,
     ) -> None:
         self._evidence = Evidence(formats, tolerance)
         self._seed, self._ledger = seed, checked_ledger(ledger)
         self._used = set(distinct(exclude))
-        self._supply = Supply(frozenset(), self._used, seed, ())
+        self._unused = UnusedItems(frozenset(), self._used, seed, ())
         self.tolerance = tolerance
         self.exhausted = False
         """Whether the last round had nothing new to output."""
@@ -52,12 +52,12 @@ class SafeGenerator(Generic[Item]):
     def step_silently(self, example: Item) -> None:
         evidence = self._evidence
         if (self._ledger is None or not self._ledger.among([example])) and evidence.add(example):
-            self._supply = Supply(evidence.closure, self._used, self._seed, evidence.examples)
+            self._unused = UnusedItems(evidence.closure, self._used, self._seed, evidence.examples)
         self._used.add(example)
 
     def _own_output(self) -> Item:
         self.exhausted = False
-        for item in self._supply:
+        for item in self._unused:
             if self._ledger is None or self._ledger.claim([item]):
                 return item
         self.exhausted = True

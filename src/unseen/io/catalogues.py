@@ -11,7 +11,7 @@ from typing import NamedTuple
 from unseen.errors import UnseenError, UnseenWarning
 from unseen.io.tables import Row, Table
 from unseen.io.text import decode, read_bytes
-from unseen.phrasing import listed, quoted, visible
+from unseen.messages import listed, quoted, visible
 
 _COLUMNS = ("name", "pattern")
 _BACKSLASHES = {

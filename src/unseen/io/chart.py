@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from unseen.errors import UnseenError
 from unseen.game.transcript import Transcript
-from unseen.phrasing import rounded, shortened
+from unseen.messages import rounded, shortened
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

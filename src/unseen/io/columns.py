@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from unseen.errors import UnseenError, UnseenWarning
 from unseen.io.tables import HEAD, UNDELIMITED, Row, Table, column_name
-from unseen.phrasing import listed, quoted
+from unseen.messages import listed, quoted
 
 _MOST_TITLES = 5
 _DIGIT = re.compile("[0-9]")

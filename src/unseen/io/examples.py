@@ -7,10 +7,10 @@ from pathlib import PurePath
 
 from unseen.errors import UnseenError
 from unseen.io.columns import Column, table_column
-from unseen.io.records import record_column
+from unseen.io.json_values import record_column
 from unseen.io.tables import Table, column_name
 from unseen.io.text import decode
-from unseen.languages.regular.language import Regular, sieve
+from unseen.languages.regular.language import Regular, constraint
 
 _TRIMMED = " \t"
 _TABLES, _RECORDS = (".csv", ".tsv"), (".jsonl", ".ndjson")
@@ -94,7 +94,7 @@ def read_taken(data: bytes, source: str, dialect: Dialect) -> set[str]:
 def surviving(raw: bool) -> Regular:
     """The values that read back unchanged once they are written as lines."""
     pattern = r"[^\r\n]*" if raw else r"[^ \t\r\n\ufeff](?:[^\r\n]*[^ \t\r\n])?"
-    return sieve(pattern)
+    return constraint(pattern)
 
 
 def _parsed(text: str, source: str, dialect: Dialect) -> Examples:

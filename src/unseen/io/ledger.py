@@ -12,7 +12,7 @@ from typing import Self
 
 from unseen.errors import UnseenError
 from unseen.languages.base import Bookmarks, distinct
-from unseen.phrasing import quoted, visible
+from unseen.messages import quoted, visible
 
 APPLICATION_ID = int.from_bytes(b"unsn")
 VERSION = 1

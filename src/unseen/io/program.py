@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import IO, NoReturn, Self, cast
 
 from unseen.errors import GeneratorFailed, UnseenError
-from unseen.phrasing import quoted, shortened
+from unseen.messages import quoted, shortened
 
 DEFAULT_TIMEOUT = 10
 MAX_LINE_BYTES = 1 << 20

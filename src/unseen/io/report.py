@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from unseen.errors import UnseenError
-from unseen.game.table import ROUND_HEADINGS, heading, round_cells, score_rows
-from unseen.game.transcript import Transcript
+from unseen.game.scores import score_rows
+from unseen.game.transcript import ROUND_HEADINGS, Transcript, heading, round_cells
 from unseen.io.chart import chart
-from unseen.phrasing import visible
+from unseen.messages import visible
 
 IMAGES = (".svg", ".png")
 _FOLDED_PAST = 100  # rounds

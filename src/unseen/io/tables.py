@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from io import StringIO
 
 from unseen.errors import UnseenError
-from unseen.phrasing import visible
+from unseen.messages import visible
 
 DELIMITERS = (",", "\t", ";")
 UNDELIMITED = "\x1f"  # for a table of one column, whose values may hold any of the three

@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 
 from unseen.errors import UnseenError, UnseenWarning
-from unseen.phrasing import quoted, visible
+from unseen.messages import quoted, visible
 
 # UTF-16 and UTF-32 are known by their byte-order mark. Nearly anything reads as Windows-1252.
 _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any, Protocol, TypeVar, cast
 
 from unseen.errors import UnseenError
-from unseen.phrasing import quoted
+from unseen.messages import quoted
 
 Item = TypeVar("Item", bound=Hashable)
 Item_co = TypeVar("Item_co", bound=Hashable, covariant=True)

@@ -19,7 +19,7 @@ from unseen.game.search.trials import Trials
 from unseen.game.search.verdicts import Counterexample, Search
 from unseen.generators.base import Generator
 from unseen.languages.base import Item, Language, is_empty
-from unseen.phrasing import counted, quoted, rounded
+from unseen.messages import counted, quoted, rounded
 
 DEFAULT_GAMES = 200
 DEFAULT_SECONDS = 10

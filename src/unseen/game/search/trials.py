@@ -11,7 +11,7 @@ from unseen.game.referee import Referee
 from unseen.game.transcript import Transcript
 from unseen.generators.base import Generator
 from unseen.languages.base import Item, Language
-from unseen.phrasing import quoted
+from unseen.messages import quoted
 
 Plan = Callable[[Sequence[Item]], Iterable[Item]]
 """From the growing list of outputs to the examples, as `Adversary.examples` is."""

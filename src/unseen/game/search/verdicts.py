@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from unseen.errors import UnseenError
-from unseen.game.table import round_table
-from unseen.game.transcript import Transcript
-from unseen.phrasing import counted, quoted
+from unseen.game.transcript import Transcript, round_table
+from unseen.messages import counted, quoted
 
 ROUNDS_PRINTED = 60
 

@@ -13,7 +13,7 @@ from unseen.errors import UnseenError
 from unseen.languages.base import Size
 from unseen.languages.integers.periodic import ALL, NONE, Periodic
 from unseen.languages.integers.spelling import Stretch, spelled
-from unseen.phrasing import quoted
+from unseen.messages import quoted
 
 Operand: TypeAlias = "Integers | set[int] | frozenset[int] | range"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import reduce
 
 from unseen.languages.integers.periodic import Periodic, Progression
-from unseen.phrasing import digits
+from unseen.messages import digits
 
 MAX_LISTED = 6
 MAX_PERIOD_TRIED = 1000

@@ -2,14 +2,14 @@
 
 from functools import cached_property
 
-from unseen.languages.regular.charset import CharSet
 from unseen.languages.regular.language import Regular
-from unseen.languages.regular.parser import Syntax
-from unseen.languages.regular.terms import Term
+from unseen.languages.regular.syntax.charset import CharSet
+from unseen.languages.regular.syntax.parser import Syntax
+from unseen.languages.regular.syntax.terms import Term
 
 
 class Deferred(Regular):
-    """A bad or unsupported pattern is still refused at once. `name` is blamed in a refusal."""
+    """A bad or unsupported pattern is still refused at once. Errors call it `name`."""
 
     def __init__(self, pattern: str, name: str, alphabet: CharSet, budget: int) -> None:
         self._source, self._name, self._alphabet, self._budget = pattern, name, alphabet, budget

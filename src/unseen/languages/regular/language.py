@@ -1,4 +1,4 @@
-"""`Regular`, the public face of terms."""
+"""`Regular`, an exact set of strings. It wraps a term."""
 
 import heapq
 import secrets
@@ -10,19 +10,19 @@ from itertools import chain, filterfalse, islice, starmap
 from unseen.budget import DEFAULT_BUDGET, Meter, positive
 from unseen.errors import BudgetExceeded
 from unseen.languages.base import Bookmarks, Size, distinct, essential
-from unseen.languages.regular import queries
-from unseen.languages.regular.build import both, either, negate, run_of
-from unseen.languages.regular.charset import DEFAULT_ALPHABET, SCALARS, CharSet
-from unseen.languages.regular.dfa import Dfa
-from unseen.languages.regular.matching import Matcher
-from unseen.languages.regular.parser import parse, parse_alphabet
-from unseen.languages.regular.product import Product
-from unseen.languages.regular.ranking import Ranking
-from unseen.languages.regular.slices import Slice
-from unseen.languages.regular.spelling import spelled
-from unseen.languages.regular.terms import NOTHING, Both, Term
-from unseen.languages.regular.writer import write_class, write_lookahead
-from unseen.phrasing import counted, listed
+from unseen.languages.regular.automata import queries
+from unseen.languages.regular.automata.dfa import Dfa
+from unseen.languages.regular.automata.matching import Matcher
+from unseen.languages.regular.automata.product import Product
+from unseen.languages.regular.printing.readable import spelled
+from unseen.languages.regular.printing.writer import write_class, write_lookahead
+from unseen.languages.regular.sampling.ranking import Ranking
+from unseen.languages.regular.sampling.word_graph import WordGraph
+from unseen.languages.regular.syntax.build import both, either, negate, run_of
+from unseen.languages.regular.syntax.charset import DEFAULT_ALPHABET, SCALARS, CharSet
+from unseen.languages.regular.syntax.parser import parse, parse_alphabet
+from unseen.languages.regular.syntax.terms import NOTHING, Both, Term
+from unseen.messages import counted, listed
 
 _FEWEST_SCANNED = 4000
 
@@ -45,7 +45,7 @@ class Regular:
         self._budget = positive(budget, "the budget")
         self._term = parse(pattern, self._alphabet)
         self._source: str | None = pattern
-        self._names = {self._term: pattern}  # of the formats within, for a refusal to blame
+        self._names = {self._term: pattern}  # the formats within, which an error names
 
     @cached_property
     def size(self) -> Size:
@@ -78,24 +78,26 @@ class Regular:
 
     def resume(self, bookmarks: Bookmarks, seed: int | None, like: Sequence[str]) -> Iterator[str]:
         """The seeded order, or shortlex for no seed, less what the bookmarks show to be used."""
-        from unseen.languages.regular import draws, sampling  # NumPy takes a while to load
+        # Imported late, since NumPy takes a while to load.
+        from unseen.languages.regular.sampling import draws
+        from unseen.languages.regular.sampling.like import like_order
 
         if seed is not None:
-            batches = sampling.like_order(self._ranked, like, str(seed), self._ranking, bookmarks)
+            batches = like_order(self._ranked, like, str(seed), self._ranking, bookmarks)
             return chain.from_iterable(batches)
 
-        def merged(length: int, slices: list[Slice]) -> Iterable[str]:
-            runs = [draws.in_order(part, length, bookmarks) for part in slices]
+        def merged(length: int, graphs: list[WordGraph]) -> Iterable[str]:
+            runs = [draws.in_order(part, length, bookmarks) for part in graphs]
             return heapq.merge(*runs) if runs[1:] else runs[0]
 
         return chain.from_iterable(starmap(merged, self._ranking().shortlex(self._ranked)))
 
     def lacking(self, texts: Sequence[str]) -> list[str]:
-        """Those that are not members. Many are several times as fast as asking about each."""
+        """Those that are not members. For many texts this is several times as fast as `in`."""
         if len(texts) >= _FEWEST_SCANNED:
-            from unseen.languages.regular.scanning import unproven
+            from unseen.languages.regular.automata.scanning import unproven
 
-            with suppress(BudgetExceeded):  # they share one budget there, and have one each here
+            with suppress(BudgetExceeded):  # one by one, each string gets a whole budget
                 texts = unproven(self._matcher, texts)
         return list(filterfalse(self._matcher.matches, texts))
 
@@ -160,9 +162,9 @@ class Regular:
     def _fingerprint(self) -> int:
         """Equal languages agree on their shortest strings, which are cheap to reach."""
         shortest = islice(self._ranking().shortlex(self._ranked), 1)
-        slices = [part for _, parts in shortest for part in parts]
-        first = min((part.first for part in slices), default=None)
-        return hash((sum(part.size for part in slices), first))
+        graphs = [part for _, parts in shortest for part in parts]
+        first = min((part.first for part in graphs), default=None)
+        return hash((sum(part.size for part in graphs), first))
 
     @cached_property
     def _matcher(self) -> Matcher:
@@ -170,7 +172,7 @@ class Regular:
 
     @property
     def _ranked(self) -> Term:
-        """What to ask of a `_ranking` for this language's strings."""
+        """The term for which `_ranking()` gives this language's strings."""
         return self._term
 
     def _ranking(self) -> Ranking:
@@ -181,11 +183,11 @@ class Regular:
         return _of(term, alphabet, max(self._budget, other._budget), other._names | self._names)
 
     def _meter(self) -> Meter:
-        return Meter(self._budget, self._culprit)
+        return Meter(self._budget, self._costliest_formats)
 
-    def _culprit(self) -> str:
+    def _costliest_formats(self) -> str:
         names = queries.heaviest(self._names, self._budget)
-        return _blame(names, len(self._names))
+        return _named_in_error(names, len(self._names))
 
 
 def _of(term: Term, alphabet: CharSet, budget: int, names: dict[Term, str]) -> Regular:
@@ -196,19 +198,22 @@ def _of(term: Term, alphabet: CharSet, budget: int, names: dict[Term, str]) -> R
 
 
 def named(language: Regular, name: str) -> Regular:
-    """The same language, called by this name in a refusal."""
+    """The same language, called by this name in errors."""
     renamed = _of(language._term, language._alphabet, language._budget, {language._term: name})
     renamed._source = language._source
     return renamed
 
 
-def sieve(pattern: str) -> Regular:
-    """A language to filter another with: any character, no budget of its own, and no blame."""
+def constraint(pattern: str) -> Regular:
+    """A pattern of ours, to intersect with a user's language.
+
+    The result keeps that language's alphabet and budget, and errors name only the user's formats.
+    """
     return _of(parse(pattern, SCALARS), SCALARS, 1, {})
 
 
 def universe(alphabet: str | None, budget: int) -> Regular:
-    """Every string over an alphabet, with no blame."""
+    """Every string over an alphabet. It is no format, so errors do not name it."""
     chars = parse_alphabet(alphabet)
     return _of(run_of(chars), chars, positive(budget, "the budget"), {})
 
@@ -219,15 +224,15 @@ def regular_atoms(languages: Sequence[Regular], budget: int) -> dict[int, Size]:
     meter = _of(NOTHING, SCALARS, budget, names)._meter()
     dfas = [Dfa.of(language._term, meter).minimal() for language in languages]
 
-    def culprit() -> str:
+    def costliest_formats() -> str:
         busiest = [name for index in product.busiest() for name in languages[index]._names.values()]
-        return _blame(busiest, len(names))
+        return _named_in_error(busiest, len(names))
 
-    product: Product = Product(dfas, Meter(budget, culprit))
+    product: Product = Product(dfas, Meter(budget, costliest_formats))
     return product.atoms()
 
 
-def _blame(heaviest: list[str], total: int) -> str:
+def _named_in_error(heaviest: list[str], total: int) -> str:
     if not (heaviest := heaviest[:3]):
         return "the closure"
     subject = f"{'format' if len(heaviest) == 1 else 'formats'} {listed(heaviest)}"

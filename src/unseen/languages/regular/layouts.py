@@ -7,14 +7,14 @@ from functools import cached_property
 from operator import contains, itemgetter
 
 from unseen.budget import Meter
-from unseen.languages.regular.build import ahead, concat, either, one_of, repeat, sequence
-from unseen.languages.regular.charset import CharSet
-from unseen.languages.regular.derivatives import EDGE_STEPS, accepts, derive, fitted
-from unseen.languages.regular.slices import DEAD, END, SharedSlices, Slice
-from unseen.languages.regular.terms import ANYTHING, EMPTY, NOTHING, Term
+from unseen.languages.regular.automata.derivatives import EDGE_STEPS, accepts, derive, fitted
+from unseen.languages.regular.sampling.word_graph import DEAD, END, SharedGraphs, WordGraph
+from unseen.languages.regular.syntax.build import ahead, concat, either, one_of, repeat, sequence
+from unseen.languages.regular.syntax.charset import CharSet
+from unseen.languages.regular.syntax.terms import ANYTHING, EMPTY, NOTHING, Term
 
-_FREE_STATES = 32  # for each context; so much work is the size of the input, and no blow-up
-_KEPT_SLICES = 4
+_FREE_STATES = 32  # for each context, not charged to the budget, since they grow with the input
+_KEPT_GRAPHS = 4
 
 _State = tuple[str, Term]
 """The characters that the next window begins with, and what a constraint still asks for."""
@@ -44,20 +44,20 @@ class Layout:
         self.examples = examples
         self.length = len(examples[0])
         self._window, self._tolerance = window, tolerance
-        self._slices: dict[Term, Slice] = {}
+        self._graphs: dict[Term, WordGraph] = {}
 
     def rare_windows(self, text: str) -> int:
         """How many windows of a text with this layout are not allowed."""
         return sum([text[span] not in allowed for span, allowed in self._windows])
 
-    def matching(self, constraint: Term, meter: Meter) -> Slice:
+    def matching(self, wanted: Term, meter: Meter) -> WordGraph:
         """Those of the strings that match a term."""
-        term = fitted(constraint, self.length)
-        if term not in self._slices:
-            if len(self._slices) == _KEPT_SLICES:
-                self._slices.clear()
-            self._slices[term] = self._walk(term, meter)
-        return self._slices[term]
+        term = fitted(wanted, self.length)
+        if term not in self._graphs:
+            if len(self._graphs) == _KEPT_GRAPHS:
+                self._graphs.clear()
+            self._graphs[term] = self._walk(term, meter)
+        return self._graphs[term]
 
     def term(self) -> Term:
         """A class for each position, and a lookahead for each window that says more than those.
@@ -81,7 +81,7 @@ class Layout:
     def _common(self, windows: Iterable[str]) -> frozenset[str]:
         return frozenset(text for text, n in Counter(windows).items() if n > self._tolerance)
 
-    def _walk(self, term: Term, meter: Meter) -> Slice:
+    def _walk(self, term: Term, meter: Meter) -> WordGraph:
         """Find the states layer by layer, then count from the last layer back."""
         layers: list[dict[_State, list[tuple[int, _State]]]] = []
         states = {("", term)}
@@ -92,14 +92,14 @@ class Layout:
             layers.append({state: self._moves(state, followers) for state in states})
             if not (states := {to for moves in layers[-1].values() for _, to in moves}):
                 return DEAD
-        slices = {state: END if accepts(state[1]) else DEAD for state in states}
-        shared = SharedSlices()
+        graphs = {state: END if accepts(state[1]) else DEAD for state in states}
+        shared = SharedGraphs()
         while layers:
-            slices = {
-                state: shared.of([(at, at + 1, slices[to]) for at, to in moves if slices[to].size])
+            graphs = {
+                state: shared.of([(at, at + 1, graphs[to]) for at, to in moves if graphs[to].size])
                 for state, moves in layers.pop().items()
             }
-        return slices["", term]
+        return graphs["", term]
 
     def _moves(self, state: _State, followers: dict[str, str]) -> list[tuple[int, _State]]:
         context, term = state

@@ -1,0 +1,1 @@
+"""Explanations, warnings and remedies, as data that can say itself in words."""

@@ -1,0 +1,52 @@
+"""One key of a JSON Lines file."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from unseen.errors import UnseenError
+from unseen.io.columns import Column
+from unseen.io.tables import column_name
+from unseen.messages import listed, quoted, visible
+
+# Numbers stay as they were written, so 1.50 keeps its zero.
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda name: None)
+
+
+def record_column(lines: Iterable[str], source: str, name: str | None) -> Column:
+    """Each line is a value, or an object with the key. A null or a missing key is an empty cell."""
+    values, numbers = [], []
+    keys: dict[str, None] = {}
+    for number, line in enumerate(lines, start=1):
+        place = f"{source}, line {number}"
+        value = _parsed(line, place) if line.strip() else None
+        if isinstance(value, dict):
+            keys.update(dict.fromkeys(value))
+            if name is None and len(keys) > 1:
+                raise UnseenError(f"{place}: choose a key with --column: {listed([*keys], 20)}")
+            value = _member(value, name, place)
+        if isinstance(value, str):
+            values.append(value)
+            numbers.append(number)
+        elif value is not None:
+            raise UnseenError(f"{place}: the value is neither a string nor a number")
+    if name is not None and keys and column_name(name) not in map(column_name, keys):
+        raise UnseenError(f"{source} has no key {quoted(name)}; it has {listed([*keys], 20)}")
+    return Column(values, numbers)
+
+
+def _parsed(line: str, place: str) -> Any:
+    try:
+        return _DECODER.decode(line)
+    except (ValueError, RecursionError) as error:
+        problem = visible(getattr(error, "msg", "nested too deeply"))
+        raise UnseenError(f"{place}: not JSON Lines, one whole value a line: {problem}") from None
+
+
+def _member(record: dict[str, Any], name: str | None, place: str) -> Any:
+    if name in record:
+        return record[name]
+    keys = [key for key in record if name is None or column_name(key) == column_name(name)]
+    if len(keys) > 1:
+        raise UnseenError(f"{place}: {quoted(name)} could be any of the keys {listed(keys)}")
+    return record[keys[0]] if keys else None

@@ -1,0 +1,1 @@
+"""Handing out items: none that is taken, and none twice."""

@@ -1,0 +1,1 @@
+"""Terms as automata: membership, emptiness, size and products."""

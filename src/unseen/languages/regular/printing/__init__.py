@@ -1,0 +1,1 @@
+"""From terms and automata back to patterns."""

@@ -1,0 +1,1 @@
+"""Patterns as terms: sets of characters, syntax trees, and the parser."""

@@ -16,8 +16,8 @@ from unseen import (
     UnseenError,
     UnseenWarning,
     UnsupportedPattern,
+    explain,
 )
-from unseen.advice.explanation import Explanation
 from unseen.budget import Meter
 from unseen.classes.intersections import IntersectionSearch
 
@@ -93,7 +93,7 @@ def test_candidates_closure_and_bounds_against_re(seed):
 
     assert catalogue.candidates(iter(examples)) == names
     assert take(catalogue.closure(iter(examples)), len(shared(names))) == shared(names)
-    shaping = [bound.names[0] for bound in Explanation(examples, catalogue).bounds]
+    shaping = [bound.names[0] for bound in explain(examples, catalogue).needed]
     assert shared(shaping) == shared(names)
     for name in shaping if len(shaping) > 1 else []:
         others = Catalogue({other: catalogue[other] for other in shaping if other != name})

@@ -69,6 +69,8 @@ def test_each_form_gives_the_same_catalogue(tmp_path, name, text, windows):
         ("f.json", '{"a": "\\bx"}', "'a' has a backspace"),
         ("f.toml", '[formats]\na = "\\d"', "single quotes"),
         ("f.json", '["x"]', "one object"),
+        ("f.json", '{"type": "string", "pattern": "^a+$"}', "is a JSON Schema"),
+        ("f.json", '{"$schema": "x", "properties": {"id": {}}}', "is a JSON Schema"),
         ("f.json", '{"a": 7}', "'a' is not a string"),
         ("f.toml", "a = 'x'", r"\[formats\] table"),
         ("f.toml", "[formats]\nchembl.cell = 'x'", "dots"),

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 import pytest
 from support import take
 
-from unseen import common_formats
+from unseen import Regular, common_formats
 
 FORMATS = common_formats()
 
@@ -89,8 +89,18 @@ def semantic_version(text):
 
 def domain(text):
     labels = text.split(".")
-    plain = all(one.replace("-", "").isalnum() and one == one.strip("-") for one in labels)
-    return plain and len(labels) > 1 and labels[-1].isalpha() and len(labels[-1]) > 1
+    top = labels[-1].isalpha() or labels[-1].lower().startswith("xn--")
+    return all(map(label, labels)) and len(labels) > 1 and top and len(labels[-1]) > 1
+
+
+def label(text):
+    return text.replace("-", "").isalnum() and text == text.strip("-") and len(text) < 64
+
+
+def url(text):
+    parts = urlsplit(text)
+    host = domain(parts.hostname) or label(parts.hostname) or ipaddress.ip_address(parts.hostname)
+    return bool(host) and parts.port != 0 and "#" not in parts.fragment
 
 
 def address(text):
@@ -165,12 +175,11 @@ EXACT = {
 }
 # These accept more than the format, so they judge only its members.
 LENIENT = {
-    "ULID": (lambda text: len(text) == 26 and text < "8" and not set(text) & set("ILOU"),
+    "ULID": (lambda text: len(text) == 26 and text < "8" and not set(text) & set("ILOUilou"),
              "01ARZ3NDEKTSV4RRFFQ69G5FAV"),
-    "hex colour": (lambda text: len(text) in (4, 7) and int(text[1:], 16) >= 0, "#1e90FF"),
+    "hex colour": (lambda text: len(text) in (4, 5, 7, 9) and int(text[1:], 16) >= 0, "#1e90FF"),
     "IPv4 with prefix": (ipaddress.IPv4Interface, "10.1.0.0/16"),
-    "URL": (lambda text: domain(urlsplit(text).hostname) and urlsplit(text).port != 0,
-            "https://example.org:8080/a%20b?c=d#e"),
+    "URL": (url, "https://example.org:8080/a%20b?c=d#e"),
     "E.164 phone number": (lambda text: number(text[1:]) and len(text) <= 16, "+442079460958"),
     "decimal number": (decimal.Decimal, "-0.50"),
     "decimal number with comma": (lambda text: decimal.Decimal(text.replace(",", ".")), "12,50"),
@@ -215,3 +224,33 @@ def test_near_misses_get_the_judges_verdict(name):
 @pytest.mark.parametrize("name", [name for name in DATES if name.startswith("date")])
 def test_a_date_format_has_every_day_once(name):
     assert FORMATS[name].size == datetime.date.max.toordinal()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "held"),
+    [
+        ("IPv6", "::ffff:192.0.2.1", True),
+        ("IPv6", "1:2:3:4:5:6:192.0.2.1", True),
+        ("IPv6", "1:2:3:4:5:6::192.0.2.1", False),
+        ("URL", "http://localhost:8000/", True),
+        ("URL", "http://192.0.2.1/x", True),
+        ("URL", "http://[2001:db8::1]:80/?a#b?", True),
+        ("URL", "https://u:p@example.com/", True),
+        ("URL", "https://example.com/#a#b", False),
+        ("URL", "http://192.0.2.256/", False),
+        ("domain name", "example.xn--p1ai", True),
+        ("domain name", "a" * 63 + ".com", True),
+        ("domain name", "a" * 64 + ".com", False),
+        ("e-mail address", f"me@{'a' * 64}.com", False),
+        ("ULID", "01arz3ndektsv4rrffq69g5fav", True),
+        ("hex colour", "#1e90ff80", True),
+        ("timestamp, ISO 8601", "2016-12-31T23:59:60Z", True),
+        ("timestamp, ISO 8601", "2017-12-31T23:59:60Z", False),
+    ],
+)
+def test_the_edges_of_the_standards(name, text, held):
+    assert (text in FORMATS[name]) == held
+
+
+def test_the_leap_seconds_are_27():
+    assert (FORMATS["timestamp, ISO 8601"] & Regular(".*:60Z")).size == 27

@@ -1,5 +1,6 @@
 """Examples as people save them."""
 
+import gzip
 import warnings
 from random import Random
 
@@ -50,6 +51,13 @@ def read(name, content, **dialect):
         ("standard input", SEMICOLONS, {"column": "id"}),
         ("standard input", JSONL, {"column": "id"}),
         ("a.jsonl", JSONL, {"column": "id"}),
+        ("a.json", '[\n  "007", 1.50, null,\n  "caf\u00e9,2"\n]', {}),
+        ("a.json", '[{"id": "007"}, {"id": 1.50}, {"id": "caf\u00e9,2"}]', {}),
+        ("standard input", '[{"id": "007"}, 1.50, {"id": "caf\u00e9,2"}]', {"column": "id"}),
+        ("a.csv", SEMICOLONS.replace(";", "|"), {"column": "id"}),
+        ("a.csv", SEMICOLONS.replace(";", "|")[8:], {"column": "2", "no_header": True}),
+        ("a.txt", "| id |\n| --- |\n| 007 |\n| 1.50 |\n| caf\u00e9,2 |\n", {"column": "id"}),
+        pytest.param("a.csv", CSV.replace("x", "x" * 200_000), {"column": "id"}, id="long cell"),
         ("a.jsonl", '"007"\n1.50\n{"x": "caf\u00e9,2"}\n', {}),
     ],
 )
@@ -70,6 +78,40 @@ def test_unicode_is_read_as_it_is_however_little_it_looks_like_a_language(encodi
         assert decode(text.encode(encoding), "a.txt") == text
 
 
+@pytest.mark.parametrize("mark", [";", ",", "\t", "|"])
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Account;12345;\nDate;01.03.2024;\n;;\n",
+        "Account;12345;\nDate;01.03.2024;\n",
+        "Date;March;\n\n",
+        "Date;;\n",
+        "Printed;Date;01.03.2024\n;;\n",
+        "Account;12345\nDate;01.03.2024\n\n",
+    ],
+)
+def test_a_title_that_has_the_columns_name_is_not_the_header(title, mark):
+    text = title + "Ref;Amount;Date\nR17611;9325.97;06.03.2023\nR2;1.5;07.03.2023\n"
+    assert read("a.csv", text.replace(";", mark), column="Date").values == [
+        "06.03.2023",
+        "07.03.2023",
+    ]
+
+
+@pytest.mark.parametrize(
+    "values", [["a|b", "c|d", "e|f"], ["12,50", "7,25", "-3,00"], ["1.200,50", "8,10", "9,99"],
+               ["12,50", "7", "3,5"], ["May 3, 2024", "June 10, 2023"]]
+)  # fmt: skip
+@pytest.mark.parametrize("column", [None, "Amount"])
+def test_one_column_whose_values_hold_a_separator(values, column):
+    assert read("a.csv", "\n".join(["Amount", *values]), column=column).values == values
+
+
+def test_text_that_declares_a_charset_is_still_utf_8():
+    text = "<meta charset=windows-1252>\nZo\u00eb-1\n"
+    assert decode(text.encode(), "a.txt") == text
+
+
 def test_another_encoding_is_named_or_warned_of():
     data = "\u0416-1\n".encode("cp1251")
     assert read("a.txt", data, encoding="cp1251").values == ["\u0416-1"]
@@ -78,8 +120,8 @@ def test_another_encoding_is_named_or_warned_of():
 
 
 def test_lines_are_those_of_the_file():
-    assert read("a.csv", CSV, column="id").lines(VALUES) == dict(
-        zip(VALUES, [2, 3, 5], strict=True)
+    assert read("a.csv", CSV, column="id").places(VALUES) == dict(
+        zip(VALUES, ["line 2", "line 3", "line 5"], strict=True)
     )
 
 
@@ -98,10 +140,17 @@ def test_lines_are_those_of_the_file():
         ("a.jsonl", JSONL, {"column": "sku"}, "no key 'sku'"),
         ("a.jsonl", '"a"\n{"id": \n', {}, "line 2: not JSON"),
         ("a.jsonl", '{"id": [1]}', {}, "line 1.*neither"),
-        ("a.json", '[\n"007"\n]', {}, "JSON Lines"),
+        ("a.json", '{"id": "007"}', {}, "JSON object.*array"),
+        ("a.json", '["7", true]', {}, "item 2.*neither"),
         ("a.xlsx", b"PK\x03\x04\x14\x00", {}, "save it as CSV"),
         ("a.csv", b"\xd0\xcf\x11\xe0\xa1\xb1", {}, "save it as CSV"),
         ("a.txt", "007\n".encode("utf-16-le"), {}, "--encoding"),
+        ("a.parquet", b"PAR1\x15\x04\x15\0", {}, "is a Parquet file"),
+        ("a.db", b"SQLite format 3\0\x10\0", {"encoding": "latin-1"}, "is an SQLite database"),
+        ("a.csv.gz", gzip.compress(b"id"), {}, "is a compressed file"),
+        ("a.txt", "007\n008\0\n", {}, "line 2: a NUL byte"),
+        ("a.csv", "Account;12345;\n;;\nRef;Sum;Date\nR1;5;2024\n", {"column": "Account"}, "'Ref'"),
+        ("a.csv", "id,n\nA1,2\n\nn,id,x\n3,A2,y\n,,\nid,z,y\n", {"column": "id"}, "lines . and 7"),
     ],
 )
 def test_an_ambiguous_file_is_refused_with_the_cause(name, content, dialect, message):

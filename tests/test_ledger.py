@@ -1,5 +1,6 @@
 """No value is issued twice."""
 
+import os
 import sqlite3
 import subprocess
 import time
@@ -205,3 +206,54 @@ def test_a_ledger_of_version_1_opens(path):
             """
         )
     assert set(ALL) - set(issue(path, None)) == {"007"}
+
+
+def test_a_ledger_restored_from_an_sql_dump_opens(path, tmp_path):
+    issued = issue(path, 30)
+    with closing(sqlite3.connect(path)) as old, closing(sqlite3.connect(tmp_path / "new")) as new:
+        new.executescript("\n".join(old.iterdump()))
+    assert sorted(issued + issue(tmp_path / "new", None)) == ALL
+
+
+def test_the_callers_own_sqlite_error_is_not_taken_for_damage(path):
+    with Ledger(path) as ledger, closing(sqlite3.connect(":memory:")) as own:
+
+        def fail():
+            with ledger.transaction():
+                ledger.claim(["7"])
+                own.execute("SELECT * FROM absent")
+
+        with pytest.raises(sqlite3.OperationalError, match="absent"):
+            fail()
+        assert list(ledger) == []
+
+
+def in_a_child(work):
+    """0 if the work is done, and 2 if it is refused."""
+    if not (child := os.fork()):
+        status = 1
+        try:
+            work()
+            status = 0
+        except UnseenError:
+            status = 2
+        finally:
+            os._exit(status)
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+
+@needs_posix
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_after_a_fork_it_is_safe_or_refused(path):
+    with Ledger(path) as ledger:
+        assert in_a_child(lambda: ledger.claim(["1", "2"])) == 0
+        with ledger.transaction():
+            assert ledger.claim(["2", "3"]) == ["3"]
+            assert in_a_child(lambda: ledger.claim(["4"])) == 2
+    assert recorded(path) == ["1", "2", "3"]
+
+
+@pytest.mark.parametrize("amount", [["-n", 10**12], ["--all"]])
+def test_more_values_than_memory_holds_are_refused_at_once(path, amount):
+    result = run("generate", "-e", r"\d{20}", *amount, "--ledger", path)
+    assert (result.status, "limit is 100,000,000" in result.err, recorded(path)) == (2, True, [])

@@ -150,3 +150,12 @@ def test_bad_usage(options, message):
     result = run(*options, stdin="a\n")
     assert (result.status, result.out) == (2, "")
     assert message in result.err
+
+
+@pytest.mark.parametrize("status", [0, 3])
+def test_a_child_that_leaves_its_own_child_holding_the_pipe_has_exited(status):
+    with (
+        Program(["sh", "-c", f"read line; sleep 60 & exit {status}"], timeout=2) as child,
+        pytest.raises(GeneratorFailed, match=f"exited with status {status}"),
+    ):
+        child.step("a")

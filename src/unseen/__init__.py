@@ -1,11 +1,15 @@
 """Generation that stays correct when its own output comes back as input."""
 
-from unseen.api import generate, load_catalogue
-from unseen.classes.base import LanguageClass
+from unseen.advice.explanation import Explanation
+from unseen.advice.remedies import Remedy
+from unseen.api.classes import load_catalogue
+from unseen.api.values import explain, generate, guard
+from unseen.classes.base import Hypotheses, LanguageClass
 from unseen.classes.catalogue import Catalogue
 from unseen.classes.checks import Checks
 from unseen.classes.common import common_formats
 from unseen.classes.dimension import Analysis
+from unseen.classes.findings import Candidate, Findings
 from unseen.classes.from_closure import FromClosure
 from unseen.classes.shapes import Shapes
 from unseen.classes.union import Union, default_class
@@ -41,36 +45,52 @@ from unseen.generators.smallest_candidate import SmallestCandidate
 from unseen.io.ledger import Ledger
 from unseen.io.program import Program
 from unseen.io.report import write_report
-from unseen.languages.base import Language
 from unseen.languages.integers import Integers
+from unseen.languages.protocols import (
+    Algebra,
+    Batched,
+    Counted,
+    Language,
+    Measured,
+    Resumable,
+    Sampled,
+)
 from unseen.languages.regular import Regular
 
 __version__ = "0.1.0"
 
 __all__ = [
     "Adversary",
+    "Algebra",
     "Analysis",
+    "Batched",
     "BudgetExceeded",
     "BurnIn",
+    "Candidate",
     "Catalogue",
     "Checks",
     "ClosureGenerator",
+    "Counted",
     "Counterexample",
     "Echo",
     "Enumerating",
     "Exhausted",
+    "Explanation",
+    "Findings",
     "FromClosure",
     "FromHistory",
     "Generator",
     "GeneratorFailed",
     "Guard",
     "Honest",
+    "Hypotheses",
     "IllegalExample",
     "Integers",
     "KleinbergMullainathan",
     "Language",
     "LanguageClass",
     "Ledger",
+    "Measured",
     "Mix",
     "NaiveFilter",
     "NoCandidate",
@@ -80,8 +100,11 @@ __all__ = [
     "Program",
     "Proper",
     "Regular",
+    "Remedy",
+    "Resumable",
     "Round",
     "SafeGenerator",
+    "Sampled",
     "Scripted",
     "Search",
     "Shapes",
@@ -97,7 +120,9 @@ __all__ = [
     "check",
     "common_formats",
     "default_class",
+    "explain",
     "generate",
+    "guard",
     "load_catalogue",
     "play",
     "play_each",

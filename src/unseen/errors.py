@@ -1,6 +1,10 @@
 """Every error that the library raises on purpose."""
 
+import sys
+import warnings
 from collections.abc import Sequence
+from types import FrameType
+from typing import Any
 
 
 class UnseenError(Exception):
@@ -41,11 +45,15 @@ class OutsideAlphabet(NoCandidate):
 
 
 class Exhausted(UnseenError):
-    """Fewer fresh values exist than were asked for. `available` says how many do."""
+    """Fewer fresh values exist than were asked for.
 
-    def __init__(self, message: str, available: int = 0) -> None:
+    `available` says how many do, and each of `remedies` is a `Remedy` that may give more.
+    """
+
+    def __init__(self, message: str, available: int = 0, remedies: Sequence[Any] = ()) -> None:
         super().__init__(message)
         self.available = available
+        self.remedies = tuple(remedies)
 
 
 class IllegalExample(UnseenError):
@@ -62,3 +70,12 @@ class NothingTested(UnseenError):
 
 class UnseenWarning(UserWarning):
     """The work goes on, but on a stronger assumption than the caller may think."""
+
+
+def warn(message: str) -> None:
+    """An `UnseenWarning`, charged to the line that called the library."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_globals.get("__name__", "").startswith("unseen."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, UnseenWarning, stacklevel=level)

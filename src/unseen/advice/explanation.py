@@ -1,110 +1,205 @@
-"""Which candidates make a closure what it is, and which examples look wrong."""
+"""What examples establish: the candidates, their closure, and what keeps it from growing."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
+from typing import Any, Generic, cast
 
-from unseen.classes.base import LanguageClass, survey_of
-from unseen.classes.shapes import Features
-from unseen.classes.survey import Fit, languages
-from unseen.languages.base import Algebra, Size, essential, intersection, is_empty
+from unseen.classes.findings import Candidate, Findings, languages
+from unseen.languages.base import Item, essential, intersection, is_empty, known_size, lacking
 from unseen.languages.filtered import Filtered, superset_of
+from unseen.languages.protocols import Algebra, Size
 from unseen.languages.regular import Regular
+from unseen.messages import counted, digits, listed, rounded, shortened
 
-MANY_EXAMPLES = 10  # among fewer, a real example often rules a format out alone
+MAX_PATTERN_SHOWN = 2000
 
 
 @dataclass(frozen=True)
 class Bound:
-    """A language that shapes the closure, with the names of all the candidates equal to it."""
+    """What narrows the closure, with the names of all the candidates equal to it."""
 
-    language: Algebra[str]
     names: list[str]
+    description: str
+
+    def __str__(self) -> str:
+        name, *twins = self.names
+        text = f"  {shortened(name)}"
+        if self.description != name:
+            text += f"  {shortened(self.description, 120)}"
+        return f"{text}\n    the same as {listed(twins, most=3)}" if twins else text
 
 
-class Explanation:
-    """What distinct strings establish. Each part is worked out only when it is asked for."""
+class Explanation(Generic[Item]):
+    """What `explain` gives. Each part is worked out only when it is asked for."""
 
     def __init__(
-        self, examples: Sequence[str], formats: LanguageClass[str], tolerance: int = 0
+        self, evidence: Sequence[Item], findings: Findings[Item], total: int, tolerance: int
     ) -> None:
-        self.examples, self.formats, self.tolerance = examples, formats, tolerance
-        whole = survey_of(formats, tolerance)
-        self.hypotheses = len(whole.names)
-        watchful = not tolerance and len(examples) >= MANY_EXAMPLES
-        self._survey = survey = replace(whole, slack=int(watchful)).extended(examples)
-        self.closure, self.candidates = survey.closure, survey.names
-        self.superset = cast(Regular, superset_of(self.closure))
-        """The closure before validators filter it."""
-        self.validators = [fit.name for fit in survey.candidates if _is_validator(fit)]
-        self.named = [fit for fit in survey.candidates if not _is_validator(fit)]
-        self.shapes = next((one for one in survey.families if isinstance(one, Features)), None)
-
-    @property
-    def size(self) -> Size:
-        return self.superset.size
-
-    @property
-    def fresh(self) -> Size:
-        if not self.tolerance:
-            return self.size - len(self.examples)
-        return self.size - sum(map(self.superset.__contains__, self.examples))
-
-    @property
-    def outliers(self) -> dict[str, list[str]]:
-        """The examples that candidates and near misses lack, with the names of those."""
-        names: dict[str, list[str]] = defaultdict(list)
-        for fit in sorted(self._survey.fits, key=_is_validator, reverse=True):  # they say most
-            for example in fit.misses:
-                names[example].append(fit.name)
-        return names
-
-    @property
-    def set_aside(self) -> list[str]:
-        """The examples that tolerance leaves outside the closure, the most suspect first."""
-        if not self.tolerance:
-            return []
-        outliers = self.outliers
-        rarity = self.shapes.rarity if self.shapes else lambda example: 0.0
-        suspicion = {one: (len(outliers.get(one, ())), rarity(one)) for one in self.examples}
-        suspects = [example for example, signs in suspicion.items() if any(signs)]
-        return sorted(suspects, key=suspicion.__getitem__, reverse=True)
+        self.evidence, self.findings, self.tolerance = evidence, findings, tolerance
+        self.closure = findings.closure
+        self.examples = len(evidence)
+        """The number of distinct examples."""
+        self.candidates = findings.names
+        self.exact = not isinstance(self.closure, Filtered)
+        """False where tests filter further, so that the size and pattern are a superset's."""
+        self._total = total
+        self._superset = superset_of(self.closure)
+        single = [one for one in findings.candidates if one.single]
+        self.open_ended = [one for one in findings.candidates if not one.single]
+        self.validators = [one for one in single if isinstance(one.language, Filtered)]
+        self.formats = [one for one in single if not isinstance(one.language, Filtered)]
 
     @cached_property
-    def bounds(self) -> list[Bound]:
-        """Formats that, with any shapes, give the superset. None of them is superfluous."""
-        formats = cast(list[Algebra[str]], languages(self.named))
-        if self.shapes:
-            needed = _cutting(self.shapes.closure, formats)
-        else:
-            needed = essential(formats) if formats else []
-        bounds = []
-        for language in needed:
-            twins = {id(other) for other in formats if _equal(language, other)}
-            names = [fit.name for fit in self.named if id(fit.language) in twins]
-            bounds.append(Bound(language, names))
-        return bounds
+    def size(self) -> Size | None:
+        """None for a language of one's own that has no size."""
+        return known_size(self._superset)
+
+    @cached_property
+    def fresh(self) -> Size | None:
+        outside = lacking(self._superset, self.evidence) if self.tolerance else []
+        return None if self.size is None else self.size - self.examples + len(outside)
+
+    @cached_property
+    def pattern(self) -> str | None:
+        """None where the closure is no regular language."""
+        return self._superset.pattern if isinstance(self._superset, Regular) else None
+
+    @cached_property
+    def set_aside(self) -> dict[Item, list[str]]:
+        """The examples that tolerance leaves outside the closure, the most suspect first.
+
+        Each has the names of the single hypotheses that lack it.
+        """
+        if not self.tolerance:
+            return {}
+        outside = lacking(self.closure, self.evidence)
+        names: dict[Item, list[str]] = defaultdict(list)
+        for candidate in self.validators + self.formats:
+            for example in lacking(candidate.language, outside):
+                names[example].append(candidate.name)
+        outside.sort(key=lambda one: (len(names[one]), self.findings.suspicion(one)), reverse=True)
+        return {example: names[example] for example in outside}
 
     @property
-    def can_grow(self) -> bool:
-        """Whether some further example could enlarge the closure."""
-        return len(self.bounds[0].names if self.bounds else [None]) < len(self.candidates)
+    def assumption(self) -> str:
+        """One line. Where the user gave no formats, it is all that says what "valid" means."""
+        named = [one.name for one in self.formats + self.validators]
+        found = [listed(named)] * bool(named) + [_described(one) for one in self.open_ended]
+        ways = ["is a recognised one"] * bool(named)
+        ways += [one.assumption or f"is in {one.name}" for one in self.open_ended]
+        line = f"recognised {', in '.join(found)}; "
+        line += f"assuming that the true format {' or '.join(ways)}"
+        if self.tolerance:
+            line += f", and at most {counted(self.tolerance, 'wrong example')}"
+        return line
+
+    @cached_property
+    def needed(self) -> list[Bound]:
+        """Formats that, with the open-ended candidates, give the closure. None is superfluous."""
+        formats = cast(list[Algebra[Item]], languages(self.formats))
+        others = [superset_of(one.language) for one in self.open_ended]
+        if not formats or len({_kind(language) for language in [*formats, *others]}) > 1:
+            needed = formats
+        elif others:
+            needed = _cutting(cast(list[Algebra[Item]], others), formats)
+        else:
+            needed = essential(formats)
+        bounds, covered = [], set[int]()
+        for language in needed:
+            twins = {id(other) for other in formats if _equal(language, other)} - covered
+            if names := [one.name for one in self.formats if id(one.language) in twins]:
+                bounds.append(Bound(names, str(language)))
+            covered |= twins
+        return bounds
+
+    def bound_lines(self) -> list[str]:
+        lines = [
+            f"  {shortened(one.name)}  {_described(one)}"
+            + (f", if the true format {one.assumption}" if one.assumption else "")
+            for one in self.open_ended
+        ]
+        validators = (Bound([one.name], one.description) for one in self.validators)
+        return [*lines, *map(str, self.needed), *map(str, validators)]
+
+    def growth(self) -> str:
+        if self.open_ended:
+            return "Real examples of new kinds widen the closure."
+        if len(self.needed[0].names if self.needed else [None]) == len(self.candidates):
+            return "The closure is the whole format: only a wider pattern can make it grow."
+        names = [bound.names[0] for bound in self.needed] + [one.name for one in self.validators]
+        keeps, it = ("keeps", "it") if len(names) == 1 else ("keep", "one of them")
+        return (
+            f"{listed(names)} {keeps} the closure from growing.\n"
+            f"Only a real example that rules {it} out, or fewer formats, can widen the closure."
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """As `--json` writes it."""
+        return {
+            "examples": self.examples,
+            "candidates": self.candidates,
+            "size": None if self.size is None else digits(self.size),
+            "fresh": None if self.fresh is None else digits(self.fresh),
+            "pattern": self.pattern,
+            "exact": self.exact,
+        }
+
+    def __str__(self) -> str:
+        others = len(self.formats) - sum(len(bound.names) for bound in self.needed)
+        lines = [
+            f"Examples    {self.examples:,} distinct",
+            f"Candidates  {len(self.candidates):,} of {counted(self._total, 'format')}: "
+            + listed(self.candidates),
+            *self._closure_lines(),
+            "",
+            "The closure is shaped by:",
+            *self.bound_lines(),
+            *[f"It lies within {counted(others, 'other candidate')} as well."] * bool(others),
+            "",
+            self.growth(),
+        ]
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return f"<Explanation of {counted(self.examples, 'example')}: {listed(self.candidates)}>"
+
+    def _closure_lines(self) -> list[str]:
+        lines = []
+        if (pattern := self.pattern) is not None:
+            if len(pattern) > MAX_PATTERN_SHOWN:
+                pattern = f"a pattern of {len(pattern):,} characters, which --json gives"
+            lines.append(f"Closure     {pattern}")
+        if self.size is not None and self.fresh is not None:
+            size, fresh = counted(self.size, "value"), rounded(self.fresh)
+            if not size.startswith(fresh + " "):
+                size += f", {fresh} of them fresh"
+            if not self.exact:
+                size = f"at most {size}" + ", before validators" * bool(self.validators)
+            lines.append(f"Size        {size}")
+        return lines
 
 
-def _is_validator(fit: Fit[str]) -> bool:
-    return isinstance(fit.language, Filtered)
+def _described(candidate: Candidate[Item]) -> str:
+    return candidate.description or shortened(str(candidate.language), 120)
 
 
-def _cutting(base: Algebra[str], formats: list[Algebra[str]]) -> list[Algebra[str]]:
+def _kind(language: object) -> type:
+    """Languages of one kind can be compared with each other's operators."""
+    return Regular if isinstance(language, Regular) else type(language)
+
+
+def _cutting(others: list[Algebra[Item]], formats: list[Algebra[Item]]) -> list[Algebra[Item]]:
     kept = list(formats)
     for language in reversed(formats):
-        others = [other for other in kept if other is not language]
-        if is_empty(intersection([base, *others]) - language):
-            kept = others
+        rest = [other for other in kept if other is not language]
+        if is_empty(intersection([*others, *rest]) - language):
+            kept = rest
     return kept
 
 
-def _equal(one: Algebra[str], other: Algebra[str]) -> bool:
+def _equal(one: Algebra[Item], other: Algebra[Item]) -> bool:
+    if _kind(one) is not _kind(other):
+        return False
     return one is other or (is_empty(other - one) and is_empty(one - other))

@@ -1,1 +1,1 @@
-"""Families of languages: candidates, closure and dimension."""
+"""Classes of hypotheses: candidates, closure and dimension."""

@@ -1,19 +1,20 @@
-"""What generators ask of a class, whatever its items are."""
+"""What a class is. The built-in ones subclass `Hypotheses` as a user's would."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Generic, Protocol, runtime_checkable
 
 from unseen.classes.dimension import Analysis, Progress, silent
-from unseen.classes.survey import Survey
-from unseen.errors import BudgetExceeded, NoCandidate, OutsideAlphabet, UnseenError
-from unseen.languages.base import Item, Language, Size, distinct
+from unseen.classes.findings import Candidate, Findings
+from unseen.errors import BudgetExceeded, NoCandidate, UnseenError
+from unseen.languages.base import Item, distinct
+from unseen.languages.protocols import Algebra, Language, Size
 from unseen.messages import quoted
 
 
+@runtime_checkable
 class LanguageClass(Protocol[Item]):
-    """A family of languages, finite or not, known by its closure alone."""
+    """A set of hypotheses, finite or not. Its closure is all that a generator needs."""
 
     def closure(self, examples: Iterable[Item], /) -> Language[Item] | None:
         """The items common to every hypothesis that holds the examples.
@@ -22,34 +23,48 @@ class LanguageClass(Protocol[Item]):
         """
 
 
-@runtime_checkable
-class NamedClass(Protocol[Item]):
-    """The extra that a guess needs: candidates that can be looked up by name."""
-
-    def candidates(self, examples: Iterable[Item], /) -> list[str]: ...
-
-    def __getitem__(self, name: str, /) -> Language[Item]: ...
-
-
 class Hypotheses(ABC, Generic[Item]):
-    """What the library's own classes offer. A candidate may lack `tolerance` distinct examples."""
+    """Write `fit`, and the class has a closure, tolerance, `explain` and `Union`."""
+
+    item_type: type | tuple[type, ...] = object
+    """An example of any other type is an error."""
+    needs_every_example = False
+    """Whether examples within the closure matter too. Generators pass over them otherwise."""
+
+    @abstractmethod
+    def fit(self, examples: Sequence[Item], tolerance: int) -> Findings[Item]:
+        """The hypotheses that lack at most `tolerance` of the examples, which are distinct."""
+
+    def refit(
+        self, earlier: Findings[Item], examples: Sequence[Item], tolerance: int
+    ) -> Findings[Item]:
+        """`fit`, given the findings for all but the last example. Override it to save time.
+
+        It must leave `earlier` as it is, and may return it where the last example changes nothing.
+        """
+        return self.fit(examples, tolerance)
+
+    @property
+    def names(self) -> list[str]:
+        """Those that its candidates can have."""
+        return [type(self).__name__]
+
+    @property
+    def listed(self) -> Mapping[str, Algebra[Item]]:
+        """All its hypotheses by name, if they are finitely many and have a set algebra."""
+        return {}
+
+    def analyze(self, progress: Progress = silent) -> Analysis:
+        """The closure dimension, or a lower bound."""
+        return Analysis(obstacle=f"{self.names[0]} does not say how large its closures can be")
 
     def candidates(self, examples: Iterable[Item], tolerance: int = 0) -> list[str]:
         """The names of the hypotheses that hold the examples, in order."""
-        try:
-            return survey_of(self, tolerance).extended(distinct(examples)).names
-        except OutsideAlphabet:
-            raise
-        except NoCandidate:
-            return []
+        return self.fit(distinct(examples), checked_tolerance(tolerance)).names
 
     def closure(self, examples: Iterable[Item], tolerance: int = 0) -> Language[Item]:
         """The intersection of the candidates. Raises `NoCandidate` where there is none."""
-        return closure_of(self, distinct(examples), tolerance)
-
-    @abstractmethod
-    def analyze(self, progress: Progress = silent) -> Analysis:
-        """The closure dimension, or a lower bound."""
+        return self.fit(distinct(examples), checked_tolerance(tolerance)).closure
 
     @property
     def dimension(self) -> Size:
@@ -64,51 +79,46 @@ class Hypotheses(ABC, Generic[Item]):
         """The least threshold of any uniform generator, with or without replay."""
         return self.dimension + 1
 
-    @abstractmethod
-    def _survey(self, tolerance: int) -> Survey[Item]: ...
 
+class _ByClosure(Hypotheses[Item]):
+    """An object that has only `closure`."""
 
-@dataclass(frozen=True)
-class _Opaque(Generic[Item]):
-    """A class that has only `closure`, as a family."""
-
-    formats: LanguageClass[Item]
-    examples: tuple[Item, ...] = ()
-    closure: Language[Item] = frozenset()
+    def __init__(self, formats: LanguageClass[Item]) -> None:
+        self._formats = formats
 
     @property
-    def name(self) -> str:
-        return type(self.formats).__name__
+    def names(self) -> list[str]:
+        return [type(self._formats).__name__]
 
-    def extended(self, examples: Sequence[Item]) -> "_Opaque[Item]":
-        closure = self.formats.closure([*self.examples, *examples])
-        if closure is None:
-            raise NoCandidate
-        return _Opaque(self.formats, (*self.examples, *examples), closure)
+    def fit(self, examples: Sequence[Item], tolerance: int) -> Findings[Item]:
+        [name] = self.names
+        if tolerance:
+            raise UnseenError(
+                f"{name} is known by its closure alone, which cannot tell how many examples a "
+                "hypothesis lacks, so it takes no tolerance; a subclass of unseen.Hypotheses does"
+            )
+        try:
+            closure = self._formats.closure(list(examples))
+        except NoCandidate as error:
+            return Findings([], refusal=error)
+        return Findings([] if closure is None else [Candidate(name, closure)])
 
 
-def survey_of(formats: LanguageClass[Item], tolerance: int = 0) -> Survey[Item]:
-    """Any class, before its first example."""
-    if not isinstance(tolerance, int) or tolerance < 0:
-        raise UnseenError(f"the tolerance is a number of examples from 0, not {quoted(tolerance)}")
+def hypotheses_of(formats: LanguageClass[Item]) -> Hypotheses[Item]:
+    """Any class that a user may give, with the whole interface."""
     if isinstance(formats, type):
         raise UnseenError(f"{formats.__name__} is a kind of class; call it to make one")
     if isinstance(formats, Hypotheses):
-        return formats._survey(tolerance)
-    if not hasattr(formats, "closure"):
+        return formats
+    if not isinstance(formats, LanguageClass):
         raise UnseenError(
             f"a class needs a closure method, and {type(formats).__name__} has none; "
             "unseen.Catalogue makes a class of patterns, and unseen.load_catalogue of a file"
         )
-    if tolerance:
-        raise UnseenError(
-            f"{type(formats).__name__} is known by its closure alone, which cannot tell "
-            "how many examples a hypothesis lacks, so it takes no tolerance"
-        )
-    return Survey(families=(_Opaque(formats),))
+    return _ByClosure(formats)
 
 
-def closure_of(
-    formats: LanguageClass[Item], examples: Sequence[Item], tolerance: int = 0
-) -> Language[Item]:
-    return survey_of(formats, tolerance).extended(examples).closure
+def checked_tolerance(tolerance: int) -> int:
+    if not isinstance(tolerance, int) or tolerance < 0:
+        raise UnseenError(f"the tolerance is a number of examples from 0, not {quoted(tolerance)}")
+    return tolerance

@@ -1,22 +1,23 @@
 """A finite class of named languages."""
 
-import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import combinations
-from typing import Any, cast, overload
+from typing import Any, overload
 
 from unseen.budget import DEFAULT_BUDGET, positive
-from unseen.classes.base import Hypotheses
 from unseen.classes.dimension import Analysis, Progress, analyze, silent
-from unseen.classes.survey import Fit, Survey
+from unseen.classes.findings import Candidate
+from unseen.classes.listed import Listed
 from unseen.errors import (
     PatternError,
     UnseenError,
-    UnseenWarning,
     UnsupportedPattern,
+    warn,
 )
-from unseen.languages.base import Algebra, Item
+from unseen.languages.base import Item, all_of_type
+from unseen.languages.filtered import by_operator
+from unseen.languages.protocols import Algebra
 from unseen.languages.regular.deferred import Deferred
 from unseen.languages.regular.language import Regular, named
 from unseen.languages.regular.syntax.charset import EVERY
@@ -24,7 +25,7 @@ from unseen.languages.regular.syntax.parser import parse_alphabet
 from unseen.messages import counted, listed, quoted
 
 
-class Catalogue(Hypotheses[Item], Mapping[str, Algebra[Item]]):
+class Catalogue(Listed[Item], Mapping[str, Algebra[Item]]):
     r"""A read-only mapping from names to languages, given as patterns or as sets of any items.
 
     >>> formats = Catalogue({"order": r"ORD-\d{6}", "sku": r"[A-Z]{3}-\d+"})
@@ -88,13 +89,13 @@ class Catalogue(Hypotheses[Item], Mapping[str, Algebra[Item]]):
             why = f"no supported formats: {listed([*self.skipped])}" if formats else "no formats"
             raise UnseenError(f"the catalogue is empty: it has {why}")
         _check_one_kind(self._formats)
+        if all_of_type(self._formats.values(), Regular):
+            self.item_type = str
         if self.skipped:
-            warnings.warn(
+            warn(
                 f"skipped {counted(len(self.skipped), 'unsupported format')}: "
                 f"{listed([*self.skipped], most=25)}. If the true format was skipped, values may "
-                "be invalid; sizes and dimensions describe only the formats that are left",
-                UnseenWarning,
-                stacklevel=2,
+                "be invalid; sizes and dimensions describe only the formats that are left"
             )
 
     @overload
@@ -108,6 +109,10 @@ class Catalogue(Hypotheses[Item], Mapping[str, Algebra[Item]]):
     def closure(self, examples: Iterable[Any], tolerance: int = 0) -> Any:
         """The intersection of the candidates. Raises `NoCandidate` where there is none."""
         return super().closure(examples, tolerance)
+
+    @property
+    def listed(self) -> "Catalogue[Item]":
+        return self
 
     def analyze(self, progress: Progress = silent) -> Analysis:
         """The closure dimension with its witness, or a lower bound if the budget runs out."""
@@ -144,29 +149,37 @@ class Catalogue(Hypotheses[Item], Mapping[str, Algebra[Item]]):
             first.setdefault(id(language), name)
         return {name: self[name] for name in first.values()}
 
-    def _survey(self, tolerance: int) -> Survey[Item]:
-        return Survey(self._fits, alphabet=self._alphabet, tolerance=tolerance)
-
     @cached_property
-    def _fits(self) -> tuple[Fit[Item], ...]:
-        return tuple(Fit(name, language) for name, language in self.items())
+    def _hypotheses(self) -> list[Candidate[Item]]:
+        return [Candidate(name, language, single=True) for name, language in self.items()]
+
+
+def merged(parts: Sequence[Mapping[str, Algebra[Item]]]) -> Catalogue[Item]:
+    """The formats of them all. A name that recurs gets a prime."""
+    catalogues = [part if isinstance(part, Catalogue) else Catalogue(part) for part in parts]
+    if len(catalogues) == 1:
+        return catalogues[0]
+    formats: dict[str, Any] = {}
+    for name, language in (entry for part in catalogues for entry in part.items()):
+        while name in formats:
+            name += "'"
+        formats[name] = language
+    return Catalogue(formats, budget=max(part._budget for part in catalogues))
 
 
 def _checked_language(name: str, given: object) -> Algebra[Any]:
     if isinstance(given, Regular):
         return named(given, name)
-    if not all(hasattr(given, method) for method in ("__contains__", "__and__", "__sub__")):
+    if not isinstance(given, Algebra):
         raise PatternError(f"{quoted(given)} is neither a pattern nor a set with & and -")
-    return cast(Algebra[Any], given)
+    return given
 
 
 def _check_one_kind(formats: Mapping[str, Algebra[Any]]) -> None:
     kinds = {type(language): name for name, language in formats.items()}
     for one, other in combinations(kinds.values(), 2):
-        try:
-            formats[one] & formats[other]
-        except (TypeError, UnseenError):
+        if by_operator(formats[one], formats[other]) is NotImplemented:
             raise UnseenError(
                 f"formats {listed([one, other])} are different kinds of language, "
                 "which cannot be intersected"
-            ) from None
+            )

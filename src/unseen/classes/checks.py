@@ -6,9 +6,9 @@ from importlib import import_module
 from typing import cast
 
 from unseen.budget import DEFAULT_BUDGET
-from unseen.classes.base import Hypotheses
 from unseen.classes.dimension import Analysis, Progress, silent
-from unseen.classes.survey import Fit, Survey
+from unseen.classes.findings import Candidate
+from unseen.classes.listed import Listed
 from unseen.errors import UnseenError
 from unseen.languages.filtered import Filtered
 from unseen.languages.regular.language import universe
@@ -56,7 +56,7 @@ _STDNUM = {
 _SEPARATORS = str.maketrans("", "", " -./")
 
 
-class Checks(Hypotheses[str]):
+class Checks(Listed[str]):
     """Validators from python-stdnum, and any functions in `extra`, by name or in a list.
 
     Each that passes all the examples filters the closure. A `ValueError` counts as a failure.
@@ -67,6 +67,8 @@ class Checks(Hypotheses[str]):
     >>> "21" in sevens.closure(["14"])
     True
     """
+
+    item_type = str
 
     def __init__(
         self,
@@ -84,17 +86,20 @@ class Checks(Hypotheses[str]):
             raise UnseenError("there are no validators: give some, or keep the built-in ones")
         strings = universe(alphabet, budget)
         self._alphabet = parse_alphabet(alphabet)
-        self._fits = tuple(Fit(test[0], Filtered(strings, (test,), budget)) for test in validators)
+        self._validators = [
+            Candidate(test[0], Filtered(strings, (test,), budget), "a validator", single=True)
+            for test in validators
+        ]
 
     def analyze(self, progress: Progress = silent) -> Analysis:
         return Analysis(obstacle=UNCOUNTABLE)
 
     def __repr__(self) -> str:
-        names = [fit.name for fit in self._fits]
-        return f"<Checks of {counted(len(names), 'validator')}: {listed(names)}>"
+        return f"<Checks of {counted(len(self.names), 'validator')}: {listed(self.names)}>"
 
-    def _survey(self, tolerance: int) -> Survey[str]:
-        return Survey(self._fits, alphabet=self._alphabet, tolerance=tolerance)
+    @property
+    def _hypotheses(self) -> list[Candidate[str]]:
+        return self._validators
 
 
 def _named(extra: Mapping[str, Validator] | Iterable[Validator]) -> list[tuple[str, Validator]]:

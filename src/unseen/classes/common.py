@@ -12,8 +12,9 @@ _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _IPV4 = rf"{_OCTET}(?:\.{_OCTET}){{3}}"
 _PORT = r"(?:[1-9]\d{0,3}|[1-5]\d{4}|6[0-4]\d{3}|65[0-4]\d\d|655[0-2]\d|6553[0-5])"
 _HEX = "[0-9a-fA-F]"
-_LABEL = "[A-Za-z0-9]+(?:-+[A-Za-z0-9]+)*"
-_DOMAIN = rf"(?:{_LABEL}\.)+[A-Za-z]{{2,}}"
+_LABEL_END = "(?:[A-Za-z0-9-]{0,61}[A-Za-z0-9])?"
+_TOP_LABEL = "(?:[A-Za-z]{2,63}|(?:xn|XN)--[A-Za-z0-9-]{0,58}[A-Za-z0-9])"
+_DOMAIN = rf"(?:[A-Za-z0-9]{_LABEL_END}\.)+{_TOP_LABEL}"
 _MAIL_WORD = "[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+"
 _RELEASE = rf"(?:{_NATURAL}|\d*[A-Za-z-][0-9A-Za-z-]*)"
 _VERSION = (
@@ -21,6 +22,11 @@ _VERSION = (
     r"(?:\+[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*)?"
 )
 _BASE64 = "[A-Za-z0-9+/]"
+# The 27 days that have ended in a leap second. A 60th second on any other day would be invalid.
+_LEAP_DAYS = (
+    "(?:(?:19(?:72|8[1235]|9[2347])|201[25])-06-30"
+    "|(?:19(?:7[2-9]|8[79]|9[058])|20(?:0[58]|16))-12-31)"
+)
 
 # One spelling each, so that `common` alone keeps to the spelling of the examples.
 _DATES = {
@@ -70,9 +76,9 @@ def _identifiers() -> dict[str, str]:
             f"[89abAB]{_HEX}{{3}}-{_HEX}{{12}}"
             for version in (4, 7)
         },
-        "ULID": "[0-7][0-9A-HJKMNP-TV-Z]{25}",
+        "ULID": "[0-7](?:[0-9A-HJKMNP-TV-Z]{25}|[0-9a-hjkmnp-tv-z]{25})",
         **{name: f"[0-9a-f]{{{n}}}|[0-9A-F]{{{n}}}" for name, n in digests.items()},
-        "hex colour": f"#(?:{_HEX}{{3}}){{1,2}}",
+        "hex colour": f"#(?:{_HEX}{{3,4}}|{_HEX}{{6}}|{_HEX}{{8}})",
         "base64 with padding": f"(?:{_BASE64}{{4}})*{_BASE64}"
         f"(?:[AQgw]=|{_BASE64}[AEIMQUYcgkosw048])=",
         "IPv4": _IPV4,
@@ -82,8 +88,7 @@ def _identifiers() -> dict[str, str]:
         "MAC address": "|".join(f"{_HEX}{{2}}(?:{mark}{_HEX}{{2}}){{5}}" for mark in ":-"),
         "domain name": _DOMAIN,
         "e-mail address": rf"{_MAIL_WORD}(?:\.{_MAIL_WORD})*@{_DOMAIN}",
-        "URL": rf"https?://{_DOMAIN}(?::{_PORT})?"
-        rf"(?:[/?#](?:[\w.~!$&'()*+,;=:@/?#-]|%{_HEX}{{2}})*)?",
+        "URL": _url(),
         "semantic version": _VERSION,
         "semantic version with v": f"v{_VERSION}",
         "E.164 phone number": r"\+[1-9]\d{6,14}",
@@ -99,7 +104,21 @@ def _ipv6() -> str:
     def exactly(count: int) -> str:
         return f"{group}(?::{group}){{{count - 1}}}" if count else ""
 
-    return "|".join([exactly(8), *(f"{exactly(left)}::{up_to(7 - left)}" for left in range(8))])
+    plain = [exactly(8), *(f"{exactly(left)}::{up_to(7 - left)}" for left in range(8))]
+    # An IPv4 address may stand for the last two groups.
+    heads = [f"{exactly(6)}:", *(f"{exactly(n)}::(?:{group}:){{0,{5 - n}}}" for n in range(6))]
+    return "|".join([*plain, f"(?:{'|'.join(heads)}){_IPV4}"])
+
+
+def _url() -> str:
+    """RFC 3986 for http and https, with a host that is an address or a well-formed name."""
+
+    def run(marks: str) -> str:
+        return rf"(?:[\w.~!$&'()*+,;={marks}-]|%{_HEX}{{2}})*"
+
+    host = rf"(?:{_DOMAIN}|[A-Za-z]{_LABEL_END}|{_IPV4}|\[(?:{_ipv6()})\])"
+    rest = run(":@/?")
+    return f"https?://(?:{run(':')}@)?{host}(?::{_PORT})?(?:[/?]{rest})?(?:#{rest})?"
 
 
 def _numbers() -> dict[str, str]:
@@ -120,6 +139,7 @@ def _dates_and_times() -> dict[str, str]:
     any_clock = time_pattern(r"%~H:%M(?::%S(?:[.,]\d{1,9})?)?")
     any_zone = time_pattern("(?: ?(?:Z|UTC|GMT|[+-]%H(?::?%M)?))?")
     any_time = f"(?:(?:[T:_]|,? | at )(?:{any_clock}|{twelve}){any_zone})?"
+    leap = r"23:59:60(?:\.\d{1,9})?(?:Z|\+00:00)"
     return {
         **{name: date_pattern(spelling) for name, spelling in _DATES.items()},
         **{
@@ -132,7 +152,7 @@ def _dates_and_times() -> dict[str, str]:
         "time HH:MM:SS": time_pattern("%H:%M:%S"),
         "time, 24-hour": any_clock + any_zone,
         "time, 12-hour": twelve,
-        "timestamp, ISO 8601": f"{date_pattern('%Y-%m-%d')}T{clock}{zone}?",
-        "timestamp, SQL": f"{date_pattern('%Y-%m-%d')} {clock}{zone}?",
+        "timestamp, ISO 8601": f"{date_pattern('%Y-%m-%d')}T{clock}{zone}?|{_LEAP_DAYS}T{leap}",
+        "timestamp, SQL": f"{date_pattern('%Y-%m-%d')} {clock}{zone}?|{_LEAP_DAYS} {leap}",
         "timestamp, compact": date_pattern("%Y%m%d") + time_pattern("[T_-]?%H%M%SZ?"),
     }

@@ -8,7 +8,8 @@ from unseen.budget import Meter
 from unseen.classes.intersections import IntersectionSearch
 from unseen.errors import BudgetExceeded
 from unseen.languages.atoms import atoms
-from unseen.languages.base import Algebra, Item, Size, size_of
+from unseen.languages.base import Item, size_of
+from unseen.languages.protocols import Algebra, Size
 from unseen.messages import listed
 
 MAX_UNMEASURED = 2  # formats past the budget, after which the search stops with a lower bound

@@ -2,28 +2,36 @@
 
 from typing import Generic
 
-from unseen.classes.base import LanguageClass, survey_of
-from unseen.languages.base import Item, Language
+from unseen.classes.base import LanguageClass, checked_tolerance, hypotheses_of
+from unseen.classes.findings import Findings
+from unseen.languages.base import Item
+from unseen.languages.protocols import Language
 
 
 class Evidence(Generic[Item]):
-    """Keeps only the examples that lay outside the closure.
+    """Keeps the examples that lay outside the closure, or all if the class needs them.
 
-    An item of the closure lies in every candidate, so showing it rules out none. In any class,
-    then, the kept examples have the same closure as the whole history, and most rounds cost one
-    membership test.
+    An item of the closure lies in every candidate, so showing it rules out none. Passing over
+    such items makes most rounds cost one membership test.
     """
 
     def __init__(self, formats: LanguageClass[Item], tolerance: int = 0) -> None:
-        self.survey = survey_of(formats, tolerance)
+        self._formats, self._tolerance = hypotheses_of(formats), checked_tolerance(tolerance)
         self.examples: dict[Item, None] = {}
+        self.findings: Findings[Item] = Findings([])
         self.closure: Language[Item] = frozenset()
 
     def add(self, example: Item) -> bool:
-        """Whether the closure may have grown. On `NoCandidate`, everything stays as it was."""
-        if example in self.examples or example in self.closure:
+        """Whether the closure may have changed. On `NoCandidate`, everything stays as it was."""
+        formats = self._formats
+        if example in self.examples or (
+            not formats.needs_every_example and example in self.closure
+        ):
             return False
-        survey = self.survey.extended([example])
-        self.survey, self.closure = survey, survey.closure
+        if self.examples:
+            findings = formats.refit(self.findings, [*self.examples, example], self._tolerance)
+        else:
+            findings = formats.fit([example], self._tolerance)
+        earlier, self.closure, self.findings = self.closure, findings.closure, findings
         self.examples[example] = None
-        return True
+        return self.closure is not earlier

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import Generic
 
 from unseen.errors import NoCandidate, UnseenError
-from unseen.languages.base import Item, Language, distinct
+from unseen.languages.base import Item, distinct
+from unseen.languages.protocols import Language
 from unseen.messages import quoted
 
 

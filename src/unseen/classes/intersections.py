@@ -8,7 +8,7 @@ from operator import and_
 from typing import NamedTuple
 
 from unseen.budget import Meter
-from unseen.languages.base import Size
+from unseen.languages.protocols import Size
 
 _TESTS_PER_STEP = 4
 

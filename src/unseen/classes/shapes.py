@@ -1,23 +1,24 @@
-"""The class that needs no catalogue: formats in which only neighbouring characters interact."""
+"""Formats in which only neighbouring characters interact."""
 
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import cast
 
 from unseen.budget import DEFAULT_BUDGET, positive
+from unseen.classes.alphabet import check_alphabet
 from unseen.classes.base import Hypotheses
 from unseen.classes.dimension import Analysis, Progress, silent
-from unseen.classes.survey import Survey
+from unseen.classes.findings import Candidate, Findings
 from unseen.errors import NoCandidate
-from unseen.languages.regular.language import Regular, universe
+from unseen.languages.regular.language import universe
 from unseen.languages.regular.layouts import Layout, layout_of
 from unseen.languages.regular.shapes_closure import ShapesClosure
 from unseen.languages.regular.syntax.parser import parse_alphabet
-from unseen.messages import quoted
+from unseen.messages import counted, quoted
 
 DEFAULT_WINDOW = 2
+_NEIGHBOURS = {1: "each position by itself", 2: "pairs of neighbouring characters"}
 
 
 class Shapes(Hypotheses[str]):
@@ -32,6 +33,8 @@ class Shapes(Hypotheses[str]):
     Regular('[AB][12][234]')
     """
 
+    item_type = str
+
     def __init__(
         self,
         window: int = DEFAULT_WINDOW,
@@ -40,8 +43,20 @@ class Shapes(Hypotheses[str]):
         budget: int = DEFAULT_BUDGET,
     ) -> None:
         self.window = positive(window, "the window")
-        self._alphabet = parse_alphabet(alphabet)
+        self.alphabet, self.budget = alphabet, budget
         self._universe = universe(alphabet, budget)
+
+    @property
+    def names(self) -> list[str]:
+        return ["shapes"]
+
+    def fit(self, examples: Sequence[str], tolerance: int) -> Findings[str]:
+        return self._adding(examples, {}, tolerance)
+
+    def refit(
+        self, earlier: Findings[str], examples: Sequence[str], tolerance: int
+    ) -> Findings[str]:
+        return self._adding(examples[-1:], cast(_Layouts, earlier).layouts, tolerance)
 
     def analyze(self, progress: Progress = silent) -> Analysis:
         """Any examples have a candidate and a finite closure."""
@@ -50,41 +65,40 @@ class Shapes(Hypotheses[str]):
     def __repr__(self) -> str:
         return f"Shapes(window={self.window})"
 
-    def _survey(self, tolerance: int) -> Survey[str]:
-        family = Features({}, self.window, tolerance, self._universe)
-        return Survey(families=(family,), alphabet=self._alphabet, tolerance=tolerance)
-
-
-@dataclass(frozen=True)
-class Features:
-    """The examples by layout."""
-
-    layouts: Mapping[str, Layout]
-    window: int
-    tolerance: int
-    universe: Regular
-    name = "shapes"
-
-    @cached_property
-    def closure(self) -> ShapesClosure:
-        layouts = self.layouts.items()
-        common = {name: one for name, one in layouts if len(one.examples) > self.tolerance}
-        return ShapesClosure(common, self.universe)
-
-    def extended(self, examples: Sequence[str]) -> "Features":
+    def _adding(
+        self, examples: Sequence[str], earlier: Mapping[str, Layout], tolerance: int
+    ) -> Findings[str]:
+        check_alphabet(examples, parse_alphabet(self.alphabet), self.names)
         groups: dict[str, list[str]] = defaultdict(list)
         for example in examples:
             if not isinstance(example, str):
-                raise NoCandidate(f"shapes holds only strings, not {quoted(example)}", example)
+                problem = f"shapes holds only strings, not {quoted(example)}"
+                return Findings([], refusal=NoCandidate(problem, example))
             groups[layout_of(example)].append(example)
-        layouts = dict(self.layouts)
+        layouts = dict(earlier)
         for name, group in groups.items():
-            earlier = layouts[name].examples if name in layouts else ()
-            layouts[name] = Layout([*earlier, *group], self.window, self.tolerance)
-        return replace(self, layouts=layouts)
+            known = layouts[name].examples if name in layouts else ()
+            layouts[name] = Layout([*known, *group], self.window, tolerance)
+        common = {name: one for name, one in layouts.items() if len(one.examples) > tolerance}
+        neighbours = _NEIGHBOURS.get(self.window, f"{self.window} characters in a row")
+        candidate = Candidate(
+            "shapes",
+            ShapesClosure(common, self._universe),
+            description=counted(len(common), "layout"),
+            assumption=f"constrains only {neighbours}",
+        )
+        return _Layouts(candidate, layouts, tolerance)
 
-    def rarity(self, example: str) -> float:
+
+class _Layouts(Findings[str]):
+    def __init__(
+        self, candidate: Candidate[str], layouts: Mapping[str, Layout], tolerance: int
+    ) -> None:
+        super().__init__([candidate])
+        self.layouts, self._tolerance = layouts, tolerance
+
+    def suspicion(self, example: str) -> float:
         """The share of an example's features that too few others have."""
         layout = self.layouts[layout_of(example)]
-        rare = layout.rare_windows(example) + (len(layout.examples) <= self.tolerance)
+        rare = layout.rare_windows(example) + (len(layout.examples) <= self._tolerance)
         return rare / (len(example) + 1)

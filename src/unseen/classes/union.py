@@ -1,20 +1,22 @@
-"""Several classes as one, and the default class."""
+"""Several classes as one."""
 
 import math
-from functools import cached_property, reduce
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import cast
 
 from unseen.budget import DEFAULT_BUDGET
-from unseen.classes.base import Hypotheses, LanguageClass, survey_of
-from unseen.classes.catalogue import Catalogue
+from unseen.classes.base import Hypotheses, LanguageClass, hypotheses_of
+from unseen.classes.catalogue import Catalogue, merged
 from unseen.classes.checks import Checks
 from unseen.classes.common import common_formats
 from unseen.classes.dimension import Analysis, Progress, silent
+from unseen.classes.findings import Findings
+from unseen.classes.listed import refusal
 from unseen.classes.shapes import DEFAULT_WINDOW, Shapes
-from unseen.classes.survey import Survey
-from unseen.errors import UnseenError
+from unseen.errors import NoCandidate, UnseenError
 from unseen.languages.base import Item
-from unseen.languages.regular.syntax.charset import CharSet
 
 
 class Union(Hypotheses[Item]):
@@ -28,49 +30,80 @@ class Union(Hypotheses[Item]):
     def __init__(self, *classes: LanguageClass[Item]) -> None:
         if not classes:
             raise UnseenError("a union needs at least one class")
-        self.classes: list[LanguageClass[Item]] = []
-        for part in classes:
-            survey_of(part)  # refuses what is no class
-            self.classes += part.classes if isinstance(part, Union) else [part]
+        self.classes = [part for given in classes for part in parts_of(given)]
+        self._parts = list(map(hypotheses_of, self.classes))
+        self.item_type = cast(tuple[type, ...], tuple(part.item_type for part in self._parts))
+        self.needs_every_example = any(part.needs_every_example for part in self._parts)
+
+    @property
+    def names(self) -> list[str]:
+        return [name for part in self._parts for name in part.names]
 
     @cached_property
     def catalogue(self) -> Catalogue[Item] | None:
-        """The formats of the catalogues among the classes. A name that recurs gets a prime."""
-        parts = [part for part in self.classes if isinstance(part, Catalogue)]
-        if len(parts) <= 1:
-            return next(iter(parts), None)
-        formats: dict[str, Any] = {}
-        for name, language in (entry for part in parts for entry in part.items()):
-            while name in formats:
-                name += "'"
-            formats[name] = language
-        return Catalogue(formats, budget=max(part._budget for part in parts))
+        """The hypotheses of the classes that list theirs. A name that recurs gets a prime."""
+        listed = [part.listed for part in self._parts if part.listed]
+        return merged(listed) if listed else None
+
+    def fit(self, examples: Sequence[Item], tolerance: int) -> Findings[Item]:
+        found = {index: part.fit(examples, tolerance) for index, part in enumerate(self._parts)}
+        return self._joined(found, examples, tolerance)
+
+    def refit(
+        self, earlier: Findings[Item], examples: Sequence[Item], tolerance: int
+    ) -> Findings[Item]:
+        before = cast(_Joined[Item], earlier).parts
+        found = {i: self._parts[i].refit(one, examples, tolerance) for i, one in before.items()}
+        return earlier if found == before else self._joined(found, examples, tolerance)
 
     def analyze(self, progress: Progress = silent) -> Analysis:
         """More hypotheses only shrink closures, so the dimension of any part is a lower bound."""
-        if any(isinstance(part, Shapes) for part in self.classes):
+        analyses = [part.analyze(progress) for part in self._parts if not part.listed]
+        if any(analysis.dimension == math.inf for analysis in analyses):
             return Analysis(math.inf)
-        known = self.catalogue.analyze(progress) if self.catalogue else Analysis()
-        obstacles = [
-            part.analyze().obstacle
-            if isinstance(part, Checks)
-            else f"{type(part).__name__} is known by its closure alone"
-            for part in self.classes
-            if not isinstance(part, Catalogue)
-        ]
-        return Analysis(known.dimension, known.witness_formats, [*obstacles, known.obstacle][0])
+        analyses += [self.catalogue.analyze(progress)] if self.catalogue else []
+        largest = max(reversed(analyses), key=lambda analysis: analysis.dimension)
+        if len(analyses) == 1:
+            return largest
+        obstacles = (analysis.obstacle for analysis in analyses if analysis.obstacle)
+        return replace(largest, obstacle=next(obstacles, "what its classes share is not counted"))
 
     def __repr__(self) -> str:
         return f"Union({', '.join(map(repr, self.classes))})"
 
-    def _survey(self, tolerance: int) -> Survey[Item]:
-        parts = [survey_of(part, tolerance) for part in self.classes]
-        return Survey(
-            tuple(fit for part in parts for fit in part.fits),
-            tuple(family for part in parts for family in part.families),
-            reduce(CharSet.__and__, {part.alphabet for part in parts}),
-            tolerance,
+    def _joined(
+        self, parts: Mapping[int, Findings[Item]], examples: Sequence[Item], tolerance: int
+    ) -> Findings[Item]:
+        joined = _Joined(parts)
+        if not joined.candidates:
+            refusals = [part.refusal or NoCandidate() for part in parts.values()]
+            # The class that lasted longest was the last hope, so its example is the one to name.
+            order: dict[object, int] = {example: index for index, example in enumerate(examples)}
+            joined.refusal = last = max(refusals, key=lambda error: order.get(error.example, -1))
+            if left := [
+                n for one in refusals if one.example == last.example for n in one.remaining
+            ]:
+                joined.refusal = refusal(last.example, left, len(self.names), tolerance)
+        return joined
+
+
+class _Joined(Findings[Item]):
+    def __init__(self, parts: Mapping[int, Findings[Item]]) -> None:
+        candidates = (candidate for part in parts.values() for candidate in part.candidates)
+        super().__init__(
+            sorted(candidates, key=lambda candidate: candidate.single),
+            # In reverse, so that a validator is named before the catch-all formats of a catalogue.
+            {n: few for part in reversed([*parts.values()]) for n, few in part.near_misses.items()},
         )
+        self.parts = {index: part for index, part in parts.items() if part.candidates}
+        """The findings of the classes that still have a candidate, by their place in the union."""
+
+    def suspicion(self, example: Item) -> float:
+        return sum(part.suspicion(example) for part in self.parts.values())
+
+
+def parts_of(formats: LanguageClass[Item]) -> list[LanguageClass[Item]]:
+    return formats.classes if isinstance(formats, Union) else [formats]
 
 
 def default_class(

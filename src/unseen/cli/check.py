@@ -2,25 +2,18 @@
 
 import json
 import sys
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import click
 
-from unseen.cli.games import (
-    chosen_targets,
-    named_formats,
-    require_line_alphabet,
-    sample_complexity,
-    threshold_option,
-    timeout_option,
-)
+from unseen.api.games import check_program
+from unseen.cli.games import require_line_alphabet, threshold_option, timeout_option
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.terminal import NEGATIVE_ANSWER, progress, write
 from unseen.game.referee import MAX_ROUNDS
 from unseen.game.search import check as search
 from unseen.game.search.verdicts import Counterexample
 from unseen.game.transcript import Transcript
-from unseen.io.program import Program
 from unseen.messages import digits
 
 
@@ -93,30 +86,25 @@ def check(
     counterexample, and 0 if none is found, which is no proof.
     """
     require_line_alphabet(options.alphabet)
-    with progress("Reading the catalogue"):
-        formats = options.load()
-    catalogue = named_formats(formats)
-    targets = chosen_targets(catalogue, names) or catalogue
-    threshold = threshold or sample_complexity(formats)
-    try:
-        with progress("Studying the class") as status:
-            summary = search.check(
-                lambda: Program(command, timeout, quiet=True),
-                catalogue if len(formats.classes) == 1 else formats,
-                threshold=threshold,
-                replay=not no_replay,
-                targets=targets,
-                rounds=rounds,
-                games=games,
-                seconds=seconds,
-                seed=seed,
-                progress=status,
-            )
-    except Counterexample as found:
-        write(_json(replace(found.transcript, generator=command)) if as_json else str(found))
+    with progress("Studying the class") as status:
+        verdict = check_program(
+            options.load(),
+            command,
+            threshold=threshold,
+            replay=not no_replay,
+            targets=names,
+            rounds=rounds,
+            games=games,
+            seconds=seconds,
+            seed=seed,
+            timeout=timeout,
+            progress=status,
+        )
+    if isinstance(verdict, Counterexample):
+        write(_json(verdict.transcript) if as_json else str(verdict))
         sys.exit(NEGATIVE_ANSWER)
-    record = {"verdict": "none-found", **asdict(summary), "threshold": digits(threshold)}
-    write(json.dumps(record) if as_json else str(summary))
+    record = {"verdict": "none-found", **asdict(verdict), "threshold": digits(verdict.threshold)}
+    write(json.dumps(record) if as_json else str(verdict))
 
 
 def _json(game: Transcript[str]) -> str:

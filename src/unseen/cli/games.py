@@ -1,17 +1,13 @@
 """What the commands that play games share."""
 
 import json
-import math
 import textwrap
-from collections.abc import Callable, Iterable, Sequence
-from difflib import get_close_matches
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from unseen.classes.catalogue import Catalogue
-from unseen.classes.union import Union
 from unseen.cli.terminal import progress, say, write
 from unseen.errors import UnseenError
 from unseen.game.scores import score_rows
@@ -19,9 +15,8 @@ from unseen.game.transcript import Transcript
 from unseen.io.chart import require_matplotlib
 from unseen.io.program import DEFAULT_TIMEOUT
 from unseen.io.report import write_report
-from unseen.languages.base import Algebra
 from unseen.languages.regular.syntax.parser import parse_alphabet
-from unseen.messages import aligned, listed, quoted
+from unseen.messages import aligned
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -74,31 +69,6 @@ def present(
     if story:
         write(title, "", *textwrap.wrap(story, 80, break_on_hyphens=False), "")
     write(*(f"{game}\n" for game in games), *aligned(score_rows(games)))
-
-
-def sample_complexity(formats: Union[str]) -> int:
-    with progress("Finding the threshold") as status:
-        analysis = formats.analyze(status)
-    if not analysis.exact:
-        raise UnseenError(f"this needs --threshold or the exact dimension: {analysis.obstacle}")
-    if analysis.dimension == math.inf:
-        raise UnseenError("this needs --threshold: with shapes, the sample complexity is infinite")
-    return int(analysis.sample_complexity)
-
-
-def named_formats(formats: Union[str]) -> Catalogue[str]:
-    if formats.catalogue is None:
-        raise UnseenError("a target is a named format: add -f FILE, -f common or -e REGEX")
-    return formats.catalogue
-
-
-def chosen_targets(formats: Catalogue[str], names: Iterable[str]) -> dict[str, Algebra[str]]:
-    for name in names:
-        if name not in formats:
-            close = get_close_matches(name, formats)
-            hint = f"close to it: {listed(close)}" if close else f"there are {listed([*formats])}"
-            raise UnseenError(f"no format is named {quoted(name)}; {hint}")
-    return {name: formats[name] for name in names}
 
 
 def require_line_alphabet(alphabet: str | None) -> None:

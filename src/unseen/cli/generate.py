@@ -4,14 +4,18 @@ import sys
 
 import click
 
-from unseen.cli.inputs import ExampleOptions, TakenOptions, example_options, taken_options
-from unseen.cli.limits import assumption
+from unseen.api.values import new_values
+from unseen.cli.inputs import (
+    ExampleOptions,
+    TakenOptions,
+    example_options,
+    say_assumptions,
+    studied,
+    taken_options,
+)
 from unseen.cli.options import ClassOptions, class_options, examples
-from unseen.cli.reading import study
-from unseen.cli.shortage import Printable, shortage_lines
-from unseen.cli.terminal import batches, progress, say, write
-from unseen.errors import Exhausted
-from unseen.issuing.batch import Batch, Order
+from unseen.cli.terminal import batches, progress, write
+from unseen.issuing.batch import Order
 
 DEFAULT_COUNT = 10
 
@@ -69,26 +73,12 @@ def generate(
         raise click.UsageError("give -n or --all, not both")
     if not everything and count is None:
         count = DEFAULT_COUNT
-    printable = Printable(reading.raw, min_length, max_length)
-    taken = taking.excluded(reading)
+    excluded = taking.excluded(reading)
     with taking.ledger() as ledger:
-        found = study(options, reading, ledger)
-        explanation, shown = found.explanation, found.examples.values
-        taken.update(shown, found.examples.headings)
-        like = explanation.examples or shown
-        batch = Batch(printable.of(explanation.closure), like, taken, order, seed, ledger)
+        found = studied(options, reading, ledger)
         with progress("Looking for values"):
-            try:
-                values = batch.values(count)
-            except Exhausted as error:
-                lines = shortage_lines(error, count or 0, batch, printable, options, explanation)
-                if taking.excluded_paths or ledger is not None:
-                    lines.insert(
-                        1, "That leaves out the values that are excluded or in the ledger."
-                    )
-                raise Exhausted("\n".join(lines), error.available) from None
-    if options.built_ins:
-        say(assumption(explanation))
+            values = new_values(found, count, seed, order, min_length, max_length, excluded)
+    say_assumptions(found, options)
     with progress("Generating", wanted=not sys.stdout.isatty()) as status:
         done = 0
         for lines in batches(values):

@@ -1,21 +1,22 @@
 """`unseen guard`."""
 
 import sys
-from collections.abc import Iterator
+from collections import Counter
 
 import click
 
-from unseen.cli.inputs import ExampleOptions, TakenOptions, example_options, taken_options
-from unseen.cli.limits import assumption
+from unseen.api.values import Guarded
+from unseen.cli.inputs import (
+    ExampleOptions,
+    TakenOptions,
+    example_options,
+    say_assumptions,
+    studied,
+    taken_options,
+)
 from unseen.cli.options import ClassOptions, class_options, examples
-from unseen.cli.reading import study
 from unseen.cli.terminal import say, write
-from unseen.io.examples import surviving
-from unseen.io.pipes import arriving_lines
-from unseen.issuing.proposals import ProposalFilter
-from unseen.messages import counted
-
-_NOT_TEXT, _UNREADABLE = "not UTF-8 text", "empty or with outer spaces"
+from unseen.io.pipes import arriving_proposals
 
 
 @click.command(
@@ -37,35 +38,12 @@ def guard(options: ClassOptions, reading: ExampleOptions, taking: TakenOptions) 
         raise click.UsageError("standard input carries the proposals, so name a file in its place")
     excluded = taking.excluded(reading)
     with taking.ledger() as ledger:
-        found = study(options, reading, ledger)
-        if options.built_ins:
-            say(assumption(found.explanation))
-        taken = {
-            "among the examples": {*found.examples.values, *found.examples.headings},
-            "excluded": excluded,
-        }
-        gate: ProposalFilter[str] = ProposalFilter(set(), taken, ledger)
-        for proposals in _proposals(gate, reading.raw):
-            write(*gate.release(proposals, found.explanation.closure))
-    dropped = ", ".join(f"{count:,} {cause}" for cause, count in gate.dropped.most_common())
-    total = counted(gate.released + gate.dropped.total(), "proposal")
-    say(f"released {gate.released:,} of {total}; dropped {dropped or 'none'}")
-
-
-def _proposals(gate: ProposalFilter[str], raw: bool) -> Iterator[list[str]]:
-    """A model's garbage is dropped like any other bad proposal, and ends nothing."""
-    readable, encoding = surviving(raw), "utf-8-sig"
-    for lines in arriving_lines(sys.stdin.buffer):
-        proposals = []
-        for line in lines:
-            try:
-                proposal = line.decode(encoding)
-            except UnicodeDecodeError:
-                gate.dropped[_NOT_TEXT] += 1
-            else:
-                if proposal in readable:
-                    proposals.append(proposal)
-                else:
-                    gate.dropped[_UNREADABLE] += 1
-            encoding = "utf-8"
-        yield proposals
+        found = studied(options, reading, ledger)
+        say_assumptions(found, options)
+        unreadable: Counter[str] = Counter()
+        proposals = arriving_proposals(sys.stdin.buffer, reading.raw, unreadable)
+        guarded = Guarded(found, proposals, excluded)
+        for passed in guarded.batches:
+            write(*passed)
+    guarded.dropped.update(unreadable)
+    say(str(guarded))

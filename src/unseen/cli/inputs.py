@@ -7,9 +7,11 @@ from pathlib import Path
 
 import click
 
-from unseen.cli.options import bundle
+from unseen.api.study import Study, study
+from unseen.cli.options import ClassOptions, bundle
+from unseen.cli.terminal import progress, say
 from unseen.io.columns import Column
-from unseen.io.examples import Dialect, Examples, read_examples, read_taken
+from unseen.io.examples import Dialect, FileExamples, read_examples, read_taken
 from unseen.io.ledger import Ledger
 from unseen.io.pipes import STANDARD_INPUT
 from unseen.io.text import read_bytes
@@ -21,9 +23,9 @@ class ExampleOptions(Dialect):
     path: str | None = None
     tolerance: int = 0
 
-    def read(self) -> Examples:
+    def read(self) -> FileExamples:
         if self.path is None:
-            return Examples("", Column(), self.raw)
+            return FileExamples("", Column(), self.raw)
         return read_examples(*_contents(self.path), self)
 
 
@@ -42,6 +44,24 @@ class TakenOptions:
         return nullcontext() if self.ledger_path is None else Ledger(self.ledger_path)
 
 
+def studied(
+    options: ClassOptions, reading: ExampleOptions, ledger: Ledger | None = None
+) -> Study[str]:
+    with progress("Reading the catalogue"):
+        formats = options.load()
+    with progress("Reading the examples", wanted=reading.path != "-"):
+        examples = reading.read()
+    with progress("Matching the examples"):
+        return study(examples, formats, reading.tolerance, ledger, options.wording)
+
+
+def say_assumptions(found: Study[str], options: ClassOptions) -> None:
+    for note in found.notes:
+        say(note)
+    if options.built_ins:
+        say(found.explanation.assumption)
+
+
 def _contents(path: str) -> tuple[bytes, str]:
     if path == "-":
         return sys.stdin.buffer.read(), STANDARD_INPUT
@@ -51,7 +71,7 @@ def _contents(path: str) -> tuple[bytes, str]:
 example_options = bundle(
     ExampleOptions,
     click.argument("path", metavar="[EXAMPLES]", required=False),
-    click.option("--column", metavar="NAME", help="Read this column of CSV, TSV or JSON Lines."),
+    click.option("--column", metavar="NAME", help="Read this column of CSV, TSV or JSON."),
     click.option(
         "--no-header", is_flag=True, help="The table's first row is data, and --column a number."
     ),

@@ -27,6 +27,10 @@ _ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGQUIT")
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        """On Windows, Click would expand the * and [...] of a pattern as file names."""
+        return super().main(*args, **{"windows_expand_args": False, **options})
+
     def invoke(self, ctx: click.Context) -> Any:
         """Caught here because Click would give each of these status 1, a negative answer."""
         try:
@@ -67,8 +71,8 @@ def main() -> None:
     The values fit every format that the examples leave possible, among the built-in formats or
     in a catalogue of your own.
     """
-    # A catalogue is many small objects and no garbage. Sweeping it, and freeing it at the end,
-    # would take as long as reading it.
+    # A large catalogue is many small objects that all stay in use. With the default settings the
+    # garbage collector would spend as long on them as reading the catalogue takes.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     warnings.simplefilter("always", UnseenWarning)

@@ -1,23 +1,21 @@
 """The options that choose the class, which most commands share."""
 
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import wraps
-from pathlib import Path
 from typing import Any
 
 import click
 
+from unseen.advice.remedies import Remedy
+from unseen.advice.wording import Wording
+from unseen.api.classes import BUILT_INS, load_class
 from unseen.budget import DEFAULT_BUDGET
-from unseen.classes.base import LanguageClass
-from unseen.classes.catalogue import Catalogue
 from unseen.classes.checks import Checks
 from unseen.classes.common import common_patterns
-from unseen.classes.shapes import DEFAULT_WINDOW, Shapes
+from unseen.classes.shapes import DEFAULT_WINDOW
 from unseen.classes.union import Union
-from unseen.io.catalogues import merged_formats
-
-BUILT_INS = ("shapes", "common", "checks")
 
 Command = Callable[..., None]
 
@@ -37,22 +35,35 @@ class ClassOptions:
         return [name for name in BUILT_INS if name in self.sources or not given]
 
     def load(self) -> Union[str]:
-        built_ins, alphabet, budget = self.built_ins, self.alphabet, self.budget
-        if self.window and "shapes" not in built_ins:
+        if self.window and "shapes" not in self.built_ins:
             raise click.UsageError("--window needs shapes in the class: add -f shapes")
-        files = [Path(source) for source in self.sources if source not in BUILT_INS]
-        formats = merged_formats(files, self.patterns)
-        for name, pattern in common_patterns().items() if "common" in built_ins else ():
-            formats[f"common: {name}" if name in formats else name] = pattern
-        classes: list[LanguageClass[str]] = []
-        if "shapes" in built_ins:
-            classes.append(Shapes(self.window or DEFAULT_WINDOW, alphabet=alphabet, budget=budget))
-        if formats:
-            skip = self.skip_unsupported
-            classes += [Catalogue(formats, alphabet=alphabet, skip_unsupported=skip, budget=budget)]
-        if "checks" in built_ins:
-            classes.append(Checks(alphabet=alphabet, budget=budget))
-        return Union(*classes)
+        sources = [*self.sources, *self.built_ins]
+        return load_class(
+            sources, self.patterns, self.window, self.alphabet, self.skip_unsupported, self.budget
+        )
+
+    @property
+    def wording(self) -> Wording:
+        return Wording(
+            tolerance="--tolerate {}",
+            everything="--all prints",
+            lengths="--min-length or --max-length",
+            add_examples="Give a file, or - for a pipe.",
+            remedy=lambda remedy, index: self._typed(remedy),
+            remedies_replace=", in place of your -f and -e" * bool(self.sources or self.patterns),
+        )
+
+    def _typed(self, remedy: Remedy) -> str:
+        """Options ready to paste."""
+        sources = list(self.sources)
+        if not remedy.window:
+            offered = {"common": common_patterns(), "checks": Checks().names, "shapes": []}
+            sources = [source for source in sources if source not in BUILT_INS]
+            sources += (name for name in self.built_ins if {*remedy.recognised} & {*offered[name]})
+        patterns = filter(None, [remedy.pattern, *self.patterns])
+        words = [word for pattern in patterns for word in ("-e", pattern)]
+        words += [word for source in sources for word in ("-f", source)]
+        return shlex.join(words + (["--window", str(remedy.window)] if remedy.window else []))
 
 
 def bundle(kind: Any, *options: Callable[[Command], Command]) -> Callable[[Command], Command]:

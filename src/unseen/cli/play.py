@@ -4,26 +4,19 @@ from pathlib import Path
 
 import click
 
-from unseen.classes.catalogue import Catalogue
+from unseen.api.games import ADVERSARIES, DEFAULT_RATE, play_lineup
 from unseen.cli.games import (
-    chosen_targets,
-    named_formats,
     output_options,
     present,
     require_line_alphabet,
-    sample_complexity,
     threshold_option,
     timeout_option,
 )
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.terminal import progress, say
 from unseen.game import referee
-from unseen.game.adversaries import Echo, Enumerating, Honest, Mix, Witness
 from unseen.game.lineup import LINEUP
-from unseen.io.program import Program
 from unseen.messages import counted
-
-DEFAULT_RATE = 0.5
 
 
 @click.command(
@@ -48,7 +41,7 @@ DEFAULT_RATE = 0.5
 @click.option(
     "--adversary",
     "kind",
-    type=click.Choice(["echo", "honest", "mix", "enumerating", "witness"]),
+    type=click.Choice(ADVERSARIES),
     default="echo",
     show_default=True,
     help="Replay the last output, never, at random, or every second round; or show a witness.",
@@ -95,36 +88,23 @@ def play(
         raise click.UsageError("--target must name the hidden format")
     if commands:
         require_line_alphabet(options.alphabet)
-    with progress("Reading the catalogue"):
-        formats = options.load()
-    with progress("Preparing the adversary"):
-        adversary = _adversary(kind, named_formats(formats), target, rate, seed)
+    with progress("Reading the catalogue") as status:
+        games = play_lineup(
+            options.load(),
+            target=target,
+            generators=names,
+            commands=commands,
+            adversary=kind,
+            rate=rate,
+            rounds=rounds,
+            threshold=threshold,
+            seed=seed,
+            timeout=timeout,
+            progress=status,
+        )
     if target is not None and kind == "witness":
         say("the witness names its own target, so --target has no effect")
-    threshold = threshold or sample_complexity(formats) - (kind == "witness")
-    games = []
-    with progress("Playing"):
-        for name in names or (() if commands else LINEUP):
-            generator = LINEUP[name](formats, threshold, seed)
-            games.append(referee.play(generator, adversary, rounds, threshold=threshold, name=name))
-        for name in commands:
-            with Program(name, timeout, quiet=True) as child:
-                games.append(referee.play(child, adversary, rounds, threshold=threshold, name=name))
     present(games, "Replay games", "", as_json, report)
     if not any(game.reached for game in games):
-        needed = counted(threshold, "distinct example")
+        needed = counted(games[0].threshold, "distinct example")
         say(f"no game reached the threshold of {needed}, so no output could be a mistake")
-
-
-def _adversary(
-    kind: str, formats: Catalogue[str], name: str | None, rate: float | None, seed: int | None
-) -> referee.Adversary[str]:
-    targets = chosen_targets(formats, [] if name is None else [name])
-    if kind == "witness":
-        return Witness(formats)
-    [target] = targets.values()
-    if kind == "mix":
-        return Mix(target, DEFAULT_RATE if rate is None else rate, seed or 0, name=name)
-    if kind == "enumerating":
-        return Enumerating(target, seed=seed, name=name)
-    return (Echo if kind == "echo" else Honest)(target, name=name)

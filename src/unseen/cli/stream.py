@@ -2,28 +2,19 @@
 
 import json
 import sys
+from collections.abc import Iterable
 from functools import cache
 
 import click
 
-from unseen.classes.evidence import Evidence
-from unseen.classes.union import Union
-from unseen.cli.games import (
-    require_line_alphabet,
-    sample_complexity,
-    threshold_option,
-    timeout_option,
-)
+from unseen.advice.examples import MAX_VALUE_LENGTH
+from unseen.api import stream as jobs
+from unseen.api.games import sample_complexity
+from unseen.cli.games import require_line_alphabet, threshold_option, timeout_option
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.terminal import progress, say, write
-from unseen.errors import NoCandidate, UnseenError
-from unseen.generators.base import Generator
-from unseen.generators.burn_in import BurnIn
-from unseen.generators.closure import ClosureGenerator
-from unseen.generators.safe import SafeGenerator
-from unseen.io.pipes import STANDARD_INPUT, stream_examples
+from unseen.io.pipes import stream_examples
 from unseen.io.program import Program
-from unseen.messages import counted
 
 
 @click.command(
@@ -72,62 +63,21 @@ def stream(
             raise click.UsageError("--exec needs --strategy burn-in and --threshold")
         if options.sources or options.patterns or options.alphabet or options.window:
             raise click.UsageError("--exec takes no class; analyze gives a class's threshold")
-        _protect(command, timeout, threshold, as_json)
+        with Program(command, timeout) as program:
+            _print(jobs.protect(stream_examples(sys.stdin.buffer), program, threshold), as_json)
         return
     require_line_alphabet(options.alphabet)
-    with progress("Reading the catalogue"):
+    with progress("Reading the catalogue") as status:
         formats = options.load()
-    generator: Generator[str]
-    if strategy == "burn-in":
-        threshold = threshold or sample_complexity(formats)
-        generator = BurnIn(ClosureGenerator(formats, seed), threshold)
-    else:
-        generator = SafeGenerator(formats, seed)
-    _play(generator, formats, threshold or 1, as_json)
+        if strategy == "burn-in":
+            threshold = threshold or sample_complexity(formats, status)
+    lines = stream_examples(sys.stdin.buffer, MAX_VALUE_LENGTH)
+    _print(jobs.stream(lines, formats, threshold, seed), as_json)
 
 
-def _protect(command: str, timeout: float, threshold: int, as_json: bool) -> None:
-    shown: set[str] = set()
+def _print(answers: Iterable[jobs.Answer], as_json: bool) -> None:
     say_once = cache(say)
-    with Program(command, timeout) as program:
-        generator = BurnIn(program, threshold)
-        for example in stream_examples(sys.stdin.buffer):
-            shown.add(example)
-            value = generator.step(example)
-            if len(shown) < threshold:
-                say_once(_burning_in(threshold))
-            _answer(value, value not in shown, as_json)
-
-
-def _play(generator: Generator[str], formats: Union[str], threshold: int, as_json: bool) -> None:
-    # A replayed guess may mislead the generator, which is the game. Only the rest can be bad input.
-    certain = Evidence(formats)
-    shown: set[str] = set()
-    guesses: set[str] = set()
-    say_once = cache(say)
-    for line, example in enumerate(stream_examples(sys.stdin.buffer), start=1):
-        try:
-            if example not in guesses:
-                certain.add(example)
-        except NoCandidate as error:
-            raise UnseenError(f"{STANDARD_INPUT}, line {line}: {error}") from None
-        shown.add(example)
-        value = generator.step(example)
-        fresh = value not in shown
-        if len(shown) < threshold:
-            say_once(_burning_in(threshold))
-        elif not fresh:
-            say_once("the closure is used up: repeating the first example until it grows")
-        elif value not in certain.closure:
-            guesses.add(value)
-            say_once("warning: the threshold is too low, so some outputs are guesses")
-        _answer(value, fresh, as_json)
-
-
-def _burning_in(threshold: int) -> str:
-    needed = counted(threshold, "distinct example")
-    return f"burn-in: repeating the first example until {needed} have been shown"
-
-
-def _answer(value: str, fresh: bool, as_json: bool) -> None:
-    write(json.dumps({"value": value, "fresh": fresh}) if as_json else value)
+    for value, fresh, remark in answers:
+        if remark:
+            say_once(remark)
+        write(json.dumps({"value": value, "fresh": fresh}) if as_json else value)

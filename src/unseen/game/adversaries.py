@@ -8,7 +8,8 @@ from typing import Generic
 from unseen.classes.catalogue import Catalogue
 from unseen.errors import UnseenError
 from unseen.game.referee import MAX_ROUNDS
-from unseen.languages.base import Item, Language, intersection, is_empty, seeded_order
+from unseen.languages.base import Item, intersection, is_empty, seeded_order
+from unseen.languages.protocols import Language
 from unseen.messages import counted, quoted
 
 

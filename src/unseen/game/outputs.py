@@ -7,7 +7,8 @@ from typing import Any
 from unseen.classes.catalogue import Catalogue
 from unseen.errors import UnseenError
 from unseen.game.transcript import Round, Tally
-from unseen.languages.base import Language, is_empty
+from unseen.languages.base import is_empty
+from unseen.languages.protocols import Language
 from unseen.messages import listed, quoted
 
 

@@ -11,7 +11,8 @@ from unseen.errors import IllegalExample, UnseenError
 from unseen.game.outputs import ItemOutputs, ProperOutputs, hashable
 from unseen.game.transcript import Round, Transcript
 from unseen.generators.base import Generator, ProperGenerator, checked_generator
-from unseen.languages.base import Item, Language
+from unseen.languages.base import Item
+from unseen.languages.protocols import Language
 from unseen.messages import listed, quoted, rounded
 
 DEFAULT_ROUNDS = 20

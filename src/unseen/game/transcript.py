@@ -8,7 +8,7 @@ from typing import Any, Generic
 
 from unseen.errors import UnseenError
 from unseen.languages.base import Item
-from unseen.messages import aligned, cell, counted, digits, quoted, visible
+from unseen.messages import aligned, cell, counted, digits, quoted, rounded, visible
 
 FORMAT = "unseen-transcript"
 VERSION = 1

@@ -3,7 +3,8 @@
 from typing import Protocol
 
 from unseen.errors import UnseenError
-from unseen.languages.base import Item, Language
+from unseen.languages.base import Item
+from unseen.languages.protocols import Language
 
 
 class Generator(Protocol[Item]):

@@ -1,14 +1,24 @@
 """The standard uniform generator, which replay can poison."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Generic
+from typing import Generic, Protocol, runtime_checkable
 
-from unseen.classes.base import LanguageClass, NamedClass
+from unseen.classes.base import LanguageClass
 from unseen.classes.evidence import Evidence
 from unseen.errors import NoCandidate
 from unseen.issuing.unused import UnusedItems
 from unseen.languages.base import Item
+from unseen.languages.protocols import Language
+
+
+@runtime_checkable
+class _Named(Protocol[Item]):
+    """A class whose candidates can be looked up by name."""
+
+    def candidates(self, examples: Iterable[Item], /) -> list[str]: ...
+
+    def __getitem__(self, name: str, /) -> Language[Item]: ...
 
 
 class ClosureGenerator(Generic[Item]):
@@ -48,9 +58,9 @@ class ClosureGenerator(Generic[Item]):
 
     def _closure_then_guesses(self, evidence: Evidence[Item]) -> Iterator[Item]:
         languages = [evidence.closure]
-        if candidates := evidence.survey.candidates:
+        if candidates := [one for one in evidence.findings.candidates if one.single]:
             languages.append(candidates[0].language)
-        elif isinstance(self._formats, NamedClass):
+        elif isinstance(self._formats, _Named):
             names = self._formats.candidates(list(evidence.examples))
             languages += [self._formats[name] for name in names[:1]]
         return chain(

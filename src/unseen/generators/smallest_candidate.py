@@ -4,7 +4,8 @@ from typing import Generic
 
 from unseen.classes.catalogue import Catalogue
 from unseen.errors import UnseenError
-from unseen.languages.base import Algebra, Item, is_empty
+from unseen.languages.base import Item, is_empty
+from unseen.languages.protocols import Algebra
 
 
 class SmallestCandidate(Generic[Item]):

@@ -3,17 +3,18 @@
 import json
 import re
 import tomllib
-import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from unseen.errors import UnseenError, UnseenWarning
+from unseen.errors import UnseenError, warn
+from unseen.io.headers import named_header
 from unseen.io.tables import Row, Table
 from unseen.io.text import decode, read_bytes
 from unseen.messages import listed, quoted, visible
 
 _COLUMNS = ("name", "pattern")
+_SCHEMA_WORDS = {"properties", "items", "pattern", "format", "enum"}
 _BACKSLASHES = {
     "JSON": "a pattern's backslashes are doubled in JSON",
     "TOML": "in TOML, 'single quotes' keep a pattern's backslashes",
@@ -59,7 +60,18 @@ def _json(text: str, source: str) -> Iterator[Entry]:
         raise _syntax_error(source, "JSON", error) from None
     if not isinstance(pairs, tuple):
         raise UnseenError(f"{source}: a JSON catalogue is one object, from name to pattern")
+    if _is_schema(dict(pairs)):
+        raise UnseenError(
+            f"{source} is a JSON Schema, not a catalogue, which is one object from name to "
+            "pattern; to use one of the schema's patterns, give it with -e"
+        )
     return _checked_pairs(pairs, source, "JSON")
+
+
+def _is_schema(members: dict[str, object]) -> bool:
+    typed = members.get("type") in ("object", "array", "string") and members.keys() & _SCHEMA_WORDS
+    nested = any(isinstance(members.get(word), tuple) for word in ("properties", "$defs"))
+    return bool("$schema" in members or typed or nested)
 
 
 def _toml(text: str, source: str) -> Iterator[Entry]:
@@ -100,36 +112,29 @@ def _table(text: str, source: str) -> Iterator[Entry]:
     table = Table(text, source)
     header = _header(table)
     name_at, pattern_at = map(header.names.index, _COLUMNS)
-    width, delimiter = len(header.cells), header.delimiter
     for line, row in table.below(header):
         if not any(cell.strip() for cell in row):
             continue
         place = f"{source}, line {line}"
-        cells = row + [""] * (width + 1)
+        cells = row + [""] * (len(header.cells) + 1)
         name, pattern = cells[name_at].strip(), cells[pattern_at]
-        cut_count = re.search(r"\{\d*$", pattern) and re.match(r"\d*\}", cells[pattern_at + 1])
-        if cut_count or any(cell.strip() for cell in cells[width:]):
-            raise UnseenError(
-                f"{place}: the row splits into too many cells; "
-                f"a pattern that contains {quoted(delimiter)} needs double quotes around it"
-            )
+        if re.search(r"\{\d*$", pattern) and re.match(r"\d*\}", cells[pattern_at + 1]):
+            raise table.overfull(line, header)  # the comma of a count such as {1,3} split it
         if not name or not pattern.strip():
             missing = f"format {quoted(name)} has no pattern" if name else "a format has no name"
             raise UnseenError(f"{place}: {missing}")
         if pattern != pattern.strip():
-            warnings.warn(
+            warn(
                 f"{place}: the pattern of {quoted(name)} begins or ends with a space, which "
-                "values must then have too; remove it, or write [ ] if it is meant",
-                UnseenWarning,
-                stacklevel=1,
+                "values must then have too; remove it, or write [ ] if it is meant"
             )
         yield Entry(name, pattern, place)
 
 
 def _header(table: Table) -> Row:
-    header = table.find(set(_COLUMNS).issubset)
+    header = named_header(table, set(_COLUMNS))
     if header is None:
-        missing = [name for name in _COLUMNS if not table.find({name}.issubset)] or [*_COLUMNS]
+        missing = [name for name in _COLUMNS if not named_header(table, {name})] or [*_COLUMNS]
         raise UnseenError(
             f"{table.source}: missing column {listed(missing)}; a CSV or TSV catalogue has a "
             "header with 'name' and 'pattern', and any other kind's name ends in .json or .toml"

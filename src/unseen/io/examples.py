@@ -1,16 +1,19 @@
-"""Examples, from plain lines, a table or JSON Lines."""
+"""Examples, from plain lines, a table, JSON Lines or a JSON array."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import repeat
 from pathlib import PurePath
 
-from unseen.errors import UnseenError
+from unseen.advice.examples import Examples
+from unseen.errors import UnseenError, warn
 from unseen.io.columns import Column, table_column
-from unseen.io.json_values import record_column
+from unseen.io.headers import named_header
+from unseen.io.json_values import array_column, lines_column
 from unseen.io.tables import Table, column_name
 from unseen.io.text import decode
-from unseen.languages.regular.language import Regular, constraint
+from unseen.messages import quoted
 
 _TRIMMED = " \t"
 _TABLES, _RECORDS = (".csv", ".tsv"), (".jsonl", ".ndjson")
@@ -26,89 +29,83 @@ class Dialect:
     raw: bool = False
 
 
-@dataclass(frozen=True)
-class Examples:
-    source: str
-    column: Column
-    raw: bool
+class FileExamples(Examples[str]):
+    as_lines = True
+
+    def __init__(self, source: str, column: Column, raw: bool) -> None:
+        values = column.values
+        super().__init__(values if raw else map(str.strip, values, repeat(_TRIMMED)))
+        self.source, self.raw, self._column = source, raw, column
 
     @cached_property
     def values(self) -> list[str]:
-        """Each example once, in order."""
-        values = dict.fromkeys(self._trimmed)
+        values = dict.fromkeys(self.given)
         if not self.raw:
             values.pop("", None)
         return list(values)
 
     @property
-    def headings(self) -> dict[str, int]:
-        headings = self.column.headings
-        return headings | {text.strip(_TRIMMED): line for text, line in headings.items()}
+    def headings(self) -> set[str]:
+        return {form for text in self._column.headings for form in (text, text.strip(_TRIMMED))}
 
-    def lines(self, values: list[str]) -> dict[str, int]:
-        """Where each of these first stands."""
-        wanted, found = set(values), {}
-        for value, line in zip(reversed(self._trimmed), reversed(self.column.lines), strict=True):
-            if value in wanted:
-                found[value] = line
-        return {value: found[value] for value in values}
+    def place(self, index: int) -> str:
+        return f"{self._column.unit} {self._column.numbers[index]}"
 
-    def untrimmed(self) -> dict[str, int]:
-        """The examples as they were written, if any lost outer spaces or tabs."""
-        if self._trimmed == self.column.values:
-            return {}
-        rows = zip(self.column.values, self._trimmed, self.column.lines, strict=True)
-        written: dict[str, int] = {}
-        for text, value, line in rows:
-            if value:
-                written.setdefault(text, line)
+    def untrimmed(self) -> dict[str, str]:
+        written: dict[str, str] = {}
+        if self.given != self._column.values:
+            for index, text in enumerate(self._column.values):
+                if self.given[index] and text not in written:
+                    written[text] = self.place(index)
         return written
 
-    @cached_property
-    def _trimmed(self) -> list[str]:
-        values = self.column.values
-        return values if self.raw else list(map(str.strip, values, repeat(_TRIMMED)))
 
-
-def read_examples(data: bytes, source: str, dialect: Dialect) -> Examples:
+def read_examples(data: bytes, source: str, dialect: Dialect) -> FileExamples:
     """`source` names the file, and how it ends says what kind it is."""
-    return _parsed(decode(data, source, dialect.encoding), source, dialect)
+    column = _column(decode(data, source, dialect.encoding), source, dialect)
+    examples = FileExamples(source, column, dialect.raw)
+    if dialect.column is None and (heading := column.doubtful_heading()):
+        warn(
+            f"{source}, line {heading[1]}: {quoted(heading[0])} was taken for a header, but looks "
+            "like a value; if it is one, give --no-header"
+        )
+    if not any(examples.given) and not examples.values:
+        warn(f"{source} has no examples, so every format is a candidate")
+    return examples
 
 
 def read_taken(data: bytes, source: str, dialect: Dialect) -> set[str]:
     """Values to exclude. The examples' column is used where this file has it too."""
     text = decode(data, source, dialect.encoding)
     try:
-        taken = _parsed(text, source, dialect)
+        column = _column(text, source, dialect)
     except UnseenError as error:
         name = dialect.column
-        if name is None or Table(text, source).find({column_name(name)}.issubset):
+        if name is None or named_header(Table(text, source), {column_name(name)}):
             raise
         try:
-            taken = _parsed(text, source, replace(dialect, column=None))
+            column = _column(text, source, replace(dialect, column=None))
         except UnseenError:
             raise error from None
+    taken = FileExamples(source, column, dialect.raw)
     return {*taken.values, *taken.headings}
 
 
-def surviving(raw: bool) -> Regular:
-    """The values that read back unchanged once they are written as lines."""
-    pattern = r"[^\r\n]*" if raw else r"[^ \t\r\n\ufeff](?:[^\r\n]*[^ \t\r\n])?"
-    return constraint(pattern)
-
-
-def _parsed(text: str, source: str, dialect: Dialect) -> Examples:
+def _column(text: str, source: str, dialect: Dialect) -> Column:
     suffix, name = PurePath(source).suffix.lower(), dialect.column
-    if suffix in _RECORDS or (name is not None and suffix not in _TABLES and text.startswith("{")):
-        column = record_column(_lines(text), source, name)
-    elif suffix == ".json" and text.lstrip().startswith(("[", "{")):
-        raise UnseenError(f"{source} is JSON; save it as JSON Lines (.jsonl), CSV or plain lines")
-    elif suffix in _TABLES or name is not None:
-        column = table_column(Table(text, source), name, headed=not dialect.no_header)
-    else:
-        lines = _lines(text)
-        column = Column(lines, range(1, len(lines) + 1))
-    return Examples(source, column, dialect.raw)
+    keyed = name is not None and suffix not in _TABLES
+    if suffix in _RECORDS or (keyed and text.startswith("{")):
+        return lines_column(_lines(text), source, name)
+    if (
+        re.match(r"\s*[\[{]", text)
+        if suffix == ".json"
+        else keyed and re.match(r"\s*\[\s*\{", text)
+    ):
+        return array_column(text, source, name)
+    if suffix in _TABLES or name is not None:
+        return table_column(Table(text, source), name, headed=not dialect.no_header)
+    lines = _lines(text)
+    return Column(lines, range(1, len(lines) + 1))
 
 
 def _lines(text: str) -> list[str]:

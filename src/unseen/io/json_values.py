@@ -1,7 +1,8 @@
-"""One key of a JSON Lines file."""
+"""One key of a JSON array or of JSON Lines."""
 
 import json
 from collections.abc import Iterable
+from itertools import starmap
 from typing import Any
 
 from unseen.errors import UnseenError
@@ -13,13 +14,27 @@ from unseen.messages import listed, quoted, visible
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda name: None)
 
 
-def record_column(lines: Iterable[str], source: str, name: str | None) -> Column:
-    """Each line is a value, or an object with the key. A null or a missing key is an empty cell."""
+def lines_column(lines: Iterable[str], source: str, name: str | None) -> Column:
+    def parsed(number: int, line: str) -> Any:
+        problem = f"{source}, line {number}: not JSON Lines, one whole value a line"
+        return _parsed(line, problem) if line.strip() else None
+
+    return _column(starmap(parsed, enumerate(lines, start=1)), source, name, "line")
+
+
+def array_column(text: str, source: str, name: str | None) -> Column:
+    items = _parsed(text, f"{source} is neither one JSON array nor named .jsonl, for JSON Lines")
+    if not isinstance(items, list):
+        raise UnseenError(f"{source} is a JSON object; examples are an array, or JSON Lines")
+    return _column(items, source, name, "item")
+
+
+def _column(items: Iterable[Any], source: str, name: str | None, unit: str) -> Column:
+    """Each item is a value, or an object with the key. A null or a missing key is an empty cell."""
     values, numbers = [], []
     keys: dict[str, None] = {}
-    for number, line in enumerate(lines, start=1):
-        place = f"{source}, line {number}"
-        value = _parsed(line, place) if line.strip() else None
+    for number, value in enumerate(items, start=1):
+        place = f"{source}, {unit} {number}"
         if isinstance(value, dict):
             keys.update(dict.fromkeys(value))
             if name is None and len(keys) > 1:
@@ -32,15 +47,15 @@ def record_column(lines: Iterable[str], source: str, name: str | None) -> Column
             raise UnseenError(f"{place}: the value is neither a string nor a number")
     if name is not None and keys and column_name(name) not in map(column_name, keys):
         raise UnseenError(f"{source} has no key {quoted(name)}; it has {listed([*keys], 20)}")
-    return Column(values, numbers)
+    return Column(values, numbers, unit=unit)
 
 
-def _parsed(line: str, place: str) -> Any:
+def _parsed(text: str, problem: str) -> Any:
     try:
-        return _DECODER.decode(line)
+        return _DECODER.decode(text)
     except (ValueError, RecursionError) as error:
-        problem = visible(getattr(error, "msg", "nested too deeply"))
-        raise UnseenError(f"{place}: not JSON Lines, one whole value a line: {problem}") from None
+        cause = visible(getattr(error, "msg", "nested too deeply"))
+        raise UnseenError(f"{problem}: {cause}") from None
 
 
 def _member(record: dict[str, Any], name: str | None, place: str) -> Any:

@@ -1,5 +1,6 @@
 """The SQLite file that remembers issued values."""
 
+import os
 import secrets
 import sqlite3
 import time
@@ -8,10 +9,11 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from threading import RLock
-from typing import Self
+from typing import Any, Self
 
 from unseen.errors import UnseenError
-from unseen.languages.base import Bookmarks, distinct
+from unseen.languages.base import distinct
+from unseen.languages.protocols import Bookmarks
 from unseen.messages import quoted, visible
 
 APPLICATION_ID = int.from_bytes(b"unsn")
@@ -20,13 +22,12 @@ WAIT_SECONDS = 120
 MAX_SCANNED_BYTES = 4 << 20  # in a larger file, only the pages that a run uses are checked
 _ASKED_AT_ONCE = 900  # older builds of SQLite take 999 parameters
 
-_SCHEMA = (
+_TABLES = (
     "CREATE TABLE issued (value TEXT PRIMARY KEY) WITHOUT ROWID",
     "CREATE TABLE bookmarks (name TEXT PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID",
     "CREATE TABLE seed (seed INTEGER NOT NULL)",
-    f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {VERSION}",
 )
+_MARKS = f"PRAGMA application_id = {APPLICATION_ID}", f"PRAGMA user_version = {VERSION}"
 _CAUSES = {
     "SQLITE_NOTADB": "it is not a ledger",
     "SQLITE_CORRUPT": "it is damaged; restore it from a copy",
@@ -44,12 +45,9 @@ class Ledger:
 
     def __init__(self, path: str | PathLike[str]) -> None:
         self.path = Path(path)
-        self._lock = RLock()
-        with self._explaining():
-            # An absolute path, since SQLite reads ":memory:" and "" as no file at all.
-            self._db = sqlite3.connect(
-                self.path.absolute(), timeout=0.1, isolation_level=None, check_same_thread=False
-            )
+        self._file = self.path.absolute()  # SQLite would read ":memory:" and "" as no file at all
+        self._closed = False
+        self._connect()
         try:
             self.seed = self._prepare()
         except BaseException:
@@ -61,11 +59,10 @@ class Ledger:
         if odd := [value for value in values if not isinstance(value, str)]:
             raise UnseenError(f"a ledger holds only strings, not {quoted(odd[0])}")
         found: set[str] = set()
-        with self._explaining():
-            for start in range(0, len(values), _ASKED_AT_ONCE):
-                asked = values[start : start + _ASKED_AT_ONCE]
-                query = f"SELECT value FROM issued WHERE value IN ({','.join('?' * len(asked))})"
-                found.update(value for (value,) in self._run(query, asked))
+        for start in range(0, len(values), _ASKED_AT_ONCE):
+            asked = values[start : start + _ASKED_AT_ONCE]
+            query = f"SELECT value FROM issued WHERE value IN ({','.join('?' * len(asked))})"
+            found.update(value for (value,) in self._run(query, asked))
         return found
 
     def claim(self, values: Iterable[str]) -> list[str]:
@@ -74,28 +71,29 @@ class Ledger:
         with self._writing():
             issued = self.among(values)
             new = [value for value in values if value not in issued]
-            self._db.executemany("INSERT INTO issued VALUES (?)", zip(sorted(new)))
+            self._run_each("INSERT INTO issued VALUES (?)", zip(sorted(new)))
         return new
 
     @contextmanager
     def transaction(self) -> Iterator[Bookmarks]:
         """All the claims within are recorded, or none, and no one else claims meanwhile."""
         with self._writing():
-            stored = self._run("SELECT name, position FROM bookmarks").fetchall()
+            stored = self._run("SELECT name, position FROM bookmarks")
             bookmarks: dict[str, int] = dict(stored)
             yield bookmarks
             moved = bookmarks.items() - set(stored)
-            self._db.executemany("INSERT OR REPLACE INTO bookmarks VALUES (?, ?)", moved)
+            self._run_each("INSERT OR REPLACE INTO bookmarks VALUES (?, ?)", moved)
 
     def close(self) -> None:
-        self._db.close()
+        self._closed = True
+        if self._process == os.getpid():
+            self._db.close()
 
     def __contains__(self, value: object) -> bool:
         return isinstance(value, str) and bool(self.among([value]))
 
     def __iter__(self) -> Iterator[str]:
-        with self._explaining():  # all at once, since an open query would block every writer
-            return iter([value for (value,) in self._run("SELECT value FROM issued")])
+        return (value for (value,) in self._run("SELECT value FROM issued"))
 
     def __len__(self) -> int:
         return self._number("SELECT count(*) FROM issued")
@@ -116,29 +114,60 @@ class Ledger:
                 raise self._refusal(_CAUSES["SQLITE_NOTADB"])
             with self._writing():
                 if not self._number("PRAGMA schema_version"):  # or another process was quicker
-                    for statement in _SCHEMA:
+                    for statement in *_TABLES, *_MARKS:
                         self._run(statement)
                     self._run("INSERT INTO seed VALUES (?)", [secrets.randbits(63)])
-        if self._number("PRAGMA application_id") != APPLICATION_ID:
+        marks = self._number("PRAGMA application_id"), self._number("PRAGMA user_version")
+        restored = marks == (0, 0) and self._has_our_tables()  # an SQL dump keeps neither mark
+        if marks[0] != APPLICATION_ID and not restored:
             raise self._refusal("it is another program's database, not a ledger")
-        if (version := self._number("PRAGMA user_version")) != VERSION:
+        if marks[1] != VERSION and not restored:
             raise self._refusal(
-                f"it has format version {version}, and this release reads {VERSION}; upgrade unseen"
+                f"it has format version {marks[1]}, and this release reads {VERSION}; "
+                "upgrade unseen"
             )
-        with self._explaining():
-            self._run("PRAGMA cache_size = -65536")
-            self._run("PRAGMA cell_size_check = ON")
-            size = self._number("PRAGMA page_count") * self._number("PRAGMA page_size")
-            scan = "PRAGMA quick_check(1)" if size <= MAX_SCANNED_BYTES else "SELECT 'ok'"
-            seeds = self._run("SELECT seed FROM seed").fetchall()
-            if self._run(scan).fetchall() != [("ok",)] or len(seeds) != 1:
-                raise self._refusal(_CAUSES["SQLITE_CORRUPT"])
+        self._run("PRAGMA cache_size = -65536")
+        self._run("PRAGMA cell_size_check = ON")
+        size = self._number("PRAGMA page_count") * self._number("PRAGMA page_size")
+        scan = "PRAGMA quick_check(1)" if size <= MAX_SCANNED_BYTES else "SELECT 'ok'"
+        seeds = self._run("SELECT seed FROM seed")
+        if self._run(scan) != [("ok",)] or len(seeds) != 1:
+            raise self._refusal(_CAUSES["SQLITE_CORRUPT"])
+        if restored:
+            with self._writing():
+                for statement in _MARKS:
+                    self._run(statement)
         return int(seeds[0][0])
+
+    def _has_our_tables(self) -> bool:
+        return {sql for (sql,) in self._run("SELECT sql FROM sqlite_master")} == set(_TABLES)
+
+    def _connect(self) -> None:
+        self._process, self._lock = os.getpid(), RLock()
+        with self._explaining():
+            self._db = sqlite3.connect(
+                self._file, timeout=0.1, isolation_level=None, check_same_thread=False
+            )
+
+    def _own_lock(self) -> RLock:
+        """SQLite's connections do not survive a fork, so a child process gets one of its own."""
+        if self._process != os.getpid():
+            if self._closed or self._db.in_transaction:
+                raise self._refusal(
+                    "it was closed or being written when this process was forked; "
+                    "fork between uses, or start processes with spawn"
+                )
+            self._db.close()
+            self._connect()
+        return self._lock
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
-        with self._explaining():
-            if self._db.in_transaction:
+        """The caller's own errors pass through unchanged, and undo what was written."""
+        with self._own_lock():
+            with self._explaining():
+                nested = self._db.in_transaction
+            if nested:
                 yield
                 return
             self._run("BEGIN IMMEDIATE")
@@ -146,32 +175,40 @@ class Ledger:
                 yield
                 self._run("COMMIT")
             finally:
-                self._db.rollback()
+                if self._process == os.getpid():  # a forked child must not undo its parent's work
+                    with self._explaining():
+                        self._db.rollback()
 
     def _number(self, query: str) -> int:
-        with self._explaining():
-            return int(self._run(query).fetchall()[0][0])
+        return int(self._run(query)[0][0])
 
-    def _run(self, query: str, parameters: Sequence[object] = ()) -> sqlite3.Cursor:
-        """Waits in short spells, because Ctrl-C cannot interrupt SQLite's own wait."""
+    def _run(self, query: str, parameters: Sequence[object] = ()) -> list[Any]:
+        """All the rows at once, since an open query would block every writer.
+
+        It waits for a lock in short spells, because Ctrl-C cannot interrupt SQLite's own wait.
+        """
         deadline = time.monotonic() + WAIT_SECONDS
-        while True:
-            try:
-                return self._db.execute(query, parameters)
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
-                    raise
+        with self._own_lock(), self._explaining():
+            while True:
+                try:
+                    return self._db.execute(query, parameters).fetchall()
+                except sqlite3.OperationalError as error:
+                    if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
+                        raise
+
+    def _run_each(self, query: str, rows: Iterable[Sequence[object]]) -> None:
+        with self._own_lock(), self._explaining():
+            self._db.executemany(query, rows)
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
-        with self._lock:
-            try:
-                yield
-            except UnicodeEncodeError as error:
-                raise UnseenError(f"{quoted(error.object)} is not valid Unicode") from None
-            except sqlite3.Error as error:
-                kind = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-                raise self._refusal(_CAUSES.get(kind) or visible(str(error))) from None
+        try:
+            yield
+        except UnicodeEncodeError as error:
+            raise UnseenError(f"{quoted(error.object)} is not valid Unicode") from None
+        except sqlite3.Error as error:
+            kind = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+            raise self._refusal(_CAUSES.get(kind) or visible(str(error))) from None
 
     def _refusal(self, cause: str) -> UnseenError:
         return UnseenError(f"cannot use the ledger {visible(str(self.path))}: {cause}")

@@ -1,21 +1,52 @@
 """Lines from a pipe, as soon as they end."""
 
+from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from io import BufferedIOBase
 from typing import BinaryIO, cast
 
+from unseen.errors import UnseenError
 from unseen.io.text import decode_as
+from unseen.issuing.wanted import surviving
 
 STANDARD_INPUT = "standard input"
 _CHUNK = 1 << 16
 
 
-def stream_examples(stream: BinaryIO) -> Iterator[str]:
-    for number, line in enumerate(stream, start=1):
-        yield decode_as("UTF-8", line, STANDARD_INPUT, number).removesuffix("\n").removesuffix("\r")
+def stream_examples(stream: BinaryIO, longest: int | None = None) -> Iterator[str]:
+    # A character has at most four bytes, so a line that is far too long is never read whole.
+    lines = iter(partial(stream.readline, 4 * longest + 8 if longest else -1), b"")
+    for number, line in enumerate(lines, start=1):
+        if longest and len(line.decode("utf-8-sig", "ignore").rstrip("\r\n")) > longest:
+            raise UnseenError(
+                f"{STANDARD_INPUT}, line {number}: the example is longer than the limit of "
+                f"{longest:,} characters"
+            )
+        text = decode_as("UTF-8", line, STANDARD_INPUT, number)
+        yield text.removesuffix("\n").removesuffix("\r")
 
 
-def arriving_lines(stream: BinaryIO) -> Iterator[list[bytes]]:
+def arriving_proposals(stream: BinaryIO, raw: bool, dropped: Counter[str]) -> Iterator[list[str]]:
+    """A model's garbage is counted in `dropped` like any other bad proposal, and ends nothing."""
+    readable, encoding = surviving(raw), "utf-8-sig"
+    for lines in _arriving_lines(stream):
+        proposals = []
+        for line in lines:
+            try:
+                proposal = line.decode(encoding)
+            except UnicodeDecodeError:
+                dropped["not UTF-8 text"] += 1
+            else:
+                if proposal in readable:
+                    proposals.append(proposal)
+                else:
+                    dropped["empty or with outer spaces"] += 1
+            encoding = "utf-8"
+        yield proposals
+
+
+def _arriving_lines(stream: BinaryIO) -> Iterator[list[bytes]]:
     """All that have arrived, so a fast writer gets large batches and a slow one never waits."""
     begun: list[bytes] = []
     while chunk := cast(BufferedIOBase, stream).read1(_CHUNK):

@@ -82,11 +82,16 @@ class Program:
         deadline, received = time.monotonic() + self._timeout, b""
         while unsent or b"\n" not in received:
             if (left := deadline - time.monotonic()) <= 0:
+                if self._child.poll() is not None:  # a child of its own holds the pipe open
+                    self._died()
                 self._fail(
                     f"gave no line in {self._timeout:g} s; it must flush its output after each "
                     "line, and --timeout (timeout= in Python) allows it longer"
                 )
-            ready = self._ready(left, writing=bool(unsent))
+            ready = self._ready(min(left, _EXIT_SECONDS), writing=bool(unsent))
+            # After status 0 a child of its own may yet answer, as behind a launcher.
+            if not ready and self._child.poll():
+                self._died()
             if self._input in ready:
                 try:
                     unsent = unsent[os.write(self._input.fileno(), unsent[:_CHUNK]) :]
@@ -112,7 +117,7 @@ class Program:
                 selector.register(pipe, selectors.EVENT_READ)
             if writing:
                 selector.register(self._input, selectors.EVENT_WRITE)
-            ready: list[object] = [key.fileobj for key, _ in selector.select(min(seconds, 60))]
+            ready: list[object] = [key.fileobj for key, _ in selector.select(seconds)]
         if self._logs and self._logs[0] in ready:
             self._listen()
         return ready

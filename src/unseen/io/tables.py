@@ -1,20 +1,21 @@
-"""Delimited text as people save it, with any delimiter and a title above the header."""
+"""Delimited text, row by row. `headers` finds where its table begins."""
 
 import csv
 import re
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from io import StringIO
 
 from unseen.errors import UnseenError
-from unseen.messages import visible
+from unseen.messages import quoted, visible
 
-DELIMITERS = (",", "\t", ";")
-UNDELIMITED = "\x1f"  # for a table of one column, whose values may hold any of the three
+UNDELIMITED = "\x1f"  # for a table of one column, whose values may hold any delimiter
 HEAD = 100  # the lines in which a header is looked for
-# Excel's line that names the delimiter, and the fences of a table pasted from Markdown.
-_WRAPPING = re.compile(r"\A(?:sep=[,;\t]|```\w*)(?=[\r\n])|(?<=[\r\n])```\s*\Z")
+# Excel's line that names the delimiter, and the fences and ruler of a table pasted from Markdown.
+_WRAPPING = re.compile(r"\A(?:sep=[,;\t|]|```\w*)(?=[\r\n])|(?<=[\r\n])```\s*\Z")
+_RULER = re.compile(r"[ :|]*---[ :|-]*")
 
 
 @dataclass(frozen=True)
@@ -28,39 +29,40 @@ class Row:
     def names(self) -> list[str]:
         return list(map(column_name, self.cells))
 
+    @property
+    def reach(self) -> int:
+        """Its cells up to the last that is filled. Spreadsheets pad rows with empty ones."""
+        return max((at for at, cell in enumerate(self.cells, 1) if cell.strip()), default=0)
+
 
 class Table:
     def __init__(self, text: str, source: str) -> None:
         self.source = source
         self._lines = list(StringIO(_WRAPPING.sub("", text), newline=""))
 
-    def head(self, delimiter: str) -> Iterator[Row]:
-        """A row from each of the first lines, so that a stray quote in a title harms no other."""
-        for start in range(min(HEAD, len(self._lines))):
-            with suppress(csv.Error):  # a cell too long to be a name
+    def head(self, delimiter: str) -> list[Row]:
+        """The filled rows among the first lines, read singly in case of a stray quote."""
+        rows = []
+        with _cells_of_any_length():
+            for start in range(min(HEAD, len(self._lines))):
                 reader = csv.reader(self._lines[start : start + HEAD], delimiter=delimiter)
                 cells = next(reader)
-                yield Row(start + 1, start + reader.line_num, cells, delimiter)
+                rows.append(Row(start + 1, start + reader.line_num, cells, delimiter))
+        return [row for row in rows if row.reach]
 
-    def find(self, wanted: Callable[[list[str]], bool]) -> Row | None:
-        """The header: of the rows whose names are as wanted, the first with more than one."""
-        rows = [row for mark in DELIMITERS for row in self.head(mark) if wanted(row.names)]
-        return min(
-            rows, key=lambda row: (len(row.cells) < 2, row.line, -len(row.cells)), default=None
-        )
-
-    def rows(
-        self, line: int, delimiter: str, spaced: bool = False
-    ) -> Iterator[tuple[int, list[str]]]:
-        """From a line on, the cells of each row with the line on which it begins."""
+    def rows(self, first: Row, line: int, spaced: bool = False) -> Iterator[tuple[int, list[str]]]:
+        """From a line on, each row's line and cells. None may be fuller than the `first`."""
         reader = csv.reader(
-            self._lines[line - 1 :], delimiter=delimiter, skipinitialspace=spaced, strict=True
+            self._lines[line - 1 :], delimiter=first.delimiter, skipinitialspace=spaced, strict=True
         )
-        start = line
+        start, width = line, len(first.cells)
         try:
-            for cells in reader:
-                yield start, cells
-                start = line + reader.line_num
+            with _cells_of_any_length():
+                for cells in reader:
+                    if len(cells) > width and any(map(str.strip, cells[width:])):
+                        raise self.overfull(start, first)
+                    yield start, cells
+                    start = line + reader.line_num
         except csv.Error as error:
             problem = visible(str(error).replace(f"'{UNDELIMITED}'", "the end of the line"))
             raise UnseenError(
@@ -71,8 +73,12 @@ class Table:
         """The rows under a header, less its repeats, where two files were pasted together."""
         # A file typed as "name, pattern" has a space in front of every cell.
         spaced = len(header.cells) > 1 and all(cell.startswith(" ") for cell in header.cells[1:])
-        names = header.names
-        for line, cells in self.rows(header.last_line + 1, header.delimiter, spaced):
+        names, start = header.names, header.last_line + 1
+        if header.delimiter == "|" and _RULER.fullmatch(
+            "".join(self._lines[start - 1 : start]).strip()
+        ):
+            start += 1
+        for line, cells in self.rows(header, start, spaced):
             if (
                 not cells
                 or column_name(cells[0]) != names[0]
@@ -80,6 +86,22 @@ class Table:
             ):
                 yield line, cells
 
+    def overfull(self, line: int, header: Row) -> UnseenError:
+        return UnseenError(
+            f"{self.source}, line {line}: the row has more cells than line {header.line}; "
+            f"a value that contains {quoted(header.delimiter)} needs double quotes around it"
+        )
+
 
 def column_name(cell: str) -> str:
     return cell.strip().strip('"\ufeff').strip().casefold()
+
+
+@contextmanager
+def _cells_of_any_length() -> Iterator[None]:
+    """The module's own limit is a global, so the caller's setting is put back."""
+    earlier = csv.field_size_limit(min(sys.maxsize, 2**31 - 1))
+    try:
+        yield
+    finally:
+        csv.field_size_limit(earlier)

@@ -5,19 +5,21 @@ import secrets
 import sys
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import filterfalse, islice
-from typing import Generic, Literal, cast
+from typing import Generic, Literal
 
 from unseen.errors import Exhausted, UnseenError
 from unseen.issuing.issued import Issued
-from unseen.languages.base import Bookmarks, Item, Language, resumed, size_of
-from unseen.languages.filtered import Filtered, meet, superset_of
-from unseen.languages.regular.language import Regular, constraint
+from unseen.issuing.wanted import Wanted
+from unseen.languages.base import Item, resumed, size_of
+from unseen.languages.filtered import Filtered, superset_of
+from unseen.languages.protocols import Bookmarks, Counted, Language
 from unseen.messages import counted, quoted
 
 Order = Literal["like", "shortlex"]
 
-MAX_LENGTH_OPTION = 10**9
+MAX_HELD = 100_000_000  # values in memory at once
 _DRAWN_BEFORE_COUNTING = 20_000  # up to here, drawing values is the cheapest proof that they exist
 _TRIED_FOR_ADVICE = 100
 _CLAIMED_AT_ONCE = 1_000_000
@@ -26,7 +28,8 @@ _FILTERED_TO_COUNT = 1_000_000  # past this, a shortage is reported by its upper
 
 @dataclass(frozen=True)
 class Batch(Generic[Item]):
-    language: Language[Item]
+    closure: Language[Item]
+    wanted: Wanted
     like: Sequence[Item]
     taken: Set[Item]
     order: Order = "like"
@@ -37,20 +40,29 @@ class Batch(Generic[Item]):
         if self.order not in ("like", "shortlex"):
             raise UnseenError(f"the order is 'like' or 'shortlex', not {quoted(self.order)}")
 
-    def values(self, n: int | None) -> Iterable[Item]:
-        """`n` values, or all. A shortage is raised by this call, before any value is given."""
+    @cached_property
+    def language(self) -> Language[Item]:
+        return self.wanted.of(self.closure)
+
+    def values(self, n: int | None, held: bool = False) -> Iterable[Item]:
+        """`n` values, or all. A shortage is raised by this call, before any value is given.
+
+        They are drawn as they are used where that is safe, unless they are to be `held` anyway.
+        """
         if n is None:
             self._require_finite()
         elif not isinstance(n, int) or n < 0:
             raise UnseenError(f"the number of values must be 0 or more, not {quoted(n)}")
         certain = n is None or (n > _DRAWN_BEFORE_COUNTING and self._count_first(n))
+        if held or not certain or self.ledger is not None:
+            self._require_room(n)
         most = sys.maxsize if n is None else min(n, sys.maxsize)
         if self.ledger is None:
             values = islice(self._drawn({}), most)
             return values if certain else _enough(list(values), n)
         with self.ledger.transaction() as bookmarks:
             claimed = self._claimed(self.ledger, self._drawn(bookmarks), most)
-            # An earlier run may have passed values by, such as those that it had to exclude.
+            # Start again from the top: an earlier run may have skipped values that it excluded.
             claimed += self._claimed(self.ledger, self._drawn({}), most - len(claimed))
             return _enough(claimed, n)
 
@@ -59,7 +71,7 @@ class Batch(Generic[Item]):
         trial = replace(self, taken=self._used(), ledger=None)
         try:
             if not trial._count_first(n):
-                replace(trial, language=superset_of(self.language)).values(n)
+                replace(trial, closure=superset_of(self.closure)).values(n)
                 trial.values(min(n, _TRIED_FOR_ADVICE))
         except Exhausted:
             return False
@@ -91,10 +103,19 @@ class Batch(Generic[Item]):
                 "ask for a number of them, or set a maximum length"
             )
 
+    def _require_room(self, n: int | None) -> None:
+        count = size_of(superset_of(self.language)) - len(self.taken) if n is None else n
+        if count > MAX_HELD:
+            raise UnseenError(
+                f"{counted(count, 'value')} would have to be held in memory, as they are for a "
+                f"ledger, a validator or a list, and the limit is {MAX_HELD:,}; ask for fewer at a "
+                "time"
+            )
+
     def _count_first(self, n: int) -> bool:
         """Whether `n` values certainly exist. Raises `Exhausted` if they certainly do not."""
         superset = superset_of(self.language)
-        if not hasattr(superset, "size_up_to"):
+        if not isinstance(superset, Counted):
             return False
         exact, size = superset is self.language, superset.size_up_to(n + len(self.taken))
         if size == n + len(self.taken) or (not exact and size <= _FILTERED_TO_COUNT):
@@ -102,22 +123,6 @@ class Batch(Generic[Item]):
         if size - sum(map(superset.__contains__, self.taken)) >= n:
             return exact
         raise _shortage(n, size - sum(map(superset.__contains__, self._used())), exact)
-
-
-def within_lengths(language: Language[Item], low: int, high: int | None) -> Language[Item]:
-    if low == 0 and high is None:
-        return language
-    if not isinstance(superset_of(language), Regular):
-        raise UnseenError("length limits apply only to formats that are patterns")
-    for length in low, high or 0:
-        if not isinstance(length, int) or not 0 <= length <= MAX_LENGTH_OPTION:
-            raise UnseenError(
-                f"a length runs from 0 to {MAX_LENGTH_OPTION:,}, not {quoted(length)}"
-            )
-    if high is not None and low > high:
-        raise UnseenError(f"the minimum length, {low:,}, is above the maximum, {high:,}")
-    lengths = constraint(rf"[\s\S]{{{low:d},{'' if high is None else high}}}")
-    return meet([language, cast(Language[Item], lengths)])
 
 
 def _enough(values: list[Item], n: int | None) -> list[Item]:

@@ -1,11 +1,12 @@
-"""What generators ask of a memory that outlives them. `Ledger` is the one on disk."""
+"""The record of issued values, which outlives a run. `Ledger` is the one on disk."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
 from unseen.errors import UnseenError
-from unseen.languages.base import Bookmarks, Item
+from unseen.languages.base import Item
+from unseen.languages.protocols import Bookmarks
 from unseen.messages import quoted
 
 
@@ -27,7 +28,7 @@ class Issued(Protocol[Item]):
 
 
 def evidence_among(examples: list[Item], ledger: Issued[Item] | None) -> list[Item]:
-    """An issued value was valid for the class of its day, which proves nothing about today's."""
+    """The examples less those that were issued, perhaps under another class than today's."""
     issued = set() if ledger is None else ledger.among(examples)
     return [example for example in examples if example not in issued] if issued else examples
 

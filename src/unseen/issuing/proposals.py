@@ -6,6 +6,7 @@ from typing import Generic
 
 from unseen.issuing.issued import Issued
 from unseen.languages.base import Item
+from unseen.messages import counted
 
 OUTSIDE, REPEATED, ISSUED = "outside the closure", "repeated", "already issued"
 
@@ -33,6 +34,11 @@ class ProposalFilter(Generic[Item]):
         self.dropped += Counter({ISSUED: len(passed) - len(claimed)})
         self.released += len(claimed)
         return claimed
+
+    def __str__(self) -> str:
+        dropped = ", ".join(f"{count:,} {cause}" for cause, count in self.dropped.most_common())
+        total = counted(self.released + self.dropped.total(), "proposal")
+        return f"released {self.released:,} of {total}; dropped {dropped or 'none'}"
 
     def _objection(self, proposal: Item, closure: Container[Item]) -> str | None:
         if not isinstance(proposal, Hashable):

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Generic
 
-from unseen.languages.base import Item, Language, seeded_order
+from unseen.languages.base import Item, seeded_order
+from unseen.languages.protocols import Language
 
 
 class UnusedItems(Generic[Item]):

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import cast
 
 from unseen.budget import Meter
-from unseen.languages.base import Algebra, Item, Size, is_empty, size_of
+from unseen.languages.base import Item, is_empty, size_of
+from unseen.languages.protocols import Algebra, Size
 from unseen.languages.regular.language import Regular, regular_atoms
 
 SPLIT_STEPS = 100  # the price put on dividing one atom by one language

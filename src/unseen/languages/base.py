@@ -1,52 +1,51 @@
-"""What the layers above ask of a language, whatever its items are."""
+"""Operations on a language of any kind, each with a fallback where it offers no quicker way."""
 
-from collections.abc import Hashable, Iterable, Iterator, MutableMapping, Sequence, Sized
-from itertools import islice
-from typing import Any, Protocol, TypeVar, cast
+from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
+from itertools import filterfalse, islice
+from typing import TypeVar
 
 from unseen.errors import UnseenError
+from unseen.languages.protocols import (
+    Algebra,
+    Batched,
+    Bookmarks,
+    Language,
+    Measured,
+    Resumable,
+    Sampled,
+    Size,
+)
 from unseen.messages import quoted
 
 Item = TypeVar("Item", bound=Hashable)
-Item_co = TypeVar("Item_co", bound=Hashable, covariant=True)
-
-Size = int | float
-"""An exact count, or `math.inf`."""
-
-Bookmarks = MutableMapping[str, int]
-"""How far each order has been used. An order starts at its bookmark, and keeps it up to date."""
 
 
-class Language(Protocol[Item_co]):
-    """A set of items, perhaps infinite. This much is enough for a generator.
-
-    Iteration gives each item once, in the language's own order. A language may also offer
-    `sample(seed, like)`, a seeded order, and `size_up_to(limit)`, a count that stops early.
-    """
-
-    def __contains__(self, item: object, /) -> bool: ...
-
-    def __iter__(self) -> Iterator[Item_co]: ...
-
-
-class Algebra(Language[Item_co], Protocol[Item_co]):
-    """A language that a catalogue can hold. It also has a `size` or a `len`, as sets do."""
-
-    def __and__(self, other: Any, /) -> "Algebra[Item_co]": ...
-
-    def __sub__(self, other: Any, /) -> "Algebra[Item_co]": ...
+def known_size(language: Language[Item]) -> Size | None:
+    if isinstance(language, Measured):
+        return language.size
+    return len(language) if isinstance(language, Sized) else None
 
 
 def size_of(language: Language[Item]) -> Size:
-    if hasattr(language, "size"):
-        return cast(Size, language.size)
-    if isinstance(language, Sized):
-        return len(language)
-    raise UnseenError(f"{type(language).__name__} needs a size or a len() to be counted")
+    if (size := known_size(language)) is None:
+        raise UnseenError(f"{type(language).__name__} needs a size or a len() to be counted")
+    return size
 
 
 def is_empty(language: Language[Item]) -> bool:
-    return not (language if hasattr(language, "__bool__") else list(islice(language, 1)))
+    """Its own `bool()` may be quicker, but an object that defines none is always true."""
+    return not (language if hasattr(type(language), "__bool__") else list(islice(language, 1)))
+
+
+def lacking(language: Language[Item], items: Sequence[Item]) -> list[Item]:
+    """Those of the items that are not members."""
+    if isinstance(language, Batched):
+        return language.lacking(items)
+    return list(filterfalse(language.__contains__, items))
+
+
+def all_of_type(items: Iterable[object], kind: type | tuple[type, ...]) -> bool:
+    return all(issubclass(found, kind) for found in set(map(type, items)))
 
 
 def distinct(examples: Iterable[Item]) -> list[Item]:
@@ -60,15 +59,15 @@ def seeded_order(
     language: Language[Item], seed: int | None, like: Iterable[Item]
 ) -> Iterator[Item]:
     """Each item once: shuffled if the language knows how, else in its own order."""
-    return iter(language.sample(seed, like) if hasattr(language, "sample") else language)
+    return iter(language.sample(seed, like) if isinstance(language, Sampled) else language)
 
 
 def resumed(
     language: Language[Item], bookmarks: Bookmarks, seed: int | None, like: Sequence[Item]
 ) -> Iterator[Item]:
     """The seeded order, or its own for no seed, from the bookmarks if the language keeps any."""
-    if hasattr(language, "resume"):
-        return cast(Iterator[Item], language.resume(bookmarks, seed, like))
+    if isinstance(language, Resumable):
+        return language.resume(bookmarks, seed, like)
     return iter(language) if seed is None else seeded_order(language, seed, like)
 
 
@@ -83,7 +82,7 @@ def intersection(languages: Sequence[Algebra[Item]]) -> Algebra[Item]:
 def essential(languages: Sequence[Algebra[Item]]) -> list[Algebra[Item]]:
     """Some of the languages, with the same intersection as all and none superfluous."""
     goal = intersection(languages)
-    strays: list[Item] = []  # outside the goal; one test then shows that a language is larger
+    strays: list[Item] = []  # items outside the goal; a language that has one is larger than it
     for language in languages:
         if language is goal:
             return [language]

@@ -6,19 +6,12 @@ from typing import Any, Generic, cast
 
 from unseen.budget import DEFAULT_BUDGET
 from unseen.errors import BudgetExceeded
-from unseen.languages.base import (
-    Algebra,
-    Bookmarks,
-    Item,
-    Language,
-    distinct,
-    intersection,
-    resumed,
-)
+from unseen.languages.base import Item, distinct, lacking, resumed
+from unseen.languages.protocols import Bookmarks, Language
 from unseen.messages import listed
 
 STEPS_PER_TEST = 50
-_PATIENCE_PER_PASS = 10  # each item that passes earns back a tenth of the budget
+_PASSES_PER_BUDGET = 10  # each item that passes allows a tenth of the budget's failures more
 
 Tests = tuple[tuple[str, Callable[[Any], object]], ...]
 """Functions that say whether an item passes, each with its name."""
@@ -39,7 +32,7 @@ class Filtered(Generic[Item]):
         passed = 0
         for tried, item in enumerate(resumed(self.superset, marks, seed, like), start=1):
             if self._passes(item):
-                passed, patience = passed + 1, min(patience + most // _PATIENCE_PER_PASS, most)
+                passed, patience = passed + 1, min(patience + most // _PASSES_PER_BUDGET, most)
                 yield item
             elif (patience := patience - 1) < 0:
                 raise BudgetExceeded(
@@ -49,16 +42,23 @@ class Filtered(Generic[Item]):
                     "--budget (budget= in Python)"
                 )
 
+    def lacking(self, items: Sequence[Item]) -> list[Item]:
+        outside = set(lacking(self.superset, items))
+        return [item for item in items if item in outside or not self._passes(item)]
+
     def __iter__(self) -> Iterator[Item]:
         return self.resume({}, None, [])
 
     def __contains__(self, item: object) -> bool:
         return item in self.superset and self._passes(item)
 
+    def __bool__(self) -> bool:
+        return any(True for _ in self)
+
     def __and__(self, other: Language[Item]) -> "Filtered[Item]":
         common = meet([self.superset, superset_of(other)])
-        sifted = [part for part in (common, self, other) if isinstance(part, Filtered)]
-        tests = tuple(test for part in sifted for test in part.tests)
+        filtered = [part for part in (common, self, other) if isinstance(part, Filtered)]
+        tests = tuple(test for part in filtered for test in part.tests)
         budget = max(part._budget for part in (self, other) if isinstance(part, Filtered))
         return Filtered(superset_of(common), tests, budget)
 
@@ -78,16 +78,30 @@ class Filtered(Generic[Item]):
 
 
 def superset_of(language: Language[Item]) -> Language[Item]:
-    """The part of a language that is known exactly."""
+    """The language before any tests filter it."""
     return language.superset if isinstance(language, Filtered) else language
 
 
 def meet(languages: Sequence[Language[Item]]) -> Language[Item]:
-    """The intersection of languages of any kinds. Where `&` fails, one is sifted by the others."""
-    try:
-        return intersection(cast(Sequence[Algebra[Item]], languages))
-    except TypeError:
-        first, *others = sorted(languages, key=lambda language: not isinstance(language, Sized))
-        return Filtered(
-            first, tuple((type(other).__name__, other.__contains__) for other in others)
-        )
+    """The intersection of languages of any kinds. Halving keeps the operands small."""
+    if len(languages) == 1:
+        return languages[0]
+    half = len(languages) // 2
+    one, other = meet(languages[:half]), meet(languages[half:])
+    common = by_operator(one, other)
+    if common is not NotImplemented:
+        return cast(Language[Item], common)
+    listed, tested = sorted([one, other], key=lambda language: not isinstance(language, Sized))
+    return Filtered(listed, ((type(tested).__name__, tested.__contains__),))
+
+
+def by_operator(one: object, other: object) -> Any:
+    """`one & other`, but `NotImplemented` in place of Python's `TypeError` where neither takes it.
+
+    So a `TypeError` that does come out is a fault inside an operator.
+    """
+    attempts = [(one, "__and__", other), (other, "__rand__", one)]
+    if type(other) is not type(one) and isinstance(other, type(one)):
+        attempts.reverse()  # as in Python, a subclass goes first
+    results = (getattr(own, name)(rest) for own, name, rest in attempts if hasattr(own, name))
+    return next((result for result in results if result is not NotImplemented), NotImplemented)

@@ -18,7 +18,8 @@ from unseen.game.search.schedule import endless_games, pairings
 from unseen.game.search.trials import Trials
 from unseen.game.search.verdicts import Counterexample, Search
 from unseen.generators.base import Generator
-from unseen.languages.base import Item, Language, is_empty
+from unseen.languages.base import Item, is_empty
+from unseen.languages.protocols import Language
 from unseen.messages import counted, quoted, rounded
 
 DEFAULT_GAMES = 200

@@ -9,7 +9,8 @@ from random import Random
 
 from unseen.game.search.trials import Plan, Trials
 from unseen.game.transcript import Round, Transcript
-from unseen.languages.base import Item, Language
+from unseen.languages.base import Item
+from unseen.languages.protocols import Language
 
 
 def exactly(game: Transcript[Item]) -> Plan[Item]:

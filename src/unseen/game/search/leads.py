@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Generic, cast
 
-from unseen.classes.base import LanguageClass, closure_of
+from unseen.classes.base import LanguageClass, hypotheses_of
 from unseen.classes.catalogue import Catalogue
 from unseen.errors import BudgetExceeded
 from unseen.languages.atoms import atoms_within
-from unseen.languages.base import Algebra, Item, Language, intersection
+from unseen.languages.base import Item, intersection
+from unseen.languages.protocols import Algebra, Language
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def atom_leads(
         for atom in _atoms(targets[name], rivals):
             found.append(atom)
             item = next(iter(atom))
-            closure = list(islice(closure_of(formats, [item]), rounds + 1))
+            closure = list(islice(hypotheses_of(formats).closure([item]), rounds + 1))
             opening = [item]
             if len(closure) <= rounds:
                 opening += (other for other in closure if other != item)
@@ -65,7 +66,7 @@ def atom_leads(
 
 def _atoms(target: Language[Item], rivals: list[Language[Item]]) -> Iterator[Language[Item]]:
     """Atoms only steer the search, so where they are out of reach the whole target will do."""
-    if all(hasattr(language, "__sub__") for language in [target, *rivals]):
+    if all(isinstance(language, Algebra) for language in [target, *rivals]):
         with suppress(BudgetExceeded):
             yield from atoms_within(cast(Algebra[Item], target), cast(list[Algebra[Item]], rivals))
             return

@@ -10,7 +10,8 @@ from unseen.errors import GeneratorFailed, UnseenError
 from unseen.game.referee import Referee
 from unseen.game.transcript import Transcript
 from unseen.generators.base import Generator
-from unseen.languages.base import Item, Language
+from unseen.languages.base import Item
+from unseen.languages.protocols import Language
 from unseen.messages import quoted
 
 Plan = Callable[[Sequence[Item]], Iterable[Item]]

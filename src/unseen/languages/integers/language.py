@@ -10,9 +10,9 @@ from numbers import Integral
 from typing import Any, SupportsIndex, TypeAlias
 
 from unseen.errors import UnseenError
-from unseen.languages.base import Size
 from unseen.languages.integers.periodic import ALL, NONE, Periodic
 from unseen.languages.integers.spelling import Stretch, spelled
+from unseen.languages.protocols import Size
 from unseen.messages import quoted
 
 Operand: TypeAlias = "Integers | set[int] | frozenset[int] | range"

@@ -9,7 +9,8 @@ from itertools import chain, filterfalse, islice, starmap
 
 from unseen.budget import DEFAULT_BUDGET, Meter, positive
 from unseen.errors import BudgetExceeded
-from unseen.languages.base import Bookmarks, Size, distinct, essential
+from unseen.languages.base import all_of_type, distinct, essential
+from unseen.languages.protocols import Bookmarks, Size
 from unseen.languages.regular.automata import queries
 from unseen.languages.regular.automata.dfa import Dfa
 from unseen.languages.regular.automata.matching import Matcher
@@ -94,6 +95,8 @@ class Regular:
 
     def lacking(self, texts: Sequence[str]) -> list[str]:
         """Those that are not members. For many texts this is several times as fast as `in`."""
+        if not all_of_type(texts, str):
+            return list(filterfalse(self.__contains__, texts))
         if len(texts) >= _FEWEST_SCANNED:
             from unseen.languages.regular.automata.scanning import unproven
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from unseen.budget import Meter
-from unseen.languages.base import Size
+from unseen.languages.protocols import Size
 from unseen.languages.regular.automata.derivatives import accepts, transitions
 from unseen.languages.regular.syntax.charset import CharSet, union
 from unseen.languages.regular.syntax.terms import Term

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, filterfalse
 
 from unseen.budget import Meter
-from unseen.languages.base import Size
+from unseen.languages.protocols import Size
 from unseen.languages.regular.automata.dfa import Dfa, explore, sizes_by_mark
 from unseen.languages.regular.syntax.charset import CharSet, blocks
 

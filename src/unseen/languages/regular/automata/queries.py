@@ -7,7 +7,7 @@ from itertools import count
 
 from unseen.budget import Meter
 from unseen.errors import BudgetExceeded
-from unseen.languages.base import Size
+from unseen.languages.protocols import Size
 from unseen.languages.regular.automata.derivatives import accepts, transitions
 from unseen.languages.regular.automata.dfa import Dfa
 from unseen.languages.regular.syntax.terms import NOTHING, Chars, Repeat, Term

@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from unseen.languages.base import Bookmarks
+from unseen.languages.protocols import Bookmarks
 from unseen.languages.regular.sampling.bulk import MAX_RANKS, Array, ChanceTable, RankTable
 from unseen.languages.regular.sampling.word_graph import WordGraph
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import groupby, repeat
 
-from unseen.languages.base import Bookmarks
+from unseen.languages.protocols import Bookmarks
 from unseen.languages.regular.sampling.draws import shuffled
 from unseen.languages.regular.sampling.ranking import Ranking
 from unseen.languages.regular.sampling.word_graph import WordGraph

@@ -1,0 +1,56 @@
+"""Stronger assumptions, which give more values to someone who knows them to be true."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from unseen.advice.explanation import Explanation
+from unseen.advice.guess import guessed_pattern
+from unseen.classes.base import LanguageClass
+from unseen.classes.catalogue import Catalogue
+from unseen.classes.shapes import Shapes
+from unseen.classes.union import Union, parts_of
+from unseen.messages import listed
+
+MAX_GUESS_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """One way out of a shortage. `generate(examples, **remedy.arguments)` takes it."""
+
+    meaning: str
+    formats: LanguageClass[Any]
+    window: int | None = None
+    pattern: str | None = None
+    recognised: tuple[str, ...] = ()
+    """The candidates that stay in force, so that dates remain real and check digits right."""
+    enough: bool = True
+    """Whether it gives as many values as were asked for."""
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return {"formats": self.formats}
+
+    def __str__(self) -> str:
+        return self.meaning + ("" if self.enough else "; too few")
+
+
+def remedies(formats: LanguageClass[Any], found: Explanation[Any]) -> Iterator[Remedy]:
+    """A catalogue is the user's own assumption, so only `shapes` has anything to give up."""
+    shapes = next((part for part in parts_of(formats) if isinstance(part, Shapes)), None)
+    if shapes is None:
+        return
+    others = [part for part in parts_of(formats) if part is not shapes]
+    alphabet, budget = shapes.alphabet, shapes.budget
+    if shapes.window > 1:
+        narrower = Shapes(1, alphabet=alphabet, budget=budget)
+        yield Remedy("positions are independent", Union(narrower, *others), window=1)
+    recognised = tuple(one.name for one in found.formats + found.validators)
+    if names := [one.name for one in found.formats]:
+        which = listed(names) if len(names) == 1 else f"among {listed(names, most=2)}"
+        yield Remedy(f"the format is {which}", Union(*others), recognised=recognised)
+    if len(guess := guessed_pattern(found.evidence)) <= MAX_GUESS_LENGTH:
+        guessed = Union(Catalogue({guess: guess}, alphabet=alphabet, budget=budget), *others)
+        meaning = "a guess at the format: check it first"
+        yield Remedy(meaning, guessed, pattern=guess, recognised=recognised)

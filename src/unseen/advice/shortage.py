@@ -1,0 +1,65 @@
+"""Why there are too few values, and what would give more."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from unseen.advice.explanation import Explanation
+from unseen.advice.remedies import Remedy, remedies
+from unseen.advice.wording import Wording
+from unseen.classes.base import Hypotheses, hypotheses_of
+from unseen.errors import BudgetExceeded, Exhausted, UnseenError
+from unseen.issuing.batch import Batch
+from unseen.issuing.wanted import Wanted, surviving
+from unseen.languages.filtered import superset_of
+from unseen.languages.regular import Regular
+from unseen.messages import listed
+
+
+def explained(
+    error: Exhausted,
+    count: int,
+    batch: Batch[Any],
+    formats: Hypotheses[Any],
+    found: Explanation[Any],
+    wording: Wording,
+    notes: list[str],
+) -> Exhausted:
+    """The same shortage, with its causes and remedies."""
+    lines = [f"{error}" + f"; {wording.everything} what there is" * bool(error.available), *notes]
+    if not found.evidence and (found.open_ended or len(found.candidates) > 1):
+        lines.append(f"With no examples, a value must fit every format. {wording.add_examples}")
+        if found.open_ended:
+            return Exhausted("\n".join(lines), error.available)
+    try:
+        lines += _unwanted(batch.wanted, found, wording)
+        lines += ["It is held back by:", *found.bound_lines(), found.growth()]
+    except BudgetExceeded:  # the count stands, even if its cause is out of reach
+        lines.append(f"It is held back by some of the candidates: {listed(found.candidates)}.")
+    offers = list(_tried(formats, found, batch, count))
+    if offers:
+        typed = [wording.remedy(offer, index) for index, offer in enumerate(offers)]
+        width = max(map(len, typed))
+        heading = "A stronger assumption gives more, if you know it to be true"
+        lines.append(f"{heading}{wording.remedies_replace}:")
+        lines += (f"  {text:{width}}  {offer}" for text, offer in zip(typed, offers, strict=True))
+    return Exhausted("\n".join(lines), error.available, offers)
+
+
+def _unwanted(wanted: Wanted, found: Explanation[Any], wording: Wording) -> Iterator[str]:
+    if not isinstance(closure := superset_of(found.closure), Regular):
+        return
+    if wanted.lengths is not None and closure - wanted.lengths:
+        yield f"That counts only some lengths: widen {wording.lengths}."
+    if not wanted.raw and (closure & surviving(raw=True)) - surviving(raw=False):
+        yield "That leaves out empty values and outer spaces: --raw keeps them."
+
+
+def _tried(
+    formats: Hypotheses[Any], found: Explanation[Any], batch: Batch[Any], count: int
+) -> Iterator[Remedy]:
+    for remedy in remedies(formats, found):
+        with suppress(UnseenError):
+            closure = hypotheses_of(remedy.formats).closure(found.evidence, found.tolerance)
+            yield replace(remedy, enough=replace(batch, closure=closure).can_give(count))

@@ -1,0 +1,19 @@
+"""How advice names an option, which differs between Python and the command."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Wording:
+    tolerance: str = "tolerance={}"
+    everything: str = "n=None gives"
+    lengths: str = "min_length or max_length"
+    add_examples: str = "Give some."
+    remedy: Callable[[Any, int], str] = lambda remedy, index: f"**remedies[{index}].arguments"
+    """From a `Remedy` and its place in the list, what to type."""
+    remedies_replace: str = ""
+
+
+PYTHON = Wording()

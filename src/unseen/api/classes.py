@@ -1,0 +1,58 @@
+"""Classes from files, patterns and the names of built-ins."""
+
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+
+from unseen.advice.dimension import DimensionReport
+from unseen.budget import DEFAULT_BUDGET
+from unseen.classes.base import LanguageClass
+from unseen.classes.catalogue import Catalogue
+from unseen.classes.checks import Checks
+from unseen.classes.common import common_patterns
+from unseen.classes.dimension import Progress
+from unseen.classes.shapes import DEFAULT_WINDOW, Shapes
+from unseen.classes.union import Union
+from unseen.io.catalogues import merged_formats
+from unseen.languages.base import distinct
+
+BUILT_INS = ("shapes", "common", "checks")
+
+
+def load_catalogue(
+    *paths: str | PathLike[str],
+    patterns: Iterable[str] = (),
+    alphabet: str | None = None,
+    skip_unsupported: bool = False,
+    budget: int = DEFAULT_BUDGET,
+) -> Catalogue[str]:
+    """Merge CSV, TSV, JSON and TOML files, then `patterns` named by themselves, into one class."""
+    formats = merged_formats(map(Path, paths), distinct(patterns))
+    return Catalogue(formats, alphabet=alphabet, skip_unsupported=skip_unsupported, budget=budget)
+
+
+def load_class(
+    sources: Sequence[str],
+    patterns: Sequence[str],
+    window: int | None,
+    alphabet: str | None,
+    skip_unsupported: bool,
+    budget: int,
+) -> Union[str]:
+    """Each source is a built-in or a catalogue's file."""
+    formats = merged_formats([Path(one) for one in sources if one not in BUILT_INS], patterns)
+    for name, pattern in common_patterns().items() if "common" in sources else ():
+        formats[f"common: {name}" if name in formats else name] = pattern
+    classes: list[LanguageClass[str]] = []
+    if "shapes" in sources:
+        classes.append(Shapes(window or DEFAULT_WINDOW, alphabet=alphabet, budget=budget))
+    if formats:
+        skip = skip_unsupported
+        classes.append(Catalogue(formats, alphabet=alphabet, skip_unsupported=skip, budget=budget))
+    if "checks" in sources:
+        classes.append(Checks(alphabet=alphabet, budget=budget))
+    return Union(*classes)
+
+
+def analyze(formats: Union[str], progress: Progress) -> DimensionReport:
+    return DimensionReport(formats, formats.analyze(progress))

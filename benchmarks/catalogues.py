@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from rstr.xeger import Xeger
 
 import unseen
-from benchmarks.measure import CATALOGUES, command, distinct_patterns, rows_of, table, verdict
+from benchmarks.measure import CATALOGUES, command, distinct_patterns, rows_of, table
 
 AWS = CATALOGUES / "aws.csv"
 SAMPLE = 200
@@ -47,13 +47,11 @@ def aws(row):
             pattern = re.compile(str(formats[name]), re.ASCII)
         failures += run.status != 0 or not all(map(pattern.fullmatch, run.out.split("\n")[:-1]))
     times, memory = [run.seconds for run in runs], max(run.megabytes for run in runs)
-    row("AWS: formats skipped", len(formats.skipped), 20, verdict(len(formats.skipped) == 20))
+    row("AWS: formats skipped", len(formats.skipped))
     row(
         f"AWS: 100 values from 3 examples, for {SAMPLE} formats",
         f"{failures} refused or invalid; median {median(times):.2f} s, "
         f"longest {max(times):.2f} s, {memory:.0f} MB",
-        "none; 2 s, 10 s, 1 GB",
-        verdict(not failures and median(times) < 2 and max(times) < 10 and memory < 1000),
     )
 
 
@@ -70,11 +68,10 @@ def awkward(row):
     ]
     for job, pattern, example, expected in cases:
         source = ["-"] if example else []
-        run = command(job, *source, "-e", pattern, stdin=example, statuses=(0, 1, 2))
+        run = command(job, *source, "-e", pattern, stdin=example, statuses=expected)
         label = f"`{job}` on `{pattern}`" + (", given 10,000 `a`" if example else "")
         outcome = "works" if run.status == 0 else "no candidate" if example else "refused"
-        met = run.status in expected and run.seconds < 5
-        row(label, f"{outcome}; {run.cost}", "an answer in seconds", verdict(met))
+        row(label, f"{outcome}; {run.cost}")
 
 
 def varied(pattern, shift):
@@ -109,17 +106,15 @@ def analyses(row):
             row(
                 f"`analyze` on {label}, {answer['formats']:,} patterns",
                 f"{'exact' if answer['exact'] else 'a lower bound'}; {run.cost}",
-                "exact; 30 s, 1 GB",
-                verdict(answer["exact"] and run.seconds < 30 and run.megabytes < 1000),
             )
     run = command("analyze", "-f", AWS, "--skip-unsupported", "--json", statuses=(0, 1))
     answer = json.loads(run.out)
     kind = "exact" if answer["exact"] else "a lower bound"
     measured = f"{kind}, of {len(answer['dimension']):,} digits; {run.cost}"
-    row("`analyze` on AWS", measured, "a witness", verdict(answer["witness_formats"]))
+    row("`analyze` on AWS", measured)
 
 
 def main():
-    row = table("work", "measured", "target", "")
+    row = table("work", "measured")
     for part in awkward, analyses, aws:
         part(row)

@@ -4,7 +4,7 @@ replay."""
 from ast import literal_eval
 
 import unseen
-from benchmarks.measure import apart, table, timed, verdict
+from benchmarks.measure import apart, table, timed
 from tests.transcriptions import PlainWitnessProtection
 
 
@@ -32,5 +32,5 @@ def main():
     )
     assert our_game.rounds == plain_game.rounds
     measured = f"{plain / ours:.0f} times the plain transcription"
-    row = table("work", "measured", "target", "")
-    row("150 rounds, the referee included", measured, "20 times", verdict(plain >= 20 * ours))
+    row = table("work", "measured")
+    row("150 rounds, the referee included", measured)

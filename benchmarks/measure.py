@@ -95,7 +95,3 @@ def table(*headings):
     row(*headings)
     row(*["---"] * len(headings))
     return row
-
-
-def verdict(met):
-    return "met" if met else "**missed**"

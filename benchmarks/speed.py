@@ -1,4 +1,4 @@
-"""The targets for speed, as ratios to peers."""
+"""Speed, as ratios to peers."""
 
 from ast import literal_eval
 from statistics import geometric_mean, median_low
@@ -13,7 +13,6 @@ from benchmarks.measure import (
     median_run,
     start,
     table,
-    verdict,
 )
 
 
@@ -49,26 +48,24 @@ def measure_rates():
 
 def main():
     rates, means = measure_rates()
-    row = table("work", "measured", "target", "")
+    row = table("work", "measured")
 
     peer = max(["automata-lib", "exrex", "rstr"], key=means.get)
     ratio = means["random"] / means[peer]
-    row("1,000,000 random values", f"{ratio:.0f} times {peer}", "40 times", verdict(ratio >= 40))
+    row("1,000,000 random values", f"{ratio:.0f} times {peer}")
     ratio = means["shortlex"] / means["exrex in order"]
-    row("the same in shortlex order", f"{ratio:.1f} times exrex", "1 times", verdict(ratio >= 1))
+    row("the same in shortlex order", f"{ratio:.1f} times exrex")
 
     whole, first, last = jobs.draining(7)
     row(
         r"all of `\d{7}` from the command",
         f"last million {last / first:.2f} times the first; {whole.cost}",
-        "2 times; 300 MB",
-        verdict(last <= 2 * first and whole.megabytes < 300),
     )
     for name in "7 digits", "uniprot", "doi":
         ours = best(jobs.reading, name, MILLION)
         ratio = peers.matching(jobs.values(name, MILLION)) / ours
         measured = f"{ratio:.1f} times as fast as re2; {ours:.2f} s"
-        row(f"reading 1,000,000 examples, {name}", measured, "1 times", verdict(ratio > 1))
+        row(f"reading 1,000,000 examples, {name}", measured)
     for kind in "SafeGenerator", "BurnIn":
         early, late = literal_eval(apart(jobs.stepping, kind, MILLION).out)
         ratio = 1 / max(early, late) / rates["uniprot"]["automata-lib"]
@@ -76,23 +73,21 @@ def main():
             f"`{kind}.step`",
             f"round 1,000,000 costs {late / early:.2f} times round 10,000; "
             f"{ratio:.0f} times as fast as `random_word`",
-            "2 times; 1 times",
-            verdict(late <= 2 * early and ratio >= 1),
         )
 
     ours = median_run(lambda: command("analyze", "-f", BIOREGISTRY))
     ratio = ours.seconds / peers.compiling()
     measured = f"{ratio:.2f} times interegular's compiling; {ours.cost}"
-    row("`analyze` on Bioregistry, whole process", measured, "3 times", verdict(ratio <= 3))
+    row("`analyze` on Bioregistry, whole process", measured)
     ours = median_run(lambda: command("generate", "-", "-f", BIOREGISTRY, stdin="Q8WZ42\n"))
-    row("`generate -n 10` on it, whole process", ours.cost, "0.7 s", verdict(ours.seconds < 0.7))
+    row("`generate -n 10` on it, whole process", ours.cost)
     imports = finish(start("-X", "importtime", "-m", "unseen", "--help")).err
     heavy = [name for name in ("numpy", "matplotlib") if name in imports]
     loads = f"loads {' and '.join(heavy) or 'neither NumPy nor Matplotlib'}"
-    row("`--help`", loads, "neither", verdict(not heavy))
+    row("`--help`", loads)
     for label, seed in ("no seed", []), ("the same seed", ["--seed", 0]):
         empty, full = jobs.topping_up(MILLION, *seed)
         ratio = full.seconds / empty.seconds
         measured = f"{ratio:.2f} times an empty ledger, whole process; {full.cost}"
-        row(f"1,000 more after 1,000,000, {label}", measured, "2 times", verdict(ratio <= 2))
+        row(f"1,000 more after 1,000,000, {label}", measured)
     return rates

@@ -3,7 +3,7 @@
 from unseen.advice.explanation import Explanation
 from unseen.advice.remedies import Remedy
 from unseen.api.classes import load_catalogue
-from unseen.api.values import explain, generate, guard
+from unseen.api.jobs import explain, generate, guard
 from unseen.classes.base import Hypotheses, LanguageClass
 from unseen.classes.catalogue import Catalogue
 from unseen.classes.checks import Checks
@@ -11,6 +11,7 @@ from unseen.classes.common import common_formats
 from unseen.classes.dimension import Analysis
 from unseen.classes.findings import Candidate, Findings
 from unseen.classes.from_closure import FromClosure
+from unseen.classes.rules import Rules
 from unseen.classes.shapes import Shapes
 from unseen.classes.union import Union, default_class
 from unseen.errors import (
@@ -103,6 +104,7 @@ __all__ = [
     "Remedy",
     "Resumable",
     "Round",
+    "Rules",
     "SafeGenerator",
     "Sampled",
     "Scripted",

@@ -23,6 +23,10 @@ class BudgetExceeded(UnseenError):
     """An exact answer would take more steps than the budget allows."""
 
 
+class TooLarge(UnseenError):
+    """An input is past a stated limit."""
+
+
 class NoCandidate(UnseenError):
     """No hypothesis holds every example.
 

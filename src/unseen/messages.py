@@ -32,6 +32,15 @@ def listed(names: Sequence[str], most: int = 5) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def listed_plainly(texts: Sequence[str], last: str = "and", width: int = 40) -> str:
+    """
+    >>> listed_plainly(["S", "M", "XL"], "or")
+    'S, M or XL'
+    """
+    shown = [shortened(text.removeprefix("\0"), width) for text in texts]
+    return f" {last} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]])) or "nothing"
+
+
 def digits(size: int | float) -> str:
     """The exact size. `str` refuses an integer past 4,300 digits."""
     if size == math.inf:

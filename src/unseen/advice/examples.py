@@ -8,6 +8,7 @@ from typing import Any, Generic
 from unseen.errors import NoCandidate, UnseenError
 from unseen.languages.base import Item, all_of_type
 from unseen.messages import quoted
+from unseen.text_table import NULL
 
 MAX_VALUE_LENGTH = 20_000
 
@@ -21,13 +22,15 @@ class Examples(Generic[Item]):
     raw: bool = True
     """Whether reading keeps outer spaces and empty lines."""
 
-    def __init__(self, given: Iterable[Item]) -> None:
-        self.given = listed_items(given, "examples")
+    def __init__(self, given: Iterable[Item], nulls: bool = False) -> None:
+        """With `nulls` they are a frame's column as text, whose nulls are no examples."""
+        self.given, self._nulls = listed_items(given, "examples"), nulls
 
     @cached_property
     def values(self) -> list[Item]:
         """Each example once, in order."""
-        return list(dict.fromkeys(self.given))
+        values = dict.fromkeys(self.given)
+        return [value for value in values if value != NULL] if self._nulls else list(values)
 
     @property
     def headings(self) -> Collection[Item]:

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, cast
 
+from unseen.advice.examples import Examples
 from unseen.classes.findings import Candidate, Findings, languages
 from unseen.languages.base import Item, essential, intersection, is_empty, known_size, lacking
-from unseen.languages.filtered import Filtered, superset_of
-from unseen.languages.protocols import Algebra, Size
+from unseen.languages.filtered import Filtered, is_exact, superset_of
+from unseen.languages.protocols import Algebra, Language, Size
 from unseen.languages.regular import Regular
-from unseen.messages import counted, digits, listed, rounded, shortened
+from unseen.messages import counted, digits, listed, listed_plainly, rounded, shortened, visible
 
 MAX_PATTERN_SHOWN = 2000
+_MOST_RULES = 20
 
 
 @dataclass(frozen=True)
@@ -35,21 +37,41 @@ class Explanation(Generic[Item]):
     """What `explain` gives. Each part is worked out only when it is asked for."""
 
     def __init__(
-        self, evidence: Sequence[Item], findings: Findings[Item], total: int, tolerance: int
+        self,
+        given: Examples[Item],
+        evidence: Sequence[Item],
+        findings: Findings[Item],
+        total: int,
+        tolerance: int,
     ) -> None:
         self.evidence, self.findings, self.tolerance = evidence, findings, tolerance
-        self.closure = findings.closure
+        self.closure, self._given = findings.closure, given
         self.examples = len(evidence)
         """The number of distinct examples."""
         self.candidates = findings.names
-        self.exact = not isinstance(self.closure, Filtered)
+        self.exact = is_exact(self.closure)
         """False where tests filter further, so that the size and pattern are a superset's."""
         self._total = total
-        self._superset = superset_of(self.closure)
         single = [one for one in findings.candidates if one.single]
         self.open_ended = [one for one in findings.candidates if not one.single]
         self.validators = [one for one in single if isinstance(one.language, Filtered)]
         self.formats = [one for one in single if not isinstance(one.language, Filtered)]
+
+    @property
+    def rules(self) -> list[dict[str, Any]]:
+        """The notable ones, where the class has any."""
+        return [rule.to_dict() for rule in self.findings.rules]
+
+    @property
+    def near_misses(self) -> dict[str, list[str]]:
+        """What would hold but for one or two examples, with the places of those."""
+        misses = self.findings.near_misses
+        places = self._given.places(one for few in misses.values() for one in few)
+        return {name: [places[one] for one in few] for name, few in misses.items()}
+
+    @property
+    def _superset(self) -> Language[Item]:
+        return superset_of(self.closure)
 
     @cached_property
     def size(self) -> Size | None:
@@ -93,7 +115,7 @@ class Explanation(Generic[Item]):
         line += f"assuming that the true format {' or '.join(ways)}"
         if self.tolerance:
             line += f", and at most {counted(self.tolerance, 'wrong example')}"
-        return line
+        return "; ".join([line, *self.findings.caveats])
 
     @cached_property
     def needed(self) -> list[Bound]:
@@ -120,6 +142,7 @@ class Explanation(Generic[Item]):
             + (f", if the true format {one.assumption}" if one.assumption else "")
             for one in self.open_ended
         ]
+        lines += (f"    {visible(str(rule))}" for rule in self.findings.rules[1:_MOST_RULES])
         validators = (Bound([one.name], one.description) for one in self.validators)
         return [*lines, *map(str, self.needed), *map(str, validators)]
 
@@ -144,9 +167,16 @@ class Explanation(Generic[Item]):
             "fresh": None if self.fresh is None else digits(self.fresh),
             "pattern": self.pattern,
             "exact": self.exact,
+            **(
+                {"rules": self.rules, "near_misses": self.near_misses}
+                if "rules" in self.candidates
+                else {}
+            ),
         }
 
     def __str__(self) -> str:
+        if self.candidates == ["rules"]:
+            return "\n".join(self._rule_lines())
         others = len(self.formats) - sum(len(bound.names) for bound in self.needed)
         lines = [
             f"Examples    {self.examples:,} distinct",
@@ -165,9 +195,29 @@ class Explanation(Generic[Item]):
     def __repr__(self) -> str:
         return f"<Explanation of {counted(self.examples, 'example')}: {listed(self.candidates)}>"
 
-    def _closure_lines(self) -> list[str]:
+    def _rule_lines(self) -> list[str]:
+        near = (
+            f"{name}, but for {listed_plainly(places)}" for name, places in self.near_misses.items()
+        )
+        rules = list(map(str, self.findings.rules))
+        sections = {
+            "Rules:": rules[:_MOST_RULES]
+            + [f"and {len(rules) - _MOST_RULES} more, which --json gives"]
+            * (len(rules) > _MOST_RULES),
+            "Rules that nearly hold:": list(near),
+            "Note:": self.findings.caveats,
+        }
+        lines = [
+            f"Examples    {self.examples:,} distinct",
+            *self._closure_lines(with_pattern=False),
+        ]
+        for title, own in sections.items():
+            lines += [title, *(f"  {visible(line)}" for line in own)] * bool(own)
+        return lines
+
+    def _closure_lines(self, with_pattern: bool = True) -> list[str]:
         lines = []
-        if (pattern := self.pattern) is not None:
+        if with_pattern and (pattern := self.pattern) is not None:
             if len(pattern) > MAX_PATTERN_SHOWN:
                 pattern = f"a pattern of {len(pattern):,} characters, which --json gives"
             lines.append(f"Closure     {pattern}")

@@ -8,8 +8,10 @@ from unseen.advice.explanation import Explanation
 from unseen.advice.guess import guessed_pattern
 from unseen.classes.base import LanguageClass
 from unseen.classes.catalogue import Catalogue
+from unseen.classes.rules import Rules
 from unseen.classes.shapes import Shapes
 from unseen.classes.union import Union, parts_of
+from unseen.errors import UnseenError
 from unseen.messages import listed
 
 MAX_GUESS_LENGTH = 200
@@ -23,6 +25,7 @@ class Remedy:
     formats: LanguageClass[Any]
     window: int | None = None
     pattern: str | None = None
+    extend: bool = False
     recognised: tuple[str, ...] = ()
     """The candidates that stay in force, so that dates remain real and check digits right."""
     enough: bool = True
@@ -37,15 +40,17 @@ class Remedy:
 
 
 def remedies(formats: LanguageClass[Any], found: Explanation[Any]) -> Iterator[Remedy]:
-    """A catalogue is the user's own assumption, so only `shapes` has anything to give up."""
-    shapes = next((part for part in parts_of(formats) if isinstance(part, Shapes)), None)
-    if shapes is None:
+    """A catalogue is the user's own assumption, so only `rules` and `shapes` can give way."""
+    learning = [part for part in parts_of(formats) if isinstance(part, Rules | Shapes)]
+    others = [part for part in parts_of(formats) if not isinstance(part, Rules | Shapes)]
+    if not learning:
         return
-    others = [part for part in parts_of(formats) if part is not shapes]
-    alphabet, budget = shapes.alphabet, shapes.budget
-    if shapes.window > 1:
+    own, alphabet, budget = learning[0], learning[0].alphabet, learning[0].budget
+    if isinstance(own, Rules) and not own.extend:
+        yield Remedy("go on past the largest example", extended(formats), extend=True)
+    if isinstance(own, Shapes) and own.window > 1:
         narrower = Shapes(1, alphabet=alphabet, budget=budget)
-        yield Remedy("positions are independent", Union(narrower, *others), window=1)
+        yield Remedy("positions are independent", Union(narrower, *learning[1:], *others), window=1)
     recognised = tuple(one.name for one in found.formats + found.validators)
     if names := [one.name for one in found.formats]:
         which = listed(names) if len(names) == 1 else f"among {listed(names, most=2)}"
@@ -54,3 +59,17 @@ def remedies(formats: LanguageClass[Any], found: Explanation[Any]) -> Iterator[R
         guessed = Union(Catalogue({guess: guess}, alphabet=alphabet, budget=budget), *others)
         meaning = "a guess at the format: check it first"
         yield Remedy(meaning, guessed, pattern=guess, recognised=recognised)
+
+
+def extended(formats: LanguageClass[Any]) -> LanguageClass[Any]:
+    """The same class, in which counters and ranges may go on."""
+    parts = parts_of(formats)
+    if not any(isinstance(part, Rules) for part in parts):
+        raise UnseenError("only the class rules has ranges to extend, and it is not in use")
+    parts = [
+        Rules(extend=True, alphabet=part.alphabet, budget=part.budget)
+        if isinstance(part, Rules)
+        else part
+        for part in parts
+    ]
+    return Union(*parts) if parts[1:] else parts[0]

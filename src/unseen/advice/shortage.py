@@ -3,18 +3,22 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from unseen.advice.explanation import Explanation
 from unseen.advice.remedies import Remedy, remedies
 from unseen.advice.wording import Wording
 from unseen.classes.base import Hypotheses, hypotheses_of
-from unseen.errors import BudgetExceeded, Exhausted, UnseenError
+from unseen.errors import BudgetExceeded, Exhausted, TooLarge, UnseenError
 from unseen.issuing.batch import Batch
 from unseen.issuing.wanted import Wanted, surviving
+from unseen.languages.base import seeded_order
 from unseen.languages.filtered import superset_of
 from unseen.languages.regular import Regular
 from unseen.messages import listed
+
+_LOOKED_AT = 200  # values
 
 
 def explained(
@@ -27,7 +31,11 @@ def explained(
     notes: list[str],
 ) -> Exhausted:
     """The same shortage, with its causes and remedies."""
-    lines = [f"{error}" + f"; {wording.everything} what there is" * bool(error.available), *notes]
+    lines = [
+        f"{error}"
+        + f"; {wording.everything.format(error.available)} what there is" * bool(error.available),
+        *notes,
+    ]
     if not found.evidence and (found.open_ended or len(found.candidates) > 1):
         lines.append(f"With no examples, a value must fit every format. {wording.add_examples}")
         if found.open_ended:
@@ -59,7 +67,21 @@ def _unwanted(wanted: Wanted, found: Explanation[Any], wording: Wording) -> Iter
 def _tried(
     formats: Hypotheses[Any], found: Explanation[Any], batch: Batch[Any], count: int
 ) -> Iterator[Remedy]:
+    """Those whose values look like the examples: with real dates near theirs, and no new word."""
     for remedy in remedies(formats, found):
         with suppress(UnseenError):
             closure = hypotheses_of(remedy.formats).closure(found.evidence, found.tolerance)
-            yield replace(remedy, enough=replace(batch, closure=closure).can_give(count))
+            trial = replace(batch, closure=closure)
+            enough = trial.can_give(count)
+            if (enough or not remedy.extend) and (remedy.extend or _look_right(trial, found)):
+                yield replace(remedy, enough=enough)
+
+
+def _look_right(trial: Batch[Any], found: Explanation[Any]) -> bool:
+    from unseen.rules.values import ValueRules
+
+    try:
+        learnt = ValueRules(found.evidence, found.tolerance, extend=False)
+    except TooLarge:
+        return True
+    return learnt.resemble(list(islice(seeded_order(trial.language, 0, trial.like), _LOOKED_AT)))

@@ -9,6 +9,11 @@ from typing import Any
 class Wording:
     tolerance: str = "tolerance={}"
     everything: str = "n=None gives"
+    so_many: str = "n={} gives"
+    extend: str = "extend=True"
+    rules_only: str = "formats=Rules()"
+    reuse: str = "reuse={!r}"
+    columns: str = "columns="
     lengths: str = "min_length or max_length"
     add_examples: str = "Give some."
     remedy: Callable[[Any, int], str] = lambda remedy, index: f"**remedies[{index}].arguments"

@@ -1,49 +1,27 @@
-"""`generate`, `explain` and `guard`."""
+"""The jobs on single values."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Set
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence, Set, Sized
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any, cast
 
-from unseen.advice.examples import Examples, checked_iterable, taken_items
-from unseen.advice.explanation import Explanation
+from unseen.advice.remedies import extended
 from unseen.advice.shortage import explained
-from unseen.api.study import Study, study
-from unseen.classes.base import LanguageClass
-from unseen.errors import Exhausted
+from unseen.api.default import Default, Leniency
+from unseen.api.study import Study
+from unseen.classes.base import hypotheses_of
+from unseen.classes.rules import RuleFindings
+from unseen.errors import Exhausted, UnseenError, warn
 from unseen.issuing.batch import Batch, Order
-from unseen.issuing.issued import Issued
-from unseen.issuing.proposals import ProposalFilter
+from unseen.issuing.proposals import Guarded, ProposalFilter
 from unseen.issuing.wanted import Wanted
-from unseen.languages.base import Item
+from unseen.languages.base import Item, lacking, size_of
+from unseen.languages.filtered import superset_of
+from unseen.messages import counted
 
-
-def generate(
-    examples: Iterable[Item],
-    formats: LanguageClass[Item] | None = None,
-    n: int | None = 10,
-    *,
-    seed: int | None = None,
-    order: Order = "like",
-    min_length: int = 0,
-    max_length: int | None = None,
-    tolerance: int = 0,
-    exclude: Iterable[Item] = (),
-    ledger: Issued[Item] | None = None,
-) -> list[Item]:
-    r"""`n` distinct values of the closure that are not examples, or all of them if `n` is None.
-
-    Raises `Exhausted` if there are fewer. Without `formats`, the class is `default_class()`.
-
-    >>> from unseen import Catalogue
-    >>> formats = Catalogue({"order": r"ORD-\d{6}", "sku": r"[A-Z]{3}-\d+"})
-    >>> generate(["ORD-000001"], formats, n=2, order="shortlex")
-    ['ORD-000000', 'ORD-000002']
-    >>> generate(["A12", "B13", "B24"], n=None, order="shortlex")
-    ['A13', 'B12']
-    """
-    found = study(Examples(examples), formats, tolerance, ledger)
-    excluded = taken_items(exclude)
-    return list(new_values(found, n, seed, order, min_length, max_length, excluded, held=True))
+_NEARLY_SPENT = 100  # a closure that may be this many times a run is not searched for another
+_MOST_SEARCHED = 50_000
 
 
 def new_values(
@@ -67,73 +45,66 @@ def new_values(
         seed=seed,
         ledger=found.ledger,
     )
+    wording = found.wording
     try:
-        return batch.values(n, held)
+        if isinstance(found.formats, Default) and explanation.evidence:
+            wording = replace(wording, everything=wording.so_many)
+            return cast(Iterable[Item], _by_default(cast(Any, found), cast(Any, batch), n, held))
+        return _noting_the_last(found, batch, n, held)
     except Exhausted as error:
-        notes = found.notes
+        notes = found.notes + list(explanation.findings.caveats)
         if excluded or found.ledger is not None:
             notes.insert(0, "That leaves out the values that are excluded or in the ledger.")
-        raise explained(
-            error, n or 0, batch, found.formats, explanation, found.wording, notes
-        ) from None
+        raise explained(error, n or 0, batch, found.formats, explanation, wording, notes) from None
 
 
-def explain(
-    examples: Iterable[Item], formats: LanguageClass[Item] | None = None, tolerance: int = 0
-) -> Explanation[Item]:
-    r"""What the examples establish. Its `str()` is the text of the command.
-
-    >>> from unseen import Catalogue
-    >>> found = explain(["A1"], Catalogue({"bin": r"[AB]\d", "seat": r"[A-Z][1-3]"}))
-    >>> found.candidates, found.pattern, found.size, found.fresh
-    (['bin', 'seat'], '[AB][123]', 6, 5)
-    """
-    return study(Examples(examples), formats, tolerance).explanation
-
-
-class Guarded(Iterator[Item]):
-    """The proposals that pass, as they arrive. Its `str()` sums up what has happened so far."""
-
-    def __init__(
-        self, found: Study[Item], batches: Iterable[Iterable[Item]], excluded: Set[Item]
-    ) -> None:
-        shown = {*found.examples.values, *found.examples.headings}
-        taken = {"among the examples": shown, "excluded": excluded}
-        self._filter: ProposalFilter[Item] = ProposalFilter(set(), taken, found.ledger)
-        self.batches = (self._filter.release(one, found.explanation.closure) for one in batches)
-        self._passed = chain.from_iterable(self.batches)
-
-    @property
-    def released(self) -> int:
-        return self._filter.released
-
-    @property
-    def dropped(self) -> Counter[str]:
-        """The other proposals, by cause."""
-        return self._filter.dropped
-
-    def __next__(self) -> Item:
-        return next(self._passed)
-
-    def __str__(self) -> str:
-        return str(self._filter)
-
-
-def guard(
-    examples: Iterable[Item],
-    proposals: Iterable[Item],
-    formats: LanguageClass[Item] | None = None,
-    *,
-    tolerance: int = 0,
-    exclude: Iterable[Item] = (),
-    ledger: Issued[Item] | None = None,
+def guarded_values(
+    found: Study[Item], batches: Iterable[Sequence[Item]], excluded: Set[Item]
 ) -> Guarded[Item]:
-    r"""An iterator over the proposals that are in the closure and new, each once.
+    shown = {*found.examples.values, *found.examples.headings}
+    taken = {"among the examples": shown, "excluded": excluded}
+    proposals: ProposalFilter[Item] = ProposalFilter(set(), taken, found.ledger)
+    outside: Any = partial(lacking, found.explanation.closure)
+    if isinstance(found.formats, Default):
+        outside = Leniency(found.formats, cast(Any, found.explanation), found.wording).lacking
+    return Guarded((proposals.release(batch, outside) for batch in batches), proposals.tally)
 
-    >>> from unseen import Catalogue
-    >>> list(guard(["A1"], ["A7", "oops", "A7", "A1"], Catalogue({"code": r"A\d"})))
-    ['A7']
-    """
-    found = study(Examples(examples), formats, tolerance, ledger)
-    # One at a time, so that no proposal is asked for, or recorded, before it is wanted.
-    return Guarded(found, zip(checked_iterable(proposals, "proposals")), taken_items(exclude))
+
+def _by_default(found: Study[str], batch: Batch[str], n: int | None, held: bool) -> Iterable[str]:
+    """The rules first. `--all` keeps to what the former default listed, as theirs can be vast."""
+    leniency = Leniency(cast(Default, found.formats), found.explanation, found.wording)
+    closure = leniency.former if n is None else None
+    if n is not None:
+        try:
+            return _noting_the_last(found, batch, n, held)
+        except Exhausted as error:
+            if n > _MOST_SEARCHED and n > error.available + size_of(superset_of(leniency.former)):
+                raise
+
+    def extending_helps() -> bool:
+        with suppress(UnseenError):
+            evidence, tolerance = found.explanation.evidence, found.explanation.tolerance
+            wider = hypotheses_of(extended(found.formats)).closure(evidence, tolerance)
+            return n is not None and replace(batch, closure=wider).can_give(n)
+        return False
+
+    lenient = replace(batch, closure=leniency.lenient if closure is None else closure)
+    values: Iterator[str] = leniency.watched(lenient.values(n, held), extending_helps)
+    return values if n is None else list(values)
+
+
+def _noting_the_last(
+    found: Study[Item], batch: Batch[Item], n: int | None, held: bool
+) -> Iterable[Item]:
+    """The rules can run out where a user would not expect it, so the last full run says so."""
+    values, findings = batch.values(n, held), found.explanation.findings
+    if n and n <= _MOST_SEARCHED and isinstance(findings, RuleFindings):
+        issued = len(found.ledger) if isinstance(found.ledger, Sized) else 0
+        if findings.learnt.rough_size < _NEARLY_SPENT * n + 10 * (len(batch.taken) + issued):
+            values = list(values)
+            with suppress(UnseenError):
+                if (left := replace(batch, taken={*batch.taken, *values}).count_up_to(n)) < n:
+                    warn(
+                        f"this leaves {counted(left, 'fresh value')}, too few for another such run"
+                    )
+    return values

@@ -117,6 +117,9 @@ def _named(extra: Mapping[str, Validator] | Iterable[Validator]) -> list[tuple[s
 def _passes(module: str, text: str) -> object:
     """People group digits as they please, and the bare algorithms take no separators."""
     bare = text.translate(_SEPARATORS)
+    # 00, 01 and 99 pass the test of an IBAN, but its standard computes 97, 98 and 02 for them.
+    if module == "iban" and bare[2:4] in ("00", "01", "99"):
+        return False
     return 1 < len(bare) <= MAX_CHECKED_LENGTH and bare.isascii() and _validator(module)(bare)
 
 

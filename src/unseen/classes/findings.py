@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic
+from typing import Any, Generic
 
 from unseen.errors import NoCandidate
 from unseen.languages.base import Item
@@ -30,6 +30,11 @@ class Findings(Generic[Item]):
 
     `near_misses` names hypotheses that are ruled out by very few examples, with those examples.
     """
+
+    rules: Sequence[Any] = ()
+    """The notable ones, for a class that has any, each with its `text`, `columns` and `support`."""
+    caveats: Sequence[str] = ()
+    """Where the class's assumption is in doubt."""
 
     def __init__(
         self,

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import cast
+from typing import Any, cast
 
 from unseen.budget import DEFAULT_BUDGET
 from unseen.classes.base import Hypotheses, LanguageClass, hypotheses_of
@@ -98,6 +98,14 @@ class _Joined(Findings[Item]):
         self.parts = {index: part for index, part in parts.items() if part.candidates}
         """The findings of the classes that still have a candidate, by their place in the union."""
 
+    @property
+    def rules(self) -> list[Any]:  # type: ignore[override]
+        return [rule for part in self.parts.values() for rule in part.rules]
+
+    @property
+    def caveats(self) -> list[str]:  # type: ignore[override]
+        return [caveat for part in self.parts.values() for caveat in part.caveats]
+
     def suspicion(self, example: Item) -> float:
         return sum(part.suspicion(example) for part in self.parts.values())
 
@@ -109,7 +117,7 @@ def parts_of(formats: LanguageClass[Item]) -> list[LanguageClass[Item]]:
 def default_class(
     window: int = DEFAULT_WINDOW, *, alphabet: str | None = None, budget: int = DEFAULT_BUDGET
 ) -> Union[str]:
-    """`shapes`, `common` and `checks` together."""
+    """`shapes`, `common` and `checks` together: the class of `stream` when none is named."""
     return Union(
         Shapes(window, alphabet=alphabet, budget=budget),
         common_formats(alphabet=alphabet, budget=budget),

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import islice, repeat
 from typing import Any, TypeGuard
 
@@ -12,7 +13,7 @@ from unseen.generators.base import Generator, checked_generator, step_silently
 from unseen.generators.safe import SafeGenerator
 from unseen.issuing.issued import Issued
 from unseen.issuing.proposals import ProposalFilter
-from unseen.languages.base import Item
+from unseen.languages.base import Item, lacking
 from unseen.messages import quoted
 
 DEFAULT_TRIES = 10
@@ -53,17 +54,17 @@ class Guard(SafeGenerator[Item]):
     @property
     def released(self) -> int:
         """The rounds whose output was a proposal."""
-        return self._filter.released
+        return self._filter.tally.released
 
     @property
     def dropped(self) -> Counter[str]:
         """The other proposals, by cause."""
-        return self._filter.dropped
+        return self._filter.tally.dropped
 
     def step(self, example: Item) -> Item:
         super().step_silently(example)
         for proposal in islice(self._proposals(example), self.tries):
-            if self._filter.release([proposal], self._evidence.closure):
+            if self._filter.release([proposal], partial(lacking, self._evidence.closure)):
                 self.exhausted = False
                 return proposal
         self.fallbacks += 1

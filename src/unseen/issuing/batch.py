@@ -13,7 +13,7 @@ from unseen.errors import Exhausted, UnseenError
 from unseen.issuing.issued import Issued
 from unseen.issuing.wanted import Wanted
 from unseen.languages.base import Item, resumed, size_of
-from unseen.languages.filtered import Filtered, superset_of
+from unseen.languages.filtered import Filtered, is_exact, superset_of
 from unseen.languages.protocols import Bookmarks, Counted, Language
 from unseen.messages import counted, quoted
 
@@ -71,11 +71,16 @@ class Batch(Generic[Item]):
         trial = replace(self, taken=self._used(), ledger=None)
         try:
             if not trial._count_first(n):
-                replace(trial, closure=superset_of(self.closure)).values(n)
+                replace(trial, closure=superset_of(self.closure), order="shortlex").values(n)
                 trial.values(min(n, _TRIED_FOR_ADVICE))
         except Exhausted:
             return False
         return True
+
+    def count_up_to(self, most: int) -> int:
+        """How many values are left, by drawing them."""
+        trial = replace(self, taken=self._used(), ledger=None)
+        return sum(1 for _ in islice(trial._drawn({}), most))
 
     def _used(self) -> Set[Item]:
         """Reads the whole ledger, so it is only for a shortage."""
@@ -117,7 +122,7 @@ class Batch(Generic[Item]):
         superset = superset_of(self.language)
         if not isinstance(superset, Counted):
             return False
-        exact, size = superset is self.language, superset.size_up_to(n + len(self.taken))
+        exact, size = is_exact(self.language), superset.size_up_to(n + len(self.taken))
         if size == n + len(self.taken) or (not exact and size <= _FILTERED_TO_COUNT):
             return exact
         if size - sum(map(superset.__contains__, self.taken)) >= n:

@@ -1,14 +1,61 @@
 """Letting through the proposals that are certain to be valid, and new."""
 
 from collections import Counter
-from collections.abc import Container, Hashable, Iterable, Mapping
-from typing import Generic
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any, Generic, TypeVar
 
 from unseen.issuing.issued import Issued
 from unseen.languages.base import Item
 from unseen.messages import counted
 
 OUTSIDE, REPEATED, ISSUED = "outside the closure", "repeated", "already issued"
+
+Proposal = TypeVar("Proposal")
+
+
+@dataclass
+class Counts:
+    released: int = 0
+    dropped: Counter[str] = field(default_factory=Counter)
+
+    def __str__(self) -> str:
+        causes = [f"{count:,} {cause}" for cause, count in self.dropped.most_common()]
+        total = counted(self.released + self.dropped.total(), "proposal")
+        # Rules have commas of their own, so they get a line each.
+        listed = (
+            "".join(f"\n  {one}" for one in causes)
+            if any(":" in one for one in causes)
+            else " " + ", ".join(causes)
+        )
+        return f"released {self.released:,} of {total}; dropped{listed if causes else ' none'}"
+
+
+class Guarded(Iterator[Proposal]):
+    """The proposals that pass, as they arrive. Its `str()` sums up what has happened so far."""
+
+    def __init__(self, batches: Iterable[list[Proposal]], tally: Counts) -> None:
+        self.batches, self._tally = iter(batches), tally
+        self._passed = chain.from_iterable(self.batches)
+
+    @property
+    def released(self) -> int:
+        return self._tally.released
+
+    @property
+    def dropped(self) -> Counter[str]:
+        """The other proposals, by cause."""
+        return self._tally.dropped
+
+    def mapped(self, function: Callable[[Proposal], Any]) -> "Guarded[Any]":
+        return Guarded((list(map(function, batch)) for batch in self.batches), self._tally)
+
+    def __next__(self) -> Proposal:
+        return next(self._passed)
+
+    def __str__(self) -> str:
+        return str(self._tally)
 
 
 class ProposalFilter(Generic[Item]):
@@ -19,29 +66,35 @@ class ProposalFilter(Generic[Item]):
     ) -> None:
         self._used, self._ledger = used, ledger
         self._taken = {**taken, REPEATED: used}
-        self.released = 0
-        self.dropped: Counter[str] = Counter()
+        self.tally = Counts()
 
-    def release(self, proposals: Iterable[Item], closure: Container[Item]) -> list[Item]:
-        passed = []
-        for proposal in proposals:
-            if cause := self._objection(proposal, closure):
-                self.dropped[cause] += 1
+    def release(
+        self, proposals: Sequence[Item], lacking: Callable[[list[Item]], list[Item]]
+    ) -> list[Item]:
+        """`lacking` gives those of some items that are outside the closure."""
+        dropped, passed = self.tally.dropped, []
+        items = list(filter(_is_hashable, proposals))
+        outside = set(lacking([item for item in items if not self._cause(item)]))
+        for item in items:
+            if cause := self._cause(item) or OUTSIDE * (item in outside):
+                dropped[cause] += 1
             else:
-                self._used.add(proposal)
-                passed.append(proposal)
+                self._used.add(item)
+                passed.append(item)
         claimed = passed if self._ledger is None or not passed else self._ledger.claim(passed)
-        self.dropped += Counter({ISSUED: len(passed) - len(claimed)})
-        self.released += len(claimed)
+        dropped += Counter(
+            {OUTSIDE: len(proposals) - len(items), ISSUED: len(passed) - len(claimed)}
+        )
+        self.tally.released += len(claimed)
         return claimed
 
-    def __str__(self) -> str:
-        dropped = ", ".join(f"{count:,} {cause}" for cause, count in self.dropped.most_common())
-        total = counted(self.released + self.dropped.total(), "proposal")
-        return f"released {self.released:,} of {total}; dropped {dropped or 'none'}"
+    def _cause(self, item: Item) -> str | None:
+        return next((cause for cause, items in self._taken.items() if item in items), None)
 
-    def _objection(self, proposal: Item, closure: Container[Item]) -> str | None:
-        if not isinstance(proposal, Hashable):
-            return OUTSIDE
-        cause = next((cause for cause, items in self._taken.items() if proposal in items), None)
-        return cause or (None if proposal in closure else OUTSIDE)
+
+def _is_hashable(item: object) -> bool:
+    try:
+        hash(item)
+    except TypeError:
+        return False
+    return True

@@ -6,7 +6,7 @@ from typing import cast
 
 from unseen.errors import UnseenError
 from unseen.languages.base import Item
-from unseen.languages.filtered import meet, superset_of
+from unseen.languages.filtered import Filtered, meet, superset_of
 from unseen.languages.protocols import Language
 from unseen.languages.regular.language import Regular, constraint
 from unseen.messages import quoted
@@ -43,7 +43,7 @@ class Wanted:
             closure = meet([closure, cast(Language[Item], surviving(self.raw))])
         if self.lengths is None:
             return closure
-        if not isinstance(superset_of(closure), Regular):
+        if not isinstance(superset_of(closure), Regular | Filtered):
             raise UnseenError("length limits apply only to formats that are patterns")
         return meet([closure, cast(Language[Item], self.lengths)])
 

@@ -18,6 +18,9 @@ Tests = tuple[tuple[str, Callable[[Any], object]], ...]
 
 
 class Filtered(Generic[Item]):
+    exact = False
+    """Whether the tests are known to pass all of the superset."""
+
     def __init__(
         self, superset: Language[Item], tests: Tests, budget: int = DEFAULT_BUDGET
     ) -> None:
@@ -56,6 +59,8 @@ class Filtered(Generic[Item]):
         return any(True for _ in self)
 
     def __and__(self, other: Language[Item]) -> "Filtered[Item]":
+        if isinstance(other, Filtered) and type(other) is not Filtered:
+            return other & self  # it has an order of its own, which must be kept
         common = meet([self.superset, superset_of(other)])
         filtered = [part for part in (common, self, other) if isinstance(part, Filtered)]
         tests = tuple(test for part in filtered for test in part.tests)
@@ -80,6 +85,11 @@ class Filtered(Generic[Item]):
 def superset_of(language: Language[Item]) -> Language[Item]:
     """The language before any tests filter it."""
     return language.superset if isinstance(language, Filtered) else language
+
+
+def is_exact(language: Language[Item]) -> bool:
+    """Whether it is known to be all of its superset."""
+    return not isinstance(language, Filtered) or language.exact
 
 
 def meet(languages: Sequence[Language[Item]]) -> Language[Item]:

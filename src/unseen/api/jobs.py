@@ -1,0 +1,174 @@
+"""`generate`, `explain` and `guard`, for values and for rows."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any
+
+from unseen.advice.examples import Examples, checked_iterable, listed_items, taken_items
+from unseen.advice.explanation import Explanation
+from unseen.api.study import study
+from unseen.api.values import guarded_values, new_values
+from unseen.classes.base import LanguageClass, hypotheses_of
+from unseen.classes.rules import Rules
+from unseen.errors import UnseenError
+from unseen.io import frames
+from unseen.io.cells import Cells
+from unseen.issuing.batch import Order
+from unseen.issuing.issued import Issued
+from unseen.issuing.proposals import Guarded
+from unseen.languages.base import Item
+
+if TYPE_CHECKING:
+    from unseen.advice.tables import TableExplanation
+
+_GUARDED_AT_ONCE = 4096
+
+
+def generate(
+    examples: Iterable[Any],
+    formats: LanguageClass[Any] | None = None,
+    n: int | None = 10,
+    *,
+    seed: int | None = None,
+    order: Order = "like",
+    min_length: int = 0,
+    max_length: int | None = None,
+    tolerance: int = 0,
+    exclude: Iterable[Any] = (),
+    ledger: Issued[Any] | None = None,
+    extend: bool = False,
+    columns: Sequence[str] | None = None,
+    rules: Sequence[str] = (),
+    reuse: Sequence[str] = (),
+) -> Any:
+    r"""`n` distinct values or rows of the closure that are not examples. None asks for all values.
+
+    Raises `Exhausted` if there are fewer. Values come in a list, and rows as they were given.
+
+    >>> generate(["INV-0001", "INV-0002", "INV-0003"], n=2, order="shortlex", extend=True)
+    ['INV-0004', 'INV-0005']
+    >>> generate(["A12", "B13", "B24"], n=None, order="shortlex")
+    ['A13', 'B12']
+    """
+    examples = _listed(examples)
+    if table := _table(examples, formats, columns, [*rules, *reuse]):
+        from unseen.api.rows import new_rows, study_table
+
+        if (order, min_length, max_length) != ("like", 0, None):
+            raise UnseenError("an order and lengths are for single values, not for rows")
+        extend = extend or getattr(formats, "extend", False)
+        found = study_table(table.text, tolerance, ledger, extend, _several(rules), _several(reuse))
+        batches = new_rows(found, n, seed, table.rows_of(exclude), held=True)
+        return table.restored(list(chain.from_iterable(batches)))
+    cells = _typed_column(examples, formats)
+    given = Examples(cells.texts if cells else examples, nulls=bool(cells))
+    excluded = taken_items(map(cells.text, frames.values_of(exclude)) if cells else exclude)
+    studied = study(given, formats, tolerance, ledger, extend=extend)
+    values = new_values(studied, n, seed, order, min_length, max_length, excluded, held=True)
+    return list(map(cells.value, values) if cells else values)
+
+
+def explain(
+    examples: Iterable[Any],
+    formats: LanguageClass[Any] | None = None,
+    tolerance: int = 0,
+    *,
+    columns: Sequence[str] | None = None,
+) -> "Explanation[Any] | TableExplanation":
+    r"""What the examples establish. Its `str()` is the text of the command.
+
+    >>> from unseen import Catalogue
+    >>> found = explain(["A1"], Catalogue({"bin": r"[AB]\d", "seat": r"[A-Z][1-3]"}))
+    >>> found.candidates, found.pattern, found.size, found.fresh
+    (['bin', 'seat'], '[AB][123]', 6, 5)
+    """
+    examples = _listed(examples)
+    if table := _table(examples, formats, columns, ()):
+        from unseen.api.rows import study_table
+
+        return study_table(table.text, tolerance).explanation
+    cells = _typed_column(examples, formats)
+    return study(
+        Examples(cells.texts if cells else examples, nulls=bool(cells)), formats, tolerance
+    ).explanation
+
+
+def guard(
+    examples: Iterable[Any],
+    proposals: Iterable[Any],
+    formats: LanguageClass[Any] | None = None,
+    *,
+    tolerance: int = 0,
+    exclude: Iterable[Any] = (),
+    ledger: Issued[Any] | None = None,
+    extend: bool = False,
+    rules: Sequence[str] = (),
+) -> Guarded[Any]:
+    r"""An iterator over the proposals that are in the closure and new, each once.
+
+    >>> from unseen import Catalogue
+    >>> list(guard(["A1"], ["A7", "oops", "A7", "A1"], Catalogue({"code": r"A\d"})))
+    ['A7']
+    """
+    examples = _listed(examples)
+    if table := _table(examples, formats, None, rules):
+        from unseen.api.rows import guarded_rows, study_table
+
+        extend = extend or getattr(formats, "extend", False)
+        found = study_table(table.text, tolerance, ledger, extend, _several(rules))
+        batches = _batches(frames.dicts_of(proposals), ledger)
+        return guarded_rows(found, batches, table.row_of, table.rows_of(exclude))
+    cells = _typed_column(examples, formats)
+    given = Examples(cells.texts if cells else examples, nulls=bool(cells))
+    studied = study(given, formats, tolerance, ledger, extend=extend)
+    if not cells:
+        return guarded_values(studied, _batches(proposals, ledger), taken_items(exclude))
+    texts = (
+        list(map(cells.text, batch)) for batch in _batches(frames.values_of(proposals), ledger)
+    )
+    guarded = guarded_values(studied, texts, set(map(cells.text, frames.values_of(exclude))))
+    return guarded.mapped(cells.value)
+
+
+def _listed(examples: Iterable[Any]) -> Any:
+    return (
+        examples
+        if frames.is_frame(examples) or frames.is_column(examples)
+        else listed_items(examples, "examples")
+    )
+
+
+def _table(
+    examples: Any,
+    formats: LanguageClass[Any] | None,
+    columns: Sequence[str] | None,
+    for_rows: Sequence[str],
+) -> frames.TypedTable | None:
+    """None if the examples are single values."""
+    rules = formats is None or isinstance(formats, Rules)
+    if frames.is_frame(examples) and not rules:
+        raise UnseenError(
+            "only the class Rules holds rows; for another, give one column of the frame"
+        )
+    if frames.is_frame(examples) or (rules and frames.are_dicts(examples)):
+        return frames.typed_table(examples, None if columns is None else _several(columns))
+    if columns is not None or for_rows:
+        raise UnseenError("columns, rules and reuse are for rows: a frame or a list of dicts")
+    return None
+
+
+def _typed_column(examples: Any, formats: LanguageClass[Any] | None) -> Cells | None:
+    """A column of a frame as text, where the class holds only text."""
+    textual = formats is None or not issubclass(int, hypotheses_of(formats).item_type)
+    return Cells(frames.values_of(examples)) if textual and frames.is_column(examples) else None
+
+
+def _several(names: Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _batches(proposals: Iterable[Item], ledger: object) -> Iterator[Sequence[Item]]:
+    """One at a time where asking for a proposal, or recording it, before it is wanted could harm."""
+    size = _GUARDED_AT_ONCE if isinstance(proposals, list | tuple) and ledger is None else 1
+    rest = iter(checked_iterable(proposals, "proposals"))
+    return iter(lambda: list(islice(rest, size)), [])

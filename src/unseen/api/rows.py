@@ -1,0 +1,140 @@
+"""The jobs on rows."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import TypeVar
+
+from unseen.advice.tables import TableExplanation, explained
+from unseen.advice.wording import PYTHON, Wording
+from unseen.classes.base import checked_tolerance
+from unseen.errors import Exhausted, UnseenError, warn
+from unseen.issuing import conditions
+from unseen.issuing.issued import Issued, checked_ledger
+from unseen.issuing.proposals import Guarded
+from unseen.issuing.rows import RowBatch, RowFilter
+from unseen.messages import counted, listed_plainly, quoted
+from unseen.rules.rows import RowRules
+from unseen.text_table import Row, TextTable, chosen, ledger_entry
+
+MAX_HELD_ROWS = 10_000_000
+_CERTAIN = 100_000  # rows; up to here all are made before any is given
+
+Proposal = TypeVar("Proposal")
+
+
+@dataclass(frozen=True)
+class TableStudy:
+    table: TextTable
+    explanation: TableExplanation
+    further: Sequence[str]
+    ledger: Issued[str] | None
+    wording: Wording
+
+    @property
+    def notes(self) -> list[str]:
+        learnt = self.explanation.learnt
+        if not learnt.model.facts.tolerance:
+            return []
+        outside = (~learnt.model.allows(learnt.table.columns)).nonzero()[0]
+        places = listed_plainly([learnt.table.place(row) for row in outside[:10]])
+        return [
+            f"set aside {counted(len(outside), 'row')} of {self.table.source}, first {places}"
+        ] * bool(len(outside))
+
+
+def study_table(
+    table: TextTable,
+    tolerance: int = 0,
+    ledger: Issued[str] | None = None,
+    extend: bool = False,
+    further: Sequence[str] = (),
+    reuse: Sequence[str] = (),
+    wording: Wording = PYTHON,
+) -> TableStudy:
+    evidence = table = table.distinct()
+    if checked_ledger(ledger) is not None and ledger is not None:
+        entries = list(map(ledger_entry, table.rows))
+        issued = ledger.among(entries)
+        evidence = table.keeping(at for at, entry in enumerate(entries) if entry not in issued)
+    if len(evidence.rows) <= 2 * checked_tolerance(tolerance) or not table.names:
+        lack = (
+            "too few rows for that tolerance"
+            if evidence.rows
+            else "only rows that the ledger issued"
+            if table.rows
+            else "no rows"
+        )
+        raise UnseenError(f"{table.source} has {lack}, so there is nothing to learn from")
+    learnt = RowRules(evidence, tolerance, extend, chosen(table.names, reuse, table.source))
+    if further:
+        for condition, rows in conditions.breaches(
+            further, table.names, learnt.typed(evidence.columns)
+        ):
+            if len(rows) > tolerance:
+                place = f"{table.source}, {evidence.place(rows[0])}"
+                raise UnseenError(f"{place}: the example breaks the rule {quoted(condition)}")
+    explanation = TableExplanation(learnt)
+    return TableStudy(table, explanation, further, ledger, wording)
+
+
+def new_rows(
+    found: TableStudy, n: int | None, seed: int | None, excluded: Sequence[Row], held: bool = False
+) -> Iterator[list[Row]]:
+    """In batches. A shortage is raised by this call, unless it comes late in a very long run."""
+    if not isinstance(n, int) or n < 0:
+        raise UnseenError(
+            f"rows cannot be listed, so ask for a number of them from 0, not {quoted(n)}"
+        )
+    if n > MAX_HELD_ROWS and (held or found.ledger is not None):
+        raise UnseenError(
+            f"a list or a run with a ledger has at most {MAX_HELD_ROWS:,} rows; ask for fewer at a time"
+        )
+    warn_of_near_misses(found)
+    learnt = found.explanation.learnt
+    batch = RowBatch(learnt, [*found.table.rows, *excluded], found.further, found.ledger)
+
+    def batches(marks: dict[str, int]) -> Iterator[list[Row]]:
+        try:
+            yield from batch.batches(n, seed, marks)
+        except Exhausted as error:
+            raise explained(error, batch.dropped, learnt, found.wording) from None
+
+    if found.ledger is not None:
+        with found.ledger.transaction() as marks:
+            return iter(list(batches(marks)))  # type: ignore[arg-type]
+    rest, first, made = batches({}), [], 0
+    for rows in rest:
+        first.append(rows)
+        if (made := made + len(rows)) >= _CERTAIN:
+            break
+    return chain(first, rest)
+
+
+def guarded_rows(
+    found: TableStudy,
+    batches: Iterable[Sequence[Proposal]],
+    cells: Callable[[Proposal], Row | None],
+    excluded: Sequence[Row],
+) -> Guarded[Proposal]:
+    """`cells` reads a proposal, or gives None if it is no row of this table."""
+    warn_of_near_misses(found)
+    rows = RowFilter(
+        found.explanation.learnt, [*found.table.rows, *excluded], found.further, found.ledger
+    )
+
+    def release(proposals: Sequence[Proposal]) -> list[Proposal]:
+        readable = [(one, row) for one in proposals if (row := cells(one)) is not None]
+        if len(readable) < len(proposals):
+            rows.tally.dropped["not a row of this table"] += len(proposals) - len(readable)
+        return [readable[at][0] for at in rows.release([row for _, row in readable])]
+
+    return Guarded(map(release, batches), rows.tally)
+
+
+def warn_of_near_misses(found: TableStudy) -> None:
+    for rule, places in found.explanation.near_misses.items():
+        warn(
+            f"{found.table.source}: the rule that {rule} is lost to {listed_plainly(places)} alone; "
+            f"if that is wrong, correct it or give {found.wording.tolerance.format(len(places))}"
+        )

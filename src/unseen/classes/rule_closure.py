@@ -1,0 +1,99 @@
+"""The closure of `Rules`: a pattern's strings, filtered by the rules, with a sampler of its own."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import compress, filterfalse, islice
+from typing import Any
+
+from unseen.errors import BudgetExceeded
+from unseen.languages.base import lacking, resumed
+from unseen.languages.filtered import Filtered, meet, superset_of
+from unseen.languages.protocols import Bookmarks, Language
+from unseen.languages.regular import Regular
+from unseen.rules.values import ValueRules
+
+_STEPS_PER_TEST = 10
+_FIRST_BATCH, _LARGEST_BATCH = 64, 16_384
+
+
+class RuleClosure(Filtered[str]):
+    """`within` has the languages that it was intersected with."""
+
+    def __init__(
+        self,
+        learnt: ValueRules,
+        alphabet: str | None,
+        budget: int,
+        within: Sequence[Language[str]] = (),
+    ) -> None:
+        self.learnt, self._alphabet, self.budget, self._within = learnt, alphabet, budget, within
+        self._budget = budget
+        self.tests = (("rules", self.__contains__),)
+
+    @cached_property
+    def superset(self) -> Language[str]:  # type: ignore[override]
+        pattern = Regular(self.learnt.pattern(), self._alphabet, self.budget)
+        return superset_of(meet([pattern, *map(superset_of, self._within)]))
+
+    @property
+    def exact(self) -> bool:  # type: ignore[override]
+        return self.learnt.is_exact and all(isinstance(one, Regular) for one in self._within)
+
+    def lacking(self, items: Sequence[Any]) -> list[Any]:
+        members = set(self._members([item for item in items if isinstance(item, str)]))
+        return [item for item in items if not isinstance(item, str) or item not in members]
+
+    def resume(self, marks: Bookmarks, seed: int | None, like: Sequence[str]) -> Iterator[str]:
+        """What the sampler finds comes first, then whatever it has missed, and then the examples."""
+        if seed is None:
+            yield from searched(
+                resumed(self.superset, marks, None, like), self._members, self.budget
+            )
+            return
+        given = set(self.learnt.examples)
+        for batch in self.learnt.drawn(seed, marks, given):
+            yield from self._inside(batch)
+        rest = resumed(self.superset, {}, seed, like)
+        yield from searched(filterfalse(given.__contains__, rest), self._members, self.budget)
+        yield from self._members(self.learnt.examples)
+
+    def __contains__(self, item: object) -> bool:
+        return not self.lacking([item])
+
+    def __and__(self, other: Language[str]) -> "RuleClosure":
+        return RuleClosure(self.learnt, self._alphabet, self.budget, [*self._within, other])
+
+    __rand__ = __and__
+
+    def __repr__(self) -> str:
+        return f"<the closure of rules: {'; or '.join(one.text for one in self.learnt.descriptions())}>"
+
+    def _members(self, texts: Sequence[str]) -> list[str]:
+        return self._inside(list(compress(texts, self.learnt.allows(texts))))
+
+    def _inside(self, texts: list[str]) -> list[str]:
+        for language in [self._letters, *self._within]:
+            outside = set(lacking(language, texts))
+            texts = [text for text in texts if text not in outside] if outside else texts
+        return texts
+
+    @cached_property
+    def _letters(self) -> Regular:
+        return Regular(r"[\s\S]*", self._alphabet)
+
+
+def searched(
+    values: Iterable[str], members: Callable[[list[str]], list[str]], budget: int
+) -> Iterator[str]:
+    """Gives up after a long run of failures, since nothing can tell whether more would pass."""
+    rest, size, failures = iter(values), _FIRST_BATCH, 0
+    while batch := list(islice(rest, size)):
+        found = members(batch)
+        yield from found
+        failures = max(0, failures + len(batch) - 1000 * len(found))
+        if failures > budget // _STEPS_PER_TEST:
+            raise BudgetExceeded(
+                f"no more values that obey the rules were found in {failures:,} tries; ask for "
+                "fewer, in the like order, or raise --budget (budget= in Python)"
+            )
+        size = min(4 * size, _LARGEST_BATCH)

@@ -1,0 +1,106 @@
+"""`Rules`, the class that holds what real values obey."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from unseen.budget import DEFAULT_BUDGET, positive
+from unseen.classes.alphabet import check_alphabet
+from unseen.classes.base import Hypotheses
+from unseen.classes.dimension import Analysis, Progress, silent
+from unseen.classes.findings import Candidate, Findings
+from unseen.errors import NoCandidate
+from unseen.languages.regular.syntax.parser import parse_alphabet
+from unseen.messages import counted, quoted
+
+if TYPE_CHECKING:
+    from unseen.rules.notable import Statement
+    from unseen.rules.values import ValueRules
+
+_ASSUMPTION = "allows whatever obeys the rules that the examples show"
+
+
+class Rules(Hypotheses[str]):
+    """Values are split into words, numbers, dates and codes, and keep every rule that those obey.
+
+    With `extend`, the field that is most like a counter may go on past its largest example.
+
+    >>> closure = Rules().closure(["Mon 2024-02-26", "Fri 2024-03-01", "Wed 2024-02-28"])
+    >>> list(closure)[-2:], "Thu 2024-02-30" in closure
+    (['Tue 2024-02-27', 'Wed 2024-02-28'], False)
+    """
+
+    item_type = str
+    needs_every_example = True  # a rule is active only once enough examples support it
+
+    def __init__(
+        self, *, extend: bool = False, alphabet: str | None = None, budget: int = DEFAULT_BUDGET
+    ) -> None:
+        self.extend, self.alphabet, self.budget = extend, alphabet, positive(budget, "the budget")
+        self._letters = parse_alphabet(alphabet)
+
+    @property
+    def names(self) -> list[str]:
+        return ["rules"]
+
+    def fit(self, examples: Sequence[str], tolerance: int) -> Findings[str]:
+        from unseen.rules.values import ValueRules  # NumPy takes a while to load
+
+        check_alphabet(examples, self._letters, self.names)
+        for example in examples:
+            if not isinstance(example, str):
+                problem = f"rules hold only strings, not {quoted(example)}"
+                return Findings([], refusal=NoCandidate(problem, example))
+        return RuleFindings(ValueRules(examples, tolerance, self.extend), self)
+
+    def analyze(self, progress: Progress = silent) -> Analysis:
+        """Any examples have a candidate and a finite closure."""
+        return Analysis(float("inf"))
+
+    def __repr__(self) -> str:
+        return f"Rules({'extend=True' * self.extend})"
+
+
+class RuleFindings(Findings[str]):
+    def __init__(self, learnt: "ValueRules", formats: Rules) -> None:
+        from unseen.classes.rule_closure import RuleClosure
+
+        self.learnt, self._layouts = learnt, learnt.descriptions()
+        closure = RuleClosure(learnt, formats.alphabet, formats.budget)
+        candidate = Candidate("rules", closure, self._description(), _ASSUMPTION)
+        super().__init__([candidate], learnt.near_misses())
+
+    @cached_property
+    def rules(self) -> "list[Statement]":  # type: ignore[override]
+        return [*self._layouts, *self.learnt.relations()]
+
+    @property
+    def caveats(self) -> list[str]:  # type: ignore[override]
+        from unseen.rules.notable import TRUSTED
+
+        count = len(self.learnt.examples)
+        thin = sum(layout.support < TRUSTED for layout in self._layouts)
+        caveats = [
+            f"the examples do not tell whether a date is {ways}, so values are real dates either way"
+            for ways in self.learnt.ambiguities()
+        ]
+        if self.learnt.free_text:
+            caveats.append("free text has no format, so no new value is made of it")
+        if 0 < count < TRUSTED:
+            caveats.append(
+                f"{counted(count, 'example')} {'is' if count == 1 else 'are'} too few to trust a rule, and a true one may be missed"
+            )
+        elif thin:
+            caveats.append(
+                f"{counted(thin, 'layout')} {'has' if thin == 1 else 'have'} too few examples to trust a rule"
+            )
+        return caveats
+
+    def suspicion(self, example: str) -> float:
+        return float(not self.learnt.allows([example], soft=False)[0])
+
+    def _description(self) -> str:
+        if not self._layouts:
+            return "free text" if self.learnt.free_text else "no two examples of one layout"
+        others = len(self._layouts) - 1
+        return self._layouts[0].text + f", and {counted(others, 'other layout')}" * bool(others)

@@ -1,0 +1,114 @@
+"""One column of Python values as text, and back."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from typing import Any
+
+from unseen.text_table import MISSING, NULL, OPAQUE
+
+
+class Missing:
+    """In place of a key that a dict lacks."""
+
+
+_KINDS = bool, str, int, float, Decimal, datetime, date, time, timedelta
+_PARSERS: Mapping[type, Callable[[str], Any]] = {
+    str: str,
+    bool: "true".__eq__,
+    int: int,
+    float: float,
+    Decimal: Decimal,
+    datetime: datetime.fromisoformat,
+    date: date.fromisoformat,
+    time: time.fromisoformat,
+    timedelta: lambda text: timedelta(seconds=float(text)),
+}
+
+
+class Cells:
+    """A value of another kind than the column's, such as a list, can only be drawn as it is."""
+
+    def __init__(self, values: Sequence[Any]) -> None:
+        samples = dict(zip(map(type, values), values, strict=True))
+        kinds = {_kind(kind) for kind in samples} - {None}
+        fractions = kinds & {float, Decimal}
+        self._mixed = int in kinds and bool(fractions)
+        self.kind = next((kind for kind in (str, Decimal, float, *_KINDS) if kind in kinds), str)
+        self._opaque: dict[str, Any] = {MISSING: Missing}
+        moments = (
+            [one for one in values if isinstance(one, datetime | time) and one == one]
+            if self.kind in (datetime, time)
+            else []
+        )
+        self._zone = next((one.tzinfo for one in moments if isinstance(one, datetime)), None)
+        self._precision = "microseconds" if any(one.microsecond for one in moments) else "seconds"
+        self._days = (
+            bool(moments)
+            and not self._zone
+            and all(isinstance(one, datetime) and one.time() == time() for one in moments)
+        )
+        self.texts = [self.text(value, remember=True) for value in values]
+
+    def text(self, value: Any, remember: bool = False) -> str:
+        if type(value) is str and self.kind is str and value[:1] != OPAQUE:
+            return value
+        if value is Missing:
+            return MISSING
+        if is_null(value):
+            self._opaque.setdefault(NULL, value)
+            return NULL
+        kind = _kind(type(value))
+        if (
+            (kind is self.kind and kind is not str)
+            or (kind is int and self.kind in (float, Decimal))
+            or (kind is str is self.kind and value[:1] != OPAQUE)
+        ):
+            return self._spelt(value if self._mixed or self.kind is not float else float(value))
+        if kind in (float, Decimal) and self.kind is int and value % 1 == 0:
+            return str(int(value))
+        text = OPAQUE + json.dumps(value, default=str, ensure_ascii=False)
+        if remember:
+            self._opaque.setdefault(text, value)
+        return text
+
+    def value(self, text: str) -> Any:
+        if text[:1] == OPAQUE:
+            return deepcopy(self._opaque[text])
+        if self._mixed and text.lstrip("-").isdigit():
+            return int(text)
+        value = _PARSERS[self.kind](text)
+        return value.replace(tzinfo=UTC).astimezone(self._zone) if self._zone else value
+
+    def _spelt(self, value: Any) -> str:
+        if isinstance(value, datetime):
+            if self._days and value.time() == time():
+                return value.date().isoformat()
+            # In UTC every time exists, which in a zone with summer time is not so.
+            value = value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
+            return str(value.isoformat(" ", self._precision))
+        if isinstance(value, time):
+            return value.isoformat(self._precision)
+        if isinstance(value, timedelta):
+            return repr(value.total_seconds())
+        if isinstance(value, bool):
+            return str(value).lower()
+        return f"{value:f}" if isinstance(value, Decimal) else str(value)
+
+
+def is_null(value: Any) -> bool:
+    return (
+        value is None
+        or type(value).__name__ in ("NAType", "NaTType")
+        or (isinstance(value, float) and value != value)
+    )
+
+
+def _kind(kind: type) -> type | None:
+    return (
+        None
+        if kind.__name__ == "NaTType"
+        else next((one for one in _KINDS if issubclass(kind, one)), None)
+    )

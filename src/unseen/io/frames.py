@@ -1,0 +1,177 @@
+"""Rows in Python: dicts, which may nest, and the frames of pandas, Polars and Arrow.
+
+None of those libraries is imported here. A frame brings its own.
+"""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from unseen.errors import UnseenError
+from unseen.io.cells import Cells, Missing
+from unseen.messages import quoted
+from unseen.text_table import Row, TextTable, chosen
+
+Path = tuple[Any, ...]
+"""The keys that lead to a cell."""
+
+_FRAMES, _COLUMNS = ("DataFrame", "Table"), ("Series", "Index", "ChunkedArray", "Array")
+
+
+class TypedTable:
+    """Rows as text, with what is needed to give new ones back in the same form."""
+
+    def __init__(
+        self,
+        columns: Mapping[Path, Sequence[Any]],
+        wanted: Sequence[str] | None,
+        source: str = "the table",
+        numbers: Sequence[int] | None = None,
+        unit: str = "index",
+        frame: Any = None,
+    ) -> None:
+        paths = list(columns)
+        literal = {str(path[0]) for path in paths if not path[1:]}
+        joined = [".".join(map(str, path)) for path in paths]
+        names = [
+            name + " (nested)" * (bool(path[1:]) and name in literal)
+            for name, path in zip(joined, paths, strict=True)
+        ]
+        places = chosen(names, wanted, source)
+        self.paths, self.frame = [paths[at] for at in places], frame
+        self._others = set(paths) - set(self.paths)
+        self.cells = [Cells(columns[path]) for path in self.paths]
+        rows = list(zip(*(cells.texts for cells in self.cells), strict=True))
+        self.text = TextTable(
+            [names[at] for at in places], rows, source, numbers or range(len(rows)), unit
+        )
+
+    def row_of(self, record: Any) -> Row | None:
+        """None if it is no dict, or has a key that the examples lack."""
+        if not isinstance(record, Mapping):
+            return None
+        flat = (
+            dict(_leaves(record))
+            if self.frame is None
+            else {(key,): cell for key, cell in record.items()}
+        )
+        if not flat.keys() <= {*self.paths, *self._others}:
+            return None
+        return tuple(
+            cells.text(flat.get(path, Missing))
+            for path, cells in zip(self.paths, self.cells, strict=True)
+        )
+
+    def rows_of(self, records: Any) -> list[Row]:
+        rows = list(map(self.row_of, dicts_of(records)))
+        if None in rows:
+            raise UnseenError(
+                f"the rows to exclude, index {rows.index(None)}: it has other columns than the examples"
+            )
+        return [row for row in rows if row is not None]
+
+    def columns(self, rows: Sequence[Row]) -> list[list[Any]]:
+        return [[cells.value(row[at]) for row in rows] for at, cells in enumerate(self.cells)]
+
+    def dicts(self, rows: Sequence[Row]) -> list[dict[Any, Any]]:
+        return [nested(self.paths, values) for values in zip(*self.columns(rows), strict=True)]
+
+    def restored(self, rows: Sequence[Row]) -> Any:
+        if (frame := self.frame) is None:
+            return self.dicts(rows)
+        library = sys.modules[_library(frame)]
+        data = {
+            path[0]: values for path, values in zip(self.paths, self.columns(rows), strict=True)
+        }
+        if _library(frame) == "pandas":
+            return library.DataFrame(
+                {
+                    name: library.Series(values, dtype=frame[name].dtype)
+                    for name, values in data.items()
+                }
+            )
+        make = library.DataFrame if _library(frame) == "polars" else library.table
+        return make(data, schema=frame.select(list(data)).schema)
+
+
+def typed_table(examples: Any, wanted: Sequence[str] | None, **place: Any) -> TypedTable:
+    if is_frame(examples):
+        names = _names(examples)
+        chosen(list(map(str, names)), wanted, "the table")  # refuses too many before they are read
+        return TypedTable(
+            {(name,): values_of(examples[name]) for name in names}, wanted, frame=examples, **place
+        )
+    columns: dict[Path, list[Any]] = {}
+    for index, record in enumerate(examples):
+        if not isinstance(record, Mapping):
+            raise UnseenError(
+                f"the examples, index {index}: {quoted(record)} is no dict, as the first is"
+            )
+        for path, value in _leaves(record):
+            if path not in columns:
+                columns[path] = [Missing] * len(examples)
+            columns[path][index] = value
+    return TypedTable(columns, wanted, **place)
+
+
+def nested(paths: Sequence[Path], values: Iterable[Any]) -> dict[Any, Any]:
+    record: dict[Any, Any] = {}
+    for (*outer, key), value in zip(paths, values, strict=True):
+        inner = record
+        if value is not Missing:
+            for step in outer:
+                if not isinstance(inner.get(step), dict):
+                    inner[step] = {}
+                inner = inner[step]
+            inner.setdefault(key, value)
+    return record
+
+
+def is_frame(examples: Any) -> bool:
+    return _is_one_of(examples, _FRAMES)
+
+
+def is_column(examples: Any) -> bool:
+    return _is_one_of(examples, _COLUMNS)
+
+
+def are_dicts(examples: Any) -> bool:
+    return isinstance(examples, list) and bool(examples) and isinstance(examples[0], Mapping)
+
+
+def values_of(column: Any) -> Any:
+    """Python's own values, if it is a frame's column."""
+    if not is_column(column):
+        return column
+    return column.to_pylist() if _library(column) == "pyarrow" else column.to_list()
+
+
+def dicts_of(rows: Any) -> Any:
+    if not is_frame(rows):
+        return rows
+    names = _names(rows)
+    return [
+        dict(zip(names, values, strict=True))
+        for values in zip(*(values_of(rows[n]) for n in names), strict=True)
+    ]
+
+
+def _leaves(record: Mapping[Any, Any], outer: Path = ()) -> Iterator[tuple[Path, Any]]:
+    for key, value in record.items():
+        if isinstance(value, Mapping) and value:
+            yield from _leaves(value, (*outer, key))
+        else:
+            yield (*outer, key), value
+
+
+def _names(frame: Any) -> list[Any]:
+    return list(frame.column_names if _library(frame) == "pyarrow" else frame.columns)
+
+
+def _library(value: Any) -> str:
+    modules = (kind.__module__.partition(".")[0] for kind in type(value).__mro__)
+    return next((name for name in modules if name in ("pandas", "polars", "pyarrow")), "")
+
+
+def _is_one_of(value: Any, names: Sequence[str]) -> bool:
+    return bool(_library(value)) and any(kind.__name__ in names for kind in type(value).__mro__)

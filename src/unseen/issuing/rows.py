@@ -1,0 +1,273 @@
+"""Handing out rows: none that is an example or a repeat, and none that reuses a key."""
+
+import secrets
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from unseen.errors import Exhausted, warn
+from unseen.issuing import conditions
+from unseen.issuing.issued import Issued
+from unseen.issuing.proposals import ISSUED, REPEATED, Counts
+from unseen.languages.protocols import Bookmarks
+from unseen.messages import counted, listed, quoted
+from unseen.records.fields import Array, Field, Records
+from unseen.rules.base import TextRule
+from unseen.rules.rows import Key, RowRules
+from unseen.rules.sampler import MOST_DARING, Sampler
+from unseen.text_table import Row, columns_of, ledger_entry
+
+_SMALLEST_BATCH, _LARGEST_BATCH = 1024, 16_384
+_POOR_YIELD, _SPENT_YIELD = 0.4, 0.002
+_BATCHES_OF_GRACE = 4
+
+
+class Taken:
+    """The rows and keys that may not come again."""
+
+    def __init__(self, rules: RowRules, shown: Sequence[Row], ledger: Issued[str] | None) -> None:
+        self._ledger, self.keys = ledger, list(rules.keys)
+        columns = columns_of(shown, len(rules.table.names))
+        self._shown, self._given = set(map(hash, shown)), set[int]()
+        self._real = {id(key): {*key.cells(columns)} - {None} for key in self.keys}
+        self._used: dict[int, set[Any]] = {id(key): set() for key in self.keys}
+        self.repeating: list[Key] = []
+        """Keys that need only differ from the examples'."""
+
+    def causes(
+        self, rows: Sequence[Row], counted_on: bool = False, most: int | None = None
+    ) -> list[str | None]:
+        """For each row, why it is not new. The others are taken from now on, up to `most` of them.
+
+        Counters that have `counted_on` are new already, and make their rows so.
+        """
+        keys = [key for key in self.keys if not (counted_on and key.counter)]
+        whole = len(keys) == len(self.keys)
+        columns = columns_of(rows, len(rows[0])) if rows and keys else []
+        cells = [key.cells(columns) for key in keys] if rows else []
+        issued = self._issued(rows, keys, cells)
+        causes: list[str | None] = []
+        room = len(rows) if most is None else most
+        for at, row in enumerate(rows):
+            if not room:
+                break
+            mark = hash(row) if whole else None
+            cause = (
+                "among the examples"
+                if mark in self._shown
+                else REPEATED
+                if mark in self._given
+                else None
+            )
+            for key, own in zip(keys, cells, strict=True):
+                if not cause and (own[at] in self._real[id(key)] or own[at] in self._used[id(key)]):
+                    cause = f"break: {key}"
+            causes.append(cause := cause or (ISSUED if at in issued else None))
+            if not cause:
+                room -= 1
+                self._given.update([] if mark is None else [mark])
+                for key, own in zip(keys, cells, strict=True):
+                    if own[at] is not None and not any(key is one for one in self.repeating):
+                        self._used[id(key)].add(own[at])
+        return causes
+
+    def let_repeat(self, key: Key) -> None:
+        self.repeating.append(key)
+        self._used[id(key)].clear()
+
+    def record(self, rows: Sequence[Row]) -> None:
+        if self._ledger is not None and rows:
+            columns = columns_of(rows, len(rows[0]))
+            keys = (
+                _key_entry(key, cell) for key in self.keys for cell in key.cells(columns) if cell
+            )
+            self._ledger.claim([*map(ledger_entry, rows), *keys])
+
+    def _issued(self, rows: Sequence[Row], keys: list[Key], cells: list[list[Any]]) -> set[int]:
+        if self._ledger is None:
+            return set()
+        firm = [
+            pair
+            for pair in zip(keys, cells, strict=False)
+            if not any(pair[0] is one for one in self.repeating)
+        ]
+        entries = [
+            list(map(ledger_entry, rows)),
+            *([_key_entry(key, c) for c in own] for key, own in firm),
+        ]
+        found = self._ledger.among([entry for some in entries for entry in some])
+        return {at for some in entries for at, entry in enumerate(some) if entry in found}
+
+
+class RowBatch:
+    """`shown` has all the examples and the excluded rows, evidence or not."""
+
+    def __init__(
+        self,
+        rules: RowRules,
+        shown: Sequence[Row],
+        further: Sequence[str],
+        ledger: Issued[str] | None,
+    ) -> None:
+        self._rules, self._shown, self._further, self._ledger = rules, shown, further, ledger
+        self._taken = Taken(rules, shown, ledger)
+        self.dropped: Counter[str] = Counter()
+        """What stopped rows in the last batch, to explain a shortage."""
+
+    def batches(self, n: int, seed: int | None, marks: Bookmarks) -> Iterator[list[Row]]:
+        """`n` rows in all. Raises `Exhausted` once next to nothing new can be found."""
+        rules, ledger = self._rules, self._ledger
+        if seed is None:
+            seed = secrets.randbits(128) if ledger is None else ledger.seed
+        keyed = [base for key in rules.keys if not key.columns[1:] for base in key.columns[0].bases]
+        sampler, counters = Sampler(rules.model, keyed), _Counters(rules, self._shown, marks)
+        made, daring, key_daring, grace, count = 0, 0, 0, _BATCHES_OF_GRACE, _SMALLEST_BATCH
+        while made < n:
+            turn = marks["rows"] = marks.get("rows", 0) + 1
+            rng = np.random.Generator(np.random.PCG64([seed % (1 << 128), turn]))
+            rows, tried = self._batch(
+                sampler, counters, sampler.draw(count, rng, daring, key_daring), daring, n - made
+            )
+            self._taken.record(rows)
+            made += len(rows)
+            yield rows
+            stale = Counter(
+                {cause: k for cause, k in self.dropped.items() if "rule" not in cause[:12]}
+            )
+            if stale.total() > (1 - _POOR_YIELD) * tried:
+                by_key = (
+                    stale.most_common(1)[0][0].endswith("is unique") and key_daring < MOST_DARING
+                )
+                key_daring, daring = key_daring + by_key, min(daring + (not by_key), MOST_DARING)
+                self._relax(key_daring)
+            spent = len(rows) <= _SPENT_YIELD * tried and (
+                daring == MOST_DARING or not stale.total() > tried / 2
+            )
+            if (grace := grace - 1 if spent else _BATCHES_OF_GRACE) <= 0 and made < n:
+                raise Exhausted(f"asked for {counted(n, 'row')}, but found only {made:,}", made)
+            count = min(
+                2 * count, _LARGEST_BATCH if len(rows) > tried / 20 else 4 * _SMALLEST_BATCH
+            )
+
+    def _batch(
+        self, sampler: Sampler, counters: "_Counters", records: Records, daring: int, most: int
+    ) -> tuple[list[Row], int]:
+        self.dropped.clear()
+        records = counters.assigned(records)
+        table, obeying = sampler.spell(records, daring)
+        self.dropped["the rules"] = int((~obeying).sum())
+        if self._further:
+            for condition, broken in conditions.breaches(
+                self._further, self._rules.table.names, self._rules.typed(table)
+            ):
+                self.dropped[f"the rule {quoted(condition)}"] = int(obeying[broken].sum())
+                obeying[broken] = False
+        places = np.flatnonzero(obeying)
+        rows = list(compress(zip(*table, strict=True), obeying.tolist()))
+        renumbering = counters.can_renumber and not self._further
+        causes = self._taken.causes(rows, renumbering, most)
+        self.dropped.update(filter(None, causes))
+        kept = [at for at, cause in enumerate(causes) if not cause]
+        tried = records.count if len(causes) == len(rows) else int(places[len(causes) - 1]) + 1
+        rows = [rows[at] for at in kept]
+        if renumbering and rows:  # so that the rows which were dropped leave no gaps
+            columns = columns_of(rows, len(table))
+            again = self._rules.schema.spell(
+                counters.assigned(records.rows(places[kept])), counters.columns
+            )
+            for column, cells in zip(counters.columns, again, strict=True):
+                columns[column.index] = cells
+            rows = list(zip(*columns, strict=True))
+        counters.advance(len(rows) if renumbering else tried)
+        return rows, tried
+
+    def _relax(self, key_daring: int) -> None:
+        for key in self._rules.keys:
+            short = key_daring >= 4 and self.dropped[f"break: {key}"] > self.dropped.total() / 4
+            if key.measured and short and not any(key is one for one in self._taken.repeating):
+                self._taken.let_repeat(key)
+                warn(
+                    f"{listed(key.names)} is unique in the examples, perhaps by chance. Its range is nearly used up, so new rows may share a value, though never a real one"
+                )
+
+
+class _Counters:
+    """Each goes on from the largest value that is shown or has been issued."""
+
+    def __init__(self, rules: RowRules, shown: Sequence[Row], marks: Bookmarks) -> None:
+        self._marks, self._domains = marks, rules.model.facts.domains
+        self.columns = [key.columns[0] for key in rules.keys if key.counter]
+        self._next: dict[Field, float] = {}
+        records = rules.model.facts.records
+        if rules.counters and len(shown) > records.count:
+            records, _ = rules.schema.read(columns_of(shown, len(rules.table.names)))
+        for one in rules.counters:
+            self._next[one] = max(
+                np.nanmax(records[one]) + self._step(one), marks.get(f"counter {one.name}", -np.inf)
+            )
+        checked = {
+            rule.fields[0].column for rule in rules.model.rules if isinstance(rule, TextRule)
+        }
+        tied = {column.index for column, _ in rules.schema.copies} | checked
+        # A date that counts on may have to skip weekends, which only reading it back can tell.
+        plain = all(one.kind.name == "NUMBER" and one.column not in tied for one in self._next)
+        self.can_renumber = bool(self._next) and plain
+
+    def assigned(self, records: Records) -> Records:
+        steps: Array = np.arange(records.count)
+        return records.changed(
+            {
+                one: first + self._step(one) * steps + 0 * records[one]
+                for one, first in self._next.items()
+            }
+        )
+
+    def advance(self, count: int) -> None:
+        for one in self._next:
+            self._next[one] += count * self._step(one)
+            self._marks[f"counter {one.name}"] = int(self._next[one])
+
+    def _step(self, one: Field) -> float:
+        return self._domains[one].step or 1
+
+
+class RowFilter:
+    """`guard` for rows."""
+
+    def __init__(
+        self,
+        rules: RowRules,
+        shown: Sequence[Row],
+        further: Sequence[str],
+        ledger: Issued[str] | None,
+    ) -> None:
+        self._rules, self._further, self._ledger = rules, further, ledger
+        self._taken = Taken(rules, shown, ledger)
+        self.tally = Counts()
+
+    def release(self, rows: Sequence[Row]) -> list[int]:
+        """The places of those that pass."""
+        rules, left = self._rules, np.ones(len(rows), bool)
+        table = columns_of(rows, len(rules.table.names))
+        breaches: list[tuple[str, Any]] = list(rules.model.broken(table)) if rows else []
+        if self._further and rows:
+            breaches += conditions.breaches(self._further, rules.table.names, rules.typed(table))
+        for rule, broken in breaches:
+            self.tally.dropped += Counter({f"break: {rule}": int(left[broken].sum())})
+            left[broken] = False
+        places = np.flatnonzero(left).tolist()
+        with self._ledger.transaction() if self._ledger is not None else nullcontext():
+            causes = self._taken.causes([rows[at] for at in places])
+            passed = [at for at, cause in zip(places, causes, strict=True) if not cause]
+            self._taken.record([rows[at] for at in passed])
+        self.tally.dropped.update(filter(None, causes))
+        self.tally.released += len(passed)
+        return passed
+
+
+def _key_entry(key: Key, cell: Any) -> str:
+    return f"key {ledger_entry(key.names)} {ledger_entry(cell if key.columns[1:] else [cell])}"

@@ -1,0 +1,115 @@
+"""Codes, with a field for each character, and how they are told from words."""
+
+import math
+import re
+import string
+from collections.abc import Sequence
+
+import numpy as np
+
+from unseen.languages.regular.printing.writer import write_class
+from unseen.languages.regular.syntax.charset import SCALARS, CharSet
+from unseen.messages import counted
+from unseen.records.fields import Array, Field, Kind, Records
+from unseen.records.pieces import Domains, Piece, Texts
+from unseen.records.slots import Slot
+
+KINDS_OF_CHAR = string.digits, string.ascii_uppercase, string.ascii_lowercase
+FEWEST_CODES = 12  # fewer distinct strings of letters are taken for words
+SHORT = 8  # characters, up to which the order of letters and digits is a view
+
+_UNSPEAKABLE = re.compile(r"^[^aeiouy]*$|[^aeiouy]{4}|q[^u]", re.IGNORECASE)
+
+
+class Code(Piece):
+    noun = "code"
+
+    def __init__(self, index: int, slot: Slot) -> None:
+        self.slots, self.digital = (index,), slot.form == "9"
+        longest = slot.width or max(map(len, slot.counts))
+        self.length = Field("", Kind.FLAG, related=False)
+        self.chars = [
+            Field("", Kind.CHAR, show=lambda code: chr(int(code)), related=False)
+            for _ in range(longest)
+        ]
+        self.kinds = [
+            Field(
+                "",
+                Kind.PART,
+                size=2**longest,
+                related=False,
+                sources=(*self.chars,),
+                compute=_kinds,
+            )
+        ] * (longest <= SHORT and slot.form == "w")
+        self.fields = [self.length, *self.chars, *self.kinds]
+
+    def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
+        lengths = np.fromiter(map(len, columns[0]), float, len(columns[0]))
+        chars = char_matrix(columns[0], len(self.chars)).T
+        return [lengths, *np.where(chars, chars, np.nan)], lengths <= len(self.chars)
+
+    def spell(self, records: Records) -> list[Texts]:
+        chars = np.stack([records[char] for char in self.chars], axis=1)
+        return [matrix_texts(np.nan_to_num(chars))]
+
+    def describe(self, domains: Domains) -> str:
+        lengths = domains[self.length].values or [0]
+        size = f"{min(lengths):.0f} to " * (len(lengths) > 1)
+        used = {code for char in self.chars for code in domains[char].values or ()}
+        return f"a code of {size}{counted(int(max(lengths)), 'character')} {_written(sorted(used))}"
+
+    def patterns(self, domains: Domains) -> list[str]:
+        classes = [_written(domains[char].values or ()) for char in self.chars]
+        options = ("".join(classes[: int(size)]) for size in domains[self.length].values or ())
+        return [f"(?:{'|'.join(options) or '(?!)'})"]
+
+
+def is_code(slot: Slot, alone: bool) -> bool:
+    """Whether new values may be made up. `alone` says that nothing else in the value varies.
+
+    Words stay words under replay, since no output adds one. Only real examples can show a code.
+    """
+    words = [word for word in slot.counts if word]
+    if slot.form == "z" or not all(word.isascii() and word.isalnum() for word in words):
+        return False
+    used = set("".join(words))
+    choices = sum(len(kind) for kind in KINDS_OF_CHAR if used & set(kind))
+    longest = max(map(len, words), default=0)
+    if repeat_often(len(slot.texts), len(words), choices ** min(longest, 12)):
+        return False
+    if slot.form != "a":
+        return len(words) >= FEWEST_CODES or slot.width > 4 or slot.form == "9"
+    if len(words) < FEWEST_CODES or (alone and longest <= 3):
+        return False
+    named = longest > 1 and sum(map(str.istitle, words)) >= 0.8 * len(words)
+    return not named and sum(bool(_UNSPEAKABLE.search(word)) for word in words) > len(words) / 4
+
+
+def repeat_often(count: int, distinct: int, possible: float) -> bool:
+    """Whether values repeat far more than random draws would. More repeats never undo this."""
+    if distinct >= possible:
+        return False
+    by_chance = -possible * math.log1p(-distinct / possible) - distinct
+    return count - distinct >= 6 + 4 * max(by_chance, 0)
+
+
+def char_matrix(texts: Texts, width: int) -> Array:
+    """A row of code points for each text, cut or filled with zeros."""
+    return np.array(texts, f"<U{max(width, 1)}").view("<u4").reshape(len(texts), max(width, 1))
+
+
+def matrix_texts(matrix: Array) -> list[str]:
+    texts: list[str] = (
+        np.ascontiguousarray(matrix, "<u4").view(f"<U{matrix.shape[1]}")[:, 0].tolist()
+    )
+    return texts
+
+
+def _kinds(*chars: Array) -> Array:
+    """One bit for each character, set for a letter."""
+    return np.sum([(char > ord("9")) * 2.0**index for index, char in enumerate(chars)], axis=0)  # type: ignore[no-any-return]
+
+
+def _written(codes: Sequence[float]) -> str:
+    return write_class(CharSet((int(code), int(code) + 1) for code in codes), SCALARS)

@@ -1,0 +1,92 @@
+"""Text that is made of other parts of the record, as a login is of a name."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from unseen.records.fields import Array, Records
+from unseen.records.pieces import Domains, Piece, Texts
+
+_CASES: Mapping[str, Callable[[str], str]] = {
+    "{}": str,
+    "lower({})": str.lower,
+    "upper({})": str.upper,
+    "capitalised({})": str.capitalize,
+}
+_CUTS = None, 1, 2, 3, 4
+_MOST_PARTS = 3
+
+
+@dataclass(frozen=True)
+class Part:
+    source: Piece
+    case: str
+    length: int | None
+
+    def of(self, texts: Texts) -> list[str]:
+        case = _CASES[self.case]
+        return [case(text[: self.length]) for text in texts]
+
+    def __str__(self) -> str:
+        return self.case.format(self.source.name + (f"[:{self.length}]" if self.length else ""))
+
+
+class Copy(Piece):
+    """It has no field. The schema spells it, and checks it, once its sources are known."""
+
+    noun = "text"
+
+    def __init__(self, replaced: Piece, parts: Sequence[Part]) -> None:
+        self.slots, self.name, self.parts = replaced.slots, replaced.name, parts
+
+    def made_of(self, texts: Mapping[Piece, Texts]) -> list[str]:
+        return list(
+            map("".join, zip(*(part.of(texts[part.source]) for part in self.parts), strict=True))
+        )
+
+    def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
+        raise NotImplementedError
+
+    def spell(self, records: Records) -> list[Texts]:
+        raise NotImplementedError
+
+    def describe(self, domains: Domains) -> str:
+        return " + ".join(map(str, self.parts))
+
+    def patterns(self, domains: Domains) -> list[str]:
+        [first, *others] = self.parts
+        if others or first.length:
+            return [".+"]
+        return [
+            f"(?i:{first.source.patterns(domains)[0]})"
+            if first.case != "{}"
+            else first.source.patterns(domains)[0]
+        ]
+
+    def is_exact(self, domains: Domains) -> bool:
+        return False
+
+
+def recipes(target: Texts, sources: Mapping[Piece, Texts]) -> Iterator[list[Part]]:
+    """Ways to make these few texts of the same rows of the sources, the simplest first."""
+    options = [
+        (part, texts)
+        for source, given in sources.items()
+        if given[0] and given[0][0].lower() in target[0].lower()
+        for length in _CUTS
+        for case in _CASES
+        if all(
+            map(str.__contains__, target, texts := (part := Part(source, case, length)).of(given))
+        )
+    ]
+
+    def extended(rest: Texts, room: int) -> Iterator[list[Part]]:
+        if not any(rest):
+            yield []
+        elif room:
+            for part, texts in options:
+                if all(texts) and all(map(str.startswith, rest, texts)):
+                    left = list(map(str.removeprefix, rest, texts))
+                    yield from ([part, *more] for more in extended(left, room - 1))
+
+    for room in range(1, _MOST_PARTS + 1):
+        yield from (parts for parts in extended(target, room) if len(parts) == room)

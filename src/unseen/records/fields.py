@@ -1,0 +1,116 @@
+"""Fields, and records as one array for each. Every value is a float, and NaN is an absent one."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+EXACT_DIGITS = 15  # as many as a float holds
+
+
+class Kind(Enum):
+    NUMBER = auto()
+    MONTH = auto()
+    DAY = auto()
+    SECOND = auto()
+    WORD = auto()  # a place in a vocabulary
+    CHAR = auto()  # a code point
+    PART = auto()  # a view with a few possible values, such as a weekday
+    FLAG = auto()  # which layout or blank a cell has, or whether a number is zero
+    CELL = auto()  # a fingerprint of all the fields of a cell
+    TEXT = auto()  # a cell as it is spelt: the one kind whose values are strings
+
+
+QUANTITIES = (Kind.NUMBER, Kind.MONTH, Kind.DAY, Kind.SECOND)
+
+
+@dataclass(eq=False, repr=False)
+class Field:
+    """A *base* field is read from the text. A *view* is computed from its `sources`."""
+
+    name: str
+    kind: Kind
+    column: int = 0
+    show: Callable[[float], str] = "{:g}".format
+    places: int = 0
+    digits: int = 0
+    """The most significant digits that it is written with, where that and not `places` rules."""
+    size: int = 0
+    """How many values it could take, where its kind tells."""
+    related: bool = True
+    """Whether rules between fields are looked for on it."""
+    sources: tuple["Field", ...] = ()
+    compute: Callable[..., Array] | None = None
+
+    @cached_property
+    def bases(self) -> frozenset["Field"]:
+        return bases_of(self.sources) if self.sources else frozenset([self])
+
+    @property
+    def is_view(self) -> bool:
+        return bool(self.sources)
+
+    @property
+    def unit(self) -> float:
+        return float(10.0**-self.places)
+
+    def view(self, label: str, kind: Kind, compute: Callable[..., Array], **more: Any) -> "Field":
+        plain = Field(f"{label}({self.name})", kind, self.column, related=self.related)
+        return replace(plain, **{"sources": (self,), "compute": compute, **more})
+
+    def rounded(self, values: Array) -> Array:
+        """To what its spelling can hold."""
+        if self.digits > EXACT_DIGITS:
+            return values
+        scale: Array | float = 10.0**self.places
+        if self.digits:
+            magnitude = np.floor(np.log10(np.maximum(abs(values), self.unit)))
+            scale = 10.0 ** np.clip(self.digits - 1 - magnitude, 0, self.places)
+        result: Array = np.round(values * scale) / scale + 0.0  # which turns -0 into 0
+        return result
+
+    def error(self, values: Array) -> Array:
+        """How far from its true value rounding can have put each."""
+        relative = 10.0 ** (2 - min(self.digits, 14)) if self.digits else 1e-14
+        result: Array = 0.500001 * self.unit + relative * abs(values)
+        return result
+
+    def __repr__(self) -> str:
+        return f"<{self.name}>"
+
+
+def bases_of(fields: Iterable[Field]) -> frozenset[Field]:
+    return frozenset().union(*(field.bases for field in fields))
+
+
+class Records(dict[Field, Array]):
+    """Views are computed when they are first asked for."""
+
+    def __init__(self, count: int, arrays: Mapping[Field, Array]) -> None:
+        super().__init__(arrays)
+        self.count = count
+
+    def __missing__(self, view: Field) -> Array:
+        assert view.compute
+        values = self[view] = view.compute(*(self[source] for source in view.sources))
+        return values
+
+    def rows(self, indices: Array) -> "Records":
+        bases = {field: values[indices] for field, values in self.items() if not field.is_view}
+        return Records(len(indices), bases)
+
+    def changed(self, arrays: Mapping[Field, Array]) -> "Records":
+        """With these base fields replaced."""
+        kept = {field: values for field, values in self.items() if field.bases.isdisjoint(arrays)}
+        return Records(self.count, kept | dict(arrays))
+
+
+def present(values: Array) -> Array:
+    found: Array = values == values
+    return found

@@ -1,0 +1,151 @@
+"""One layout of a column, as a row of pieces."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from unseen.errors import TooLarge
+from unseen.records.codes import Code, is_code
+from unseen.records.fields import Array, Kind
+from unseen.records.moment_finding import moments_in, with_dates_apart
+from unseen.records.numbers import number_in
+from unseen.records.pieces import Domains, Literal, Piece, Texts, Words
+from unseen.records.slots import Slot, cut, joined, slots_of
+
+MAX_SLOTS = 400
+NEAR_MISS, NEAR_MISS_SUPPORT = 2, 20  # so few examples, among so many, may be mistakes
+_LONG_NUMBER = 7  # digits, from which a number in a table may be an identifier
+_SENTENCE_WORDS = 5
+
+
+class Layout:
+    def __init__(self, slots: Sequence[Slot], pieces: Sequence[Piece]) -> None:
+        self.patterns = [slot.pattern for slot in slots]
+        self.pieces = sorted(pieces, key=lambda piece: piece.slots[0])
+        self.slots = list(slots)
+        """With the examples' texts, for as long as rules are being learnt."""
+        uneven = [
+            one.slots[0]
+            for one in pieces
+            if isinstance(one, Words) and not slots[one.slots[0]].width
+        ]
+        self.tail = sum(max(map(len, one.counts)) for one in slots[max(uneven, default=-1) + 1 :])
+        """The most characters that follow the last word whose length varies."""
+        self.near_dates: list[tuple[str, Array]] = []
+        """Dates that would be there but for a few examples, with their places."""
+
+    @property
+    def is_sentence(self) -> bool:
+        """Whether it is so many words that mixing them would only splice text."""
+        words = sum(isinstance(piece, Words) for piece in self.pieces)
+        return words >= _SENTENCE_WORDS and self.patterns.count(re.escape(" ")) >= words - 1
+
+    def cut(self, texts: Texts, masks: Texts) -> list[Texts]:
+        return [texts] if self.patterns == [".*"] else cut(self.patterns, texts, masks)
+
+    def name_fields(self, column: str | None) -> None:
+        """After the column, or for a single value after what each piece is."""
+        varying = [piece for piece in self.pieces if piece.fields]
+        totals, counts = Counter(piece.noun for piece in varying), Counter[str]()
+        for piece in varying:
+            counts[piece.noun] += 1
+            name = (
+                f"{piece.noun} {counts[piece.noun]}"
+                if totals[piece.noun] > 1
+                else f"the {piece.noun}"
+            )
+            if column is not None:
+                name = column if len(varying) == 1 else f"{name} of {column}"
+            piece.name = name
+            for index, field in enumerate(piece.fields):
+                if field.kind is Kind.CHAR:
+                    field.name = f"character {index} of {name}"
+                elif isinstance(piece, Code):
+                    field.name = f"the {'form' if field.is_view else 'length'} of {name}"
+                else:
+                    field.name = field.name.replace("()", f"({name})") or name
+
+    def describe(self, domains: Domains) -> str:
+        within = {at for one in self.pieces for at in range(one.slots[0], one.slots[-1])}
+        shown = [p for p in self.pieces if not isinstance(p, Literal) or p.slots[0] not in within]
+        parts = []
+        for constant, run in groupby(shown, lambda piece: isinstance(piece, Literal)):
+            texts = [piece.describe(domains) for piece in run]
+            parts += [f"`{''.join(text[1:-1] for text in texts)}`"] if constant else texts
+        return ", ".join(parts) or "the empty text"
+
+    def pattern(self, domains: Domains) -> str:
+        by_slot = {
+            slot: pattern
+            for piece in self.pieces
+            for slot, pattern in zip(piece.slots, piece.patterns(domains), strict=True)
+        }
+        return "".join(by_slot[slot] for slot in sorted(by_slot))
+
+
+def whole_text(texts: Texts, tolerance: int) -> Layout:
+    """For cells that have no format, and so can only be drawn as they are."""
+    slot = Slot(".*", "a", texts, tolerance)
+    return Layout([slot], [Words(0, slot)])
+
+
+def layout_for(texts: Texts, masks: Texts, tolerance: int, in_table: bool) -> Layout:
+    slots = slots_of(texts, masks, tolerance)
+    if len(slots) > MAX_SLOTS:
+        raise TooLarge(f"a value splits into {len(slots):,} parts, and the limit is {MAX_SLOTS}")
+    slots = with_dates_apart(slots)
+    dated = {place for moment in moments_in(slots, tolerance) for place in moment.slots}
+    near = list(_near_dates(slots, dated)) if tolerance < NEAR_MISS else []
+    if len(merged := list(_with_numbers_joined(slots, dated))) < len(slots):
+        slots = merged
+    pieces: list[Piece] = [*moments_in(slots, tolerance)] if dated else []
+    dated = {place for piece in pieces for place in piece.slots}
+    alone = sum(slot.constant is None for slot in slots) == 1 and not in_table
+    for index, slot in enumerate(slots):
+        if index not in dated:
+            pieces.append(_piece(index, slot, alone, in_table, whole=len(slots) == 1))
+    layout = Layout(slots, pieces)
+    layout.near_dates = near
+    return layout
+
+
+def _piece(index: int, slot: Slot, alone: bool, in_table: bool, whole: bool) -> Piece:
+    # In a table even a constant may take part in a rule, as a year does in a date.
+    if slot.constant is not None and not (whole and in_table):
+        return Literal(index, slot.constant)
+    if slot.form == "9" and (number := number_in(index, slot)):
+        identifier = not (in_table and whole) or number.spelling.width or slot.width >= _LONG_NUMBER
+        if slot.width > 1 and identifier and all(map(str.isdigit, slot.counts)):
+            number.add_digit_views(slot.width)
+        return number
+    return Code(index, slot) if is_code(slot, alone) else Words(index, slot)
+
+
+def _with_numbers_joined(slots: Sequence[Slot], dated: set[int]) -> Iterator[Slot]:
+    """Digits around a point or a comma are one number, where every example spells one."""
+    sketch = "".join("x" if at in dated else slot.form for at, slot in enumerate(slots))
+    number = re.compile(r"(?<!x[.,])(?<!9\.)(?:(?<![a9wx])-)?9(?:[.,]9)*")
+    start = 0
+    while start < len(slots):
+        stop = start + 1
+        if (match := number.match(sketch, start)) and match.end() > stop:
+            ends = [match.end(), *(at for at in range(start + 2, match.end()) if sketch[at] == ",")]
+            for end in reversed(ends[:2]):
+                # Within a longer value, 007.42 is two groups of digits.
+                found = number_in(0, joined(slots[start:end], "9"))
+                if found and (not found.spelling.width or end - start == len(slots)):
+                    stop = end
+        yield slots[start] if stop == start + 1 else joined(slots[start:stop], "9")
+        start = stop
+
+
+def _near_dates(slots: Sequence[Slot], dated: set[int]) -> Iterator[tuple[str, Array]]:
+    if not slots or len(slots[0].texts) < NEAR_MISS_SUPPORT:
+        return
+    for moment in moments_in(slots, NEAR_MISS):
+        if not dated.issuperset(moment.slots) and len(moment.reading.roles) > 2:
+            _, real = moment.read([slots[place].texts for place in moment.slots])
+            yield f"a real {moment.noun} {moment.spelling(moment.reading)}", np.flatnonzero(~real)

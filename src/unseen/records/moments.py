@@ -1,0 +1,268 @@
+"""Dates and times. A moment is one number: months, days or seconds from 1970, or from midnight.
+
+Each component has a role, mostly named as in `strftime`: Y y m b d o(rdinal suffix) j w(eekday),
+G V u of an ISO week, and H I M S p.
+"""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from unseen.records.calendar_names import Names
+from unseen.records.fields import Array, Field, Kind, Records
+from unseen.records.pieces import Domains, Piece, Texts, between, looked_up, one_of
+
+DAY = 86_400
+WIDTHS = {"Y": 4, "G": 4, "j": 3, "u": 1}  # the others have 2
+_PIVOT = 69  # as in POSIX, years of two digits run from 1969 to 2068
+_LABELS = dict(
+    zip(
+        "YymbdojwGVuHIMSp",
+        ["YYYY", "YY", "MM", "Month", "DD", "th", "DDD", "Weekday", "YYYY", "WW", "D", "hh", "hh", "mm", "ss", "AM"],
+        strict=True,
+    )
+)
+_WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
+
+
+@dataclass(frozen=True, eq=False)
+class Component:
+    role: str
+    names: Names
+    """Its spelling for each number."""
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.names) if name is not None}
+
+    @cached_property
+    def _array(self) -> Array:
+        return np.array([name or "?" for name in self.names], object)
+
+    def spell(self, numbers: Array) -> list[str]:
+        return self._array.take(numbers.astype(int), mode="clip").tolist()  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to take some slots for a moment. A packed slot has several components."""
+
+    components: Sequence[Sequence[Component]]
+    year: int = 2001
+    """Where none is written."""
+
+    @cached_property
+    def roles(self) -> str:
+        return "".join(one.role for slot in self.components for one in slot)
+
+    @cached_property
+    def kind(self) -> Kind:
+        if {*self.roles} & {*"HI"}:
+            return Kind.SECOND
+        return Kind.DAY if {*self.roles} & {*"djV"} else Kind.MONTH
+
+    @property
+    def dated(self) -> bool:
+        return bool({*self.roles} & {*"mbjV"})
+
+    def read(self, columns: Sequence[Texts]) -> Array:
+        """NaN for what is no real moment, or has the wrong weekday."""
+        parts: dict[str, Array] = {}
+        for components, texts in zip(self.components, columns, strict=True):
+            start = 0
+            for one in components:
+                stop = None if one is components[-1] else start + WIDTHS.get(one.role, 2)
+                own = [text[start:stop] for text in texts] if components[1:] else texts
+                parts[one.role], start = looked_up(one.numbers, own), stop or 0
+        known = ~np.isnan(list(parts.values())).any(axis=0)
+        values = self._joined({role: np.where(known, part, 1) for role, part in parts.items()})
+        for role, part in parts.items():
+            again = self.part(role, values)
+            known &= part == (_ORDINALS[again.astype(int)] if role == "o" else again)
+        return np.where(known, values, np.nan)
+
+    def spell(self, values: Array) -> list[Texts]:
+        def spelt(one: Component) -> list[str]:
+            numbers = self.part(one.role, values)
+            return one.spell(_ORDINALS[numbers.astype(int)] if one.role == "o" else numbers)
+
+        return [list(map("".join, zip(*map(spelt, slot), strict=True))) for slot in self.components]
+
+    def part(self, role: str, values: Array) -> Array:
+        if role in "HIMSp":
+            return _CLOCK[role](values % DAY)
+        return _CALENDAR[role](self.days(values))
+
+    def days(self, values: Array) -> Array:
+        if self.kind is Kind.MONTH:
+            return first_day(values)
+        return values // DAY if self.kind is Kind.SECOND else values
+
+    def _joined(self, parts: Mapping[str, Array]) -> Array:
+        zero = np.zeros_like(next(iter(parts.values())))
+        year = parts.get("Y", parts.get("G", zero + self.year))
+        if "y" in parts:
+            year = (parts["y"] - _PIVOT) % 100 + 1900 + _PIVOT
+        months = 12 * (year - 1970) + parts.get("b", parts.get("m", zero + 1) - 1)
+        if self.kind is Kind.MONTH:
+            return months
+        days = first_day(months) + parts.get("d", parts.get("j", zero + 1)) - 1
+        if "V" in parts:  # the first week is the one with 4 January
+            days += 3 - weekday(days + 3) + 7 * (parts["V"] - 1) + parts.get("u", zero + 1) - 1
+        if self.kind is Kind.DAY:
+            return days
+        hours = parts["H"] if "H" in parts else parts["I"] % 12 + 12 * parts["p"]
+        return self.dated * DAY * days + 3600 * hours + 60 * parts.get("M", 0) + parts.get("S", 0)
+
+
+class Moment(Piece):
+    """Where the examples allow several readings, a value must be real under them all."""
+
+    def __init__(self, slots: Sequence[int], readings: Sequence[Reading], gaps: Texts) -> None:
+        self.slots, self.readings, self._gaps = tuple(slots), readings, gaps
+        self.reading = reading = readings[0]
+        self.noun = "date" if reading.dated else "time"
+        self.field = field = Field("", reading.kind, show=self._show)
+
+        def part(name: str, role: str, size: int, **more: object) -> Field:
+            return field.view(name, Kind.PART, lambda x: reading.part(role, x), size=size, **more)
+
+        views = []
+        if reading.dated:
+            views += [part("year", "Y", 0), part("month", "m", 12)]
+        if reading.dated and reading.kind is not Kind.MONTH:
+            views += [
+                part("day", "d", 31),
+                part("day of year", "j", 0),
+                part("days left in month", "e", 31),
+            ]
+            if {*reading.roles} & {*"YyG"}:
+                views.append(part("weekday", "w", 7, show=lambda day: _WEEKDAYS[int(day)]))
+        if reading.kind is Kind.SECOND:
+            views += [part("hour", "H", 24), part("minute", "M", 60)]
+            if reading.dated:
+                views.append(field.view("date", Kind.DAY, reading.days, show=show_day))
+        self.fields = [field, *views]
+
+    def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
+        values = [reading.read(columns) for reading in self.readings]
+        return values[:1], ~np.isnan(values).any(axis=0)
+
+    def spell(self, records: Records) -> list[Texts]:
+        return self.reading.spell(records[self.field])
+
+    def spelling(self, reading: Reading) -> str:
+        labels = ("".join(_LABELS[one.role] for one in slot) for slot in reading.components)
+        return "".join(map(str.__add__, labels, self._gaps))
+
+    @property
+    def ambiguity(self) -> str:
+        """The spellings that the examples leave open, if there are several."""
+        spellings = list(dict.fromkeys(map(self.spelling, self.readings)))
+        return " or ".join(spellings) * (len(spellings) > 1)
+
+    def describe(self, domains: Domains) -> str:
+        domain = domains[self.field]
+        span = f"from {self._show(domain.low)} to {self._show(domain.high)}"
+        return f"a {self.noun} {self.spelling(self.reading)} {span}"
+
+    def patterns(self, domains: Domains) -> list[str]:
+        domain, reading = domains[self.field], self.reading
+        ends = np.array([domain.low, domain.high])
+
+        def pattern(one: Component) -> str:
+            if one.role in "YG":
+                return between(*one.spell(reading.part(one.role, ends)))
+            numbers = range(len(one.names))
+            if one.role == "y":
+                first, last = reading.part("Y", ends).astype(int)
+                return one_of(one.spell(np.arange(first, min(last, first + 99) + 1) % 100))
+            return one_of([name for number in numbers if (name := one.names[number])])
+
+        patterns = ["".join(map(pattern, slot)) for slot in reading.components]
+        low, high = (
+            "".join(map(str.__add__, end, self._gaps))
+            for end in zip(*reading.spell(ends), strict=True)
+        )
+        padded = all(
+            len({*map(len, one.numbers)}) == 1 for slot in reading.components for one in slot
+        )
+        if padded and reading.roles in "YmdHMS" and "\u2026" not in low:  # so it sorts as text
+            patterns[0] = f"(?={between(low, high)}){patterns[0]}"
+        return patterns
+
+    def is_exact(self, domains: Domains) -> bool:
+        return False
+
+    def _show(self, value: float) -> str:
+        reading = self.reading
+        text = show_second(
+            DAY * reading.days(np.array(value)) + (reading.kind is Kind.SECOND) * (value % DAY)
+        )
+        start = 11 if not reading.dated else 0 if {*reading.roles} & {*"YyG"} else 5
+        return text[start : {Kind.MONTH: 7, Kind.DAY: 10}.get(reading.kind)]
+
+
+def show_second(second: float | Array) -> str:
+    return re.sub("T", " ", str(np.datetime64(int(second), "s")))
+
+
+def show_day(day: float) -> str:
+    return str(np.datetime64(int(day), "D"))
+
+
+def first_day(months: Array) -> Array:
+    return _converted(months, "M", "D")
+
+
+def month_of(days: Array) -> Array:
+    return _converted(days, "D", "M")
+
+
+def weekday(days: Array) -> Array:
+    return (days + 3) % 7
+
+
+def _converted(values: Array, unit: str, other: str) -> Array:
+    whole = np.nan_to_num(values).astype(np.int64).astype(f"M8[{unit}]")
+    return whole.astype(f"M8[{other}]").astype(np.int64) + 0 * values  # type: ignore[no-any-return]
+
+
+def _year(days: Array) -> Array:
+    return month_of(days) // 12 + 1970
+
+
+def _day(days: Array) -> Array:
+    return days - first_day(month_of(days)) + 1  # type: ignore[no-any-return]
+
+
+def _day_of_year(days: Array) -> Array:
+    return days - first_day(month_of(days) // 12 * 12) + 1  # type: ignore[no-any-return]
+
+
+_ORDINALS = np.array([day % 10 * (day % 10 < 4 and day // 10 != 1) for day in range(32)])
+_CALENDAR: Mapping[str, Callable[[Array], Array]] = {
+    "Y": _year,
+    "y": lambda days: _year(days) % 100,
+    "m": lambda days: month_of(days) % 12 + 1,
+    "b": lambda days: month_of(days) % 12,
+    "d": _day,
+    "o": _day,
+    "e": lambda days: first_day(month_of(days) + 1) - days - 1,
+    "j": _day_of_year,
+    "w": weekday,
+    "u": lambda days: weekday(days) + 1,
+    # A week belongs to the year of its Thursday.
+    "G": lambda days: _year(days + 3 - weekday(days)),
+    "V": lambda days: (_day_of_year(days + 3 - weekday(days)) - 1) // 7 + 1,
+}
+_CLOCK: Mapping[str, Callable[[Array], Array]] = {
+    "H": lambda seconds: seconds // 3600,
+    "I": lambda seconds: (seconds // 3600 - 1) % 12 + 1,
+    "M": lambda seconds: seconds // 60 % 60,
+    "S": lambda seconds: seconds % 60,
+    "p": lambda seconds: seconds // (DAY // 2),
+}

@@ -1,0 +1,200 @@
+"""Numbers, with their signs, padding, decimals and thousands as spelt."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from unseen.messages import listed_plainly
+from unseen.records.fields import EXACT_DIGITS, Array, Field, Kind, Records
+from unseen.records.pieces import Domain, Domains, Piece, Texts, between, one_of
+from unseen.records.slots import Slot
+from unseen.records.splitting import NUMBER_STYLES
+
+_MOST_LISTED = 300
+_LONGEST_PREFIX = 8
+
+
+@dataclass(frozen=True)
+class Spelling:
+    point: str = "."
+    mark: str = ""
+    width: int = 0
+    """Of the whole part, which zeros fill."""
+    fewest: int = 0
+    most: int = 0
+    """Decimals. Zeros at the end are dropped, down to the fewest."""
+    plus: str = ""
+    minus: str = "-"
+    rounded: bool = True
+    """False for floats, which are written with as many digits as tell them apart."""
+
+    def write(self, values: Sequence[float]) -> list[str]:
+        if not self.most and not self.mark and not self.plus and min(values, default=0) >= 0:
+            return list(map(f"{{:0{self.width}.0f}}".format, values))
+        return list(map(self._write, values))
+
+    def read(self, texts: Texts) -> Array:
+        """NaN for what is no number in this style."""
+        fits, plain = self._pattern.fullmatch, self._plain
+        return np.array([text.translate(plain) if fits(text) else "nan" for text in texts], float)
+
+    def _write(self, value: float) -> str:
+        text = f"{abs(value):.{self.most}f}" if self.rounded else repr(abs(value))
+        if "e" in text:
+            text = np.format_float_positional(abs(value))
+        whole, _, decimals = text.partition(".")
+        decimals = decimals.rstrip("0").ljust(self.fewest, "0")
+        if self.mark and whole.isdigit():
+            whole = f"{int(whole):,}".replace(",", self.mark)
+        sign = self.minus if str(value)[0] == "-" else self.plus
+        return sign + whole.zfill(self.width) + (self.point + decimals if decimals else "")
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        grouped = rf"|[1-9]\d{{0,2}}(?:[{self.mark}]\d{{3}})+" * bool(self.mark)
+        tail = rf"(?:[{self.point}]\d+)?(?:[eE][-+]\d\d)?"
+        return re.compile(rf"[-+\u2212]?(?:\d+{grouped}){tail}", re.ASCII)
+
+    @cached_property
+    def _plain(self) -> dict[int, str]:
+        return {ord(self.point): ".", 0x2212: "-"} | {ord(mark): "" for mark in self.mark}
+
+
+class Number(Piece):
+    noun = "number"
+
+    def __init__(self, index: int, spelling: Spelling, strict: bool, digits: int) -> None:
+        self.slots, self.spelling, self._strict = (index,), spelling, strict
+        self.field = Field("", Kind.NUMBER, show=self._show, places=spelling.most, digits=digits)
+        self.fields = [self.field]
+        self.width = 0
+        """Its digits, if it is a whole number that always has as many, as identifiers do."""
+
+    def add_digit_views(self, width: int) -> None:
+        self.width = width
+
+        def view(name: str, below: int, size: int) -> Field:
+            compute = partial(_digits, below=10.0**below, size=size)
+            return self.field.view(name, Kind.PART, compute, size=size, related=False)
+
+        self.fields = [
+            self.field,
+            *(view(f"digit {at}", width - at, 10) for at in range(1, width + 1)),
+            *(
+                view(f"first {n} digits", width - n, 10**n)
+                for n in range(2, min(width, _LONGEST_PREFIX))
+            ),
+        ]
+
+    def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
+        values = self.spelling.read(columns[0])
+        if self._strict:
+            again = self.spelling.write(np.nan_to_num(values).tolist())
+            return [values], np.fromiter(map(str.__eq__, again, columns[0]), bool, len(again))
+        return [values], abs(self.field.rounded(values) - values) <= 1e-13 * abs(values)
+
+    def spell(self, records: Records) -> list[Texts]:
+        return [self.spelling.write(records[self.field].tolist())]
+
+    def describe(self, domains: Domains) -> str:
+        domain = domains[self.field]
+        if domain.values is not None and len(domain.values) <= 8:
+            return listed_plainly(list(map(self._show, domain.values)), "or")
+        if domain.values is not None:
+            span = f"{self._show(domain.values[0])} to {self._show(domain.values[-1])}"
+            return f"one of {len(domain.values):,} numbers seen, {span}"
+        text = f"a number {self._show(domain.low)} to {self._show(domain.high)}"
+        if domain.high >= 10**EXACT_DIGITS - 1 and not self.field.digits:
+            text = f"a number from {self._show(domain.low)} on"
+        return text + f" in steps of {domain.step:g}" * (domain.step > 1.5 * self.field.unit)
+
+    def patterns(self, domains: Domains) -> list[str]:
+        domain, spelling = domains[self.field], self.spelling
+        if (values := self._listed(domain)) is not None:
+            return [one_of(spelling.write(values))]
+        if not self._strict:
+            return [spelling._pattern.pattern]
+        tail, low, high = "", domain.low, domain.high
+        if spelling.fewest < spelling.most:
+            decimals = rf"[{spelling.point}]\d{{{max(spelling.fewest, 1)},{spelling.most}}}"
+            tail = decimals if spelling.fewest else f"(?:{decimals})?"
+            spelling = replace(spelling, fewest=0, most=0, rounded=True)
+            low, high = float(np.trunc(low)), float(np.trunc(high))
+        options = [*_bands(spelling, max(low, 0.0), high)]
+        if domain.low < 0:
+            options += _bands(replace(spelling, plus=spelling.minus), max(-high, 0.0), -low)
+        return [f"(?:{'|'.join(options)}){tail}"]
+
+    def is_exact(self, domains: Domains) -> bool:
+        domain, spelling = domains[self.field], self.spelling
+        plain = self._strict and spelling.fewest == spelling.most
+        return self._listed(domain) is not None or (plain and domain.step < 1.5 * self.field.unit)
+
+    def _listed(self, domain: Domain) -> Sequence[float] | None:
+        if not self._strict or domain.values is not None:
+            return domain.values if self._strict else None
+        if not domain.step or (steps := (domain.high - domain.low) / domain.step) > _MOST_LISTED:
+            return None
+        return self.field.rounded(domain.low + domain.step * np.arange(round(steps) + 1)).tolist()  # type: ignore[no-any-return]
+
+    def _show(self, value: float) -> str:
+        return self.spelling.write([float(value)])[0]
+
+
+def number_in(index: int, slot: Slot) -> Number | None:
+    """None if the slot holds anything else, or digits that only a code can keep."""
+    used = set("".join(slot.counts))
+    styles = [(point, mark) for point, marks in NUMBER_STYLES for mark in marks if mark in used]
+    for point, mark in [(".", ""), *styles[:1], (",", ""), *styles[1:]]:
+        texts = list(slot.counts)
+        values = Spelling(point, mark).read(texts)
+        texts = [text for text, value in zip(texts, values, strict=True) if value == value]
+        if texts and len(slot.texts) - sum(map(slot.counts.__getitem__, texts)) <= slot.tolerance:
+            return _number(index, slot, texts, Spelling(point, mark))
+    return None
+
+
+def _number(index: int, slot: Slot, texts: list[str], style: Spelling) -> Number | None:
+    values = style.read(texts).tolist()
+    plain = [text.translate(style._plain).lstrip("+-") for text in texts]
+    if exponents := any("e" in text.lower() for text in plain):
+        plain = [np.format_float_positional(abs(value), trim="-") for value in values]
+    wholes, _, decimals = zip(*(text.partition(".") for text in plain), strict=True)
+    places, longest = sorted(map(len, decimals)), max(map(len, wholes))
+    fewest, most = places[0], places[-1]
+    if longest > EXACT_DIGITS:
+        return None
+    spelling = replace(
+        style,
+        width=min((len(whole) for whole in wholes if whole[0] == "0" and whole[1:]), default=0),
+        fewest=fewest,
+        most=most,
+        plus="+" * any(text[0] == "+" for text in texts),
+        minus="\u2212" if any(text[0] == "\u2212" for text in texts) else "-",
+        rounded=longest + most <= EXACT_DIGITS,
+    )
+    odd = (text for text, again in zip(texts, spelling.write(values), strict=True) if text != again)
+    strict = sum(map(slot.counts.__getitem__, odd)) <= slot.tolerance
+    # Beside 1.2, 1.10 is a version, unless some 1.05 shows decimals.
+    version = fewest and most <= 2 and not any(part[1:] and part[0] == "0" for part in decimals)
+    if not strict and not exponents and (spelling.width or version):
+        return None
+    digits = max(len(text.replace(".", "").lstrip("0")) for text in plain)
+    floating = not spelling.rounded or (fewest < most and 6 <= digits < longest + most)
+    return Number(index, spelling, strict, digits * floating)
+
+
+def _digits(values: Array, below: float, size: int) -> Array:
+    return values // below % size
+
+
+def _bands(spelling: Spelling, low: float, high: float) -> Iterator[str]:
+    """A pattern for each count of digits."""
+    while low <= high:
+        next_power = 10.0 ** max(len(f"{low // 1:.0f}"), spelling.width)
+        last = min(high, next_power - 10.0**-spelling.most)
+        yield between(*spelling.write([abs(low), abs(last)]))
+        low = next_power

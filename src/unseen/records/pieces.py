@@ -1,0 +1,137 @@
+"""A piece reads some slots of a layout as fields, and spells them again."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import repeat
+
+import numpy as np
+
+from unseen.messages import listed_plainly
+from unseen.records.fields import Array, Field, Kind, Records
+from unseen.records.slots import Slot
+
+Texts = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Domain:
+    """What the rules on a field alone leave of it."""
+
+    low: float = -np.inf
+    high: float = np.inf
+    step: float = 0
+    values: Sequence[float] | None = None
+
+
+Domains = Mapping[Field, Domain]
+
+
+class Piece(ABC):
+    noun: str
+    name = ""
+    slots: tuple[int, ...]
+    fields: Sequence[Field] = ()
+    """The base fields, and then any views."""
+
+    @abstractmethod
+    def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
+        """From the texts of its slots: its base fields, and which texts it could spell."""
+
+    @abstractmethod
+    def spell(self, records: Records) -> list[Texts]:
+        """The texts of its slots."""
+
+    @abstractmethod
+    def describe(self, domains: Domains) -> str: ...
+
+    @abstractmethod
+    def patterns(self, domains: Domains) -> list[str]:
+        """For each slot, a regex for at least all that it can hold."""
+
+    def is_exact(self, domains: Domains) -> bool:
+        """Whether the patterns hold nothing more."""
+        return True
+
+    @property
+    def bases(self) -> list[Field]:
+        return [field for field in self.fields if not field.is_view]
+
+
+class Literal(Piece):
+    noun = "text"
+
+    def __init__(self, slot: int, text: str) -> None:
+        self.slots, self.text = (slot,), text
+
+    def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
+        return [], np.fromiter(map(self.text.__eq__, columns[0]), bool, len(columns[0]))
+
+    def spell(self, records: Records) -> list[Texts]:
+        return [[self.text] * records.count]
+
+    def describe(self, domains: Domains) -> str:
+        return f"`{self.text}`"
+
+    def patterns(self, domains: Domains) -> list[str]:
+        return [re.escape(self.text)]
+
+
+class Words(Piece):
+    """Only what was seen. An unknown word reads as -1, which no rule allows."""
+
+    noun = "word"
+
+    def __init__(self, index: int, slot: Slot) -> None:
+        self.slots = (index,)
+        self.vocabulary = np.array(sorted(slot.counts), object)
+        self._numbers = {word: number for number, word in enumerate(self.vocabulary)}
+        self.fields = [Field("", Kind.WORD, show=lambda number: self.vocabulary[int(number)])]
+
+    def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
+        numbers = looked_up(self._numbers, columns[0], -1)
+        return [numbers], np.ones(len(numbers), bool)
+
+    def spell(self, records: Records) -> list[Texts]:
+        return [self.vocabulary[records[self.fields[0]].astype(int)].tolist()]
+
+    def describe(self, domains: Domains) -> str:
+        words = self._allowed(domains)
+        if len(words) <= 8 and sum(map(len, words)) <= 80:
+            return listed_plainly(words, "or")
+        return f"one of {len(words):,} seen, such as {listed_plainly(words[:2], 'or')}"
+
+    def patterns(self, domains: Domains) -> list[str]:
+        return [one_of(self._allowed(domains))]
+
+    def _allowed(self, domains: Domains) -> list[str]:
+        return list(map(self.fields[0].show, domains[self.fields[0]].values or ()))
+
+
+def looked_up(numbers: Mapping[str, int], texts: Texts, missing: float = np.nan) -> Array:
+    return np.fromiter(map(numbers.get, texts, repeat(missing)), float, len(texts))
+
+
+def one_of(texts: Texts) -> str:
+    return f"(?:{'|'.join(map(re.escape, texts)) if texts else '(?!)'})"
+
+
+def between(low: str, high: str) -> str:
+    r"""The texts from one to the other, which differ only in their digits.
+
+    >>> print(between("1.7", "4.2"))
+    (?:1\.[7-9]|[2-3]\.\d|4\.[0-2])
+    """
+    if low == high:
+        return re.escape(low)
+    if low[0] == high[0]:
+        return re.escape(low[0]) + between(low[1:], high[1:])
+    first, last = int(low[0]), int(high[0])
+    least, most = re.sub(r"\d", "0", low[1:]), re.sub(r"\d", "9", low[1:])
+    below = [f"{low[0]}{between(low[1:], most)}"] * (low[1:] != least)
+    above = [f"{high[0]}{between(least, high[1:])}"] * (high[1:] != most)
+    first, last = first + len(below), last - len(above)
+    middle = [f"[{first}-{last}]" + re.escape(least).replace("0", r"\d")] * (first <= last)
+    options = below + middle + above
+    return options[0] if len(options) == 1 else f"(?:{'|'.join(options)})"

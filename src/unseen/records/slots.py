@@ -1,0 +1,102 @@
+"""The slots of one layout, each with what its examples have there."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
+
+from unseen.records.splitting import TOKEN, form_of, masks_of
+
+_RUNS = {"a": "[ap]+", "9": "[9n]+"}
+_SHORTEST_NUMBER = 4  # digits in a row, within a code
+
+
+@dataclass(frozen=True)
+class Slot:
+    pattern: str
+    """What it takes of a marked mask."""
+    form: str
+    """9 for a number, a for letters, w for a mix, z for a zone, or else its punctuation."""
+    texts: Sequence[str]
+    tolerance: int
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return Counter(self.texts)
+
+    @cached_property
+    def constant(self) -> str | None:
+        [(text, count)] = self.counts.most_common(1)
+        return text if len(self.texts) - count <= self.tolerance else None
+
+    @cached_property
+    def width(self) -> int:
+        """That of all the texts, or else 0."""
+        [(width, count)] = Counter(map(len, self.texts)).most_common(1)
+        return width if len(self.texts) - count <= self.tolerance else 0
+
+    def part(self, start: int, stop: int, form: str) -> "Slot":
+        texts = [text[start:stop] for text in self.texts]
+        return Slot(f"[a9np]{{{stop - start}}}", form, texts, self.tolerance)
+
+
+def joined(slots: Sequence[Slot], form: str) -> Slot:
+    texts = list(map("".join, zip(*(slot.texts for slot in slots), strict=True)))
+    return Slot("".join(slot.pattern for slot in slots), form, texts, slots[0].tolerance)
+
+
+def cut(patterns: Sequence[str], texts: Sequence[str], masks: Sequence[str]) -> list[Sequence[str]]:
+    """For each pattern, its part of each text. One that does not fit gives empty parts."""
+    whole = re.compile("".join(f"({pattern})" for pattern in patterns))
+    cutters = {}
+    for mask in set(masks):
+        match = whole.fullmatch(mask)
+        spans = match.regs[1:] if match else [(0, 0)] * len(patterns)
+        cutters[mask] = itemgetter(*(slice(*span) for span in spans), slice(0), slice(0))
+    rows = [cutters[mask](text) for text, mask in zip(texts, masks, strict=True)]
+    return [list(map(itemgetter(index), rows)) for index in range(len(patterns))]
+
+
+def slots_of(texts: Sequence[str], masks: Sequence[str], tolerance: int) -> list[Slot]:
+    """Letters and digits are parted only where all the examples mix them alike."""
+    counts = Counter(masks)
+    plan: list[tuple[str, str]] = []
+    for tokens in zip(*map(TOKEN.findall, counts), strict=True):
+        forms: Counter[str] = Counter()
+        for token, count in _totals(tokens, counts).items():
+            forms[form_of(token)] += count
+        [(form, agreeing)] = forms.most_common(1)
+        if form[0] == "z":
+            plan.append(("z+", "z"))
+        elif form[0] not in _RUNS:
+            plan.append((re.escape(form), form))
+        elif len(texts) - agreeing <= tolerance:
+            plan += ((_RUNS[run], run) for run in form)
+        else:
+            plan.append(("[a9np]+", "w"))
+    columns = cut([pattern for pattern, _ in plan], texts, masks)
+    slots = (Slot(*step, column, tolerance) for step, column in zip(plan, columns, strict=True))
+    return [part for slot in slots for part in _numbers_apart(slot)]
+
+
+def _totals(tokens: Sequence[str], counts: Counter[str]) -> Counter[str]:
+    totals: Counter[str] = Counter()
+    for token, count in zip(tokens, counts.values(), strict=True):
+        totals[token] += count
+    return totals
+
+
+def _numbers_apart(slot: Slot) -> Iterator[Slot]:
+    """A stretch of a code that is digits in every example may be a date or a serial number."""
+    if slot.form != "w" or not slot.width:
+        yield slot
+        return
+    masks = {mask for mask in masks_of(slot.counts) if len(mask) == slot.width}
+    digits = "".join("9" if set(column) == {"9"} else "w" for column in zip(*masks, strict=True))
+    plan = re.sub(f"(?<!9)9{{1,{_SHORTEST_NUMBER - 1}}}(?!9)", lambda m: "w" * len(m[0]), digits)
+    start = 0
+    for form, run in groupby(plan):
+        yield slot.part(start, start := start + len(list(run)), form)

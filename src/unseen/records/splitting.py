@@ -1,0 +1,150 @@
+"""Sorting values by layout: their punctuation, with a slot for what stands between.
+
+All of it works on *masks*, in which each digit is 9 and each letter a. Marks then join what belongs
+in one slot: n for a number with signs or separators, p for a phrase, and z for a time zone.
+
+Replay must not change how values are split. So a choice made here rests either on what all the
+examples share, which the layouts then enforce, or on what some example has, which stays true.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+
+NUMBER_STYLES = ((".", ","), (",", "."), (",", " \u00a0\u202f"), (".", "'\u2019 \u00a0\u202f"))
+"""A decimal point, and the marks that may group thousands."""
+
+TOKEN = re.compile(r"z+|[a9np]+|.", re.DOTALL)
+_SLOT = re.compile(r"z+|[a9np]+")
+_ZONE = re.compile(r"(9:99:99(?:[.,]9+)? ?|9a99:99)([+-]99(?::?99)?|a(?!\.a))(?![a9:])")
+_PADDED_DAY = re.compile(r"(?<=aaa ) 9(?= 99:)")
+_PHRASE = re.compile(r"(?<![a9np])a+(?:(?:[ _'\u2019-]|\. )a+)+(?![a9np])")
+_SENTENCE = re.compile(r"a+(?:[,;:.!?]? a+)*")
+_MOST_FORMS = 3  # a slot with more ways to mix letters and digits holds one code
+_FREE_TEXT_WORDS = 5
+
+
+class _Masks(dict[int, int]):
+    def __missing__(self, code: int) -> int:
+        char = chr(code)
+        letter = char.isalnum() or unicodedata.category(char).startswith("M")
+        masked = self[code] = ord("9" if char in "0123456789" else "a" if letter else char)
+        return masked
+
+
+_MASKS = _Masks()
+
+
+def masks_of(texts: Iterable[str]) -> list[str]:
+    return [text.translate(_MASKS) for text in texts]
+
+
+def form_of(token: str) -> str:
+    """How a slot mixes letters and digits.
+
+    >>> form_of("aaa99a")
+    'a9a'
+    """
+    return re.sub("[9n]+", "9", re.sub("[ap]+", "a", token))
+
+
+@dataclass(frozen=True)
+class Splitter:
+    style: tuple[str, str] | None = None
+    phrases: bool = False
+    parted: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    """For each outline, the slots whose forms make layouts of their own."""
+
+    def marked(self, mask: str) -> str:
+        if ":" in mask:
+            mask = _ZONE.sub(lambda m: m[1] + "z" * len(m[2]), _PADDED_DAY.sub("99", mask))
+        if self.style:
+            mask = re.sub(_number(*self.style), lambda m: "n" * len(m[0]), mask)
+        return _PHRASE.sub(lambda m: "p" * len(m[0]), mask) if self.phrases else mask
+
+    def key(self, marked: str) -> str:
+        """The same for the values of one layout."""
+        outline = _outline(marked)
+        if not (parted := self.parted.get(outline)):
+            return outline
+        slots = _SLOT.findall(marked)
+        return "\0".join([outline, *(form_of(slots[index]) for index in parted)])
+
+    def groups(self, texts: Sequence[str]) -> dict[str, tuple[list[int], list[str]]]:
+        """By key, the places of the texts that have it, and their marked masks."""
+        groups: dict[str, tuple[list[int], list[str]]] = defaultdict(lambda: ([], []))
+        known: dict[str, tuple[str, tuple[list[int], list[str]]]] = {}
+        for index, mask in enumerate(masks_of(texts)):
+            if mask not in known:
+                marked = self.marked(mask)
+                known[mask] = marked, groups[self.key(marked)]
+            marked, (places, masks) = known[mask]
+            places.append(index)
+            masks.append(marked)
+        return dict(groups)
+
+
+def splitter_for(texts: Iterable[str]) -> Splitter | None:
+    """The way that leaves the fewest layouts, or None for free text."""
+    masks = list(dict.fromkeys(masks_of(texts)))
+    if _is_free_text(masks):
+        return None
+    best, outlines = Splitter(), _by_outline(Splitter(), masks)
+    for phrases, style in product((False, True), (None, *NUMBER_STYLES)):
+        if len(outlines) > 1 and (phrases or style):
+            other = Splitter(style, phrases)
+            fewer = _by_outline(other, masks)
+            if len(fewer) < len(outlines) and (not phrases or _joins_only_names(other, masks)):
+                best, outlines = other, fewer
+    parted = {outline: _parted(group) for outline, group in outlines.items()}
+    return Splitter(best.style, best.phrases, parted)
+
+
+def _number(point: str, marks: str) -> str:
+    return (
+        rf"(?:(?<![a9])[-+\u2212])?(?<!9)(?<!9[{point}:])(?:9{{1,3}}(?:[{marks}]999)+|9+)"
+        rf"(?:[{point}]9+)?(?:a[-+]99)?(?![{point}]?9)"
+    )
+
+
+def _outline(marked: str) -> str:
+    return re.sub("z+", "z", re.sub("[a9np]+", "w", marked))
+
+
+def _by_outline(splitter: Splitter, masks: list[str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for marked in map(splitter.marked, masks):
+        groups[_outline(marked)].append(marked)
+    return groups
+
+
+def _joins_only_names(splitter: Splitter, masks: list[str]) -> bool:
+    """Boston beside New York shows a slot of whole names. Ann Lee beside Dr Jo Ng does not."""
+    counts: dict[tuple[str, int], set[int]] = defaultdict(set)
+    for mask in masks:
+        marked = splitter.marked(mask)
+        for index, slot in enumerate(_SLOT.finditer(marked)):
+            counts[_outline(marked), index].add(len(re.findall("a+", mask[slice(*slot.span())])))
+    return all(len(words) == 1 or min(words) <= 1 for words in counts.values())
+
+
+def _parted(masks: list[str]) -> list[int]:
+    parted = []
+    for index, slot in enumerate(zip(*map(_SLOT.findall, masks), strict=True)):
+        tokens = set(slot)
+        forms, widths = set(map(form_of, tokens)), set(map(len, tokens))
+        coded = len(widths) == 1 and (widths == {1} or forms != {"a", "9"})
+        if 1 < len(forms) <= _MOST_FORMS and not coded:
+            parted.append(index)
+    return parted
+
+
+def _is_free_text(masks: list[str]) -> bool:
+    def longest(mask: str) -> int:
+        return max((run.count(" ") + 1 for run in _SENTENCE.findall(mask)), default=0)
+
+    counts = {longest(mask) for mask in masks if " " in mask}
+    return len(counts) >= 3 and max(counts) >= _FREE_TEXT_WORDS

@@ -1,0 +1,176 @@
+"""What a rule is, and the facts that every family learns from.
+
+Replay must never widen the closure. So a test for an active rule may rest on counts, which only
+grow, and on what other active rules hold fixed, such as a range. It may not rest on significance.
+A rule that is merely likely is a *caution*: the sampler keeps to it, and the closure does not.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from unseen.records.fields import QUANTITIES, Array, Field, Kind, Records, bases_of, present
+from unseen.records.layout import NEAR_MISS, NEAR_MISS_SUPPORT
+from unseen.records.pieces import Domain
+from unseen.records.schema import Schema
+
+SAMPLE = 2000  # rows that propose rules, which are then tested on all
+MOST_CATEGORIES = 2000
+
+
+class Rule(ABC):
+    fields: tuple[Field, ...]
+    support = 0
+    soft = False
+    """Whether it is a range, a step or a code's pattern, and no calendar, word list or check."""
+    target: Field | None = None
+    """A field that `solved` computes from the others."""
+
+    @abstractmethod
+    def holds(self, records: Records) -> Array:
+        """For each record. One that lacks a field of the rule is outside its scope, and obeys it."""
+
+    @abstractmethod
+    def __str__(self) -> str: ...
+
+    def solved(self, records: Records) -> dict[Field, Array]:
+        """The base fields of the target, as the others fix them."""
+        return {}
+
+    def scope(self, records: Records) -> Array:
+        return np.logical_and.reduce([present(records[one]) for one in self.fields])  # type: ignore[no-any-return]
+
+    @cached_property
+    def bases(self) -> frozenset[Field]:
+        return bases_of(self.fields)
+
+    @property
+    def columns(self) -> list[int]:
+        return sorted({base.column for base in self.bases})
+
+
+class TextRule(Rule):
+    """A rule on a cell as it is spelt. The sampler meets it last, by mending the text."""
+
+    @abstractmethod
+    def mended(self, texts: list[str]) -> list[str]: ...
+
+
+@dataclass
+class Facts:
+    """The examples, and what the families have found in them so far."""
+
+    schema: Schema
+    records: Records
+    tolerance: int
+    active: list[Rule] = field(default_factory=list)
+    cautions: list[Rule] = field(default_factory=list)
+    near_misses: list[tuple[Rule, Array]] = field(default_factory=list)
+    domains: dict[Field, Domain] = field(default_factory=dict)
+    unbounded: set[Field] = field(default_factory=set)
+    """Fields that may go on past their largest example."""
+    views: list[Field] = field(default_factory=list)
+    """Those that families have added."""
+
+    def __post_init__(self) -> None:
+        self._counts: dict[Field, tuple[Array, Array]] = {}
+        self._codes: dict[Field, Field] = {}
+        self.slack = max(self.tolerance, NEAR_MISS * (self.records.count >= NEAR_MISS_SUPPORT))
+        """The most examples that may break a rule that is still worth a look."""
+
+    def counts(self, of: Field) -> tuple[Array, Array]:
+        """Its distinct values in order, and how often each comes."""
+        if of not in self._counts:
+            values = self.records[of]
+            self._counts[of] = np.unique(values[present(values)], return_counts=True)
+        return self._counts[of]
+
+    def distinct(self, of: Field) -> int:
+        return len(self.counts(of)[0])
+
+    def span(self, of: Field) -> tuple[float, float]:
+        values, counts = self.counts(of)
+        return trimmed(values, counts, self.tolerance)
+
+    def width(self, of: Field) -> float:
+        low, high = self.span(of)
+        return high - low
+
+    def code(self, of: Field) -> Field:
+        """A view: the value's place among the d seen, or d for an unknown one, or d + 1 for none."""
+        if of not in self._codes:
+            seen = np.append(self.counts(of)[0], np.inf)
+
+            def compute(values: Array) -> Array:
+                places = seen.searchsorted(values)  # NaN sorts last
+                known = seen.take(places, mode="clip") == values
+                return np.where(known, places, len(seen) - present(values))
+
+            self._codes[of] = of.view("code", Kind.PART, compute, size=len(seen) + 1)
+        return self._codes[of]
+
+    def related(self, *kinds: Kind) -> list[Field]:
+        """The fields that vary, and among which rules are looked for."""
+        fields = (one for one in [*self.schema.fields, *self.views] if one.kind in kinds)
+        return [
+            one
+            for one in fields
+            if one.related and self.unbounded.isdisjoint(one.bases) and self.distinct(one) > 1
+        ]
+
+    @property
+    def quantities(self) -> list[Field]:
+        return self.related(*QUANTITIES)
+
+    @property
+    def categories(self) -> list[Field]:
+        """The fields that take only seen values."""
+        listed = (one for one in self.related(*Kind) if one.kind is not Kind.PART)
+        return [
+            one
+            for one in listed
+            if one.kind is Kind.FLAG or self.domains.get(one, Domain()).values is not None
+            if self.distinct(one) <= MOST_CATEGORIES
+        ]
+
+    def sample(self, fields: Sequence[Field]) -> Array:
+        """A column for each field."""
+        return np.stack([self.records[one][:SAMPLE] for one in fields], axis=1)
+
+    def judge(self, rule: Rule, threshold: int) -> bool:
+        """File a rule as active, a caution or a near miss. False if too many examples break it."""
+        broken = np.flatnonzero(~rule.holds(self.records))
+        rule.support = int(rule.scope(self.records).sum())
+        if len(broken) <= self.tolerance:
+            (self.active if rule.support >= threshold + len(broken) else self.cautions).append(rule)
+            return True
+        if near := len(broken) <= NEAR_MISS and rule.support >= NEAR_MISS_SUPPORT:
+            self.near_misses.append((rule, broken))
+        return near
+
+
+def trimmed(values: Array, counts: Array, tolerance: int) -> tuple[float, float]:
+    """The tightest bounds that each leave out at most so many examples."""
+    if counts.sum() <= tolerance:
+        return np.inf, -np.inf
+    low = counts.cumsum().searchsorted(tolerance, "right")
+    high = counts[::-1].cumsum().searchsorted(tolerance, "right")
+    return float(values[low]), float(values[-1 - high])
+
+
+def hull(values: Array, tolerance: int) -> tuple[float, float]:
+    values = values[np.isfinite(values)]
+    if len(values) <= tolerance:
+        return np.inf, -np.inf
+    if not tolerance:
+        return float(values.min()), float(values.max())
+    ends = np.partition(values, [tolerance, -1 - tolerance])
+    return float(ends[tolerance]), float(ends[-1 - tolerance])
+
+
+def apart(*fields: Field) -> bool:
+    """Whether no two of them rest on the same base field."""
+    return len(bases_of(fields)) == sum(len(one.bases) for one in fields)

@@ -1,0 +1,106 @@
+"""All the rules of some records, and what they allow."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from unseen.records.fields import EXACT_DIGITS, Array, Field, Kind, Records
+from unseen.records.moments import DAY, Moment
+from unseen.records.numbers import Number
+from unseen.records.pieces import Texts
+from unseen.records.schema import Faults, Schema
+from unseen.rules import (
+    calendar,
+    dependencies,
+    order,
+    products,
+    ranges,
+    scopes,
+    sums,
+    validators,
+    weighted_sums,
+    words,
+)
+from unseen.rules.base import Facts, Rule
+
+FAMILIES = (words, calendar, sums, products, order, dependencies, scopes, weighted_sums, validators)
+"""Each has `learn(facts)`, and may build on what those before it found. Ranges come before all."""
+
+_EXTENDED_YEARS = 100
+
+
+class Model:
+    """Learning takes two steps, so that a caller can choose which fields go on past their range."""
+
+    def __init__(self, schema: Schema, examples: Sequence[Texts], tolerance: int) -> None:
+        self.schema = schema
+        records, faults = schema.read(examples)
+        self.readable = np.flatnonzero(~np.logical_or.reduce(list(faults.values())))
+        """The examples that are records. Under tolerance a few may not be."""
+        whole = len(self.readable) == records.count
+        self.facts = Facts(schema, records if whole else records.rows(self.readable), tolerance)
+        ranges.learn(self.facts)
+
+    def learn(self, unbounded: Sequence[Field] = ()) -> "Model":
+        facts = self.facts
+        facts.unbounded.update(unbounded)
+        for rule in facts.active:
+            if isinstance(rule, ranges.Range) and rule.field in facts.unbounded:
+                rule.high = self._ceiling(rule.field)
+                facts.domains[rule.field] = replace(facts.domains[rule.field], high=rule.high)
+        for family in FAMILIES:
+            family.learn(facts)
+        return self
+
+    @property
+    def rules(self) -> list[Rule]:
+        return self.facts.active
+
+    def broken(self, table: Sequence[Texts], soft: bool = True) -> Iterator[tuple[str, Array]]:
+        """Each rule that some rows break, with the rows that no earlier rule had rejected."""
+        records, faults = self.schema.read(table)
+        return self.breaches(
+            records, faults, [rule for rule in self.rules if soft or not rule.soft]
+        )
+
+    def breaches(
+        self, records: Records, faults: Faults, rules: Sequence[Rule]
+    ) -> Iterator[tuple[str, Array]]:
+        left = np.ones(records.count, bool)
+        for cause, rows in faults.items():
+            if (rows := rows & left).any():
+                left &= ~rows
+                yield cause, rows
+        for rule in rules:
+            if left.any() and (rows := left & ~rule.holds(records)).any():
+                left &= ~rows
+                yield str(rule), rows
+
+    def allows(self, table: Sequence[Texts], soft: bool = True) -> Array:
+        allowed = np.ones(len(table[0]), bool)
+        for _, rows in self.broken(table, soft):
+            allowed &= ~rows
+        return allowed
+
+    def density(self, one: Field) -> float:
+        """The share of its range that the examples fill."""
+        step = self.facts.domains[one].step
+        return self.facts.distinct(one) / (self.facts.width(one) / step + 1) if step else 0
+
+    def _ceiling(self, one: Field) -> float:
+        high = self.facts.span(one)[1]
+        for piece in (piece for column in self.schema.columns for piece in column.pieces):
+            if isinstance(piece, Number) and piece.field is one:
+                return max(
+                    high, 10.0 ** (piece.spelling.width or EXACT_DIGITS - one.places) - one.unit
+                )
+            if (
+                isinstance(piece, Moment)
+                and piece.field is one
+                and {*piece.reading.roles} & {*"YG"}
+            ):
+                return high + _EXTENDED_YEARS * {Kind.MONTH: 12, Kind.DAY: 365}.get(
+                    one.kind, 365 * DAY
+                )
+        return high

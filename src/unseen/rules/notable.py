@@ -1,0 +1,218 @@
+"""The rules worth showing: those that say something which the ones before them do not."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from unseen.records.copies import Copy
+from unseen.records.fields import Array, Field, Kind, Records
+from unseen.rules.base import SAMPLE, Rule, TextRule
+from unseen.rules.calendar import ClockFace, RealDate
+from unseen.rules.dependencies import Lookup
+from unseen.rules.model import Model
+from unseen.rules.order import AtMost, Gap, Ratio
+from unseen.rules.plan import Plan
+from unseen.rules.scopes import ScopedRange
+from unseen.rules.validators import Validator
+from unseen.rules.words import Alphabet, Seen
+
+MOST_RELATIONS = 16
+TRUSTED = 30  # examples
+_TELLING_SHARE, _TELLING_COUNT = 0.15, 8
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    columns: list[str]
+    support: int
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"rule": self.text, "columns": self.columns, "support": self.support}
+
+    def __str__(self) -> str:
+        return self.text + f" (only {self.support} examples)" * (self.support < TRUSTED)
+
+
+def stated(model: Model, rule: Rule) -> Statement:
+    names = (model.schema.columns[index].name for index in rule.columns)
+    return Statement(str(rule), [name for name in names if name is not None], rule.support)
+
+
+def relations(model: Model) -> list[Statement]:
+    """Beyond each piece's own range or words, shortest first."""
+    facts = model.facts
+    plan = Plan(facts)
+    formulas = [
+        rule for rule in plan.formulas if rule in model.rules and not isinstance(rule, Lookup)
+    ]
+    kept: list[Rule] = [*formulas, *_checks(model)]
+    records = facts.records.rows(np.arange(min(facts.records.count, SAMPLE)))
+    others = [
+        rule
+        for rule in model.rules
+        if rule not in kept and not isinstance(rule, TextRule | Alphabet)
+    ]
+    probes = _Probes(records, plan, formulas)
+    for rule in sorted(others, key=_priority):
+        if len(rule.bases) == 1 or len(rule.fields) == 1:
+            kept += [rule] * _tells_alone(model, rule, kept)
+        elif len(kept) < MOST_RELATIONS and (_is_calendar(model, rule) or probes.tell(rule, kept)):
+            kept.append(rule)
+    statements = [
+        Statement(
+            f"{copy.name} = {copy.describe({})}",
+            _copied(model, column.name, copy),
+            facts.records.count,
+        )
+        for column, copy in model.schema.copies
+        if column.name
+    ]
+    statements += (stated(model, rule) for rule in kept)
+    return sorted({one.text: one for one in statements}.values(), key=lambda one: len(one.text))
+
+
+def near_misses(model: Model) -> dict[str, Array]:
+    """Rules that one or two examples break, with those examples' places."""
+    found = {text: rows for text, _, rows in model.schema.near_misses}
+    for column in model.schema.columns:
+        for number, layout in enumerate(column.layouts.values()):
+            rows = np.flatnonzero(model.facts.records[column.form] == number)
+            for text, places in layout.near_dates:
+                found[f"{column.name or 'the value'} has {text}"] = model.readable[
+                    rows[places[places < len(rows)]]
+                ]
+    misses = [miss for miss in model.facts.near_misses if _surprises(model, miss[0])]
+    covered: set[tuple[frozenset[Field], bytes]] = set()
+    for rule, rows in sorted(misses, key=lambda miss: _priority(miss[0])):
+        if not any(
+            rows.tobytes() == same and not bases.isdisjoint(rule.bases) for bases, same in covered
+        ):
+            covered.add((rule.bases, rows.tobytes()))
+            found[str(rule)] = model.readable[rows]
+    return found
+
+
+class _Probes:
+    """The examples with one field shuffled, and the formulas recomputed."""
+
+    def __init__(self, records: Records, plan: Plan, formulas: list[Rule]) -> None:
+        self._records, self._plan, self._formulas = records, plan, formulas
+        self._order = np.random.Generator(np.random.PCG64(0)).permutation(records.count)
+        self._made: dict[frozenset[Field], tuple[Records, Array, int]] = {}
+
+    def tell(self, rule: Rule, kept: list[Rule]) -> bool:
+        """Whether it rejects many that the kept rules allow, whichever of its fields is shuffled."""
+        shares = []
+        for field in rule.fields:
+            probe, allowed = self._shuffled(field, kept)
+            if (
+                allowed := allowed & rule.scope(probe)
+            ).sum() >= _TELLING_COUNT and not self._is_computed(field):
+                rejected = (allowed & ~rule.holds(probe)).sum()
+                shares.append(rejected / allowed.sum() * (rejected >= _TELLING_COUNT))
+        return min(shares, default=0) >= _TELLING_SHARE / (3 if isinstance(rule, AtMost) else 1)
+
+    def _is_computed(self, field: Field) -> bool:
+        return any(rule.target in field.bases for rule in self._formulas)
+
+    def _shuffled(self, field: Field, kept: list[Rule]) -> tuple[Records, Array]:
+        if field.bases not in self._made:
+            records, bases = self._records, set(field.bases)
+            if field.kind is Kind.FLAG and not field.is_view:  # a blank takes its value along
+                bases |= {one for one in records if one.column == field.column and not one.is_view}
+            probe = records.changed({base: records[base][self._order] for base in bases})
+            for step in self._plan.after(bases)[0]:
+                if step.rule in self._formulas:
+                    probe = probe.changed(step.applied(records, probe))
+            self._made[field.bases] = probe, np.ones(records.count, bool), 0
+        probe, allowed, checked = self._made[field.bases]
+        for rule in kept[checked:]:
+            allowed &= rule.holds(probe)
+        self._made[field.bases] = probe, allowed, len(kept)
+        return probe, allowed
+
+
+def _priority(rule: Rule) -> tuple[int, int, float]:
+    """Sharp rules come before those that are a matter of degree."""
+    if isinstance(rule, Lookup):
+        return 1, len(rule.fields), len(rule.allowed)
+    if isinstance(rule, Gap):
+        return (
+            (
+                0
+                if rule.low == rule.high
+                else 4
+                if rule.low < 0 < rule.high or rule.later.kind is Kind.NUMBER
+                else 2
+            ),
+            0,
+            rule.high - rule.low,
+        )
+    if isinstance(rule, AtMost):
+        return 3, len(rule.fields), 0
+    if isinstance(rule, Seen):
+        return 5, len(rule.fields), len(rule.allowed)
+    if isinstance(rule, ScopedRange):
+        return 6, len(rule.seen), 0
+    return (
+        (7 if isinstance(rule, Ratio) else 0),
+        isinstance(rule, TextRule) and not isinstance(rule, Validator),
+        0,
+    )
+
+
+def _checks(model: Model) -> list[Rule]:
+    """One for each part: many national numbers are Luhn's check and no more."""
+    checks = [rule for rule in model.rules if isinstance(rule, TextRule) and rule.support >= 6]
+    named = {(rule.fields, rule.part): rule for rule in checks if isinstance(rule, Validator)}
+    for rule in checks:
+        if (
+            isinstance(rule, Validator)
+            and "." not in rule.module
+            and "." in named[rule.fields, rule.part].module
+        ):
+            named[rule.fields, rule.part] = rule
+    known = {fields for fields, _ in named}
+    return [*named.values(), *(rule for rule in checks if rule.fields not in known)]
+
+
+def _tells_alone(model: Model, rule: Rule, kept: list[Rule]) -> bool:
+    """Whether a rule on one piece adds to that piece's description."""
+    if isinstance(rule, ClockFace):
+        return True
+    view = rule.fields[0]
+    if not isinstance(rule, Seen) or view.kind is not Kind.PART or len(view.sources) > 1:
+        return False
+    prefix = view.name.startswith("first 2") and len(rule.allowed) <= 8
+    return (
+        (view.related or prefix)
+        and rule.support >= TRUSTED
+        and not any(one.bases == rule.bases for one in kept)
+    )
+
+
+def _is_calendar(model: Model, rule: Rule) -> bool:
+    return (
+        isinstance(rule, RealDate) and model.facts.span(rule.month)[1] > 9 and rule.year is not None
+    )
+
+
+def _surprises(model: Model, rule: Rule) -> bool:
+    """Whether so few examples would not break it by chance."""
+    if isinstance(rule, TextRule | RealDate | ClockFace):
+        return True
+    records = model.facts.records.rows(np.arange(min(model.facts.records.count, SAMPLE)))
+    order = np.random.Generator(np.random.PCG64(0)).permutation(records.count)
+    probe = records.changed({base: records[base][order] for base in rule.fields[-1].bases})
+    return bool((~rule.holds(probe)).sum() >= max(0.3 * rule.scope(probe).sum(), 15))
+
+
+def _copied(model: Model, name: str, copy: Copy) -> list[str]:
+    sources = {part.source for part in copy.parts}
+    return [
+        one.name
+        for one in model.schema.columns
+        if one.name and (one.name == name or sources & {*one.pieces})
+    ]

@@ -1,0 +1,181 @@
+"""Order: one quantity stays below another, or near it, or in proportion to it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations, product
+
+import numpy as np
+
+from unseen.messages import listed_plainly
+from unseen.records.codes import repeat_often
+from unseen.records.fields import Array, Field, Kind, Records, present
+from unseen.rules.base import Facts, Rule, apart, hull
+from unseen.rules.ranges import off_step, step_of
+
+_NARROW = 0.7  # of the wider field's range; independent fields differ by more than all of it
+_ORDER_SUPPORT, _GAP_SUPPORT, _EQUAL_SUPPORT = 8, 12, 5
+_UNITS = {Kind.MONTH: " months", Kind.DAY: " days", Kind.SECOND: " seconds"}
+_MOST_PARTS = 10
+
+
+@dataclass(eq=False)
+class AtMost(Rule):
+    parts: Sequence[Field]
+    whole: Field
+    strict: bool = False
+
+    def __post_init__(self) -> None:
+        self.fields = (*self.parts, self.whole)
+
+    def room(self, records: Records) -> Array:
+        total = sum((records[one] for one in self.parts[1:]), records[self.parts[0]])
+        return np.round(records[self.whole] - total, max(one.places for one in self.fields))
+
+    def holds(self, records: Records) -> Array:
+        return ~(self.room(records) <= 0 if self.strict else self.room(records) < 0)
+
+    def __str__(self) -> str:
+        total = " + ".join(one.name for one in self.parts)
+        return f"{total} {'<' if self.strict else '<='} {self.whole.name}"
+
+
+@dataclass(eq=False)
+class Gap(Rule):
+    later: Field
+    earlier: Field
+    low: float
+    high: float
+    step: float = 0
+    values: Array | None = None
+
+    def __post_init__(self) -> None:
+        self.fields, self.soft = (self.later, self.earlier), self.low < self.high
+        self.places = max(self.later.places, self.earlier.places)
+        self.target = self.later if self.low == self.high and not self.later.is_view else None
+
+    def gaps(self, records: Records) -> Array:
+        return np.round(records[self.later] - records[self.earlier], self.places)
+
+    def solved(self, records: Records) -> dict[Field, Array]:
+        return {self.later: self.later.rounded(records[self.earlier] + self.low)}
+
+    def holds(self, records: Records) -> Array:
+        gaps, unit = self.gaps(records), 10.0**-self.places
+        if self.values is not None:
+            return np.isin(gaps, self.values) | ~present(gaps)
+        broken = (gaps < self.low) | (gaps > self.high)
+        return ~(
+            broken | off_step(gaps - self.low, self.step, unit)
+            if self.step > 1.5 * unit
+            else broken
+        )
+
+    def __str__(self) -> str:
+        later, earlier, unit = self.later.name, self.earlier.name, _UNITS.get(self.later.kind, "")
+        if self.low == self.high:
+            sign = "+" if self.low > 0 else "-"
+            return f"{later} = {earlier}" + f" {sign} {abs(self.low):.12g}{unit}" * bool(self.low)
+        if self.values is not None and len(self.values) <= 6:
+            return f"{later} - {earlier} is {listed_plainly([f'{v:.12g}' for v in self.values], 'or')}{unit}"
+        return f"{later} - {earlier} is {self.low:.12g} to {self.high:.12g}{unit}"
+
+
+@dataclass(eq=False)
+class Ratio(Rule):
+    above: Field
+    below: Field
+    low: float
+    high: float
+    soft = True
+
+    def __post_init__(self) -> None:
+        self.fields = (self.above, self.below)
+
+    def holds(self, records: Records) -> Array:
+        with np.errstate(all="ignore"):
+            ratios = records[self.above] / records[self.below]
+        return ~((ratios < self.low) | (ratios > self.high))
+
+    def __str__(self) -> str:
+        return f"{self.above.name} / {self.below.name} is about {self.low:.3g} to {self.high:.3g}"
+
+
+def learn(facts: Facts) -> None:
+    quantities = facts.quantities
+    below: dict[Field, list[Field]] = {one: [] for one in quantities}
+    for one, other in combinations(quantities, 2):
+        # Two timestamps are compared as they are, and not once more by their dates.
+        if one.kind is other.kind and apart(one, other) and not (one.is_view and other.is_view):
+            for small, large in (one, other), (other, one):
+                if _ordered(facts, small, large):
+                    below[large].append(small)
+            _gap(
+                facts,
+                *sorted([one, other], key=lambda each: (each.is_view, -sum(facts.span(each)))),
+            )
+            _ratio(facts, one, other)
+    parts = facts.related(Kind.PART)
+    for number, part in [*product(facts.related(Kind.NUMBER), parts), *combinations(parts, 2)]:
+        if apart(number, part) and abs(facts.width(number) - facts.width(part)) <= 2:
+            _gap(facts, number, part, widest=2 * (facts.width(part) >= 30))
+    for whole, smaller in below.items():
+        if whole.kind is Kind.NUMBER:
+            _sums(facts, whole, [one for one in smaller if facts.span(one)[0] >= 0][:_MOST_PARTS])
+
+
+def _ordered(facts: Facts, small: Field, large: Field) -> bool:
+    if facts.span(small)[1] < facts.span(large)[0]:
+        return True  # their ranges say so already
+    rule = AtMost([small], large)
+    room = rule.room(facts.records)
+    if (room < 0).sum() > facts.slack or not (room > 0).any():
+        return False
+    rule.strict = bool((room <= 0).sum() <= facts.tolerance)
+    return facts.judge(rule, _ORDER_SUPPORT) and rule in facts.active[-1:]
+
+
+def _gap(facts: Facts, later: Field, earlier: Field, widest: float | None = None) -> None:
+    rule = Gap(later, earlier, 0, 0)
+    gaps = rule.gaps(facts.records)
+    low, high = hull(gaps, facts.slack)
+    if low == high:  # but for a few examples, perhaps
+        rule = Gap(later, earlier, low, high)
+        if facts.judge(rule, _EQUAL_SUPPORT) and rule in facts.active[-1:] + facts.cautions[-1:]:
+            return
+    low, high = hull(gaps, facts.tolerance)
+    if widest is None:
+        widest = _NARROW * max(facts.width(later), facts.width(earlier))
+    if not low < high <= low + widest:
+        return
+    values, counts = np.unique(gaps[present(gaps)], return_counts=True)
+    finer = max(later, earlier, key=lambda one: one.places)
+    rule = Gap(later, earlier, low, high, step_of(finer, values, counts, 0))
+    rule.support = int(counts.sum())
+    possible = (high - low) / (rule.step or 1e-9) + 1
+    if (
+        repeat_often(rule.support, len(values), possible)
+        and (counts == 1).sum() <= rule.support / 100
+    ):
+        rule.values = values[counts > facts.tolerance]
+    (facts.active if rule.support >= _GAP_SUPPORT else facts.cautions).append(rule)
+
+
+def _ratio(facts: Facts, one: Field, other: Field) -> None:
+    spans = facts.span(one), facts.span(other)
+    if one.kind is not Kind.NUMBER or min(spans)[0] <= 0:
+        return
+    above, below = (one, other) if spans[0][1] >= spans[1][1] else (other, one)
+    ratios = facts.records[above] / facts.records[below]
+    rule = Ratio(above, below, *hull(ratios, facts.tolerance))
+    rule.support = int(present(ratios).sum())
+    if 0 < rule.low < rule.high < rule.low * max(high / low for low, high in spans) ** _NARROW:
+        (facts.active if rule.support >= _GAP_SUPPORT else facts.cautions).append(rule)
+
+
+def _sums(facts: Facts, whole: Field, smaller: list[Field]) -> None:
+    """Parts that never exceed a whole, and sometimes use it up."""
+    for parts in [*combinations(smaller, 2), *combinations(smaller, 3)]:
+        rule = AtMost(parts, whole)
+        low, high = hull(rule.room(facts.records), facts.tolerance)
+        if low == 0 < high:
+            facts.judge(rule, 2 * _GAP_SUPPORT)

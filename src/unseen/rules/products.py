@@ -1,0 +1,142 @@
+"""Formulas: a field is a product or a ratio of others, to within rounding."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations, islice
+
+import numpy as np
+
+from unseen.records.fields import Array, Field, Kind, Records
+from unseen.rules.base import Facts, Rule, hull
+
+_FORMS: Mapping[str, Callable[[Array], Array]] = {
+    "* {}": lambda x: x,
+    "/ {}": lambda x: 1 / x,
+    "* (1 + {})": lambda x: 1 + x,
+    "* (1 - {})": lambda x: 1 - x,
+    "* (1 + {} / 100)": lambda x: 1 + x / 100,
+    "* (1 - {} / 100)": lambda x: 1 - x / 100,
+}
+_ROUNDINGS = {"rounded": 0.0, "rounded down": 0.5, "rounded up": -0.5}
+_FEWEST_STEPS = 20  # a coarser field equals almost any product, to within rounding
+_BLOCK = 8  # rows
+_MOST_TRIED = 40
+_MOST_FOR_TRIPLES = 64  # factors
+_SUPPORT = 6
+
+Factor = tuple[Field, str]
+
+
+@dataclass(eq=False)
+class Product(Rule):
+    result: Field
+    factors: Sequence[Factor]
+    constant: float
+    rounding: str
+    exact: bool = False
+
+    def __post_init__(self) -> None:
+        self.fields, self.target = (self.result, *(one for one, _ in self.factors)), self.result
+
+    def centre(self, records: Records) -> Array:
+        """NaN where it divides by zero, which is outside its scope."""
+        shift = _ROUNDINGS[self.rounding] * self.result.unit * (1 - 1e-5)
+        return self.constant * _product(self.factors, records) - shift
+
+    def solved(self, records: Records) -> dict[Field, Array]:
+        # Halves go up, as they do on invoices.
+        return {self.result: self.result.rounded(self.centre(records) * (1 + 1e-15))}
+
+    def holds(self, records: Records) -> Array:
+        values = records[self.result]
+        return ~(abs(values - self.centre(records)) > self.result.error(values))
+
+    def __str__(self) -> str:
+        ordered = sorted(self.factors, key=lambda factor: (factor[1][0], len(factor[1])))
+        text = " ".join(form.format(one.name) for one, form in ordered)
+        if self.constant != 1:
+            inverse = 1 / self.constant
+            text += (
+                f" / {inverse:.0f}"
+                if abs(inverse - round(inverse)) < 1e-9
+                else f" * {self.constant:.10g}"
+            )
+        text = text[2:] if text[0] == "*" else f"1 {text}"
+        return f"{self.result.name} = {text}" + f", {self.rounding}" * (not self.exact)
+
+
+def learn(facts: Facts) -> None:
+    numbers = facts.related(Kind.NUMBER)
+    factors = [(one, form) for one in numbers for form in _forms(*facts.span(one))]
+    summed = {rule.target for rule in facts.active}
+    # The finest field comes first, so an average is the ratio and not its dividend the product.
+    for result in sorted(numbers, key=lambda one: -facts.width(one) / one.unit):
+        if result not in summed and facts.width(result) >= _FEWEST_STEPS * result.unit:
+            others = [factor for factor in factors if factor[0] is not result]
+            proposals = islice(_proposals(facts, result, others), _MOST_TRIED)
+            rules = filter(None, (_rule(facts, result, proposal) for proposal in proposals))
+            next((rule for rule in rules if facts.judge(rule, _SUPPORT + len(rule.factors))), None)
+
+
+def _forms(low: float, high: float) -> list[str]:
+    forms = list(_FORMS)
+    return forms[:2] + (forms[2:4] if high <= 1 else forms[4:]) * (low >= 0 and high <= 100)
+
+
+def _product(factors: Sequence[Factor], records: Records) -> Array:
+    with np.errstate(all="ignore"):
+        product = np.prod([_FORMS[form](records[one]) for one, form in factors], axis=0)
+    return np.where(np.isfinite(product), product, np.nan)
+
+
+def _proposals(facts: Facts, result: Field, factors: list[Factor]) -> Iterator[list[Factor]]:
+    """Those whose logarithms fit a block of rows. Of several blocks, one has no wrong example."""
+    values = abs(facts.sample([result])[:, 0])
+    large = np.flatnonzero(values >= max(np.nanmedian(values), result.unit))
+    rows = (large if len(large) >= 3 * _BLOCK else np.flatnonzero(values > 0))[
+        : _BLOCK * (facts.slack + 1)
+    ]
+    if not factors or len(rows) < 4:
+        return
+    few = Records(len(rows), {one: facts.records[one][rows] for one, _ in factors})
+    with np.errstate(all="ignore"):
+        logs = np.log(abs(np.array([_product([factor], few) for factor in factors])))
+    logs[np.isinf(logs)] = np.nan
+    wanted, room = np.log(values[rows]), 2.1 * result.error(values[rows]) / values[rows]
+    owners = np.array([id(one) for one, _ in factors])
+    for count in range(1, 3 + (len(factors) <= _MOST_FOR_TRIPLES)):
+        sets = np.array(list(combinations(range(len(factors)), count)), int).reshape(-1, count)
+        sets = sets[(np.diff(owners[sets], axis=1) != 0).all(axis=1)]
+        gaps, fitting = wanted - logs[sets].sum(axis=1), np.zeros(len(sets), bool)
+        for start in range(0, len(rows), _BLOCK):
+            block, margin = gaps[:, start : start + _BLOCK], room[start : start + _BLOCK]
+            agree = np.fmax.reduce(block - margin, axis=1) <= np.fmin.reduce(block + margin, axis=1)
+            fitting |= agree & ((block == block).sum(axis=1) >= 4)
+        yield from ([factors[index] for index in chosen] for chosen in sets[fitting])
+
+
+def _rule(facts: Facts, result: Field, factors: list[Factor]) -> Product | None:
+    values, product = facts.records[result], _product(factors, facts.records)
+    product, error = np.where(product == 0, np.nan, product), result.error(values)
+    for ignored in sorted({facts.tolerance, facts.slack}):
+        for rounding, shift in _ROUNDINGS.items():
+            ends = (values + shift * result.unit + np.array([[-1], [1]]) * error) / product
+            low, high = hull(ends.min(axis=0), ignored)[1], hull(ends.max(axis=0), ignored)[0]
+            if (constant := _shortest_decimal(low, high, free=len(factors) == 1)) is not None:
+                exact = not (abs(values - constant * product) > 1e-3 * error).any()
+                return Product(result, factors, constant, rounding, exact)
+    return None
+
+
+def _shortest_decimal(low: float, high: float, free: bool) -> float | None:
+    """A rate may have any digits. Beside several factors, a long constant would be chance."""
+    if not -np.inf < low <= high < np.inf or low <= 0 <= high:
+        return None
+    for digits in range(12 if free else 3):
+        for value in (
+            float(f"{(low + high) / 2:.{digits}e}"),
+            1 / float(f"{2 / (low + high):.{digits}e}"),
+        ):
+            if low <= value <= high:
+                return value
+    return None

@@ -1,0 +1,101 @@
+"""New records from real ones: change a field, recompute what depends on it, keep what obeys.
+
+The least daring changes come first, since they keep best to rules that we do not know.
+"""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from unseen.records.fields import Array, Field, Records
+from unseen.rules.base import Rule, TextRule
+from unseen.rules.model import Model
+from unseen.rules.moves import Move, Nudge, Swap
+from unseen.rules.plan import Plan
+
+MOST_DARING = 8
+CAUTIOUS = 4  # the daring up to which cautions are kept
+_SWEEPS = 3
+
+
+class Sampler:
+    def __init__(self, model: Model, keys: Iterable[Field] = ()) -> None:
+        self._model, self._keys, facts = model, set(keys), model.facts
+        self._plan = Plan(facts, self._keys)
+        self._moves = self._plan.moves()
+        self._cautions = {id(rule) for rule in facts.cautions}
+        rules = facts.active + facts.cautions
+        self._text_rules = [rule for rule in rules if isinstance(rule, TextRule)]
+        self._rules = [rule for rule in rules if not isinstance(rule, TextRule)]
+        starts = np.ones(facts.records.count, bool)
+        for rule in facts.active if facts.tolerance else ():
+            starts &= rule.holds(facts.records)
+        self._starts = np.flatnonzero(starts)
+        self._affected: dict[int, list[Rule]] = {}
+
+    def draw(
+        self, count: int, rng: np.random.Generator, daring: int, key_daring: int = 0
+    ) -> Records:
+        """Records that obey every rule but those on text. Some may be examples, or repeats."""
+        facts = self._model.facts
+        copies = np.tile(self._starts, count // max(len(self._starts), 1))
+        rest = rng.choice(self._starts, min(count - len(copies), len(self._starts)), replace=False)
+        rows = rng.permutation(np.concatenate([copies, rest]))
+        bases = (base for column in facts.schema.columns for base in column.bases)
+        records = Records(len(rows), {base: facts.records[base][rows] for base in bases})
+        for sweep in range(_SWEEPS):
+            for move in self._moves:
+                own = max(daring, key_daring) if move.bases[0] in self._keys else daring
+                again = isinstance(move, Swap) and move.bases[0].related
+                again |= isinstance(move, Nudge) and (own > 0 or move.bases[0] in self._keys)
+                if own >= move.least_daring and (again or sweep == _SWEEPS - 1):
+                    records = self._moved(records, move, rng, own)
+        return records
+
+    def spell(self, records: Records, daring: int) -> tuple[list[list[str]], Array]:
+        """The columns of text, and which rows obey every rule when they are read back."""
+        model = self._model
+        table = model.schema.spell(records)
+        text_rules = self._kept(self._text_rules, daring)
+        for rule in text_rules:
+            cells, rows = table[rule.fields[0].column], np.flatnonzero(rule.scope(records)).tolist()
+            for row, text in zip(rows, rule.mended([cells[row] for row in rows]), strict=True):  # type: ignore[attr-defined]
+                cells[row] = text
+        again, faults = model.schema.read(table)
+        obeying = np.ones(records.count, bool)
+        rules = model.rules + [rule for rule in text_rules if id(rule) in self._cautions]
+        for _, broken in model.breaches(again, faults, rules):
+            obeying &= ~broken
+        return table, obeying
+
+    def with_fields(self, records: Records, arrays: Mapping[Field, Array]) -> Records:
+        """After a change, with what depends on it recomputed."""
+        changed = records.changed(arrays)
+        for step in self._plan.after(arrays)[0]:
+            changed = changed.changed(step.applied(records, changed))
+        return changed
+
+    def _moved(
+        self, records: Records, move: Move, rng: np.random.Generator, daring: int
+    ) -> Records:
+        changes, partners = move.proposed(records, rng, daring)
+        proposal, touched = self.with_fields(records, changes), self._plan.after(changes)[1]
+        if id(move) not in self._affected:
+            self._affected[id(move)] = [
+                rule for rule in self._rules if not rule.bases.isdisjoint(touched)
+            ]
+        kept = np.ones(records.count, bool)
+        for rule in self._kept(self._affected[id(move)], daring):
+            kept &= rule.holds(proposal)
+        if partners is not None:
+            kept &= kept[partners]
+        for field in list(proposal):
+            if not field.bases.isdisjoint(touched):
+                if field in records:
+                    proposal[field] = np.where(kept, proposal[field], records[field])
+                else:
+                    del proposal[field]
+        return proposal
+
+    def _kept(self, rules: Iterable[Rule], daring: int) -> list[Rule]:
+        return [rule for rule in rules if daring <= CAUTIOUS or id(rule) not in self._cautions]

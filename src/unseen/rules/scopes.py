@@ -1,0 +1,123 @@
+"""Dependencies: a quantity has a range, and a step, for each category. That covers cut-offs too."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from unseen.records.fields import Array, Field, Kind, Records, present
+from unseen.rules.base import Facts, Rule, apart
+from unseen.rules.ranges import off_step
+
+SUPPORT = 10  # examples in a category, and examples of others beyond its bound
+_MARGIN = 8  # how many times the usual gap between its examples a bound must cut off
+_MOST_VALUES = 200
+_CHANCE = 1e-5
+_SHOWN = 5
+
+
+@dataclass(eq=False)
+class ScopedRange(Rule):
+    category: Field
+    code: Field
+    field: Field
+    seen: Array
+    lows: Array
+    highs: Array
+    steps: Array
+    starts: Array
+    supports: Array
+    soft = True
+
+    def __post_init__(self) -> None:
+        self.fields, self.support = (self.category, self.field), int(self.supports.sum())
+        self._stepped = bool((self.steps > 1.5 * self.field.unit).any())
+
+    def holds(self, records: Records) -> Array:
+        codes, values = records[self.code], records[self.field]
+        broken = (values < self.lows.take(codes)) | (values > self.highs.take(codes))
+        if self._stepped:
+            broken |= off_step(
+                values - self.starts.take(codes), self.steps.take(codes), self.field.unit
+            )
+        return ~broken
+
+    def __str__(self) -> str:
+        name = self.category.name.removeprefix("whether ").removesuffix(" is 0")
+        cases = [(at, text) for at in range(len(self.seen)) if (text := self._bounds(at))]
+        if len(cases) > _SHOWN or self.category.kind is Kind.CELL:
+            return f"{self.field.name} has a range for each {name}"
+        shown = (f"{text} for {self.category.show(self.seen[at])}" for at, text in cases)
+        return f"by {name}, {self.field.name} is {', '.join(shown)}"
+
+    def _bounds(self, at: int) -> str:
+        low, high, show = self.lows[at], self.highs[at], self.field.show
+        step = f" in steps of {self.steps[at]:g}" * bool(self.steps[at] > 1.5 * self.field.unit)
+        if np.isfinite(low) and np.isfinite(high):
+            return show(low) if low == high else f"{show(low)} to {show(high)}{step}"
+        if np.isfinite(low) or np.isfinite(high):
+            return (f"at least {show(low)}" if np.isfinite(low) else f"at most {show(high)}") + step
+        return step.strip()
+
+
+def learn(facts: Facts) -> None:
+    categories = [one for one in facts.categories if facts.distinct(one) <= _MOST_VALUES]
+    for one in facts.quantities:
+        if not one.is_view:
+            order = np.argsort(facts.records[one], kind="stable")[
+                : present(facts.records[one]).sum()
+            ]
+            for category in categories:
+                if apart(category, one):
+                    _scoped(facts, category, one, order)
+
+
+def _scoped(facts: Facts, category: Field, one: Field, order: Array) -> None:
+    """`order` has the rows in which the quantity is present, by its value."""
+    code, ranked, tolerance = facts.code(category), facts.records[one][order], facts.tolerance
+    codes = facts.records[code][order].astype(np.int16)
+    values, supports = (
+        ranked[np.argsort(codes, kind="stable")],
+        np.bincount(codes, minlength=code.size),
+    )
+    firsts = supports.cumsum() - supports
+    supports[-2:] = 0
+    used = supports > 2 * tolerance
+    lows = np.where(used, values.take(firsts + tolerance, mode="clip"), -np.inf)
+    highs = np.where(used, values.take(firsts + supports - 1 - tolerance, mode="clip"), np.inf)
+    below, above = ranked.searchsorted(lows), len(ranked) - ranked.searchsorted(highs, "right")
+    steps = _steps(facts, one, values, firsts, supports)
+
+    def rule(low: Array, high: Array) -> ScopedRange:
+        bounds = np.where(low, lows, -np.inf), np.where(high, highs, np.inf)
+        starts = np.where(used, lows, 0)
+        return ScopedRange(
+            category, code, one, facts.counts(category)[0], *bounds, steps, starts, supports
+        )
+
+    least, most = facts.span(one)
+    with np.errstate(all="ignore"):
+        margin = np.minimum(_MARGIN / supports, 0.5) * (most - least)
+    firm = supports >= SUPPORT
+    # A zero is no category of its own, so what it rules out must be stark.
+    stark = not category.is_view or category.kind is Kind.CELL or lows == highs
+    low = firm & stark & (below >= SUPPORT) & (lows - least >= margin)
+    high = firm & stark & (above >= SUPPORT) & (most - highs >= margin)
+    if low.any() or high.any() or (steps > 1.5 * one.unit).any():
+        facts.active.append(rule(low, high))
+    chance = (1 - np.maximum(below, above) / len(ranked)) ** supports
+    thin_blank = category.kind is Kind.FLAG and (used & ~firm & (chance < 0.01)).any()
+    if chance.min() < _CHANCE or thin_blank:
+        facts.cautions.append(rule(used, used))
+
+
+def _steps(facts: Facts, one: Field, values: Array, firsts: Array, supports: Array) -> Array:
+    """For each category, its own step where that is coarser than the field's, and else the unit."""
+    steps, overall = np.full(len(supports), one.unit), facts.domains[one].step
+    if overall and not facts.tolerance and (filled := np.flatnonzero(supports)).size:
+        gaps = np.round(np.diff(values, prepend=0) / one.unit).astype(np.int64)
+        gaps = gaps[: firsts[filled[-1]] + supports[filled[-1]]]
+        gaps[firsts[filled]] = 0
+        own = np.gcd.reduceat(gaps, firsts[filled]) * one.unit
+        varied = np.add.reduceat(gaps > 0, firsts[filled], dtype=int) >= SUPPORT
+        steps[filled] = np.where(varied & (own > 1.5 * overall), own, one.unit)
+    return steps

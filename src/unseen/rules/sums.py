@@ -1,0 +1,135 @@
+"""Formulas: a field is a sum of others, with small coefficients, exactly or to within rounding."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from unseen.records.fields import Array, Field, Kind, Records
+from unseen.rules.base import Facts, Rule, apart, hull
+
+_SPARE_ROWS = 3  # beyond one for each coefficient that is fitted
+_MOST_TERMS = 12
+_ROUNDED_WIDTH = 30  # how many times its slack a rounded sum must vary
+
+
+@dataclass(eq=False)
+class Sum(Rule):
+    result: Field
+    terms: Mapping[Field, Fraction]
+    offset: float
+    slack: float
+
+    def __post_init__(self) -> None:
+        self.fields, self.target = (self.result, *self.terms), self.result
+
+    def total(self, records: Records) -> Array:
+        parts = (float(factor) * records[one] for one, factor in self.terms.items())
+        return sum(parts, np.array(self.offset))
+
+    def solved(self, records: Records) -> dict[Field, Array]:
+        return {self.result: self.result.rounded(self.total(records))}
+
+    def holds(self, records: Records) -> Array:
+        values = records[self.result]
+        noise = self.result.error(values) - self.result.unit / 2 + 1e-6 * self.result.unit
+        return ~(abs(values - self.total(records)) > self.slack + noise)
+
+    def __str__(self) -> str:
+        terms = sorted(
+            self.terms.items(), key=lambda term: (term[1] < 0, term[0].kind is Kind.NUMBER)
+        )
+        parts = [(factor, _times(abs(factor), one.name)) for one, factor in terms]
+        parts += [(Fraction(self.offset), f"{abs(self.offset):.12g}")] * bool(self.offset)
+        text = " ".join(f"{'-' if factor < 0 else '+'} {name}" for factor, name in parts)
+        give = (
+            f", give or take {self.slack:g}" if self.slack > 0.6 * self.result.unit else ", rounded"
+        )
+        return f"{self.result.name} = {text.removeprefix('+ ')}" + give * bool(self.slack)
+
+
+def learn(facts: Facts) -> None:
+    """Each field is fitted to the narrower ones, so a total comes out in terms of its parts."""
+    parts = [one for one in facts.related(Kind.PART) if one.name.startswith("year(")]
+    views = [one for one in facts.quantities if one.is_view and len(one.bases) == 1] + parts
+    fields = [one for one in facts.quantities if not one.is_view]
+    fields.sort(
+        key=lambda one: (one.kind is not Kind.NUMBER, facts.width(one), -facts.span(one)[1])
+    )
+    free: list[Field] = []
+    for result in fields:
+        extra = [one for one in views if apart(one, result) and one.kind is Kind.DAY]
+        choices = [free, *[free + extra] * bool(extra)]
+        if not any(_fit(facts, result, sources) for sources in choices):
+            free.append(result)
+    for result in free if len(parts) > 1 else ():
+        if result.kind is Kind.NUMBER:
+            _fit(facts, result, parts)
+
+
+def _fit(facts: Facts, result: Field, sources: Sequence[Field]) -> bool:
+    data = facts.sample([result, *sources])
+    data = data[data[:, 0] == data[:, 0]]
+    filled = ~np.isnan(data).any(axis=0)
+    # First the fields that are never blank where this one is filled, and then all of them.
+    for used in [filled, *[np.ones_like(filled)] * (not filled.all())]:
+        rows = data[:, used][~np.isnan(data[:, used]).any(axis=1)]
+        own = [one for one, kept in zip(sources, used[1:], strict=True) if kept]
+        if own and len(rows) >= len(own) + _SPARE_ROWS:
+            factors = _factors(rows[:, 1:], rows[:, 0], result.unit, facts.slack)
+            terms = {one: factor for one, factor in zip(own, factors, strict=False) if factor}
+            rule = _rule(facts, result, terms) if 0 < len(terms) <= _MOST_TERMS else None
+            if rule and facts.judge(rule, len(terms) + _SPARE_ROWS + 1):
+                return True
+    return False
+
+
+def _factors(sources: Array, results: Array, unit: float, slack: int) -> list[Fraction]:
+    """Least squares, leaving out the worst rows one by one, and then the simplest fractions."""
+    for _ in range(slack + 1):
+        centred, wanted = sources - sources.mean(axis=0), results - results.mean()
+        scales = np.maximum(np.linalg.norm(centred, axis=0), 1e-300)
+        inverse = np.linalg.pinv(centred / scales, rcond=1e-9)
+        factors = inverse @ wanted / scales
+        errors = wanted - centred @ factors
+        if abs(errors).max() <= max(2 * unit, 1e-9 * abs(results).max()):
+            noise = max(errors.std(), 1e-11 * abs(wanted).max())
+            margins = 5 * noise * np.linalg.norm(inverse, axis=1) / scales
+            found = list(map(_simplest, factors, margins))
+            if errors.std() < 1e-3 * unit or abs(errors).max() < 4 * errors.std():
+                return found
+        leverage = np.einsum("ij,ji->i", centred / scales, inverse) + 1 / len(results)
+        worst = np.argmax(errors**2 / np.maximum(1 - leverage, 1e-9))
+        if (errors**2 / np.maximum(1 - leverage, 1e-9))[worst] < 0.2 * errors @ errors:
+            break  # no few rows are to blame
+        sources, results = np.delete(sources, worst, axis=0), np.delete(results, worst)
+    return []
+
+
+def _simplest(value: float, margin: float) -> Fraction:
+    for most in 1, 2, 4, 10, 60, 100, 1000, 3600, 86_400:
+        if abs((fraction := Fraction(round(value * most), most)) - value) <= margin:
+            return fraction
+    return Fraction(value).limit_denominator(10**6)
+
+
+def _rule(facts: Facts, result: Field, terms: Mapping[Field, Fraction]) -> Sum | None:
+    gaps = facts.records[result] - Sum(result, terms, 0, 0).total(facts.records)
+    for ignored in sorted({facts.tolerance, facts.slack}):
+        low, high = hull(gaps, ignored)
+        unit, noise = result.unit, max(1e-4 * result.unit, 1e-11 * abs(facts.span(result)[1]))
+        if high - low <= noise:
+            return Sum(result, terms, round(low, result.places + 3) + 0.0, 0)
+        if high - low <= 4 * unit + noise and facts.width(result) >= _ROUNDED_WIDTH * (high - low):
+            offset = round((low + high) / 2, result.places) * (low > 0 or high < 0)
+            slack = np.ceil(2 * max(high - offset, offset - low) / unit - 1e-4) * unit / 2
+            if ignored == facts.slack or np.diff(hull(gaps, facts.slack)) > noise:
+                return Sum(result, terms, offset + 0.0, round(slack, result.places + 1))
+    return None
+
+
+def _times(factor: Fraction, name: str) -> str:
+    if factor.numerator == 1:
+        return name if factor == 1 else f"{name} / {factor.denominator}"
+    return f"{float(factor):.10g} * {name}"

@@ -1,0 +1,252 @@
+"""The rules of single values: a model for each layout."""
+
+import hashlib
+import math
+from collections.abc import Iterator, Sequence
+from itertools import compress
+
+import numpy as np
+
+from unseen.errors import TooLarge
+from unseen.languages.protocols import Bookmarks
+from unseen.records.fields import QUANTITIES, Array, Field, Kind
+from unseen.records.layout import NEAR_MISS, layout_for
+from unseen.records.moments import DAY, Moment
+from unseen.records.pieces import Domain, Texts, one_of
+from unseen.records.schema import MAX_SPLIT_LENGTH, Column, Schema
+from unseen.records.splitting import splitter_for
+from unseen.rules import notable
+from unseen.rules.base import Rule
+from unseen.rules.calendar import ClockFace
+from unseen.rules.model import Model
+from unseen.rules.notable import Statement
+from unseen.rules.sampler import MOST_DARING, Sampler
+from unseen.rules.words import Alphabet
+
+MAX_LAYOUTS = 1000
+_FIRST_BATCH, _LARGEST_BATCH = 512, 32_768
+_BATCH_CHARACTERS = 1 << 21
+_POOR_YIELD, _SPENT_YIELD = 0.2, 0.005
+_COUNTER_DENSITY = 0.5
+
+
+class ValueRules:
+    def __init__(self, examples: Sequence[str], tolerance: int, extend: bool) -> None:
+        if (longest := max(map(len, examples), default=0)) > MAX_SPLIT_LENGTH:
+            raise TooLarge(
+                f"an example has {longest:,} characters, and the limit for rules is {MAX_SPLIT_LENGTH:,}"
+            )
+        self.examples, self._splitter = examples, splitter_for(examples)
+        groups = self._splitter.groups(examples) if self._splitter else {}
+        if sum(len(places) > 1 for places, _ in groups.values()) > MAX_LAYOUTS:
+            raise TooLarge(
+                f"the examples have {len(groups):,} layouts, and the limit for rules is {MAX_LAYOUTS:,}"
+            )
+        self.models: dict[str, Model] = {}
+        self._places: dict[str, list[int]] = {}
+        self.unsplit = set() if self._splitter or tolerance else set(examples)
+        """Examples that stand only for themselves: free text, or the only one of a layout."""
+        self.free_text = self._splitter is None
+        for key, (places, masks) in sorted(groups.items(), key=lambda group: -len(group[1][0])):
+            texts = [examples[place] for place in places]
+            layout = (
+                layout_for(texts, masks, tolerance, in_table=False)
+                if len(texts) > max(tolerance, 1)
+                else None
+            )
+            if layout and not layout.is_sentence:
+                schema = Schema(
+                    [Column(None, 0, self._splitter, {key: layout}, [])], [texts], tolerance
+                )
+                model = Model(schema, [texts], tolerance)
+                self.models[key], self._places[key] = (
+                    model.learn(_counters(model) if extend else ()),
+                    places,
+                )
+            else:
+                self.free_text |= bool(layout)
+                self.unsplit.update(() if tolerance else texts)
+        self._odd = [
+            place for places, _ in groups.values() if len(places) <= NEAR_MISS for place in places
+        ]
+
+    def allows(self, texts: Texts, soft: bool = True) -> Array:
+        allowed = np.fromiter(map(self.unsplit.__contains__, texts), bool, len(texts))
+        for model, places in self._sorted(texts):
+            allowed[places] |= model.allows([[texts[place] for place in places]], soft)
+        return allowed
+
+    def broken(self, texts: Texts) -> dict[str, list[str]]:
+        """The texts by the first rule that they break, among those of a known layout."""
+        found = {}
+        for model, places in self._sorted(texts):
+            own = [texts[place] for place in places]
+            found |= {rule: list(compress(own, rows)) for rule, rows in model.broken([own])}
+        return found
+
+    def resemble(self, texts: Texts) -> bool:
+        """Whether all keep the words, calendars and checks, and have dates near the examples'."""
+        for model, places in self._sorted(texts):
+            records, _ = model.schema.read([[texts[place] for place in places]])
+            for piece in model.schema.columns[0].pieces:
+                if isinstance(piece, Moment):
+                    (low, high), year = (
+                        model.facts.span(piece.field),
+                        {Kind.MONTH: 12, Kind.DAY: 366}.get(piece.field.kind, 366 * DAY),
+                    )
+                    if (
+                        abs(records[piece.field] - (low + high) / 2) > 2 * (high - low) + year
+                    ).any():
+                        return False
+        return bool(self.allows(texts, soft=False).all())
+
+    def pattern(self) -> str:
+        """For at least the closure."""
+        layouts = [
+            one.pattern(model.facts.domains)
+            for model in self._filled
+            for one in model.schema.columns[0].layouts.values()
+        ]
+        return "|".join(
+            layouts + [one_of(sorted(self.unsplit))] * bool(self.unsplit or not layouts)
+        )
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the pattern holds no more than the closure."""
+        return all(
+            all(piece.is_exact(model.facts.domains) for piece in model.schema.columns[0].pieces)
+            and all(map(_is_in_pattern, model.rules))
+            for model in self._filled
+        )
+
+    @property
+    def rough_size(self) -> float:
+        """At least that of the closure, from each field's own values."""
+
+        def size(one: Domain) -> float:
+            if one.values is not None:
+                return len(one.values)
+            return (one.high - one.low) / one.step + 1 if one.step else math.inf
+
+        domains = (
+            [d for one, d in m.facts.domains.items() if not one.is_view] for m in self._filled
+        )
+        return len(self.unsplit) + sum(math.prod(map(float, map(size, own))) for own in domains)
+
+    def descriptions(self) -> list[Statement]:
+        return [
+            Statement(
+                model.schema.columns[0].describe(model.facts.domains), [], model.facts.records.count
+            )
+            for model in self._filled
+        ]
+
+    def relations(self) -> list[Statement]:
+        return [statement for model in self._filled[:3] for statement in notable.relations(model)]
+
+    def ambiguities(self) -> list[str]:
+        moments = (
+            one
+            for model in self._filled
+            for one in model.schema.columns[0].pieces
+            if isinstance(one, Moment)
+        )
+        return [moment.ambiguity for moment in moments if moment.ambiguity]
+
+    def near_misses(self) -> dict[str, list[str]]:
+        found = {
+            text: [self.examples[self._places[key][row]] for row in rows]
+            for key, model in self.models.items()
+            for text, rows in notable.near_misses(model).items()
+        }
+        if (
+            0 < len(self._odd) <= NEAR_MISS
+            and len(self.examples) >= 10 * len(self._odd)
+            and len(self.models) <= 3
+        ):
+            found["the usual layout"] = [self.examples[place] for place in self._odd]
+        return found
+
+    def drawn(self, seed: int, bookmarks: Bookmarks, given: set[str]) -> Iterator[list[str]]:
+        """Batches of values that are new to `given`, until the sampler finds next to none."""
+        name = hashlib.blake2b(
+            f"{seed} {self.descriptions()}".encode(errors="replace")
+        ).hexdigest()[:24]
+        streams = [_Stream(model) for model in self._filled]
+        turn = bookmarks.get(name, 0)
+        largest = min(
+            _LARGEST_BATCH, _BATCH_CHARACTERS // (1 + max(map(len, self.examples), default=0))
+        )
+        count = _FIRST_BATCH
+        while streams := [stream for stream in streams if not stream.spent]:
+            rng = np.random.Generator(np.random.PCG64([seed % (1 << 128), turn]))
+            weights = np.array([stream.weight for stream in streams])
+            shares = rng.multinomial(min(count, largest), weights / weights.sum())
+            batch = [
+                value
+                for stream, share in zip(streams, shares, strict=True)
+                for value in stream.take(share, rng, given)
+            ]
+            turn = bookmarks[name] = turn + 1
+            count = min(2 * count, largest)
+            yield [batch[index] for index in rng.permutation(len(batch))]
+
+    @property
+    def _filled(self) -> list[Model]:
+        """Under tolerance, so few examples may agree that nothing is left of a layout."""
+        return [
+            model
+            for model in self.models.values()
+            if all(one.low <= one.high and one.values != [] for one in model.facts.domains.values())
+        ]
+
+    def _sorted(self, texts: Texts) -> Iterator[tuple[Model, list[int]]]:
+        groups = self._splitter.groups(texts) if self._splitter else {}
+        return (
+            (self.models[key], places) for key, (places, _) in groups.items() if key in self.models
+        )
+
+
+class _Stream:
+    """The new values of one layout. It grows more daring as they grow scarce."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, self.weight = model, model.facts.records.count
+        self._sampler: Sampler | None = None
+        self._daring, self._ready, self.spent = 0, list[str](), False
+
+    def take(self, count: int, rng: np.random.Generator, given: set[str]) -> list[str]:
+        while len(self._ready) < count and not self.spent:
+            self._sampler = sampler = self._sampler or Sampler(self._model)
+            tried = max(count - len(self._ready), _FIRST_BATCH // 4) * 9 // 8
+            [texts], obeying = sampler.spell(sampler.draw(tried, rng, self._daring), self._daring)
+            new = [text for text in dict.fromkeys(compress(texts, obeying)) if text not in given]
+            given.update(new)
+            self._ready += new
+            self.spent = self._daring == MOST_DARING and len(new) <= _SPENT_YIELD * tried
+            self._daring += (
+                len(new) < _POOR_YIELD * max(obeying.sum(), tried / 10)
+                and self._daring < MOST_DARING
+            )
+        taken, self._ready = (
+            (self._ready, []) if self.spent else (self._ready[:count], self._ready[count:])
+        )
+        return taken
+
+
+def _is_in_pattern(rule: Rule) -> bool:
+    return isinstance(rule, Alphabet) or (
+        len(rule.fields) == 1 and not rule.fields[0].is_view and not isinstance(rule, ClockFace)
+    )
+
+
+def _counters(model: Model) -> list[Field]:
+    """The field that is most like a counter, or failing that has most distinct values."""
+    facts = model.facts
+    fields = [one for one in model.schema.fields if one.kind in QUANTITIES and not one.is_view]
+
+    def likeness(one: Field) -> tuple[int, bool]:
+        return facts.distinct(one), model.density(one) >= _COUNTER_DENSITY
+
+    return [max(reversed(fields), key=likeness)] if fields else []

@@ -1,0 +1,217 @@
+"""Words and codes: a field, or a few together, take only the values that were seen."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from unseen.messages import listed_plainly
+from unseen.records.codes import KINDS_OF_CHAR, SHORT, Code, repeat_often
+from unseen.records.fields import Array, Field, Kind, Records
+from unseen.records.pieces import Domain
+from unseen.rules.base import Facts, Rule
+
+_DENSE = 1 << 20  # combinations, up to which they are kept as a table
+_HEX_LETTERS = "abcdef", "ABCDEF"
+_CONSTANT_SUPPORT = 3
+
+
+class Seen(Rule):
+    def __init__(self, facts: Facts, fields: Sequence[Field], least: int | None = None) -> None:
+        """It allows the combinations that more than `least` examples have."""
+        self.fields, self._codes = tuple(fields), list(map(facts.code, fields))
+        self._size = math.prod(code.size for code in self._codes)
+        self._scoped = scoped = self.scope(facts.records)
+        keys = self.keys(facts.records)[scoped]
+        if self._size <= 8 * len(keys):
+            counts = np.bincount(keys)
+            self.allowed, self.counts = np.flatnonzero(counts), counts[counts > 0]
+        else:
+            self.allowed, self.counts = np.unique(keys, return_counts=True)
+        kept = self.counts > (facts.tolerance if least is None else least)
+        self.allowed, self.counts = self.allowed[kept], self.counts[kept]
+        self.support = len(keys)
+        self._values = [facts.counts(one)[0] for one in fields]
+        self._table: Array | None = None
+
+    @property
+    def lone(self) -> int:
+        """The combinations seen once, whose share estimates that of those not yet seen."""
+        return int((self.counts == 1).sum())
+
+    def keys(self, records: Records) -> Array:
+        keys = records[self._codes[0]]
+        for code in self._codes[1:]:
+            keys = keys * code.size + records[code]
+        return keys
+
+    def holds(self, records: Records) -> Array:
+        keys = self.keys(records)
+        if self._size > _DENSE:
+            return np.isin(keys, self.allowed) | ~self.scope(records)
+        if self._table is None:
+            table = np.zeros([code.size for code in self._codes], bool)
+            table.flat[self.allowed] = True
+            for axis in range(table.ndim):
+                table.swapaxes(0, axis)[-1] = True  # absent
+            self._table = table.ravel()
+        return self._table.take(keys)
+
+    def combinations(self) -> list[Array]:
+        """For each field, its code in each allowed combination."""
+        return list(np.unravel_index(self.allowed, [code.size for code in self._codes]))
+
+    def values(self) -> list[float]:
+        return self._values[0][self.combinations()[0]].tolist()  # type: ignore[no-any-return]
+
+    def __str__(self) -> str:
+        [first, *others], count = self.fields, len(self.allowed)
+        if others:
+            names = listed_plainly(list(dict.fromkeys(one.name for one in self.fields)))
+            return f"{names} come in only the {count:,} combinations seen"
+        if (
+            count > 8
+            or first.kind is Kind.CELL
+            or (first.kind is Kind.PART and len(first.sources) > 1)
+        ):
+            return f"{first.name} is one of the {count:,} seen"
+        return f"{first.name} is {listed_plainly(list(map(first.show, self.values())), 'or')}"
+
+
+class Alphabet(Rule):
+    soft = True
+
+    def __init__(self, code: Code, allowed: Sequence[Sequence[float]]) -> None:
+        self.fields, self._name = tuple(code.chars), code.name
+        self._table = np.zeros((len(allowed), 129), bool)
+        self._table[:, 0] = True  # past the end of a shorter code
+        for row, chars in zip(self._table, allowed, strict=True):
+            row[list(map(int, chars))] = True
+
+    def holds(self, records: Records) -> Array:
+        chars = np.nan_to_num([records[one] for one in self.fields]).clip(0, 128).astype(int)
+        return np.take_along_axis(self._table, chars, axis=1).all(axis=0)  # type: ignore[no-any-return]
+
+    def __str__(self) -> str:
+        return f"{self._name} has only the kinds of character seen at each place"
+
+
+def learn(facts: Facts) -> None:
+    for one in facts.schema.fields:
+        if one.kind is not Kind.CHAR and facts.unbounded.isdisjoint(one.bases):
+            _single(facts, one)
+    for column in facts.schema.columns:
+        for piece in column.pieces:
+            if isinstance(piece, Code):
+                _code(facts, piece)
+
+
+def is_complete(rule: Seen, possible: float, share: float = 0.01) -> bool:
+    """Whether values repeat so often, and so few came just once, that a new one is unlikely."""
+    often = repeat_often(rule.support, len(rule.allowed), possible)
+    return often and rule.lone <= share * rule.support
+
+
+def _single(facts: Facts, one: Field) -> None:
+    distinct, support = facts.distinct(one), facts.counts(one)[1].sum()
+    always = one.kind in (Kind.WORD, Kind.FLAG)
+    if not always and (
+        distinct > support / 2 or one.kind not in (Kind.NUMBER, Kind.PART, Kind.CELL)
+    ):
+        return
+    possible = _possible(facts, one)
+    if not always and distinct >= possible:
+        return
+    rule = Seen(facts, [one])
+    if one.kind is Kind.CELL:
+        active = repeat_often(rule.support, distinct, possible)
+    else:
+        constant = len(rule.allowed) == 1 and rule.support >= _CONSTANT_SUPPORT
+        active = always or constant or is_complete(rule, possible)
+    if active:
+        rule.soft = (
+            (one.kind is Kind.PART
+            and (not one.related or distinct == 1))
+            or (one.kind is Kind.NUMBER
+            and distinct == 1)
+        )
+        facts.domains[one] = replace(facts.domains.get(one, Domain()), values=rule.values())
+        if (
+            one.kind is not Kind.FLAG or facts.tolerance or not one.related
+        ):  # reading checks layouts
+            facts.active.append(rule)
+    elif (
+        one.kind is not Kind.CELL
+        and repeat_often(rule.support, distinct, possible)
+        and rule.lone < 0.05 * rule.support
+    ):
+        facts.cautions.append(rule)
+
+
+def _possible(facts: Facts, one: Field) -> float:
+    """How many values the ranges alone would leave to a field."""
+    if one.kind is Kind.CELL:
+        return 1e12
+    [base, *more] = one.bases
+    domain = facts.domains.get(base, Domain())
+    if more or not domain.step or domain.low > domain.high:
+        return one.size or 1e12
+    steps = round((domain.high - domain.low) / domain.step) + 1
+    if not one.compute:
+        return steps
+    if not one.size:
+        return 0
+    # Evenly spread values, and a run at each end, show what the view can take.
+    places = np.concatenate([np.linspace(0, steps - 1, 997).round(), np.arange(min(steps, 400))])
+    taken = np.unique(one.compute(domain.low + domain.step * places))
+    return len(taken) if one.size <= 100 else float(np.ptp(taken)) + 1
+
+
+def _code(facts: Facts, code: Code) -> None:
+    """Each place has the kinds of character seen there, or just those seen once they repeat."""
+    pooled = np.concatenate([facts.records[char] for char in code.chars])
+    chars, counts = np.unique(pooled[pooled == pooled], return_counts=True)
+    used = set(map(chr, chars[counts > facts.tolerance].astype(int)))
+    letters = {char for char in used if char.isalpha()}
+    hexadecimal = [
+        kind for kind in _HEX_LETTERS if letters and used - letters and letters <= {*kind}
+    ]
+    kinds = [
+        {*kind} for kind in ([KINDS_OF_CHAR[0], *hexadecimal] if hexadecimal else KINDS_OF_CHAR)
+    ]
+    if repeat_often(counts.sum(), len(used), sum(len(kind) for kind in kinds if kind & used)):
+        kinds = [kind & used for kind in kinds]
+    allowed = [_at_place(facts, char, kinds) for char in code.chars]
+    facts.domains.update(
+        {char: Domain(values=own) for char, own in zip(code.chars, allowed, strict=True)}
+    )
+    alphabet = Alphabet(code, allowed)
+    alphabet.support = int(facts.counts(code.length)[1].sum())
+    facts.active.append(alphabet)
+    if len(code.chars) > 64:
+        return
+    varying = [char for char in code.chars if facts.distinct(char) > 1]
+    prefixes = [varying[:length] for length in range(2, min(len(varying), SHORT) + 1)]
+    for fields in prefixes + [varying[at : at + 2] for at in range(1, len(varying) - 1)]:
+        rule, possible = Seen(facts, fields), math.prod(map(facts.distinct, fields))
+        if is_complete(rule, possible):
+            rule.soft = True
+            facts.active.append(rule)
+        elif repeat_often(rule.support, len(rule.allowed), possible):
+            facts.cautions.append(rule)
+
+
+def _at_place(facts: Facts, char: Field, kinds: list[set[str]]) -> list[float]:
+    values, counts = facts.counts(char)
+    tally = dict(zip(map(chr, values.astype(int)), counts, strict=True))
+    support, seen = counts.sum(), {one for one, count in tally.items() if count > facts.tolerance}
+    present = [kind for kind in kinds if sum(tally.get(one, 0) for one in kind) > facts.tolerance]
+    wide = set[str]().union(*present)
+    # A kind that a place lacks by chance is no rule.
+    everything = set[str]().union(*kinds)
+    if (len(wide) / max(len(everything), 1)) ** support > 1e-3:
+        wide = everything
+    constant = len(tally) == 1 and support >= _CONSTANT_SUPPORT
+    narrow = constant or repeat_often(support, len(seen), len(wide))
+    return sorted(map(float, map(ord, seen if narrow else wide)))

@@ -1,0 +1,78 @@
+"""A table whose cells are all text, which is what every kind of file and frame is read as."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from unseen.errors import UnseenError
+from unseen.messages import listed, quoted
+
+MAX_COLUMNS = 200
+OPAQUE = "\0"
+"""Begins a cell that stands for what is no text, such as a null or a list. It is never split."""
+NULL, MISSING = OPAQUE + "null", OPAQUE + "missing"
+
+Row = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class TextTable:
+    names: Sequence[str]
+    rows: Sequence[Row]
+    source: str
+    numbers: Sequence[int]
+    """Where each row stands, in `unit`s."""
+    unit: str = "line"
+
+    @property
+    def columns(self) -> list[list[str]]:
+        return columns_of(self.rows, len(self.names))
+
+    def place(self, row: int) -> str:
+        return f"{self.unit} {self.numbers[row]}"
+
+    def keeping(self, rows: Iterable[int]) -> "TextTable":
+        kept = list(rows)
+        return replace(
+            self, rows=[self.rows[at] for at in kept], numbers=[self.numbers[at] for at in kept]
+        )
+
+    def distinct(self) -> "TextTable":
+        first: dict[Row, int] = {}
+        for at, row in enumerate(self.rows):
+            first.setdefault(row, at)
+        return self if len(first) == len(self.rows) else self.keeping(first.values())
+
+
+def columns_of(rows: Sequence[Row], count: int) -> list[list[str]]:
+    return (
+        [list(column) for column in zip(*rows, strict=True)] if rows else [[] for _ in range(count)]
+    )
+
+
+def chosen(names: Sequence[str], wanted: Sequence[str] | None, source: str) -> list[int]:
+    """The places of these columns, or of all. A name may differ in case, or be a nested object's."""
+    places = list(range(len(names))) if wanted is None else []
+    for name in wanted or ():
+        folded = name.strip().casefold()
+        found = (
+            [at for at, own in enumerate(names) if own == name]
+            or [at for at, own in enumerate(names) if own.casefold() == folded]
+            or [at for at, own in enumerate(names) if own.casefold().startswith(f"{folded}.")]
+        )
+        if not found:
+            raise UnseenError(f"{source} has no column {quoted(name)}; it has {listed(names, 20)}")
+        places += (at for at in found if at not in places)
+    if len(places) > MAX_COLUMNS:
+        raise UnseenError(
+            f"{source} has {len(places):,} columns, and the limit is {MAX_COLUMNS}; "
+            "choose some with --columns (columns= in Python)"
+        )
+    own = [names[at] for at in places]
+    if twice := [name for at, name in enumerate(own) if name in own[:at]]:
+        raise UnseenError(f"{source}: more than one column is called {quoted(twice[0])}")
+    return places
+
+
+def ledger_entry(cells: Iterable[str]) -> str:
+    return json.dumps(list(cells))

@@ -8,7 +8,8 @@ import pytest
 from support import run
 
 from unseen import UnseenError, UnseenWarning
-from unseen.io.examples import Dialect, read_examples, read_taken
+from unseen.io.examples import read_examples, read_taken
+from unseen.io.row_files import Dialect
 from unseen.io.text import decode
 
 VALUES = ["007", "1.50", "caf\u00e9,2"]

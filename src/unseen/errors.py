@@ -23,6 +23,10 @@ class BudgetExceeded(UnseenError):
     """An exact answer would take more steps than the budget allows."""
 
 
+class SeveralColumns(UnseenError):
+    """A file of rows was read for single values, and no column was named."""
+
+
 class TooLarge(UnseenError):
     """An input is past a stated limit."""
 

@@ -49,7 +49,7 @@ def _lone_examples(
 ) -> Iterator[str]:
     ruled_out: dict[Item, list[str]] = defaultdict(list)
     for name, lacked in found.findings.near_misses.items():
-        if len(lacked) == 1:
+        if len(lacked) == 1 and not found.tolerance:
             ruled_out[lacked[0]].append(name)
     for value, place in examples.places(islice(ruled_out, MOST_NAMED)).items():
         yield (

@@ -65,7 +65,7 @@ class TableExplanation:
         )
         return "; ".join(
             [
-                f"learnt from {shape}, assuming that whatever obeys their rules is valid",
+                f"learnt from {shape}, assuming that the table has no rule that they do not show",
                 *self.caveats,
             ]
         )

@@ -11,12 +11,14 @@ from unseen.classes.catalogue import Catalogue
 from unseen.classes.checks import Checks
 from unseen.classes.common import common_patterns
 from unseen.classes.dimension import Progress
+from unseen.classes.rules import Rules
 from unseen.classes.shapes import DEFAULT_WINDOW, Shapes
 from unseen.classes.union import Union
 from unseen.io.catalogues import merged_formats
 from unseen.languages.base import distinct
 
-BUILT_INS = ("shapes", "common", "checks")
+FORMER_DEFAULT = ("shapes", "common", "checks")
+BUILT_INS = ("rules", *FORMER_DEFAULT)
 
 
 def load_catalogue(
@@ -44,6 +46,8 @@ def load_class(
     for name, pattern in common_patterns().items() if "common" in sources else ():
         formats[f"common: {name}" if name in formats else name] = pattern
     classes: list[LanguageClass[str]] = []
+    if "rules" in sources:
+        classes.append(Rules(alphabet=alphabet, budget=budget))
     if "shapes" in sources:
         classes.append(Shapes(window or DEFAULT_WINDOW, alphabet=alphabet, budget=budget))
     if formats:

@@ -8,6 +8,7 @@ from typing import TypeVar
 from unseen.advice.tables import TableExplanation, explained
 from unseen.advice.wording import PYTHON, Wording
 from unseen.classes.base import checked_tolerance
+from unseen.classes.dimension import Progress, silent
 from unseen.errors import Exhausted, UnseenError, warn
 from unseen.issuing import conditions
 from unseen.issuing.issued import Issued, checked_ledger
@@ -79,7 +80,12 @@ def study_table(
 
 
 def new_rows(
-    found: TableStudy, n: int | None, seed: int | None, excluded: Sequence[Row], held: bool = False
+    found: TableStudy,
+    n: int | None,
+    seed: int | None,
+    excluded: Sequence[Row],
+    held: bool = False,
+    progress: Progress = silent,
 ) -> Iterator[list[Row]]:
     """In batches. A shortage is raised by this call, unless it comes late in a very long run."""
     if not isinstance(n, int) or n < 0:
@@ -95,8 +101,11 @@ def new_rows(
     batch = RowBatch(learnt, [*found.table.rows, *excluded], found.further, found.ledger)
 
     def batches(marks: dict[str, int]) -> Iterator[list[Row]]:
+        made = 0
         try:
-            yield from batch.batches(n, seed, marks)
+            for rows in batch.batches(n, seed, marks):
+                progress("Generating", made := made + len(rows), n)
+                yield rows
         except Exhausted as error:
             raise explained(error, batch.dropped, learnt, found.wording) from None
 

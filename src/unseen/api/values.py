@@ -11,10 +11,9 @@ from unseen.advice.shortage import explained
 from unseen.api.default import Default, Leniency
 from unseen.api.study import Study
 from unseen.classes.base import hypotheses_of
-from unseen.classes.rules import RuleFindings
 from unseen.errors import Exhausted, UnseenError, warn
 from unseen.issuing.batch import Batch, Order
-from unseen.issuing.proposals import Guarded, ProposalFilter
+from unseen.issuing.proposals import SHOWN, Guarded, ProposalFilter
 from unseen.issuing.wanted import Wanted
 from unseen.languages.base import Item, lacking, size_of
 from unseen.languages.filtered import superset_of
@@ -62,7 +61,7 @@ def guarded_values(
     found: Study[Item], batches: Iterable[Sequence[Item]], excluded: Set[Item]
 ) -> Guarded[Item]:
     shown = {*found.examples.values, *found.examples.headings}
-    taken = {"among the examples": shown, "excluded": excluded}
+    taken = {SHOWN: shown, "excluded": excluded}
     proposals: ProposalFilter[Item] = ProposalFilter(set(), taken, found.ledger)
     outside: Any = partial(lacking, found.explanation.closure)
     if isinstance(found.formats, Default):
@@ -97,10 +96,10 @@ def _noting_the_last(
     found: Study[Item], batch: Batch[Item], n: int | None, held: bool
 ) -> Iterable[Item]:
     """The rules can run out where a user would not expect it, so the last full run says so."""
-    values, findings = batch.values(n, held), found.explanation.findings
-    if n and n <= _MOST_SEARCHED and isinstance(findings, RuleFindings):
+    values = batch.values(n, held)
+    if n and n <= _MOST_SEARCHED and (learnt := _learnt(found)):
         issued = len(found.ledger) if isinstance(found.ledger, Sized) else 0
-        if findings.learnt.rough_size < _NEARLY_SPENT * n + 10 * (len(batch.taken) + issued):
+        if learnt.rough_size < _NEARLY_SPENT * n + 10 * (len(batch.taken) + issued):
             values = list(values)
             with suppress(UnseenError):
                 if (left := replace(batch, taken={*batch.taken, *values}).count_up_to(n)) < n:
@@ -108,3 +107,11 @@ def _noting_the_last(
                         f"this leaves {counted(left, 'fresh value')}, too few for another such run"
                     )
     return values
+
+
+def _learnt(found: Study[Item]) -> Any:
+    """The rules, where they are a candidate."""
+    languages = (
+        one.language for one in found.explanation.findings.candidates if one.name == "rules"
+    )
+    return getattr(next(languages, None), "learnt", None)

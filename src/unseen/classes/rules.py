@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from unseen.rules.notable import Statement
     from unseen.rules.values import ValueRules
 
-_ASSUMPTION = "allows whatever obeys the rules that the examples show"
+_ASSUMPTION = "has no rule that the examples do not show"
 
 
 class Rules(Hypotheses[str]):
@@ -102,5 +102,5 @@ class RuleFindings(Findings[str]):
     def _description(self) -> str:
         if not self._layouts:
             return "free text" if self.learnt.free_text else "no two examples of one layout"
-        others = len(self._layouts) - 1
-        return self._layouts[0].text + f", and {counted(others, 'other layout')}" * bool(others)
+        others = [counted(len(self._layouts) - 1, "other layout")] * bool(self._layouts[1:])
+        return ", and ".join([self._layouts[0].text, *self.learnt.checks(), *others])

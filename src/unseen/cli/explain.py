@@ -4,9 +4,10 @@ import json
 
 import click
 
-from unseen.cli.inputs import ExampleOptions, example_options, say_assumptions, studied
+from unseen.cli.inputs import ExampleOptions, example_options, say_assumptions
 from unseen.cli.options import ClassOptions, class_options, examples
-from unseen.cli.terminal import progress, write
+from unseen.cli.terminal import progress, say, write
+from unseen.io.row_files import TableFile
 
 
 @click.command(
@@ -21,11 +22,17 @@ from unseen.cli.terminal import progress, write
 def explain(options: ClassOptions, reading: ExampleOptions, as_json: bool) -> None:
     """Say what the examples establish.
 
-    The candidates are the formats that fit every example, and the closure is the values that fit
-    every candidate. EXAMPLES is plain lines, CSV, TSV or JSON Lines, or - for standard input.
+    That is their rules, and those that nearly hold. With a catalogue it is the formats that fit
+    every example, and the values that fit all of those. EXAMPLES is as for generate.
     """
-    found = studied(options, reading)
+    given = reading.read(options)
+    rows = isinstance(given, TableFile)
+    found = (reading.study_rows if rows else reading.study_values)(given, options)  # type: ignore[arg-type]
     with progress("Working out the closure"):
         text = json.dumps(found.explanation.to_dict()) if as_json else str(found.explanation)
-    say_assumptions(found, options)
+    if found.explanation.candidates == ["rules"]:  # the text says all that is assumed
+        for note in found.notes:
+            say(note)
+    else:
+        say_assumptions(found, options)
     write(text)

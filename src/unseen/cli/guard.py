@@ -5,18 +5,19 @@ from collections import Counter
 
 import click
 
-from unseen.api.values import Guarded
+from unseen.api.values import guarded_values
 from unseen.cli.inputs import (
     ExampleOptions,
     TakenOptions,
     example_options,
     say_assumptions,
-    studied,
     taken_options,
 )
 from unseen.cli.options import ClassOptions, class_options, examples
-from unseen.cli.terminal import say, write
+from unseen.cli.terminal import say, write, write_text
 from unseen.io.pipes import arriving_proposals
+from unseen.io.proposed_rows import ProposedRows
+from unseen.io.row_files import TableFile
 
 
 @click.command(
@@ -31,19 +32,28 @@ from unseen.io.pipes import arriving_proposals
 def guard(options: ClassOptions, reading: ExampleOptions, taking: TakenOptions) -> None:
     """Pass on only the proposals that are valid and new.
 
-    Proposals come one a line on standard input, from any source. They never count as evidence:
-    only the file EXAMPLES does. At the end, the dropped ones are counted by cause.
+    Proposals come on standard input, from any source: values one a line, or rows in the form of
+    EXAMPLES, header first. They never count as evidence. At the end, the dropped ones are counted by cause.
     """
     if "-" in (reading.path, *taking.excluded_paths):
         raise click.UsageError("standard input carries the proposals, so name a file in its place")
-    excluded = taking.excluded(reading)
+    given = reading.read(options)
+    unreadable: Counter[str] = Counter()
     with taking.ledger() as ledger:
-        found = studied(options, reading, ledger)
-        say_assumptions(found, options)
-        unreadable: Counter[str] = Counter()
-        proposals = arriving_proposals(sys.stdin.buffer, reading.raw, unreadable)
-        guarded = Guarded(found, proposals, excluded)
-        for passed in guarded.batches:
-            write(*passed)
+        if isinstance(given, TableFile):
+            from unseen.api.rows import guarded_rows  # NumPy takes a while to load
+
+            table = reading.study_rows(given, options, ledger)
+            say_assumptions(table, options)
+            rows = ProposedRows(sys.stdin.buffer, given)
+            guarded = guarded_rows(table, rows.batches, rows.cells, taking.rows(reading, given))
+            write_text(rows.text(guarded.batches))
+        else:
+            found = reading.study_values(given, options, ledger)
+            say_assumptions(found, options)
+            proposals = arriving_proposals(sys.stdin.buffer, reading.raw, unreadable)
+            guarded = guarded_values(found, proposals, taking.values(reading))
+            for passed in guarded.batches:
+                write(*passed)
     guarded.dropped.update(unreadable)
     say(str(guarded))

@@ -1,32 +1,85 @@
 """The options that name a command's examples and the values that are taken."""
 
+import csv
 import sys
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from unseen.api.study import Study, study
 from unseen.cli.options import ClassOptions, bundle
 from unseen.cli.terminal import progress, say
+from unseen.errors import SeveralColumns
 from unseen.io.columns import Column
-from unseen.io.examples import Dialect, FileExamples, read_examples, read_taken
+from unseen.io.examples import FileExamples, read_examples, read_taken
 from unseen.io.ledger import Ledger
 from unseen.io.pipes import STANDARD_INPUT
+from unseen.io.row_files import Dialect, TableFile, read_table
 from unseen.io.text import read_bytes
 from unseen.messages import visible
+from unseen.text_table import Row
+
+if TYPE_CHECKING:
+    from unseen.api.rows import TableStudy
 
 
 @dataclass(frozen=True)
 class ExampleOptions(Dialect):
     path: str | None = None
     tolerance: int = 0
+    columns: str | None = None
+    extend: bool = False
+    rules: tuple[str, ...] = ()
+    reuse: tuple[str, ...] = ()
 
-    def read(self) -> FileExamples:
+    def read(self, options: ClassOptions) -> FileExamples | TableFile:
+        """Rows where they are asked for, or where a table has several columns and none is named."""
+        rows = bool(self.columns is not None or self.rules or self.reuse)
+        if rows and (self.column is not None or self.path is None or not options.holds_rows):
+            raise click.UsageError(
+                "--columns, --rule and --reuse need a table, no --column, and the class rules"
+            )
         if self.path is None:
             return FileExamples("", Column(), self.raw)
-        return read_examples(*_contents(self.path), self)
+        with progress("Reading the examples", wanted=self.path != "-"):
+            data, source = _contents(self.path)
+            try:
+                if not rows:
+                    return read_examples(data, source, self)
+            except SeveralColumns:
+                if not options.holds_rows:
+                    raise
+            return read_table(
+                data, source, self, None if self.columns is None else _names([self.columns])
+            )
+
+    def study_values(
+        self, examples: FileExamples, options: ClassOptions, ledger: Ledger | None = None
+    ) -> Study[str]:
+        with progress("Reading the catalogue"):
+            formats = options.load_for_examples()
+        with progress("Matching the examples"):
+            return study(examples, formats, self.tolerance, ledger, options.wording, self.extend)
+
+    def study_rows(
+        self, table: TableFile, options: ClassOptions, ledger: Ledger | None = None
+    ) -> "TableStudy":
+        from unseen.api.rows import study_table  # NumPy takes a while to load
+
+        with progress("Learning the rules"):
+            return study_table(
+                table.text,
+                self.tolerance,
+                ledger,
+                self.extend,
+                self.rules,
+                _names(self.reuse),
+                options.wording,
+            )
 
 
 @dataclass(frozen=True)
@@ -34,28 +87,18 @@ class TakenOptions:
     excluded_paths: tuple[str, ...]
     ledger_path: str | None
 
-    def excluded(self, examples: ExampleOptions) -> set[str]:
-        if [examples.path, *self.excluded_paths].count("-") > 1:
-            raise click.UsageError("only one of the files can be standard input")
-        files = (read_taken(*_contents(path), examples) for path in self.excluded_paths)
-        return set().union(*files)
+    def values(self, reading: ExampleOptions) -> set[str]:
+        return set().union(*(read_taken(*_contents(path), reading) for path in self.excluded_paths))
+
+    def rows(self, reading: ExampleOptions, like: TableFile) -> list[Row]:
+        files = (read_table(*_contents(path), reading, None) for path in self.excluded_paths)
+        return [row for file in files for row in file.rows_like(like)]
 
     def ledger(self) -> AbstractContextManager[Ledger | None]:
         return nullcontext() if self.ledger_path is None else Ledger(self.ledger_path)
 
 
-def studied(
-    options: ClassOptions, reading: ExampleOptions, ledger: Ledger | None = None
-) -> Study[str]:
-    with progress("Reading the catalogue"):
-        formats = options.load()
-    with progress("Reading the examples", wanted=reading.path != "-"):
-        examples = reading.read()
-    with progress("Matching the examples"):
-        return study(examples, formats, reading.tolerance, ledger, options.wording)
-
-
-def say_assumptions(found: Study[str], options: ClassOptions) -> None:
+def say_assumptions(found: "Study[str] | TableStudy", options: ClassOptions) -> None:
     for note in found.notes:
         say(note)
     if options.built_ins:
@@ -68,10 +111,17 @@ def _contents(path: str) -> tuple[bytes, str]:
     return read_bytes(Path(path)), visible(path)
 
 
+def _names(lists: Sequence[str]) -> list[str]:
+    """Split at commas, as a row of CSV is, so that a name with one can be quoted."""
+    return [name for names in csv.reader(lists, skipinitialspace=True) for name in names]
+
+
 example_options = bundle(
     ExampleOptions,
     click.argument("path", metavar="[EXAMPLES]", required=False),
-    click.option("--column", metavar="NAME", help="Read this column of CSV, TSV or JSON."),
+    click.option("--column", metavar="NAME", help="Single values, from this column or key."),
+    click.option("--columns", metavar="A,B", help="Rows of just these columns."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option(
         "--no-header", is_flag=True, help="The table's first row is data, and --column a number."
     ),
@@ -89,6 +139,20 @@ example_options = bundle(
         default=0,
         help="Stay valid even if up to K examples are wrong.",
     ),
+    click.option("--extend", is_flag=True, help="Let a counter go on past the largest example."),
+    click.option(
+        "--rule",
+        "rules",
+        metavar="EXPR",
+        multiple=True,
+        help="A further rule for rows, as an SQL condition. Repeatable.",
+    ),
+    click.option(
+        "--reuse",
+        metavar="A,B",
+        multiple=True,
+        help="Let these columns repeat, though their examples do not.",
+    ),
 )
 taken_options = bundle(
     TakenOptions,
@@ -97,7 +161,7 @@ taken_options = bundle(
         "excluded_paths",
         metavar="FILE",
         multiple=True,
-        help="Values that are taken: never printed, and no evidence. Repeatable.",
+        help="Values or rows that are taken: never printed, and no evidence. Repeatable.",
     ),
     click.option(
         "--ledger",

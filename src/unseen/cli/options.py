@@ -10,8 +10,10 @@ import click
 
 from unseen.advice.remedies import Remedy
 from unseen.advice.wording import Wording
-from unseen.api.classes import BUILT_INS, load_class
+from unseen.api.classes import BUILT_INS, FORMER_DEFAULT, load_class
+from unseen.api.default import Default
 from unseen.budget import DEFAULT_BUDGET
+from unseen.classes.base import Hypotheses
 from unseen.classes.checks import Checks
 from unseen.classes.common import common_patterns
 from unseen.classes.shapes import DEFAULT_WINDOW
@@ -32,7 +34,17 @@ class ClassOptions:
     @property
     def built_ins(self) -> list[str]:
         given = self.sources or self.patterns
-        return [name for name in BUILT_INS if name in self.sources or not given]
+        return [name for name in BUILT_INS if name in (self.sources if given else FORMER_DEFAULT)]
+
+    @property
+    def holds_rows(self) -> bool:
+        return {*self.sources} <= {"rules"} and not self.patterns and not self.window
+
+    def load_for_examples(self) -> Hypotheses[str]:
+        """With no class named, examples get the rules. Games keep the three older built-ins."""
+        if self.holds_rows and not self.sources:
+            return Default(alphabet=self.alphabet, budget=self.budget)
+        return self.load()
 
     def load(self) -> Union[str]:
         if self.window and "shapes" not in self.built_ins:
@@ -47,6 +59,11 @@ class ClassOptions:
         return Wording(
             tolerance="--tolerate {}",
             everything="--all prints",
+            so_many="-n {} prints",
+            extend="--extend",
+            rules_only="-f rules",
+            reuse="--reuse {}",
+            columns="--columns",
             lengths="--min-length or --max-length",
             add_examples="Give a file, or - for a pipe.",
             remedy=lambda remedy, index: self._typed(remedy),
@@ -55,11 +72,15 @@ class ClassOptions:
 
     def _typed(self, remedy: Remedy) -> str:
         """Options ready to paste."""
+        if remedy.extend:
+            return "--extend"
         sources = list(self.sources)
         if not remedy.window:
-            offered = {"common": common_patterns(), "checks": Checks().names, "shapes": []}
+            offered = {"common": common_patterns(), "checks": Checks().names}
             sources = [source for source in sources if source not in BUILT_INS]
-            sources += (name for name in self.built_ins if {*remedy.recognised} & {*offered[name]})
+            sources += (
+                name for name in self.built_ins if {*remedy.recognised} & {*offered.get(name, ())}
+            )
         patterns = filter(None, [remedy.pattern, *self.patterns])
         words = [word for pattern in patterns for word in ("-e", pattern)]
         words += [word for source in sources for word in ("-f", source)]
@@ -91,8 +112,8 @@ class_options = bundle(
         "sources",
         metavar="SOURCE",
         multiple=True,
-        help="A catalogue in CSV, TSV, JSON or TOML, or a built-in: shapes, common or checks. "
-        "Repeatable.  [default: the three built-ins, unless -e is given]",
+        help="A catalogue in CSV, TSV, JSON or TOML, or a built-in: rules, shapes, common or "
+        "checks. Repeatable.  [default: rules for examples, and else the other three]",
     ),
     click.option(
         "-e",

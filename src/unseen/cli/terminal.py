@@ -18,8 +18,13 @@ QUIET_SECONDS = 0.5
 
 
 def write(*lines: str) -> None:
-    sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
-    sys.stdout.buffer.flush()
+    write_text(["".join(f"{line}\n" for line in lines)])
+
+
+def write_text(chunks: Iterable[str]) -> None:
+    for chunk in chunks:
+        sys.stdout.buffer.write(chunk.encode(errors="backslashreplace"))
+        sys.stdout.buffer.flush()
 
 
 def batches(values: Iterable[str]) -> Iterator[list[str]]:

@@ -2,13 +2,13 @@
 
 import warnings
 from collections.abc import Sequence
-from importlib.util import find_spec
 from io import BytesIO
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from unseen.errors import UnseenError
 from unseen.game.transcript import Transcript
+from unseen.io.extras import required
 from unseen.messages import rounded, shortened
 
 if TYPE_CHECKING:
@@ -29,10 +29,7 @@ _STYLE = {
 
 
 def require_matplotlib() -> None:
-    if find_spec("matplotlib") is None:
-        raise UnseenError(
-            "a chart needs Matplotlib: pip install matplotlib, or in a clone pip install '.[plot]'"
-        )
+    required("matplotlib", "plot", "a chart")
 
 
 def chart(games: Sequence[Transcript[Any]], kind: str) -> bytes:

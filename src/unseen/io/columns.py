@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from unseen.errors import UnseenError, warn
+from unseen.errors import SeveralColumns, UnseenError, warn
 from unseen.io.headers import DELIMITERS, first_row, likely_header, named_header, outline
 from unseen.io.tables import HEAD, UNDELIMITED, Row, Table, column_name
 from unseen.messages import listed, quoted
@@ -58,12 +58,14 @@ def _only_index(table: Table, header: Row) -> int:
     several = header.reach > 1 and sum(map(bool, header.names)) > 1
     filled = set() if several else _filled(table.rows(header, header.line))
     if several or len(filled) > 1:
-        raise UnseenError(
+        raise SeveralColumns(
             f"{table.source} has more than one column, so choose one with --column; "
             f"its header seems to be {_names(header)}"
         )
     if header.delimiter == UNDELIMITED and "|" in "".join(header.cells):
-        warn(f"{table.source} was read as one column; if | separates several, give --column")
+        warn(
+            f"{table.source} was read as one column; if | separates several, give --column or --columns"
+        )
     return min(filled, default=0)
 
 
@@ -75,7 +77,7 @@ def _unheaded(table: Table, number: str | None) -> Column:
     rows = list(table.rows(first, 1))
     if number is None:
         if len(filled := _filled(rows)) > 1:
-            raise UnseenError(
+            raise SeveralColumns(
                 f"{table.source} has {len(filled)} columns; choose one by number, as --column 1"
             )
         return _column(rows, min(filled, default=0))

@@ -1,36 +1,32 @@
 """Examples, from plain lines, a table, JSON Lines or a JSON array."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import repeat
 from pathlib import PurePath
 
 from unseen.advice.examples import Examples
-from unseen.errors import UnseenError, warn
+from unseen.errors import SeveralColumns, UnseenError, warn
+from unseen.io.cells import Cells
 from unseen.io.columns import Column, table_column
 from unseen.io.headers import named_header
 from unseen.io.json_values import array_column, lines_column
+from unseen.io.row_files import Dialect, binary_kind, read_table
 from unseen.io.tables import Table, column_name
-from unseen.io.text import decode
-from unseen.messages import quoted
+from unseen.io.text import decode, lines_of
+from unseen.messages import listed, quoted
+from unseen.text_table import NULL, OPAQUE
 
 _TRIMMED = " \t"
 _TABLES, _RECORDS = (".csv", ".tsv"), (".jsonl", ".ndjson")
 
 
-@dataclass(frozen=True)
-class Dialect:
-    """What the user says of how a file is written."""
-
-    column: str | None = None
-    no_header: bool = False
-    encoding: str | None = None
-    raw: bool = False
-
-
 class FileExamples(Examples[str]):
     as_lines = True
+    name = "value"
+    typed: Cells | None = None
+    """Where the file had types of its own."""
 
     def __init__(self, source: str, column: Column, raw: bool) -> None:
         values = column.values
@@ -62,8 +58,11 @@ class FileExamples(Examples[str]):
 
 def read_examples(data: bytes, source: str, dialect: Dialect) -> FileExamples:
     """`source` names the file, and how it ends says what kind it is."""
+    if binary_kind(data):
+        return _typed_examples(data, source, dialect)
     column = _column(decode(data, source, dialect.encoding), source, dialect)
     examples = FileExamples(source, column, dialect.raw)
+    examples.name = dialect.column or [examples.name, *column.headings][-1].strip()
     if dialect.column is None and (heading := column.doubtful_heading()):
         warn(
             f"{source}, line {heading[1]}: {quoted(heading[0])} was taken for a header, but looks "
@@ -76,6 +75,8 @@ def read_examples(data: bytes, source: str, dialect: Dialect) -> FileExamples:
 
 def read_taken(data: bytes, source: str, dialect: Dialect) -> set[str]:
     """Values to exclude. The examples' column is used where this file has it too."""
+    if binary_kind(data):
+        return set(_typed_examples(data, source, dialect).values)
     text = decode(data, source, dialect.encoding)
     try:
         column = _column(text, source, dialect)
@@ -91,11 +92,30 @@ def read_taken(data: bytes, source: str, dialect: Dialect) -> set[str]:
     return {*taken.values, *taken.headings}
 
 
+def _typed_examples(data: bytes, source: str, dialect: Dialect) -> FileExamples:
+    file = read_table(data, source, dialect, None if dialect.column is None else [dialect.column])
+    table = file.text
+    if len(table.names) != 1 or file.typed is None:
+        raise SeveralColumns(
+            f"{source} has more than one column, so choose one with --column: {listed(table.names, 20)}"
+        )
+    table = table.keeping(at for at, row in enumerate(table.rows) if row != (NULL,))
+    if odd := [at for at, [cell] in enumerate(table.rows) if cell[:1] == OPAQUE]:
+        raise UnseenError(
+            f"{source}, {table.place(odd[0])}: the value is of another type than the column's others"
+        )
+    examples = FileExamples(
+        source, Column(table.columns[0], table.numbers, unit=table.unit), dialect.raw
+    )
+    [examples.name], [examples.typed] = table.names, file.typed.cells
+    return examples
+
+
 def _column(text: str, source: str, dialect: Dialect) -> Column:
     suffix, name = PurePath(source).suffix.lower(), dialect.column
     keyed = name is not None and suffix not in _TABLES
     if suffix in _RECORDS or (keyed and text.startswith("{")):
-        return lines_column(_lines(text), source, name)
+        return lines_column(lines_of(text), source, name)
     if (
         re.match(r"\s*[\[{]", text)
         if suffix == ".json"
@@ -104,13 +124,5 @@ def _column(text: str, source: str, dialect: Dialect) -> Column:
         return array_column(text, source, name)
     if suffix in _TABLES or name is not None:
         return table_column(Table(text, source), name, headed=not dialect.no_header)
-    lines = _lines(text)
+    lines = lines_of(text)
     return Column(lines, range(1, len(lines) + 1))
-
-
-def _lines(text: str) -> list[str]:
-    """`splitlines` would also split at characters that a value may hold."""
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    if not lines[-1]:
-        lines.pop()
-    return lines

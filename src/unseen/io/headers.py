@@ -33,7 +33,7 @@ def named_header(table: Table, names: Set[str]) -> Row | None:
         return replace(rows[0], delimiter=UNDELIMITED)
     delimiter = min(split, key=lambda row: (row.line, -len(row.cells))).delimiter
     head = table.head(delimiter)
-    header = head[_count_titles(head)]
+    header = head[count_titles(head)]
     rows = [row for row in split if row.delimiter == delimiter]
     # A row that names the column is trusted over a mere guess, unless it is plainly too narrow.
     narrow = header.reach - (_is_wordy(rows[0]) or not _follows_a_gap(header, head))
@@ -57,7 +57,7 @@ def first_row(table: Table, delimiters: tuple[str, ...] = DELIMITERS) -> Row:
 
     delimiter = max([UNDELIMITED, *delimiters[1:], delimiters[0]], key=agreement)
     head = table.head(delimiter)
-    full = (row for row in head[_count_titles(head) :] if len(row.cells) >= agreement(delimiter)[1])
+    full = (row for row in head[count_titles(head) :] if len(row.cells) >= agreement(delimiter)[1])
     return next(full, Row(1, 1, [], delimiter))
 
 
@@ -82,7 +82,7 @@ def outline(text: str) -> str:
     return _RUNS.sub(lambda run: str(run.lastindex), text.strip())
 
 
-def _count_titles(rows: list[Row]) -> int:
+def count_titles(rows: list[Row]) -> int:
     """The rows above the first that has two of three signs of a header below a title."""
     for count, (row, below) in enumerate(pairwise([*rows[: _MOST_TITLES + 1], *rows[-1:]])):
         titles = rows[:count]

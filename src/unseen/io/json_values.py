@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import starmap
 from typing import Any
 
-from unseen.errors import UnseenError
+from unseen.errors import SeveralColumns, UnseenError
 from unseen.io.columns import Column
 from unseen.io.tables import column_name
 from unseen.messages import listed, quoted, visible
@@ -15,15 +15,15 @@ _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambd
 
 
 def lines_column(lines: Iterable[str], source: str, name: str | None) -> Column:
-    def parsed(number: int, line: str) -> Any:
+    def value(number: int, line: str) -> Any:
         problem = f"{source}, line {number}: not JSON Lines, one whole value a line"
-        return _parsed(line, problem) if line.strip() else None
+        return parsed(line, problem) if line.strip() else None
 
-    return _column(starmap(parsed, enumerate(lines, start=1)), source, name, "line")
+    return _column(starmap(value, enumerate(lines, start=1)), source, name, "line")
 
 
 def array_column(text: str, source: str, name: str | None) -> Column:
-    items = _parsed(text, f"{source} is neither one JSON array nor named .jsonl, for JSON Lines")
+    items = parsed(text, f"{source} is neither one JSON array nor named .jsonl, for JSON Lines")
     if not isinstance(items, list):
         raise UnseenError(f"{source} is a JSON object; examples are an array, or JSON Lines")
     return _column(items, source, name, "item")
@@ -38,21 +38,23 @@ def _column(items: Iterable[Any], source: str, name: str | None, unit: str) -> C
         if isinstance(value, dict):
             keys.update(dict.fromkeys(value))
             if name is None and len(keys) > 1:
-                raise UnseenError(f"{place}: choose a key with --column: {listed([*keys], 20)}")
+                raise SeveralColumns(f"{place}: choose a key with --column: {listed([*keys], 20)}")
             value = _member(value, name, place)
+            if name is None and isinstance(value, dict):
+                raise SeveralColumns(f"{place}: choose a nested key with --column, as a.b")
         if isinstance(value, str):
             values.append(value)
             numbers.append(number)
         elif value is not None:
             raise UnseenError(f"{place}: the value is neither a string nor a number")
-    if name is not None and keys and column_name(name) not in map(column_name, keys):
+    if name is not None and keys and not values and column_name(name) not in map(column_name, keys):
         raise UnseenError(f"{source} has no key {quoted(name)}; it has {listed([*keys], 20)}")
     return Column(values, numbers, unit=unit)
 
 
-def _parsed(text: str, problem: str) -> Any:
+def parsed(text: str, problem: str, decoder: json.JSONDecoder = _DECODER) -> Any:
     try:
-        return _DECODER.decode(text)
+        return decoder.decode(text)
     except (ValueError, RecursionError) as error:
         cause = visible(getattr(error, "msg", "nested too deeply"))
         raise UnseenError(f"{problem}: {cause}") from None
@@ -64,4 +66,10 @@ def _member(record: dict[str, Any], name: str | None, place: str) -> Any:
     keys = [key for key in record if name is None or column_name(key) == column_name(name)]
     if len(keys) > 1:
         raise UnseenError(f"{place}: {quoted(name)} could be any of the keys {listed(keys)}")
-    return record[keys[0]] if keys else None
+    if keys or name is None:
+        return record[keys[0]] if keys else None
+    # Only where no key has the whole name does a.b mean a nested one.
+    for key, inner in record.items():
+        if isinstance(inner, dict) and column_name(name).startswith(f"{column_name(key)}."):
+            return _member(inner, name.strip()[len(key) + 1 :], place)
+    return None

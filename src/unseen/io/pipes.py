@@ -30,7 +30,7 @@ def stream_examples(stream: BinaryIO, longest: int | None = None) -> Iterator[st
 def arriving_proposals(stream: BinaryIO, raw: bool, dropped: Counter[str]) -> Iterator[list[str]]:
     """A model's garbage is counted in `dropped` like any other bad proposal, and ends nothing."""
     readable, encoding = surviving(raw), "utf-8-sig"
-    for lines in _arriving_lines(stream):
+    for lines in arriving_lines(stream):
         proposals = []
         for line in lines:
             try:
@@ -46,7 +46,7 @@ def arriving_proposals(stream: BinaryIO, raw: bool, dropped: Counter[str]) -> It
         yield proposals
 
 
-def _arriving_lines(stream: BinaryIO) -> Iterator[list[bytes]]:
+def arriving_lines(stream: BinaryIO) -> Iterator[list[bytes]]:
     """All that have arrived, so a fast writer gets large batches and a slow one never waits."""
     begun: list[bytes] = []
     while chunk := cast(BufferedIOBase, stream).read1(_CHUNK):

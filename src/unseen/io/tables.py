@@ -40,6 +40,9 @@ class Table:
         self.source = source
         self._lines = list(StringIO(_WRAPPING.sub("", text), newline=""))
 
+    def line(self, number: int) -> str:
+        return "".join(self._lines[number - 1 : number])
+
     def head(self, delimiter: str) -> list[Row]:
         """The filled rows among the first lines, read singly in case of a stray quote."""
         rows = []
@@ -74,9 +77,7 @@ class Table:
         # A file typed as "name, pattern" has a space in front of every cell.
         spaced = len(header.cells) > 1 and all(cell.startswith(" ") for cell in header.cells[1:])
         names, start = header.names, header.last_line + 1
-        if header.delimiter == "|" and _RULER.fullmatch(
-            "".join(self._lines[start - 1 : start]).strip()
-        ):
+        if header.delimiter == "|" and _RULER.fullmatch(self.line(start).strip()):
             start += 1
         for line, cells in self.rows(header, start, spaced):
             if (

@@ -66,6 +66,14 @@ def decode_as(encoding: str, data: bytes, source: str, first_line: int = 1) -> s
     return text.removeprefix("\ufeff") if first_line == 1 else text
 
 
+def lines_of(text: str) -> list[str]:
+    """`splitlines` would also split at characters that a value may hold."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    if not lines[-1]:
+        lines.pop()
+    return lines
+
+
 def _not_text(data: bytes, source: str) -> str:
     wide = re.match(rb"\0?(?:[^\0]\0){3}|\0{0,3}(?:[^\0]\0\0\0){2}", data)  # as in UTF-16 or UTF-32
     if b"\0" in data and not wide:

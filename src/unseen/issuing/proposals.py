@@ -11,6 +11,7 @@ from unseen.languages.base import Item
 from unseen.messages import counted
 
 OUTSIDE, REPEATED, ISSUED = "outside the closure", "repeated", "already issued"
+SHOWN = "among the examples"
 
 Proposal = TypeVar("Proposal")
 

@@ -12,9 +12,9 @@ import numpy as np
 from unseen.errors import Exhausted, warn
 from unseen.issuing import conditions
 from unseen.issuing.issued import Issued
-from unseen.issuing.proposals import ISSUED, REPEATED, Counts
+from unseen.issuing.proposals import ISSUED, REPEATED, SHOWN, Counts
 from unseen.languages.protocols import Bookmarks
-from unseen.messages import counted, listed, quoted
+from unseen.messages import counted, quoted
 from unseen.records.fields import Array, Field, Records
 from unseen.rules.base import TextRule
 from unseen.rules.rows import Key, RowRules
@@ -33,9 +33,9 @@ class Taken:
         self._ledger, self.keys = ledger, list(rules.keys)
         columns = columns_of(shown, len(rules.table.names))
         self._shown, self._given = set(map(hash, shown)), set[int]()
-        self._real = {id(key): {*key.cells(columns)} - {None} for key in self.keys}
-        self._used: dict[int, set[Any]] = {id(key): set() for key in self.keys}
-        self.repeating: list[Key] = []
+        self._real = {key: {*key.cells(columns)} - {None} for key in self.keys}
+        self._used: dict[Key, set[Any]] = {key: set() for key in self.keys}
+        self._repeating: set[Key] = set()
         """Keys that need only differ from the examples'."""
 
     def causes(
@@ -56,28 +56,25 @@ class Taken:
             if not room:
                 break
             mark = hash(row) if whole else None
-            cause = (
-                "among the examples"
-                if mark in self._shown
-                else REPEATED
-                if mark in self._given
-                else None
-            )
+            cause = SHOWN if mark in self._shown else REPEATED if mark in self._given else None
             for key, own in zip(keys, cells, strict=True):
-                if not cause and (own[at] in self._real[id(key)] or own[at] in self._used[id(key)]):
+                if not cause and (own[at] in self._real[key] or own[at] in self._used[key]):
                     cause = f"break: {key}"
             causes.append(cause := cause or (ISSUED if at in issued else None))
             if not cause:
                 room -= 1
                 self._given.update([] if mark is None else [mark])
                 for key, own in zip(keys, cells, strict=True):
-                    if own[at] is not None and not any(key is one for one in self.repeating):
-                        self._used[id(key)].add(own[at])
+                    if own[at] is not None and key not in self._repeating:
+                        self._used[key].add(own[at])
         return causes
 
-    def let_repeat(self, key: Key) -> None:
-        self.repeating.append(key)
-        self._used[id(key)].clear()
+    def let_repeat(self, key: Key) -> bool:
+        """False if it may already."""
+        known = key in self._repeating
+        self._repeating.add(key)
+        self._used[key].clear()
+        return not known
 
     def record(self, rows: Sequence[Row]) -> None:
         if self._ledger is not None and rows:
@@ -90,11 +87,7 @@ class Taken:
     def _issued(self, rows: Sequence[Row], keys: list[Key], cells: list[list[Any]]) -> set[int]:
         if self._ledger is None:
             return set()
-        firm = [
-            pair
-            for pair in zip(keys, cells, strict=False)
-            if not any(pair[0] is one for one in self.repeating)
-        ]
+        firm = [pair for pair in zip(keys, cells, strict=False) if pair[0] not in self._repeating]
         entries = [
             list(map(ledger_entry, rows)),
             *([_key_entry(key, c) for c in own] for key, own in firm),
@@ -115,6 +108,7 @@ class RowBatch:
     ) -> None:
         self._rules, self._shown, self._further, self._ledger = rules, shown, further, ledger
         self._taken = Taken(rules, shown, ledger)
+        self._daring, self._bolder = 0, dict[int, int]()
         self.dropped: Counter[str] = Counter()
         """What stopped rows in the last batch, to explain a shortage."""
 
@@ -125,28 +119,16 @@ class RowBatch:
             seed = secrets.randbits(128) if ledger is None else ledger.seed
         keyed = [base for key in rules.keys if not key.columns[1:] for base in key.columns[0].bases]
         sampler, counters = Sampler(rules.model, keyed), _Counters(rules, self._shown, marks)
-        made, daring, key_daring, grace, count = 0, 0, 0, _BATCHES_OF_GRACE, _SMALLEST_BATCH
+        made, grace, count = 0, _BATCHES_OF_GRACE, _SMALLEST_BATCH
         while made < n:
             turn = marks["rows"] = marks.get("rows", 0) + 1
             rng = np.random.Generator(np.random.PCG64([seed % (1 << 128), turn]))
-            rows, tried = self._batch(
-                sampler, counters, sampler.draw(count, rng, daring, key_daring), daring, n - made
-            )
+            records = sampler.draw(count, rng, self._daring, self._bolder)
+            rows, tried = self._batch(sampler, counters, records, n - made)
             self._taken.record(rows)
             made += len(rows)
             yield rows
-            stale = Counter(
-                {cause: k for cause, k in self.dropped.items() if "rule" not in cause[:12]}
-            )
-            if stale.total() > (1 - _POOR_YIELD) * tried:
-                by_key = (
-                    stale.most_common(1)[0][0].endswith("is unique") and key_daring < MOST_DARING
-                )
-                key_daring, daring = key_daring + by_key, min(daring + (not by_key), MOST_DARING)
-                self._relax(key_daring)
-            spent = len(rows) <= _SPENT_YIELD * tried and (
-                daring == MOST_DARING or not stale.total() > tried / 2
-            )
+            spent = not self._grow_bolder(tried) and len(rows) <= _SPENT_YIELD * tried
             if (grace := grace - 1 if spent else _BATCHES_OF_GRACE) <= 0 and made < n:
                 raise Exhausted(f"asked for {counted(n, 'row')}, but found only {made:,}", made)
             count = min(
@@ -154,11 +136,11 @@ class RowBatch:
             )
 
     def _batch(
-        self, sampler: Sampler, counters: "_Counters", records: Records, daring: int, most: int
+        self, sampler: Sampler, counters: "_Counters", records: Records, most: int
     ) -> tuple[list[Row], int]:
         self.dropped.clear()
         records = counters.assigned(records)
-        table, obeying = sampler.spell(records, daring)
+        table, obeying = sampler.spell(records, self._daring)
         self.dropped["the rules"] = int((~obeying).sum())
         if self._further:
             for condition, broken in conditions.breaches(
@@ -176,23 +158,32 @@ class RowBatch:
         rows = [rows[at] for at in kept]
         if renumbering and rows:  # so that the rows which were dropped leave no gaps
             columns = columns_of(rows, len(table))
-            again = self._rules.schema.spell(
-                counters.assigned(records.rows(places[kept])), counters.columns
-            )
-            for column, cells in zip(counters.columns, again, strict=True):
-                columns[column.index] = cells
+            again = counters.assigned(records.rows(places[kept]))
+            for column in counters.columns:
+                columns[column.index] = column.joined(again, column.spelt_pieces(again))
             rows = list(zip(*columns, strict=True))
         counters.advance(len(rows) if renumbering else tried)
         return rows, tried
 
-    def _relax(self, key_daring: int) -> None:
-        for key in self._rules.keys:
-            short = key_daring >= 4 and self.dropped[f"break: {key}"] > self.dropped.total() / 4
-            if key.measured and short and not any(key is one for one in self._taken.repeating):
-                self._taken.let_repeat(key)
-                warn(
-                    f"{listed(key.names)} is unique in the examples, perhaps by chance. Its range is nearly used up, so new rows may share a value, though never a real one"
-                )
+    def _grow_bolder(self, tried: int) -> bool:
+        """Where most rows were not new, dare more in what was to blame. False if nothing can help."""
+        clashes = {key: self.dropped[f"break: {key}"] for key in self._rules.keys}
+        repeats = sum(self.dropped[cause] for cause in (SHOWN, REPEATED, ISSUED))
+        key = max(self._rules.keys, key=lambda key: clashes[key], default=None)
+        if sum(clashes.values()) + repeats <= (1 - _POOR_YIELD) * tried:
+            return False
+        if key is None or repeats >= clashes[key]:
+            self._daring = min(before := self._daring + 1, MOST_DARING)
+            return before <= MOST_DARING
+        daring = self._bolder.get(key.columns[0].index, 0) + 1
+        if key.by_chance and daring > 2 * len(key.columns) ** 2 and self._taken.let_repeat(key):
+            daring = 0
+            warn(
+                f"{key} in the examples, perhaps by chance. Few such values are left, so new rows "
+                "may share one, though never a real one"
+            )
+        self._bolder.update({column.index: min(daring, MOST_DARING) for column in key.columns})
+        return daring <= MOST_DARING
 
 
 class _Counters:

@@ -108,7 +108,7 @@ def matrix_texts(matrix: Array) -> list[str]:
 
 def _kinds(*chars: Array) -> Array:
     """One bit for each character, set for a letter."""
-    return np.sum([(char > ord("9")) * 2.0**index for index, char in enumerate(chars)], axis=0)  # type: ignore[no-any-return]
+    return np.sum([(char > ord("9")) * 2.0**index for index, char in enumerate(chars)], axis=0)
 
 
 def _written(codes: Sequence[float]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from unseen.records.fields import Array, Records
 from unseen.records.pieces import Domains, Piece, Texts
@@ -27,7 +28,9 @@ class Part:
         return [case(text[: self.length]) for text in texts]
 
     def __str__(self) -> str:
-        return self.case.format(self.source.name + (f"[:{self.length}]" if self.length else ""))
+        return self.case.format(
+            f"left({self.source.name}, {self.length})" if self.length else self.source.name
+        )
 
 
 class Copy(Piece):
@@ -38,7 +41,7 @@ class Copy(Piece):
     def __init__(self, replaced: Piece, parts: Sequence[Part]) -> None:
         self.slots, self.name, self.parts = replaced.slots, replaced.name, parts
 
-    def made_of(self, texts: Mapping[Piece, Texts]) -> list[str]:
+    def made_of(self, texts: Mapping[Piece, Any]) -> list[str]:
         return list(
             map("".join, zip(*(part.of(texts[part.source]) for part in self.parts), strict=True))
         )
@@ -51,6 +54,9 @@ class Copy(Piece):
 
     def describe(self, domains: Domains) -> str:
         return " + ".join(map(str, self.parts))
+
+    def __str__(self) -> str:
+        return f"{self.name} = {self.describe({})}"
 
     def patterns(self, domains: Domains) -> list[str]:
         [first, *others] = self.parts

@@ -25,8 +25,6 @@ class Layout:
     def __init__(self, slots: Sequence[Slot], pieces: Sequence[Piece]) -> None:
         self.patterns = [slot.pattern for slot in slots]
         self.pieces = sorted(pieces, key=lambda piece: piece.slots[0])
-        self.slots = list(slots)
-        """With the examples' texts, for as long as rules are being learnt."""
         uneven = [
             one.slots[0]
             for one in pieces
@@ -34,8 +32,8 @@ class Layout:
         ]
         self.tail = sum(max(map(len, one.counts)) for one in slots[max(uneven, default=-1) + 1 :])
         """The most characters that follow the last word whose length varies."""
-        self.near_dates: list[tuple[str, Array]] = []
-        """Dates that would be there but for a few examples, with their places."""
+        self.near_dates: list[tuple[str, set[str]]] = []
+        """Dates that would be there but for a few examples, with those examples."""
 
     @property
     def is_sentence(self) -> bool:
@@ -108,7 +106,7 @@ def layout_for(texts: Texts, masks: Texts, tolerance: int, in_table: bool) -> La
         if index not in dated:
             pieces.append(_piece(index, slot, alone, in_table, whole=len(slots) == 1))
     layout = Layout(slots, pieces)
-    layout.near_dates = near
+    layout.near_dates = [(date, {texts[at] for at in places}) for date, places in near]
     return layout
 
 

@@ -8,7 +8,7 @@ o for names; T and W for themselves, k for other letters that never vary, and x 
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -86,11 +86,7 @@ def with_dates_apart(slots: Sequence[Slot]) -> list[Slot]:
         if whole and slot.width > 8 and not any(_is_packed(slot, roles) for roles in whole):
             span = next(_embedded(slot), None)
         ends = sorted({0, *(span or ()), slot.width})
-        parted += (
-            [slot.part(*pair, "9") for pair in zip(ends, ends[1:], strict=False)]
-            if span
-            else [slot]
-        )
+        parted += [slot.part(*pair, "9") for pair in pairwise(ends)] if span else [slot]
     return parted
 
 
@@ -237,13 +233,23 @@ def _sketched(slots: Sequence[Slot], index: int, tolerance: int) -> str:
         return " " if slot.form.isspace() else slot.form.replace("#", "x")
     if slot.constant in ("T", "W"):
         return slot.constant
-    if slot.form == "a" and any(near.form == "9" for near in slots[max(index - 6, 0) : index + 7]):
+    if slot.form == "a" and any(map(_may_be_dated, slots[max(index - 6, 0) : index + 7])):
         # A word that never varies, such as de or the sign for month, is more likely to join parts.
         roles = "bwpo" if slot.constant is None else "bpo" * (len(slot.constant) > 1) + "p"
         for role in roles:
             if _names(slot, role, tolerance):
                 return role
     return "k" if slot.constant is not None else "z" if slot.form == "z" else "x"
+
+
+def _may_be_dated(slot: Slot) -> bool:
+    """Whether it could be a day, an hour or a year. Names are looked up only beside one."""
+    odd = (
+        count
+        for text, count in slot.counts.items()
+        if not re.fullmatch(r"[ \d]?\d|[12]\d{3}", text)
+    )
+    return slot.form == "9" and sum(odd) <= slot.tolerance + len(slot.texts) // 10
 
 
 def _is_packed(slot: Slot, roles: str) -> bool:

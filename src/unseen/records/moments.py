@@ -21,7 +21,24 @@ _PIVOT = 69  # as in POSIX, years of two digits run from 1969 to 2068
 _LABELS = dict(
     zip(
         "YymbdojwGVuHIMSp",
-        ["YYYY", "YY", "MM", "Month", "DD", "th", "DDD", "Weekday", "YYYY", "WW", "D", "hh", "hh", "mm", "ss", "AM"],
+        [
+            "YYYY",
+            "YY",
+            "MM",
+            "Month",
+            "DD",
+            "th",
+            "DDD",
+            "Weekday",
+            "YYYY",
+            "WW",
+            "D",
+            "hh",
+            "hh",
+            "mm",
+            "ss",
+            "AM",
+        ],
         strict=True,
     )
 )
@@ -43,7 +60,7 @@ class Component:
         return np.array([name or "?" for name in self.names], object)
 
     def spell(self, numbers: Array) -> list[str]:
-        return self._array.take(numbers.astype(int), mode="clip").tolist()  # type: ignore[no-any-return]
+        return self._array.take(numbers.astype(int), mode="clip").tolist()
 
 
 @dataclass(frozen=True)
@@ -149,7 +166,7 @@ class Moment(Piece):
 
     def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
         values = [reading.read(columns) for reading in self.readings]
-        return values[:1], ~np.isnan(values).any(axis=0)
+        return values[:1], ~np.isnan(sum(values[1:], values[0]))
 
     def spell(self, records: Records) -> list[Texts]:
         return self.reading.spell(records[self.field])
@@ -166,7 +183,9 @@ class Moment(Piece):
 
     def describe(self, domains: Domains) -> str:
         domain = domains[self.field]
-        span = f"from {self._show(domain.low)} to {self._show(domain.high)}"
+        span = f"from {self._show(domain.low)} " + (
+            "on" if domain.unbounded else f"to {self._show(domain.high)}"
+        )
         return f"a {self.noun} {self.spelling(self.reading)} {span}"
 
     def patterns(self, domains: Domains) -> list[str]:
@@ -228,7 +247,7 @@ def weekday(days: Array) -> Array:
 
 def _converted(values: Array, unit: str, other: str) -> Array:
     whole = np.nan_to_num(values).astype(np.int64).astype(f"M8[{unit}]")
-    return whole.astype(f"M8[{other}]").astype(np.int64) + 0 * values  # type: ignore[no-any-return]
+    return whole.astype(f"M8[{other}]").astype(np.int64) + 0 * values
 
 
 def _year(days: Array) -> Array:
@@ -236,11 +255,11 @@ def _year(days: Array) -> Array:
 
 
 def _day(days: Array) -> Array:
-    return days - first_day(month_of(days)) + 1  # type: ignore[no-any-return]
+    return days - first_day(month_of(days)) + 1
 
 
 def _day_of_year(days: Array) -> Array:
-    return days - first_day(month_of(days) // 12 * 12) + 1  # type: ignore[no-any-return]
+    return days - first_day(month_of(days) // 12 * 12) + 1
 
 
 _ORDINALS = np.array([day % 10 * (day % 10 < 4 and day // 10 != 1) for day in range(32)])

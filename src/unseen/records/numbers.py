@@ -32,14 +32,20 @@ class Spelling:
     """False for floats, which are written with as many digits as tell them apart."""
 
     def write(self, values: Sequence[float]) -> list[str]:
-        if not self.most and not self.mark and not self.plus and min(values, default=0) >= 0:
-            return list(map(f"{{:0{self.width}.0f}}".format, values))
+        plain = self.rounded and self.fewest == self.most and not self.mark and not self.plus
+        if plain and self.minus == "-" and (not self.width or min(values, default=0) >= 0):
+            width = self.width and self.width + self.most + bool(self.most)
+            texts = list(map(f"{{:0{width}.{self.most}f}}".format, values))
+            return texts if self.point == "." else [text.replace(".", ",") for text in texts]
         return list(map(self._write, values))
 
     def read(self, texts: Texts) -> Array:
         """NaN for what is no number in this style."""
-        fits, plain = self._pattern.fullmatch, self._plain
-        return np.array([text.translate(plain) if fits(text) else "nan" for text in texts], float)
+        fits = self._pattern.fullmatch
+        numbers = [text if fits(text) else "nan" for text in texts]
+        if self.mark or self.point != "." or "\u2212" in "".join(numbers):
+            numbers = [text.translate(self._plain) for text in numbers]
+        return np.fromiter(map(float, numbers), float, len(numbers))
 
     def _write(self, value: float) -> str:
         text = f"{abs(value):.{self.most}f}" if self.rounded else repr(abs(value))
@@ -107,7 +113,7 @@ class Number(Piece):
             span = f"{self._show(domain.values[0])} to {self._show(domain.values[-1])}"
             return f"one of {len(domain.values):,} numbers seen, {span}"
         text = f"a number {self._show(domain.low)} to {self._show(domain.high)}"
-        if domain.high >= 10**EXACT_DIGITS - 1 and not self.field.digits:
+        if domain.unbounded:
             text = f"a number from {self._show(domain.low)} on"
         return text + f" in steps of {domain.step:g}" * (domain.step > 1.5 * self.field.unit)
 
@@ -138,7 +144,7 @@ class Number(Piece):
             return domain.values if self._strict else None
         if not domain.step or (steps := (domain.high - domain.low) / domain.step) > _MOST_LISTED:
             return None
-        return self.field.rounded(domain.low + domain.step * np.arange(round(steps) + 1)).tolist()  # type: ignore[no-any-return]
+        return self.field.rounded(domain.low + domain.step * np.arange(round(steps) + 1)).tolist()
 
     def _show(self, value: float) -> str:
         return self.spelling.write([float(value)])[0]

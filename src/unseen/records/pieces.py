@@ -23,6 +23,8 @@ class Domain:
     high: float = np.inf
     step: float = 0
     values: Sequence[float] | None = None
+    unbounded: bool = False
+    """Whether `high` is only as far as it can be spelt."""
 
 
 Domains = Mapping[Field, Domain]

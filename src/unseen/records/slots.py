@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from operator import itemgetter
+from operator import call, itemgetter
 
 from unseen.records.splitting import TOKEN, form_of, masks_of
 
@@ -56,7 +56,7 @@ def cut(patterns: Sequence[str], texts: Sequence[str], masks: Sequence[str]) -> 
         match = whole.fullmatch(mask)
         spans = match.regs[1:] if match else [(0, 0)] * len(patterns)
         cutters[mask] = itemgetter(*(slice(*span) for span in spans), slice(0), slice(0))
-    rows = [cutters[mask](text) for text, mask in zip(texts, masks, strict=True)]
+    rows = list(map(call, map(cutters.__getitem__, masks), texts))
     return [list(map(itemgetter(index), rows)) for index in range(len(patterns))]
 
 

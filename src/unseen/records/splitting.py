@@ -39,6 +39,9 @@ _MASKS = _Masks()
 
 
 def masks_of(texts: Iterable[str]) -> list[str]:
+    texts = list(texts)
+    if (joined := "\n".join(texts)).isascii() and joined.count("\n") == len(texts) - 1:
+        return joined.translate(_MASKS).split("\n")  # many times as fast as one by one
     return [text.translate(_MASKS) for text in texts]
 
 

@@ -41,7 +41,7 @@ class Rule(ABC):
         return {}
 
     def scope(self, records: Records) -> Array:
-        return np.logical_and.reduce([present(records[one]) for one in self.fields])  # type: ignore[no-any-return]
+        return np.logical_and.reduce([present(records[one]) for one in self.fields])
 
     @cached_property
     def bases(self) -> frozenset[Field]:
@@ -74,6 +74,8 @@ class Facts:
     """Fields that may go on past their largest example."""
     views: list[Field] = field(default_factory=list)
     """Those that families have added."""
+    likely_categories: list[Field] = field(default_factory=list)
+    """Fields with few values, which no rule yet keeps to those."""
 
     def __post_init__(self) -> None:
         self._counts: dict[Field, tuple[Array, Array]] = {}
@@ -136,9 +138,9 @@ class Facts:
             if self.distinct(one) <= MOST_CATEGORIES
         ]
 
-    def sample(self, fields: Sequence[Field]) -> Array:
+    def sample(self, fields: Sequence[Field], rows: int = SAMPLE) -> Array:
         """A column for each field."""
-        return np.stack([self.records[one][:SAMPLE] for one in fields], axis=1)
+        return np.stack([self.records[one][:rows] for one in fields], axis=1)
 
     def judge(self, rule: Rule, threshold: int) -> bool:
         """File a rule as active, a caution or a near miss. False if too many examples break it."""

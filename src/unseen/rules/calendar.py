@@ -33,9 +33,9 @@ class RealDate(Rule):
 
 def _whole_years(start: Array, end: Array) -> Array:
     def position(days: Array) -> Array:
-        return 32 * month_of(days) + days - first_day(month_of(days))  # type: ignore[no-any-return]
+        return 32 * month_of(days) + days - first_day(month_of(days))
 
-    return (position(end) - position(start)) // (12 * 32)  # type: ignore[no-any-return]
+    return (position(end) - position(start)) // (12 * 32)
 
 
 _AGES: Mapping[str, Callable[[Array, Array], Array]] = {

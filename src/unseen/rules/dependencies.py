@@ -1,7 +1,7 @@
 """Dependencies: one or two categories fix a field, or a few come only in the combinations seen."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
@@ -9,11 +9,11 @@ import numpy as np
 from unseen.messages import listed_plainly
 from unseen.records.codes import repeat_often
 from unseen.records.fields import QUANTITIES, Array, Field, Kind, Records
-from unseen.rules.base import Facts, apart
-from unseen.rules.words import Seen, is_complete
+from unseen.rules.base import SAMPLE, Facts, apart
+from unseen.rules.words import FEW_VALUES, Seen, is_complete
 
 _REPEATS, _THIN_REPEATS = 10, 3  # examples that agree with an earlier one
-_MOST_PAIRED, _MOST_IN_TRIPLES, _SMALL = 60, 24, 12
+_MOST_PAIRED, _MOST_IN_TRIPLES = 60, 24
 
 
 class Lookup(Seen):
@@ -60,10 +60,8 @@ def learn(facts: Facts) -> None:
                     "zero", Kind.FLAG, np.sign, name=f"whether {one.name} is 0", show=_show_zero
                 )
             )
-    categories = facts.categories
-    small = [one for one in facts.related(Kind.NUMBER) if facts.distinct(one) <= _SMALL]
     # Even where a field could take new values, the rules here allow only seen ones.
-    categories += [one for one in small if one not in categories]
+    categories = facts.categories + facts.likely_categories
     fixed = _lookups(facts, categories)
     pairs: dict[tuple[Field, ...], Seen] = {}
     for pair in combinations(categories[:_MOST_PAIRED], 2):
@@ -71,7 +69,7 @@ def learn(facts: Facts) -> None:
             rule = pairs[pair] = Together(facts, pair)
             if fixed.isdisjoint([pair, pair[::-1]]):
                 _file(facts, rule, math.prod(len({*codes}) for codes in rule.combinations()), 0.01)
-    few = [one for one in categories if facts.distinct(one) <= _SMALL and not one.is_view]
+    few = [one for one in categories if facts.distinct(one) <= FEW_VALUES and not one.is_view]
     for triple in combinations(few[:_MOST_IN_TRIPLES], 3):
         if all(pair in pairs for pair in combinations(triple, 2)):
             rule = Together(facts, triple)
@@ -111,7 +109,7 @@ def _lookups(facts: Facts, categories: list[Field]) -> set[tuple[Field, ...]]:
     results += categories
     if not results:
         return set()
-    parts = [one for one in facts.related(Kind.PART) if facts.distinct(one) <= _SMALL]
+    parts = [one for one in facts.related(Kind.PART) if facts.distinct(one) <= FEW_VALUES]
     singles = [(one,) for one in parts + categories]
     wide = [one for one in categories if not one.is_view or one.kind is Kind.CELL][
         :_MOST_IN_TRIPLES
@@ -146,16 +144,21 @@ def _lookups(facts: Facts, categories: list[Field]) -> set[tuple[Field, ...]]:
 
 def _agreeing(
     facts: Facts, keys: Sequence[Field], results: list[Field], data: Array
-) -> Iterator[Field]:
+) -> list[Field]:
     """The results that rows with equal keys nearly always share."""
-    columns = facts.sample(keys)
-    order = np.lexsort(columns.T)
-    same = (columns[order[1:]] == columns[order[:-1]]).all(axis=1)
-    gaps = data[order[1:][same]] - data[order[:-1][same]]
-    close = ((abs(gaps) > 0).sum(axis=0) <= 2 * facts.slack) & (
-        (gaps == 0).sum(axis=0) >= _THIN_REPEATS
-    )
-    return (results[index] for index in np.flatnonzero(close))
+    results = [results[at] for at in _agreement(facts, facts.sample(keys), data)]
+    if results and facts.records.count > SAMPLE:  # a sample may have too few equal keys to tell
+        more = facts.sample(keys, 10 * SAMPLE), facts.sample(results, 10 * SAMPLE)
+        results = [results[at] for at in _agreement(facts, *more)]
+    return results
+
+
+def _agreement(facts: Facts, keys: Array, results: Array) -> Array:
+    order = np.lexsort(keys.T)
+    same = (keys[order[1:]] == keys[order[:-1]]).all(axis=1)
+    gaps = results[order[1:][same]] - results[order[:-1][same]]
+    differing, equal = (abs(gaps) > 0).sum(axis=0), (gaps == 0).sum(axis=0)
+    return np.flatnonzero((differing <= 2 * facts.slack) & (equal >= _THIN_REPEATS + 4 * differing))
 
 
 def _named(one: Field) -> str:

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from unseen.records.column import Faults
 from unseen.records.fields import EXACT_DIGITS, Array, Field, Kind, Records
 from unseen.records.moments import DAY, Moment
 from unseen.records.numbers import Number
 from unseen.records.pieces import Texts
-from unseen.records.schema import Faults, Schema
+from unseen.records.schema import Schema
 from unseen.rules import (
     calendar,
     dependencies,
@@ -48,7 +49,9 @@ class Model:
         for rule in facts.active:
             if isinstance(rule, ranges.Range) and rule.field in facts.unbounded:
                 rule.high = self._ceiling(rule.field)
-                facts.domains[rule.field] = replace(facts.domains[rule.field], high=rule.high)
+                facts.domains[rule.field] = replace(
+                    facts.domains[rule.field], high=rule.high, unbounded=True
+                )
         for family in FAMILIES:
             family.learn(facts)
         return self

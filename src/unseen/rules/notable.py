@@ -47,7 +47,7 @@ def relations(model: Model) -> list[Statement]:
     formulas = [
         rule for rule in plan.formulas if rule in model.rules and not isinstance(rule, Lookup)
     ]
-    kept: list[Rule] = [*formulas, *_checks(model)]
+    kept: list[Rule] = [*formulas, *checks(model)]
     records = facts.records.rows(np.arange(min(facts.records.count, SAMPLE)))
     others = [
         rule
@@ -58,11 +58,15 @@ def relations(model: Model) -> list[Statement]:
     for rule in sorted(others, key=_priority):
         if len(rule.bases) == 1 or len(rule.fields) == 1:
             kept += [rule] * _tells_alone(model, rule, kept)
-        elif len(kept) < MOST_RELATIONS and (_is_calendar(model, rule) or probes.tell(rule, kept)):
+        elif (
+            len(kept) < MOST_RELATIONS
+            and not _is_idle(rule, kept, formulas)
+            and (_is_calendar(model, rule) or probes.tell(rule, kept))
+        ):
             kept.append(rule)
     statements = [
         Statement(
-            f"{copy.name} = {copy.describe({})}",
+            str(copy),
             _copied(model, column.name, copy),
             facts.records.count,
         )
@@ -77,12 +81,9 @@ def near_misses(model: Model) -> dict[str, Array]:
     """Rules that one or two examples break, with those examples' places."""
     found = {text: rows for text, _, rows in model.schema.near_misses}
     for column in model.schema.columns:
-        for number, layout in enumerate(column.layouts.values()):
-            rows = np.flatnonzero(model.facts.records[column.form] == number)
-            for text, places in layout.near_dates:
-                found[f"{column.name or 'the value'} has {text}"] = model.readable[
-                    rows[places[places < len(rows)]]
-                ]
+        for text, odd in (near for layout in column.layouts.values() for near in layout.near_dates):
+            rows = [at for at, cell in enumerate(model.facts.records[column.text]) if cell in odd]
+            found[f"{column.name or 'the value'} is {text}"] = model.readable[rows]
     misses = [miss for miss in model.facts.near_misses if _surprises(model, miss[0])]
     covered: set[tuple[frozenset[Field], bytes]] = set()
     for rule, rows in sorted(misses, key=lambda miss: _priority(miss[0])):
@@ -103,7 +104,7 @@ class _Probes:
         self._made: dict[frozenset[Field], tuple[Records, Array, int]] = {}
 
     def tell(self, rule: Rule, kept: list[Rule]) -> bool:
-        """Whether it rejects many that the kept rules allow, whichever of its fields is shuffled."""
+        """Whether it rejects many that the kept rules allow, when its fields are shuffled."""
         shares = []
         for field in rule.fields:
             probe, allowed = self._shuffled(field, kept)
@@ -112,7 +113,8 @@ class _Probes:
             ).sum() >= _TELLING_COUNT and not self._is_computed(field):
                 rejected = (allowed & ~rule.holds(probe)).sum()
                 shares.append(rejected / allowed.sum() * (rejected >= _TELLING_COUNT))
-        return min(shares, default=0) >= _TELLING_SHARE / (3 if isinstance(rule, AtMost) else 1)
+        sharp = isinstance(rule, AtMost | Seen)
+        return (max if sharp else min)(shares, default=0) >= _TELLING_SHARE
 
     def _is_computed(self, field: Field) -> bool:
         return any(rule.target in field.bases for rule in self._formulas)
@@ -155,7 +157,7 @@ def _priority(rule: Rule) -> tuple[int, int, float]:
     if isinstance(rule, Seen):
         return 5, len(rule.fields), len(rule.allowed)
     if isinstance(rule, ScopedRange):
-        return 6, len(rule.seen), 0
+        return 6, 0, rule.overlap
     return (
         (7 if isinstance(rule, Ratio) else 0),
         isinstance(rule, TextRule) and not isinstance(rule, Validator),
@@ -163,11 +165,11 @@ def _priority(rule: Rule) -> tuple[int, int, float]:
     )
 
 
-def _checks(model: Model) -> list[Rule]:
+def checks(model: Model) -> list[Rule]:
     """One for each part: many national numbers are Luhn's check and no more."""
-    checks = [rule for rule in model.rules if isinstance(rule, TextRule) and rule.support >= 6]
-    named = {(rule.fields, rule.part): rule for rule in checks if isinstance(rule, Validator)}
-    for rule in checks:
+    found = [rule for rule in model.rules if isinstance(rule, TextRule) and rule.support >= 6]
+    named = {(rule.fields, rule.part): rule for rule in found if isinstance(rule, Validator)}
+    for rule in found:
         if (
             isinstance(rule, Validator)
             and "." not in rule.module
@@ -175,7 +177,7 @@ def _checks(model: Model) -> list[Rule]:
         ):
             named[rule.fields, rule.part] = rule
     known = {fields for fields, _ in named}
-    return [*named.values(), *(rule for rule in checks if rule.fields not in known)]
+    return [*named.values(), *(rule for rule in found if rule.fields not in known)]
 
 
 def _tells_alone(model: Model, rule: Rule, kept: list[Rule]) -> bool:
@@ -189,7 +191,21 @@ def _tells_alone(model: Model, rule: Rule, kept: list[Rule]) -> bool:
     return (
         (view.related or prefix)
         and rule.support >= TRUSTED
-        and not any(one.bases == rule.bases for one in kept)
+        and not any(one.bases == rule.bases or one.target in rule.bases for one in kept)
+    )
+
+
+def _is_idle(rule: Rule, kept: list[Rule], formulas: list[Rule]) -> bool:
+    """Bounds between amounts that a kept rule relates already, or on what a formula computes."""
+    if any(one.bases == rule.bases for one in kept):
+        return (not isinstance(rule, ScopedRange) and not isinstance(rule, Gap)) or rule.fields[
+            0
+        ].kind is Kind.NUMBER
+    computed = any(one.target in rule.fields for one in formulas)
+    amounts = all(one.kind is Kind.NUMBER for one in rule.fields)
+    return rule.soft and (
+        computed
+        or (amounts and any(isinstance(one, AtMost) and one.bases & rule.bases for one in kept))
     )
 
 
@@ -202,7 +218,9 @@ def _is_calendar(model: Model, rule: Rule) -> bool:
 def _surprises(model: Model, rule: Rule) -> bool:
     """Whether so few examples would not break it by chance."""
     if isinstance(rule, TextRule | RealDate | ClockFace):
-        return True
+        return not isinstance(rule, RealDate) or _is_calendar(model, rule)
+    if all(one.kind is Kind.PART for one in rule.fields):
+        return False  # as the months of two dates often agree
     records = model.facts.records.rows(np.arange(min(model.facts.records.count, SAMPLE)))
     order = np.random.Generator(np.random.PCG64(0)).permutation(records.count)
     probe = records.changed({base: records[base][order] for base in rule.fields[-1].bases})

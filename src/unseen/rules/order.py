@@ -109,10 +109,8 @@ def learn(facts: Facts) -> None:
             for small, large in (one, other), (other, one):
                 if _ordered(facts, small, large):
                     below[large].append(small)
-            _gap(
-                facts,
-                *sorted([one, other], key=lambda each: (each.is_view, -sum(facts.span(each)))),
-            )
+            later, earlier = sorted([one, other], key=lambda of: (of.is_view, -sum(facts.span(of))))
+            _gap(facts, later, earlier)
             _ratio(facts, one, other)
     parts = facts.related(Kind.PART)
     for number, part in [*product(facts.related(Kind.NUMBER), parts), *combinations(parts, 2)]:

@@ -85,18 +85,21 @@ class Plan:
             if one.kind is Kind.CELL or not one.is_view
         ]
         candidates = [
-            one for one in candidates if one.kind is not Kind.CELL or one in facts.domains
+            one for one in candidates if one.kind is not Kind.CELL or self._is_category(one)
         ]
         self._near, self._binned = Neighbourhood(facts, candidates), set(candidates)
         moves: list[Move] = []
         for column in facts.schema.columns:
-            if column.whole in facts.domains and column.whole:
+            if column.whole and self._is_category(column.whole):
                 if self._computed.isdisjoint(column.bases):
                     moves.append(self._swap(column.whole, column.bases))
                 continue
             for layout in column.layouts.values():
                 moves += self._moves_in(layout)
         return moves
+
+    def _is_category(self, cell: Field) -> bool:
+        return cell in self._facts.domains or cell in self._facts.likely_categories
 
     def _moves_in(self, layout: Layout) -> Iterator[Move]:
         facts, held = self._facts, _allotted(layout)

@@ -92,7 +92,7 @@ def _product(factors: Sequence[Factor], records: Records) -> Array:
 def _proposals(facts: Facts, result: Field, factors: list[Factor]) -> Iterator[list[Factor]]:
     """Those whose logarithms fit a block of rows. Of several blocks, one has no wrong example."""
     values = abs(facts.sample([result])[:, 0])
-    large = np.flatnonzero(values >= max(np.nanmedian(values), result.unit))
+    large = np.flatnonzero(values >= max(float(np.nanmedian(values)), result.unit))
     rows = (large if len(large) >= 3 * _BLOCK else np.flatnonzero(values > 0))[
         : _BLOCK * (facts.slack + 1)
     ]

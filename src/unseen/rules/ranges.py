@@ -37,7 +37,7 @@ class Range(Rule):
 
 
 def off_step(offsets: Array, step: Array | float, unit: float) -> Array:
-    return np.round(offsets / unit) % np.round(step / unit) > 0  # type: ignore[no-any-return]
+    return np.round(offsets / unit) % np.round(step / unit) > 0
 
 
 def step_of(of: Field, values: Array, counts: Array, tolerance: int) -> float:

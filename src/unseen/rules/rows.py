@@ -10,11 +10,12 @@ import numpy as np
 
 from unseen.messages import listed_plainly
 from unseen.records.codes import Code
+from unseen.records.column import Column, column_for
 from unseen.records.fields import QUANTITIES, Array, Field, Kind
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
 from unseen.records.pieces import Texts, Words
-from unseen.records.schema import Column, Schema, column_for
+from unseen.records.schema import Schema
 from unseen.rules import notable
 from unseen.rules.model import Model
 from unseen.rules.notable import Statement
@@ -27,12 +28,12 @@ _MOST_PAIR_KEYS = 2
 _MANY_WORDS = 30
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Key:
     columns: tuple[Column, ...]
     counter: Field | None = None
-    measured: bool = False
-    """Whether it is an amount or a time, which may well be unique by chance."""
+    by_chance: bool = False
+    """Whether it may well be unique by chance, as an amount or a time may."""
 
     def cells(self, table: Sequence[Texts]) -> list[Any]:
         """None for a row in which it is blank."""
@@ -80,7 +81,7 @@ class RowRules:
     def statements(self) -> list[Statement]:
         """The keys and the notable rules between fields, shortest first."""
         support = len(self.table.rows)
-        keys = [Statement(str(key), key.names, support) for key in self.keys if not key.measured]
+        keys = [Statement(str(key), key.names, support) for key in self.keys if not key.by_chance]
         return sorted([*keys, *notable.relations(self.model)], key=lambda one: len(one.text))
 
     def descriptions(self) -> list[Statement]:
@@ -102,7 +103,7 @@ class RowRules:
             or (
                 column.whole in self.model.facts.domains
                 and self.model.facts.distinct(column.whole) >= least
-            )  # type: ignore[arg-type]
+            )
         ]
 
     def typed(self, table: Sequence[Texts]) -> list[list[Any]]:
@@ -142,7 +143,7 @@ class RowRules:
         by_chance = measured and all(
             facts.distinct(one) * self.model.density(one) < 2 * _COLLISIONS for one in fields
         )
-        return Key((column,), measured=by_chance)
+        return Key((column,), by_chance=by_chance)
 
     def _counts(self, one: Field) -> bool:
         density = self.model.density(one)
@@ -169,12 +170,12 @@ def _pair_keys(columns: Sequence[Column], cells: Sequence[Texts]) -> list[Key]:
     for one, other in combinations([column for column in columns if column.index in codes], 2):
         collisions = count**2 / 2 * alike[one.index] * alike[other.index]
         pairs = (
-            codes[one.index] * count + codes[other.index] if collisions >= 2 * _COLLISIONS else None
+            codes[one.index] * count + codes[other.index] if collisions >= _COLLISIONS / 2 else None
         )
         if pairs is not None and all(
             len(np.unique(some)) == len(some) for some in (pairs[:2000], pairs)
         ):
-            found.append((collisions, Key((one, other))))
+            found.append((collisions, Key((one, other), by_chance=collisions < 2 * _COLLISIONS)))
     return [key for _, key in sorted(found, key=lambda pair: -pair[0])[:_MOST_PAIR_KEYS]]
 
 
@@ -185,7 +186,9 @@ def _typed(column: Column, cells: Texts, records: Any) -> Iterator[Any]:
         len(p.slots) > 1 or p is piece or piece.slots[0] < p.slots[0] < piece.slots[-1]
         for p in column.pieces
     )
-    values = records[piece.fields[0]].tolist() if piece and not isinstance(piece, Code) else cells
+    values: Sequence[Any] = (
+        records[piece.fields[0]].tolist() if piece and not isinstance(piece, Code) else cells
+    )
     for cell, value in zip(cells, values, strict=True):
         if cell in column.blanks:
             yield None

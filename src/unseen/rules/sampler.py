@@ -34,9 +34,16 @@ class Sampler:
         self._affected: dict[int, list[Rule]] = {}
 
     def draw(
-        self, count: int, rng: np.random.Generator, daring: int, key_daring: int = 0
+        self,
+        count: int,
+        rng: np.random.Generator,
+        daring: int,
+        bolder: Mapping[int, int] | None = None,
     ) -> Records:
-        """Records that obey every rule but those on text. Some may be examples, or repeats."""
+        """Records that obey every rule but those on text. Some may be examples, or repeats.
+
+        `bolder` has a greater daring for some columns, by their index.
+        """
         facts = self._model.facts
         copies = np.tile(self._starts, count // max(len(self._starts), 1))
         rest = rng.choice(self._starts, min(count - len(copies), len(self._starts)), replace=False)
@@ -45,7 +52,7 @@ class Sampler:
         records = Records(len(rows), {base: facts.records[base][rows] for base in bases})
         for sweep in range(_SWEEPS):
             for move in self._moves:
-                own = max(daring, key_daring) if move.bases[0] in self._keys else daring
+                own = max(daring, (bolder or {}).get(move.bases[0].column, 0))
                 again = isinstance(move, Swap) and move.bases[0].related
                 again |= isinstance(move, Nudge) and (own > 0 or move.bases[0] in self._keys)
                 if own >= move.least_daring and (again or sweep == _SWEEPS - 1):

@@ -11,7 +11,7 @@ from unseen.rules.ranges import off_step
 SUPPORT = 10  # examples in a category, and examples of others beyond its bound
 _MARGIN = 8  # how many times the usual gap between its examples a bound must cut off
 _MOST_VALUES = 200
-_CHANCE = 1e-5
+_CHANCE = 1e-4
 _SHOWN = 5
 
 
@@ -26,6 +26,7 @@ class ScopedRange(Rule):
     steps: Array
     starts: Array
     supports: Array
+    span: tuple[float, float]
     soft = True
 
     def __post_init__(self) -> None:
@@ -40,6 +41,12 @@ class ScopedRange(Rule):
                 values - self.starts.take(codes), self.steps.take(codes), self.field.unit
             )
         return ~broken
+
+    @property
+    def overlap(self) -> float:
+        """The mean share of the field's range that a category leaves open."""
+        bounds = np.array([self.lows, self.highs])[:, self.supports > 0].clip(*self.span)
+        return float(np.diff(bounds, axis=0).mean() / (self.span[1] - self.span[0] or 1))
 
     def __str__(self) -> str:
         name = self.category.name.removeprefix("whether ").removesuffix(" is 0")
@@ -60,7 +67,11 @@ class ScopedRange(Rule):
 
 
 def learn(facts: Facts) -> None:
-    categories = [one for one in facts.categories if facts.distinct(one) <= _MOST_VALUES]
+    categories = [
+        one
+        for one in facts.categories + facts.likely_categories
+        if facts.distinct(one) <= _MOST_VALUES
+    ]
     for one in facts.quantities:
         if not one.is_view:
             order = np.argsort(facts.records[one], kind="stable")[
@@ -91,7 +102,15 @@ def _scoped(facts: Facts, category: Field, one: Field, order: Array) -> None:
         bounds = np.where(low, lows, -np.inf), np.where(high, highs, np.inf)
         starts = np.where(used, lows, 0)
         return ScopedRange(
-            category, code, one, facts.counts(category)[0], *bounds, steps, starts, supports
+            category,
+            code,
+            one,
+            facts.counts(category)[0],
+            *bounds,
+            steps,
+            starts,
+            supports,
+            facts.span(one),
         )
 
     least, most = facts.span(one)
@@ -102,7 +121,8 @@ def _scoped(facts: Facts, category: Field, one: Field, order: Array) -> None:
     stark = not category.is_view or category.kind is Kind.CELL or lows == highs
     low = firm & stark & (below >= SUPPORT) & (lows - least >= margin)
     high = firm & stark & (above >= SUPPORT) & (most - highs >= margin)
-    if low.any() or high.any() or (steps > 1.5 * one.unit).any():
+    settled = category not in facts.likely_categories
+    if settled and (low.any() or high.any() or (steps > 1.5 * one.unit).any()):
         facts.active.append(rule(low, high))
     chance = (1 - np.maximum(below, above) / len(ranked)) ** supports
     thin_blank = category.kind is Kind.FLAG and (used & ~firm & (chance < 0.01)).any()

@@ -54,9 +54,7 @@ def learn(facts: Facts) -> None:
     parts = [one for one in facts.related(Kind.PART) if one.name.startswith("year(")]
     views = [one for one in facts.quantities if one.is_view and len(one.bases) == 1] + parts
     fields = [one for one in facts.quantities if not one.is_view]
-    fields.sort(
-        key=lambda one: (one.kind is not Kind.NUMBER, facts.width(one), -facts.span(one)[1])
-    )
+    fields.sort(key=lambda one: (one.kind is not Kind.NUMBER, facts.width(one)))
     free: list[Field] = []
     for result in fields:
         extra = [one for one in views if apart(one, result) and one.kind is Kind.DAY]
@@ -124,7 +122,9 @@ def _rule(facts: Facts, result: Field, terms: Mapping[Field, Fraction]) -> Sum |
         if high - low <= 4 * unit + noise and facts.width(result) >= _ROUNDED_WIDTH * (high - low):
             offset = round((low + high) / 2, result.places) * (low > 0 or high < 0)
             slack = np.ceil(2 * max(high - offset, offset - low) / unit - 1e-4) * unit / 2
-            if ignored == facts.slack or np.diff(hull(gaps, facts.slack)) > noise:
+            # Past mere rounding, fractional factors would be a fit and no formula.
+            whole = slack <= unit / 2 or all(one.denominator == 1 for one in terms.values())
+            if whole and (ignored == facts.slack or np.diff(hull(gaps, facts.slack)) > noise):
                 return Sum(result, terms, offset + 0.0, round(slack, result.places + 1))
     return None
 

@@ -76,7 +76,7 @@ class Validator(TextRule):
         return 2 * sum(map(self.passes, changed)) < len(changed)
 
     def scope(self, records: Records) -> Array:
-        return records[self.fields[1]] == self._number  # type: ignore[no-any-return]
+        return records[self.fields[1]] == self._number
 
     def holds(self, records: Records) -> Array:
         holds, rows = np.ones(records.count, bool), np.flatnonzero(self.scope(records))
@@ -146,7 +146,8 @@ def _fitting(part: Part, texts: list[str], slack: int) -> Iterator[tuple[Part, s
     """Inner parts come first, since an outer check covers their check digits."""
     bares = list(map(part.of, texts[: _FIRST_TRIED + 2 * slack]))
     [(length, _)] = Counter(map(len, bares)).most_common(1)
-    if len(set(bares)) < 2 or not _SHORTEST <= length <= _LONGEST:
+    digits = max(sum(map(str.isdigit, bare)) for bare in bares)
+    if len(set(bares)) < 2 or digits < _SHORTEST or not _SHORTEST <= length <= _LONGEST:
         return
     # Letters in front may be a label, or an IBAN's country before a national account number.
     label = len(bares[0]) - len(

@@ -9,11 +9,12 @@ import numpy as np
 
 from unseen.errors import TooLarge
 from unseen.languages.protocols import Bookmarks
+from unseen.records.column import MAX_SPLIT_LENGTH, Column
 from unseen.records.fields import QUANTITIES, Array, Field, Kind
 from unseen.records.layout import NEAR_MISS, layout_for
 from unseen.records.moments import DAY, Moment
 from unseen.records.pieces import Domain, Texts, one_of
-from unseen.records.schema import MAX_SPLIT_LENGTH, Column, Schema
+from unseen.records.schema import Schema
 from unseen.records.splitting import splitter_for
 from unseen.rules import notable
 from unseen.rules.base import Rule
@@ -78,7 +79,7 @@ class ValueRules:
 
     def broken(self, texts: Texts) -> dict[str, list[str]]:
         """The texts by the first rule that they break, among those of a known layout."""
-        found = {}
+        found: dict[str, list[str]] = {}
         for model, places in self._sorted(texts):
             own = [texts[place] for place in places]
             found |= {rule: list(compress(own, rows)) for rule, rows in model.broken([own])}
@@ -141,6 +142,10 @@ class ValueRules:
             )
             for model in self._filled
         ]
+
+    def checks(self) -> list[str]:
+        """The check digits of the commonest layout."""
+        return [str(rule) for model in self._filled[:1] for rule in notable.checks(model)]
 
     def relations(self) -> list[Statement]:
         return [statement for model in self._filled[:3] for statement in notable.relations(model)]

@@ -11,9 +11,9 @@ from functools import cached_property
 import numpy as np
 
 from unseen.records.codes import Code, char_matrix, matrix_texts
+from unseen.records.column import Column
 from unseen.records.fields import Array, Field, Records
 from unseen.records.numbers import Number
-from unseen.records.schema import Column
 from unseen.rules.base import Facts, TextRule
 
 _PRIMES = 2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 43, 89, 97
@@ -55,7 +55,7 @@ class WeightedSums(TextRule):
         )
 
     def scope(self, records: Records) -> Array:
-        return records[self.fields[1]] == self._number  # type: ignore[no-any-return]
+        return records[self.fields[1]] == self._number
 
     def holds(self, records: Records) -> Array:
         holds, rows = np.ones(records.count, bool), np.flatnonzero(self.scope(records))
@@ -74,7 +74,7 @@ class WeightedSums(TextRule):
         wanted = _key(-self._sums(rest) % self._moduli)
         found = keys.searchsorted(wanted).clip(0, len(keys) - 1)
         rows = np.flatnonzero(keys[found] == wanted)
-        chars[np.ix_(rows, places)] = fillings[found[rows]]
+        chars[rows[:, None], places] = fillings[found[rows]]
         mended = list(texts)
         for row, text in zip(rows, matrix_texts(chars[rows]), strict=True):
             mended[row] = texts[row][: -self._width] + text[-len(texts[row]) :]
@@ -89,7 +89,7 @@ class WeightedSums(TextRule):
         sums = np.tile(self._constants, (len(chars), 1))
         for shares, column in zip(self._shares, chars.T, strict=True):
             sums += shares.take(column, axis=0, mode="clip")
-        return sums % self._moduli  # type: ignore[no-any-return]
+        return sums % self._moduli
 
     @cached_property
     def _fillings(self) -> tuple[list[int], Array, Array]:
@@ -201,7 +201,7 @@ def _eliminated(matrix: Array, prime: int) -> tuple[list[int], Array]:
 
 def _key(rows: Array) -> Array:
     odd = np.random.PCG64(0).random_raw(rows.shape[1]) | np.uint64(1)
-    return (rows.astype(np.uint64) * odd).sum(axis=1)  # type: ignore[no-any-return]
+    return (rows.astype(np.uint64) * odd).sum(axis=1)
 
 
 def _aligned(texts: Sequence[str] | Array, width: int) -> Array:

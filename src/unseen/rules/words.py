@@ -15,6 +15,7 @@ from unseen.rules.base import Facts, Rule
 _DENSE = 1 << 20  # combinations, up to which they are kept as a table
 _HEX_LETTERS = "abcdef", "ABCDEF"
 _CONSTANT_SUPPORT = 3
+FEW_VALUES = 12
 
 
 class Seen(Rule):
@@ -22,8 +23,9 @@ class Seen(Rule):
         """It allows the combinations that more than `least` examples have."""
         self.fields, self._codes = tuple(fields), list(map(facts.code, fields))
         self._size = math.prod(code.size for code in self._codes)
-        self._scoped = scoped = self.scope(facts.records)
-        keys = self.keys(facts.records)[scoped]
+        keys = self.keys(facts.records)
+        if any(facts.counts(one)[1].sum() < len(keys) for one in fields):
+            keys = keys[self.scope(facts.records)]
         if self._size <= 8 * len(keys):
             counts = np.bincount(keys)
             self.allowed, self.counts = np.flatnonzero(counts), counts[counts > 0]
@@ -63,7 +65,7 @@ class Seen(Rule):
         return list(np.unravel_index(self.allowed, [code.size for code in self._codes]))
 
     def values(self) -> list[float]:
-        return self._values[0][self.combinations()[0]].tolist()  # type: ignore[no-any-return]
+        return self._values[0][self.combinations()[0]].tolist()
 
     def __str__(self) -> str:
         [first, *others], count = self.fields, len(self.allowed)
@@ -91,7 +93,7 @@ class Alphabet(Rule):
 
     def holds(self, records: Records) -> Array:
         chars = np.nan_to_num([records[one] for one in self.fields]).clip(0, 128).astype(int)
-        return np.take_along_axis(self._table, chars, axis=1).all(axis=0)  # type: ignore[no-any-return]
+        return np.logical_and.reduce(np.take_along_axis(self._table, chars, axis=1))
 
     def __str__(self) -> str:
         return f"{self._name} has only the kinds of character seen at each place"
@@ -101,6 +103,8 @@ def learn(facts: Facts) -> None:
     for one in facts.schema.fields:
         if one.kind is not Kind.CHAR and facts.unbounded.isdisjoint(one.bases):
             _single(facts, one)
+    few = (one for one in facts.related(Kind.NUMBER) if facts.distinct(one) <= FEW_VALUES)
+    facts.likely_categories += [one for one in few if facts.domains[one].values is None]
     for column in facts.schema.columns:
         for piece in column.pieces:
             if isinstance(piece, Code):
@@ -117,7 +121,8 @@ def _single(facts: Facts, one: Field) -> None:
     distinct, support = facts.distinct(one), facts.counts(one)[1].sum()
     always = one.kind in (Kind.WORD, Kind.FLAG)
     if not always and (
-        distinct > support / 2 or one.kind not in (Kind.NUMBER, Kind.PART, Kind.CELL)
+        distinct > support * (0.9 if one.kind is Kind.CELL else 0.5)
+        or one.kind not in (Kind.NUMBER, Kind.PART, Kind.CELL)
     ):
         return
     possible = _possible(facts, one)
@@ -125,27 +130,24 @@ def _single(facts: Facts, one: Field) -> None:
         return
     rule = Seen(facts, [one])
     if one.kind is Kind.CELL:
-        active = repeat_often(rule.support, distinct, possible)
+        active = repeat_often(rule.support, distinct, possible) and distinct <= support / 2
     else:
         constant = len(rule.allowed) == 1 and rule.support >= _CONSTANT_SUPPORT
         active = always or constant or is_complete(rule, possible)
     if active:
-        rule.soft = (
-            (one.kind is Kind.PART
-            and (not one.related or distinct == 1))
-            or (one.kind is Kind.NUMBER
-            and distinct == 1)
+        rule.soft = (one.kind is Kind.PART and (not one.related or distinct == 1)) or (
+            one.kind is Kind.NUMBER and distinct == 1
         )
         facts.domains[one] = replace(facts.domains.get(one, Domain()), values=rule.values())
         if (
             one.kind is not Kind.FLAG or facts.tolerance or not one.related
         ):  # reading checks layouts
             facts.active.append(rule)
-    elif (
-        one.kind is not Kind.CELL
-        and repeat_often(rule.support, distinct, possible)
-        and rule.lone < 0.05 * rule.support
-    ):
+    elif one.kind is Kind.CELL:
+        if len(facts.schema.columns[one.column].layouts) > 1 and support - distinct >= 3:
+            facts.cautions.append(rule)  # its parts would hardly mix well
+            facts.likely_categories.append(one)
+    elif repeat_often(rule.support, distinct, possible) and rule.lone < 0.05 * rule.support:
         facts.cautions.append(rule)
 
 

@@ -1,0 +1,161 @@
+"""Whole rows of CSV or TSV, and the dialect in which to write more."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from unseen.errors import UnseenError
+from unseen.io.headers import DELIMITERS, first_row, likely_header, named_header
+from unseen.io.tables import Table, column_name
+from unseen.text_table import MISSING, NULL, OPAQUE, Row, TextTable, chosen
+
+_TRIMMED = " \t"
+_LOOKED_AT = 50  # rows, for the way that each column is quoted and padded
+
+
+@dataclass(frozen=True)
+class Style:
+    quoted: bool = False
+    width: int = 0
+    """Filled with spaces on the left, or if negative on the right."""
+    lead: str = ""
+
+
+@dataclass(frozen=True)
+class CsvDialect:
+    names: Sequence[str]
+    styles: Sequence[Style] = ()
+    delimiter: str = ","
+    newline: str = "\n"
+    header: str | None = None
+    """As it was written. Empty where there was none."""
+    raw: bool = False
+
+    def head(self) -> str:
+        if self.header is not None:
+            return self.header + self.newline * bool(self.header)
+        return replace(self, styles=()).lines([tuple(self.names)])
+
+    def lines(self, rows: Sequence[Row]) -> str:
+        special = re.compile(f'[{re.escape(self.delimiter)}"\r\n{OPAQUE}]')
+
+        def written(cells: Sequence[str], style: Style) -> Iterable[str]:
+            if style == Style() and not special.search("".join(cells)):
+                return cells
+            texts = ("" if cell in (NULL, MISSING) else cell.removeprefix(OPAQUE) for cell in cells)
+            texts = (
+                _quoted(text) if special.search(text) or (style.quoted and text) else text
+                for text in texts
+            )
+            return (style.lead + text.rjust(style.width).ljust(-style.width) for text in texts)
+
+        columns = map(written, zip(*rows, strict=True), self.styles or [Style()] * len(self.names))
+        return "".join(
+            line + self.newline for line in map(self.delimiter.join, zip(*columns, strict=True))
+        )
+
+    def cells(self, line: str) -> list[str] | None:
+        spaced = any(style.lead for style in self.styles)
+        try:
+            cells = next(
+                csv.reader([line], delimiter=self.delimiter, skipinitialspace=spaced, strict=True)
+            )
+        except csv.Error:
+            return None
+        return cells if self.raw else [cell.strip(_TRIMMED) for cell in cells]
+
+
+def read_delimited(
+    text: str, source: str, wanted: Sequence[str] | None, headed: bool, raw: bool
+) -> tuple[TextTable, CsvDialect]:
+    table = Table(text, source)
+    header = likely_header(table) if headed else first_row(table)
+    if wanted and not {*map(column_name, wanted)} <= {*header.names}:
+        named = (
+            named_header(table, {*map(column_name, wanted)})
+            if headed
+            else first_row(table, ("|", *DELIMITERS))
+        )
+        header = named or header
+    given = table.below(header) if headed else table.rows(header, header.line)
+    rows = (
+        [(line, cells) for line, cells in given if any(map(str.strip, cells))]
+        if header.cells
+        else []
+    )
+    width = max([header.reach, *(len(cells) for _, cells in rows if cells[-1].strip())])
+    for line, cells in rows:
+        if len(cells) < width:
+            raise UnseenError(
+                f"{source}, line {line}: the row has {len(cells)} cells, and line {header.line} has {width}"
+            )
+    names = [
+        cell.strip().strip("\ufeff") if headed else str(at + 1)
+        for at, cell in enumerate(header.cells[:width])
+    ]
+    # A spreadsheet may leave empty columns before or between the others.
+    empty = [
+        at
+        for at, name in enumerate(names)
+        if not name and not any(cells[at].strip() for _, cells in rows)
+    ]
+    labels = [name or f"column {at + 1}" for at, name in enumerate(names)]
+    used = [at for at in range(width) if at not in empty]
+    places = [used[at] for at in chosen([labels[at] for at in used], wanted, source)]
+    kept = [
+        tuple([cells[at] if raw else cells[at].strip(_TRIMMED) for at in places])
+        for _, cells in rows
+    ]
+    written = [_as_written(table.line(line), header.delimiter) for line, _ in rows[:_LOOKED_AT]]
+    written = [cells for cells in written if len(cells) >= width]
+    styles = [_style([cells[at] for cells in written], raw) for at in places]
+    heading = _as_written(table.line(header.line), header.delimiter)
+    own = header.delimiter.join(heading[at] for at in places) if len(heading) >= width else None
+    newline = "\r\n" if table.line(header.line).endswith("\r\n") else "\n"
+    chosen_names = [labels[at] for at in places]
+    dialect = CsvDialect(
+        chosen_names, styles, header.delimiter, newline, own if headed else "", raw
+    )
+    return TextTable(chosen_names, kept, source, [line for line, _ in rows]), dialect
+
+
+def whole_rows(lines: Iterable[list[str]], delimiter: str) -> Iterator[list[str]]:
+    """Batches of lines, with those joined that a quoted cell spans."""
+    opened = re.compile(
+        rf'(?:(?: *"(?:[^"]|"")*+"|[^"{delimiter}][^{delimiter}]*+)?{re.escape(delimiter)})*+ *"(?:[^"]|"")*+'
+    )
+    pending: list[str] = []
+    for batch in lines:
+        rows: list[str] = []
+        for line in batch:
+            pending.append(line)
+            # A stray quote must not swallow all that follows.
+            if len(pending) == _LOOKED_AT:
+                rows, pending = rows + pending, []
+            elif not opened.fullmatch(row := "\n".join(pending)):
+                rows.append(row)
+                pending = []
+        yield rows
+    yield pending
+
+
+def _as_written(line: str, delimiter: str) -> list[str]:
+    cell = rf'( *"(?:[^"]|"")*" *|[^{delimiter}]*){re.escape(delimiter)}'
+    return re.findall(cell, line.rstrip("\r\n") + delimiter)
+
+
+def _style(cells: list[str], raw: bool) -> Style:
+    filled = [cell for cell in cells if cell.strip()]
+    quoted = bool(filled) and all(cell.strip().startswith('"') for cell in filled)
+    if raw or not filled:
+        return Style(quoted)
+    if len({*map(len, filled)}) == 1 and len({len(cell.strip()) for cell in filled}) > 1:
+        return Style(
+            quoted, len(filled[0]) * (-1 if any(cell[-1] == " " for cell in filled) else 1)
+        )
+    return Style(quoted, lead=" " * all(cell[0] == " " for cell in filled))
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'

@@ -1,0 +1,78 @@
+"""Rows that arrive for `guard`, in the form of the examples' file."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any, BinaryIO
+
+from unseen.errors import UnseenError
+from unseen.io.delimited import whole_rows
+from unseen.io.json_rows import DECODER, dumps, read_objects
+from unseen.io.output import json_text
+from unseen.io.pipes import STANDARD_INPUT, arriving_lines
+from unseen.io.row_files import TableFile
+from unseen.io.text import decode
+from unseen.text_table import NULL, Row, chosen
+
+
+class ProposedRows:
+    """Each proposal is kept as its text, so that one which passes is copied as it came."""
+
+    def __init__(self, stream: BinaryIO, like: TableFile) -> None:
+        self._like, self._header = like, ""
+        self._places, self._width = list(range(len(like.text.names))), len(like.text.names)
+        self.batches: Iterable[list[str]]
+        if like.kind == "json":
+            records, _, _ = read_objects(
+                decode(stream.read(), STANDARD_INPUT), STANDARD_INPUT, False
+            )
+            self.batches = [list(map(dumps, records))]
+            return
+        lines = (
+            [line.decode("utf-8-sig", "replace") for line in some]
+            for some in arriving_lines(stream)
+        )
+        whole = lines if like.kind == "jsonl" else whole_rows(lines, like.csv.delimiter)
+        self.batches = ([row for row in rows if row.strip()] for rows in whole)
+        if like.kind != "jsonl" and like.csv.header != "":
+            self._read_header()
+
+    def cells(self, text: str) -> Row | None:
+        like = self._like
+        if like.typed and like.kind in ("json", "jsonl"):
+            try:
+                record: Any = DECODER.decode(text)
+            except (ValueError, RecursionError):
+                return None
+            return like.typed.row_of(record)
+        cells = like.csv.cells(text)
+        if cells is None or len(cells) < self._width or any(cells[self._width :]):
+            return None
+        return tuple([cells[at] or NULL * bool(like.typed) for at in self._places])
+
+    def text(self, passed: Iterable[list[str]]) -> Iterator[str]:
+        if self._like.kind in ("json", "jsonl"):
+            return json_text(passed, as_array=self._like.kind == "json")
+        newline = self._like.csv.newline
+        return (
+            "".join(row + newline for row in rows)
+            for rows in chain([[self._header] * bool(self._header)], passed)
+        )
+
+    def _read_header(self) -> None:
+        if first := next(filter(None, self.batches), None):
+            self._header, self.batches = first[0], chain([first[1:]], self.batches)
+            names = [
+                name or f"column {at + 1}"
+                for at, name in enumerate(self._like.csv.cells(first[0]) or [])
+            ]
+            try:
+                self._places = chosen(names, self._like.text.names, STANDARD_INPUT)
+            except UnseenError as error:
+                raise UnseenError(
+                    f"{error}; proposals begin with the header, in the examples' dialect"
+                ) from None
+            self._width = max(
+                at
+                for at, name in enumerate(names, 1)
+                if at - 1 in self._places or not name.startswith("column ")
+            )

@@ -1,0 +1,96 @@
+"""Tables from files of any kind, each with the form in which it was written."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from unseen.errors import UnseenError
+from unseen.io.delimited import CsvDialect, read_delimited
+from unseen.io.extras import required
+from unseen.io.frames import TypedTable, typed_table
+from unseen.io.json_rows import read_objects
+from unseen.io.text import decode
+from unseen.io.workbooks import Sheet, read_sheet
+from unseen.messages import visible
+from unseen.text_table import MISSING, NULL, Row, TextTable, chosen
+
+KINDS = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".parquet": "parquet", ".xlsx": "xlsx"}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """What the user says of how a file is written."""
+
+    column: str | None = None
+    no_header: bool = False
+    encoding: str | None = None
+    raw: bool = False
+    sheet: str | None = None
+
+
+@dataclass(frozen=True)
+class TableFile:
+    kind: str
+    text: TextTable
+    csv: CsvDialect
+    """Its own dialect, or a plain one."""
+    typed: TypedTable | None = None
+    sheet: Sheet | None = None
+    marked: bool = False
+    """Whether it began with UTF-8's byte-order mark, which Excel needs."""
+
+    def rows_like(self, other: "TableFile") -> list[Row]:
+        """Its rows in the other's columns, with each kind of blank as the other has it."""
+        places = chosen(self.text.names, other.text.names, self.text.source)
+        blanks = (
+            dict.fromkeys((NULL, MISSING), "")
+            if other.typed is None
+            else {"": NULL}
+            if self.typed is None
+            else {}
+        )
+        return [tuple(blanks.get(row[at], row[at]) for at in places) for row in self.text.rows]
+
+
+def binary_kind(data: bytes) -> str | None:
+    if data.startswith(b"PAR1") and data.endswith(b"PAR1") and b"\0" in data:
+        return "parquet"
+    return "xlsx" if data.startswith(b"PK\x03\x04") and b"xl/workbook.xml" in data else None
+
+
+def read_table(
+    data: bytes, source: str, dialect: Dialect, wanted: Sequence[str] | None
+) -> TableFile:
+    kind, sheet = binary_kind(data), None
+    if kind == "parquet":
+        arrow, parquet = (
+            required(name, "parquet", "a Parquet file") for name in ("pyarrow", "pyarrow.parquet")
+        )
+        try:
+            frame = parquet.ParquetFile(arrow.BufferReader(data)).read()
+        except (arrow.ArrowException, OSError) as error:
+            raise UnseenError(
+                f"{source} cannot be read as Parquet: {visible(str(error))}"
+            ) from None
+        typed = typed_table(
+            frame, wanted, source=source, numbers=range(1, len(frame) + 1), unit="row"
+        )
+    elif kind == "xlsx":
+        sheet = read_sheet(data, source, dialect.sheet, not dialect.no_header)
+        places = chosen(sheet.names, wanted, source)
+        columns = {(sheet.names[at],): sheet.columns[at] for at in places}
+        typed = TypedTable(columns, None, source, sheet.numbers, "row")
+    else:
+        text, kind = (
+            decode(data, source, dialect.encoding),
+            KINDS.get(PurePath(source).suffix.lower()),
+        )
+        start = text[:200].lstrip()[:1]
+        if kind in ("csv", "tsv") or (kind not in ("json", "jsonl") and start not in ("[", "{")):
+            table, csv = read_delimited(text, source, wanted, not dialect.no_header, dialect.raw)
+            kind = kind if kind in ("csv", "tsv") else "tsv" if csv.delimiter == "\t" else "csv"
+            return TableFile(kind, table, csv, marked=data.startswith(b"\xef\xbb\xbf"))
+        kind = "json" if start == "[" and kind != "jsonl" else "jsonl"
+        records, numbers, unit = read_objects(text, source, as_lines=kind == "jsonl")
+        typed = typed_table(records, wanted, source=source, numbers=numbers, unit=unit)
+    return TableFile(kind, typed.text, CsvDialect(typed.text.names), typed, sheet)

@@ -1,0 +1,204 @@
+"""One column of text as fields, and back. Each distinct cell is read only once."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from unseen.records.codes import Code
+from unseen.records.copies import Copy
+from unseen.records.fields import Array, Field, Kind, Records
+from unseen.records.layout import NEAR_MISS, Layout, layout_for, whole_text
+from unseen.records.moments import Moment
+from unseen.records.pieces import Domains, Piece, Texts, Words
+from unseen.records.splitting import Splitter, splitter_for
+from unseen.text_table import OPAQUE
+
+MAX_LAYOUTS = 40  # in a column of a table; with more, its cells are drawn as they are
+MAX_SPLIT_LENGTH = 1000
+
+_BLANK = re.compile(r"\s*|-|\\N|#?N/?A|NULL|null|None|NaN|nan|n/a|\0null|\0missing")
+_WHOLE = "*"
+
+Faults = dict[str, Array]
+"""For each way in which text can fail to be a record, the rows that do."""
+
+
+@dataclass
+class Parsed:
+    arrays: dict[Field, Array]
+    words: dict[Piece, Array] = field(default_factory=dict)
+    """The text of each piece that a copy could be, or be made of. Empty where it is absent."""
+    faults: Faults = field(default_factory=dict)
+
+
+@dataclass
+class Column:
+    name: str | None
+    """None for a single value."""
+    index: int
+    splitter: Splitter | None
+    """None where cells are taken whole."""
+    layouts: dict[str, Layout]
+    blanks: list[str]
+
+    def __post_init__(self) -> None:
+        name = self.name or "the value"
+        self.text = Field(name, Kind.TEXT, self.index)
+        self.form = Field(name, Kind.FLAG, self.index, show=self._show_form)
+        """The number of its layout, or of its blank after the last layout."""
+        self.whole: Field | None = None
+        for layout in self.layouts.values():
+            layout.name_fields(self.name)
+
+    @property
+    def pieces(self) -> list[Piece]:
+        return [piece for layout in self.layouts.values() for piece in layout.pieces]
+
+    @property
+    def bases(self) -> list[Field]:
+        return [self.form, *(base for piece in self.pieces for base in piece.bases)]
+
+    @property
+    def scalar(self) -> Piece | None:
+        """The piece that makes up every filled cell, if there is one."""
+        varying = [piece for piece in self.pieces if piece.fields]
+        return varying[0] if len(varying) == len(self.layouts) == 1 else None
+
+    def groups(self, texts: Texts) -> dict[str, tuple[list[int], list[str]]]:
+        """By layout or blank, the rows that have it and their marked masks."""
+        if self.splitter and not self.blanks:
+            return self.splitter.groups(texts)
+        groups: dict[str, tuple[list[int], list[str]]] = {OPAQUE + b: ([], []) for b in self.blanks}
+        filled: list[int] = []
+        for row, text in enumerate(texts):
+            (groups[OPAQUE + text][0] if text in self.blanks else filled).append(row)
+        if not self.splitter:
+            return groups | {_WHOLE: (filled, [])}
+        for key, (places, masks) in self.splitter.groups([texts[row] for row in filled]).items():
+            groups[key] = [filled[place] for place in places], masks
+        return groups
+
+    def read(self, cells: Texts) -> Parsed:
+        distinct = list(dict.fromkeys(cells))
+        parsed = self._read(distinct)
+        if len(distinct) < len(cells):
+            numbers = dict(zip(distinct, range(len(distinct)), strict=True))
+            places = np.fromiter(map(numbers.__getitem__, cells), int, len(cells))
+            for arrays in vars(parsed).values():
+                arrays.update({name: values[places] for name, values in arrays.items()})
+        return parsed
+
+    def spelt_pieces(self, records: Records) -> dict[Piece, list[Array]]:
+        """The texts of each piece's slots, less the copies. They are empty in other layouts."""
+        texts = {}
+        for number, layout in enumerate(self.layouts.values()):
+            rows = np.flatnonzero(records[self.form] == number)
+            for piece in layout.pieces:
+                if not isinstance(piece, Copy):
+                    texts[piece] = [
+                        spread(part, rows, records.count) for part in _spelt(piece, records, rows)
+                    ]
+        return texts
+
+    def joined(self, records: Records, texts: Mapping[Piece, list[Array]]) -> list[str]:
+        forms = records[self.form]
+        cells = np.array([*[""] * len(self.layouts), *self.blanks], object)[forms.astype(int)]
+        for number, layout in enumerate(self.layouts.values()):
+            rows = np.flatnonzero(forms == number)
+            parts = {
+                at: part
+                for piece in layout.pieces
+                for at, part in zip(piece.slots, texts[piece], strict=True)
+            }
+            if parts:
+                cells[rows] = list(
+                    map(
+                        "".join,
+                        zip(*(parts[at][rows].tolist() for at in sorted(parts)), strict=True),
+                    )
+                )
+        return cells.tolist()
+
+    def _read(self, cells: Texts) -> Parsed:
+        count, groups = len(cells), self.groups(cells)
+        parsed = Parsed({base: np.full(count, np.nan) for base in self.bases})
+        for number, key in enumerate([*self.layouts, *(OPAQUE + blank for blank in self.blanks)]):
+            parsed.arrays[self.form][groups.get(key, ([],))[0]] = number
+        subject = self.name or "the value"
+        parsed.faults[f"{subject} has a layout that the examples have"] = np.isnan(
+            parsed.arrays[self.form]
+        )
+        for key, layout in self.layouts.items():
+            places, masks = groups.get(key, ([], []))
+            rows, slots = (
+                np.array(places, int),
+                layout.cut([cells[place] for place in places], masks),
+            )
+            for piece in layout.pieces:
+                parts = [slots[at] for at in piece.slots]
+                if isinstance(piece, Words | Code | Copy):
+                    parsed.words[piece] = spread(parts[0], rows, count)
+                if places and not isinstance(piece, Copy):
+                    arrays, fits = piece.read(parts)
+                    for base, values in zip(piece.bases, arrays, strict=True):
+                        parsed.arrays[base][rows] = values
+                    rule = (
+                        f"is a real {piece.noun}"
+                        if isinstance(piece, Moment)
+                        else "is spelt as the examples are"
+                    )
+                    parsed.faults.setdefault(f"{subject} {rule}", np.zeros(count, bool))[
+                        rows
+                    ] |= ~fits
+        return parsed
+
+    def describe(self, domains: Domains) -> str:
+        shown = [layout.describe(domains) for layout in self.layouts.values()]
+        if len(shown) > 2:
+            shown = [f"{shown[0]}; or {len(shown) - 1} other layouts"]
+        return "; or ".join(shown + ["blank"] * bool(self.blanks))
+
+    def _show_form(self, number: float) -> str:
+        if number >= len(self.layouts):
+            return "blank"
+        return "filled" if len(self.layouts) == 1 else f"of layout {number + 1:.0f}"
+
+
+def column_for(name: str, index: int, texts: Texts, tolerance: int) -> Column:
+    counts = Counter(texts)
+    blanks = sorted(filter(_BLANK.fullmatch, counts))
+    distinct = [text for text in counts if text not in blanks]
+    # No choice of a layout turns on how often a cell comes, beyond a few times.
+    most = max(tolerance, NEAR_MISS) + 1
+    filled = [text for turn in range(most) for text in distinct if counts[text] > turn]
+    plain = all(len(text) <= MAX_SPLIT_LENGTH and text[:1] != OPAQUE for text in distinct)
+    splitter = splitter_for(distinct) if plain else None
+    groups = splitter.groups(filled) if splitter else {}
+    layouts = {
+        key: layout_for([filled[place] for place in places], masks, tolerance, in_table=True)
+        for key, (places, masks) in sorted(groups.items(), key=lambda group: -len(group[1][0]))
+        if len(places) > tolerance and len(groups) <= MAX_LAYOUTS
+    }
+    if filled and (not layouts or any(layout.is_sentence for layout in layouts.values())):
+        splitter, layouts = None, {_WHOLE: whole_text(filled, tolerance)}
+    return Column(name, index, splitter, layouts, blanks)
+
+
+def spread(texts: Texts | Array, rows: Array, count: int) -> Array:
+    spread = np.full(count, "", object)
+    spread[rows] = texts
+    return spread
+
+
+def _spelt(piece: Piece, records: Records, rows: Array) -> list[Any]:
+    if len(bases := piece.bases) != 1:
+        return piece.spell(Records(len(rows), {base: records[base][rows] for base in bases}))
+    values, places = np.unique(records[bases[0]][rows], return_inverse=True)
+    return [
+        np.array(part, object)[places]
+        for part in piece.spell(Records(len(values), {bases[0]: values}))
+    ]

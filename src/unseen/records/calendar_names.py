@@ -32,6 +32,8 @@ def names_for(role: str, counts: Counter[str], tolerance: int) -> Names | None:
 
 def _fitted(names: list[str], counts: Counter[str], tolerance: int) -> Names | None:
     """A dot, as in janv., makes a layout of its own, which has only the names that take one."""
+    if any("-" in word for word in counts) and counts.keys() <= {*names}:
+        return names
     stems = [re.split("[.-]", name)[0] for name in names]
     if counts.total() - sum(counts[stem] for stem in set(stems)) > tolerance:
         return None

@@ -4,6 +4,7 @@ import math
 import re
 import string
 from collections.abc import Sequence
+from itertools import islice, zip_longest
 
 import numpy as np
 
@@ -71,12 +72,13 @@ def is_code(slot: Slot, alone: bool) -> bool:
     Words stay words under replay, since no output adds one. Only real examples can show a code.
     """
     words = [word for word in slot.counts if word]
-    if slot.form == "z" or not all(word.isascii() and word.isalnum() for word in words):
+    marks = slot.form == "w" and slot.width > SHORT  # may have punctuation, as base64 does
+    if slot.form == "z" or not all(word.isascii() and (marks or word.isalnum()) for word in words):
         return False
-    used = set("".join(words))
-    choices = sum(len(kind) for kind in KINDS_OF_CHAR if used & set(kind))
     longest = max(map(len, words), default=0)
-    if repeat_often(len(slot.texts), len(words), choices ** min(longest, 12)):
+    places = islice(zip_longest(*words), 12)
+    choices = (len({*chars}) if len(words) >= FEWEST_CODES else 36 for chars in places)
+    if repeat_often(len(slot.texts), len(words), math.prod(choices)):
         return False
     if slot.form != "a":
         return len(words) >= FEWEST_CODES or slot.width > 4 or slot.form == "9"

@@ -158,7 +158,9 @@ class Column:
 
     def describe(self, domains: Domains) -> str:
         shown = [layout.describe(domains) for layout in self.layouts.values()]
-        if len(shown) > 2:
+        if self.whole and self.whole in domains and len(self.pieces) > 1 and len(shown) > 1:
+            shown = [f"one of {len(domains[self.whole].values or ()):,} seen"]
+        elif len(shown) > 2:
             shown = [f"{shown[0]}; or {len(shown) - 1} other layouts"]
         return "; or ".join(shown + ["blank"] * bool(self.blanks))
 

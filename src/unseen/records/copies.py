@@ -22,15 +22,17 @@ class Part:
     source: Piece
     case: str
     length: int | None
+    start: int = 0
 
     def of(self, texts: Texts) -> list[str]:
         case = _CASES[self.case]
-        return [case(text[: self.length]) for text in texts]
+        return [case(text[self.start :][: self.length]) for text in texts]
 
     def __str__(self) -> str:
-        return self.case.format(
-            f"left({self.source.name}, {self.length})" if self.length else self.source.name
-        )
+        name = self.source.name
+        if self.start:
+            return self.case.format(f"substr({name}, {self.start + 1}, {self.length})")
+        return self.case.format(f"left({name}, {self.length})" if self.length else name)
 
 
 class Copy(Piece):
@@ -72,16 +74,27 @@ class Copy(Piece):
         return False
 
 
+def _cuts(target: str, source: str) -> list[tuple[int | None, int]]:
+    """Lengths and starts: the whole source, its first letters, or any stretch that is the target."""
+    target, source = target.lower(), source.lower()
+    within = [(len(target), at) for at in range(len(source)) if source.startswith(target, at)]
+    starts = [(length, 0) for length in _CUTS] * (bool(source) and source[0] in target)
+    return list(dict.fromkeys([*starts, *within]))
+
+
 def recipes(target: Texts, sources: Mapping[Piece, Texts]) -> Iterator[list[Part]]:
     """Ways to make these few texts of the same rows of the sources, the simplest first."""
     options = [
         (part, texts)
         for source, given in sources.items()
-        if given[0] and given[0][0].lower() in target[0].lower()
-        for length in _CUTS
+        for length, start in _cuts(target[0], given[0])
         for case in _CASES
         if all(
-            map(str.__contains__, target, texts := (part := Part(source, case, length)).of(given))
+            map(
+                str.__contains__,
+                target,
+                texts := (part := Part(source, case, length, start)).of(given),
+            )
         )
     ]
 

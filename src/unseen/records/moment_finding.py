@@ -39,6 +39,7 @@ _DATES = {
     "(8)": ["Ymd", "dmY", "mdY"],
     "(6)": ["ymd", "dmy", "mdy", "Ym"],
     "(7)": ["Yj"],
+    "(5)": ["yj"],
     "(C)": ["YmdHM", "ymdHMS"],
     "(E)": ["YmdHMS"],
     f"(b){_LOOSE}(4)": ["b Y"],

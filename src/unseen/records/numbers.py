@@ -30,8 +30,14 @@ class Spelling:
     minus: str = "-"
     rounded: bool = True
     """False for floats, which are written with as many digits as tell them apart."""
+    exponent: str = ""
+    """For scientific notation, its format, such as .3e."""
 
     def write(self, values: Sequence[float]) -> list[str]:
+        if self.exponent:
+            return [
+                f"{value:{self.plus}{self.exponent}}".replace(".", self.point) for value in values
+            ]
         plain = self.rounded and self.fewest == self.most and not self.mark and not self.plus
         if plain and self.minus == "-" and (not self.width or min(values, default=0) >= 0):
             width = self.width and self.width + self.most + bool(self.most)
@@ -166,11 +172,17 @@ def number_in(index: int, slot: Slot) -> Number | None:
 def _number(index: int, slot: Slot, texts: list[str], style: Spelling) -> Number | None:
     values = style.read(texts).tolist()
     plain = [text.translate(style._plain).lstrip("+-") for text in texts]
+    notations = {
+        (len(m[1]), m[2]) if (m := re.fullmatch(r"\d\.(\d+)([eE]).*", t)) else None for t in plain
+    }
     if exponents := any("e" in text.lower() for text in plain):
         plain = [np.format_float_positional(abs(value), trim="-") for value in values]
     wholes, _, decimals = zip(*(text.partition(".") for text in plain), strict=True)
     places, longest = sorted(map(len, decimals)), max(map(len, wholes))
     fewest, most = places[0], places[-1]
+    if len(notations) == 1 and (notation := notations.pop()):
+        scientific = replace(style, most=most + notation[0], exponent=".{}{}".format(*notation))
+        return Number(index, scientific, strict=False, digits=notation[0] + 1)
     if longest > EXACT_DIGITS:
         return None
     spelling = replace(

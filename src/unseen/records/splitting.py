@@ -21,10 +21,14 @@ TOKEN = re.compile(r"z+|[a9np]+|.", re.DOTALL)
 _SLOT = re.compile(r"z+|[a9np]+")
 _ZONE = re.compile(r"(9:99:99(?:[.,]9+)? ?|9a99:99)([+-]99(?::?99)?|a(?!\.a))(?![a9:])")
 _PADDED_DAY = re.compile(r"(?<=aaa ) 9(?= 99:)")
-_PHRASE = re.compile(r"(?<![a9np])a+(?:(?:[ _'\u2019-]|\. )a+)+(?![a9np])")
+# The first lookahead spares a month between its day and year, as in 5 de mayo de 2024.
+_PHRASE = re.compile(
+    r"(?!(?:(?<=9 )aa |(?<=9 aa ))a+ aa 9999)(?<![a9np])a+(?:(?:[ _'\u2019-]|\. )a+)+(?![a9np])"
+)
 _SENTENCE = re.compile(r"a+(?:[,;:.!?]? a+)*")
 _MOST_FORMS = 3  # a slot with more ways to mix letters and digits holds one code
 _FREE_TEXT_WORDS = 5
+_CODED, _CODED_LAYOUTS = re.compile("[!-~]{12,}"), 5
 
 
 class _Masks(dict[int, int]):
@@ -60,8 +64,12 @@ class Splitter:
     phrases: bool = False
     parted: Mapping[str, Sequence[int]] = field(default_factory=dict)
     """For each outline, the slots whose forms make layouts of their own."""
+    coded: bool = False
+    """Whether punctuation is part of one code, as in base64."""
 
     def marked(self, mask: str) -> str:
+        if self.coded:
+            return re.sub("[^9]", "a", mask)
         if ":" in mask:
             mask = _ZONE.sub(lambda m: m[1] + "z" * len(m[2]), _PADDED_DAY.sub("99", mask))
         if self.style:
@@ -102,6 +110,12 @@ def splitter_for(texts: Iterable[str]) -> Splitter | None:
             fewer = _by_outline(other, masks)
             if len(fewer) < len(outlines) and (not phrases or _joins_only_names(other, masks)):
                 best, outlines = other, fewer
+    if (
+        len(outlines) >= _CODED_LAYOUTS
+        and all(map(_CODED.fullmatch, masks))
+        and len({*map(len, masks)}) == 1
+    ):
+        return Splitter(coded=True)
     parted = {outline: _parted(group) for outline, group in outlines.items()}
     return Splitter(best.style, best.phrases, parted)
 

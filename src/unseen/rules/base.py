@@ -19,6 +19,7 @@ from unseen.records.schema import Schema
 
 SAMPLE = 2000  # rows that propose rules, which are then tested on all
 MOST_CATEGORIES = 2000
+NEVER = 1 << 62  # as a threshold, it leaves a rule a caution
 
 
 class Rule(ABC):

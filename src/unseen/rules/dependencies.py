@@ -9,7 +9,7 @@ import numpy as np
 from unseen.messages import listed_plainly
 from unseen.records.codes import repeat_often
 from unseen.records.fields import QUANTITIES, Array, Field, Kind, Records
-from unseen.rules.base import SAMPLE, Facts, apart
+from unseen.rules.base import NEVER, SAMPLE, Facts, apart
 from unseen.rules.words import FEW_VALUES, Seen, is_complete
 
 _REPEATS, _THIN_REPEATS = 10, 3  # examples that agree with an earlier one
@@ -114,17 +114,19 @@ def _lookups(facts: Facts, categories: list[Field]) -> set[tuple[Field, ...]]:
     wide = [one for one in categories if not one.is_view or one.kind is Kind.CELL][
         :_MOST_IN_TRIPLES
     ]
-    data = facts.sample(results)
+    # Two keys fix a field of two values too easily.
+    choices = {1: results, 2: [one for one in results if facts.distinct(one) > 2]}
+    samples = {count: facts.sample(own) for count, own in choices.items() if own}
     fixed: set[tuple[Field, ...]] = {
         (source, rule.target)
         for rule in facts.active
         if rule.target and len(rule.fields) == 2
         for source in rule.fields
     }
-    for keys in [*singles, *combinations(wide, 2)]:
+    for keys in [*singles, *combinations(wide * (2 in samples), 2)]:
         if keys[1:] and (keys in fixed or keys[::-1] in fixed or not apart(*keys)):
             continue
-        for result in _agreeing(facts, keys, results, data):
+        for result in _agreeing(facts, keys, choices[len(keys)], samples[len(keys)]):
             if apart(*keys, result) and fixed.isdisjoint((key, result) for key in keys):
                 rule = Lookup(facts, keys, result)
                 repeats, distinct = rule.support - len(rule.allowed), len(rule.allowed)
@@ -136,7 +138,7 @@ def _lookups(facts: Facts, categories: list[Field]) -> set[tuple[Field, ...]]:
                 if (
                     varied
                     and repeats >= _THIN_REPEATS
-                    and facts.judge(rule, 0 if enough else 1 << 62)
+                    and facts.judge(rule, 0 if enough else NEVER)
                 ):
                     fixed.update([(*keys, result)] * (rule in facts.active[-1:]))
     return fixed

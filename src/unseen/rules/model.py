@@ -14,6 +14,7 @@ from unseen.records.schema import Schema
 from unseen.rules import (
     calendar,
     dependencies,
+    extremes,
     order,
     products,
     ranges,
@@ -25,7 +26,18 @@ from unseen.rules import (
 )
 from unseen.rules.base import Facts, Rule
 
-FAMILIES = (words, calendar, sums, products, order, dependencies, scopes, weighted_sums, validators)
+FAMILIES = (
+    words,
+    calendar,
+    extremes,
+    sums,
+    products,
+    order,
+    dependencies,
+    scopes,
+    weighted_sums,
+    validators,
+)
 """Each has `learn(facts)`, and may build on what those before it found. Ranges come before all."""
 
 _EXTENDED_YEARS = 100

@@ -11,7 +11,7 @@ from unseen.rules.base import SAMPLE, Rule, TextRule
 from unseen.rules.calendar import ClockFace, RealDate
 from unseen.rules.dependencies import Lookup
 from unseen.rules.model import Model
-from unseen.rules.order import AtMost, Gap, Ratio
+from unseen.rules.order import AtMost, Differ, Gap, Ratio
 from unseen.rules.plan import Plan
 from unseen.rules.scopes import ScopedRange
 from unseen.rules.validators import Validator
@@ -61,7 +61,7 @@ def relations(model: Model) -> list[Statement]:
         elif (
             len(kept) < MOST_RELATIONS
             and not _is_idle(rule, kept, formulas)
-            and (_is_calendar(model, rule) or probes.tell(rule, kept))
+            and (_is_calendar(model, rule) or isinstance(rule, Differ) or probes.tell(rule, kept))
         ):
             kept.append(rule)
     statements = [
@@ -82,8 +82,8 @@ def near_misses(model: Model) -> dict[str, Array]:
     found = {text: rows for text, _, rows in model.schema.near_misses}
     for column in model.schema.columns:
         for text, odd in (near for layout in column.layouts.values() for near in layout.near_dates):
-            rows = [at for at, cell in enumerate(model.facts.records[column.text]) if cell in odd]
-            found[f"{column.name or 'the value'} is {text}"] = model.readable[rows]
+            places = [at for at, cell in enumerate(model.facts.records[column.text]) if cell in odd]
+            found[f"{column.name or 'the value'} is {text}"] = model.readable[places]
     misses = [miss for miss in model.facts.near_misses if _surprises(model, miss[0])]
     covered: set[tuple[frozenset[Field], bytes]] = set()
     for rule, rows in sorted(misses, key=lambda miss: _priority(miss[0])):
@@ -159,7 +159,7 @@ def _priority(rule: Rule) -> tuple[int, int, float]:
     if isinstance(rule, ScopedRange):
         return 6, 0, rule.overlap
     return (
-        (7 if isinstance(rule, Ratio) else 0),
+        (7 if isinstance(rule, Ratio | Differ) else 0),
         isinstance(rule, TextRule) and not isinstance(rule, Validator),
         0,
     )
@@ -183,13 +183,18 @@ def checks(model: Model) -> list[Rule]:
 def _tells_alone(model: Model, rule: Rule, kept: list[Rule]) -> bool:
     """Whether a rule on one piece adds to that piece's description."""
     if isinstance(rule, ClockFace):
-        return True
+        return bool((model.facts.records[rule.field] % 100 > 31).any())  # or it may be a date
     view = rule.fields[0]
     if not isinstance(rule, Seen) or view.kind is not Kind.PART or len(view.sources) > 1:
         return False
-    prefix = view.name.startswith("first 2") and len(rule.allowed) <= 8
+    prefix = (
+        view.name.startswith("first 2")
+        and view.sources[0].related
+        and model.facts.domains[view.sources[0]].values is None
+    )
     return (
         (view.related or prefix)
+        and len(rule.allowed) <= 8
         and rule.support >= TRUSTED
         and not any(one.bases == rule.bases or one.target in rule.bases for one in kept)
     )

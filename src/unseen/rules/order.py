@@ -9,7 +9,7 @@ import numpy as np
 from unseen.messages import listed_plainly
 from unseen.records.codes import repeat_often
 from unseen.records.fields import Array, Field, Kind, Records, present
-from unseen.rules.base import Facts, Rule, apart, hull
+from unseen.rules.base import NEVER, Facts, Rule, apart, hull
 from unseen.rules.ranges import off_step, step_of
 
 _NARROW = 0.7  # of the wider field's range; independent fields differ by more than all of it
@@ -100,7 +100,30 @@ class Ratio(Rule):
         return f"{self.above.name} / {self.below.name} is about {self.low:.3g} to {self.high:.3g}"
 
 
+@dataclass(eq=False)
+class Differ(Rule):
+    one: Field
+    other: Field
+    same: Array | None = None
+    """For words, the other's number for each of the one's."""
+
+    def __post_init__(self) -> None:
+        self.fields = (self.one, self.other)
+
+    def holds(self, records: Records) -> Array:
+        values = records[self.one]
+        if self.same is not None:
+            values = self.same.take(np.nan_to_num(values).astype(int), mode="clip") + 0 * values
+        return values != records[self.other]
+
+    def __str__(self) -> str:
+        return f"{self.one.name} != {self.other.name}"
+
+
 def learn(facts: Facts) -> None:
+    for kind in Kind.WORD, Kind.NUMBER:
+        for one, other in combinations(facts.related(kind), 2):
+            _differ(facts, one, other)
     quantities = facts.quantities
     below: dict[Field, list[Field]] = {one: [] for one in quantities}
     for one, other in combinations(quantities, 2):
@@ -119,6 +142,25 @@ def learn(facts: Facts) -> None:
     for whole, smaller in below.items():
         if whole.kind is Kind.NUMBER:
             _sums(facts, whole, [one for one in smaller if facts.span(one)[0] >= 0][:_MOST_PARTS])
+
+
+def _differ(facts: Facts, one: Field, other: Field) -> None:
+    """Two fields that draw on the same few values, as the ends of a journey do."""
+    sides = [facts.counts(field)[0] for field in (one, other)]
+    if max(map(len, sides)) > facts.records.count / 2:
+        return
+    rule, shared = Differ(one, other), len(np.intersect1d(sides[0], sides[1]))
+    if one.kind is Kind.WORD:
+        numbers = {other.show(number): number for number in sides[1]}
+        rule.same = np.full(int(sides[0][-1]) + 1, np.nan)
+        rule.same[sides[0].astype(int)] = [
+            numbers.get(one.show(number), np.nan) for number in sides[0]
+        ]
+        shared = int(present(rule.same).sum())
+    if 2 * shared > max(map(len, sides)) and (~rule.holds(facts.records)).sum() <= facts.tolerance:
+        # Only listed values hold `shared` fixed, so for other numbers the rule is a caution.
+        listed = all(facts.domains[field].values is not None for field in rule.fields)
+        facts.judge(rule, 5 * shared if listed else NEVER)
 
 
 def _ordered(facts: Facts, small: Field, large: Field) -> bool:

@@ -2,16 +2,20 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 
 import numpy as np
 
 from unseen.records.fields import Array, Field, Kind, Records
-from unseen.rules.base import Facts, Rule, hull
+from unseen.rules.base import Facts, Rule, apart, hull
+from unseen.rules.sums import Sum
+from unseen.rules.words import FEW_VALUES
 
 _FORMS: Mapping[str, Callable[[Array], Array]] = {
     "* {}": lambda x: x,
     "/ {}": lambda x: 1 / x,
+    "* {}^2": np.square,
+    "/ {}^2": lambda x: 1 / x**2,
     "* (1 + {})": lambda x: 1 + x,
     "* (1 - {})": lambda x: 1 - x,
     "* (1 + {} / 100)": lambda x: 1 + x / 100,
@@ -21,7 +25,8 @@ _ROUNDINGS = {"rounded": 0.0, "rounded down": 0.5, "rounded up": -0.5}
 _FEWEST_STEPS = 20  # a coarser field equals almost any product, to within rounding
 _BLOCK = 8  # rows
 _MOST_TRIED = 40
-_MOST_FOR_TRIPLES = 64  # factors
+_MOST_FOR_TRIPLES = 72  # factors
+_MOST_FOR_RATES = 12
 _SUPPORT = 6
 
 Factor = tuple[Field, str]
@@ -68,19 +73,62 @@ class Product(Rule):
 def learn(facts: Facts) -> None:
     numbers = facts.related(Kind.NUMBER)
     factors = [(one, form) for one in numbers for form in _forms(*facts.span(one))]
-    summed = {rule.target for rule in facts.active}
+    sums = {rule.target: rule for rule in facts.active if isinstance(rule, Sum)}
+    kinds = [one for one in facts.categories if facts.distinct(one) <= FEW_VALUES]
+    found: list[frozenset[Field]] = []
     # The finest field comes first, so an average is the ratio and not its dividend the product.
     for result in sorted(numbers, key=lambda one: -facts.width(one) / one.unit):
-        if result not in summed and facts.width(result) >= _FEWEST_STEPS * result.unit:
-            others = [factor for factor in factors if factor[0] is not result]
-            proposals = islice(_proposals(facts, result, others), _MOST_TRIED)
-            rules = filter(None, (_rule(facts, result, proposal) for proposal in proposals))
-            next((rule for rule in rules if facts.judge(rule, _SUPPORT + len(rule.factors))), None)
+        if facts.width(result) < _FEWEST_STEPS * result.unit:
+            continue
+        total = sums.get(result)
+        others = [one for one in factors if one[0] not in (total.fields if total else [result])]
+        most = 2 if total or len(others) > _MOST_FOR_TRIPLES else 3
+        proposals = _proposals(facts, result, others, most)
+        rules = (_rule(facts, result, one) for one in islice(proposals, _MOST_TRIED))
+        rules = chain(rules, _rates(facts, result, others, [] if total else kinds))  # type: ignore[assignment]
+        new = (rule for rule in rules if rule and rule.bases not in found)
+        if rule := next(
+            (one for one in new if facts.judge(one, _SUPPORT + len(one.factors))), None
+        ):
+            found.append(rule.bases)
+            if total:
+                _solve_otherwise(facts, total)
+
+
+def _solve_otherwise(facts: Facts, total: Sum) -> None:
+    """The result of a sum has turned out to be a product, so the sum is for another of its fields."""
+    whole = [one for one, factor in total.terms.items() if abs(factor) == 1 and not one.is_view]
+    if whole and not total.slack and not np.isfinite(total.bounds).any():
+        facts.active[facts.active.index(total)] = total.solved_for(max(whole, key=facts.width))
+
+
+def _rates(
+    facts: Facts, result: Field, factors: list[Factor], kinds: list[Field]
+) -> Iterator[Product]:
+    """With a constant for each category, as a tax has."""
+    plain = [factor for factor in factors if factor[1] == "* {}"]
+    for kind in kinds:
+        codes, count = facts.records[facts.code(kind)], facts.distinct(kind)
+        commonest = np.bincount(codes[facts.records[result] != 0], minlength=1).argmax()
+        usable = [factor for factor in plain if apart(factor[0], kind, result)]
+        most = 1 + (len(usable) <= _MOST_FOR_RATES)
+        for chosen in islice(_proposals(facts, result, usable, most, codes == commonest), 3):
+            own = [_rule(facts, result, chosen, codes == code) for code in range(count)]
+            rates = [one.constant for one in own if one and one.rounding == "rounded"]
+            if len(rates) == count:
+                # The rates are words of a kind: an unknown category has none.
+                table = np.array([*rates, np.nan, np.nan])
+                rate = facts.code(kind).view(
+                    "", Kind.NUMBER, table.take, name=f"a rate for each {kind.name}"
+                )
+                yield Product(result, [*chosen, (rate, "* {}")], 1, "rounded")
 
 
 def _forms(low: float, high: float) -> list[str]:
     forms = list(_FORMS)
-    return forms[:2] + (forms[2:4] if high <= 1 else forms[4:]) * (low >= 0 and high <= 100)
+    return forms[: 2 + 2 * (low > 0)] + (forms[4:6] if high <= 1 else forms[6:]) * (
+        low >= 0 and high <= 100
+    )
 
 
 def _product(factors: Sequence[Factor], records: Records) -> Array:
@@ -89,10 +137,15 @@ def _product(factors: Sequence[Factor], records: Records) -> Array:
     return np.where(np.isfinite(product), product, np.nan)
 
 
-def _proposals(facts: Facts, result: Field, factors: list[Factor]) -> Iterator[list[Factor]]:
+def _proposals(
+    facts: Facts, result: Field, factors: list[Factor], most: int, scope: Array | None = None
+) -> Iterator[list[Factor]]:
     """Those whose logarithms fit a block of rows. Of several blocks, one has no wrong example."""
     values = abs(facts.sample([result])[:, 0])
-    large = np.flatnonzero(values >= max(float(np.nanmedian(values)), result.unit))
+    values = values if scope is None else np.where(scope[: len(values)], values, np.nan)
+    if not (values > 0).any():
+        return
+    large = np.flatnonzero(values >= max(float(np.median(values[values > 0])), result.unit))
     rows = (large if len(large) >= 3 * _BLOCK else np.flatnonzero(values > 0))[
         : _BLOCK * (facts.slack + 1)
     ]
@@ -104,7 +157,7 @@ def _proposals(facts: Facts, result: Field, factors: list[Factor]) -> Iterator[l
     logs[np.isinf(logs)] = np.nan
     wanted, room = np.log(values[rows]), 2.1 * result.error(values[rows]) / values[rows]
     owners = np.array([id(one) for one, _ in factors])
-    for count in range(1, 3 + (len(factors) <= _MOST_FOR_TRIPLES)):
+    for count in range(1, most + 1):
         sets = np.array(list(combinations(range(len(factors)), count)), int).reshape(-1, count)
         sets = sets[(np.diff(owners[sets], axis=1) != 0).all(axis=1)]
         gaps, fitting = wanted - logs[sets].sum(axis=1), np.zeros(len(sets), bool)
@@ -115,14 +168,24 @@ def _proposals(facts: Facts, result: Field, factors: list[Factor]) -> Iterator[l
         yield from ([factors[index] for index in chosen] for chosen in sets[fitting])
 
 
-def _rule(facts: Facts, result: Field, factors: list[Factor]) -> Product | None:
+def _rule(
+    facts: Facts, result: Field, factors: list[Factor], scope: Array | None = None
+) -> Product | None:
     values, product = facts.records[result], _product(factors, facts.records)
+    if scope is not None:
+        values, product = values[scope], product[scope]
+        if not (abs(values) > 0).any():
+            return Product(result, factors, 0, "rounded")
     product, error = np.where(product == 0, np.nan, product), result.error(values)
     for ignored in sorted({facts.tolerance, facts.slack}):
         for rounding, shift in _ROUNDINGS.items():
             ends = (values + shift * result.unit + np.array([[-1], [1]]) * error) / product
             low, high = hull(ends.min(axis=0), ignored)[1], hull(ends.max(axis=0), ignored)[0]
-            if (constant := _shortest_decimal(low, high, free=len(factors) == 1)) is not None:
+            if (
+                constant := _shortest_decimal(
+                    low, high, free=len(factors) == 1 or scope is not None
+                )
+            ) is not None:
                 exact = not (abs(values - constant * product) > 1e-3 * error).any()
                 return Product(result, factors, constant, rounding, exact)
     return None

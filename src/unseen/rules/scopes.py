@@ -72,6 +72,14 @@ def learn(facts: Facts) -> None:
         for one in facts.categories + facts.likely_categories
         if facts.distinct(one) <= _MOST_VALUES
     ]
+    # An age is cut from a date of birth as a category is, though it has many values.
+    steps = (one for one in facts.related(Kind.NUMBER) if one not in categories)
+    categories += (
+        one
+        for one in steps
+        if facts.distinct(one) <= min(_MOST_VALUES / 2, facts.records.count / 2)
+    )
+    listed = set(facts.categories)
     for one in facts.quantities:
         if not one.is_view:
             order = np.argsort(facts.records[one], kind="stable")[
@@ -79,11 +87,14 @@ def learn(facts: Facts) -> None:
             ]
             for category in categories:
                 if apart(category, one):
-                    _scoped(facts, category, one, order)
+                    _scoped(facts, category, one, order, settled=category in listed)
 
 
-def _scoped(facts: Facts, category: Field, one: Field, order: Array) -> None:
-    """`order` has the rows in which the quantity is present, by its value."""
+def _scoped(facts: Facts, category: Field, one: Field, order: Array, settled: bool) -> None:
+    """`order` has the rows in which the quantity is present, by its value.
+
+    Only a category that is `settled`, and so takes no new value, can have an active rule.
+    """
     code, ranked, tolerance = facts.code(category), facts.records[one][order], facts.tolerance
     codes = facts.records[code][order].astype(np.int16)
     values, supports = (
@@ -121,13 +132,15 @@ def _scoped(facts: Facts, category: Field, one: Field, order: Array) -> None:
     stark = not category.is_view or category.kind is Kind.CELL or lows == highs
     low = firm & stark & (below >= SUPPORT) & (lows - least >= margin)
     high = firm & stark & (above >= SUPPORT) & (most - highs >= margin)
-    settled = category not in facts.likely_categories
     if settled and (low.any() or high.any() or (steps > 1.5 * one.unit).any()):
         facts.active.append(rule(low, high))
     chance = (1 - np.maximum(below, above) / len(ranked)) ** supports
     thin_blank = category.kind is Kind.FLAG and (used & ~firm & (chance < 0.01)).any()
     if chance.min() < _CHANCE or thin_blank:
-        facts.cautions.append(rule(used, used))
+        whole = rule(used, used)
+        few = settled or category in facts.likely_categories
+        if few or whole.overlap * whole.seen.size < 1.05:  # or else its ranges do not overlap
+            facts.cautions.append(whole)
 
 
 def _steps(facts: Facts, one: Field, values: Array, firsts: Array, supports: Array) -> Array:

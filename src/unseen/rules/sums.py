@@ -6,11 +6,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from unseen.records.fields import Array, Field, Kind, Records
+from unseen.records.fields import Array, Field, Kind, Records, present
 from unseen.rules.base import Facts, Rule, apart, hull
 
 _SPARE_ROWS = 3  # beyond one for each coefficient that is fitted
 _MOST_TERMS = 12
+_ON_A_BOUND = 4  # examples
 _ROUNDED_WIDTH = 30  # how many times its slack a rounded sum must vary
 
 
@@ -20,13 +21,25 @@ class Sum(Rule):
     terms: Mapping[Field, Fraction]
     offset: float
     slack: float
+    bounds: tuple[float, float] = -np.inf, np.inf
+    """A floor or a cap, as on overtime or a fee."""
 
     def __post_init__(self) -> None:
         self.fields, self.target = (self.result, *self.terms), self.result
 
     def total(self, records: Records) -> Array:
         parts = (float(factor) * records[one] for one, factor in self.terms.items())
-        return sum(parts, np.array(self.offset))
+        return sum(parts, np.array(self.offset)).clip(*self.bounds)
+
+    def solved_for(self, other: Field) -> "Sum":
+        """The same rule, where `other` has the factor 1 or -1."""
+        sign = self.terms[other]
+        rest = {one: -sign * factor for one, factor in self.terms.items() if one is not other}
+        turned = Sum(
+            other, {self.result: sign, **rest}, -float(sign) * self.offset + 0.0, self.slack
+        )
+        turned.support = self.support
+        return turned
 
     def solved(self, records: Records) -> dict[Field, Array]:
         return {self.result: self.result.rounded(self.total(records))}
@@ -42,11 +55,15 @@ class Sum(Rule):
         )
         parts = [(factor, _times(abs(factor), one.name)) for one, factor in terms]
         parts += [(Fraction(self.offset), f"{abs(self.offset):.12g}")] * bool(self.offset)
+        parts.sort(key=lambda part: part[0] < 0)
         text = " ".join(f"{'-' if factor < 0 else '+'} {name}" for factor, name in parts)
         give = (
             f", give or take {self.slack:g}" if self.slack > 0.6 * self.result.unit else ", rounded"
         )
-        return f"{self.result.name} = {text.removeprefix('+ ')}" + give * bool(self.slack)
+        text = text.removeprefix("+ ")
+        for bound, name in zip(self.bounds, ("max", "min"), strict=True):
+            text = f"{name}({text}, {bound:.12g})" if np.isfinite(bound) else text
+        return f"{self.result.name} = {text}" + give * bool(self.slack)
 
 
 def learn(facts: Facts) -> None:
@@ -59,17 +76,37 @@ def learn(facts: Facts) -> None:
     for result in fields:
         extra = [one for one in views if apart(one, result) and one.kind is Kind.DAY]
         choices = [free, *[free + extra] * bool(extra)]
-        if not any(_fit(facts, result, sources) for sources in choices):
+        found = next(filter(None, (_fit(facts, result, sources) for sources in choices)), None)
+        if not found or found.slack or np.isfinite(found.bounds).any():  # so it is no sum of others
             free.append(result)
+    for result in list(free) if len(free) > 1 else ():
+        _fit_clipped(facts, result, [one for one in free if one is not result])
     for result in free if len(parts) > 1 else ():
         if result.kind is Kind.NUMBER:
             _fit(facts, result, parts)
 
 
-def _fit(facts: Facts, result: Field, sources: Sequence[Field]) -> bool:
+def _fit_clipped(facts: Facts, result: Field, sources: Sequence[Field]) -> None:
+    """Where many examples sit on an end of its range, the others may still be a sum."""
+    (low, high), values = facts.span(result), facts.records[result]
+    bounds = [
+        end if (values == end).sum() >= _ON_A_BOUND else sign * np.inf
+        for end, sign in ((low, -1), (high, 1))
+    ]
+    solved = any(rule.target is result for rule in facts.active)
+    if np.isfinite(bounds).any() and facts.distinct(result) >= 2 * _ON_A_BOUND and not solved:
+        _fit(facts, result, sources, (bounds[0], bounds[1]))
+
+
+def _fit(
+    facts: Facts,
+    result: Field,
+    sources: Sequence[Field],
+    bounds: tuple[float, float] = (-np.inf, np.inf),
+) -> Sum | None:
     data = facts.sample([result, *sources])
-    data = data[data[:, 0] == data[:, 0]]
-    filled = ~np.isnan(data).any(axis=0)
+    data = data[(bounds[0] < data[:, 0]) & (data[:, 0] < bounds[1])]
+    filled: Array = present(data).sum(axis=0) == len(data)
     # First the fields that are never blank where this one is filled, and then all of them.
     for used in [filled, *[np.ones_like(filled)] * (not filled.all())]:
         rows = data[:, used][~np.isnan(data[:, used]).any(axis=1)]
@@ -77,10 +114,10 @@ def _fit(facts: Facts, result: Field, sources: Sequence[Field]) -> bool:
         if own and len(rows) >= len(own) + _SPARE_ROWS:
             factors = _factors(rows[:, 1:], rows[:, 0], result.unit, facts.slack)
             terms = {one: factor for one, factor in zip(own, factors, strict=False) if factor}
-            rule = _rule(facts, result, terms) if 0 < len(terms) <= _MOST_TERMS else None
+            rule = _rule(facts, result, terms, bounds) if 0 < len(terms) <= _MOST_TERMS else None
             if rule and facts.judge(rule, len(terms) + _SPARE_ROWS + 1):
-                return True
-    return False
+                return rule
+    return None
 
 
 def _factors(sources: Array, results: Array, unit: float, slack: int) -> list[Fraction]:
@@ -112,20 +149,25 @@ def _simplest(value: float, margin: float) -> Fraction:
     return Fraction(value).limit_denominator(10**6)
 
 
-def _rule(facts: Facts, result: Field, terms: Mapping[Field, Fraction]) -> Sum | None:
-    gaps = facts.records[result] - Sum(result, terms, 0, 0).total(facts.records)
+def _rule(
+    facts: Facts, result: Field, terms: Mapping[Field, Fraction], bounds: tuple[float, float]
+) -> Sum | None:
+    values = facts.records[result]
+    gaps = (values - Sum(result, terms, 0, 0).total(facts.records))[
+        (bounds[0] < values) & (values < bounds[1])
+    ]
     for ignored in sorted({facts.tolerance, facts.slack}):
         low, high = hull(gaps, ignored)
         unit, noise = result.unit, max(1e-4 * result.unit, 1e-11 * abs(facts.span(result)[1]))
         if high - low <= noise:
-            return Sum(result, terms, round(low, result.places + 3) + 0.0, 0)
+            return Sum(result, terms, round(low, result.places + 3) + 0.0, 0, bounds)
         if high - low <= 4 * unit + noise and facts.width(result) >= _ROUNDED_WIDTH * (high - low):
             offset = round((low + high) / 2, result.places) * (low > 0 or high < 0)
             slack = np.ceil(2 * max(high - offset, offset - low) / unit - 1e-4) * unit / 2
             # Past mere rounding, fractional factors would be a fit and no formula.
             whole = slack <= unit / 2 or all(one.denominator == 1 for one in terms.values())
             if whole and (ignored == facts.slack or np.diff(hull(gaps, facts.slack)) > noise):
-                return Sum(result, terms, offset + 0.0, round(slack, result.places + 1))
+                return Sum(result, terms, offset + 0.0, round(slack, result.places + 1), bounds)
     return None
 
 

@@ -98,7 +98,7 @@ class Validator(TextRule):
         with suppress(ValueError, LookupError):
             for calculate in self._calculators:
                 bare = calculate(bare)
-        if self._calculators or self.passes(bare):
+        if self._calculators or len(bare) not in map(len, self._examples) or self.passes(bare):
             return bare
         # Where the module computes none, the last characters are tried.
         for count in 1, 2:
@@ -164,7 +164,7 @@ def _fitting(part: Part, texts: list[str], slack: int) -> Iterator[tuple[Part, s
 
 def _calculators(module: ModuleType, examples: list[str]) -> Iterator[Callable[[str], str]]:
     """Modules differ in what their function takes and where its result goes. Examples tell which."""
-    names = sorted(name for name in vars(module) if "calc_check_digit" in name)
+    names = sorted(name for name in vars(module) if re.search("calc.*check", name))
     for name, cut in product(names, (0, 1, 2)):
         function = getattr(module, name)
         with suppress(ValueError, LookupError, TypeError):

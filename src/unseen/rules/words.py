@@ -182,6 +182,7 @@ def _code(facts: Facts, code: Code) -> None:
     kinds = [
         {*kind} for kind in ([KINDS_OF_CHAR[0], *hexadecimal] if hexadecimal else KINDS_OF_CHAR)
     ]
+    kinds.append({char for char in used if not char.isalnum()})
     if repeat_often(counts.sum(), len(used), sum(len(kind) for kind in kinds if kind & used)):
         kinds = [kind & used for kind in kinds]
     allowed = [_at_place(facts, char, kinds) for char in code.chars]

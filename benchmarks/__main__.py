@@ -9,23 +9,24 @@ from pathlib import Path
 
 from benchmarks.measure import CATALOGUES
 
-SECTIONS = ["speed", "growth", "catalogues", "limit", "columns"]
-PACKAGES = ["numpy", "automata-lib", "exrex", "rstr", "google-re2", "interegular", "tdda", "faker"]
+SECTIONS = ["columns", "tables", "replay", "sizes", "speed", "growth", "catalogues", "limit"]
+PACKAGES = ["numpy", "automata-lib", "exrex", "rstr", "google-re2", "interegular", "tdda", "sdv"]
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
 parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; by default all")
-parser.add_argument("--chart", type=Path, help="draw the rates of the speed section in this file")
+parser.add_argument("--charts", type=Path, help="draw speed.svg and replay.svg in this folder")
 options = parser.parse_args()
 if unknown := set(options.sections) - set(SECTIONS):
     parser.error(f"no such section: {', '.join(unknown)}")
 sections = options.sections or SECTIONS
-if {"speed", "growth", "catalogues"} & set(sections) and not CATALOGUES.is_dir():
-    parser.error("the real catalogues are missing from ../shared/catalogues")
+if set(sections) - {"limit", "sizes"} and not CATALOGUES.is_dir():
+    parser.error("the cases and the real catalogues are missing from ../shared")
 
 print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()},")
 print(", ".join(f"{name} {version(name)}" for name in PACKAGES))
 for section in sections:
     print(f"\n## {section}", flush=True)
-    rates = import_module(f"benchmarks.{section}").main()
-    if rates and options.chart:
-        import_module("benchmarks.chart").draw(rates, options.chart)
+    figures = import_module(f"benchmarks.{section}").main()
+    if figures and options.charts:
+        drawing = import_module("benchmarks.chart" if section == "speed" else "benchmarks.replay")
+        drawing.draw(figures, options.charts / f"{section}.svg")

@@ -1,58 +1,38 @@
-"""How valid the default class's values are on realistic columns, beside rexpy with a sampler."""
+"""How valid new values are, from 200 examples and no catalogue, beside two other ways."""
 
 import random
 import re
+import warnings
 from contextlib import suppress
+from statistics import median
 
-from faker import Faker
 from rstr.xeger import Xeger
 from tdda import rexpy
 
 import unseen
-from benchmarks.judges import COLUMNS, OUTSIDE_THE_CLASS
-from benchmarks.measure import table
-from unseen.languages.filtered import Filtered
+from benchmarks import fresh
+from benchmarks.measure import shared, table, timed
 
-WANTED = 500
-SIZES = 50, 1000
-TRIED = 20_000
+EXAMPLES, WANTED, HELD_OUT = 200, 1000, 300
 
 
 def share(values, judge):
+    """Of `WANTED`, so a value that is missing counts as an invalid one."""
     valid = 0
     for value in values:
         with suppress(Exception):  # each parser has its own way to say no
             valid += bool(judge(value))
-    # Rounded down, so that 100% means all.
-    return f"{100 * valid // len(values)}%" if values else "none"
+    return valid / WANTED
 
 
-def ours(examples):
+def ours(examples, formats):
     try:
-        return unseen.generate(examples, n=WANTED, seed=0)
-    except unseen.Exhausted:
-        return unseen.generate(examples, n=None, seed=0)
+        return unseen.generate(examples, formats, WANTED, seed=0)
+    except unseen.Exhausted as shortage:
+        return unseen.generate(examples, formats, shortage.available, seed=0)
 
 
-def capacity(examples):
-    """Exact, or with validators an estimate from the share of a sample that passes them."""
-    closure, mark = unseen.default_class().closure(examples), ""
-    if isinstance(closure, Filtered):
-        sample = [
-            value
-            for _, value in zip(range(TRIED), closure.superset.sample(0, examples), strict=False)
-        ]
-        size = closure.superset.size * sum(map(closure.__contains__, sample)) // len(sample)
-        mark = "~" if len(sample) == TRIED else ""
-    else:
-        size = closure.size
-    fresh = size - len(set(examples))
-    return mark + (
-        f"{fresh:,}" if fresh < 10**6 else f"{fresh:.0e}".replace("e+0", "e").replace("+", "")
-    )
-
-
-def theirs(examples):
+def by_rexpy(examples):
     """Each pattern is sampled as often as it fits the examples. Only new values count."""
     rng, patterns = random.Random(0), rexpy.extract(examples, seed=0)
     weights = [sum(bool(re.match(one, example)) for example in examples) for one in patterns]
@@ -61,17 +41,47 @@ def theirs(examples):
     return [value for value in dict.fromkeys(drawn) if value not in taken][:WANTED]
 
 
+def measured(name, columns):
+    values = shared("columns").examples(name, EXAMPLES + HELD_OUT, columns=columns)
+    examples, others, judge = values[:EXAMPLES], values[EXAMPLES:], columns[name].valid
+    seconds, new = timed(lambda: ours(examples, None))
+    return {
+        "rules": share(new, judge),
+        "older": share(ours(examples, unseen.default_class()), judge),
+        "rexpy": share(by_rexpy(examples), judge),
+        "passed": len(list(unseen.guard(examples, others))) / HELD_OUT,
+        "seconds": seconds,
+    }
+
+
 def main():
-    for title, columns in ("column", COLUMNS), ("the assumption is false", OUTSIDE_THE_CLASS):
-        parts = "valid", "capacity", "rexpy valid"
-        row = table(title, *(f"{size:,}: {part}" for size in SIZES for part in parts))
-        for name, (make, judge) in columns.items():
-            cells = []
-            for size in SIZES:
-                Faker.seed(0)
-                random.seed(0)  # a few of its providers use this one
-                examples = [make() if make else str(index + 1) for index in range(size)]
-                assert share(examples, judge) == "100%", name
-                cells += share(ours(examples), judge), capacity(examples)
-                cells.append(share(theirs(examples), judge))
-            row(name, *cells)
+    warnings.simplefilter("ignore", unseen.UnseenWarning)
+    sets = {
+        "tuned on": shared("columns").COLUMNS,
+        "reported": shared("reported").COLUMNS,
+        "fresh": fresh.COLUMNS,
+    }
+    row = table(
+        "columns",
+        "`rules`",
+        "`default_class()`",
+        "rexpy",
+        "`guard` passes",
+        "longest",
+        "missed by `rules`",
+    )
+    for title, columns in sets.items():
+        results = {name: measured(name, columns) for name in columns}
+        counts = (
+            sum(one[way] >= 0.99 for one in results.values()) for way in ("rules", "older", "rexpy")
+        )
+        missed = (
+            f"{name} {one['rules']:.0%}" for name, one in results.items() if one["rules"] < 0.99
+        )
+        row(
+            f"{len(columns)} {title}",
+            *counts,
+            f"{median(one['passed'] for one in results.values()):.0%}",
+            f"{max(one['seconds'] for one in results.values()):.1f} s",
+            ", ".join(missed) or "none",
+        )

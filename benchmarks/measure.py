@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -74,6 +75,13 @@ def timed(function):
     begun = time.perf_counter()
     result = function()
     return time.perf_counter() - begun, result
+
+
+def shared(name):
+    """A module of cases and judges. They are outside data, and import each other by name."""
+    if (folder := str(ROOT.parent / "shared" / "benchmarks")) not in sys.path:
+        sys.path.append(folder)
+    return import_module(name)
 
 
 def rows_of(path):

@@ -4,7 +4,10 @@ from graphlib import TopologicalSorter
 from support import ROOT
 
 PACKAGE = ROOT / "src" / "unseen"
-LAYERS = "messages errors budget text_table languages records rules classes issuing generators advice game io api cli"
+LAYERS = (
+    "messages errors budget text_table languages records rules classes issuing generators "
+    "advice game io api cli"
+)
 
 
 def imports():

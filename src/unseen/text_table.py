@@ -51,7 +51,7 @@ def columns_of(rows: Sequence[Row], count: int) -> list[list[str]]:
 
 
 def chosen(names: Sequence[str], wanted: Sequence[str] | None, source: str) -> list[int]:
-    """The places of these columns, or of all. A name may differ in case, or be a nested object's."""
+    """The places of these columns, or of all. A name may differ in case, or be an object's."""
     places = list(range(len(names))) if wanted is None else []
     for name in wanted or ():
         folded = name.strip().casefold()

@@ -50,11 +50,13 @@ class TableExplanation:
                     )
         if self.examples < TRUSTED:
             caveats.append(
-                f"{counted(self.examples, 'row')} cannot show every rule, so a true one may be missed"
+                f"{counted(self.examples, 'row')} cannot show every rule, so a true one may be "
+                "missed"
             )
         if names := self.learnt.drawn_from_real:
             caveats.append(
-                f"the words of {listed(names, 12)} are drawn from the real cells: this is not anonymisation"
+                f"the words of {listed(names, 12)} are drawn from the real cells: this is not "
+                "anonymisation"
             )
         return caveats
 
@@ -121,11 +123,17 @@ def explained(
             f"{wording.reuse.format(names)} to let it repeat",
             f"{wording.columns} to leave it out",
         ]
-        why = f"{key} in the examples, and has no more new values. Give {listed_plainly(ways, 'or', 200)}"
+        why = (
+            f"{key} in the examples, and has no more new values. Give "
+            f"{listed_plainly(ways, 'or', 200)}"
+        )
     elif cause.startswith("the rule "):
         why = f"almost none meets {cause}. Loosen it, or give examples further from its edge"
     elif cause == "the rules":
         why = "the rules leave no more, or a counter has run out of digits"
     else:
-        why = "the rest are examples or have been given. More columns or more varied examples leave more"
+        why = (
+            "the rest are examples or have been given. More columns or more varied examples "
+            "leave more"
+        )
     return Exhausted(f"{error}: {why}", error.available)

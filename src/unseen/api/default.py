@@ -66,7 +66,8 @@ class Leniency:
             broken = list(self._rules.learnt.broken(sorted(outside)))
             advice = f"; {self._wording.extend} counts on instead" if extending_helps() else ""
             warn(
-                f"values such as {quoted(min(outside))} only recombine the examples' characters, and "
+                f"values such as {quoted(min(outside))} only recombine the examples' "
+                "characters, and "
                 f"give up the rule that {listed_plainly(broken[:2], width=100)}. They are not safe "
                 f"to feed back. {self._wording.rules_only} gives up no rule{advice}"
             )

@@ -168,7 +168,7 @@ def _several(names: Sequence[str]) -> Sequence[str]:
 
 
 def _batches(proposals: Iterable[Item], ledger: object) -> Iterator[Sequence[Item]]:
-    """One at a time where asking for a proposal, or recording it, before it is wanted could harm."""
+    """Singly, where a proposal must not be asked for or recorded before it is wanted."""
     size = _GUARDED_AT_ONCE if isinstance(proposals, list | tuple) and ledger is None else 1
     rest = iter(checked_iterable(proposals, "proposals"))
     return iter(lambda: list(islice(rest, size)), [])

@@ -94,7 +94,8 @@ def new_rows(
         )
     if n > MAX_HELD_ROWS and (held or found.ledger is not None):
         raise UnseenError(
-            f"a list or a run with a ledger has at most {MAX_HELD_ROWS:,} rows; ask for fewer at a time"
+            f"a list or a run with a ledger has at most {MAX_HELD_ROWS:,} rows; ask for fewer "
+            "at a time"
         )
     warn_of_near_misses(found)
     learnt = found.explanation.learnt
@@ -144,6 +145,7 @@ def guarded_rows(
 def warn_of_near_misses(found: TableStudy) -> None:
     for rule, places in found.explanation.near_misses.items():
         warn(
-            f"{found.table.source}: the rule that {rule} is lost to {listed_plainly(places)} alone; "
+            f"{found.table.source}: the rule that {rule} is lost to {listed_plainly(places)} "
+            "alone; "
             f"if that is wrong, correct it or give {found.wording.tolerance.format(len(places))}"
         )

@@ -44,7 +44,7 @@ class RuleClosure(Filtered[str]):
         return [item for item in items if not isinstance(item, str) or item not in members]
 
     def resume(self, marks: Bookmarks, seed: int | None, like: Sequence[str]) -> Iterator[str]:
-        """What the sampler finds comes first, then whatever it has missed, and then the examples."""
+        """What the sampler finds comes first, then whatever it missed, then the examples."""
         if seed is None:
             yield from searched(
                 resumed(self.superset, marks, None, like), self._members, self.budget
@@ -66,7 +66,8 @@ class RuleClosure(Filtered[str]):
     __rand__ = __and__
 
     def __repr__(self) -> str:
-        return f"<the closure of rules: {'; or '.join(one.text for one in self.learnt.descriptions())}>"
+        layouts = "; or ".join(one.text for one in self.learnt.descriptions())
+        return f"<the closure of rules: {layouts}>"
 
     def _members(self, texts: Sequence[str]) -> list[str]:
         return self._inside(list(compress(texts, self.learnt.allows(texts))))

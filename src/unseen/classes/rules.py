@@ -81,18 +81,21 @@ class RuleFindings(Findings[str]):
         count = len(self.learnt.examples)
         thin = sum(layout.support < TRUSTED for layout in self._layouts)
         caveats = [
-            f"the examples do not tell whether a date is {ways}, so values are real dates either way"
+            f"the examples do not tell whether a date is {ways}, so values are real dates "
+            "either way"
             for ways in self.learnt.ambiguities()
         ]
         if self.learnt.free_text:
             caveats.append("free text has no format, so no new value is made of it")
         if 0 < count < TRUSTED:
             caveats.append(
-                f"{counted(count, 'example')} {'is' if count == 1 else 'are'} too few to trust a rule, and a true one may be missed"
+                f"{counted(count, 'example')} {'is' if count == 1 else 'are'} too few to trust "
+                "a rule, and a true one may be missed"
             )
         elif thin:
             caveats.append(
-                f"{counted(thin, 'layout')} {'has' if thin == 1 else 'have'} too few examples to trust a rule"
+                f"{counted(thin, 'layout')} {'has' if thin == 1 else 'have'} too few examples "
+                "to trust a rule"
             )
         return caveats
 

@@ -33,7 +33,7 @@ def guard(options: ClassOptions, reading: ExampleOptions, taking: TakenOptions) 
     """Pass on only the proposals that are valid and new.
 
     Proposals come on standard input, from any source: values one a line, or rows in the form of
-    EXAMPLES, header first. They never count as evidence. At the end, the dropped ones are counted by cause.
+    EXAMPLES, header first. They never count as evidence. Dropped ones are counted by cause.
     """
     if "-" in (reading.path, *taking.excluded_paths):
         raise click.UsageError("standard input carries the proposals, so name a file in its place")

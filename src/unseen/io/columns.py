@@ -64,7 +64,8 @@ def _only_index(table: Table, header: Row) -> int:
         )
     if header.delimiter == UNDELIMITED and "|" in "".join(header.cells):
         warn(
-            f"{table.source} was read as one column; if | separates several, give --column or --columns"
+            f"{table.source} was read as one column; if | separates several, give --column or "
+            "--columns"
         )
     return min(filled, default=0)
 

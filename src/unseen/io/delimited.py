@@ -88,7 +88,8 @@ def read_delimited(
     for line, cells in rows:
         if len(cells) < width:
             raise UnseenError(
-                f"{source}, line {line}: the row has {len(cells)} cells, and line {header.line} has {width}"
+                f"{source}, line {line}: the row has {len(cells)} cells, and line {header.line} "
+                f"has {width}"
             )
     names = [
         cell.strip().strip("\ufeff") if headed else str(at + 1)
@@ -122,9 +123,9 @@ def read_delimited(
 
 def whole_rows(lines: Iterable[list[str]], delimiter: str) -> Iterator[list[str]]:
     """Batches of lines, with those joined that a quoted cell spans."""
-    opened = re.compile(
-        rf'(?:(?: *"(?:[^"]|"")*+"|[^"{delimiter}][^{delimiter}]*+)?{re.escape(delimiter)})*+ *"(?:[^"]|"")*+'
-    )
+    begun = r' *"(?:[^"]|"")*+'
+    whole = f'(?:{begun}"|[^"{delimiter}][^{delimiter}]*+)?{re.escape(delimiter)}'
+    opened = re.compile(f"(?:{whole})*+{begun}")
     pending: list[str] = []
     for batch in lines:
         rows: list[str] = []

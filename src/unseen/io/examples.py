@@ -97,12 +97,14 @@ def _typed_examples(data: bytes, source: str, dialect: Dialect) -> FileExamples:
     table = file.text
     if len(table.names) != 1 or file.typed is None:
         raise SeveralColumns(
-            f"{source} has more than one column, so choose one with --column: {listed(table.names, 20)}"
+            f"{source} has more than one column, so choose one with --column: "
+            f"{listed(table.names, 20)}"
         )
     table = table.keeping(at for at, row in enumerate(table.rows) if row != (NULL,))
     if odd := [at for at, [cell] in enumerate(table.rows) if cell[:1] == OPAQUE]:
         raise UnseenError(
-            f"{source}, {table.place(odd[0])}: the value is of another type than the column's others"
+            f"{source}, {table.place(odd[0])}: the value is of another type than the column's "
+            "others"
         )
     examples = FileExamples(
         source, Column(table.columns[0], table.numbers, unit=table.unit), dialect.raw

@@ -12,5 +12,6 @@ def required(module: str, extra: str, purpose: str) -> Any:
     except ImportError:
         package = module.partition(".")[0]
         raise UnseenError(
-            f"{purpose} needs {package}: pip install {package}, or in a clone pip install '.[{extra}]'"
+            f"{purpose} needs {package}: pip install {package}, or in a clone pip install "
+            f"'.[{extra}]'"
         ) from None

@@ -66,7 +66,8 @@ class TypedTable:
         rows = list(map(self.row_of, dicts_of(records)))
         if None in rows:
             raise UnseenError(
-                f"the rows to exclude, index {rows.index(None)}: it has other columns than the examples"
+                f"the rows to exclude, index {rows.index(None)}: it has other columns than the "
+                "examples"
             )
         return [row for row in rows if row is not None]
 

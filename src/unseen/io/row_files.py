@@ -14,7 +14,15 @@ from unseen.io.workbooks import Sheet, read_sheet
 from unseen.messages import visible
 from unseen.text_table import MISSING, NULL, Row, TextTable, chosen
 
-KINDS = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".parquet": "parquet", ".xlsx": "xlsx"}  # fmt: skip
+KINDS = {
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "json",
+    ".parquet": "parquet",
+    ".xlsx": "xlsx",
+}
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ dl { display: grid; grid-template-columns: minmax(5rem, max-content) 1fr; gap: 3
      font-size: 13px; align-items: center }
 dt { max-width: 11rem } dd { margin: 0; min-width: 7rem }
 dd i, dd b, span { display: block; height: 7px; background: #8a8f98 }
-dd b, span + span { background: #0b62a4 }
+dd b, span.new { background: #0b62a4 }
 span { display: inline-block; width: 1.5rem }
 """
 
@@ -53,7 +53,7 @@ def table_report(explanation: TableExplanation, new: Sequence[Row], total: int) 
         *_listed("Rules that nearly hold", near),
         element("h2", "Columns"),
         "<p>Shares among <span></span> the examples and "
-        f'<span style="background: #0b62a4"></span> {"the first " * (total > len(new))}{len(new):,} new rows.</p>',
+        f'<span class="new"></span> {"the first " * (total > len(new))}{len(new):,} new rows.</p>',
         "<main>", *sections, "</main>",
         element("h2", "The first new rows"),
         table(names, shown),
@@ -111,7 +111,8 @@ def _bars(labels: list[str], counts: list[Counter[str]]) -> str:
     bars = (
         element("dt", shortened(label, 40))
         + f'<dd title="{real:.1%} of the examples, {new:.1%} of the new rows">'
-        f'<i style="width: {real / longest:.1%}"></i><b style="width: {new / longest:.1%}"></b></dd>'
+        f'<i style="width: {real / longest:.1%}"></i>'
+        f'<b style="width: {new / longest:.1%}"></b></dd>'
         for label, (real, new) in zip(labels, shares, strict=True)
     )
     return f"<dl>{''.join(bars)}</dl>"

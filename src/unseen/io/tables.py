@@ -14,7 +14,7 @@ from unseen.messages import quoted, visible
 UNDELIMITED = "\x1f"  # for a table of one column, whose values may hold any delimiter
 HEAD = 100  # the lines in which a header is looked for
 # Excel's line that names the delimiter, and the fences and ruler of a table pasted from Markdown.
-_WRAPPING = re.compile(r"\A(?:sep=[,;\t|]|```\w*)(?=[\r\n])|(?<=[\r\n])```\s*\Z")
+_OPENING = re.compile(r"(?:(?:sep=[,;\t|]|```\w*)(?=[\r\n]))?")
 _RULER = re.compile(r"[ :|]*---[ :|-]*")
 
 
@@ -38,7 +38,10 @@ class Row:
 class Table:
     def __init__(self, text: str, source: str) -> None:
         self.source = source
-        self._lines = list(StringIO(_WRAPPING.sub("", text), newline=""))
+        text = _OPENING.sub("", text[:20], count=1) + text[20:]
+        if text[-100:].rstrip().endswith(("\n```", "\r```")):
+            text = text[: text.rindex("```")]
+        self._lines = list(StringIO(text, newline=""))
 
     def line(self, number: int) -> str:
         return "".join(self._lines[number - 1 : number])

@@ -166,7 +166,7 @@ class RowBatch:
         return rows, tried
 
     def _grow_bolder(self, tried: int) -> bool:
-        """Where most rows were not new, dare more in what was to blame. False if nothing can help."""
+        """Where most rows were not new, dare more in their cause. False if that cannot help."""
         clashes = {key: self.dropped[f"break: {key}"] for key in self._rules.keys}
         repeats = sum(self.dropped[cause] for cause in (SHOWN, REPEATED, ISSUED))
         key = max(self._rules.keys, key=lambda key: clashes[key], default=None)

@@ -128,15 +128,16 @@ def _with_numbers_joined(slots: Sequence[Slot], dated: set[int]) -> Iterator[Slo
     number = re.compile(r"(?<!x[.,])(?<!9\.)(?:(?<![a9wx])-)?9(?:[.,]9)*")
     start = 0
     while start < len(slots):
-        stop = start + 1
+        slot, stop = slots[start], start + 1
         if (match := number.match(sketch, start)) and match.end() > stop:
-            ends = [match.end(), *(at for at in range(start + 2, match.end()) if sketch[at] == ",")]
-            for end in reversed(ends[:2]):
+            commas = (at for at in range(start + 2, match.end()) if sketch[at] == ",")
+            for end in [match.end(), *commas][:2]:
                 # Within a longer value, 007.42 is two groups of digits.
-                found = number_in(0, joined(slots[start:end], "9"))
+                found = number_in(0, whole := joined(slots[start:end], "9"))
                 if found and (not found.spelling.width or end - start == len(slots)):
-                    stop = end
-        yield slots[start] if stop == start + 1 else joined(slots[start:stop], "9")
+                    slot, stop = whole, end
+                    break
+        yield slot
         start = stop
 
 

@@ -1,8 +1,8 @@
 """Finding dates and times among a layout's slots.
 
 Each slot gets one character, so that spellings can be written as regexes over a layout's *sketch*:
-a digit for so many digits (C for 12 and E for 14), n for one or two, # for other numbers; b, w, p and
-o for names; T and W for themselves, k for other letters that never vary, and x for the rest.
+a digit for so many digits (C for 12 and E for 14), n for one or two, # for other numbers; b, w, p
+and o for names; T and W for themselves, k for other letters that never vary, and x for the rest.
 """
 
 import re
@@ -65,13 +65,10 @@ _WEEKDAY_BEFORE = re.compile(r"(w)(?:-k)?[., k]{1,5}$")
 _WEEKDAY_AFTER = re.compile(r"[., k(\uff08]{1,4}(w)")
 _YEAR_AFTER = re.compile(r"(?: [kxz])? (4)")
 _EMBEDDED = {"Ymd": 8, "ymd": 6, "dmy": 6}
-_RANGES = dict(
-    zip(
-        "YGymdjVuHIMS",
-        [(1, 9999), (1, 9999), (0, 99), (1, 12), (1, 31), (1, 366), (1, 53), (1, 7), (0, 23), (1, 12), (0, 59), (0, 59)],
-        strict=True,
-    )
-)  # fmt: skip
+_RANGES = {
+    "Y": (1, 9999), "G": (1, 9999), "y": (0, 99), "m": (1, 12), "d": (1, 31), "j": (1, 366),
+    "V": (1, 53), "u": (1, 7), "H": (0, 23), "I": (1, 12), "M": (0, 59), "S": (0, 59),
+}  # fmt: skip
 _LIKELY_YEARS = 1700, 2200  # for digits that only this marks as a date
 _TRIED_FIRST = 12
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import compress, starmap
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -73,6 +75,11 @@ class Spelling:
     @cached_property
     def _plain(self) -> dict[int, str]:
         return {ord(self.point): ".", 0x2212: "-"} | {ord(mark): "" for mark in self.mark}
+
+
+_Fit = tuple[Spelling, bool, int]
+"""A spelling, whether every example keeps to it, and the most digits if those are what is fixed."""
+_FITTED: WeakKeyDictionary[Slot, _Fit | None] = WeakKeyDictionary()
 
 
 class Number(Piece):
@@ -158,31 +165,37 @@ class Number(Piece):
 
 def number_in(index: int, slot: Slot) -> Number | None:
     """None if the slot holds anything else, or digits that only a code can keep."""
-    used = set("".join(slot.counts))
+    if slot not in _FITTED:
+        _FITTED[slot] = _fitted(slot)
+    return Number(index, *fitted) if (fitted := _FITTED[slot]) else None
+
+
+def _fitted(slot: Slot) -> _Fit | None:
+    used, distinct = set("".join(slot.counts)), list(slot.counts)
     styles = [(point, mark) for point, marks in NUMBER_STYLES for mark in marks if mark in used]
-    for point, mark in [(".", ""), *styles[:1], (",", ""), *styles[1:]]:
-        texts = list(slot.counts)
-        values = Spelling(point, mark).read(texts)
-        texts = [text for text, value in zip(texts, values, strict=True) if value == value]
-        if texts and len(slot.texts) - sum(map(slot.counts.__getitem__, texts)) <= slot.tolerance:
-            return _number(index, slot, texts, Spelling(point, mark))
+    for style in starmap(Spelling, [(".", ""), *styles[:1], (",", ""), *styles[1:]]):
+        values = style.read(distinct)
+        odd = sum(slot.counts[distinct[at]] for at in np.flatnonzero(np.isnan(values)))
+        if odd <= slot.tolerance and odd < len(slot.texts):
+            texts = list(compress(distinct, values == values))
+            return _in_style(slot, texts, values[values == values].tolist(), style)
     return None
 
 
-def _number(index: int, slot: Slot, texts: list[str], style: Spelling) -> Number | None:
-    values = style.read(texts).tolist()
-    plain = [text.translate(style._plain).lstrip("+-") for text in texts]
-    notations = {
-        (len(m[1]), m[2]) if (m := re.fullmatch(r"\d\.(\d+)([eE]).*", t)) else None for t in plain
-    }
-    if exponents := any("e" in text.lower() for text in plain):
+def _in_style(slot: Slot, texts: list[str], values: list[float], style: Spelling) -> _Fit | None:
+    plain = re.sub("(?m)^[-+]", "", "\n".join(texts).translate(style._plain)).split("\n")
+    matches = (
+        re.fullmatch(r"\d\.(\d+)([eE]).*", text) for text in plain if "e" in plain[0].lower()
+    )
+    notations = {match and (len(match[1]), match[2]) for match in matches}
+    if exponents := "e" in "".join(plain).lower():
         plain = [np.format_float_positional(abs(value), trim="-") for value in values]
     wholes, _, decimals = zip(*(text.partition(".") for text in plain), strict=True)
     places, longest = sorted(map(len, decimals)), max(map(len, wholes))
     fewest, most = places[0], places[-1]
     if len(notations) == 1 and (notation := notations.pop()):
         scientific = replace(style, most=most + notation[0], exponent=".{}{}".format(*notation))
-        return Number(index, scientific, strict=False, digits=notation[0] + 1)
+        return scientific, False, notation[0] + 1
     if longest > EXACT_DIGITS:
         return None
     spelling = replace(
@@ -202,7 +215,7 @@ def _number(index: int, slot: Slot, texts: list[str], style: Spelling) -> Number
         return None
     digits = max(len(text.replace(".", "").lstrip("0")) for text in plain)
     floating = not spelling.rounded or (fewest < most and 6 <= digits < longest + most)
-    return Number(index, spelling, strict, digits * floating)
+    return spelling, strict, digits * floating
 
 
 def _digits(values: Array, below: float, size: int) -> Array:

@@ -14,7 +14,7 @@ _RUNS = {"a": "[ap]+", "9": "[9n]+"}
 _SHORTEST_NUMBER = 4  # digits in a row, within a code
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Slot:
     pattern: str
     """What it takes of a marked mask."""

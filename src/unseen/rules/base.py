@@ -32,7 +32,7 @@ class Rule(ABC):
 
     @abstractmethod
     def holds(self, records: Records) -> Array:
-        """For each record. One that lacks a field of the rule is outside its scope, and obeys it."""
+        """For each record. One that lacks a field of the rule is out of scope, and obeys it."""
 
     @abstractmethod
     def __str__(self) -> str: ...
@@ -103,7 +103,7 @@ class Facts:
         return high - low
 
     def code(self, of: Field) -> Field:
-        """A view: the value's place among the d seen, or d for an unknown one, or d + 1 for none."""
+        """A view: a value's place among the d seen, d for an unknown one, d + 1 for none."""
         if of not in self._codes:
             seen = np.append(self.counts(of)[0], np.inf)
 

@@ -130,7 +130,7 @@ def _dates(facts: Facts, numbers: list[Field]) -> None:
         year = next(
             (one for one in [*years, None] if facts.judge(RealDate(one, month, day), 1)), None
         )
-        if year and len(facts.views) < 12:
+        if year and facts.span(month)[1] >= 10:
             name = f"{year.name}-{month.name}-{day.name}"
             date = Field(
                 name, Kind.DAY, day.column, show_day, sources=(year, month, day), compute=_days

@@ -79,7 +79,7 @@ def learn(facts: Facts) -> None:
 def _file(facts: Facts, rule: Seen, possible: int, share: float) -> None:
     if len(rule.allowed) >= possible or not rule.support:
         return
-    if is_complete(rule, possible, max(share, 1 / rule.support)):
+    if is_complete(rule, possible, share, lone=1):
         facts.active.append(rule)
     elif _missing(facts, rule) >= (3 if len(rule.fields) == 2 else 6) * (rule.lone + 1):
         facts.cautions.append(rule)
@@ -158,7 +158,8 @@ def _agreeing(
 def _agreement(facts: Facts, keys: Array, results: Array) -> Array:
     order = np.lexsort(keys.T)
     same = (keys[order[1:]] == keys[order[:-1]]).all(axis=1)
-    gaps = results[order[1:][same]] - results[order[:-1][same]]
+    pairs = np.flatnonzero(same)[:: 1 + same.sum() // SAMPLE]
+    gaps = results[order[pairs + 1]] - results[order[pairs]]
     differing, equal = (abs(gaps) > 0).sum(axis=0), (gaps == 0).sum(axis=0)
     return np.flatnonzero((differing <= 2 * facts.slack) & (equal >= _THIN_REPEATS + 4 * differing))
 

@@ -41,6 +41,7 @@ FAMILIES = (
 """Each has `learn(facts)`, and may build on what those before it found. Ranges come before all."""
 
 _EXTENDED_YEARS = 100
+_TRIAL = 200  # examples
 
 
 class Model:
@@ -97,6 +98,18 @@ class Model:
         for _, rows in self.broken(table, soft):
             allowed &= ~rows
         return allowed
+
+    def in_formulas(self, fields: set[Field]) -> set[Field]:
+        """Those that a formula ties to other fields, as far as the first examples tell."""
+        records = self.facts.records
+        trial = Facts(
+            self.schema, records.rows(np.arange(min(records.count, _TRIAL))), self.facts.tolerance
+        )
+        for family in ranges, sums, products:
+            family.learn(trial)
+        return {
+            one for rule in trial.active if not rule.bases <= fields for one in rule.bases & fields
+        }
 
     def density(self, one: Field) -> float:
         """The share of its range that the examples fill."""

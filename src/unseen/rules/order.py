@@ -76,7 +76,8 @@ class Gap(Rule):
             sign = "+" if self.low > 0 else "-"
             return f"{later} = {earlier}" + f" {sign} {abs(self.low):.12g}{unit}" * bool(self.low)
         if self.values is not None and len(self.values) <= 6:
-            return f"{later} - {earlier} is {listed_plainly([f'{v:.12g}' for v in self.values], 'or')}{unit}"
+            values = listed_plainly([f"{value:.12g}" for value in self.values], "or")
+            return f"{later} - {earlier} is {values}{unit}"
         return f"{later} - {earlier} is {self.low:.12g} to {self.high:.12g}{unit}"
 
 

@@ -23,7 +23,7 @@ _ROOMY = 10_000  # values; a shorter run of digits may be an area code or the li
 
 @dataclass(frozen=True)
 class Step:
-    """`outputs` are brought up to date after a change to `inputs`, by a rule or by keeping a gap."""
+    """After a change to `inputs`, a formula or the keeping of a gap updates `outputs`."""
 
     outputs: frozenset[Field]
     inputs: frozenset[Field]

@@ -96,7 +96,7 @@ def learn(facts: Facts) -> None:
 
 
 def _solve_otherwise(facts: Facts, total: Sum) -> None:
-    """The result of a sum has turned out to be a product, so the sum is for another of its fields."""
+    """The result of a sum is a product too, so the sum must compute another of its fields."""
     whole = [one for one, factor in total.terms.items() if abs(factor) == 1 and not one.is_view]
     if whole and not total.slack and not np.isfinite(total.bounds).any():
         facts.active[facts.active.index(total)] = total.solved_for(max(whole, key=facts.width))

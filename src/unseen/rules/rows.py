@@ -1,7 +1,7 @@
 """The rules of a table, and its keys."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -17,6 +17,7 @@ from unseen.records.numbers import Number
 from unseen.records.pieces import Texts, Words
 from unseen.records.schema import Schema
 from unseen.rules import notable
+from unseen.rules.base import SAMPLE
 from unseen.rules.model import Model
 from unseen.rules.notable import Statement
 from unseen.text_table import OPAQUE, TextTable
@@ -24,6 +25,7 @@ from unseen.text_table import OPAQUE, TextTable
 _KEY_SUPPORT = 20
 _COLLISIONS = 4  # that chance would have made, from which being unique is no accident
 _DENSE, _DENSE_DATES = 0.9, 0.65  # working days fill five sevenths of their range
+_SAMPLED = 0.25  # of a counter's range, which a sample of its rows may fill
 _MOST_PAIR_KEYS = 2
 _MANY_WORDS = 30
 
@@ -74,6 +76,11 @@ class RowRules:
         ]
         keyed = [key.columns[0] for key in self.keys]
         self.keys += _pair_keys([column for column in free if column not in keyed], cells)
+        counters = {key.counter for key in self.keys if key.counter}
+        computed = self.model.in_formulas(counters) if counters else set()
+        self.keys = [
+            replace(key, counter=None) if key.counter in computed else key for key in self.keys
+        ]
         self.counters = [key.counter for key in self.keys if key.counter]
         self.model.learn(self.counters)
 
@@ -149,7 +156,11 @@ class RowRules:
         density = self.model.density(one)
         if one.kind is not Kind.NUMBER:
             return density >= _DENSE_DATES and self.model.facts.distinct(one) >= 5
-        return density >= _DENSE or density * self.model.facts.distinct(one) >= 2 * _COLLISIONS
+        # Replay keeps a column unique, so only its density can show that chance did not.
+        sampled = (
+            density >= _SAMPLED and density * self.model.facts.distinct(one) >= 2 * _COLLISIONS
+        )
+        return density >= _DENSE or sampled
 
 
 def _pair_keys(columns: Sequence[Column], cells: Sequence[Texts]) -> list[Key]:
@@ -163,18 +174,14 @@ def _pair_keys(columns: Sequence[Column], cells: Sequence[Texts]) -> list[Key]:
                 [numbers.setdefault(c, len(numbers)) for c in cells[column.index]]
             )
     count, found = len(cells[0]), []
-    alike = {
-        at: (np.bincount(own) * (np.bincount(own) - 1.0)).sum() / count**2
-        for at, own in codes.items()
-    }
+    tallies = {at: np.bincount(own) for at, own in codes.items()}
+    alike = {at: (tally * (tally - 1.0)).sum() / count**2 for at, tally in tallies.items()}
     for one, other in combinations([column for column in columns if column.index in codes], 2):
         collisions = count**2 / 2 * alike[one.index] * alike[other.index]
         pairs = (
-            codes[one.index] * count + codes[other.index] if collisions >= _COLLISIONS / 2 else None
+            codes[one.index][:rows] * count + codes[other.index][:rows] for rows in (SAMPLE, None)
         )
-        if pairs is not None and all(
-            len(np.unique(some)) == len(some) for some in (pairs[:2000], pairs)
-        ):
+        if collisions >= _COLLISIONS / 2 and all(np.diff(np.sort(some)).all() for some in pairs):
             found.append((collisions, Key((one, other), by_chance=collisions < 2 * _COLLISIONS)))
     return [key for _, key in sorted(found, key=lambda pair: -pair[0])[:_MOST_PAIR_KEYS]]
 

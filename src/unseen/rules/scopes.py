@@ -146,7 +146,17 @@ def _scoped(facts: Facts, category: Field, one: Field, order: Array, settled: bo
 def _steps(facts: Facts, one: Field, values: Array, firsts: Array, supports: Array) -> Array:
     """For each category, its own step where that is coarser than the field's, and else the unit."""
     steps, overall = np.full(len(supports), one.unit), facts.domains[one].step
-    if overall and not facts.tolerance and (filled := np.flatnonzero(supports)).size:
+    # Mostly a few values of each category show that it has only the field's own step.
+    ends = (firsts + supports - 1)[supports > 0]
+    filled, few = np.flatnonzero(supports), np.linspace(firsts[supports > 0], ends, 12).astype(int)
+    offsets = (
+        np.round((values[few] - values[few[0]]) / one.unit).astype(np.int64) if overall else few
+    )
+    if (
+        overall
+        and not facts.tolerance
+        and (np.gcd.reduce(offsets) != round(overall / one.unit)).any()
+    ):
         gaps = np.round(np.diff(values, prepend=0) / one.unit).astype(np.int64)
         gaps = gaps[: firsts[filled[-1]] + supports[filled[-1]]]
         gaps[firsts[filled]] = 0

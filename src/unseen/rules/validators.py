@@ -163,7 +163,7 @@ def _fitting(part: Part, texts: list[str], slack: int) -> Iterator[tuple[Part, s
 
 
 def _calculators(module: ModuleType, examples: list[str]) -> Iterator[Callable[[str], str]]:
-    """Modules differ in what their function takes and where its result goes. Examples tell which."""
+    """Modules differ in what their function takes and where its result goes. Examples tell."""
     names = sorted(name for name in vars(module) if re.search("calc.*check", name))
     for name, cut in product(names, (0, 1, 2)):
         function = getattr(module, name)

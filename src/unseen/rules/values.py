@@ -35,13 +35,15 @@ class ValueRules:
     def __init__(self, examples: Sequence[str], tolerance: int, extend: bool) -> None:
         if (longest := max(map(len, examples), default=0)) > MAX_SPLIT_LENGTH:
             raise TooLarge(
-                f"an example has {longest:,} characters, and the limit for rules is {MAX_SPLIT_LENGTH:,}"
+                f"an example has {longest:,} characters, and the limit for rules is "
+                f"{MAX_SPLIT_LENGTH:,}"
             )
         self.examples, self._splitter = examples, splitter_for(examples)
         groups = self._splitter.groups(examples) if self._splitter else {}
         if sum(len(places) > 1 for places, _ in groups.values()) > MAX_LAYOUTS:
             raise TooLarge(
-                f"the examples have {len(groups):,} layouts, and the limit for rules is {MAX_LAYOUTS:,}"
+                f"the examples have {len(groups):,} layouts, and the limit for rules is "
+                f"{MAX_LAYOUTS:,}"
             )
         self.models: dict[str, Model] = {}
         self._places: dict[str, list[int]] = {}

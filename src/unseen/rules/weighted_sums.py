@@ -154,7 +154,7 @@ def _fit(facts: Facts, column: Column, number: int, chars: Array) -> None:
 
 
 def _null_spaces(chars: Array) -> list[tuple[int, Array]]:
-    """For each prime, a column of weights for each sum over several places, the last its constant."""
+    """For each prime, a column for each sum over several places: weights, then a constant."""
     features = _FEATURES.take(chars, axis=0, mode="clip").reshape(len(chars), -1)
     varying = np.flatnonzero(np.ptp(features, axis=0))
     places = varying // _FEATURES.shape[1]

@@ -111,10 +111,10 @@ def learn(facts: Facts) -> None:
                 _code(facts, piece)
 
 
-def is_complete(rule: Seen, possible: float, share: float = 0.01) -> bool:
+def is_complete(rule: Seen, possible: float, share: float = 0.01, lone: int = 0) -> bool:
     """Whether values repeat so often, and so few came just once, that a new one is unlikely."""
     often = repeat_often(rule.support, len(rule.allowed), possible)
-    return often and rule.lone <= share * rule.support
+    return often and rule.lone <= max(lone, share * rule.support)
 
 
 def _single(facts: Facts, one: Field) -> None:
@@ -183,9 +183,9 @@ def _code(facts: Facts, code: Code) -> None:
         {*kind} for kind in ([KINDS_OF_CHAR[0], *hexadecimal] if hexadecimal else KINDS_OF_CHAR)
     ]
     kinds.append({char for char in used if not char.isalnum()})
-    if repeat_often(counts.sum(), len(used), sum(len(kind) for kind in kinds if kind & used)):
-        kinds = [kind & used for kind in kinds]
-    allowed = [_at_place(facts, char, kinds) for char in code.chars]
+    kinds = [kind for kind in kinds if kind & used]
+    settled = repeat_often(counts.sum(), len(used), sum(map(len, kinds)))
+    allowed = [_at_place(facts, char, kinds, used if settled else None) for char in code.chars]
     facts.domains.update(
         {char: Domain(values=own) for char, own in zip(code.chars, allowed, strict=True)}
     )
@@ -205,7 +205,9 @@ def _code(facts: Facts, code: Code) -> None:
             facts.cautions.append(rule)
 
 
-def _at_place(facts: Facts, char: Field, kinds: list[set[str]]) -> list[float]:
+def _at_place(
+    facts: Facts, char: Field, kinds: list[set[str]], only: set[str] | None
+) -> list[float]:
     values, counts = facts.counts(char)
     tally = dict(zip(map(chr, values.astype(int)), counts, strict=True))
     support, seen = counts.sum(), {one for one, count in tally.items() if count > facts.tolerance}
@@ -217,4 +219,4 @@ def _at_place(facts: Facts, char: Field, kinds: list[set[str]]) -> list[float]:
         wide = everything
     constant = len(tally) == 1 and support >= _CONSTANT_SUPPORT
     narrow = constant or repeat_often(support, len(seen), len(wide))
-    return sorted(map(float, map(ord, seen if narrow else wide)))
+    return sorted(map(float, map(ord, seen if narrow else wide & (only or wide))))

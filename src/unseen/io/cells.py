@@ -50,6 +50,12 @@ class Cells:
             and not self._zone
             and all(isinstance(one, datetime) and one.time() == time() for one in moments)
         )
+        # A float forgets its last zeros: beside 0.25 and 0.75, a new 0.50 comes back as 0.5.
+        decimals = (repr(float(one)) for one in values if isinstance(one, float))
+        self._places = min(
+            (len(text.partition(".")[2]) for text in decimals if "." in text and "e" not in text),
+            default=0,
+        ) * (not self._mixed)
         self.texts = [self.text(value, remember=True) for value in values]
 
     def text(self, value: Any, remember: bool = False) -> str:
@@ -95,6 +101,9 @@ class Cells:
             return repr(value.total_seconds())
         if isinstance(value, bool):
             return str(value).lower()
+        whole, point, decimals = str(value).partition(".")
+        if isinstance(value, float) and decimals.isdigit():
+            return whole + point + decimals.ljust(self._places, "0")
         return f"{value:f}" if isinstance(value, Decimal) else str(value)
 
 

@@ -31,6 +31,9 @@ class Seen(Rule):
             self.allowed, self.counts = np.flatnonzero(counts), counts[counts > 0]
         else:
             self.allowed, self.counts = np.unique(keys, return_counts=True)
+        self.distinct = len(self.allowed)
+        """The combinations seen, with those that tolerance sets aside."""
+        self._tolerance = facts.tolerance
         kept = self.counts > (facts.tolerance if least is None else least)
         self.allowed, self.counts = self.allowed[kept], self.counts[kept]
         self.support = len(keys)
@@ -39,8 +42,9 @@ class Seen(Rule):
 
     @property
     def lone(self) -> int:
-        """The combinations seen once, whose share estimates that of those not yet seen."""
-        return int((self.counts == 1).sum())
+        """The examples of rare combinations, whose share estimates that of those not yet seen."""
+        set_aside = self.support - self.counts.sum()
+        return int((self.counts == 1).sum() + max(set_aside - self._tolerance, 0))
 
     def keys(self, records: Records) -> Array:
         keys = records[self._codes[0]]
@@ -113,7 +117,7 @@ def learn(facts: Facts) -> None:
 
 def is_complete(rule: Seen, possible: float, share: float = 0.01, lone: int = 0) -> bool:
     """Whether values repeat so often, and so few came just once, that a new one is unlikely."""
-    often = repeat_often(rule.support, len(rule.allowed), possible)
+    often = repeat_often(rule.support, rule.distinct, possible)
     return often and rule.lone <= max(lone, share * rule.support)
 
 
@@ -201,7 +205,7 @@ def _code(facts: Facts, code: Code) -> None:
         if is_complete(rule, possible):
             rule.soft = True
             facts.active.append(rule)
-        elif repeat_often(rule.support, len(rule.allowed), possible):
+        elif repeat_often(rule.support, rule.distinct, possible):
             facts.cautions.append(rule)
 
 

@@ -56,7 +56,8 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[generate, guard, explain, analyze, stream, check, play, demo],
     epilog=examples(
-        "unseen generate ids.txt",
+        "unseen explain orders.csv",
+        "unseen generate orders.csv -n 1000 -o more.csv",
         "unseen generate ids.txt -f formats.csv -n 1000",
         r"echo ORD-004217 | unseen explain - -e 'ORD-\d{6}' -e '[A-Z]+-\d+'",
         "unseen demo burn-in",
@@ -66,10 +67,10 @@ class _Commands(click.Group):
 )
 @click.version_option(__version__, prog_name="unseen", message="%(prog)s %(version)s")
 def main() -> None:
-    """Make new, certainly valid values from examples, even when earlier output is among them.
+    """Make new rows and values from examples, even when earlier output is among them.
 
-    The values fit every format that the examples leave possible, among the built-in formats or
-    in a catalogue of your own.
+    They obey every rule that the examples show, or fit every format that the examples leave
+    possible in a catalogue of your own.
     """
     # A large catalogue is many small objects that all stay in use. With the default settings the
     # garbage collector would spend as long on them as reading the catalogue takes.

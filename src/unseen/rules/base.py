@@ -139,6 +139,11 @@ class Facts:
             if self.distinct(one) <= MOST_CATEGORIES
         ]
 
+    @cached_property
+    def first(self) -> Records:
+        """What the first examples rule out, the others cannot bring back."""
+        return self.records.rows(np.arange(min(self.records.count, SAMPLE)))
+
     def sample(self, fields: Sequence[Field], rows: int = SAMPLE) -> Array:
         """A column for each field."""
         return np.stack([self.records[one][:rows] for one in fields], axis=1)

@@ -127,7 +127,8 @@ def _lookups(facts: Facts, categories: list[Field]) -> set[tuple[Field, ...]]:
         if keys[1:] and (keys in fixed or keys[::-1] in fixed or not apart(*keys)):
             continue
         for result in _agreeing(facts, keys, choices[len(keys)], samples[len(keys)]):
-            if apart(*keys, result) and fixed.isdisjoint((key, result) for key in keys):
+            new = apart(*keys, result) and fixed.isdisjoint((key, result) for key in keys)
+            if new and _conflicts(facts, keys, result) <= facts.slack:
                 rule = Lookup(facts, keys, result)
                 repeats, distinct = rule.support - len(rule.allowed), len(rule.allowed)
                 varied = len({*rule.combinations()[-1]}) > len(keys)
@@ -142,6 +143,12 @@ def _lookups(facts: Facts, categories: list[Field]) -> set[tuple[Field, ...]]:
                 ):
                     fixed.update([(*keys, result)] * (rule in facts.active[-1:]))
     return fixed
+
+
+def _conflicts(facts: Facts, keys: Sequence[Field], result: Field) -> int:
+    """At least so many examples break a lookup. A sample misses them if the result is rare."""
+    combinations = Seen(facts, [*keys, result], least=0).allowed
+    return int((np.diff(combinations // facts.code(result).size) == 0).sum())
 
 
 def _agreeing(

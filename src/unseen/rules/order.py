@@ -168,6 +168,8 @@ def _ordered(facts: Facts, small: Field, large: Field) -> bool:
     if facts.span(small)[1] < facts.span(large)[0]:
         return True  # their ranges say so already
     rule = AtMost([small], large)
+    if (rule.room(facts.first) < 0).sum() > facts.slack:
+        return False
     room = rule.room(facts.records)
     if (room < 0).sum() > facts.slack or not (room > 0).any():
         return False
@@ -177,6 +179,11 @@ def _ordered(facts: Facts, small: Field, large: Field) -> bool:
 
 def _gap(facts: Facts, later: Field, earlier: Field, widest: float | None = None) -> None:
     rule = Gap(later, earlier, 0, 0)
+    if widest is None:
+        widest = _NARROW * max(facts.width(later), facts.width(earlier))
+    low, high = hull(rule.gaps(facts.first), facts.slack)
+    if high > low + widest:
+        return
     gaps = rule.gaps(facts.records)
     low, high = hull(gaps, facts.slack)
     if low == high:  # but for a few examples, perhaps
@@ -184,8 +191,6 @@ def _gap(facts: Facts, later: Field, earlier: Field, widest: float | None = None
         if facts.judge(rule, _EQUAL_SUPPORT) and rule in facts.active[-1:] + facts.cautions[-1:]:
             return
     low, high = hull(gaps, facts.tolerance)
-    if widest is None:
-        widest = _NARROW * max(facts.width(later), facts.width(earlier))
     if not low < high <= low + widest:
         return
     values, counts = np.unique(gaps[present(gaps)], return_counts=True)

@@ -10,7 +10,7 @@ from unseen.rules.ranges import off_step
 
 SUPPORT = 10  # examples in a category, and examples of others beyond its bound
 _MARGIN = 8  # how many times the usual gap between its examples a bound must cut off
-_MOST_VALUES = 200
+_MOST_VALUES = 200  # so a code fits a byte
 _CHANCE = 1e-4
 _SHOWN = 5
 
@@ -80,23 +80,27 @@ def learn(facts: Facts) -> None:
         if facts.distinct(one) <= min(_MOST_VALUES / 2, facts.records.count / 2)
     )
     listed = set(facts.categories)
+    codes = {one: facts.records[facts.code(one)].astype(np.uint8) for one in categories}
     for one in facts.quantities:
         if not one.is_view:
             order = np.argsort(facts.records[one], kind="stable")[
                 : present(facts.records[one]).sum()
             ]
+            ranked = facts.records[one][order]
             for category in categories:
                 if apart(category, one):
-                    _scoped(facts, category, one, order, settled=category in listed)
+                    own = codes[category].take(order)
+                    _scoped(facts, category, one, ranked, own, settled=category in listed)
 
 
-def _scoped(facts: Facts, category: Field, one: Field, order: Array, settled: bool) -> None:
-    """`order` has the rows in which the quantity is present, by its value.
+def _scoped(
+    facts: Facts, category: Field, one: Field, ranked: Array, codes: Array, settled: bool
+) -> None:
+    """`ranked` has the values of the quantity in order, and `codes` the category of each.
 
     Only a category that is `settled`, and so takes no new value, can have an active rule.
     """
-    code, ranked, tolerance = facts.code(category), facts.records[one][order], facts.tolerance
-    codes = facts.records[code][order].astype(np.int16)
+    code, tolerance = facts.code(category), facts.tolerance
     values, supports = (
         ranked[np.argsort(codes, kind="stable")],
         np.bincount(codes, minlength=code.size),

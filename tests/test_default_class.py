@@ -12,6 +12,7 @@ from support import fits, run
 from unseen import BudgetExceeded, Catalogue, Checks, Exhausted, Union, UnseenError, generate
 from unseen.advice.guess import guessed_pattern
 
+OTHERS = ["--window", 2]  # which selects shapes, common and checks
 SKU = r"(TSH|JNS|SOCK)-\d{4}-(S|M|XL)"
 
 
@@ -82,10 +83,12 @@ def test_with_no_options_all_values_are_valid_and_new(name):
     assert fits("unseen: recognised .*; assuming that the true format .*\n", result.err)
 
 
-def test_explain_says_that_a_validator_makes_sizes_a_bound():
-    answer = json.loads(run("explain", "-", "--json", stdin=lines(column("IBANs"))).out)
-    assert (answer["candidates"], answer["exact"]) == (["shapes", "IBAN"], False)
-    assert all(fits(answer["pattern"], value) for value in generate(column("IBANs"), n=20))
+@pytest.mark.parametrize(("formats", "candidates"), [([], ["rules"]), (OTHERS, ["shapes", "IBAN"])])
+def test_explain_says_that_a_validator_makes_sizes_a_bound(formats, candidates):
+    answer = json.loads(run("explain", "-", "--json", *formats, stdin=lines(column("IBANs"))).out)
+    assert (answer["candidates"], answer["exact"]) == (candidates, False)
+    new = run("generate", "-", "-n", 20, *formats, stdin=lines(column("IBANs"))).lines
+    assert sum(bool(fits(answer["pattern"], value)) for value in new) == 20
     assert "at most" in run("explain", "-", stdin=lines(column("IBANs"))).out
 
 
@@ -101,11 +104,11 @@ def test_explain_and_analyze_on_shapes():
     [
         ([f"INV-2024-{n:06}" for n in (17, 342, 905, 1288, 7461)], ["--window", "-e"]),
         (range(1, 1001), ["--window", "-f", "-e"]),
-        (["it's $(x) 1", "it's $(x) 222"], ["--window", "-e"]),
+        (["it's $(x) 010", "it's $(x) 222"], ["--window", "-e"]),
     ],
 )
 def test_a_shortage_offers_options_that_work_when_pasted(examples, remedies):
-    result = run("generate", "-", "-n", 100, stdin=lines(examples))
+    result = run("generate", "-", "-n", 100, *OTHERS, stdin=lines(examples))
     assert (result.status, result.out) == (1, "")
     offers = re.findall(r"^  (-.*?)   *(.*)", result.err, re.MULTILINE)
     assert [words.split()[0] for words, _ in offers] == remedies
@@ -175,16 +178,20 @@ def test_tolerance_sets_it_aside():
     assert (refused.status, "--tolerate 1" in refused.err) == (2, True)
 
 
-def test_a_typo_that_rules_out_a_validator():
+@pytest.mark.parametrize(
+    ("formats", "rule", "verdict"),
+    [([], "the value passes the Luhn", "breaks .*Luhn"), (OTHERS, "Luhn'", "is not in 'Luhn'")],
+)
+def test_a_typo_that_rules_out_a_validator(formats, rule, verdict):
     cards = column("cards", 500)
     cards[7] = cards[7][:-1] + str(9 - int(cards[7][-1]))
     assert (
-        f"line 8: '{cards[7]}' alone rules out 'Luhn'"
-        in run("explain", "-", stdin=lines(cards)).err
+        f"line 8: '{cards[7]}' alone rules out '{rule}"
+        in run("explain", "-", *formats, stdin=lines(cards)).err
     )
-    result = run("generate", "-", "-n", 100, "--tolerate", 1, stdin=lines(cards))
+    result = run("generate", "-", "-n", 100, "--tolerate", 1, *formats, stdin=lines(cards))
     assert sum(map(luhn, result.lines)) == 100
-    assert f":\n  line 8: '{cards[7]}' is not in 'Luhn'" in result.err
+    assert re.search(f":\n  line 8: '{cards[7]}' {verdict}", result.err)
 
 
 def test_built_ins_join_a_catalogue_that_uses_their_names(tmp_path):

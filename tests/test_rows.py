@@ -37,10 +37,17 @@ def order(rng, number):
     )
     tax, sent = cents(count * price * RATES[region] / 100), rng.random() < 0.7
     return {
-        "id": number, "placed": placed, "region": region, "count": count, "price": price,
-        "net": count * price, "tax": tax, "gross": count * price + tax, "state": "sent" if sent else "open",
+        "id": number,
+        "placed": placed,
+        "region": region,
+        "count": count,
+        "price": price,
+        "net": count * price,
+        "tax": tax,
+        "gross": count * price + tax,
+        "state": "sent" if sent else "open",
         "sent": placed + datetime.timedelta(rng.randint(0, 9)) if sent else None,
-    }  # fmt: skip
+    }
 
 
 def is_order(row):
@@ -56,10 +63,16 @@ def stay(rng, number):
     room, arrives, nights = rng.choice(list(BEDS)), day(rng), rng.randint(1, 14)
     adults = rng.randint(1, BEDS[room])
     return {
-        "year": arrives.year, "month": arrives.month, "day": arrives.day, "room": room, "adults": adults,
-        "children": rng.randint(0, BEDS[room] - adults), "nights": nights, "extra": max(nights - 7, 0),
+        "year": arrives.year,
+        "month": arrives.month,
+        "day": arrives.day,
+        "room": room,
+        "adults": adults,
+        "children": rng.randint(0, BEDS[room] - adults),
+        "nights": nights,
+        "extra": max(nights - 7, 0),
         "rate": rng.randint(50, 90) * BEDS[room],
-    }  # fmt: skip
+    }
 
 
 def is_stay(row):
@@ -76,10 +89,15 @@ def person(rng, number):
     given, family, born, joined = rng.choice(GIVEN), rng.choice(FAMILY), day(rng, 1980), day(rng)
     height, weight = rng.randint(150, 200), rng.randint(50, 120)
     return {
-        "name": f"{given} {family}", "mail": f"{given[0]}{family}{number}@example.org".lower(), "born": born,
-        "joined": joined, "age": years(born, joined), "height": height, "weight": weight,
+        "name": f"{given} {family}",
+        "mail": f"{given[0]}{family}{number}@example.org".lower(),
+        "born": born,
+        "joined": joined,
+        "age": years(born, joined),
+        "height": height,
+        "weight": weight,
         "bmi": round(weight / height**2 * 10_000, 1),
-    }  # fmt: skip
+    }
 
 
 def years(start, end):
@@ -314,11 +332,21 @@ def test_bad_arguments(arguments, message):
 def test_any_table_lies_in_its_closure_and_so_do_its_new_rows(seed):
     rng = Random(seed)
     kinds = [
-        lambda: rng.randint(-5, 40), lambda: round(rng.gauss(0, 100), 2), rng.random, lambda: day(rng),
-        lambda: rng.choice(GIVEN), lambda: rng.choice([None, 0, 1.5, 7]), lambda: rng.random() < 0.5,
-        lambda: rng.choice(["", "NA", "1B", "x y", "7"]), lambda: 3, lambda: None, lambda: [rng.randrange(3)],
-        lambda: f"{rng.randrange(10**6):06}", lambda: rng.getrandbits(70), lambda: {"a": rng.randrange(9)},
-    ]  # fmt: skip
+        lambda: rng.randint(-5, 40),
+        lambda: round(rng.gauss(0, 100), 2),
+        rng.random,
+        lambda: day(rng),
+        lambda: rng.choice(GIVEN),
+        lambda: rng.choice([None, 0, 1.5, 7]),
+        lambda: rng.random() < 0.5,
+        lambda: rng.choice(["", "NA", "1B", "x y", "7"]),
+        lambda: 3,
+        lambda: None,
+        lambda: [rng.randrange(3)],
+        lambda: f"{rng.randrange(10**6):06}",
+        lambda: rng.getrandbits(70),
+        lambda: {"a": rng.randrange(9)},
+    ]
     makers = rng.choices(kinds, k=rng.randint(2, 7))
     examples = [
         {f"c{at}": make() for at, make in enumerate(makers)}
@@ -334,7 +362,8 @@ def test_any_table_lies_in_its_closure_and_so_do_its_new_rows(seed):
 
 
 def test_a_new_float_may_end_in_zero():
-    examples = [{"a": at, "b": (10 * at + at % 9 + 1) / 100} for at in range(0, 900, 31)]
+    rng, cents = Random(0), [number for number in range(1000) if number % 10]
+    examples = [{"a": rng.randrange(9), "b": rng.choice(cents) / 100} for _ in range(60)]
     new = generate(examples, n=300)
     assert any(round(row["b"], 1) == row["b"] for row in new)
     assert list(unseen.guard(examples, new)) == new

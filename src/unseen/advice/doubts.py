@@ -65,7 +65,11 @@ def set_aside(examples: Examples[Item], found: Explanation[Item]) -> list[str]:
         return []
     lines = [f"set aside {counted(len(aside), 'example')} of {examples.source}:"]
     for value, place in examples.places(islice(aside, max(MOST_NAMED, found.tolerance))).items():
-        why = f"is not in {listed(aside[value], 3)}" if aside[value] else "is like too few others"
+        why = "is like too few others"
+        if aside[value]:
+            why = f"is not in {listed(aside[value], 3)}"
+        elif rules := found.findings.broken_by(value):
+            why = f"breaks {listed(rules, 1)}"
         lines.append(f"  {place}: {quoted(value)} {why}")
     if rest := len(aside) - len(lines) + 1:
         lines.append(f"  and {rest:,} more")

@@ -61,6 +61,10 @@ class Findings(Generic[Item]):
         """Among the examples that tolerance sets aside, those with more are named first."""
         return 0
 
+    def broken_by(self, example: Item) -> list[str]:
+        """The rules that keep it out of the closure, for a class that has any."""
+        return []
+
 
 def languages(candidates: Iterable[Candidate[Item]]) -> list[Language[Item]]:
     """Each once, however many names it has."""

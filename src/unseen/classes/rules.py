@@ -102,6 +102,9 @@ class RuleFindings(Findings[str]):
     def suspicion(self, example: str) -> float:
         return float(not self.learnt.allows([example], soft=False)[0])
 
+    def broken_by(self, example: str) -> list[str]:
+        return list(self.learnt.broken([example]))
+
     def _description(self) -> str:
         if not self._layouts:
             return "free text" if self.learnt.free_text else "no two examples of one layout"

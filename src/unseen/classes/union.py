@@ -109,6 +109,9 @@ class _Joined(Findings[Item]):
     def suspicion(self, example: Item) -> float:
         return sum(part.suspicion(example) for part in self.parts.values())
 
+    def broken_by(self, example: Item) -> list[str]:
+        return [rule for part in self.parts.values() for rule in part.broken_by(example)]
+
 
 def parts_of(formats: LanguageClass[Item]) -> list[LanguageClass[Item]]:
     return formats.classes if isinstance(formats, Union) else [formats]

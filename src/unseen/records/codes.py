@@ -58,7 +58,10 @@ class Code(Piece):
         lengths = domains[self.length].values or [0]
         size = f"{min(lengths):.0f} to " * (len(lengths) > 1)
         used = {code for char in self.chars for code in domains[char].values or ()}
-        return f"a code of {size}{counted(int(max(lengths)), 'character')} {_written(sorted(used))}"
+        longest, chars = int(max(lengths)), _written(sorted(used))
+        if chars == r"\d":
+            return f"a code of {size}{counted(longest, 'digit')}"
+        return f"a code of {size}{counted(longest, 'character')} from {chars}"
 
     def patterns(self, domains: Domains) -> list[str]:
         classes = [_written(domains[char].values or ()) for char in self.chars]

@@ -84,7 +84,11 @@ class ValueRules:
         found: dict[str, list[str]] = {}
         for model, places in self._sorted(texts):
             own = [texts[place] for place in places]
-            found |= {rule: list(compress(own, rows)) for rule, rows in model.broken([own])}
+            # A check's published name says more than the weighted sum that it implies.
+            breaches = model.breaches(
+                *model.schema.read([own]), notable.checks(model) + model.rules
+            )
+            found |= {rule: list(compress(own, rows)) for rule, rows in breaches}
         return found
 
     def resemble(self, texts: Texts) -> bool:

@@ -1,4 +1,4 @@
-"""Columns and tables that were written after the rules were tuned, and never tuned on.
+"""Columns and tables of our own. Only `PRACTICE` has had any say in what is learnt.
 
 All data is random. The makers and judges are model-written, in the forms of `../shared/benchmarks`.
 """
@@ -115,11 +115,50 @@ def ticket(r, number):
 
 
 Table, made, near, days, seen = tables.Table, tables.made, tables.near, tables.days, tables.seen
-TABLES = {
+PRACTICE = {
     "parcels": Table(made(parcel), [near("litres", "length * width * height / 1000.0", 1e-6), "(state = 'lost') = (arrived is null)", "arrived > sent", f"service != 'express' or (kilos <= 5 and ifnull({days('arrived', 'sent')}, 1) <= 2)", "service != 'freight' or kilos >= 30"], "code"),
     "meters": Table(made(meter), ["after = before + used", near("energy", "used * case tariff when 'day' then 0.31 when 'night' then 0.19 else 0.345 end", 0.00501), near("bill", "energy + standing", 1e-6)], "reading"),
     "seasons": Table(made(season), ["won + drawn + lost = played", "points = 3 * won + drawn", "difference = scored - conceded", "scored >= won"]),
     "tickets": Table(made(ticket), [f"round(24 * {days('due', 'opened')}) = case level when 1 then 4 when 2 then 8 when 3 then 24 else 72 end", "closed > opened", "(late = 'True') = (closed > due)", seen("team", "floor")], "id"),
-    "air quality": Table(tables.real("datasets", "airquality"), [tables.calendar("1973", "Month", "Day")], "Month Day"),
     "cars": Table(tables.real("openintro", "epa2021", "mfr_name division engine_displacement no_cylinders city_mpg hwy_mpg comb_mpg drive_sys drive_desc"), [seen("mfr_name", "division"), seen("drive_sys", "drive_desc"), "comb_mpg between min(city_mpg, hwy_mpg) and max(city_mpg, hwy_mpg)"]),
+}  # fmt: skip
+
+
+def payslip(r, number):
+    grade = r.choice(["junior", "senior", "lead"])
+    rate = r.randint(*{"junior": (18, 25), "senior": (26, 40), "lead": (41, 60)}[grade])
+    hours, extra = r.randint(80, 160), r.choice([0, 0, r.randint(1, 20)])
+    gross = cents(rate * (hours + Decimal("1.5") * extra))
+    pension = cents(gross * Decimal("0.05"))
+    return dict(slip=f"P{number:05}", grade=grade, rate=rate, hours=hours, extra=extra, gross=gross, pension=pension, net=gross - pension)  # fmt: skip
+
+
+def loan(r, number):
+    out, kind = date(2022, 1, 3) + timedelta(r.randrange(700)), r.choice(["book", "film", "map"])
+    due = out + timedelta({"book": 28, "film": 7, "map": 14}[kind])
+    back = out + timedelta(r.randint(0, 45))
+    late = max((back - due).days, 0)
+    return dict(loan=number, kind=kind, out=out, due=due, back=back, late=late, fine=cents(late * Decimal("0.25")))  # fmt: skip
+
+
+def exam(r, number):
+    right = r.randint(0, 40)
+    wrong, share = r.randint(0, 40 - right), right * 2.5
+    mark = "ABCF"[(share < 85) + (share < 70) + (share < 50)]
+    return dict(candidate=f"{r.choice(ANIMALS)[:2].upper()}{r.randrange(10**6):06}", right=right, wrong=wrong, skipped=40 - right - wrong, share=share, mark=mark, passed=mark != "F")  # fmt: skip
+
+
+def stock(r, number):
+    held, floor = r.randint(0, 400), r.choice([20, 50, 100])
+    reserved, cost = r.randint(0, held), cents(Decimal(r.randint(50, 9000)) / 100)
+    return dict(item=f"{r.randrange(16**8):08x}", held=held, reserved=reserved, free=held - reserved, floor=floor, reorder="yes" if held - reserved < floor else "no", cost=cost, worth=cost * held)  # fmt: skip
+
+
+TABLES = {
+    "payslips": Table(made(payslip), [near("gross", "rate * (hours + 1.5 * extra)", 1e-6), near("pension", "gross * 0.05", 0.00501), near("net", "gross - pension", 1e-6), "(grade = 'junior') = (rate <= 25)", "(grade = 'lead') = (rate > 40)"], "slip"),
+    "loans": Table(made(loan), [f"{days('due', 'out')} = case kind when 'book' then 28 when 'film' then 7 else 14 end", "back >= out", f"late = max({days('back', 'due')}, 0)", near("fine", "late * 0.25", 1e-6)], "loan"),
+    "exams": Table(made(exam), ['"right" + wrong + skipped = 40', 'share = 2.5 * "right"', "mark = substr('ABCF', 1 + (share < 85) + (share < 70) + (share < 50), 1)", "(passed = 'True') = (mark != 'F')"], "candidate"),
+    "stock": Table(made(stock), ["free = held - reserved", "free >= 0", "(reorder = 'yes') = (free < floor)", near("worth", "cost * held", 1e-6)], "item"),
+    "diamonds": Table(tables.real("ggplot2", "diamonds", "carat cut color price x y z"), ["z <= x + 4", "price > 0", "carat < 0.5 or x >= 4.5 or x = 0"]),
+    "midwest": Table(tables.real("ggplot2", "midwest", "PID state poptotal popwhite popblack popamerindian popasian popother popadults percwhite"), ["poptotal = popwhite + popblack + popamerindian + popasian + popother", "popadults <= poptotal", near("percwhite", "100.0 * popwhite / poptotal", 1e-5)], "PID"),
 }  # fmt: skip

@@ -9,7 +9,7 @@ import pandas as pd
 
 import unseen
 from benchmarks.measure import shared, table
-from benchmarks.tables import WANTED, by_sdv, ours
+from benchmarks.tables import COMPARED, WANTED, by_sdv, ours
 
 GENERATIONS = 20
 TABLES = "invoices", "bookings", "line_items", "storms"
@@ -26,7 +26,7 @@ def history(case, make):
     """The three measures in each generation. NaN where there were too few rows to tell."""
     judge = shared("tables")
     examples, rest = judge.split(case)
-    rest = rest[:20_000]
+    rest = rest[:COMPARED]
     everything, pool, obeyed = pd.concat([examples, rest]), examples, pd.Series(True, case.rules)
     for generation in range(GENERATIONS):
         new, valid, likeness = make(pool, generation), np.nan, np.nan

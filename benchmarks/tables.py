@@ -10,7 +10,7 @@ import unseen
 from benchmarks import fresh
 from benchmarks.measure import shared, table
 
-WANTED, HELD_OUT = 500, 1000
+WANTED, HELD_OUT, COMPARED = 500, 1000, 20_000
 SIZES = 100, 300, 1000
 
 
@@ -50,7 +50,7 @@ def as_spelt(rows, examples):
 def measured(case, size):
     judge = shared("tables")
     first, rest = judge.split(case)
-    examples, rest = first[:size], pd.concat([rest, first[size:]])
+    examples, rest = first[:size], pd.concat([first[size:], rest])[:COMPARED]
     new, others = ours(examples), rest[:HELD_OUT]
     found = judge.measures(case, examples, rest, new)
     found["valid"] *= len(new) / WANTED  # a row that is missing counts as an invalid one
@@ -61,7 +61,11 @@ def measured(case, size):
 def main():
     warnings.simplefilter("ignore")
     sets = [("tuned on", shared("tables").TABLES, size) for size in SIZES]
-    sets += [("reported", shared("reported").TABLES, 1000), ("fresh", fresh.TABLES, 1000)]
+    sets += [
+        ("reported", shared("reported").TABLES, 1000),
+        ("own, tuned on", fresh.PRACTICE, 1000),
+        ("fresh", fresh.TABLES, 1000),
+    ]
     row = table(
         "tables",
         "examples",

@@ -8,6 +8,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from random import Random
 
 import pytest
+from support import run
 
 import unseen
 from unseen import Exhausted, UnseenError, UnseenWarning, generate
@@ -367,3 +368,24 @@ def test_a_new_float_may_end_in_zero():
     new = generate(examples, n=300)
     assert any(round(row["b"], 1) == row["b"] for row in new)
     assert list(unseen.guard(examples, new)) == new
+
+
+def test_a_gap_for_each_category_and_a_value_between_two_others():
+    rng, terms = Random(0), {"cash": (0, 0), "card": (1, 3), "credit": (30, 60)}
+
+    def row():
+        way, sold, ends = rng.choice([*terms]), day(rng), rng.sample(range(500), 2)
+        paid = sold + datetime.timedelta(rng.randint(*terms[way]))
+        numbers = {"a": ends[0], "b": ends[1], "c": rng.randint(*sorted(ends))}
+        return {"way": way, "sold": sold, "paid": paid} | numbers
+
+    for new in generate([row() for _ in range(300)], n=300):
+        low, high = terms[new["way"]]
+        assert low <= (new["paid"] - new["sold"]).days <= high
+        assert min(new["a"], new["b"]) <= new["c"] <= max(new["a"], new["b"])
+
+
+def test_a_total_below_the_rows_is_named(tmp_path):
+    path = tmp_path / "sums.csv"
+    path.write_text("id,count\n" + "".join(f"A-{n},{n % 7}\n" for n in range(40)) + "Total,115\n")
+    assert "id has its usual layout, but for line 42" in run("explain", path).out

@@ -1,4 +1,4 @@
-"""Formulas and categories that turn on which of two quantities is the larger."""
+"""Formulas, bounds and categories that turn on which of two quantities is the larger."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -46,6 +46,19 @@ class Extreme(Rule):
         return f"{self.result.name} = {self.way.format(self.one.name, self.other.name)}"
 
 
+@dataclass(eq=False)
+class Between(Rule):
+    fields: tuple[Field, ...]
+    """The middle one, then the ends in either order."""
+
+    def holds(self, records: Records) -> Array:
+        middle, one, other = (records[field] for field in self.fields)
+        return ~((middle - one) * (middle - other) > 0)
+
+    def __str__(self) -> str:
+        return "{} lies between {} and {}".format(*(one.name for one in self.fields))
+
+
 class Outcome(Seen):
     def __str__(self) -> str:
         return f"{self.fields[0].name} fixes {self.fields[1].name}"
@@ -79,6 +92,13 @@ def learn(facts: Facts) -> None:
             for result in (quantities[index] for index in np.flatnonzero(agreeing)):
                 if apart(result, one, other):
                     facts.judge(Extreme(result, one, other, way), 2 * _SUPPORT)
+        beyond = (results - first[:, None]) * (results - second[:, None])
+        within = ((beyond > 0).sum(axis=0) <= facts.slack) & (
+            (beyond < 0).sum(axis=0) > 2 * _SUPPORT
+        )
+        for middle in (quantities[index] for index in np.flatnonzero(within)):
+            if apart(middle, one, other):
+                facts.judge(Between((middle, one, other)), 3 * _SUPPORT)
         for outcome, values in codes.items():
             above, below = (
                 {*values[side & present(values)]} for side in (first > second, first < second)

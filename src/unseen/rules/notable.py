@@ -7,9 +7,11 @@ import numpy as np
 
 from unseen.records.copies import Copy
 from unseen.records.fields import Array, Field, Kind, Records
+from unseen.records.layout import NEAR_MISS, NEAR_MISS_SUPPORT
 from unseen.rules.base import SAMPLE, Rule, TextRule
 from unseen.rules.calendar import ClockFace, RealDate
 from unseen.rules.dependencies import Lookup
+from unseen.rules.extremes import Between
 from unseen.rules.model import Model
 from unseen.rules.order import AtMost, Differ, Gap, Ratio
 from unseen.rules.plan import Plan
@@ -84,6 +86,13 @@ def near_misses(model: Model) -> dict[str, Array]:
         for text, odd in (near for layout in column.layouts.values() for near in layout.near_dates):
             places = [at for at, cell in enumerate(model.facts.records[column.text]) if cell in odd]
             found[f"{column.name or 'the value'} is {text}"] = model.readable[places]
+    for column in model.schema.columns:
+        forms, counts = model.facts.counts(column.form)
+        filled = forms < len(column.layouts)
+        rare = forms[filled & (counts <= NEAR_MISS)]
+        odd_rows = np.flatnonzero(np.isin(model.facts.records[column.form], rare))
+        if 0 < len(odd_rows) <= NEAR_MISS and counts[filled].sum() >= NEAR_MISS_SUPPORT:
+            found[f"{column.name} has its usual layout"] = model.readable[odd_rows]
     misses = [miss for miss in model.facts.near_misses if _surprises(model, miss[0])]
     covered: set[tuple[frozenset[Field], bytes]] = set()
     for rule, rows in sorted(misses, key=lambda miss: _priority(miss[0])):
@@ -152,7 +161,7 @@ def _priority(rule: Rule) -> tuple[int, int, float]:
             0,
             rule.high - rule.low,
         )
-    if isinstance(rule, AtMost):
+    if isinstance(rule, AtMost | Between):
         return 3, len(rule.fields), 0
     if isinstance(rule, Seen):
         return 5, len(rule.fields), len(rule.allowed)
@@ -222,6 +231,8 @@ def _is_calendar(model: Model, rule: Rule) -> bool:
 
 def _surprises(model: Model, rule: Rule) -> bool:
     """Whether so few examples would not break it by chance."""
+    if isinstance(rule, ClockFace):
+        return bool(np.nanmedian(model.facts.records[rule.field]) >= 100)
     if isinstance(rule, TextRule | RealDate | ClockFace):
         return not isinstance(rule, RealDate) or _is_calendar(model, rule)
     if all(one.kind is Kind.PART for one in rule.fields):

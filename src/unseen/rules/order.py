@@ -56,6 +56,17 @@ class Gap(Rule):
     def gaps(self, records: Records) -> Array:
         return np.round(records[self.later] - records[self.earlier], self.places)
 
+    def view(self) -> Field:
+        return Field(
+            f"{self.later.name} - {self.earlier.name}",
+            Kind.NUMBER,
+            self.later.column,
+            show=lambda gap: f"{gap:.12g}{_UNITS.get(self.later.kind, '')}",
+            places=self.places,
+            sources=self.fields,
+            compute=lambda later, earlier: np.round(later - earlier, self.places),
+        )
+
     def solved(self, records: Records) -> dict[Field, Array]:
         return {self.later: self.later.rounded(records[self.earlier] + self.low)}
 

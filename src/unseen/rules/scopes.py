@@ -1,17 +1,20 @@
-"""Dependencies: a quantity has a range, and a step, for each category. That covers cut-offs too."""
+"""Dependencies: a quantity or a gap has a range and a step for each category, as with cut-offs."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from unseen.records.fields import Array, Field, Kind, Records, present
+from unseen.records.pieces import Domain
 from unseen.rules.base import Facts, Rule, apart
+from unseen.rules.order import Gap
 from unseen.rules.ranges import off_step
 
 SUPPORT = 10  # examples in a category, and examples of others beyond its bound
 _MARGIN = 8  # how many times the usual gap between its examples a bound must cut off
 _MOST_VALUES = 200  # so a code fits a byte
 _CHANCE = 1e-4
+_MOST_GAPS = 12
 _SHOWN = 5
 
 
@@ -81,16 +84,14 @@ def learn(facts: Facts) -> None:
     )
     listed = set(facts.categories)
     codes = {one: facts.records[facts.code(one)].astype(np.uint8) for one in categories}
-    for one in facts.quantities:
-        if not one.is_view:
-            order = np.argsort(facts.records[one], kind="stable")[
-                : present(facts.records[one]).sum()
-            ]
-            ranked = facts.records[one][order]
-            for category in categories:
-                if apart(category, one):
-                    own = codes[category].take(order)
-                    _scoped(facts, category, one, ranked, own, settled=category in listed)
+    gaps = [rule.view() for rule in facts.active if isinstance(rule, Gap) and rule.low < rule.high]
+    for one in [*(one for one in facts.quantities if not one.is_view), *gaps[:_MOST_GAPS]]:
+        order = np.argsort(facts.records[one], kind="stable")[: present(facts.records[one]).sum()]
+        ranked = facts.records[one][order]
+        for category in categories:
+            if apart(category, one):
+                own = codes[category].take(order)
+                _scoped(facts, category, one, ranked, own, settled=category in listed)
 
 
 def _scoped(
@@ -149,7 +150,7 @@ def _scoped(
 
 def _steps(facts: Facts, one: Field, values: Array, firsts: Array, supports: Array) -> Array:
     """For each category, its own step where that is coarser than the field's, and else the unit."""
-    steps, overall = np.full(len(supports), one.unit), facts.domains[one].step
+    steps, overall = np.full(len(supports), one.unit), facts.domains.get(one, Domain()).step
     # Mostly a few values of each category show that it has only the field's own step.
     ends = (firsts + supports - 1)[supports > 0]
     filled, few = np.flatnonzero(supports), np.linspace(firsts[supports > 0], ends, 12).astype(int)

@@ -233,7 +233,7 @@ def _surprises(model: Model, rule: Rule) -> bool:
     """Whether so few examples would not break it by chance."""
     if isinstance(rule, ClockFace):
         return bool(np.nanmedian(model.facts.records[rule.field]) >= 100)
-    if isinstance(rule, TextRule | RealDate | ClockFace):
+    if isinstance(rule, TextRule | RealDate):
         return not isinstance(rule, RealDate) or _is_calendar(model, rule)
     if all(one.kind is Kind.PART for one in rule.fields):
         return False  # as the months of two dates often agree

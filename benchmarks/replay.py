@@ -12,7 +12,7 @@ from benchmarks.measure import shared, table
 from benchmarks.tables import COMPARED, WANTED, by_sdv, ours
 
 GENERATIONS = 20
-TABLES = "storms", "batting"  # without dates, which take SDV minutes as the input grows
+TABLES = "storms", "batting"
 MEASURES = "valid rows", "likeness", "true rules that the data obeys"
 COLOURS = {
     "unseen": "#0b62a4",

@@ -8,7 +8,7 @@ import numpy as np
 from unseen.records.copies import Copy
 from unseen.records.fields import Array, Field, Kind, Records
 from unseen.records.layout import NEAR_MISS, NEAR_MISS_SUPPORT
-from unseen.rules.base import SAMPLE, Rule, TextRule
+from unseen.rules.base import Rule, TextRule
 from unseen.rules.calendar import ClockFace, RealDate
 from unseen.rules.dependencies import Lookup
 from unseen.rules.extremes import Between
@@ -50,7 +50,7 @@ def relations(model: Model) -> list[Statement]:
         rule for rule in plan.formulas if rule in model.rules and not isinstance(rule, Lookup)
     ]
     kept: list[Rule] = [*formulas, *checks(model)]
-    records = facts.records.rows(np.arange(min(facts.records.count, SAMPLE)))
+    records = facts.first
     others = [
         rule
         for rule in model.rules
@@ -237,7 +237,7 @@ def _surprises(model: Model, rule: Rule) -> bool:
         return not isinstance(rule, RealDate) or _is_calendar(model, rule)
     if all(one.kind is Kind.PART for one in rule.fields):
         return False  # as the months of two dates often agree
-    records = model.facts.records.rows(np.arange(min(model.facts.records.count, SAMPLE)))
+    records = model.facts.first
     order = np.random.Generator(np.random.PCG64(0)).permutation(records.count)
     probe = records.changed({base: records[base][order] for base in rule.fields[-1].bases})
     return bool((~rule.holds(probe)).sum() >= max(0.3 * rule.scope(probe).sum(), 15))

@@ -148,7 +148,7 @@ def test_lines_are_those_of_the_file():
         ("a.txt", "007\n".encode("utf-16-le"), {}, "--encoding"),
         ("a.parquet", b"PAR1\x15\x04\x15\0", {}, "is a Parquet file"),
         ("a.db", b"SQLite format 3\0\x10\0", {"encoding": "latin-1"}, "is an SQLite database"),
-        ("a.csv.gz", gzip.compress(b"id"), {}, "is a compressed file"),
+        ("a.csv.gz", gzip.compress(b"id", mtime=0), {}, "is a compressed file"),
         ("a.txt", "007\n008\0\n", {}, "line 2: a NUL byte"),
         ("a.csv", "Account;12345;\n;;\nRef;Sum;Date\nR1;5;2024\n", {"column": "Account"}, "'Ref'"),
         ("a.csv", "id,n\nA1,2\n\nn,id,x\n3,A2,y\n,,\nid,z,y\n", {"column": "id"}, "lines . and 7"),

@@ -5,7 +5,7 @@ from support import ROOT
 
 PACKAGE = ROOT / "src" / "unseen"
 LAYERS = (
-    "messages errors budget text_table languages records rules classes issuing generators "
+    "messages errors budget text_table languages records rules classes issuing related generators "
     "advice game io api cli"
 )
 

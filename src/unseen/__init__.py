@@ -3,7 +3,7 @@
 from unseen.advice.explanation import Explanation
 from unseen.advice.remedies import Remedy
 from unseen.api.classes import load_catalogue
-from unseen.api.jobs import explain, generate, guard
+from unseen.api.jobs import explain, fill, generate, guard
 from unseen.classes.base import Hypotheses, LanguageClass
 from unseen.classes.catalogue import Catalogue
 from unseen.classes.checks import Checks
@@ -123,6 +123,7 @@ __all__ = [
     "common_formats",
     "default_class",
     "explain",
+    "fill",
     "generate",
     "guard",
     "load_catalogue",

@@ -1,7 +1,7 @@
 """Users' text and large numbers, as they appear in messages."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import MAX_EMAX, MAX_PREC, Decimal, localcontext
 
 
@@ -80,6 +80,16 @@ def cell(item: object) -> str:
     text = quoted(item)
     bare = isinstance(item, str) and item and item == item.strip(" '")
     return text[1:-1] if bare else text
+
+
+def sections(lines: Mapping[str, Sequence[str]]) -> str:
+    """Each title that has lines, with those indented below it."""
+    return "\n".join(
+        line
+        for title, own in lines.items()
+        if own
+        for line in [title, *(f"  {visible(one)}" for one in own)]
+    )
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:

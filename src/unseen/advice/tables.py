@@ -6,7 +6,7 @@ from typing import Any
 
 from unseen.advice.wording import Wording
 from unseen.errors import Exhausted
-from unseen.messages import counted, listed, listed_plainly, shortened, visible
+from unseen.messages import counted, listed, listed_plainly, sections, shortened
 from unseen.records.moments import Moment
 from unseen.rules import notable
 from unseen.rules.notable import TRUSTED, Statement
@@ -81,7 +81,7 @@ class TableExplanation:
             (shortened(one.columns[0], _NAME_WIDTH), one.text) for one in self.learnt.descriptions()
         ]
         width = max(len(name) for name, _ in columns)
-        sections = {
+        lines = {
             f"Columns, from {counted(self.examples, 'distinct row')}:": [
                 f"{name:{width}}  {shortened(text, 160)}" for name, text in columns
             ],
@@ -94,12 +94,7 @@ class TableExplanation:
             ],
             "Note:": self.caveats,
         }
-        return "\n".join(
-            line
-            for title, lines in sections.items()
-            if lines
-            for line in [title, *(f"  {visible(one)}" for one in lines)]
-        )
+        return sections(lines)
 
     def __repr__(self) -> str:
         return f"<Explanation of {counted(self.examples, 'row')}>"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from unseen.advice.examples import Examples, checked_iterable, listed_items, taken_items
@@ -13,12 +14,14 @@ from unseen.classes.rules import Rules
 from unseen.errors import UnseenError
 from unseen.io import frames
 from unseen.io.cells import Cells
+from unseen.io.databases.addresses import Address, is_database
 from unseen.issuing.batch import Order
 from unseen.issuing.issued import Issued
 from unseen.issuing.proposals import Guarded
 from unseen.languages.base import Item
 
 if TYPE_CHECKING:
+    from unseen.advice.databases import DatabaseExplanation, Filled
     from unseen.advice.tables import TableExplanation
 
 _GUARDED_AT_ONCE = 4096
@@ -69,12 +72,12 @@ def generate(
 
 
 def explain(
-    examples: Iterable[Any],
+    examples: Iterable[Any] | Address,
     formats: LanguageClass[Any] | None = None,
     tolerance: int = 0,
     *,
     columns: Sequence[str] | None = None,
-) -> "Explanation[Any] | TableExplanation":
+) -> "Explanation[Any] | TableExplanation | DatabaseExplanation":
     r"""What the examples establish. Its `str()` is the text of the command.
 
     >>> from unseen import Catalogue
@@ -82,6 +85,12 @@ def explain(
     >>> found.candidates, found.pattern, found.size, found.fresh
     (['bin', 'seat'], '[AB][123]', 6, 5)
     """
+    if isinstance(examples, str | PathLike) and is_database(examples):
+        from unseen.api.databases import explained_database
+
+        if formats is not None or tolerance or columns is not None:
+            raise UnseenError("a database is explained with no class, tolerance or columns")
+        return explained_database(examples)
     examples = _listed(examples)
     if table := _table(examples, formats, columns, ()):
         from unseen.api.rows import study_table
@@ -130,7 +139,25 @@ def guard(
     return guarded.mapped(cells.value)
 
 
-def _listed(examples: Iterable[Any]) -> Any:
+def fill(
+    source: Address,
+    target: Address,
+    scale: float = 1,
+    *,
+    seed: int | None = None,
+    copy: Sequence[str] = (),
+) -> "Filled":
+    """Add about `scale` new rows to the target for each row of the source, all of them or none.
+
+    Each is an SQLite file, a PostgreSQL URL or a folder of table files. The tables in `copy` get
+    their real rows in place of new ones.
+    """
+    from unseen.api.databases import filled
+
+    return filled(source, target, scale, seed, _several(copy))
+
+
+def _listed(examples: Any) -> Any:
     return (
         examples
         if frames.is_frame(examples) or frames.is_column(examples)

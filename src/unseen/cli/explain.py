@@ -7,6 +7,7 @@ import click
 from unseen.cli.inputs import ExampleOptions, example_options, say_assumptions
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.terminal import progress, say, write
+from unseen.io.databases.addresses import is_database
 from unseen.io.row_files import TableFile
 
 
@@ -23,8 +24,19 @@ def explain(options: ClassOptions, reading: ExampleOptions, as_json: bool) -> No
     """Say what the examples establish.
 
     That is their rules, and those that nearly hold. With a catalogue it is the formats that fit
-    every example, and the values that fit all of those. EXAMPLES is as for generate.
+    every example, and the values that fit all of those. EXAMPLES is as for generate, or
+    a database as for fill, whose links and rules across tables are shown.
     """
+    if reading.path and is_database(reading.path):
+        from unseen.api.databases import explained_database  # NumPy takes a while to load
+
+        if reading != ExampleOptions(path=reading.path) or not options.holds_rows:
+            raise click.UsageError("a database takes no option but --json")
+        with progress("Reading the database") as status:
+            tables = explained_database(reading.path, status)
+            text = json.dumps(tables.to_dict()) if as_json else str(tables)
+        write(text)
+        return
     given = reading.read(options)
     rows = isinstance(given, TableFile)
     found = (reading.study_rows if rows else reading.study_values)(given, options)  # type: ignore[arg-type]

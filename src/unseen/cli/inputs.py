@@ -13,8 +13,9 @@ import click
 from unseen.api.study import Study, study
 from unseen.cli.options import ClassOptions, bundle
 from unseen.cli.terminal import progress, say
-from unseen.errors import SeveralColumns
+from unseen.errors import SeveralColumns, UnseenError
 from unseen.io.columns import Column
+from unseen.io.databases.addresses import scheme_of, without_password
 from unseen.io.examples import FileExamples, read_examples, read_taken
 from unseen.io.ledger import Ledger
 from unseen.io.pipes import STANDARD_INPUT
@@ -108,6 +109,9 @@ def say_assumptions(found: "Study[str] | TableStudy", options: ClassOptions) -> 
 def _contents(path: str) -> tuple[bytes, str]:
     if path == "-":
         return sys.stdin.buffer.read(), STANDARD_INPUT
+    if scheme_of(path):
+        shown = visible(without_password(path, path))
+        raise UnseenError(f"{shown} is a URL, and only fill and explain read a database")
     return read_bytes(Path(path)), visible(path)
 
 

@@ -15,6 +15,7 @@ from unseen.cli.analyze import analyze
 from unseen.cli.check import check
 from unseen.cli.demo import demo
 from unseen.cli.explain import explain
+from unseen.cli.fill import fill
 from unseen.cli.generate import generate
 from unseen.cli.guard import guard
 from unseen.cli.options import examples
@@ -54,10 +55,11 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[generate, guard, explain, analyze, stream, check, play, demo],
+    commands=[generate, fill, guard, explain, analyze, stream, check, play, demo],
     epilog=examples(
         "unseen explain orders.csv",
         "unseen generate orders.csv -n 1000 -o more.csv",
+        "unseen fill sample.db staging.db --scale 10",
         "unseen generate ids.txt -f formats.csv -n 1000",
         r"echo ORD-004217 | unseen explain - -e 'ORD-\d{6}' -e '[A-Z]+-\d+'",
         "unseen demo burn-in",

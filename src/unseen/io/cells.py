@@ -88,6 +88,11 @@ class Cells:
         value = _PARSERS[self.kind](text)
         return value.replace(tzinfo=UTC).astimezone(self._zone) if self._zone else value
 
+    @property
+    def parser(self) -> Callable[[str], Any]:
+        """`value` for text that is not opaque, which is mostly a built-in and so much faster."""
+        return self.value if self._mixed or self._zone else _PARSERS[self.kind]
+
     def _spelt(self, value: Any) -> str:
         if isinstance(value, datetime):
             if self._days and value.time() == time():

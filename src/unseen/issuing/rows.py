@@ -17,7 +17,8 @@ from unseen.languages.protocols import Bookmarks
 from unseen.messages import counted, quoted
 from unseen.records.fields import Array, Field, Records
 from unseen.rules.base import TextRule
-from unseen.rules.rows import Key, RowRules
+from unseen.rules.keys import Key
+from unseen.rules.rows import RowRules
 from unseen.rules.sampler import MOST_DARING, Sampler
 from unseen.text_table import Row, columns_of, ledger_entry
 

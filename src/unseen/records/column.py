@@ -44,6 +44,8 @@ class Column:
     """None where cells are taken whole."""
     layouts: dict[str, Layout]
     blanks: list[str]
+    origin: object = None
+    """For a *given* column, the link that it comes by. Its cells are not the row's to choose."""
 
     def __post_init__(self) -> None:
         name = self.name or "the value"

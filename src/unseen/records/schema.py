@@ -22,7 +22,8 @@ class Schema:
     def __init__(
         self, columns: Sequence[Column], examples: Sequence[Texts], tolerance: int
     ) -> None:
-        self.columns = columns
+        """Any given columns come last."""
+        self.columns, self.own = columns, [one for one in columns if one.origin is None]
         self.near_misses: list[tuple[str, list[int], Array]] = []
         """What would hold but for a few examples, with its columns and those examples."""
         self._find_copies(examples, tolerance)
@@ -53,8 +54,9 @@ class Schema:
         return [(c, piece) for c in self.columns for piece in c.pieces if isinstance(piece, Copy)]
 
     def read(self, table: Sequence[Texts]) -> tuple[Records, Faults]:
+        """The table may end before the given columns."""
         records, faults, words = Records(len(table[0]), {}), Faults(), dict[Piece, Array]()
-        for column, cells in zip(self.columns, table, strict=True):
+        for column, cells in zip(self.columns, table, strict=False):
             parsed = column.read(cells)
             records.update({column.text: np.array(cells, object), **parsed.arrays})
             faults |= parsed.faults
@@ -66,26 +68,21 @@ class Schema:
 
     def spell(self, records: Records) -> list[list[str]]:
         texts = {
-            piece: own
-            for column in self.columns
-            for piece, own in column.spelt_pieces(records).items()
+            piece: own for column in self.own for piece, own in column.spelt_pieces(records).items()
         }
         for _, copy in self.copies:
             made = copy.made_of({part.source: texts[part.source][0] for part in copy.parts})
             texts[copy] = [np.array(made, object)]
-        return [column.joined(records, texts) for column in self.columns]
+        return [column.joined(records, texts) for column in self.own]
 
     def _find_copies(self, examples: Sequence[Texts], tolerance: int) -> None:
         texts: dict[Piece, Array] = {}
-        if (
-            sum(isinstance(one, Words | Code) for column in self.columns for one in column.pieces)
-            > 1
-        ):
-            for column, cells in zip(self.columns, examples, strict=True):
+        if sum(isinstance(one, Words | Code) for column in self.own for one in column.pieces) > 1:
+            for column, cells in zip(self.own, examples, strict=False):
                 if any(isinstance(piece, Words | Code) for piece in column.pieces):
                     texts |= column.read(cells).words
         used: set[Piece] = set()
-        for column in reversed(self.columns):
+        for column in reversed(self.own):
             for layout in column.layouts.values():
                 for at, piece in reversed(list(enumerate(layout.pieces))):
                     if (

@@ -83,6 +83,10 @@ class Facts:
         self._codes: dict[Field, Field] = {}
         self.slack = max(self.tolerance, NEAR_MISS * (self.records.count >= NEAR_MISS_SUPPORT))
         """The most examples that may break a rule that is still worth a look."""
+        self.given = {
+            base for one in self.schema.columns if one.origin is not None for base in one.bases
+        }
+        """The base fields that come from other tables. No rule may compute one."""
 
     def counts(self, of: Field) -> tuple[Array, Array]:
         """Its distinct values in order, and how often each comes."""

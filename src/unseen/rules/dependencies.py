@@ -106,7 +106,7 @@ def _lookups(facts: Facts, categories: list[Field]) -> set[tuple[Field, ...]]:
     results = [
         one for one in facts.related(*QUANTITIES) if not one.is_view and one not in categories
     ]
-    results += categories
+    results = [one for one in results if one not in facts.given] + categories
     if not results:
         return set()
     parts = [one for one in facts.related(Kind.PART) if facts.distinct(one) <= FEW_VALUES]

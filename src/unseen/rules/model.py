@@ -61,12 +61,15 @@ class Model:
         facts.unbounded.update(unbounded)
         for rule in facts.active:
             if isinstance(rule, ranges.Range) and rule.field in facts.unbounded:
-                rule.high = self._ceiling(rule.field)
+                rule.high = self.ceiling(rule.field)
                 facts.domains[rule.field] = replace(
                     facts.domains[rule.field], high=rule.high, unbounded=True
                 )
         for family in FAMILIES:
             family.learn(facts)
+        if facts.given:
+            facts.active[:] = filter(self._concerns_the_row, facts.active)
+            facts.cautions[:] = (one for one in facts.cautions if not one.bases <= facts.given)
         return self
 
     @property
@@ -116,7 +119,14 @@ class Model:
         step = self.facts.domains[one].step
         return self.facts.distinct(one) / (self.facts.width(one) / step + 1) if step else 0
 
-    def _ceiling(self, one: Field) -> float:
+    def _concerns_the_row(self, rule: Rule) -> bool:
+        """A parent answers for its own fields. Between two parents, only a sharp rule counts."""
+        origins = {self.schema.columns[at].origin for at in rule.columns}
+        sharp = not rule.soft and all(one.kind is not Kind.FLAG for one in rule.fields)
+        return None in origins or (len(origins) > 1 and sharp)
+
+    def ceiling(self, one: Field) -> float:
+        """As far as it could count on."""
         high = self.facts.span(one)[1]
         for piece in (piece for column in self.schema.columns for piece in column.pieces):
             if isinstance(piece, Number) and piece.field is one:

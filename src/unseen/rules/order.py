@@ -144,7 +144,9 @@ def learn(facts: Facts) -> None:
             for small, large in (one, other), (other, one):
                 if _ordered(facts, small, large):
                     below[large].append(small)
-            later, earlier = sorted([one, other], key=lambda of: (of.is_view, -sum(facts.span(of))))
+            later, earlier = sorted(
+                [one, other], key=lambda of: (of.is_view, of in facts.given, -sum(facts.span(of)))
+            )
             _gap(facts, later, earlier)
             _ratio(facts, one, other)
     parts = facts.related(Kind.PART)

@@ -77,6 +77,22 @@ class Plan:
                 touched |= step.outputs
         return steps, touched
 
+    def computed_from(self, fields: Iterable[Field]) -> set[Field]:
+        """These fields, and what formulas make of them."""
+        touched = set(fields)
+        for step in self._order:
+            if step.rule.target and not touched.isdisjoint(step.inputs):
+                touched |= step.outputs
+        return touched
+
+    def needed_for(self, fields: Iterable[Field]) -> set[Field]:
+        """These fields, and what their formulas are made of."""
+        needed = set(fields)
+        for step in reversed(self._order):
+            if step.rule.target and not needed.isdisjoint(step.outputs):
+                needed |= step.inputs
+        return needed
+
     def moves(self) -> list[Move]:
         facts = self._facts
         candidates = [
@@ -89,7 +105,7 @@ class Plan:
         ]
         self._near, self._binned = Neighbourhood(facts, candidates), set(candidates)
         moves: list[Move] = []
-        for column in facts.schema.columns:
+        for column in facts.schema.own:
             if column.whole and self._is_category(column.whole):
                 if self._computed.isdisjoint(column.bases):
                     moves.append(self._swap(column.whole, column.bases))
@@ -155,7 +171,7 @@ class Plan:
         outputs = result.bases
         # A key must be free to take new values, which a table of seen ones cannot give.
         stuck = isinstance(rule, Seen) and not self._keys.isdisjoint(outputs)
-        if stuck or not outputs.isdisjoint(upstream | self._steps.keys()):
+        if stuck or not outputs.isdisjoint(upstream | self._steps.keys() | self._facts.given):
             return False
         self._steps.update(dict.fromkeys(self._ordered(outputs), Step(outputs, inputs, rule)))
         return True

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, combinations, islice
+from functools import partial
+from itertools import chain, combinations, islice, permutations
 
 import numpy as np
 
@@ -27,6 +28,7 @@ _BLOCK = 8  # rows
 _MOST_TRIED = 40
 _MOST_FOR_TRIPLES = 72  # factors
 _MOST_FOR_RATES = 12
+_MOST_DURATIONS = 6
 _SUPPORT = 6
 
 Factor = tuple[Field, str]
@@ -73,12 +75,13 @@ class Product(Rule):
 def learn(facts: Facts) -> None:
     numbers = facts.related(Kind.NUMBER)
     factors = [(one, form) for one in numbers for form in _forms(*facts.span(one))]
+    factors += ((one, "* {}") for one in islice(_durations(facts), _MOST_DURATIONS))
     sums = {rule.target: rule for rule in facts.active if isinstance(rule, Sum)}
     kinds = [one for one in facts.categories if facts.distinct(one) <= FEW_VALUES]
     found: list[frozenset[Field]] = []
     # The finest field comes first, so an average is the ratio and not its dividend the product.
     for result in sorted(numbers, key=lambda one: -facts.width(one) / one.unit):
-        if facts.width(result) < _FEWEST_STEPS * result.unit:
+        if facts.width(result) < _FEWEST_STEPS * result.unit or result in facts.given:
             continue
         total = sums.get(result)
         others = [one for one in factors if one[0] not in (total.fields if total else [result])]
@@ -95,9 +98,30 @@ def learn(facts: Facts) -> None:
                 _solve_otherwise(facts, total)
 
 
+def _durations(facts: Facts) -> Iterator[Field]:
+    """The time from one date to a later one, by which a stay or a rental is priced."""
+    for kind, extras in (Kind.DAY, (0, 1)), (Kind.SECOND, (0,)):
+        for start, end in permutations(facts.related(kind), 2):
+            gaps = facts.first[end] - facts.first[start]
+            ordered = (gaps < 0).sum() <= facts.slack and len(np.unique(gaps)) > 2
+            for extra in extras if ordered and apart(start, end) else ():  # the last day may count
+                yield Field(
+                    f"({end.name} - {start.name}{' + 1' * extra})",
+                    Kind.NUMBER,
+                    end.column,
+                    sources=(start, end),
+                    compute=partial(_duration, extra=extra),
+                )
+
+
+def _duration(start: Array, end: Array, extra: int) -> Array:
+    return end - start + extra
+
+
 def _solve_otherwise(facts: Facts, total: Sum) -> None:
     """The result of a sum is a product too, so the sum must compute another of its fields."""
     whole = [one for one, factor in total.terms.items() if abs(factor) == 1 and not one.is_view]
+    whole = [one for one in whole if one not in facts.given]
     if whole and not total.slack and not np.isfinite(total.bounds).any():
         facts.active[facts.active.index(total)] = total.solved_for(max(whole, key=facts.width))
 

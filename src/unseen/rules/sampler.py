@@ -19,10 +19,14 @@ _SWEEPS = 3
 
 
 class Sampler:
-    def __init__(self, model: Model, keys: Iterable[Field] = ()) -> None:
+    def __init__(
+        self, model: Model, keys: Iterable[Field] = (), held: Iterable[Field] = ()
+    ) -> None:
+        """No move changes a field that is `held`."""
         self._model, self._keys, facts = model, set(keys), model.facts
         self._plan = Plan(facts, self._keys)
-        self._moves = self._plan.moves()
+        self.held = self._plan.needed_for(held) - facts.given
+        self._moves = [move for move in self._plan.moves() if self.held.isdisjoint(move.bases)]
         self._cautions = {id(rule) for rule in facts.cautions}
         rules = facts.active + facts.cautions
         self._text_rules = [rule for rule in rules if isinstance(rule, TextRule)]
@@ -40,16 +44,25 @@ class Sampler:
         daring: int,
         bolder: Mapping[int, int] | None = None,
     ) -> Records:
-        """Records that obey every rule but those on text. Some may be examples, or repeats.
-
-        `bolder` has a greater daring for some columns, by their index.
-        """
-        facts = self._model.facts
+        """Records that obey every rule but those on text. Some may be examples, or repeats."""
         copies = np.tile(self._starts, count // max(len(self._starts), 1))
         rest = rng.choice(self._starts, min(count - len(copies), len(self._starts)), replace=False)
         rows = rng.permutation(np.concatenate([copies, rest]))
+        return self.varied(self.real(rows), rng, daring, bolder)
+
+    def real(self, rows: Array) -> Records:
+        facts = self._model.facts
         bases = (base for column in facts.schema.columns for base in column.bases)
-        records = Records(len(rows), {base: facts.records[base][rows] for base in bases})
+        return Records(len(rows), {base: facts.records[base][rows] for base in bases})
+
+    def varied(
+        self,
+        records: Records,
+        rng: np.random.Generator,
+        daring: int,
+        bolder: Mapping[int, int] | None = None,
+    ) -> Records:
+        """`bolder` has a greater daring for some columns, by their index."""
         for sweep in range(_SWEEPS):
             for move in self._moves:
                 own = max(daring, (bolder or {}).get(move.bases[0].column, 0))
@@ -69,6 +82,7 @@ class Sampler:
             for row, text in zip(rows, rule.mended([cells[row] for row in rows]), strict=True):  # type: ignore[attr-defined]
                 cells[row] = text
         again, faults = model.schema.read(table)
+        again.update({base: records[base] for base in model.facts.given})
         obeying = np.ones(records.count, bool)
         rules = model.rules + [rule for rule in text_rules if id(rule) in self._cautions]
         for _, broken in model.breaches(again, faults, rules):
@@ -79,8 +93,23 @@ class Sampler:
         """After a change, with what depends on it recomputed."""
         changed = records.changed(arrays)
         for step in self._plan.after(arrays)[0]:
-            changed = changed.changed(step.applied(records, changed))
+            if step.outputs.isdisjoint(arrays):
+                changed = changed.changed(step.applied(records, changed))
         return changed
+
+    def obeying(self, records: Records, daring: int) -> Array:
+        """Which of them keep every rule but those on text."""
+        kept = np.ones(records.count, bool)
+        for rule in self._kept(self._rules, daring):
+            kept &= rule.holds(records)
+        return kept
+
+    def keeps_cautions(self, records: Records) -> Array:
+        kept = np.ones(records.count, bool)
+        for rule in self._rules:
+            if id(rule) in self._cautions and not rule.bases.isdisjoint(self._model.facts.given):
+                kept &= rule.holds(records)
+        return kept
 
     def _moved(
         self, records: Records, move: Move, rng: np.random.Generator, daring: int
@@ -94,6 +123,8 @@ class Sampler:
         kept = np.ones(records.count, bool)
         for rule in self._kept(self._affected[id(move)], daring):
             kept &= rule.holds(proposal)
+        for field in self.held & touched:  # a gap would take it along
+            kept &= ~(abs(proposal[field] - records[field]) > 0)
         if partners is not None:
             kept &= kept[partners]
         for field in list(proposal):

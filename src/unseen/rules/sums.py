@@ -71,7 +71,7 @@ def learn(facts: Facts) -> None:
     parts = [one for one in facts.related(Kind.PART) if one.name.startswith("year(")]
     views = [one for one in facts.quantities if one.is_view and len(one.bases) == 1] + parts
     fields = [one for one in facts.quantities if not one.is_view]
-    fields.sort(key=lambda one: (one.kind is not Kind.NUMBER, facts.width(one)))
+    fields.sort(key=lambda one: (one not in facts.given, one.kind != Kind.NUMBER, facts.width(one)))
     free: list[Field] = []
     for result in fields:
         extra = [one for one in views if apart(one, result) and one.kind is Kind.DAY]

@@ -105,11 +105,13 @@ class Alphabet(Rule):
 
 def learn(facts: Facts) -> None:
     for one in facts.schema.fields:
-        if one.kind is not Kind.CHAR and facts.unbounded.isdisjoint(one.bases):
+        # A parent's number comes again with each child, which does not make it a word.
+        repeated = one.bases <= facts.given and one.kind in (Kind.NUMBER, Kind.PART)
+        if one.kind is not Kind.CHAR and facts.unbounded.isdisjoint(one.bases) and not repeated:
             _single(facts, one)
     few = (one for one in facts.related(Kind.NUMBER) if facts.distinct(one) <= FEW_VALUES)
     facts.likely_categories += [one for one in few if facts.domains[one].values is None]
-    for column in facts.schema.columns:
+    for column in facts.schema.own:
         for piece in column.pieces:
             if isinstance(piece, Code):
                 _code(facts, piece)

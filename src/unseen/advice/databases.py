@@ -1,0 +1,165 @@
+"""What related tables establish, and what a filling did."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from unseen.messages import aligned, counted, listed_plainly, sections, visible
+from unseen.related.database_rules import DatabaseRules
+from unseen.related.givens import Source
+from unseen.related.table_rules import TableRules
+from unseen.related.tables import Link
+from unseen.rules import notable
+from unseen.text_table import OPAQUE
+
+NOT_ANONYMOUS = (
+    "Copied rows, and the names and other words in new rows, are real data: "
+    "this is not anonymisation."
+)
+_EXPECTED = 5  # children that the other kinds of parent would have had by chance
+
+
+class DatabaseExplanation:
+    """What `explain` gives for related tables. Its attributes are named as the JSON keys."""
+
+    def __init__(self, learnt: DatabaseRules, links_found: bool) -> None:
+        self._learnt, self._real, self._found = learnt, learnt.real, links_found
+
+    @property
+    def tables(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "table": name,
+                "rows": self._real.rows.sizes[name],
+                "copied": self._learnt.fixed.get(name),
+            }
+            for name in self._real.outlines
+        ]
+
+    @property
+    def links(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "child": link.child,
+                "columns": list(link.columns),
+                "parent": link.parent,
+                "key": list(link.key),
+                "declared": not self._found,
+                "children": self._children(link),
+            }
+            for link in self._real.links
+        ]
+
+    @cached_property
+    def rules(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "table": name,
+                "rule": text.replace(OPAQUE, ""),
+                "columns": columns,
+                "support": support,
+                "across": across,
+            }
+            for name, table in self._learnt.tables.items()
+            for text, columns, support, across in self._statements(table)
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"tables": self.tables, "links": self.links, "rules": self.rules}
+
+    def __str__(self) -> str:
+        tables = [
+            [
+                visible(one["table"]),
+                counted(one["rows"], "row"),
+                f"is copied: {visible(one['copied'])}" if one["copied"] else "",
+            ]
+            for one in self.tables
+        ]
+        links = [
+            [visible(str(link)), "{:,} to {:,} for each".format(*self._children(link))]
+            for link in self._real.links
+        ]
+
+        def rules(across: bool) -> list[str]:
+            return [
+                f"{one['table']}: {notable.Statement(one['rule'], [], one['support'])}"
+                for one in self.rules
+                if one["across"] == across
+            ]
+
+        return sections(
+            {
+                "Tables:": aligned(tables),
+                "Links, found from the values:" if self._found else "Links:": aligned(links)
+                or ["none"],
+                "Rules across tables:": rules(True),
+                "Rules within a table:": rules(False),
+            }
+        )
+
+    def __repr__(self) -> str:
+        return f"<Explanation of {counted(len(self._real.outlines), 'table')}>"
+
+    def _children(self, link: Link) -> list[int]:
+        counts = self._real.rows.child_counts(link)
+        return [int(counts.min()), int(counts.max())] if len(counts) else [0, 0]
+
+    def _statements(self, table: TableRules) -> Iterator[tuple[str, list[str], int, bool]]:
+        for name, source in table.inherited.items():
+            yield f"{name} = {source}", [name, source.name], table.size, True
+        for one, other in self._real.agreeing(table.name):
+            yield f"{one} = {other}", [str(one), str(other)], table.size, True
+        for given in table.givens:
+            if isinstance(given, Source) and (kinds := self._only_kinds(given)):
+                yield f"{given} is {listed_plainly(kinds, 'or')}", [given.name], table.size, True
+        for rule in table.siblings:
+            yield rule.text, list(map(str, rule.sources)), rule.support, True
+        for key in table.keys.all:
+            if key not in table.keys.declared:
+                text = f"{listed_plainly(key)} {'are unique together' if key[1:] else 'is unique'}"
+                yield text, list(key), table.size, False
+        for said in notable.relations(table.model):
+            across = not {*said.columns} <= {*table.own}
+            # A given is blank or 0 when there is no parent or child, which says little.
+            if not (across and "whether " in said.text):
+                yield said.text, said.columns, said.support, across
+
+    def _only_kinds(self, source: Source) -> list[str]:
+        """The categories of parent that have such children, where others plainly have none."""
+        if not source.profile.is_category or source.path[1:] or source.whole:
+            return []
+        unused, cells = self._real.unused(source), source.possible_cells()
+        childless = sum(cell in unused for cell in cells)
+        share = (self._real.rows.child_counts(source.link) > 0).sum() / max(
+            len(cells) - childless, 1
+        )
+        return sorted({*cells} - unused) if childless * share >= _EXPECTED else []
+
+
+@dataclass(frozen=True)
+class Filled:
+    """What `fill` added. Its `str()` is the summary that the command prints."""
+
+    new: dict[str, int]
+    """For each table, the rows that were made."""
+    copied: dict[str, int]
+    """For the tables that needed real rows, how many the target lacked and was given."""
+    reasons: dict[str, str]
+    """Why a table was copied, or stopped growing."""
+    notes: list[str]
+
+    def __str__(self) -> str:
+        total = sum(self.new.values()) + sum(self.copied.values())
+        table = aligned([[visible(name), self._outcome(name)] for name in self.new])
+        notes = map(visible, [*self.notes, NOT_ANONYMOUS])
+        return "\n".join([sections({f"Added {counted(total, 'row')}:": table}), *notes])
+
+    def _outcome(self, name: str) -> str:
+        parts = [f"{self.new[name]:,} new"] * bool(self.new[name] or name not in self.copied)
+        if name in self.copied:
+            parts.append(f"{self.copied[name]:,} copied" if self.copied[name] else "copied before")
+        return ", ".join(parts) + (
+            f": {visible(self.reasons[name])}" if name in self.reasons else ""
+        )

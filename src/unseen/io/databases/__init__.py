@@ -1,0 +1,1 @@
+"""Where related tables are kept: SQLite, PostgreSQL, and folders of table files."""

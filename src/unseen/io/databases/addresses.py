@@ -1,0 +1,44 @@
+"""What kind of database an address names, and how to show one. This loads nothing heavy."""
+
+import re
+from os import PathLike
+from pathlib import Path
+from urllib.parse import unquote
+
+Address = str | PathLike[str]
+
+_URL = re.compile(r"([A-Za-z][\w.-]+)(?:\+\w+)?://")
+_SQLITE_HEADER = b"SQLite format 3\0"
+
+
+def scheme_of(address: Address) -> str | None:
+    match = _URL.match(address) if isinstance(address, str) else None
+    return match[1].lower() if match else None
+
+
+def is_database(address: Address) -> bool:
+    path = Path(address)
+    try:
+        if scheme_of(address) or path.is_dir() or not path.is_file():  # a pipe must stay unread
+            return bool(scheme_of(address)) or path.is_dir()
+        with path.open("rb") as file:
+            return file.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER
+    except OSError:
+        return False
+
+
+def without_password(text: str, address: str) -> str:
+    """A password with an unescaped @ or / is misread in pieces, which a driver may then quote.
+
+    >>> without_password("no host 'ss@db'", "postgresql://ann:pa@ss@db/shop")
+    "no host '***@db'"
+    """
+    secrets = re.findall(r"://[^:/]*:(.+)@", address) + re.findall(
+        r"(?i)password=([^&\s]+)", address
+    )
+    for secret in (one for written in secrets for one in (written, unquote(written))):
+        text = re.sub(rf"(?<=[:=]){re.escape(secret)}(?=@|&|\s|$)", "***", text)
+        if text != address and not _URL.match(text):
+            for piece in filter(None, [secret, *re.split(r"[@/:?#]", secret)]):
+                text = re.sub(rf"(?<!\w){re.escape(piece)}(?!\w)", "***", text)
+    return text

@@ -1,0 +1,39 @@
+"""From an address to an open store."""
+
+import os
+from contextlib import AbstractContextManager
+from pathlib import Path
+from urllib.parse import unquote
+
+from unseen.errors import UnseenError
+from unseen.io.databases import folder, postgres, sqlite
+from unseen.io.databases.addresses import Address, scheme_of, without_password
+from unseen.io.databases.store import Store
+from unseen.io.row_files import KINDS
+from unseen.messages import quoted, visible
+
+
+def opened(address: Address, writing: bool = False) -> AbstractContextManager[Store]:
+    """A target that is missing is a folder if it has no extension, and else an SQLite file."""
+    if not isinstance(address, str | os.PathLike):
+        raise UnseenError(f"a database is named by a path or a URL, not a {type(address).__name__}")
+    text, scheme = os.fspath(address), scheme_of(address)
+    shown = visible(without_password(text, text))
+    if scheme in ("postgresql", "postgres"):
+        return postgres.opened(text, writing)
+    if scheme not in (None, "sqlite"):
+        raise UnseenError(
+            f"{shown}: only SQLite and PostgreSQL are supported, not {quoted(scheme)}"
+        )
+    if scheme:
+        text = unquote(text.partition(":///")[2].partition("?")[0])
+    path = Path(text)
+    if text in ("", ":memory:") or not os.path.exists(path.parent if writing else path):  # noqa: PTH110
+        raise UnseenError(
+            f"cannot {'write' if writing else 'read'} {shown}: no such file or folder"
+        )
+    if path.is_dir() or not (scheme or path.exists() or (path.suffix and text[-1] != os.sep)):
+        return folder.opened(path, writing)
+    if path.suffix.lower() in KINDS:
+        raise UnseenError(f"{shown} is one table; give its folder, or use generate")
+    return sqlite.opened(path, writing)

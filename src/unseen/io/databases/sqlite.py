@@ -1,0 +1,250 @@
+"""SQLite files."""
+
+import re
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from unseen.errors import UnseenError
+from unseen.io.databases.store import (
+    Definition,
+    Store,
+    Type,
+    Values,
+    columns_from,
+    creation,
+    identifier,
+    identifiers,
+)
+from unseen.io.json_rows import dumps
+from unseen.io.output import replacing
+from unseen.messages import visible
+from unseen.related.tables import Link
+
+_NATIVE = {int, float, str, bytes, bool, type(None)}
+_WRITES = sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE
+_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*]|--.*|/\*[\s\S]*?\*/|[(),]""")
+_CACHE_KIB = 200_000
+_LOCK_SECONDS = 30
+
+
+@contextmanager
+def opened(path: Path, writing: bool) -> Iterator["SQLite"]:
+    label = visible(str(path))
+    with ExitStack() as stack:
+        if writing and not path.exists():
+            path = stack.enter_context(replacing(path))
+        try:
+            address = f"{path.resolve().as_uri()}?mode={'rwc' if writing else 'ro'}"
+            with closing(
+                sqlite3.connect(address, _LOCK_SECONDS, isolation_level=None, uri=True)
+            ) as database:
+                if writing:
+                    database.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+                    database.execute("BEGIN IMMEDIATE")
+                yield stack.enter_context(closing(SQLite(database, label)))
+                database.commit()
+        except sqlite3.Error as error:
+            raise _failure(label, error, writing) from None
+
+
+class SQLite(Store):
+    system = "SQLite"
+
+    def __init__(self, database: sqlite3.Connection, label: str) -> None:
+        self._database, self.label = database, label
+        self._scratch = sqlite3.connect(":memory:", isolation_level=None)
+        self._reflect()
+
+    def close(self) -> None:
+        self._scratch.close()
+
+    def read(self, table: str, columns: Sequence[str]) -> Values:
+        rows = self._all(f"SELECT {identifiers(columns)} FROM {identifier(table)}")
+        return columns_from(rows, columns)
+
+    def contents(self) -> dict[str, Values]:
+        self._database.execute("BEGIN")
+        try:
+            return super().contents()
+        except sqlite3.Error as error:
+            raise _failure(self.label, error, writing=False) from None
+        finally:
+            self._database.rollback()
+
+    def has_checks(self, table: str) -> bool:
+        checked = re.search(r"\bCHECK\b", self._sql[table], re.IGNORECASE)
+        return bool(checked or self.definitions[table].generated)
+
+    def failing(self, table: str, values: Values) -> list[int]:
+        """SQLite itself is asked, in an empty copy of the table."""
+        scratch, rows = self._scratch, list(zip(*map(_stored, values.values()), strict=True))
+        insert = _insert("IGNORE", table, list(values))
+        scratch.execute("BEGIN")
+        try:
+            scratch.execute(self._sql[table])
+            scratch.execute("SAVEPOINT empty")
+            if scratch.executemany(insert, rows).rowcount == len(rows):
+                return []
+            scratch.execute("ROLLBACK TO empty")
+            return [at for at, row in enumerate(rows) if not scratch.execute(insert, row).rowcount]
+        finally:
+            scratch.rollback()
+
+    def last_used(self, table: str, column: str) -> int | None:
+        counted = "sqlite_sequence" in self._sql and self.definitions[table].primary == (column,)
+        query = "SELECT max(seq) FROM sqlite_sequence WHERE name = ?"
+        return self._all(query, table)[0][0] if counted else None
+
+    def create(self, source: Store, tables: Sequence[Definition]) -> None:
+        if isinstance(source, SQLite):
+            whole = not self._sql
+            statements = source._schema(None if whole else [one.name for one in tables])
+        else:
+            statements = [creation(one, _types(one), one.links) for one in tables]
+        for statement in statements:
+            self._database.execute(statement)
+        self._reflect()
+
+    def add(self, tables: Mapping[str, Values]) -> None:
+        for name, _ in self._suspended:
+            self._database.execute(f"DROP TRIGGER IF EXISTS {identifier(name)}")
+        for table, values in tables.items():
+            # ABORT overrides an ON CONFLICT REPLACE in the schema, which would delete a row.
+            rows = zip(*map(_stored, values.values()), strict=True)
+            try:
+                self._database.executemany(_insert("ABORT", table, list(values)), rows)
+            except sqlite3.IntegrityError as error:
+                raise _failure(f"{self.label}, table {visible(table)}", error, True) from None
+
+    def finish(self, added: Mapping[str, int]) -> None:
+        for _, statement in self._suspended:
+            self._database.execute(statement)
+
+    @cached_property
+    def _suspended(self) -> list[tuple[str, str]]:
+        """Triggers that write to tables. The source's rows have their effects in them already."""
+        writing: set[str] = set()
+
+        def note(action: int, table: str | None, *rest: str | None) -> int:
+            if action in _WRITES and table in self.definitions and rest[-1]:
+                writing.add(rest[-1])
+            return sqlite3.SQLITE_OK
+
+        triggers = self._all("SELECT name, sql, tbl_name FROM sqlite_master WHERE type = 'trigger'")
+        self._database.set_authorizer(note)
+        for table in {table.lower() for *_, table in triggers} & {
+            *map(str.lower, self.definitions)
+        }:
+            self._all(f"EXPLAIN INSERT INTO {identifier(table)} DEFAULT VALUES")
+        self._database.set_authorizer(None)
+        return [(name, sql) for name, sql, _ in triggers if name in writing]
+
+    def _schema(self, tables: Sequence[str] | None) -> list[str]:
+        """The statements that make these tables with their indexes, or for None everything."""
+        shadows = {row[1] for row in self._all("PRAGMA main.table_list") if row[2] == "shadow"}
+        objects = self._all(
+            "SELECT type, tbl_name, sql FROM sqlite_master WHERE sql IS NOT NULL "
+            r"AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY type != 'table', rowid"
+        )
+        if tables is not None:
+            return [sql for kind, table, sql in objects if table in tables and kind != "trigger"]
+        marks = ("user_version", "application_id")
+        settings = [f"PRAGMA {mark} = {self._all(f'PRAGMA {mark}')[0][0]}" for mark in marks]
+        return [*settings, *(sql for _, table, sql in objects if table not in shadows)]
+
+    def _reflect(self) -> None:
+        self._sql = dict(self._all("SELECT name, sql FROM sqlite_master"))
+        plain = {row[1] for row in self._all("PRAGMA main.table_list") if row[2] == "table"}
+        names = [name for name in self._sql if name in plain and not name.startswith("sqlite_")]
+        self.definitions = {name: self._definition(name) for name in names}
+        for table in self.definitions.values():
+            self._add_links(table)
+            self._add_indexes(table)
+
+    def _definition(self, name: str) -> Definition:
+        query = 'SELECT name, type, "notnull", pk, hidden FROM pragma_table_xinfo(?)'
+        rows, table = self._all(query, name), Definition(name, [])
+        for (column, kind, required, _, hidden), text in zip(
+            rows, _listed(self._sql[name])[0], strict=False
+        ):
+            if hidden:
+                table.generated[column] = text
+            else:
+                table.columns.append(column)
+                table.types[column] = Type(kind, 2.0**63 if "INT" in kind.upper() else None)
+                table.required.update([column] * bool(required))
+        table.primary = tuple(row[0] for row in sorted(rows, key=lambda row: row[3]) if row[3])
+        table.keys += [table.primary] * bool(table.primary)
+        table.required.update(table.primary)
+        return table
+
+    def _add_links(self, table: Definition) -> None:
+        rows = self._all(
+            'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY -id, seq',
+            table.name,
+        )
+        parents = {name.lower(): one for name, one in self.definitions.items()}
+        for number in dict.fromkeys(row[0] for row in rows):
+            _, [name, *_], columns, key = zip(
+                *(row for row in rows if row[0] == number), strict=True
+            )
+            if parent := parents.get(name.lower()):
+                spelt = {column.lower(): column for column in parent.columns}
+                key = (
+                    tuple(spelt.get(one.lower(), one) for one in key) if key[0] else parent.primary
+                )
+            table.links.append(Link(table.name, columns, parent.name if parent else name, key))
+
+    def _add_indexes(self, table: Definition) -> None:
+        query = "SELECT name, partial FROM pragma_index_list(?) WHERE \"unique\" AND origin != 'pk'"
+        for name, partial in reversed(self._all(query, table.name)):
+            columns = [row[0] for row in self._all("SELECT name FROM pragma_index_info(?)", name)]
+            parts, rest = _listed(self._sql[name]) if partial or None in columns else (columns, "")
+            table.add_unique(parts, rest)
+
+    def _all(self, query: str, *parameters: Any) -> list[Any]:
+        return self._database.execute(query, parameters).fetchall()
+
+
+def _listed(statement: str) -> tuple[list[str], str]:
+    """The items in its first brackets, and what follows them."""
+    items, depth, start = [], 0, 0
+    for token in _TOKEN.finditer(statement):
+        depth += {"(": 1, ")": -1}.get(token[0], 0)
+        if (token[0], depth) in ((",", 1), (")", 0)):
+            items.append(statement[start : token.start()])
+        if (token[0], depth) in ((",", 1), ("(", 1), (")", 0)):
+            start = token.end()
+        if (token[0], depth) == (")", 0):
+            break
+    return items, statement[start:].strip()
+
+
+def _types(table: Definition) -> dict[str, str]:
+    """Only a key of the type INTEGER numbers an application's next row."""
+    spelt = {"BIGINT": "INTEGER", "BYTEA": "BLOB"}
+    return {name: spelt.get(one.name, one.name) for name, one in table.types.items()}
+
+
+def _insert(conflict: str, table: str, columns: Sequence[str]) -> str:
+    places = ", ".join("?" * len(columns))
+    return (
+        f"INSERT OR {conflict} INTO {identifier(table)} ({identifiers(columns)}) VALUES ({places})"
+    )
+
+
+def _stored(values: Sequence[Any]) -> Sequence[Any]:
+    if set(map(type, values)) <= _NATIVE:
+        return values
+    return [
+        one if type(one) in _NATIVE else dumps(one) if isinstance(one, list | dict) else str(one)
+        for one in values
+    ]
+
+
+def _failure(label: str, error: sqlite3.Error, writing: bool) -> UnseenError:
+    return UnseenError(f"{label}: {visible(str(error))}" + "; nothing was written" * writing)

@@ -1,0 +1,155 @@
+"""What every kind of database offers, and what its schema declares."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Any
+
+from unseen.related.tables import Link, Outline
+
+Values = Mapping[str, Sequence[Any]]
+"""Python's values for each column of a table."""
+
+_ISO = {"DATE": r"\d{4}-\d\d-\d\d", "TIMESTAMP": r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"}
+
+
+@dataclass(frozen=True)
+class Type:
+    name: str = ""
+    ceiling: float | None = None
+    """What a whole number stays below."""
+    whole: bool = False
+    """Whether its text has a syntax of its own, so that only real values are safe."""
+
+    @property
+    def length(self) -> int | None:
+        match = re.search(r"char[^(]*\(\s*(\d+)\s*\)", self.name, re.IGNORECASE)
+        return int(match[1]) if match else None
+
+    @property
+    def precision(self) -> tuple[int, int] | None:
+        match = re.match(r"(?:numeric|decimal)\s*\(\s*(\d+)[\s,]*(\d*)\s*\)", self.name.lower())
+        return (int(match[1]), int(match[2] or 0)) if match else None
+
+    @property
+    def limit(self) -> float | None:
+        return 10.0 ** (self.precision[0] - self.precision[1]) if self.precision else self.ceiling
+
+    def portable(self, values: Sequence[Any]) -> str:
+        """A type that another system knows, and that holds these values."""
+        kinds = set(map(type, values)) - {type(None)}
+        name = self.name.upper()
+        if kinds == {bool} or (kinds <= {int} and "BOOL" in name):
+            return "BOOLEAN"
+        if self.precision and kinds <= {int, float, Decimal}:
+            return "NUMERIC({}, {})".format(*self.precision)
+        if kinds == {int} or (not kinds and re.search(r"INT(?!ERVAL)", name)):
+            return "BIGINT"
+        if kinds and kinds <= {int, float, Decimal}:
+            return "NUMERIC" if Decimal in kinds else "DOUBLE PRECISION"
+        if kinds == {datetime}:
+            return "TIMESTAMP" + " WITH TIME ZONE" * any(one and bool(one.tzinfo) for one in values)
+        for iso, pattern in _ISO.items() if kinds == {str} and not self.length else ():
+            if all(re.fullmatch(pattern, one) for one in values if one is not None):
+                return iso
+        known = {date: "DATE", time: "TIME", bytes: "BYTEA"}
+        text = f"VARCHAR({self.length})" if self.length else "TEXT"
+        return known.get(kinds.pop(), text) if len(kinds) == 1 else text
+
+
+@dataclass
+class Definition(Outline):
+    """`columns` are those that are stored. `generated` has the expression of each other one."""
+
+    types: dict[str, Type] = field(default_factory=dict)
+    primary: tuple[str, ...] = ()
+    generated: dict[str, str] = field(default_factory=dict)
+
+    def add_unique(self, parts: Sequence[str], condition: str = "") -> None:
+        """Each part is a column or an expression. The links must be known already."""
+        if not condition and {*parts} <= {*self.columns}:
+            self.keys.append((*parts,))
+            return
+        key = self.mentioned_in(parts)
+        if any({*link.columns} <= {*key} for link in self.links):
+            self.intricate.update(key, self.mentioned_in([condition]))
+        elif key:
+            self.keys.append(key)
+
+    def mentioned_in(self, texts: Iterable[str]) -> tuple[str, ...]:
+        text = " ".join(texts)
+
+        def named(name: str, within: str) -> bool:
+            spellings = "|".join(map(re.escape, [name, name.replace('"', '""')]))
+            return bool(re.search(rf"(?<!\w)(?:{spellings})(?![\w(])", within, re.IGNORECASE))
+
+        text += " ".join(f" {made}" for name, made in self.generated.items() if named(name, text))
+        return tuple(name for name in self.columns if named(name, text))
+
+
+class Store(ABC):
+    """One that is open for writing is in a transaction, which its opener ends."""
+
+    label: str
+    definitions: dict[str, Definition]
+    system = ""
+
+    @abstractmethod
+    def read(self, table: str, columns: Sequence[str]) -> Values: ...
+
+    def contents(self) -> dict[str, Values]:
+        """Every table, as of one moment."""
+        return {name: self.read(name, one.columns) for name, one in self.definitions.items()}
+
+    def has_checks(self, table: str) -> bool:
+        return False
+
+    def failing(self, table: str, values: Values) -> list[int]:
+        """The rows that break a check."""
+        return []
+
+    def last_used(self, table: str, column: str) -> int | None:
+        return None
+
+    @abstractmethod
+    def create(self, source: "Store", tables: Sequence[Definition]) -> None:
+        """Their types are portable ones. A source of the same system can tell more."""
+
+    @abstractmethod
+    def add(self, tables: Mapping[str, Values]) -> None:
+        """Parents come first, but for a cycle."""
+
+    def finish(self, added: Mapping[str, int]) -> None:  # noqa: B027
+        """The last step before the transaction is committed."""
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def identifiers(names: Iterable[str]) -> str:
+    return ", ".join(map(identifier, names))
+
+
+def creation(table: Definition, types: Mapping[str, str], links: Collection[Link]) -> str:
+    parts = [
+        f"{identifier(name)} {types[name]}" + " NOT NULL" * (name in table.required)
+        for name in table.columns
+    ]
+    parts += (
+        f"{'PRIMARY KEY' if key == table.primary else 'UNIQUE'} ({identifiers(key)})"
+        for key in dict.fromkeys(table.keys)
+    )
+    return f"CREATE TABLE {identifier(table.name)} ({', '.join([*parts, *map(reference, links)])})"
+
+
+def reference(link: Link) -> str:
+    parent = f"{identifier(link.parent)} ({identifiers(link.key)})"
+    return f"FOREIGN KEY ({identifiers(link.columns)}) REFERENCES {parent}"
+
+
+def columns_from(rows: Sequence[Sequence[Any]], names: Sequence[str]) -> Values:
+    return dict(zip(names, zip(*rows, strict=True) if rows else [()] * len(names), strict=True))

@@ -1,0 +1,97 @@
+"""The rules of related tables, and what they ask of each other."""
+
+from collections.abc import Collection, Iterator
+from functools import cached_property
+
+from unseen.classes.dimension import Progress, silent
+from unseen.related.givens import Profile, Source, Total
+from unseen.related.growth import why_fixed, why_stalled
+from unseen.related.sources import RealRows
+from unseen.related.table_rules import TableRules, sources_of
+from unseen.related.tables import Link
+from unseen.rules.words import Seen
+
+_DEEP = 8  # levels of a self-reference, past which a change would take too long to settle
+
+
+class DatabaseRules:
+    def __init__(
+        self, real: RealRows, copied: Collection[str], scale: float, progress: Progress = silent
+    ) -> None:
+        self.real, self.tables = real, dict[str, TableRules]()
+        self.fixed = dict.fromkeys(copied, "as asked")
+        """The tables that can have no new rows, with the reason."""
+        for name in (name for name in real.outlines if real.rows.sizes[name]):
+            progress(f"Learning {name}", len(self.tables), len(real.outlines))
+            table = self.tables[name] = TableRules(real, name, self.tables, self.fixed, scale)
+            if name not in self.fixed:
+                why = why_stalled(table, self.tables.values(), self.fixed)
+                if why := why or why_fixed(table, self.fixed):
+                    self.fixed[name] = why
+        self.stall(self.fixed)
+
+    def stall(self, fixed: dict[str, str]) -> None:
+        """Add the tables that cannot grow without these."""
+        for name, table in self.tables.items():
+            if name not in fixed and (why := why_stalled(table, self.tables.values(), fixed)):
+                fixed[name] = why
+                return self.stall(fixed)
+        return None
+
+    def is_vital(self, link: Link) -> bool:
+        """Whether a parent needs all its children by this link, and is wrong without one."""
+        if link.child not in self.tables or link.parent not in self.tables:
+            return False
+        child, counts = self.tables[link.child], self.real.rows.child_counts(link)
+        ruled = any(rule.link == link for rule in child.siblings)
+        always = link == child.owner and counts.min() > 0
+        return bool(ruled or always or link in self.tables[link.parent].binding)
+
+    @cached_property
+    def held(self) -> set[Profile]:
+        """The columns that keep their template's cell, since other rows could not follow them."""
+        held, before = {one for table in self.tables.values() for one in self._relied_on(table)}, 0
+        while before < (before := len(held)):
+            for table in self.tables.values():
+                held.update(
+                    one.profile
+                    for name, one in table.inherited.items()
+                    if table.profiles[name] in held
+                )
+                needed = table.plan.needed_for(table.fields_of(held))
+                held.update(
+                    one.profile for given in table.givens_in(needed) for one in sources_of(given)
+                )
+        return held
+
+    @cached_property
+    def shared(self) -> set[Profile]:
+        """The columns that are some other row's givens."""
+        givens = (given for table in self.tables.values() for given in table.givens)
+        return {one.profile for given in givens for one in sources_of(given)}
+
+    def _relied_on(self, table: TableRules) -> Iterator[Profile]:
+        real = self.real
+        for rule in table.model.rules:
+            givens, alone = table.givens_in(rule.bases), not table.own_in(rule.bases)
+            for given in givens:
+                if isinstance(given, Total):
+                    yield from (one.profile for one in given.sources if alone and rule.target)
+                elif (
+                    given.profile.is_category
+                    or isinstance(rule, Seen)
+                    or (alone and given.link != table.owner)
+                ):
+                    yield given.profile
+        for given in (one for one in table.givens if isinstance(one, Source)):
+            deep = given.link.parent == table.name and real.rows.depth(given.link, _DEEP) == _DEEP
+            # Only some kinds of parent may have such children at all.
+            if deep or (given.profile.is_category and len(real.unused(given))):
+                yield given.profile
+        yield from (one.profile for pair in real.agreeing(table.name) for one in pair)
+        yield from (one.profile for rule in table.siblings for one in rule.sources)
+        yield from (table.profiles[name] for name in table.outline.intricate)
+        for key in table.keys.drawn:
+            growing = (link for link in table.links if link.parent not in self.fixed)
+            if any({*link.columns} <= {*key} for link in growing) and table.keys.is_dense(key):
+                yield from (table.profiles[name] for name in key)

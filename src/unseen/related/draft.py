@@ -1,0 +1,256 @@
+"""One table's rows in a batch. Each starts as a real row, its *template*, and is then varied."""
+
+from collections import Counter
+from collections.abc import Collection
+from typing import TypeVar
+
+import numpy as np
+
+from unseen.records.fields import Array, Field, Kind, Records
+from unseen.records.moments import DAY
+from unseen.related.givens import Source
+from unseen.related.keys import Names
+from unseen.related.maker import Maker, folded
+from unseen.related.tables import Cells, Rows
+from unseen.rules.sampler import CAUTIOUS, MOST_DARING, Sampler
+
+Key = TypeVar("Key")
+
+CAREFUL = 3  # times that a row is blamed before it keeps all that others depend on
+_DARINGS = 0, 0, 1, 1, 2, 2, 3, CAUTIOUS + 1, CAUTIOUS + 1, CAUTIOUS + 2
+_CHOOSY = 3  # attempts, in which a row must also keep the cautions and be no real row
+_FEWEST, _MOST, _MOST_TRIES = 512, 16_384, 64
+_CLASHING, _SHORT = 0.6, 0.02  # shares of rows whose key is taken
+_WEEKS = 8
+_PER_DAY = {Kind.DAY: 1, Kind.SECOND: DAY}
+
+
+class Spent(Exception):
+    """A table can make no more rows."""
+
+    def __init__(self, table: str, why: str) -> None:
+        self.table, self.why = table, why
+
+
+class Draft:
+    def __init__(
+        self,
+        maker: Maker,
+        rows: Rows,
+        templates: Array,
+        copies: Array,
+        fixed: Collection[str],
+        rng: np.random.Generator,
+    ) -> None:
+        self.table, self._maker, self._rows, self._rng = maker.table, maker, rows, rng
+        self.templates, self._cells = templates, rows.cells[maker.table.name]
+        self.pending, self.blame = np.ones(len(templates), bool), np.zeros(len(templates), int)
+        self._records = maker.free.real(templates)
+        self._counted = maker.counted(templates, copies)
+        self._wanted = {base: self._records[base].copy() for base in self.table.model.facts.given}
+        # Children that are not copied along leave a row the totals of its template.
+        self._givens = {
+            given: (maker.real_givens[given][templates], np.ones(len(templates), bool))
+            for given in self.table.givens
+            if given.link in rows.parents
+        }
+        self.claims: dict[Names, dict[str | None, int]] = {
+            key: {} for key in maker.keys_to_check(fixed)
+        }
+        self._clashes = Counter[Names]()
+        self._series = self._series_of_dates()
+        owners = rows.sizes[self.table.owner.parent] if self.table.owner else 0
+        self.drift = 7 * rng.integers(-_WEEKS, _WEEKS + 1, owners + 1)
+        """For each family, the days by which its series of dates moves."""
+
+    @property
+    def has_series(self) -> bool:
+        return bool(self._series)
+
+    def settle(self) -> Array:
+        """Bring every row in line with its parents and children. Gives the places of failures."""
+        refilled, regiven = self._refill(), self._take_givens()
+        if self._series:
+            self.pending |= regiven
+        if len(stale := np.flatnonzero((refilled | regiven) & ~self.pending)):
+            self._follow(stale, refilled[stale])
+        for sampler, careful in (self._maker.free, False), (self._maker.careful, True):
+            self._make(sampler, self.pending & ((self.blame >= CAREFUL) == careful))
+        return np.flatnonzero(self.pending)
+
+    def unsettled(self) -> Array:
+        """The rows that failed, or whose neighbours changed after them."""
+        return self.pending | self._refill() | self._take_givens()
+
+    def _refill(self) -> Array:
+        """Links and inherited cells. A row with no parent keeps its template's."""
+        rows, changed = self._rows, np.zeros(len(self.templates), bool)
+        new = [
+            (name, link, rows.of_parent(link, key))
+            for link in self.table.links
+            for name, key in zip(link.columns, link.key, strict=True)
+        ]
+        new += [(name, one.link, one.cells(rows)) for name, one in self.table.inherited.items()]
+        for name, link, cells in new:
+            if (differing := (rows.parents[link] >= 0) & (cells != self._cells[name])).any():
+                self._cells[name] = np.where(differing, cells, self._cells[name])
+                changed |= differing
+        return changed
+
+    def _take_givens(self) -> Array:
+        changed = np.zeros(len(self.templates), bool)
+        for given, (before, readable) in self._givens.items():
+            cells, column = given.cells(self._rows), self.table.givens[given]
+            if len(places := np.flatnonzero(cells != before)):
+                parsed = column.read(cells[places].tolist())
+                for base, values in parsed.arrays.items():
+                    self._wanted[base][places] = values
+                readable[places] = ~np.logical_or.reduce(list(parsed.faults.values()))
+                self._givens[given], changed[places] = (cells, readable), True
+        return changed
+
+    def _follow(self, places: Array, refilled: Array) -> None:
+        """A row stays as it is if it can. Else its formulas and gaps follow the change."""
+        sampler, wanted = self._maker.free, _at(self._wanted, places)
+        same = self._records.rows(places).changed(wanted)
+        fine = sampler.obeying(same, MOST_DARING) & self._readable(places)
+        self._store(places[fine], same.rows(np.flatnonzero(fine)))
+        for some in _chunks(places[~fine | refilled]):
+            self.pending[some] = True
+            followed = sampler.with_fields(self._records.rows(some), _at(self._wanted, some))
+            self._offer(sampler, some, followed, 0, choosy=True)
+
+    def _make(self, sampler: Sampler, wanted: Array) -> None:
+        idle = 0
+        for attempt, daring in enumerate(_DARINGS):
+            if not len(places := np.flatnonzero(wanted & self.pending)) or idle > _CHOOSY:
+                return
+            self._clashes.clear()
+            tries = min(max(_FEWEST // len(places), 1), _MOST_TRIES) if attempt else 1
+            for some in _chunks(np.tile(places, tries)):
+                self._attempt(sampler, some, attempt, daring)
+            left = int((wanted & self.pending).sum())
+            idle = idle + 1 if left == len(places) and not self._clashes else 0
+            for key, count in self._clashes.items():
+                if count > _CLASHING * len(places) * tries and left > _SHORT * len(wanted):
+                    self._grow_bolder(key, self._maker.bolder, 1)
+        if self._clashes and left > _SHORT * len(wanted):
+            [(key, _)] = self._clashes.most_common(1)
+            if key in self.table.keys.declared:
+                raise Spent(self.table.name, f"{', '.join(key)} has no more new values")
+            self.table.keys.give_up([key])
+            del self.claims[key]
+            self._make(sampler, wanted)
+
+    def _attempt(self, sampler: Sampler, places: Array, attempt: int, daring: int) -> None:
+        rng, size = self._rng, self.table.size
+        imposed = _at(self._wanted | self._counted, places)
+        records = sampler.real(self.templates[places])
+        records = sampler.with_fields(records, imposed | self._moved_series(records, places))
+        if attempt:  # another real row may suit these givens better
+            others = rng.integers(size, size=len(places))
+            donors = np.where(rng.random(len(places)) < 0.5, others, self.templates[places])
+            imposed |= {base: records[base] for base in sampler.held}
+            records = sampler.with_fields(sampler.real(donors), imposed)
+        # Rows trade values, so a few need company.
+        company = sampler.real(
+            rng.integers(size, size=max(_FEWEST - len(set(places[:_FEWEST])), 0))
+        )
+        both = {base: np.concatenate([records[base], company[base]]) for base in company}
+        bolder = dict(self._maker.bolder)
+        for key in self.claims:
+            self._grow_bolder(key, bolder, attempt // 2)
+        varied = sampler.varied(Records(len(places) + company.count, both), rng, daring, bolder)
+        self._offer(sampler, places, varied.rows(np.arange(len(places))), daring, attempt < _CHOOSY)
+
+    def _offer(
+        self, sampler: Sampler, places: Array, records: Records, daring: int, choosy: bool
+    ) -> None:
+        """Keep the first good record for each place."""
+        spelt, good = sampler.spell(records, daring)
+        cells = {name: column[places] for name, column in self._cells.items()}
+        cells |= {name: np.array(spelt[one.index], object) for name, one in self.table.own.items()}
+        good &= self._readable(places)
+        names, real = self._maker.contents
+        if choosy and real:
+            contents = zip(*(cells[name].tolist() for name in names), strict=True)
+            good &= ~np.fromiter(map(real.__contains__, contents), bool, len(places))
+        if choosy and not self._series:
+            good &= sampler.keeps_cautions(records)
+        found = np.flatnonzero(good)
+        found = found[self._maker.destination.accepts(self.table.name, _at(cells, found))]
+        found = found[self._claimed(places[found], _at(cells, found))]
+        self._store(places[found], records.rows(found))
+        self.pending[places[found]] = False
+        for name in self.table.own if len(found) else ():
+            self._cells[name] = self._cells[name].copy()  # others keep what they last saw
+            self._cells[name][places[found]] = cells[name][found]
+
+    def _claimed(self, places: Array, cells: Cells) -> Array:
+        """For each place, the first row whose keys are free. They are its own from now on."""
+        if not self.claims:
+            return np.unique(places, return_index=True)[1]
+        keys = [(key, self._maker.used(key), claims) for key, claims in self.claims.items()]
+        done: dict[int, int] = {}
+        marked = zip(places.tolist(), *(folded(cells, key) for key in self.claims), strict=True)
+        for at, (place, *own) in enumerate(marked):
+            if place in done:
+                continue
+            for (key, used, claims), mark in zip(keys, own, strict=True):
+                if mark is not None and (mark in used or claims.get(mark, place) != place):
+                    self._clashes[key] += 1
+                    break
+            else:
+                done[place] = at
+                for (_, _, claims), mark in zip(keys, own, strict=True):
+                    claims[mark] = place
+        return np.array(list(done.values()), int)
+
+    def _store(self, places: Array, records: Records) -> None:
+        for base, values in self._records.items():
+            values[places] = records[base]
+
+    def _readable(self, places: Array) -> Array:
+        good = np.ones(len(places), bool)
+        for _, readable in self._givens.values():
+            good &= readable[places]
+        return good
+
+    def _grow_bolder(self, key: Names, bolder: dict[int, int], by: int) -> None:
+        for column in (self.table.own[name] for name in key if name in self.table.own):
+            bolder[column.index] = min(bolder.get(column.index, 0) + by, MOST_DARING)
+
+    def _series_of_dates(self) -> list[Field]:
+        """Dates that are in order among siblings, and so can only move together."""
+        table = self.table
+        ordered = [one.profile for rule in table.siblings for one in rule.sources]
+        return [one for one in table.fields_of(ordered) if one.kind in _PER_DAY and table.owner]
+
+    def _moved_series(self, templates: Records, places: Array) -> dict[Field, Array]:
+        """As far as the owner's date has moved, or where it has none, by the family's drift."""
+        if not self._series or not (owner := self.table.owner):
+            return {}
+        anchors = [
+            base
+            for given, column in self.table.givens.items()
+            if isinstance(given, Source) and given.path == (owner,)
+            for base in column.bases
+            if base.kind in _PER_DAY
+        ]
+        days = self.drift[self._rows.parents[owner][places]]
+        for anchor in anchors[:1]:
+            days = (
+                np.nan_to_num(self._wanted[anchor][places] - templates[anchor])
+                / _PER_DAY[anchor.kind]
+            )
+        if any(rule.link != owner for rule in self.table.siblings):
+            days = 0 * days
+        return {one: templates[one] + np.round(days * _PER_DAY[one.kind]) for one in self._series}
+
+
+def _at(arrays: dict[Key, Array], places: Array) -> dict[Key, Array]:
+    return {name: values[places] for name, values in arrays.items()}
+
+
+def _chunks(places: Array) -> list[Array]:
+    return np.array_split(places, -(-len(places) // _MOST)) if len(places) else []

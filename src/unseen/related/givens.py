@@ -1,0 +1,209 @@
+"""Givens: the columns that a row gains from its parents and its children."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from unseen.records.column import Column, column_for
+from unseen.records.fields import Array, Field, Kind, present
+from unseen.records.moments import Moment
+from unseen.records.numbers import Number
+from unseen.related.tables import Link, Rows
+from unseen.text_table import NULL, OPAQUE
+
+FORMS: Mapping[str, Callable[[Array], Array]] = {
+    "{}": lambda x: x,
+    "(1 - {})": lambda x: 1 - x,
+    "(1 + {})": lambda x: 1 + x,
+    "(1 - {} / 100)": lambda x: 1 - x / 100,
+    "(1 + {} / 100)": lambda x: 1 + x / 100,
+}
+_FEW, _MOST_CATEGORIES = 12, 50
+_MOST_PLACES = 6
+
+
+class Profile:
+    """What the real cells of one column are."""
+
+    def __init__(self, table: str, name: str, cells: Array) -> None:
+        self.table, self.name, self.cells = table, name, cells
+        self.distinct = len(set(cells.tolist()))
+        self._last: tuple[Array, Array] | None = None
+
+    @cached_property
+    def column(self) -> Column:
+        return column_for(self.name, 0, [*self.cells.tolist(), NULL], 0)
+
+    @cached_property
+    def quantity(self) -> Field | None:
+        """The number or moment that each cell holds."""
+        if isinstance(scalar := self.column.scalar, Number):
+            return scalar.field
+        moments = [piece for piece in self.column.pieces if isinstance(piece, Moment)]
+        return moments[0].field if len(moments) == 1 else None
+
+    @property
+    def is_number(self) -> bool:
+        return self.quantity is not None and self.quantity.kind is Kind.NUMBER
+
+    @property
+    def is_date(self) -> bool:
+        return self.quantity is not None and not self.is_number
+
+    @property
+    def is_category(self) -> bool:
+        most = _FEW if self.quantity else max(_FEW, min(_MOST_CATEGORIES, len(self.cells) // 2))
+        return 1 < self.distinct <= min(most, len(self.cells) - 1) and not self.is_date
+
+    @property
+    def is_serial(self) -> bool:
+        """Whether it numbers the rows, as an id does."""
+        if self.distinct < len(self.cells) or not self.quantity or not self.is_number:
+            return False
+        values = self.values(self.cells)
+        return not self.quantity.places and np.nanmax(values) - np.nanmin(values) < 2 * len(values)
+
+    def values(self, cells: Array) -> Array:
+        """Only the cells that differ from the last call's are read again."""
+        assert self.quantity
+        if self._last and self._last[0] is cells:
+            return self._last[1]
+        values, new = np.empty(len(cells)), np.ones(len(cells), bool)
+        if self._last and len(self._last[0]) == len(cells):
+            values, new = self._last[1].copy(), self._last[0] != cells
+        values[new] = self.column.read(cells[new].tolist()).arrays[self.quantity]
+        self._last = cells, values
+        return values
+
+
+@dataclass(frozen=True)
+class Source:
+    """A column of the row itself, or of the ancestor at the end of a path of links."""
+
+    profile: Profile
+    path: tuple[Link, ...] = ()
+    name: str = ""
+    whole: bool = False
+    """Whether its cells are words whatever they look like, as the ids of a fixed list are."""
+
+    @property
+    def link(self) -> Link:
+        return self.path[0]
+
+    @property
+    def carried(self) -> "Source":
+        """The same column, as the parent has it."""
+        return Source(self.profile, self.path[1:], f"\0{self.path[1:]} {self.profile.name}")
+
+    def cells(self, rows: Rows) -> Array:
+        return self._fetched(rows, _as_words if self.whole else lambda cells: cells, NULL)
+
+    def possible_cells(self) -> list[str]:
+        """Those of every real ancestor, whether it has children or not."""
+        return (_as_words(self.profile.cells) if self.whole else self.profile.cells).tolist()
+
+    def values(self, rows: Rows) -> Array:
+        return self._fetched(rows, self.profile.values, np.nan)
+
+    def _fetched(self, rows: Rows, read: Callable[[Array], Array], absent: object) -> Array:
+        if not self.path:
+            return read(rows.cells[self.profile.table][self.profile.name])
+        # A table that has stopped growing carries what it had from its own parents.
+        kept = rows.cells[self.link.parent].get(self.carried.name)
+        above = self.carried._fetched(rows, read, absent) if kept is None else read(kept)
+        parents = rows.parents[self.link]
+        if self.link.parent == self.link.child:  # a root may be its own parent
+            parents = np.where(parents == np.arange(len(parents)), -1, parents)
+        return np.append(above, np.array([absent], above.dtype))[parents]
+
+    def __str__(self) -> str:
+        return self.name or self.profile.name
+
+
+@dataclass(frozen=True)
+class Total:
+    """A count, sum, mean, least or greatest over a row's children."""
+
+    link: Link
+    label: str
+    way: str = "count"
+    factors: tuple[tuple[Source, str], ...] = ()
+    where: tuple[Source, str] | None = None
+    rounding: int | None = None
+    """The places to which each child's product is rounded before it is added."""
+
+    @property
+    def sources(self) -> list[Source]:
+        return [source for source, _ in (*self.factors, *filter(None, [self.where]))]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is the count, or the sum of one of the children's own columns."""
+        own = all(not one.path for one in self.sources) and not self.factors[1:]
+        return own and self.way in ("sum", "count") and not self.where
+
+    @property
+    def is_extreme(self) -> bool:
+        return self.way in ("min", "max")
+
+    @property
+    def name(self) -> str:
+        term = " * ".join(form.format(source) for source, form in self.factors)
+        term = term if self.rounding is None else f"round({term}, {self.rounding})"
+        where = f" where {self.where[0]} is {self.where[1].strip(OPAQUE)}" if self.where else ""
+        return f"{self.way}({term + ' of ' if term else ''}{self.label}{where})"
+
+    def values(self, rows: Rows) -> Array:
+        if self.is_extreme:
+            return np.append(self.factors[0][0].values(rows), np.nan)[self._extremes(rows)]
+        parents, size = rows.parents[self.link], rows.sizes[self.link.parent]
+        terms = np.ones(len(parents))
+        for source, form in self.factors:
+            terms = terms * FORMS[form](source.values(rows))
+        if self.rounding is not None:  # halves go up, as they do on invoices
+            terms = np.round(terms * (1 + 1e-15), self.rounding)
+        used = (parents >= 0) & present(terms)
+        if self.where:
+            used &= self.where[0].cells(rows) == np.array(self.where[1], object)
+        sums = np.bincount(parents[used], terms[used], size).astype(float)
+        with np.errstate(invalid="ignore"):
+            return sums / np.bincount(parents[used], minlength=size) if self.way == "mean" else sums
+
+    def cells(self, rows: Rows) -> Array:
+        if self.is_extreme:
+            own = self.factors[0][0].cells(rows)
+            return np.append(own, np.array([NULL], object))[self._extremes(rows)]
+        values, places = np.unique(self.values(rows).round(self._places) + 0.0, return_inverse=True)
+        texts = [f"{one:.{self._places}f}" if one == one else NULL for one in values.tolist()]
+        return np.array(texts, object)[places]
+
+    @property
+    def _places(self) -> int:
+        places = sum(
+            one.profile.quantity.places + 2 * ("100" in form)
+            for one, form in self.factors
+            if one.profile.quantity
+        )
+        places = places if self.rounding is None else self.rounding
+        return _MOST_PLACES if self.way == "mean" else min(places, _MOST_PLACES)
+
+    def _extremes(self, rows: Rows) -> Array:
+        """For each parent, the place of that child, or -1."""
+        values, parents = self.factors[0][0].values(rows), rows.parents[self.link]
+        order = np.argsort(values if self.way == "min" else -values, kind="stable")
+        order = order[(parents[order] >= 0) & present(values[order])]
+        found, (filled, first) = (
+            np.full(rows.sizes[self.link.parent], -1),
+            np.unique(parents[order], return_index=True),
+        )
+        found[filled] = order[first]
+        return found
+
+
+Given = Source | Total
+
+
+def _as_words(cells: Array) -> Array:
+    return np.array([OPAQUE + cell.removeprefix(OPAQUE) for cell in cells.tolist()], object)

@@ -1,0 +1,106 @@
+"""Which tables can have new rows."""
+
+from collections.abc import Collection, Iterable
+
+import numpy as np
+
+from unseen.messages import listed_plainly
+from unseen.records.fields import Array
+from unseen.records.pieces import Words
+from unseen.related.keys import Names
+from unseen.related.table_rules import TableRules
+from unseen.related.tables import marks
+from unseen.rules.sampler import CAUTIOUS, Sampler
+
+_TRIED, _TRIES = 150, 6  # templates, and draws from each
+_OPEN = 0.75  # of the templates, which must lead to a new key
+_FEW_ROWS, _FEW_NAMES = 20, 12
+_ENTITY = 3  # columns beside its names, from which a table is more than a list
+
+
+def why_fixed(table: TableRules, fixed: Collection[str]) -> str | None:
+    """Why it can have no new rows, or None. A learnt key that stands in the way may be given up."""
+    growing = [link for link in table.links if link.parent not in {*fixed, table.name}]
+    keys = [
+        key
+        for key in table.keys.drawn
+        if not any({*link.columns} <= {*key} for link in growing) and {*key} & {*table.own}
+    ]
+    counting = {counter.column.name for counter in table.keys.counters}
+    contents = tuple(name for name in table.own if name not in counting)
+    # Among a few rows no key is learnt, though a column of names is plainly one.
+    keys += [
+        (name,)
+        for name in contents
+        if (name,) not in keys and table.profiles[name].distinct == table.size
+        if not table.profiles[name].quantity
+    ]
+    if not keys and (table.links or not contents):
+        return None
+    trial = _Trial(table, {name for key in keys for name in key})
+    closed = [key for key in keys if trial.share_new(key) < _OPEN or _are_few_names(table, key)]
+    names = [key[0] for key in closed if not key[1:]]
+    if declared := [key for key in closed if key in table.keys.declared]:
+        return f"{listed_plainly(declared[0])} cannot be new"
+    others = [table.profiles[name] for name in contents if name not in names]
+    listlike = len(others) < _ENTITY and not any(
+        one.quantity and one.distinct > 1 for one in others
+    )
+    if names and not growing and not table.binding and (listlike or table.size < _FEW_ROWS):
+        return f"{names[0]} cannot be new"
+    if not table.links and listlike and not table.binding and not trial.share_new(contents):
+        return "every possible row is there"
+    table.keys.give_up(closed)
+    return None
+
+
+def why_stalled(
+    table: TableRules, tables: Iterable[TableRules], fixed: Collection[str]
+) -> str | None:
+    """Why it must stop growing when the `fixed` tables do, or None."""
+    stopped = [link for link in table.links if link.parent in fixed]
+    for link in table.binding:
+        if link.child in fixed:
+            return f"it holds totals of {link.child}"
+    for link in stopped:
+        if any(link in one.binding for one in tables):
+            return f"{link.parent} holds its totals"
+    for rule in table.siblings:
+        if rule.link in stopped:
+            return rule.text
+    settled = {name for link in stopped for name in link.columns}
+    settled -= {name for link in table.links if link not in stopped for name in link.columns}
+    for key in table.keys.drawn:
+        if settled >= {*key} or settled >= {*table.outline.columns}:
+            return f"it only links {listed_plainly(sorted({link.parent for link in stopped}))}"
+    return None
+
+
+class _Trial:
+    """New rows for the real parents."""
+
+    def __init__(self, table: TableRules, keyed: Collection[str]) -> None:
+        rng, columns = np.random.Generator(np.random.PCG64(0)), table.own.items()
+        self._templates = np.tile(rng.permutation(table.size)[:_TRIED], _TRIES)
+        bolder = [column for name, column in columns if name in keyed]
+        sampler = Sampler(table.model, [base for column in bolder for base in column.bases])
+        records = sampler.varied(
+            sampler.real(self._templates), rng, 1, {one.index: CAUTIOUS for one in bolder}
+        )
+        spelt, self._obeying = sampler.spell(records, 1)
+        self._real = {name: profile.cells for name, profile in table.profiles.items()}
+        self._new = {name: cells[self._templates] for name, cells in self._real.items()}
+        self._new |= {name: np.array(spelt[column.index], object) for name, column in columns}
+
+    def share_new(self, key: Names) -> float:
+        real = set(marks(self._real, key))
+        new: Array = np.array([mark not in real for mark in marks(self._new, key)]) & self._obeying
+        filled = np.array([mark is not None for mark in marks(self._new, key)])
+        return len(set(self._templates[new])) / max(len(set(self._templates[filled])), 1)
+
+
+def _are_few_names(table: TableRules, key: Names) -> bool:
+    """Mixing the words of so few would only give nonsense."""
+    pieces = [piece for name in key if name in table.own for piece in table.own[name].pieces]
+    words = all(isinstance(piece, Words) for piece in pieces if piece.fields)
+    return words and table.size < _FEW_NAMES and not key[1:]

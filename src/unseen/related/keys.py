@@ -1,0 +1,169 @@
+"""A table's keys, declared or learnt, and how each comes to be new."""
+
+import collections
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from unseen.records.column import Column
+from unseen.records.fields import Array, Field, Kind
+from unseen.records.moments import DAY, Moment
+from unseen.records.numbers import Number
+from unseen.related.tables import Link, Outline, Rows, is_unique
+from unseen.rules.keys import keys_of
+from unseen.rules.model import Model
+from unseen.text_table import NULL
+
+Names = tuple[str, ...]
+
+_CROWDED = 0.3  # of its possible values, from which a declared key counts on
+_IDENTIFIER = 7  # digits, from which a sparse key is drawn and not counted
+_COLLISIONS = 4  # that chance would have made, from which being unique is no accident
+_DENSE = 0.02  # collisions for each row
+_WEEK = {Kind.DAY: 7, Kind.SECOND: 7 * DAY}
+
+
+@dataclass
+class Counter:
+    """Each copy of the table takes the next `span` of values, in the order of the real ones."""
+
+    column: Column
+    field: Field
+    real: Array
+    step: float
+
+    def __post_init__(self) -> None:
+        values, ranks = np.unique(self.real, return_inverse=True)
+        self._low, self.highest = values[0], float(np.nanmax(values))
+        if self.field.kind is Kind.NUMBER:
+            self._offsets, self._span, self._stride = (
+                ranks * self.step,
+                len(values) * self.step,
+                self.step,
+            )
+        else:  # whole weeks, so that working days stay so
+            self._stride = math.lcm(_WEEK.get(self.field.kind, 1), round(self.step))
+            self._offsets, self._span = self.real - self._low, self._above(self.highest)
+
+    def values(self, templates: Array, copies: Array) -> Array:
+        first = self._low + self._above(self.highest)
+        return first + copies * self._span + self._offsets[templates] + 0 * self.real[templates]
+
+    def _above(self, value: float) -> float:
+        return ((value - self._low) // self._stride + 1) * self._stride
+
+
+class TableKeys:
+    def __init__(
+        self,
+        rows: Rows,
+        outline: Outline,
+        model: Model,
+        cells: Sequence[Sequence[str]],
+        growing: Sequence[Link],
+        scale: float,
+    ) -> None:
+        self._cells, self._model, self._outline = rows.cells[outline.name], model, outline
+        self._columns = {str(column.name): column for column in model.schema.own[1:]}
+        self.declared = list(dict.fromkeys(outline.keys))
+        found = [key for key in keys_of(model, cells, False, ()) if not key.by_chance]
+        counting = {
+            key.names[0]: key.counter
+            for key in found
+            if key.counter and key.counter.kind is Kind.NUMBER
+        }
+        for key in self.declared:
+            if counting.keys().isdisjoint(key) and not any(
+                {*one.columns} <= {*key} for one in growing
+            ):
+                counting |= self._counter_in(key, scale)
+        self.counters = [
+            Counter(
+                self._columns[name],
+                one,
+                model.facts.records[one],
+                model.facts.domains[one].step or 1,
+            )
+            for name, one in counting.items()
+        ]
+        # An amount that happens not to repeat is no key, and nor is a date that seems to count on.
+        amounts = (
+            key
+            for key in found
+            if key.counter or (not key.columns[1:] and _is_short_number(key.columns[0]))
+        )
+        skipped = [key for key in amounts if key.names[0] not in counting]
+        learnt = [tuple(key.names) for key in found if key not in skipped]
+        learnt += [key for link in outline.links for key in self._with_link(link)]
+        self.all = list(self.declared)
+        for key in sorted(learnt, key=len):
+            self.all += [key] * (not any({*one} <= {*key} for one in self.all))
+        self.drawn = [key for key in self.all if counting.keys().isdisjoint(key)]
+        """Those that no counter makes new."""
+        self.given_up: list[Names] = []
+
+    def give_up(self, keys: Sequence[Names]) -> None:
+        """Let these repeat."""
+        self.given_up += [key for key in keys if key in self.drawn]
+        self.drawn = [key for key in self.drawn if key not in keys]
+
+    def is_dense(self, key: Names) -> bool:
+        """Whether new cells would often clash."""
+        return self._collisions(key) > _DENSE * len(self._cells[key[0]])
+
+    def _counter_in(self, key: Names, scale: float) -> dict[str, Field]:
+        model, facts, room, fields = self._model, self._model.facts, 1.0, dict[str, Field]()
+        for name in key:
+            piece = self._columns[name].scalar if name in self._columns else None
+            if (
+                isinstance(piece, Number | Moment)
+                and not piece.field.places
+                and facts.distinct(piece.field)
+            ):
+                fields[name] = piece.field
+                room *= self._steps(piece.field)
+                if key == self.declared[0] == (name,) and _is_short_number(self._columns[name]):
+                    return fields
+            else:
+                room *= len(set(self._cells[name].tolist()))
+        if not fields or facts.records.count * (scale + 1) < _CROWDED * room:
+            return {}
+        name = max(fields, key=lambda name: facts.distinct(fields[name]))
+        beyond = model.ceiling(fields[name]) - facts.span(fields[name])[1]
+        return {name: fields[name]} if beyond > facts.width(fields[name]) else {}
+
+    def _steps(self, one: Field) -> float:
+        facts = self._model.facts
+        return facts.width(one) / (facts.domains[one].step or 1) + 1
+
+    def _with_link(self, link: Link) -> list[Names]:
+        """The link alone, or with a link or a column where chance would have made repeats."""
+        others = [one.columns for one in self._outline.links if one != link]
+        options = [(), *others, *((name,) for name in self._columns)]
+        keys = (tuple(dict.fromkeys([*link.columns, *other])) for other in options)
+        return [
+            key
+            for key in keys
+            if (key == link.columns or self._collisions(key) >= _COLLISIONS)
+            and is_unique(self._cells, key)
+            if len(self._cells[key[0]]) > _COLLISIONS
+        ]
+
+    def _collisions(self, key: Names) -> float:
+        """How many pairs of rows would share it, if its columns were independent."""
+        count = len(self._cells[key[0]])
+        return count**2 / 2 * math.prod(map(self._alike, key))
+
+    def _alike(self, name: str) -> float:
+        tally = collections.Counter(self._cells[name].tolist())
+        pairs = sum(count * (count - 1) for cell, count in tally.items() if cell != NULL)
+        return pairs / tally.total() ** 2
+
+
+def _is_short_number(column: Column) -> bool:
+    """Too short to be the number of an account or a card."""
+    [piece, *others] = column.pieces
+    plain = isinstance(piece, Number) and not others and not piece.spelling.width
+    return plain and isinstance(piece, Number) and piece.width < _IDENTIFIER

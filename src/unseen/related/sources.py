@@ -1,0 +1,162 @@
+"""The real rows, and the columns that each table can reach by its links."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+import numpy as np
+
+from unseen.records.fields import Array
+from unseen.related import choosing
+from unseen.related.givens import Profile, Source, Total
+from unseen.related.tables import Link, Outline, Rows, parents_first
+
+_COPIES = 4  # rows that must agree before a column is taken for a copy of another
+_MOST_GIVEN = 24
+_MOST_LISTED = 50  # rows of a fixed list, up to which its key is a category
+
+
+class RealRows:
+    def __init__(self, outlines: Sequence[Outline], rows: Rows) -> None:
+        self.outlines = {one.name: one for one in parents_first(outlines)}
+        self.rows, self.links = rows, list(rows.parents)
+        self.profiles = {
+            table: {name: Profile(table, name, column) for name, column in cells.items()}
+            for table, cells in rows.cells.items()
+        }
+
+    def own(self, table: str) -> list[Source]:
+        """The columns that say something of a row, as its ids and links do not."""
+        outline = self.outlines[table]
+        linking = {name for link in outline.links for name in link.columns}
+        return [
+            Source(profile)
+            for name, profile in self.profiles[table].items()
+            if name not in linking and (name,) not in outline.keys and not profile.is_serial
+        ]
+
+    def paths(self, table: str) -> list[tuple[Link, ...]]:
+        """To its parents, and then to theirs."""
+        links = [one for one in self.outlines[table].links if (self.rows.parents[one] >= 0).any()]
+        reached = {table, *(link.parent for link in links)}
+        further = (
+            (link, above)
+            for link in links
+            for above in self.outlines[link.parent].links
+            if above.parent not in reached and link.parent != table
+        )
+        return [*((link,) for link in links), *further]
+
+    def at(self, path: tuple[Link, ...], column: str, whole: bool = False) -> Source:
+        name = ".".join([*map(self._parent_label, path), column])
+        return Source(self.profiles[path[-1].parent][column], path, name, whole)
+
+    def inherited(self, table: str, linking: Collection[str]) -> dict[str, Source]:
+        """The columns that repeat an ancestor's. A quantity that does is left to the formulas."""
+        found: dict[str, Source] = {}
+        # What others refer to is the row's own, and so is an id that happens to keep step.
+        keys = {name for link in self.links if link.parent == table for name in link.key}
+        free = [
+            name
+            for name, profile in self.profiles[table].items()
+            if name not in {*linking, *keys}
+            and not (profile.is_serial and (name,) in self.outlines[table].keys)
+        ]
+        for path in self.paths(table):
+            linked = self.rows.parents[path[0]] >= 0
+            amounts = {one.profile for one in self.own(path[-1].parent) if one.profile.quantity}
+            for name, profile in self.profiles[path[-1].parent].items():
+                if profile not in amounts and path[0].parent != table and linked.sum() >= _COPIES:
+                    theirs = (source := self.at(path, name)).cells(self.rows)[linked]
+                    for own in free:
+                        if _are_copies(self.rows.cells[table][own][linked], theirs):
+                            found.setdefault(own, source)
+        return found
+
+    def agreeing(self, table: str) -> Iterator[tuple[Source, Source]]:
+        """Words that a row's parents share, or that it shares with a parent of its own kind."""
+        paths = [path for path in self.paths(table) if not path[1:]]
+        sources = [
+            self.at(path, one.profile.name) if path else one
+            for path in [*paths, *[()] * any(path[0].parent == table for path in paths)]
+            for one in self.own(path[0].parent if path else table)
+            if not one.profile.quantity
+        ]
+        cells = [one.cells(self.rows) for one in sources]
+        for at, one in enumerate(sources):
+            for other, theirs in zip(sources[at + 1 :], cells[at + 1 :], strict=True):
+                if one.path != other.path and (other.path or one.link.parent == table):
+                    linked = np.all([self._has(link) for link in one.path + other.path], axis=0)
+                    if _are_copies(cells[at][linked], theirs[linked]):
+                        yield one, other
+
+    def from_parents(
+        self,
+        table: str,
+        own: Sequence[Array],
+        fixed: Collection[str],
+        unusable: Collection[Profile],
+    ) -> list[Source]:
+        """Quantities and categories, less those that are `unusable`."""
+        near, far = list[Source](), dict[Source, Array]()
+        for path in self.paths(table):
+            last = path[-1]
+            if last.parent in fixed and self.rows.sizes[last.parent] <= _MOST_LISTED:
+                near += [self.at(path, last.key[0], whole=True)] * (not last.key[1:])
+            for profile in (one.profile for one in self.own(last.parent)):
+                source = self.at(path, profile.name)
+                if profile in unusable or profile.distinct < 2:
+                    continue
+                if path[1:] and profile.is_number:
+                    far[source] = source.values(self.rows)
+                elif path[1:] and any(one.profile.is_date for one in self.own(path[0].parent)):
+                    continue  # the parent's own date stands between
+                elif profile.quantity or (profile.is_category and not path[1:]):
+                    near.append(source)
+        near.sort(key=lambda one: (len(one.path), not one.profile.quantity or one.whole))
+        known = [one.values(self.rows) for one in near if one.profile.is_number and not one.whole]
+        return [*(choosing.telling([*own, *known], far) if far else ()), *near][:_MOST_GIVEN]
+
+    def unused(self, source: Source) -> set[str]:
+        """The cells that only parents without such children have."""
+        return {*source.possible_cells()} - {*source.cells(self.rows).tolist()}
+
+    def passed_down(self, link: Link) -> list[Profile]:
+        """The parent's numbers from which each child computes one of its own."""
+        child = [one for one in self.own(link.child) if one.profile.is_number]
+        offered = (self.at((link,), one.profile.name) for one in self.own(link.parent))
+        return [
+            one.profile
+            for one in choosing.telling(
+                [one.values(self.rows) for one in child if one.profile.distinct > 1],
+                {one: one.values(self.rows) for one in offered if one.profile.is_number},
+            )
+        ]
+
+    def totals(self, link: Link) -> list[Total]:
+        others = [
+            self.at(path, one.profile.name)
+            for path in self.paths(link.child)
+            if path != (link,) and not path[1:] and link.child != link.parent
+            for one in self.own(path[0].parent)
+        ]
+        label = self.child_label(link)
+        return list(choosing.totals_over(link, label, self.own(link.child), others))
+
+    def child_label(self, link: Link) -> str:
+        return link.child + f" by {', '.join(link.columns)}" * self._is_ambiguous(link)
+
+    def _parent_label(self, link: Link) -> str:
+        return "+".join(link.columns) if self._is_ambiguous(link) else link.parent
+
+    def _is_ambiguous(self, link: Link) -> bool:
+        same = [one for one in self.outlines[link.child].links if one.parent == link.parent]
+        return len(same) > 1 or link.parent == link.child
+
+    def _has(self, link: Link) -> Array:
+        return self.rows.parents[link] >= 0
+
+
+def _are_copies(one: Array, other: Array) -> bool:
+    if len(one) < _COPIES or (one[:_COPIES] != other[:_COPIES]).any() or (one != other).any():
+        return False
+    _, counts = np.unique(one[: 1 << 12], return_counts=True)
+    return bool(counts.sum() - counts.max() >= _COPIES - 1)

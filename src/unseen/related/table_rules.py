@@ -1,0 +1,179 @@
+"""The rules of one table among others: its own columns and its givens are one record."""
+
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
+
+import numpy as np
+
+from unseen.records.column import Column, column_for
+from unseen.records.fields import Array, Field, Kind
+from unseen.records.schema import Schema
+from unseen.related import choosing
+from unseen.related.givens import Given, Profile, Source, Total
+from unseen.related.keys import TableKeys
+from unseen.related.siblings import SiblingRule, sibling_rules
+from unseen.related.sources import RealRows
+from unseen.related.tables import Link, Rows
+from unseen.rules.model import Model
+from unseen.rules.plan import Plan
+from unseen.rules.words import Seen
+from unseen.text_table import NULL
+
+
+class TableRules:
+    """`before` has the tables that were learnt already, and `fixed` those that will not grow."""
+
+    def __init__(
+        self,
+        real: RealRows,
+        name: str,
+        before: Mapping[str, "TableRules"],
+        fixed: Collection[str],
+        scale: float,
+    ) -> None:
+        self.name, self.outline, self._real = name, real.outlines[name], real
+        self.size, self.profiles = real.rows.sizes[name], real.profiles[name]
+        self.links = self.outline.links
+        linking = {column for link in self.links for column in link.columns}
+        self.inherited = real.inherited(name, linking)
+        own = [one for one in self.outline.columns if one not in {*linking, *self.inherited}]
+        sources = [one for one in real.own(name) if one.profile.name in own]
+        self._quantities = {
+            one.profile: one.values(real.rows)
+            for one in sources
+            if one.profile.quantity and one.profile.distinct > 1
+        }
+        unusable = {
+            profile
+            for link in self.links
+            if link.parent in before
+            for profile in before[link.parent].withheld_from(link)
+        }
+        self._capped: set[Link] = set()
+        givens: list[Given] = [
+            *real.from_parents(name, [*self._quantities.values()], fixed, unusable)
+        ]
+        givens += self._totals()
+        self.model, self.own, self.givens, cells = self._model(own, givens)
+        self.siblings: list[SiblingRule] = [
+            rule for link in self.links for rule in sibling_rules(real, link, sources)
+        ]
+        growing = [link for link in self.links if link.parent not in fixed]
+        self.keys = TableKeys(real.rows, self.outline, self.model, cells, growing, scale)
+        self.model.learn([counter.field for counter in self.keys.counters])
+        self.owner = max(growing, key=self._ownership, default=None)
+        """The link that holds its rows together as families."""
+
+    @cached_property
+    def plan(self) -> Plan:
+        return Plan(self.model.facts)
+
+    @cached_property
+    def binding(self) -> list[Link]:
+        """The links from children whose totals it records, or caps."""
+        used = {
+            given.link
+            for rule in self.plan.formulas
+            if not isinstance(rule, Seen) and rule in self.model.rules
+            for given in self.givens_in(rule.bases)
+            if isinstance(given, Total)
+        }
+        return [link for link in self._real.links if link in used | self._capped]
+
+    @property
+    def informing(self) -> list[Link]:
+        """The links to parents whose cells its rules use."""
+        used = {base for rule in self.model.rules for base in rule.bases}
+        links = {given.link for given in self.givens_in(used) if isinstance(given, Source)}
+        return [link for link in self.links if link in links]
+
+    def withheld_from(self, link: Link) -> list[Profile]:
+        """What these children cannot rest on: totals of themselves, and copies of a key."""
+        copies = [
+            self.profiles[name]
+            for name, one in self.inherited.items()
+            if not one.profile.is_category
+        ]
+        totals = (
+            base
+            for given, column in self.givens.items()
+            if isinstance(given, Total) and given.link == link and not given.is_extreme
+            for base in column.bases
+        )
+        return copies + self.own_in(self.plan.computed_from(totals)) * (link in self.binding)
+
+    def givens_in(self, fields: Iterable[Field]) -> list[Given]:
+        places = {one.column for one in fields}
+        return [given for given, column in self.givens.items() if column.index in places]
+
+    def own_in(self, fields: Iterable[Field]) -> list[Profile]:
+        places = {one.column for one in fields}
+        return [self.profiles[name] for name, column in self.own.items() if column.index in places]
+
+    def fields_of(self, profiles: Collection[Profile]) -> list[Field]:
+        columns = (column for name, column in self.own.items() if self.profiles[name] in profiles)
+        return [base for column in columns for base in column.bases]
+
+    def _totals(self) -> list[Total]:
+        real, found = self._real, list[Total]()
+        for link in (one for one in real.links if one.parent == self.name):
+            counts, count = real.rows.child_counts(link), Total(link, real.child_label(link))
+            found += [count] * bool(np.ptp(counts))
+            # A price that each line uses is also their total over their quantity, but no result.
+            inputs = real.passed_down(link) if self._quantities and counts.any() else []
+            own = [values for one, values in self._quantities.items() if one not in inputs]
+            if not own or not counts.any():
+                continue
+            rows = choosing.first_families(real.rows, link)
+            offered = {one: one.values(rows) for one in [count, *real.totals(link)]}
+            # Where all siblings agree, it is the child that follows the parent.
+            varied = {
+                one: values
+                for one, values in offered.items()
+                if one.way in ("sum", "count") or _vary(one, rows)
+            }
+            chosen = choosing.telling(own, varied)
+            caps = [
+                one
+                for one, values in offered.items()
+                if not chosen and one.is_plain
+                if choosing.bounded([cap[: choosing.ROWS] for cap in own], values[: choosing.ROWS])
+            ]
+            self._capped.update(one.link for one in caps)
+            found += [one for one in [*chosen, *caps[:2]] if one not in found]
+        return found
+
+    def _model(
+        self, own: list[str], givens: list[Given]
+    ) -> tuple[Model, dict[str, Column], dict[Given, Column], list[list[str]]]:
+        # A link table has no column of its own, so every table gets a blank one.
+        cells = [[NULL] * self.size, *(self.profiles[name].cells.tolist() for name in own)]
+        columns = [column_for(name, at, cells[at], 0) for at, name in enumerate(["", *own])]
+        for given in givens:
+            cells.append(given.cells(self._real.rows).tolist())
+            known = cells[-1] if isinstance(given, Total) else given.possible_cells()
+            columns.append(column := column_for(given.name, len(columns), [*known, NULL], 0))
+            column.origin = given.link
+            for field in (field for piece in column.pieces for field in piece.fields):
+                field.related &= field.kind is not Kind.PART
+        first = 1 + len(own)
+        return (
+            Model(Schema(columns, cells, 0), cells, 0),
+            dict(zip(own, columns[1:first], strict=True)),
+            dict(zip(givens, columns[first:], strict=True)),
+            cells,
+        )
+
+    def _ownership(self, link: Link) -> tuple[float, ...]:
+        counts: Array = self._real.rows.child_counts(link)
+        ruled = any(rule.link == link for rule in self.siblings)
+        return link.parent != self.name, ruled, counts.min(initial=1) > 0, len(counts)
+
+
+def _vary(total: Total, rows: Rows) -> bool:
+    low, high = (Total(total.link, "", way, total.factors).values(rows) for way in ("min", "max"))
+    return bool((low < high).any())
+
+
+def sources_of(given: Given) -> list[Source]:
+    return given.sources if isinstance(given, Total) else [given]

@@ -1,0 +1,149 @@
+"""Tables of text with their keys, and the links between them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
+
+import numpy as np
+
+from unseen.errors import UnseenError, warn
+from unseen.messages import counted, listed_plainly, visible
+from unseen.records.fields import Array
+from unseen.text_table import NULL
+
+Cells = dict[str, Array]
+"""An array of text for each column."""
+
+
+@dataclass(frozen=True)
+class Link:
+    child: str
+    columns: tuple[str, ...]
+    parent: str
+    key: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f"{_columns(self.child, self.columns)} -> {_columns(self.parent, self.key)}"
+
+
+@dataclass
+class Outline:
+    """What a schema says of one table."""
+
+    name: str
+    columns: list[str]
+    keys: list[tuple[str, ...]] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    required: set[str] = field(default_factory=set)
+    intricate: set[str] = field(default_factory=set)
+    """The columns of partial indexes and the like, whose rule spans rows and is not known here."""
+
+
+@dataclass
+class Rows:
+    """The rows of every table: the real ones, or a batch of new ones."""
+
+    cells: dict[str, Cells]
+    sizes: dict[str, int]
+    parents: dict[Link, Array]
+    """For each child row, the place of its parent, or -1 for none."""
+
+    def child_counts(self, link: Link) -> Array:
+        parents = self.parents[link]
+        return np.bincount(parents[parents >= 0], minlength=self.sizes[link.parent])
+
+    def of_parent(self, link: Link, column: str) -> Array:
+        return np.append(self.cells[link.parent][column], np.array([NULL], object))[
+            self.parents[link]
+        ]
+
+    def depth(self, link: Link, most: int) -> int:
+        """The longest chain of a self-reference, up to `most`."""
+        parents = self.parents[link]
+        places, depth = np.flatnonzero(parents != np.arange(len(parents))), 0
+        while depth < most and len(places := places[parents[places] >= 0]):
+            places, depth = parents[places][parents[places] != places], depth + 1
+        return depth
+
+    def keeping(self, kept: Mapping[str, Array]) -> "Rows":
+        """These places of each table, which must include the parents of all."""
+        parents = {}
+        for link, old in self.parents.items():
+            places = np.full(self.sizes[link.parent] + 1, -1)
+            places[kept[link.parent]] = np.arange(len(kept[link.parent]))
+            parents[link] = places[old[kept[link.child]]]
+        cells = {
+            table: {name: column[kept[table]] for name, column in columns.items()}
+            for table, columns in self.cells.items()
+        }
+        return Rows(cells, {table: len(kept[table]) for table in self.sizes}, parents)
+
+    def spread(self, marked: dict[str, Array], up: Iterable[Link], down: Iterable[Link]) -> None:
+        """Also mark the parents of marked rows by the links `up`, and the children by `down`."""
+        up, down, before = list(up), list(down), -1
+        while before < (before := sum(int(marks.sum()) for marks in marked.values())):
+            for link in up:
+                parents = self.parents[link][marked[link.child]]
+                marked[link.parent][parents[parents >= 0]] = True
+            for link in down:
+                marked[link.child] |= np.append(marked[link.parent], False)[self.parents[link]]
+
+
+def linked(outlines: Sequence[Outline], cells: dict[str, Cells], sizes: dict[str, int]) -> Rows:
+    """Without the rows whose parent is missing, which show nothing that new rows should keep."""
+    rows, orphans = Rows(cells, sizes, {}), {name: np.zeros(sizes[name], bool) for name in sizes}
+    for link in (link for outline in outlines for link in outline.links):
+        keys = marks(cells[link.parent], link.key)
+        places = dict(zip(keys, range(len(keys)), strict=True)) | {None: -1}
+        found = np.array(
+            [places.get(key, -2) for key in marks(cells[link.child], link.columns)], int
+        )
+        if (missing := found == -2).any():
+            warn(f"left out {counted(int(missing.sum()), 'orphan')} of {visible(str(link))}")
+        rows.parents[link] = np.maximum(found, -1)
+        orphans[link.child] |= missing
+    rows.spread(orphans, up=(), down=rows.parents)
+    return rows.keeping({name: np.flatnonzero(~lost) for name, lost in orphans.items()})
+
+
+def marks(
+    cells: Mapping[str, Array], columns: Sequence[str], nulls: bool = False
+) -> list[str | None]:
+    """For each row, its key as one text. Unless `nulls` count, one with a null has none."""
+    rows = zip(*(cells[name].tolist() for name in columns), strict=True)
+    return [None if NULL in row and not nulls else "\x1f".join(row) for row in rows]
+
+
+def is_unique(cells: Mapping[str, Array], columns: Sequence[str]) -> bool:
+    filled = [mark for mark in marks(cells, columns) if mark is not None]
+    return bool(filled) and len(set(filled)) == len(filled)
+
+
+def parents_first(outlines: Sequence[Outline]) -> list[Outline]:
+    """In a cycle, a link that may be null is passed over. A cycle with none is refused."""
+    graph: dict[str, list[str]] = {outline.name: [] for outline in outlines}
+    links = [
+        (not outline.required >= {*link.columns}, link)
+        for outline in outlines
+        for link in outline.links
+        if link.parent != link.child
+    ]
+    for optional, link in sorted(links, key=lambda pair: pair[0]):
+        graph[link.child].append(link.parent)
+        try:
+            TopologicalSorter(graph).prepare()
+        except CycleError as error:
+            if not optional:
+                circle = set(zip(error.args[1][1:], error.args[1], strict=False))
+                named = [str(one) for _, one in links if (one.child, one.parent) in circle]
+                raise UnseenError(
+                    f"{listed_plainly(named, width=200)} make a cycle of NOT NULL foreign keys, "
+                    "so no row of them can come first; let one of these columns be NULL"
+                ) from None
+            graph[link.child].pop()
+    by_name = {outline.name: outline for outline in outlines}
+    return [by_name[name] for name in TopologicalSorter(graph).static_order()]
+
+
+def _columns(table: str, names: Sequence[str]) -> str:
+    return f"{table}({', '.join(names)})" if names[1:] else f"{table}.{names[0]}"

@@ -1,0 +1,131 @@
+"""Keys: the columns that no two examples share, and the counters among them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from unseen.messages import listed_plainly
+from unseen.records.column import Column
+from unseen.records.fields import QUANTITIES, Array, Field, Kind
+from unseen.records.moments import Moment
+from unseen.records.numbers import Number
+from unseen.records.pieces import Texts, Words
+from unseen.rules.base import SAMPLE
+from unseen.rules.model import Model
+from unseen.text_table import OPAQUE
+
+_KEY_SUPPORT = 20
+_COLLISIONS = 4  # that chance would have made, from which being unique is no accident
+_DENSE, _DENSE_DATES = 0.9, 0.65  # working days fill five sevenths of their range
+_SAMPLED = 0.25  # of a counter's range, which a sample of its rows may fill
+_MOST_PAIR_KEYS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Key:
+    columns: tuple[Column, ...]
+    counter: Field | None = None
+    by_chance: bool = False
+    """Whether it may well be unique by chance, as an amount or a time may."""
+
+    def cells(self, table: Sequence[Texts]) -> list[Any]:
+        """None for a row in which it is blank."""
+        if self.columns[1:]:
+            return list(zip(*(table[column.index] for column in self.columns), strict=True))
+        [column] = self.columns
+        cells = table[column.index]
+        return (
+            [None if cell in column.blanks else cell for cell in cells]
+            if column.blanks
+            else [*cells]
+        )
+
+    @property
+    def names(self) -> list[str]:
+        return [str(column.name) for column in self.columns]
+
+    def __str__(self) -> str:
+        if self.columns[1:]:
+            return f"{listed_plainly(self.names)} are unique together"
+        return f"{self.names[0]} is unique" + ", and counts on" * bool(self.counter)
+
+
+def keys_of(
+    model: Model, cells: Sequence[Texts], extend: bool, reused: Collection[int]
+) -> list[Key]:
+    """The columns in `reused` are no keys, though their examples may be unique."""
+    free = [column for column in model.schema.own if column.index not in reused]
+    keys = [key for column in free if (key := _key(model, column, cells[column.index], extend))]
+    keyed = [key.columns[0] for key in keys]
+    keys += _pair_keys([column for column in free if column not in keyed], cells)
+    counters = {key.counter for key in keys if key.counter}
+    computed = model.in_formulas(counters) if counters else set()
+    return [replace(key, counter=None) if key.counter in computed else key for key in keys]
+
+
+def _key(model: Model, column: Column, cells: Texts, extend: bool) -> Key | None:
+    filled = [cell for cell in cells if cell not in column.blanks]
+    if (
+        len(set(filled)) < len(filled)
+        or len(filled) < 3
+        or any(cell[:1] == OPAQUE for cell in filled)
+    ):
+        return None
+    facts, scalar = model.facts, column.scalar
+    fields = [one for one in column.bases if one.kind in QUANTITIES]
+    serial = [
+        one for one in fields if facts.distinct(one) == facts.records.count and not one.places
+    ]
+    if counter := next((one for one in reversed(serial) if _counts(model, one)), None):
+        return Key((column,), counter)
+    measured = isinstance(scalar, Moment) or (
+        isinstance(scalar, Number) and scalar.field.places > 0
+    )
+    plain = isinstance(scalar, Words) or (
+        isinstance(scalar, Number)
+        and len(column.pieces) == 1
+        and facts.width(scalar.field) < 1000 * len(filled)
+    )
+    if len(filled) < _KEY_SUPPORT and (measured or plain):
+        return None
+    if extend and fields and not (isinstance(scalar, Number) and measured):
+        return Key((column,), max(fields, key=facts.distinct))
+    by_chance = measured and all(
+        facts.distinct(one) * model.density(one) < 2 * _COLLISIONS for one in fields
+    )
+    return Key((column,), by_chance=by_chance)
+
+
+def _counts(model: Model, one: Field) -> bool:
+    density = model.density(one)
+    if one.kind is not Kind.NUMBER:
+        return density >= _DENSE_DATES and model.facts.distinct(one) >= 5
+    # Replay keeps a column unique, so only its density can show that chance did not.
+    sampled = density >= _SAMPLED and density * model.facts.distinct(one) >= 2 * _COLLISIONS
+    return density >= _DENSE or sampled
+
+
+def _pair_keys(columns: Sequence[Column], cells: Sequence[Texts]) -> list[Key]:
+    codes: dict[int, Array] = {}
+    for column in columns:
+        numbers: dict[str, int] = {}
+        if not column.blanks and not (
+            isinstance(column.scalar, Number) and column.scalar.field.places
+        ):
+            codes[column.index] = np.array(
+                [numbers.setdefault(c, len(numbers)) for c in cells[column.index]]
+            )
+    count, found = len(cells[0]), []
+    tallies = {at: np.bincount(own) for at, own in codes.items()}
+    alike = {at: (tally * (tally - 1.0)).sum() / count**2 for at, tally in tallies.items()}
+    for one, other in combinations([column for column in columns if column.index in codes], 2):
+        collisions = count**2 / 2 * alike[one.index] * alike[other.index]
+        pairs = (
+            codes[one.index][:rows] * count + codes[other.index][:rows] for rows in (SAMPLE, None)
+        )
+        if collisions >= _COLLISIONS / 2 and all(np.diff(np.sort(some)).all() for some in pairs):
+            found.append((collisions, Key((one, other), by_chance=collisions < 2 * _COLLISIONS)))
+    return [key for _, key in sorted(found, key=lambda pair: -pair[0])[:_MOST_PAIR_KEYS]]

@@ -11,7 +11,9 @@ import numpy as np
 from unseen.records.fields import Array
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.draft import CAREFUL, Draft, Spent
+from unseen.related.givens import Given, Total
 from unseen.related.maker import Maker
+from unseen.related.table_rules import sources_of
 from unseen.related.tables import Cells, Link, Rows
 
 _ROUNDS = 16
@@ -60,7 +62,8 @@ class Batch:
             ):
                 break
             for name, places in failures.items() if turn < _ROUNDS - 2 else ():
-                self._blame(drafts[name], places)
+                if len(places):
+                    self._blame(drafts[name], places)
         lost = {name: draft.unsettled() for name, draft in drafts.items()}
         for name, marks in lost.items():
             if marks.sum() > _MOSTLY * len(marks):
@@ -71,38 +74,36 @@ class Batch:
         return {name: ~marks for name, marks in lost.items()}
 
     def _blame(self, draft: Draft, places: Array) -> None:
-        """First the children that make up its totals, then its owner, then all its parents."""
-        table, parents = draft.table, self.rows.parents
-        if not len(places):
-            return
+        """Each failure reaches one link further, and the last ones restore the templates."""
         draft.blame[places] += 1
-        children = [link for link in table.binding if link in parents]
-        for link in children:
-            theirs = np.flatnonzero(np.isin(parents[link], places))
-            self._ask(link.child, theirs)
-            child = self.drafts[link.child]
-            self._ask_parents(child, theirs[child.blame[theirs] > CAREFUL], but=link)
-        self._ask_parents(draft, places[draft.blame[places] > CAREFUL * bool(children)])
-        if draft.has_series and table.owner:
-            families = parents[table.owner][places]
-            draft.drift[families] = 0
-            draft.pending |= np.isin(parents[table.owner], families)
+        obstructed = np.zeros(len(places), bool)
+        for given, marks in draft.obstacles(places).items():
+            obstructed |= marks
+            for reach in np.unique(draft.blame[places[marks]]).tolist():
+                some = places[marks & (draft.blame[places] == reach)]
+                self._remake(given, some, reach if reach < CAREFUL else len(self.drafts), reach)
+        hopeless = draft.blame[places] > (0 if draft.clashes else CAREFUL)
+        draft.abandoned[places[hopeless & ~obstructed]] = True
+        draft.steady_families(places)
 
-    def _ask_parents(self, draft: Draft, places: Array, but: Link | None = None) -> None:
-        for link in draft.table.informing:
-            if link.parent in self.drafts and link != but:
-                asking = places if link == draft.table.owner else places[draft.blame[places] > 1]
-                parents = np.unique(self.rows.parents[link][asking])
-                parents = parents[parents >= 0]
-                self._ask(link.parent, parents)
-                # Its own parents may keep it from its template.
-                above = self.drafts[link.parent]
-                if but is None and above is not draft:
-                    self._ask_parents(above, parents[above.blame[parents] > CAREFUL], link)
-
-    def _ask(self, table: str, places: Array) -> None:
-        self.drafts[table].pending[places] = True
-        self.drafts[table].blame[places] += 1
+    def _remake(self, given: Given, places: Array, reach: int, blame: int) -> None:
+        """The rows that a given of these rows comes from, and in turn those that theirs do."""
+        if isinstance(given, Total):
+            places = np.flatnonzero(np.isin(self.rows.parents[given.link], places))
+        for source in sources_of(given):
+            theirs = places
+            for link in source.path:
+                theirs = np.unique(
+                    self.rows.parents.get(link, np.full(1, -1)).take(theirs, mode="clip")
+                )
+                theirs = theirs[theirs >= 0]
+            if not (draft := self.drafts.get(source.profile.table)) or not len(theirs):
+                continue
+            draft.pending[theirs] |= draft.blame[theirs] < CAREFUL
+            draft.blame[theirs] = np.maximum(draft.blame[theirs], blame)
+            for further in draft.table.behind(source.profile) if reach > 1 else ():
+                if further.link in self.rows.parents:
+                    self._remake(further, theirs, reach - 1, blame)
 
 
 def _copied_link(real: Rows, link: Link, copies: Sequence[Copy], growing: bool) -> Array:

@@ -48,7 +48,8 @@ def totals_over(
                 yield Total(link, label, "sum", factors)
                 places = [one.profile.quantity.places for one in bare if one.profile.quantity]
                 if count or sorted(places)[-2:][0]:
-                    yield Total(link, label, "sum", factors, rounding=max(places))
+                    for cut in False, True:
+                        yield Total(link, label, "sum", factors, rounding=max(places), cut=cut)
 
 
 def telling(own: Sequence[Array], offered: Mapping[Offered, Array]) -> list[Offered]:

@@ -53,15 +53,10 @@ class DatabaseRules:
         held, before = {one for table in self.tables.values() for one in self._relied_on(table)}, 0
         while before < (before := len(held)):
             for table in self.tables.values():
-                held.update(
-                    one.profile
-                    for name, one in table.inherited.items()
-                    if table.profiles[name] in held
-                )
-                needed = table.plan.needed_for(table.fields_of(held))
-                held.update(
-                    one.profile for given in table.givens_in(needed) for one in sources_of(given)
-                )
+                behind = [
+                    given for one in held if one.table == table.name for given in table.behind(one)
+                ]
+                held.update(one.profile for given in behind for one in sources_of(given))
         return held
 
     @cached_property

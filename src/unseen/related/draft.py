@@ -8,10 +8,11 @@ import numpy as np
 
 from unseen.records.fields import Array, Field, Kind, Records
 from unseen.records.moments import DAY
-from unseen.related.givens import Source
+from unseen.related.givens import Given, Source
 from unseen.related.keys import Names
 from unseen.related.maker import Maker, folded
 from unseen.related.tables import Cells, Rows
+from unseen.rules.base import TextRule
 from unseen.rules.sampler import CAUTIOUS, MOST_DARING, Sampler
 
 Key = TypeVar("Key")
@@ -45,6 +46,7 @@ class Draft:
         self.table, self._maker, self._rows, self._rng = maker.table, maker, rows, rng
         self.templates, self._cells = templates, rows.cells[maker.table.name]
         self.pending, self.blame = np.ones(len(templates), bool), np.zeros(len(templates), int)
+        self.abandoned = np.zeros(len(templates), bool)
         self._records = maker.free.real(templates)
         self._counted = maker.counted(templates, copies)
         self._wanted = {base: self._records[base].copy() for base in self.table.model.facts.given}
@@ -57,15 +59,12 @@ class Draft:
         self.claims: dict[Names, dict[str | None, int]] = {
             key: {} for key in maker.keys_to_check(fixed)
         }
-        self._clashes = Counter[Names]()
+        self.clashes = Counter[Names]()
+        """The rows of the last attempt whose key was taken."""
         self._series = self._series_of_dates()
         owners = rows.sizes[self.table.owner.parent] if self.table.owner else 0
-        self.drift = 7 * rng.integers(-_WEEKS, _WEEKS + 1, owners + 1)
+        self._drift = 7 * rng.integers(-_WEEKS, _WEEKS + 1, owners + 1)
         """For each family, the days by which its series of dates moves."""
-
-    @property
-    def has_series(self) -> bool:
-        return bool(self._series)
 
     def settle(self) -> Array:
         """Bring every row in line with its parents and children. Gives the places of failures."""
@@ -75,8 +74,25 @@ class Draft:
         if len(stale := np.flatnonzero((refilled | regiven) & ~self.pending)):
             self._follow(stale, refilled[stale])
         for sampler, careful in (self._maker.free, False), (self._maker.careful, True):
-            self._make(sampler, self.pending & ((self.blame >= CAREFUL) == careful))
-        return np.flatnonzero(self.pending)
+            self._make(sampler, ~self.abandoned & ((self.blame >= CAREFUL) == careful))
+        return np.flatnonzero(self.pending & ~self.abandoned)
+
+    def obstacles(self, places: Array) -> dict[Given, Array]:
+        """For each given, which of these rows it keeps from being like their templates."""
+        records, table = self._start(self._maker.careful, places), self.table
+        found = {given: ~readable[places] for given, (_, readable) in self._givens.items()}
+        for rule in table.model.rules:
+            if not isinstance(rule, TextRule) and (broken := ~rule.holds(records)).any():
+                for given in found.keys() & {*table.givens_in(table.plan.needed_for(rule.bases))}:
+                    found[given] |= broken
+        return found
+
+    def steady_families(self, places: Array) -> None:
+        """Their series of dates go back to where the templates have them."""
+        if self._series and self.table.owner:
+            owners = self._rows.parents[self.table.owner]
+            self.pending |= np.isin(owners, owners[places]) & (self._drift[owners] != 0)
+            self._drift[owners[places]] = 0
 
     def unsettled(self) -> Array:
         """The rows that failed, or whose neighbours changed after them."""
@@ -125,17 +141,17 @@ class Draft:
         for attempt, daring in enumerate(_DARINGS):
             if not len(places := np.flatnonzero(wanted & self.pending)) or idle > _CHOOSY:
                 return
-            self._clashes.clear()
+            self.clashes.clear()
             tries = min(max(_FEWEST // len(places), 1), _MOST_TRIES) if attempt else 1
             for some in _chunks(np.tile(places, tries)):
                 self._attempt(sampler, some, attempt, daring)
             left = int((wanted & self.pending).sum())
-            idle = idle + 1 if left == len(places) and not self._clashes else 0
-            for key, count in self._clashes.items():
+            idle = idle + 1 if left == len(places) and not self.clashes else 0
+            for key, count in self.clashes.items():
                 if count > _CLASHING * len(places) * tries and left > _SHORT * len(wanted):
                     self._grow_bolder(key, self._maker.bolder, 1)
-        if self._clashes and left > _SHORT * len(wanted):
-            [(key, _)] = self._clashes.most_common(1)
+        if self.clashes and left > _SHORT * len(wanted):
+            [(key, _)] = self.clashes.most_common(1)
             if key in self.table.keys.declared:
                 raise Spent(self.table.name, f"{', '.join(key)} has no more new values")
             self.table.keys.give_up([key])
@@ -144,13 +160,11 @@ class Draft:
 
     def _attempt(self, sampler: Sampler, places: Array, attempt: int, daring: int) -> None:
         rng, size = self._rng, self.table.size
-        imposed = _at(self._wanted | self._counted, places)
-        records = sampler.real(self.templates[places])
-        records = sampler.with_fields(records, imposed | self._moved_series(records, places))
+        records = self._start(sampler, places)
         if attempt:  # another real row may suit these givens better
             others = rng.integers(size, size=len(places))
             donors = np.where(rng.random(len(places)) < 0.5, others, self.templates[places])
-            imposed |= {base: records[base] for base in sampler.held}
+            imposed = {base: records[base] for base in [*sampler.held, *self._wanted]}
             records = sampler.with_fields(sampler.real(donors), imposed)
         # Rows trade values, so a few need company.
         company = sampler.real(
@@ -162,6 +176,13 @@ class Draft:
             self._grow_bolder(key, bolder, attempt // 2)
         varied = sampler.varied(Records(len(places) + company.count, both), rng, daring, bolder)
         self._offer(sampler, places, varied.rows(np.arange(len(places))), daring, attempt < _CHOOSY)
+
+    def _start(self, sampler: Sampler, places: Array) -> Records:
+        """The templates under the present givens. What is not held follows those."""
+        records = sampler.real(self.templates[places])
+        imposed = {base: records[base] for base in sampler.held - self.table.plan.solved}
+        imposed |= _at(self._wanted | self._counted, places) | self._moved_series(records, places)
+        return sampler.with_fields(records, imposed)
 
     def _offer(
         self, sampler: Sampler, places: Array, records: Records, daring: int, choosy: bool
@@ -198,7 +219,7 @@ class Draft:
                 continue
             for (key, used, claims), mark in zip(keys, own, strict=True):
                 if mark is not None and (mark in used or claims.get(mark, place) != place):
-                    self._clashes[key] += 1
+                    self.clashes[key] += 1
                     break
             else:
                 done[place] = at
@@ -237,7 +258,7 @@ class Draft:
             for base in column.bases
             if base.kind in _PER_DAY
         ]
-        days = self.drift[self._rows.parents[owner][places]]
+        days = self._drift[self._rows.parents[owner][places]]
         for anchor in anchors[:1]:
             days = (
                 np.nan_to_num(self._wanted[anchor][places] - templates[anchor])

@@ -133,6 +133,8 @@ class Total:
     where: tuple[Source, str] | None = None
     rounding: int | None = None
     """The places to which each child's product is rounded before it is added."""
+    cut: bool = False
+    """Whether it is rounded down, after each factor, as arithmetic in whole cents does."""
 
     @property
     def sources(self) -> list[Source]:
@@ -151,7 +153,11 @@ class Total:
     @property
     def name(self) -> str:
         term = " * ".join(form.format(source) for source, form in self.factors)
-        term = term if self.rounding is None else f"round({term}, {self.rounding})"
+        term = (
+            term
+            if self.rounding is None
+            else f"{'cut' if self.cut else 'round'}({term}, {self.rounding})"
+        )
         where = f" where {self.where[0]} is {self.where[1].strip(OPAQUE)}" if self.where else ""
         return f"{self.way}({term + ' of ' if term else ''}{self.label}{where})"
 
@@ -162,6 +168,8 @@ class Total:
         terms = np.ones(len(parents))
         for source, form in self.factors:
             terms = terms * FORMS[form](source.values(rows))
+            if self.cut and self.rounding is not None:
+                terms = np.floor(terms * 10.0**self.rounding + 1e-6) / 10.0**self.rounding
         if self.rounding is not None:  # halves go up, as they do on invoices
             terms = np.round(terms * (1 + 1e-15), self.rounding)
         used = (parents >= 0) & present(terms)

@@ -14,6 +14,7 @@ from unseen.related.tables import Link, Rows
 
 _PAIRS = 5  # of neighbouring siblings, below which a rule may be chance
 _ORDERED_PAIRS = 15
+_FEW_WORDS = 6
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,28 @@ def sibling_rules(real: RealRows, link: Link, own: Sequence[Source]) -> Iterator
                 text = f"{start} to {end} never overlap {each}"
                 yield SiblingRule(link, text, (start, end), len(later))
     yield from _balances(rows, link, totals_over(link, real.child_label(link), own, ()))
+    yield from _summaries(real, link, own)
+
+
+def _summaries(real: RealRows, link: Link, own: Sequence[Source]) -> Iterator[SiblingRule]:
+    """An order is done when all its lines are, and partly done when some are."""
+    parents, linked = real.rows.parents[link], real.rows.parents[link] >= 0
+    for kind in (one for one in own if _has_few_words(one)):
+        words = np.unique(kind.profile.cells, return_inverse=True)[1]
+        sets = np.zeros(real.rows.sizes[link.parent], int)
+        np.bitwise_or.at(sets, parents[linked], 1 << words[linked])
+        mixed, distinct = int((sets & sets - 1 > 0).sum()), len(np.unique(sets[sets > 0]))
+        for theirs in filter(_has_few_words, real.own(link.parent)) if mixed >= _PAIRS else ():
+            pairs = set(zip(sets[sets > 0].tolist(), theirs.profile.cells[sets > 0], strict=True))
+            varied = len({word for _, word in pairs}) > 1
+            if len(pairs) == distinct <= (sets > 0).sum() / _PAIRS and varied:
+                summary = real.at((link,), theirs.profile.name)
+                text = f"{summary} follows from which {kind} its rows have"
+                yield SiblingRule(link, text, (kind, summary), int(linked.sum()))
+
+
+def _has_few_words(source: Source) -> bool:
+    return source.profile.is_category and source.profile.distinct <= _FEW_WORDS
 
 
 def _balances(rows: Rows, link: Link, totals: Iterable[Total]) -> Iterator[SiblingRule]:

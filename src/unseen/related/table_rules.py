@@ -49,7 +49,7 @@ class TableRules:
             if link.parent in before
             for profile in before[link.parent].withheld_from(link)
         }
-        self._capped: set[Link] = set()
+        self._totalled: set[Link] = set()
         givens: list[Given] = [
             *real.from_parents(name, [*self._quantities.values()], fixed, unusable)
         ]
@@ -61,6 +61,7 @@ class TableRules:
         growing = [link for link in self.links if link.parent not in fixed]
         self.keys = TableKeys(real.rows, self.outline, self.model, cells, growing, scale)
         self.model.learn([counter.field for counter in self.keys.counters])
+        self._drop_idle_rules()
         self.owner = max(growing, key=self._ownership, default=None)
         """The link that holds its rows together as families."""
 
@@ -78,14 +79,13 @@ class TableRules:
             for given in self.givens_in(rule.bases)
             if isinstance(given, Total)
         }
-        return [link for link in self._real.links if link in used | self._capped]
+        return [link for link in self._real.links if link in used | self._totalled]
 
-    @property
-    def informing(self) -> list[Link]:
-        """The links to parents whose cells its rules use."""
-        used = {base for rule in self.model.rules for base in rule.bases}
-        links = {given.link for given in self.givens_in(used) if isinstance(given, Source)}
-        return [link for link in self.links if link in links]
+    def behind(self, profile: Profile) -> list[Given]:
+        """The givens that one of its columns is computed or copied from."""
+        if profile.name in self.inherited:
+            return [self.inherited[profile.name]]
+        return self.givens_in(self.plan.needed_for(self.fields_of([profile])))
 
     def withheld_from(self, link: Link) -> list[Profile]:
         """What these children cannot rest on: totals of themselves, and copies of a key."""
@@ -114,6 +114,17 @@ class TableRules:
         columns = (column for name, column in self.own.items() if self.profiles[name] in profiles)
         return [base for column in columns for base in column.bases]
 
+    def _drop_idle_rules(self) -> None:
+        """A bound on what the givens alone fix is a bound between givens, and mostly chance."""
+        facts, plan = self.model.facts, Plan(self.model.facts)
+        for rules in facts.active, facts.cautions:
+            rules[:] = (
+                rule
+                for rule in rules
+                if not (rule.soft and rule.bases & facts.given)
+                or plan.needed_for(rule.bases) - plan.solved - facts.given
+            )
+
     def _totals(self) -> list[Total]:
         real, found = self._real, list[Total]()
         for link in (one for one in real.links if one.parent == self.name):
@@ -139,7 +150,7 @@ class TableRules:
                 if not chosen and one.is_plain
                 if choosing.bounded([cap[: choosing.ROWS] for cap in own], values[: choosing.ROWS])
             ]
-            self._capped.update(one.link for one in caps)
+            self._totalled.update(one.link for one in [*chosen, *caps])
             found += [one for one in [*chosen, *caps[:2]] if one not in found]
         return found
 

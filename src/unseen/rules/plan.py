@@ -52,7 +52,8 @@ class Plan:
         self._steps: dict[Field, Step] = {}
         rules = [rule for rule in facts.active + facts.cautions if not isinstance(rule, TextRule)]
         self.formulas = [rule for rule in rules if rule.target and self._compute(rule, rule.target)]
-        self._computed = set(self._steps)
+        self.solved = set(self._steps)
+        """The fields that formulas compute."""
         self._anchors: dict[Field, Field] = {}
         gaps = [rule for rule in rules if isinstance(rule, Gap) and not rule.target]
         for gap in sorted(
@@ -107,7 +108,7 @@ class Plan:
         moves: list[Move] = []
         for column in facts.schema.own:
             if column.whole and self._is_category(column.whole):
-                if self._computed.isdisjoint(column.bases):
+                if self.solved.isdisjoint(column.bases):
                     moves.append(self._swap(column.whole, column.bases))
                 continue
             for layout in column.layouts.values():
@@ -123,7 +124,7 @@ class Plan:
         for piece in varying:
             for at, one in enumerate(piece.bases):
                 domain = facts.domains.get(one, Domain())
-                fixed = one in self._computed or one.kind is Kind.FLAG or domain.low > domain.high
+                fixed = one in self.solved or one.kind is Kind.FLAG or domain.low > domain.high
                 if fixed or (facts.distinct(one) < 2 and one not in facts.unbounded):
                     continue
                 daring = int(one in held)

@@ -130,7 +130,7 @@ class DatabaseExplanation:
         """The categories of parent that have such children, where others plainly have none."""
         if not source.profile.is_category or source.path[1:] or source.whole:
             return []
-        unused, cells = self._real.unused(source), source.possible_cells()
+        unused, cells = self._real.unused(source), source.possible_cells(self._real.rows)
         childless = sum(cell in unused for cell in cells)
         share = (self._real.rows.child_counts(source.link) > 0).sum() / max(
             len(cells) - childless, 1

@@ -56,7 +56,10 @@ class Cells:
             (len(text.partition(".")[2]) for text in decimals if "." in text and "e" not in text),
             default=0,
         ) * (not self._mixed)
-        self.texts = [self.text(value, remember=True) for value in values]
+        if {*samples} == {int}:
+            self.texts = list(map(str, values))
+        else:
+            self.texts = [self.text(value, remember=True) for value in values]
 
     def text(self, value: Any, remember: bool = False) -> str:
         if type(value) is str and self.kind is str and value[:1] != OPAQUE:
@@ -66,7 +69,7 @@ class Cells:
         if is_null(value):
             self._opaque.setdefault(NULL, value)
             return NULL
-        kind = _kind(type(value))
+        kind = self.kind if type(value) is self.kind else _kind(type(value))
         if (
             (kind is self.kind and kind is not str)
             or (kind is int and self.kind in (float, Decimal))

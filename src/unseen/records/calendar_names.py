@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
 _MONTHS = "January February March April May June July August September October November December"
@@ -19,6 +19,9 @@ def names_for(role: str, counts: Counter[str], tolerance: int) -> Names | None:
     if len(counts) > 12 + tolerance:
         return None
     for tables in _english, _foreign:
+        strangers = (word for word in counts if word.upper() not in _known(tables, role))
+        if sum(map(counts.__getitem__, strangers)) > tolerance:
+            continue
         fitting = [
             table
             for names in tables(role)
@@ -28,6 +31,13 @@ def names_for(role: str, counts: Counter[str], tolerance: int) -> Names | None:
         if fitting:
             return [one[0] if len(set(one)) == 1 else None for one in zip(*fitting, strict=True)]
     return None
+
+
+@cache
+def _known(tables: Callable[[str], Iterable[list[str]]], role: str) -> set[str]:
+    """Every name and stem in capitals, so that most words are ruled out at once."""
+    names = {name.upper() for table in tables(role) for name in table}
+    return names | {re.split("[.-]", name)[0] for name in names}
 
 
 def _fitted(names: list[str], counts: Counter[str], tolerance: int) -> Names | None:

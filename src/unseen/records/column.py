@@ -35,7 +35,7 @@ class Parsed:
     faults: Faults = field(default_factory=dict)
 
 
-@dataclass
+@dataclass(eq=False)
 class Column:
     name: str | None
     """None for a single value."""
@@ -94,6 +94,15 @@ class Column:
                 arrays.update({name: values[places] for name, values in arrays.items()})
         return parsed
 
+    def read_back(self, records: Records, cells: Texts) -> Parsed:
+        """As `read` of the cells that were spelt from these records, but often with no parsing."""
+        fits = self.scalar.reads_back(records) if self.scalar else None
+        if fits is None:
+            return self.read(cells)
+        misspelt = ~fits & (records[self.form] == 0)
+        faults = {f"{self.name or 'the value'} is spelt as the examples are": misspelt}
+        return Parsed({base: records[base] for base in self.bases}, faults=faults)
+
     def spelt_pieces(self, records: Records) -> dict[Piece, list[Array]]:
         """The texts of each piece's slots, less the copies. They are empty in other layouts."""
         texts = {}
@@ -116,7 +125,9 @@ class Column:
                 for piece in layout.pieces
                 for at, part in zip(piece.slots, texts[piece], strict=True)
             }
-            if parts:
+            if len(parts) == 1:
+                cells[rows] = next(iter(parts.values()))[rows]
+            elif parts:
                 cells[rows] = list(
                     map(
                         "".join,

@@ -59,6 +59,13 @@ class Component:
     def _array(self) -> Array:
         return np.array([name or "?" for name in self.names], object)
 
+    def has(self, numbers: Array) -> Array:
+        return (numbers < len(self.names)) & self._named.take(numbers.astype(int), mode="clip")
+
+    @cached_property
+    def _named(self) -> Array:
+        return np.array([name is not None for name in self.names])
+
     def spell(self, numbers: Array) -> list[str]:
         return self._array.take(numbers.astype(int), mode="clip").tolist()
 
@@ -95,7 +102,7 @@ class Reading:
                 own = [text[start:stop] for text in texts] if components[1:] else texts
                 parts[one.role], start = looked_up(one.numbers, own), stop or 0
         known = ~np.isnan(list(parts.values())).any(axis=0)
-        values = self._joined({role: np.where(known, part, 1) for role, part in parts.items()})
+        values = self.joined({role: np.where(known, part, 1) for role, part in parts.items()})
         for role, part in parts.items():
             again = self.part(role, values)
             known &= part == (_ORDINALS[again.astype(int)] if role == "o" else again)
@@ -118,7 +125,7 @@ class Reading:
             return first_day(values)
         return values // DAY if self.kind is Kind.SECOND else values
 
-    def _joined(self, parts: Mapping[str, Array]) -> Array:
+    def joined(self, parts: Mapping[str, Array]) -> Array:
         zero = np.zeros_like(next(iter(parts.values())))
         year = parts.get("Y", parts.get("G", zero + self.year))
         if "y" in parts:
@@ -170,6 +177,15 @@ class Moment(Piece):
 
     def spell(self, records: Records) -> list[Texts]:
         return self.reading.spell(records[self.field])
+
+    def reads_back(self, records: Records) -> Array | None:
+        """Its spelling may drop the seconds or the century, or lack the name of a month."""
+        reading, values = self.reading, np.nan_to_num(records[self.field])
+        if self.readings[1:] or not {*reading.roles} <= {*"YmdHMS"}:
+            return None
+        parts = {role: reading.part(role, values) for role in reading.roles}
+        named = (one.has(parts[one.role]) for slot in reading.components for one in slot)
+        return np.logical_and.reduce([reading.joined(parts) == values, *named])
 
     def spelling(self, reading: Reading) -> str:
         labels = ("".join(_LABELS[one.role] for one in slot) for slot in reading.components)

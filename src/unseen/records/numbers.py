@@ -40,10 +40,12 @@ class Spelling:
             return [
                 f"{value:{self.plus}{self.exponent}}".replace(".", self.point) for value in values
             ]
-        plain = self.rounded and self.fewest == self.most and not self.mark and not self.plus
+        plain = self.rounded and not self.mark and not self.plus
         if plain and self.minus == "-" and (not self.width or min(values, default=0) >= 0):
             width = self.width and self.width + self.most + bool(self.most)
-            texts = list(map(f"{{:0{width}.{self.most}f}}".format, values))
+            texts = list(map(f"%0{width or ''}.{self.most}f".__mod__, values))
+            if cut := self.fewest - self.most:
+                texts = [(text[:cut] + text[cut:].rstrip("0")).removesuffix(".") for text in texts]
             return texts if self.point == "." else [text.replace(".", ",") for text in texts]
         return list(map(self._write, values))
 
@@ -117,6 +119,12 @@ class Number(Piece):
 
     def spell(self, records: Records) -> list[Texts]:
         return [self.spelling.write(records[self.field].tolist())]
+
+    def reads_back(self, records: Records) -> Array | None:
+        values, spelling = records[self.field], self.spelling
+        if not spelling.rounded or spelling.exponent or self.field.digits:
+            return None
+        return (self.field.rounded(values) == values) & (abs(values) < 10.0**EXACT_DIGITS)
 
     def describe(self, domains: Domains) -> str:
         domain = domains[self.field]

@@ -45,6 +45,10 @@ class Piece(ABC):
     def spell(self, records: Records) -> list[Texts]:
         """The texts of its slots."""
 
+    def reads_back(self, records: Records) -> Array | None:
+        """Which records its texts would give again, or None if only reading them can tell."""
+        return None
+
     @abstractmethod
     def describe(self, domains: Domains) -> str: ...
 
@@ -97,6 +101,9 @@ class Words(Piece):
 
     def spell(self, records: Records) -> list[Texts]:
         return [self.vocabulary[records[self.fields[0]].astype(int)].tolist()]
+
+    def reads_back(self, records: Records) -> Array | None:
+        return np.ones(records.count, bool)
 
     def describe(self, domains: Domains) -> str:
         words = self._allowed(domains)

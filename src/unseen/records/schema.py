@@ -1,6 +1,7 @@
 """Columns of text as records, and back. A single value is a table of one column and one layout."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -53,11 +54,24 @@ class Schema:
     def copies(self) -> list[tuple[Column, Copy]]:
         return [(c, piece) for c in self.columns for piece in c.pieces if isinstance(piece, Copy)]
 
-    def read(self, table: Sequence[Texts]) -> tuple[Records, Faults]:
-        """The table may end before the given columns."""
+    @cached_property
+    def plain(self) -> list[Column]:
+        """The columns of its own that take no part in a copy."""
+        tied = {one for _, copy in self.copies for one in [copy, *(p.source for p in copy.parts)]}
+        return [column for column in self.own if tied.isdisjoint(column.pieces)]
+
+    def read(
+        self, table: Sequence[Texts], spelt: Mapping[Column, Records] = {}
+    ) -> tuple[Records, Faults]:
+        """The table may end before the given columns.
+
+        For the columns in `spelt`, the cells are known to have been spelt from those records.
+        """
         records, faults, words = Records(len(table[0]), {}), Faults(), dict[Piece, Array]()
         for column, cells in zip(self.columns, table, strict=False):
-            parsed = column.read(cells)
+            parsed = (
+                column.read_back(spelt[column], cells) if column in spelt else column.read(cells)
+            )
             records.update({column.text: np.array(cells, object), **parsed.arrays})
             faults |= parsed.faults
             words |= parsed.words

@@ -8,7 +8,7 @@ import numpy as np
 
 from unseen.records.fields import Array, present
 from unseen.related.givens import FORMS, Source, Total
-from unseen.related.tables import Link, Rows
+from unseen.related.tables import Link
 
 Offered = TypeVar("Offered", Source, Total)
 
@@ -46,10 +46,6 @@ def totals_over(
                 plain + count < 4 or len(rates) <= 6
             ):
                 yield Total(link, label, "sum", factors)
-                places = [one.profile.quantity.places for one in bare if one.profile.quantity]
-                if count or sorted(places)[-2:][0]:
-                    for cut in False, True:
-                        yield Total(link, label, "sum", factors, rounding=max(places), cut=cut)
 
 
 def telling(own: Sequence[Array], offered: Mapping[Offered, Array]) -> list[Offered]:
@@ -124,21 +120,8 @@ def _logarithms(values: Array) -> Array:
 
 
 def _rate_forms(source: Source) -> list[str]:
-    values, forms = source.profile.values(source.profile.cells), list(FORMS)
+    values, forms = source.profile.real, list(FORMS)
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     if low < 0 or low == high or high > 100:
         return []
     return forms[1:3] if high <= 1 else forms[3:] * (low == 0 or low >= 5)
-
-
-def first_families(rows: Rows, link: Link) -> Rows:
-    """The first parents with all their children, which is enough to choose by."""
-    parents = rows.parents[link]
-    if link.parent == link.child or rows.sizes[link.parent] <= ROWS:
-        return rows
-    kept = np.flatnonzero((parents >= 0) & (parents < ROWS))
-    cells = {name: column[kept] for name, column in rows.cells[link.child].items()}
-    links = {
-        one: own[kept] if one.child == link.child else own for one, own in rows.parents.items()
-    }
-    return Rows(rows.cells | {link.child: cells}, rows.sizes | {link.child: len(kept)}, links)

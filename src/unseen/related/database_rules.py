@@ -69,6 +69,8 @@ class DatabaseRules:
         real = self.real
         for rule in table.model.rules:
             givens, alone = table.givens_in(rule.bases), not table.own_in(rule.bases)
+            if isinstance(rule, Seen):  # a formula's inputs must keep its result among those seen
+                givens = table.givens_in(table.plan.needed_for(rule.bases))
             for given in givens:
                 if isinstance(given, Total):
                     yield from (one.profile for one in given.sources if alone and rule.target)

@@ -6,14 +6,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from unseen.records.fields import Array, Field, Kind, Records
+from unseen.records.fields import Array, Field, Kind, Records, present
 from unseen.records.moments import DAY
-from unseen.related.givens import Given, Source
+from unseen.related.givens import Given, Source, quantity_of
 from unseen.related.keys import Names
 from unseen.related.maker import Maker, folded
 from unseen.related.tables import Cells, Rows
 from unseen.rules.base import TextRule
 from unseen.rules.sampler import CAUTIOUS, MOST_DARING, Sampler
+from unseen.text_table import NULL
 
 Key = TypeVar("Key")
 
@@ -51,11 +52,15 @@ class Draft:
         self._counted = maker.counted(templates, copies)
         self._wanted = {base: self._records[base].copy() for base in self.table.model.facts.given}
         # Children that are not copied along leave a row the totals of its template.
-        self._givens = {
-            given: (maker.real_givens[given][templates], np.ones(len(templates), bool))
+        self._readable = {
+            given: np.ones(len(templates), bool)
             for given in self.table.givens
             if given.link in rows.parents
         }
+        self._texts = {given: cells[templates] for given, cells in maker.real_texts.items()}
+        for name, column in self.table.own.items():
+            if quantity := quantity_of(column):
+                rows.numbers[self.table.name, name] = self._records[quantity]
         self.claims: dict[Names, dict[str | None, int]] = {
             key: {} for key in maker.keys_to_check(fixed)
         }
@@ -80,7 +85,7 @@ class Draft:
     def obstacles(self, places: Array) -> dict[Given, Array]:
         """For each given, which of these rows it keeps from being like their templates."""
         records, table = self._start(self._maker.careful, places), self.table
-        found = {given: ~readable[places] for given, (_, readable) in self._givens.items()}
+        found = {given: ~readable[places] for given, readable in self._readable.items()}
         for rule in table.model.rules:
             if not isinstance(rule, TextRule) and (broken := ~rule.holds(records)).any():
                 for given in found.keys() & {*table.givens_in(table.plan.needed_for(rule.bases))}:
@@ -110,26 +115,36 @@ class Draft:
         for name, link, cells in new:
             if (differing := (rows.parents[link] >= 0) & (cells != self._cells[name])).any():
                 self._cells[name] = np.where(differing, cells, self._cells[name])
+                rows.numbers.pop((self.table.name, name), None)
                 changed |= differing
         return changed
 
     def _take_givens(self) -> Array:
         changed = np.zeros(len(self.templates), bool)
-        for given, (before, readable) in self._givens.items():
-            cells, column = given.cells(self._rows), self.table.givens[given]
-            if len(places := np.flatnonzero(cells != before)):
+        for given, readable in self._readable.items():
+            column = self.table.givens[given]
+            if given in self._texts:
+                cells = given.cells(self._rows)
+                places, self._texts[given] = np.flatnonzero(cells != self._texts[given]), cells
                 parsed = column.read(cells[places].tolist())
-                for base, values in parsed.arrays.items():
-                    self._wanted[base][places] = values
                 readable[places] = ~np.logical_or.reduce(list(parsed.faults.values()))
-                self._givens[given], changed[places] = (cells, readable), True
+                arrays = parsed.arrays
+            else:
+                [form, quantity], values = column.bases, given.values(self._rows)
+                before = self._wanted[quantity]
+                places = np.flatnonzero((values != before) & (present(values) | present(before)))
+                blank = 1 + column.blanks.index(NULL)
+                arrays = {quantity: values[places], form: blank * np.isnan(values[places])}
+            for base, own in arrays.items():
+                self._wanted[base][places] = own
+            changed[places] = True
         return changed
 
     def _follow(self, places: Array, refilled: Array) -> None:
         """A row stays as it is if it can. Else its formulas and gaps follow the change."""
         sampler, wanted = self._maker.free, _at(self._wanted, places)
         same = self._records.rows(places).changed(wanted)
-        fine = sampler.obeying(same, MOST_DARING) & self._readable(places)
+        fine = sampler.obeying(same, MOST_DARING) & self._can_read(places)
         self._store(places[fine], same.rows(np.flatnonzero(fine)))
         for some in _chunks(places[~fine | refilled]):
             self.pending[some] = True
@@ -191,7 +206,7 @@ class Draft:
         spelt, good = sampler.spell(records, daring)
         cells = {name: column[places] for name, column in self._cells.items()}
         cells |= {name: np.array(spelt[one.index], object) for name, one in self.table.own.items()}
-        good &= self._readable(places)
+        good &= self._can_read(places)
         names, real = self._maker.contents
         if choosy and real:
             contents = zip(*(cells[name].tolist() for name in names), strict=True)
@@ -231,9 +246,9 @@ class Draft:
         for base, values in self._records.items():
             values[places] = records[base]
 
-    def _readable(self, places: Array) -> Array:
+    def _can_read(self, places: Array) -> Array:
         good = np.ones(len(places), bool)
-        for _, readable in self._givens.values():
+        for readable in self._readable.values():
             good &= readable[places]
         return good
 

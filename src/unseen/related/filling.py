@@ -12,11 +12,12 @@ from unseen.records.fields import Array
 from unseen.related.batch import Batch, Copy
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.draft import Spent
-from unseen.related.maker import Destination, Maker
+from unseen.related.maker import Destination, Maker, folded
 from unseen.related.table_rules import sources_of
 from unseen.related.tables import Cells, Rows, marks
 
 _BATCH_ROWS = 250_000
+_LAST_SHARE = 2  # a table stops once not even half as many rows again would fit
 
 Additions = dict[str, Cells]
 """Rows for some tables, parents first. They refer only to each other and to earlier ones."""
@@ -54,9 +55,10 @@ class Filling:
             try:
                 yield self._kept(batch, batch.settled(stopped))
                 done += count
-            except Spent as spent:  # fewer copies may still fit
-                most = self.expected(count // 2) or _BATCH_ROWS
-                if count == 1:
+            except Spent as spent:
+                most = self.expected(count // 2)  # fewer copies may still fit
+                if count == 1 or (self.made[spent.table] and count * _LAST_SHARE < done):
+                    most = _BATCH_ROWS
                     self._stop(spent)
                     yield self._real_rows()
 
@@ -94,8 +96,8 @@ class Filling:
             additions[name] = {column: own[kept[name]] for column, own in cells.items()}
             self.made[name] += len(templates)
             self._missing[name][templates] = False
-            for key, claims in draft.claims.items():
-                self._makers[name].used(key).update(claims.keys() - {None})
+            for key in draft.claims:
+                self._makers[name].used(key).update(filter(None, folded(additions[name], key)))
             latest = self._latest.setdefault(name, self._carrying(self._real, name))
             for column, own in self._carrying(batch.rows, name).items():
                 latest[column][templates] = own[kept[name]]

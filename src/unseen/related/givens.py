@@ -1,7 +1,8 @@
 """Givens: the columns that a row gains from its parents and its children."""
 
+import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +23,7 @@ FORMS: Mapping[str, Callable[[Array], Array]] = {
 }
 _FEW, _MOST_CATEGORIES = 12, 50
 _MOST_PLACES = 6
+_DIGIT = re.compile("[0-9]")
 
 
 class Profile:
@@ -30,7 +32,6 @@ class Profile:
     def __init__(self, table: str, name: str, cells: Array) -> None:
         self.table, self.name, self.cells = table, name, cells
         self.distinct = len(set(cells.tolist()))
-        self._last: tuple[Array, Array] | None = None
 
     @cached_property
     def column(self) -> Column:
@@ -39,10 +40,7 @@ class Profile:
     @cached_property
     def quantity(self) -> Field | None:
         """The number or moment that each cell holds."""
-        if isinstance(scalar := self.column.scalar, Number):
-            return scalar.field
-        moments = [piece for piece in self.column.pieces if isinstance(piece, Moment)]
-        return moments[0].field if len(moments) == 1 else None
+        return quantity_of(self.column) if _DIGIT.search("".join(self.cells.tolist())) else None
 
     @property
     def is_number(self) -> bool:
@@ -57,25 +55,25 @@ class Profile:
         most = _FEW if self.quantity else max(_FEW, min(_MOST_CATEGORIES, len(self.cells) // 2))
         return 1 < self.distinct <= min(most, len(self.cells) - 1) and not self.is_date
 
-    @property
+    @cached_property
     def is_serial(self) -> bool:
         """Whether it numbers the rows, as an id does."""
         if self.distinct < len(self.cells) or not self.quantity or not self.is_number:
             return False
-        values = self.values(self.cells)
-        return not self.quantity.places and np.nanmax(values) - np.nanmin(values) < 2 * len(values)
+        return not self.quantity.places and bool(
+            np.nanmax(self.real) - np.nanmin(self.real) < 2 * self.distinct
+        )
+
+    @cached_property
+    def real(self) -> Array:
+        return self._read(self.cells)
 
     def values(self, cells: Array) -> Array:
-        """Only the cells that differ from the last call's are read again."""
+        return self.real if cells is self.cells else self._read(cells)
+
+    def _read(self, cells: Array) -> Array:
         assert self.quantity
-        if self._last and self._last[0] is cells:
-            return self._last[1]
-        values, new = np.empty(len(cells)), np.ones(len(cells), bool)
-        if self._last and len(self._last[0]) == len(cells):
-            values, new = self._last[1].copy(), self._last[0] != cells
-        values[new] = self.column.read(cells[new].tolist()).arrays[self.quantity]
-        self._last = cells, values
-        return values
+        return self.column.read(cells.tolist()).arrays[self.quantity]
 
 
 @dataclass(frozen=True)
@@ -98,23 +96,33 @@ class Source:
         return Source(self.profile, self.path[1:], f"\0{self.path[1:]} {self.profile.name}")
 
     def cells(self, rows: Rows) -> Array:
-        return self._fetched(rows, _as_words if self.whole else lambda cells: cells, NULL)
+        def read(table: str, column: str) -> Array:
+            cells = rows.cells[table][column]
+            return _as_words(cells) if self.whole else cells
 
-    def possible_cells(self) -> list[str]:
+        return self._fetched(rows, read, NULL)
+
+    def possible_cells(self, rows: Rows) -> list[str]:
         """Those of every real ancestor, whether it has children or not."""
         return (_as_words(self.profile.cells) if self.whole else self.profile.cells).tolist()
 
     def values(self, rows: Rows) -> Array:
-        return self._fetched(rows, self.profile.values, np.nan)
+        def read(table: str, column: str) -> Array:
+            if (table, column) not in rows.numbers:
+                rows.numbers[table, column] = self.profile.values(rows.cells[table][column])
+            return rows.numbers[table, column]
 
-    def _fetched(self, rows: Rows, read: Callable[[Array], Array], absent: object) -> Array:
+        return self._fetched(rows, read, np.nan)
+
+    def _fetched(self, rows: Rows, read: Callable[[str, str], Array], absent: object) -> Array:
         if not self.path:
-            return read(rows.cells[self.profile.table][self.profile.name])
+            return read(self.profile.table, self.profile.name)
         # A table that has stopped growing carries what it had from its own parents.
-        kept = rows.cells[self.link.parent].get(self.carried.name)
-        above = self.carried._fetched(rows, read, absent) if kept is None else read(kept)
+        parent, carried = self.link.parent, self.carried
+        kept = carried.name in rows.cells[parent]
+        above = read(parent, carried.name) if kept else carried._fetched(rows, read, absent)
         parents = rows.parents[self.link]
-        if self.link.parent == self.link.child:  # a root may be its own parent
+        if parent == self.link.child:  # a root may be its own parent
             parents = np.where(parents == np.arange(len(parents)), -1, parents)
         return np.append(above, np.array([absent], above.dtype))[parents]
 
@@ -177,13 +185,24 @@ class Total:
             used &= self.where[0].cells(rows) == np.array(self.where[1], object)
         sums = np.bincount(parents[used], terms[used], size).astype(float)
         with np.errstate(invalid="ignore"):
-            return sums / np.bincount(parents[used], minlength=size) if self.way == "mean" else sums
+            sums /= np.bincount(parents[used], minlength=size) if self.way == "mean" else 1
+        return sums.round(self._places) + 0.0
+
+    def possible_cells(self, rows: Rows) -> list[str]:
+        return (self.factors[0][0].profile.cells if self.is_extreme else self.cells(rows)).tolist()
+
+    def roundings(self) -> list["Total"]:
+        """Itself, and the same with each child's product rounded as its finest amount is."""
+        amounts = (one.profile.quantity for one, form in self.factors if form == "{}")
+        places = max((one.places for one in amounts if one), default=0)
+        rounded = [replace(self, rounding=places, cut=cut) for cut in (False, True)]
+        return [self, *rounded * (self.way == "sum" and places < self._places)]
 
     def cells(self, rows: Rows) -> Array:
         if self.is_extreme:
             own = self.factors[0][0].cells(rows)
             return np.append(own, np.array([NULL], object))[self._extremes(rows)]
-        values, places = np.unique(self.values(rows).round(self._places) + 0.0, return_inverse=True)
+        values, places = np.unique(self.values(rows), return_inverse=True)
         texts = [f"{one:.{self._places}f}" if one == one else NULL for one in values.tolist()]
         return np.array(texts, object)[places]
 
@@ -200,17 +219,22 @@ class Total:
     def _extremes(self, rows: Rows) -> Array:
         """For each parent, the place of that child, or -1."""
         values, parents = self.factors[0][0].values(rows), rows.parents[self.link]
-        order = np.argsort(values if self.way == "min" else -values, kind="stable")
-        order = order[(parents[order] >= 0) & present(values[order])]
-        found, (filled, first) = (
-            np.full(rows.sizes[self.link.parent], -1),
-            np.unique(parents[order], return_index=True),
-        )
-        found[filled] = order[first]
+        best = np.full(rows.sizes[self.link.parent] + 1, np.nan)
+        (np.fmin if self.way == "min" else np.fmax).at(best, parents, values)
+        found, places = np.full(len(best) - 1, -1), np.flatnonzero(values == best[parents])
+        places = places[parents[places] >= 0]
+        found[parents[places]] = places
         return found
 
 
 Given = Source | Total
+
+
+def quantity_of(column: Column) -> Field | None:
+    if isinstance(column.scalar, Number):
+        return column.scalar.field
+    moments = [piece for piece in column.pieces if isinstance(piece, Moment)]
+    return moments[0].field if len(moments) == 1 else None
 
 
 def _as_words(cells: Array) -> Array:

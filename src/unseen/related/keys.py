@@ -22,6 +22,7 @@ _CROWDED = 0.3  # of its possible values, from which a declared key counts on
 _IDENTIFIER = 7  # digits, from which a sparse key is drawn and not counted
 _COLLISIONS = 4  # that chance would have made, from which being unique is no accident
 _DENSE = 0.02  # collisions for each row
+_TALLIED = 10_000  # rows
 _WEEK = {Kind.DAY: 7, Kind.SECOND: 7 * DAY}
 
 
@@ -157,7 +158,9 @@ class TableKeys:
         return count**2 / 2 * math.prod(map(self._alike, key))
 
     def _alike(self, name: str) -> float:
-        tally = collections.Counter(self._cells[name].tolist())
+        tally = collections.Counter(
+            self._cells[name][:: 1 + len(self._cells[name]) // _TALLIED].tolist()
+        )
         pairs = sum(count * (count - 1) for cell, count in tally.items() if cell != NULL)
         return pairs / tally.total() ** 2
 

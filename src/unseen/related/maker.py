@@ -7,6 +7,8 @@ from typing import Protocol
 import numpy as np
 
 from unseen.records.fields import Array, Field
+from unseen.records.moments import Moment
+from unseen.records.numbers import Number
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.keys import Names
 from unseen.related.tables import Cells, marks
@@ -31,7 +33,12 @@ class Maker:
         self.table = table = rules.tables[name]
         self._rules, self.destination = rules, destination
         self.real = rules.real.rows.cells[name]
-        self.real_givens = {given: given.cells(rules.real.rows) for given in table.givens}
+        self.real_texts = {
+            given: given.cells(rules.real.rows)
+            for given, column in table.givens.items()
+            if not isinstance(column.scalar, Number | Moment)
+        }
+        """The givens that are passed on as text. A plain quantity needs no spelling."""
         self.bolder: dict[int, int] = {}
         self._used: dict[Names, set[str | None]] = {}
         self.counting = [str(counter.column.name) for counter in table.keys.counters]

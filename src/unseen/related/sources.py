@@ -117,7 +117,7 @@ class RealRows:
 
     def unused(self, source: Source) -> set[str]:
         """The cells that only parents without such children have."""
-        return {*source.possible_cells()} - {*source.cells(self.rows).tolist()}
+        return {*source.possible_cells(self.rows)} - {*source.cells(self.rows).tolist()}
 
     def passed_down(self, link: Link) -> list[Profile]:
         """The parent's numbers from which each child computes one of its own."""

@@ -135,7 +135,7 @@ class TableRules:
             own = [values for one, values in self._quantities.items() if one not in inputs]
             if not own or not counts.any():
                 continue
-            rows = choosing.first_families(real.rows, link)
+            rows = real.rows
             offered = {one: one.values(rows) for one in [count, *real.totals(link)]}
             # Where all siblings agree, it is the child that follows the parent.
             varied = {
@@ -144,6 +144,8 @@ class TableRules:
                 if one.way in ("sum", "count") or _vary(one, rows)
             }
             chosen = choosing.telling(own, varied)
+            finer = {one: one.values(rows) for total in chosen for one in total.roundings()}
+            chosen = choosing.telling(own, finer) if len(finer) > len(chosen) else chosen
             caps = [
                 one
                 for one, values in offered.items()
@@ -162,7 +164,7 @@ class TableRules:
         columns = [column_for(name, at, cells[at], 0) for at, name in enumerate(["", *own])]
         for given in givens:
             cells.append(given.cells(self._real.rows).tolist())
-            known = cells[-1] if isinstance(given, Total) else given.possible_cells()
+            known = given.possible_cells(self._real.rows)
             columns.append(column := column_for(given.name, len(columns), [*known, NULL], 0))
             column.origin = given.link
             for field in (field for piece in column.pieces for field in piece.fields):

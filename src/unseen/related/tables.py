@@ -11,6 +11,8 @@ from unseen.messages import counted, listed_plainly, visible
 from unseen.records.fields import Array
 from unseen.text_table import NULL
 
+_FIRST_ROWS = 2000  # which mostly have a repeat if any rows do
+
 Cells = dict[str, Array]
 """An array of text for each column."""
 
@@ -47,6 +49,8 @@ class Rows:
     sizes: dict[str, int]
     parents: dict[Link, Array]
     """For each child row, the place of its parent, or -1 for none."""
+    numbers: dict[tuple[str, str], Array] = field(default_factory=dict)
+    """By table and column, the quantities in its cells, once they are known."""
 
     def child_counts(self, link: Link) -> Array:
         parents = self.parents[link]
@@ -115,8 +119,12 @@ def marks(
 
 
 def is_unique(cells: Mapping[str, Array], columns: Sequence[str]) -> bool:
-    filled = [mark for mark in marks(cells, columns) if mark is not None]
-    return bool(filled) and len(set(filled)) == len(filled)
+    for count in _FIRST_ROWS, None:
+        some = {name: cells[name][:count] for name in columns}
+        filled = [mark for mark in marks(some, columns) if mark is not None]
+        if len(set(filled)) < len(filled):
+            return False
+    return bool(filled)
 
 
 def parents_first(outlines: Sequence[Outline]) -> list[Outline]:

@@ -111,7 +111,14 @@ class Facts:
         if of not in self._codes:
             seen = np.append(self.counts(of)[0], np.inf)
 
+            numbered = of.kind in (Kind.WORD, Kind.FLAG) and not of.is_view
+            if numbered:  # small whole numbers, or -1 for an unknown word, need no search
+                table = np.full(int(seen[:-1].max(initial=0)) + 4, len(seen) - 1)
+                table[seen[:-1].astype(int) + 2], table[0] = np.arange(len(seen) - 1), len(seen)
+
             def compute(values: Array) -> Array:
+                if numbered:
+                    return table.take(np.fmax(values + 2, 0).astype(int), mode="clip")
                 places = seen.searchsorted(values)  # NaN sorts last
                 known = seen.take(places, mode="clip") == values
                 return np.where(known, places, len(seen) - present(values))

@@ -81,7 +81,9 @@ class Sampler:
             cells, rows = table[rule.fields[0].column], np.flatnonzero(rule.scope(records)).tolist()
             for row, text in zip(rows, rule.mended([cells[row] for row in rows]), strict=True):  # type: ignore[attr-defined]
                 cells[row] = text
-        again, faults = model.schema.read(table)
+        mended = {rule.fields[0].column for rule in text_rules}
+        spelt = {column: records for column in model.schema.plain if column.index not in mended}
+        again, faults = model.schema.read(table, spelt)
         again.update({base: records[base] for base in model.facts.given})
         obeying = np.ones(records.count, bool)
         rules = model.rules + [rule for rule in text_rules if id(rule) in self._cautions]

@@ -55,6 +55,7 @@ _CONDITIONS = """
     FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid
     WHERE contype IN ('c', 'x') AND relnamespace = to_regnamespace(quote_ident(current_schema()))
 """
+_PLACE = '"\x01"'
 _CHANGED = "SELECT relname FROM pg_stat_xact_user_tables WHERE n_tup_upd + n_tup_del > 0"
 
 
@@ -101,32 +102,23 @@ class Postgres(Store):
         )
         return columns_from(self._all(query), columns)
 
-    def has_checks(self, table: str) -> bool:
-        return bool(self._checks[table])
-
     def failing(self, table: str, values: Values) -> list[int]:
         """The server is asked, by a query that touches no table."""
-        own, checks = self.definitions[table], self._checks[table]
-        names = own.mentioned_in(checks)
-        columns = [values.get(name, [None] * len(next(iter(values.values())))) for name in names]
-        rows = json.dumps([list(map(_text, row)) for row in zip(*columns, strict=True)])
-        cells = (
-            f"(cells ->> {at})::{own.types[one].name} AS {identifier(one)}"
-            for at, one in enumerate(names)
+        own, sql = self.definitions[table], required("psycopg.sql", "postgres", "PostgreSQL")
+        rows = json.dumps([list(map(_text, row)) for row in zip(*values.values(), strict=True)])
+        given = f"json_array_elements({sql.quote(rows)}) WITH ORDINALITY given (cells, {_PLACE})"
+        cells = "".join(
+            f", (cells ->> {at})::{own.types[name].name} AS {identifier(name)}"
+            for at, name in enumerate(values)
         )
-        made = (
-            f", {expression} AS {identifier(one)}"
-            for one, expression in own.generated.items()
-            if {*own.mentioned_in([expression])} <= {*names}
+        made = "".join(
+            f", {how} AS {identifier(name)}" for name, how in own.generated_from(values).items()
         )
-        inner = ", ".join(['"\x01"', *cells]).replace("%", "%%")
-        outer, condition = "".join(made).replace("%", "%%"), " AND ".join(checks).replace("%", "%%")
         query = (
-            f'SELECT "\x01" - 1 FROM (SELECT *{outer} FROM (SELECT {inner} FROM '
-            'json_array_elements(%s::json) WITH ORDINALITY given (cells, "\x01") OFFSET 0) typed) '
-            f"{identifier(table).replace('%', '%%')} WHERE NOT ({condition})"
+            f"SELECT {_PLACE} - 1 FROM (SELECT *{made} FROM (SELECT {_PLACE}{cells} FROM {given}) "
+            f"typed) {identifier(table)} WHERE NOT ({' AND '.join(own.checks)})"
         )
-        return [row for (row,) in self._all(query, rows)]
+        return [row for (row,) in self._all(query)]
 
     def last_used(self, table: str, column: str) -> int | None:
         sequence = self._sequences.get((table, column))
@@ -202,11 +194,11 @@ class Postgres(Store):
                 copy.write_row(row)
 
     def _reflect(self) -> None:
-        self.definitions, self._checks = {}, dict[str, list[str]]()
+        self.definitions = {}
         self._sequences: dict[tuple[str, str], str] = {}
         for name, column, kind, needed, made, checks, sequence in self._all(_COLUMNS):
             table = self.definitions.setdefault(name, Definition(name, []))
-            self._checks.setdefault(name, []).extend(_about(column, one) for one in checks)
+            table.checks += (_about(column, one) for one in checks)
             if made:
                 table.generated[column] = made
                 continue
@@ -217,7 +209,7 @@ class Postgres(Store):
             self._sequences |= {(name, column): sequence} if sequence else {}
         for name, kind, text in self._all(_CONDITIONS):
             if name in self.definitions and kind == "c":
-                self._checks[name].append(f"({text})")
+                self.definitions[name].checks.append(f"({text})")
             elif name in self.definitions:
                 self.definitions[name].intricate.update(self.definitions[name].mentioned_in([text]))
         self._add_keys()

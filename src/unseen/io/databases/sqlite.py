@@ -26,7 +26,7 @@ from unseen.related.tables import Link
 
 _NATIVE = {int, float, str, bytes, bool, type(None)}
 _WRITES = sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE
-_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*]|--.*|/\*[\s\S]*?\*/|[(),]""")
+_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*]|--.*|/\*[\s\S]*?\*/|[(),]|\w+""")
 _CACHE_KIB = 200_000
 _LOCK_SECONDS = 30
 
@@ -45,7 +45,7 @@ def opened(path: Path, writing: bool) -> Iterator["SQLite"]:
                 if writing:
                     database.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
                     database.execute("BEGIN IMMEDIATE")
-                yield stack.enter_context(closing(SQLite(database, label)))
+                yield SQLite(database, label)
                 database.commit()
         except sqlite3.Error as error:
             raise _failure(label, error, writing) from None
@@ -56,11 +56,7 @@ class SQLite(Store):
 
     def __init__(self, database: sqlite3.Connection, label: str) -> None:
         self._database, self.label = database, label
-        self._scratch = sqlite3.connect(":memory:", isolation_level=None)
         self._reflect()
-
-    def close(self) -> None:
-        self._scratch.close()
 
     def read(self, table: str, columns: Sequence[str]) -> Values:
         rows = self._all(f"SELECT {identifiers(columns)} FROM {identifier(table)}")
@@ -75,24 +71,20 @@ class SQLite(Store):
         finally:
             self._database.rollback()
 
-    def has_checks(self, table: str) -> bool:
-        checked = re.search(r"\bCHECK\b", self._sql[table], re.IGNORECASE)
-        return bool(checked or self.definitions[table].generated)
-
     def failing(self, table: str, values: Values) -> list[int]:
-        """SQLite itself is asked, in an empty copy of the table."""
-        scratch, rows = self._scratch, list(zip(*map(_stored, values.values()), strict=True))
-        insert = _insert("IGNORE", table, list(values))
-        scratch.execute("BEGIN")
-        try:
-            scratch.execute(self._sql[table])
-            scratch.execute("SAVEPOINT empty")
-            if scratch.executemany(insert, rows).rowcount == len(rows):
-                return []
-            scratch.execute("ROLLBACK TO empty")
-            return [at for at, row in enumerate(rows) if not scratch.execute(insert, row).rowcount]
-        finally:
-            scratch.rollback()
+        """SQLite itself is asked, in a table that has the checks and no keys."""
+        own = self.definitions[table]
+        parts = [f"{identifier(name)} {own.types[name].name}" for name in values]
+        parts += (
+            f"{identifier(name)} AS {made}" for name, made in own.generated_from(values).items()
+        )
+        rows = list(zip(*map(_stored, values.values()), strict=True))
+        with closing(sqlite3.connect(":memory:")) as scratch:
+            scratch.execute(f"CREATE TABLE {identifier(table)} ({', '.join(parts)})")
+            scratch.executemany(_insert(table, list(values)), rows)
+            checks = " AND ".join(own.checks)
+            query = f"SELECT _rowid_ - 1 FROM {identifier(table)} WHERE NOT ({checks})"
+            return [row for (row,) in scratch.execute(query)]
 
     def last_used(self, table: str, column: str) -> int | None:
         counted = "sqlite_sequence" in self._sql and self.definitions[table].primary == (column,)
@@ -113,10 +105,9 @@ class SQLite(Store):
         for name, _ in self._suspended:
             self._database.execute(f"DROP TRIGGER IF EXISTS {identifier(name)}")
         for table, values in tables.items():
-            # ABORT overrides an ON CONFLICT REPLACE in the schema, which would delete a row.
             rows = zip(*map(_stored, values.values()), strict=True)
             try:
-                self._database.executemany(_insert("ABORT", table, list(values)), rows)
+                self._database.executemany(_insert(table, list(values)), rows)
             except sqlite3.IntegrityError as error:
                 raise _failure(f"{self.label}, table {visible(table)}", error, True) from None
 
@@ -172,11 +163,12 @@ class SQLite(Store):
             rows, _listed(self._sql[name])[0], strict=False
         ):
             if hidden:
-                table.generated[column] = text
+                table.generated[column] = _bracketed_after("AS", text)[0]
             else:
                 table.columns.append(column)
                 table.types[column] = Type(kind, 2.0**63 if "INT" in kind.upper() else None)
                 table.required.update([column] * bool(required))
+        table.checks = _bracketed_after("CHECK", self._sql[name])
         table.primary = tuple(row[0] for row in sorted(rows, key=lambda row: row[3]) if row[3])
         table.keys += [table.primary] * bool(table.primary)
         table.required.update(table.primary)
@@ -224,17 +216,21 @@ def _listed(statement: str) -> tuple[list[str], str]:
     return items, statement[start:].strip()
 
 
+def _bracketed_after(keyword: str, text: str) -> list[str]:
+    starts = (token.end() for token in _TOKEN.finditer(text) if token[0].upper() == keyword)
+    return [f"({_listed(text[at:])[0][0]})" for at in starts if text[at:].lstrip()[:1] == "("]
+
+
 def _types(table: Definition) -> dict[str, str]:
     """Only a key of the type INTEGER numbers an application's next row."""
     spelt = {"BIGINT": "INTEGER", "BYTEA": "BLOB"}
     return {name: spelt.get(one.name, one.name) for name, one in table.types.items()}
 
 
-def _insert(conflict: str, table: str, columns: Sequence[str]) -> str:
+def _insert(table: str, columns: Sequence[str]) -> str:
+    """ABORT overrides an ON CONFLICT REPLACE in the schema, which would delete a row."""
     places = ", ".join("?" * len(columns))
-    return (
-        f"INSERT OR {conflict} INTO {identifier(table)} ({identifiers(columns)}) VALUES ({places})"
-    )
+    return f"INSERT OR ABORT INTO {identifier(table)} ({identifiers(columns)}) VALUES ({places})"
 
 
 def _stored(values: Sequence[Any]) -> Sequence[Any]:

@@ -67,6 +67,7 @@ class Definition(Outline):
     types: dict[str, Type] = field(default_factory=dict)
     primary: tuple[str, ...] = ()
     generated: dict[str, str] = field(default_factory=dict)
+    checks: list[str] = field(default_factory=list)
 
     def add_unique(self, parts: Sequence[str], condition: str = "") -> None:
         """Each part is a column or an expression. The links must be known already."""
@@ -78,6 +79,13 @@ class Definition(Outline):
             self.intricate.update(key, self.mentioned_in([condition]))
         elif key:
             self.keys.append(key)
+
+    def generated_from(self, columns: Collection[str]) -> dict[str, str]:
+        return {
+            name: made
+            for name, made in self.generated.items()
+            if {*self.mentioned_in([made])} <= {*columns}
+        }
 
     def mentioned_in(self, texts: Iterable[str]) -> tuple[str, ...]:
         text = " ".join(texts)
@@ -104,11 +112,8 @@ class Store(ABC):
         """Every table, as of one moment."""
         return {name: self.read(name, one.columns) for name, one in self.definitions.items()}
 
-    def has_checks(self, table: str) -> bool:
-        return False
-
     def failing(self, table: str, values: Values) -> list[int]:
-        """The rows that break a check."""
+        """The rows that break a check. They have just the columns that the checks mention."""
         return []
 
     def last_used(self, table: str, column: str) -> int | None:

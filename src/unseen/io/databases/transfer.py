@@ -9,7 +9,7 @@ import numpy as np
 
 from unseen.errors import UnseenError, warn
 from unseen.io.cells import Cells as Spelling
-from unseen.io.databases.store import Definition, Store, Type, Values
+from unseen.io.databases.store import Definition, Store, Type, Values, columns_from
 from unseen.messages import quoted, visible
 from unseen.records.fields import Array
 from unseen.related.finding import find_links
@@ -152,10 +152,7 @@ class Target:
                 f"tables were made with the keys and links of {source.store.label}, and without "
                 "its checks, defaults, generated columns and views, which are in another dialect"
             )
-        # Tables that were made here have the source's checks, or none.
-        self._checking = {
-            name: [store] * (name not in missing) + [source.store] for name in source.names
-        }
+        self._made = missing
         self.added: dict[str, int] = {}
 
     def cells(self, table: str, columns: Sequence[str]) -> Cells:
@@ -179,15 +176,25 @@ class Target:
             }
             for kind in kinds:
                 good &= _fits(texts, kind, source.codecs[table][name])
-        places, values = np.flatnonzero(good), None
-        for store in self._checking[table] if len(places) else ():
-            ours = store is source.store
-            if store.has_checks(table if ours else own):
-                values = values or source.values(
-                    table, {c: one[places] for c, one in cells.items()}
-                )
-                renamed = values if ours else {names[name]: one for name, one in values.items()}
-                good[places[store.failing(table if ours else own, renamed)]] = False
+        # A table that was made here has the source's checks, or none.
+        for store, name, spelt in [
+            (source.store, table, {}),
+            *[(self._store, own, names)] * (table not in self._made),
+        ]:
+            mentioned = store.definitions[name].mentioned_in(store.definitions[name].checks)
+            columns = [one for one in cells if spelt.get(one, one) in mentioned]
+            if 0 < len(columns) == len(mentioned) and good.any():
+                rows = list(zip(*(cells[one][good].tolist() for one in columns), strict=True))
+                distinct = list(dict.fromkeys(rows))
+                some = {
+                    one: np.array(own, object)
+                    for one, own in columns_from(distinct, columns).items()
+                }
+                values = {
+                    spelt.get(one, one): own for one, own in source.values(table, some).items()
+                }
+                if failing := {distinct[at] for at in store.failing(name, values)}:
+                    good[good] = [row not in failing for row in rows]
         return good
 
     def add(self, additions: Mapping[str, Cells]) -> None:

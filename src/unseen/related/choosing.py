@@ -12,7 +12,7 @@ from unseen.related.tables import Link
 
 Offered = TypeVar("Offered", Source, Total)
 
-ROWS = 500
+_ROWS = 500
 _SPARE_ROWS = 4
 _CLOSE = 0.003  # of what the row's own columns leave unexplained
 _MOST_FACTORS, _MOST_KINDS = 8, 6
@@ -52,8 +52,8 @@ def telling(own: Sequence[Array], offered: Mapping[Offered, Array]) -> list[Offe
     """Those without which some own column is no sum or product of others, and with which it is."""
     chosen: list[Offered] = []
     for scale in (lambda values: values), _logarithms:
-        columns = [scale(values[:ROWS]) for values in own]
-        scaled = {one: scale(values[:ROWS]) for one, values in offered.items()}
+        columns = [scale(values[:_ROWS]) for values in own]
+        scaled = {one: scale(values[:_ROWS]) for one, values in offered.items()}
         free: list[Array] = []
         for column in columns:
             free += [column] * (_misfit(column, free) > _CLOSE * _misfit(column, []))
@@ -68,10 +68,9 @@ def telling(own: Sequence[Array], offered: Mapping[Offered, Array]) -> list[Offe
 
 def bounded(own: Sequence[Array], totals: Array) -> bool:
     """Whether some own column caps these totals, as a bill does its payments, and not by chance."""
+    others = np.random.Generator(np.random.PCG64(0)).permutation(totals)
     return any(
-        not (totals > values + 1e-9).any()
-        and (np.roll(totals, len(totals) // 2) > values).sum()
-        >= max(_CHANCE_BREAKS, len(totals) / 10)
+        not (totals > values + 1e-9).any() and (others > values).sum() >= _CHANCE_BREAKS
         for values in own
     )
 

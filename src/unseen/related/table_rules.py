@@ -150,7 +150,7 @@ class TableRules:
                 one
                 for one, values in offered.items()
                 if not chosen and one.is_plain
-                if choosing.bounded([cap[: choosing.ROWS] for cap in own], values[: choosing.ROWS])
+                if choosing.bounded(own, values)
             ]
             self._totalled.update(one.link for one in [*chosen, *caps])
             found += [one for one in [*chosen, *caps[:2]] if one not in found]

@@ -129,8 +129,8 @@ class Postgres(Store):
         if isinstance(source, Postgres):
             schema = required("sqlalchemy", "postgres", "a database URL").MetaData()
             schema.reflect(source._connection, only=[one.name for one in tables])
-            for table in schema.tables.values():  # its partitions would be missing
-                table.dialect_options["postgresql"]["partition_by"] = None
+            for column in (column for table in schema.tables.values() for column in table.columns):
+                column.type.create_type = True  # which reflection leaves off for a domain
             schema.create_all(self._connection)
         else:
             for table in tables:

@@ -1,0 +1,217 @@
+"""`fill` against a real server, which listens only on a socket in a folder of its own."""
+
+import itertools
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import psycopg
+import pytest
+from sample_databases import DATABASES, broken, query, write
+from support import COMMAND, run
+
+import unseen
+from unseen import UnseenError, UnseenWarning
+
+PLACES = [os.environ.get("PATH", ""), *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
+INITDB = shutil.which("initdb", path=os.pathsep.join(PLACES))
+PASSWORD = "tr0ub4dor"
+NUMBERS = itertools.count()
+
+pytestmark = pytest.mark.skipif(not INITDB, reason="needs PostgreSQL's server programs")
+
+SCHEMA = """
+    create type mood as enum ('very calm', 'a bit cross', 'glad');
+    create domain odd as integer check (value % 2 = 1 and value % 5 <> 0);
+    create table "Team %s" (id integer generated always as identity primary key, lead bigint,
+        code varchar(6) not null unique, opened timestamptz not null);
+    create table member (id bigserial primary key, team integer not null references "Team %s",
+        token uuid not null unique, mood mood not null, shirt odd, fee numeric(5, 2) not null,
+        yearly numeric generated always as (fee * 12) stored check (yearly::int % 7 <> 0),
+        active boolean not null, tags text[], extra jsonb, photo bytea, rest interval,
+        joined timestamptz not null);
+    alter table "Team %s" add foreign key (lead) references member;
+    create table visit (member bigint not null references member deferrable initially deferred,
+        day date not null, minutes smallint not null, primary key (member, day))
+        partition by range (day);
+    create table early partition of visit for values from (minvalue) to ('2024-03-01');
+    create table late partition of visit default;
+    create unique index on "Team %s" (lower(code));
+    create view leads as select * from member where id in (select lead from "Team %s");
+"""
+ROWS = """
+    select setseed(0.5);
+    insert into "Team %s" (code, opened) select 'T' || 10000 + n * n * 37 % 89999,
+        timestamptz '2023-01-01 00:00+02' + floor(random() * 1e7) * interval '1 second'
+        from generate_series(1, 30) n;
+    insert into member (team, token, mood, shirt, fee, active, tags, extra, photo, rest, joined)
+        select id, md5(id || '-' || n)::uuid, (enum_range(null::mood))[1 + (id + n) % 3],
+        10 * floor(random() * 40) + (array[1, 3, 7, 9])[n], fee, random() < 0.5,
+        array['a b', id::text], jsonb_build_object('n', n), decode(md5(n::text), 'hex'),
+        n * interval '1 day 2 hours', opened + floor(random() * 1e6) * interval '1 second'
+        from "Team %s", generate_series(1, 4) n,
+        lateral (select round((5 + random() * 90)::numeric, 2) + 0 * id * n fee) f
+        where (fee * 12)::int % 7 <> 0;
+    update "Team %s" t set lead = (select min(id) from member where team = t.id);
+    insert into visit select id, date '2024-01-01' + n * 40 + (random() * 30)::int,
+        5 + random() * 200 from member, generate_series(0, 2) n;
+"""
+RULES = """
+    select bool_and(joined >= opened and (select team = t.id from member where id = lead))
+    from member join "Team %s" t on t.id = team
+"""
+NEXT_ROWS = """
+    insert into "Team %s" (code, opened) values ('next', now());
+    insert into member (team, token, mood, fee, active, joined)
+        select max(id), gen_random_uuid(), 'glad', 1, true, now() from "Team %s"
+"""
+
+
+@pytest.fixture(scope="module")
+def server():
+    user = "nobody" if os.geteuid() == 0 else None  # the server refuses to run as root
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+
+        def program(name, *arguments):
+            command = [Path(INITDB).resolve().with_name(name), "-D", f"{folder}/data", *arguments]
+            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+
+        Path(folder, "password").write_text(PASSWORD)
+        program("initdb", "-U", "ann", "-A", "password", "--pwfile=password", "-E", "UTF8", "-N")
+        program("pg_ctl", "start", "-w", "-l", "log", "-o", f"-F -h '' -k {folder}")
+        try:
+            yield f"postgresql://ann:{PASSWORD}@/{{}}?host={folder}"
+        finally:
+            program("pg_ctl", "stop", "-m", "immediate")
+
+
+@pytest.fixture
+def database(server):
+    def create(*scripts):
+        sql(server.format("postgres"), f"create database {(name := f'd{next(NUMBERS)}')}")
+        for script in scripts:
+            sql(server.format(name), script)
+        return server.format(name)
+
+    return create
+
+
+def sql(url, text):
+    with psycopg.connect(url, autocommit=True) as connection:
+        cursor = connection.execute(text)
+        return cursor.fetchall() if cursor.description else None
+
+
+def count(url, table):
+    return sql(url, f'select count(*) from "{table}"')[0][0]
+
+
+@pytest.mark.parametrize("schema", [[SCHEMA], []], ids=["its own schema", "an empty database"])
+def test_types_checks_cycles_and_sequences(database, schema):
+    source, target = database(SCHEMA, ROWS), database(*schema)
+    for _ in range(2):
+        unseen.fill(source, target, scale=2, seed=0)
+        assert sql(target, RULES) == [(True,)]
+    for table in "Team %s", "member", "visit":
+        assert count(target, table) >= 3.8 * count(source, table)
+    drawn = "select distinct {}::text from member"
+    for column in "mood", "tags", "extra", "photo", "rest":
+        assert {*sql(target, drawn.format(column))} <= {*sql(source, drawn.format(column))}
+    assert {*sql(target, drawn.format("token"))}.isdisjoint(sql(source, drawn.format("token")))
+    sql(target, NEXT_ROWS)
+
+
+def test_a_database_fills_itself_and_keeps_its_rows(database):
+    url = database(SCHEMA, ROWS)
+    before = sql(url, "select m::text from member m")
+    unseen.fill(url, url, seed=0)
+    assert {*before} < {*sql(url, "select m::text from member m")}
+    assert sql(url, RULES) == [(True,)]
+    sql(url, NEXT_ROWS)
+
+
+def test_from_sqlite_and_back(database, tmp_path):
+    source, url, back = write("company", tmp_path / "a.db"), database(), tmp_path / "b.db"
+    with pytest.warns(UnseenWarning, match="without its checks"):
+        unseen.fill(source, url, scale=2, seed=0)
+    assert sql(url, "select count(*) from pg_constraint where contype = 'f'") == [(5,)]
+    with pytest.warns(UnseenWarning, match="without its checks"):
+        unseen.fill(url, back, seed=0)
+    assert broken("company", back) == {}
+    assert not query(back, "pragma foreign_key_check")
+    for table in DATABASES["company"][2]:
+        size = f"select count(*) from {table}"
+        assert query(back, size)[0][0] >= 1.9 * query(source, size)[0][0]
+    sql(url, "insert into teams (code, budget) values ('next', 1)")
+
+
+def test_every_type_can_be_written_to_sqlite_and_to_files(database, tmp_path):
+    source = database(SCHEMA, ROWS)
+    with pytest.warns(UnseenWarning, match="without its checks"):
+        unseen.fill(source, tmp_path / "a.db", seed=0)
+    kinds = "select distinct typeof(fee) != 'text', typeof(photo), shirt % 5 > 0 from member"
+    assert query(tmp_path / "a.db", kinds) == [(1, "blob", 1)]
+    filled = unseen.fill(source, tmp_path / "files", seed=0)
+    assert len((tmp_path / "files/member.csv").read_text().splitlines()) == filled.new["member"] + 1
+
+
+def test_the_source_may_be_a_role_that_can_only_read(database, tmp_path):
+    source = database(
+        SCHEMA, ROWS, "create role reader login password 'r' in role pg_read_all_data"
+    )
+    assert unseen.fill(source.replace(f"ann:{PASSWORD}", "reader:r"), tmp_path / "a").new["visit"]
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [("raise 'closed'", "closed"), ("update member set active = true", "change rows of member")],
+)
+def test_a_trigger_that_refuses_or_changes_rows_leaves_nothing(database, body, cause):
+    trigger = f"""
+        create function f() returns trigger language plpgsql as $$begin {body}; return null; end$$;
+        create trigger t after insert on visit execute function f()
+    """
+    url = database(SCHEMA, ROWS, trigger)
+    before = sql(url, "select m::text from member m order by id")
+    with pytest.raises(UnseenError, match=f"{cause}.*nothing was written"):
+        unseen.fill(url, url, seed=0)
+    assert sql(url, "select m::text from member m order by id") == before
+
+
+def test_a_kill_leaves_nothing(database):
+    stall = """
+        create function f() returns trigger language plpgsql as $$begin
+            perform pg_sleep(1); return null; end$$;
+        create trigger t after insert on visit execute function f()
+    """
+    source, target = database(SCHEMA, ROWS), database(SCHEMA, stall)
+    sleeping = "select 1 from pg_stat_activity where wait_event = 'PgSleep'"
+    with subprocess.Popen([*COMMAND, "fill", source, target]) as child:
+        while child.poll() is None and not sql(target, sleeping):
+            time.sleep(0.02)
+        child.kill()
+    assert child.returncode == -9
+    assert sql(target, "lock member; select 1") is None  # waits for the server to notice
+    assert count(target, "member") == 0
+
+
+def test_no_message_has_the_password(database, server, tmp_path):
+    url, wrong = database(SCHEMA, ROWS), server.format("postgres").replace(PASSWORD, "hunter2")
+    in_query = wrong.replace(":hunter2", "") + "&password=hunter2"
+    calls = [
+        ["fill", url, url, "--copy", "nothing"],
+        ["fill", url, server.format("missing")],
+        ["fill", wrong, tmp_path / "a.db"],
+        ["explain", in_query],
+        ["generate", url],
+    ]
+    for call in calls:
+        result = run(*call)
+        assert (result.status, "***" in result.err) == (2, True)
+        assert PASSWORD not in result.err
+        assert "hunter2" not in result.err

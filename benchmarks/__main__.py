@@ -9,7 +9,17 @@ from pathlib import Path
 
 from benchmarks.measure import CATALOGUES
 
-SECTIONS = ["columns", "tables", "replay", "sizes", "speed", "growth", "catalogues", "limit"]
+SECTIONS = [
+    "columns",
+    "tables",
+    "databases",
+    "replay",
+    "sizes",
+    "speed",
+    "growth",
+    "catalogues",
+    "limit",
+]
 PACKAGES = ["numpy", "automata-lib", "exrex", "rstr", "google-re2", "interegular", "tdda", "sdv"]
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)

@@ -89,7 +89,7 @@ class Batch:
     def _remake(self, given: Given, places: Array, reach: int, blame: int) -> None:
         """The rows that a given of these rows comes from, and in turn those that theirs do."""
         if isinstance(given, Total):
-            places = np.flatnonzero(np.isin(self.rows.parents[given.link], places))
+            places = np.flatnonzero(np.isin(given.owners(self.rows), places))
         for source in sources_of(given):
             theirs = places
             for link in source.path:
@@ -102,7 +102,7 @@ class Batch:
             draft.pending[theirs] |= draft.blame[theirs] < CAREFUL
             draft.blame[theirs] = np.maximum(draft.blame[theirs], blame)
             for further in draft.table.behind(source.profile) if reach > 1 else ():
-                if further.link in self.rows.parents:
+                if self.rows.parents.keys() >= {*further.links}:
                     self._remake(further, theirs, reach - 1, blame)
 
 

@@ -1,6 +1,7 @@
 """Which givens a table is offered. A parent has few columns, but children have many totals."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations, islice, product
 from typing import TypeVar
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from unseen.records.fields import Array, present
 from unseen.related.givens import FORMS, Source, Total
-from unseen.related.tables import Link
+from unseen.related.tables import Link, Rows
 
 Offered = TypeVar("Offered", Source, Total)
 
@@ -48,20 +49,42 @@ def totals_over(
                 yield Total(link, label, "sum", factors)
 
 
-def telling(own: Sequence[Array], offered: Mapping[Offered, Array]) -> list[Offered]:
-    """Those without which some own column is no sum or product of others, and with which it is."""
+def recorded(
+    rows: Rows, own: Sequence[Array], offered: Mapping[Total, Array], known: Sequence[Array]
+) -> list[Total]:
+    """The totals that the own columns are, or are computed from."""
+
+    def is_eligible(total: Total) -> bool:
+        if total.way in ("sum", "count"):
+            return True
+        low, high = (replace(total, way=way).values(rows) for way in ("min", "max"))
+        # Where all siblings agree, or a date is only near theirs, the children follow the parent.
+        equal = any(not (abs(values - offered[total]) > 0).any() for values in own)
+        return bool((low < high).any()) and (equal or not total.is_extreme)
+
+    eligible = {one: values for one, values in offered.items() if is_eligible(one)}
+    chosen = telling(own, eligible, known)
+    finer = {one: one.values(rows) for total in chosen for one in total.roundings()}
+    return telling(own, finer, known) if len(finer) > len(chosen) else chosen
+
+
+def telling(
+    own: Sequence[Array], offered: Mapping[Offered, Array], known: Sequence[Array] = ()
+) -> list[Offered]:
+    """Those without which some own column is no sum or product of others, and with which it is.
+
+    The `known` columns may be among those others.
+    """
     chosen: list[Offered] = []
     for scale in (lambda values: values), _logarithms:
-        columns = [scale(values[:_ROWS]) for values in own]
         scaled = {one: scale(values[:_ROWS]) for one, values in offered.items()}
-        free: list[Array] = []
-        for column in columns:
-            free += [column] * (_misfit(column, free) > _CLOSE * _misfit(column, []))
+        given, free = [scale(values[:_ROWS]) for values in known], list[Array]()
+        for column in (scale(values[:_ROWS]) for values in own):
+            free += [column] * (_misfit(column, given + free) > _CLOSE * _misfit(column, []))
         for column in free:
-            others = [one for one in free if one is not column]
-            if _misfit(column, others + [scaled[one] for one in chosen]) > _CLOSE * _misfit(
-                column, others
-            ):
+            others = given + [one for one in free if one is not column]
+            with_chosen = _misfit(column, others + [scaled[one] for one in chosen])
+            if with_chosen > _CLOSE * _misfit(column, others):
                 chosen += [one for one in _explaining(column, others, scaled) if one not in chosen]
     return chosen
 

@@ -45,7 +45,7 @@ class DatabaseRules:
         child, counts = self.tables[link.child], self.real.rows.child_counts(link)
         ruled = any(rule.link == link for rule in child.siblings)
         always = link == child.owner and counts.min() > 0
-        return bool(ruled or always or link in self.tables[link.parent].binding)
+        return bool(ruled or always or any(link in one.binding for one in self.tables.values()))
 
     @cached_property
     def held(self) -> set[Profile]:

@@ -55,7 +55,7 @@ class Draft:
         self._readable = {
             given: np.ones(len(templates), bool)
             for given in self.table.givens
-            if given.link in rows.parents
+            if rows.parents.keys() >= {*given.links}
         }
         self._texts = {given: cells[templates] for given, cells in maker.real_texts.items()}
         for name, column in self.table.own.items():

@@ -91,6 +91,10 @@ class Source:
         return self.path[0]
 
     @property
+    def links(self) -> list[Link]:
+        return [self.link]
+
+    @property
     def carried(self) -> "Source":
         """The same column, as the parent has it."""
         return Source(self.profile, self.path[1:], f"\0{self.path[1:]} {self.profile.name}")
@@ -139,6 +143,8 @@ class Total:
     way: str = "count"
     factors: tuple[tuple[Source, str], ...] = ()
     where: tuple[Source, str] | None = None
+    through: Link | None = None
+    """For a total over grandchildren, their link to the children."""
     rounding: int | None = None
     """The places to which each child's product is rounded before it is added."""
     cut: bool = False
@@ -147,6 +153,15 @@ class Total:
     @property
     def sources(self) -> list[Source]:
         return [source for source, _ in (*self.factors, *filter(None, [self.where]))]
+
+    @property
+    def links(self) -> list[Link]:
+        return [self.link, *filter(None, [self.through])]
+
+    def owners(self, rows: Rows) -> Array:
+        """For each row that is totalled, the place of the row that it counts for, or -1."""
+        parents = rows.parents[self.link]
+        return np.append(parents, -1)[rows.parents[self.through]] if self.through else parents
 
     @property
     def is_plain(self) -> bool:
@@ -172,7 +187,7 @@ class Total:
     def values(self, rows: Rows) -> Array:
         if self.is_extreme:
             return np.append(self.factors[0][0].values(rows), np.nan)[self._extremes(rows)]
-        parents, size = rows.parents[self.link], rows.sizes[self.link.parent]
+        parents, size = self.owners(rows), rows.sizes[self.link.parent]
         terms = np.ones(len(parents))
         for source, form in self.factors:
             terms = terms * FORMS[form](source.values(rows))
@@ -218,7 +233,7 @@ class Total:
 
     def _extremes(self, rows: Rows) -> Array:
         """For each parent, the place of that child, or -1."""
-        values, parents = self.factors[0][0].values(rows), rows.parents[self.link]
+        values, parents = self.factors[0][0].values(rows), self.owners(rows)
         best = np.full(rows.sizes[self.link.parent] + 1, np.nan)
         (np.fmin if self.way == "min" else np.fmax).at(best, parents, values)
         found, places = np.full(len(best) - 1, -1), np.flatnonzero(values == best[parents])

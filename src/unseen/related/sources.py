@@ -1,6 +1,7 @@
 """The real rows, and the columns that each table can reach by its links."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -132,6 +133,17 @@ class RealRows:
         ]
 
     def totals(self, link: Link) -> list[Total]:
+        """Over the children, and sums over theirs."""
+        below = [one for one in self.links if one.parent == link.child != one.child != link.parent]
+        further = (
+            replace(total, link=link, through=through)
+            for through in below * (link.child != link.parent)
+            for total in [Total(through, self.child_label(through)), *self._totals(through)]
+            if total.way in ("sum", "count") and not total.where
+        )
+        return [*self._totals(link), *further]
+
+    def _totals(self, link: Link) -> list[Total]:
         others = [
             self.at(path, one.profile.name)
             for path in self.paths(link.child)

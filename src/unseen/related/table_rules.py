@@ -1,6 +1,6 @@
 """The rules of one table among others: its own columns and its givens are one record."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -13,11 +13,13 @@ from unseen.related.givens import Given, Profile, Source, Total
 from unseen.related.keys import TableKeys
 from unseen.related.siblings import SiblingRule, sibling_rules
 from unseen.related.sources import RealRows
-from unseen.related.tables import Link, Rows
+from unseen.related.tables import Link
 from unseen.rules.model import Model
 from unseen.rules.plan import Plan
 from unseen.rules.words import Seen
 from unseen.text_table import NULL
+
+_MOST_CAPS = 4
 
 
 class TableRules:
@@ -49,11 +51,8 @@ class TableRules:
             if link.parent in before
             for profile in before[link.parent].withheld_from(link)
         }
-        self._totalled: set[Link] = set()
-        givens: list[Given] = [
-            *real.from_parents(name, [*self._quantities.values()], fixed, unusable)
-        ]
-        givens += self._totals()
+        from_parents = real.from_parents(name, [*self._quantities.values()], fixed, unusable)
+        givens: list[Given] = [*from_parents, *self._totals(from_parents)]
         self.model, self.own, self.givens, cells = self._model(own, givens)
         self.siblings: list[SiblingRule] = [
             rule for link in self.links for rule in sibling_rules(real, link, sources)
@@ -125,36 +124,41 @@ class TableRules:
                 or plan.needed_for(rule.bases) - plan.solved - facts.given
             )
 
-    def _totals(self) -> list[Total]:
-        real, found = self._real, list[Total]()
-        for link in (one for one in real.links if one.parent == self.name):
-            counts, count = real.rows.child_counts(link), Total(link, real.child_label(link))
-            found += [count] * bool(np.ptp(counts))
+    def _totals(self, from_parents: Sequence[Source]) -> list[Total]:
+        """Each count that varies, and the totals that its columns record or cap."""
+        real, rows, found = self._real, self._real.rows, list[Total]()
+        known = [
+            one.values(rows) for one in from_parents if one.profile.is_number and not one.whole
+        ]
+        links = [
+            one for one in real.links if one.parent == self.name and rows.child_counts(one).any()
+        ]
+        plain: dict[Total, Array] = {}
+        results = dict(self._quantities)
+        for link in links:
             # A price that each line uses is also their total over their quantity, but no result.
-            inputs = real.passed_down(link) if self._quantities and counts.any() else []
+            inputs = real.passed_down(link) if self._quantities else []
+            results = {one: values for one, values in results.items() if one not in inputs}
             own = [values for one, values in self._quantities.items() if one not in inputs]
-            if not own or not counts.any():
-                continue
-            rows = real.rows
-            offered = {one: one.values(rows) for one in [count, *real.totals(link)]}
-            # Where all siblings agree, it is the child that follows the parent.
-            varied = {
-                one: values
-                for one, values in offered.items()
-                if one.way in ("sum", "count") or _vary(one, rows)
-            }
-            chosen = choosing.telling(own, varied)
-            finer = {one: one.values(rows) for total in chosen for one in total.roundings()}
-            chosen = choosing.telling(own, finer) if len(finer) > len(chosen) else chosen
-            caps = [
-                one
-                for one, values in offered.items()
-                if not chosen and one.is_plain
-                if choosing.bounded(own, values)
-            ]
-            self._totalled.update(one.link for one in [*chosen, *caps])
-            found += [one for one in [*chosen, *caps[:2]] if one not in found]
-        return found
+            totals = [Total(link, real.child_label(link)), *(real.totals(link) if own else ())]
+            offered = {one: one.values(rows) for one in totals}
+            plain |= {one: values for one, values in offered.items() if one.is_plain}
+            found += choosing.recorded(rows, own, offered, known)
+        if links[1:] and not found:  # a balance has what came in by one link and left by another
+            found += choosing.telling([*results.values()], plain, known)
+        self._totalled = {link for total in found for link in total.links}
+        caps = [
+            one
+            for one, values in plain.items()
+            if one.link not in self._totalled and choosing.bounded([*results.values()], values)
+        ]
+        self._totalled.update(link for total in caps[:_MOST_CAPS] for link in total.links)
+        counts = (
+            one
+            for one, values in plain.items()
+            if not (one.factors or one.through) and np.ptp(values)
+        )
+        return list(dict.fromkeys([*counts, *found, *caps[:_MOST_CAPS]]))
 
     def _model(
         self, own: list[str], givens: list[Given]
@@ -181,11 +185,6 @@ class TableRules:
         counts: Array = self._real.rows.child_counts(link)
         ruled = any(rule.link == link for rule in self.siblings)
         return link.parent != self.name, ruled, counts.min(initial=1) > 0, len(counts)
-
-
-def _vary(total: Total, rows: Rows) -> bool:
-    low, high = (Total(total.link, "", way, total.factors).values(rows) for way in ("min", "max"))
-    return bool((low < high).any())
 
 
 def sources_of(given: Given) -> list[Source]:

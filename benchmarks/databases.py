@@ -1,0 +1,46 @@
+"""`fill` at scale 10, judged by SQL, and its cost beside SQLite inserting the same rows."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks import fresh_databases, tpch
+from benchmarks.measure import command, shared, table, timed
+
+MILLION = 420  # the scale at which the shop gives that many rows
+
+
+def insertion_seconds(path):
+    with closing(sqlite3.connect(path)) as old, closing(sqlite3.connect(f"{path}.copy")) as new:
+        tables = old.execute("select name, sql from sqlite_master where type = 'table'").fetchall()
+        rows = {name: old.execute(f'select * from "{name}"').fetchall() for name, _ in tables}
+
+        def insert():
+            for name, sql in tables:
+                new.execute(sql)
+                places = ", ".join("?" * len(rows[name][0]))
+                new.executemany(f'insert into "{name}" values ({places})', rows[name])
+            new.commit()
+
+        return timed(insert)[0], sum(map(len, rows.values()))
+
+
+def main():
+    judge = shared("databases")
+    cases = judge.DATABASES | {"TPC-H": judge.Database(tpch.build, tpch.GROWING, tpch.RULES)}
+    cases |= {name: judge.Database(*one) for name, one in fresh_databases.CASES.items()}
+    row = table(
+        "database", "scale", "rows", "orphans", "growth", "cloned", "worst rule", "cost", "inserts"
+    )
+    runs = [*((name, 10) for name in cases), ("shop", MILLION // 10), ("shop", MILLION)]
+    for name, scale in runs:
+        with TemporaryDirectory() as folder:
+            source, target = Path(folder, "source.db"), Path(folder, "target.db")
+            judge.write(cases[name], source)
+            run = command("fill", source, target, "--scale", scale, "--seed", 0)
+            found = judge.measures(cases[name], source, target)
+            plain, rows = insertion_seconds(target)
+        shares = f"{found['growth']:.1f}", f"{found['cloned']:.1%}", f"{found['valid']:.1%}"
+        cost = run.cost, f"{run.seconds / plain:.0f} times"
+        row(name, scale, f"{rows:,}", found["orphans"], *shares, *cost)

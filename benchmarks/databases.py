@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import fresh_databases, tpch
+from benchmarks import own_databases, tpch
 from benchmarks.measure import command, shared, table, timed
 
 MILLION = 420  # the scale at which the shop gives that many rows
@@ -29,7 +29,7 @@ def insertion_seconds(path):
 def main():
     judge = shared("databases")
     cases = judge.DATABASES | {"TPC-H": judge.Database(tpch.build, tpch.GROWING, tpch.RULES)}
-    cases |= {name: judge.Database(*one) for name, one in fresh_databases.CASES.items()}
+    cases |= {name: judge.Database(*one) for name, one in own_databases.CASES.items()}
     row = table(
         "database", "scale", "rows", "orphans", "growth", "cloned", "worst rule", "cost", "inserts"
     )
@@ -43,4 +43,11 @@ def main():
             plain, rows = insertion_seconds(target)
         shares = f"{found['growth']:.1f}", f"{found['cloned']:.1%}", f"{found['valid']:.1%}"
         cost = run.cost, f"{run.seconds / plain:.0f} times"
-        row(name, scale, f"{rows:,}", found["orphans"], *shares, *cost)
+        row(
+            name,
+            scale,
+            f"{rows:,}",
+            found["orphans"],
+            *shares,
+            *cost,
+        )

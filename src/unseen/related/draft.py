@@ -67,6 +67,13 @@ class Draft:
         self.clashes = Counter[Names]()
         """The rows of the last attempt whose key was taken."""
         self._series = self._series_of_dates()
+        self._anchors = [
+            base
+            for given, column in self.table.givens.items()
+            if isinstance(given, Source) and given.path == (self.table.owner,)
+            for base in column.bases
+            if base.kind in _PER_DAY
+        ][:1]
         owners = rows.sizes[self.table.owner.parent] if self.table.owner else 0
         self._drift = 7 * rng.integers(-_WEEKS, _WEEKS + 1, owners + 1)
         """For each family, the days by which its series of dates moves."""
@@ -88,7 +95,9 @@ class Draft:
         found = {given: ~readable[places] for given, readable in self._readable.items()}
         for rule in table.model.rules:
             if not isinstance(rule, TextRule) and (broken := ~rule.holds(records)).any():
-                for given in found.keys() & {*table.givens_in(table.plan.needed_for(rule.bases))}:
+                needed = table.plan.needed_for(rule.bases)
+                needed.update(() if needed.isdisjoint(self._series) else self._anchors)
+                for given in found.keys() & {*table.givens_in(needed)}:
                     found[given] |= broken
         return found
 
@@ -266,15 +275,8 @@ class Draft:
         """As far as the owner's date has moved, or where it has none, by the family's drift."""
         if not self._series or not (owner := self.table.owner):
             return {}
-        anchors = [
-            base
-            for given, column in self.table.givens.items()
-            if isinstance(given, Source) and given.path == (owner,)
-            for base in column.bases
-            if base.kind in _PER_DAY
-        ]
         days = self._drift[self._rows.parents[owner][places]]
-        for anchor in anchors[:1]:
+        for anchor in self._anchors:
             days = (
                 np.nan_to_num(self._wanted[anchor][places] - templates[anchor])
                 / _PER_DAY[anchor.kind]

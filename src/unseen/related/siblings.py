@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 import numpy as np
 
@@ -55,10 +55,19 @@ def sibling_rules(real: RealRows, link: Link, own: Sequence[Source]) -> Iterator
             kinds = (one for one in own if one.profile.is_category and (steps < 0).any())
             text = f"{balance} is a running total of {change} {each}"
             yield SiblingRule(link, text, (balance, change, *kinds), len(later))
+    others = np.random.Generator(np.random.PCG64(0)).permutation(parents)
+    for date, number in product(dates, numbers):  # as bids and mileages do
+        if (
+            number in own
+            and _rises(parents, values[date], values[number])
+            and not _rises(others, values[date], values[number])
+        ):
+            yield SiblingRule(
+                link, f"{number} rises with {date} {each}", (date, number), len(later)
+            )
     for start, end in permutations(dates, 2):
         spans = values[start], values[end]
         if _is_span(*spans) and not _overlaps(parents, *spans):
-            others = np.random.Generator(np.random.PCG64(0)).permutation(parents)
             if _overlaps(others, *spans) >= _PAIRS:
                 text = f"{start} to {end} never overlap {each}"
                 yield SiblingRule(link, text, (start, end), len(later))
@@ -133,6 +142,12 @@ def _numbering(parents: Array, values: Array) -> str:
     if len(steps) == len(starts) == 1 and steps[0] > 0 and len(firsts) > 1 and present(starts)[0]:
         return ", ".join(f"{starts[0] + steps[0] * at:g}" for at in range(3)) + " and so on"
     return ""
+
+
+def _rises(parents: Array, by: Array, values: Array) -> bool:
+    earlier, later = _neighbours(parents, by)
+    steps = (values[later] - values[earlier])[by[later] > by[earlier]]
+    return not (steps < 0).any() and (steps > 0).sum() >= max(_ORDERED_PAIRS, 0.9 * len(steps))
 
 
 def _is_span(starts: Array, ends: Array) -> bool:

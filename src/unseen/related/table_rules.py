@@ -172,7 +172,7 @@ class TableRules:
             columns.append(column := column_for(given.name, len(columns), [*known, NULL], 0))
             column.origin = given.link
             for field in (field for piece in column.pieces for field in piece.fields):
-                field.related &= field.kind is not Kind.PART
+                field.related &= field.kind is not Kind.PART or field.name.startswith("year(")
         first = 1 + len(own)
         return (
             Model(Schema(columns, cells, 0), cells, 0),

@@ -16,6 +16,7 @@ _NARROW = 0.7  # of the wider field's range; independent fields differ by more t
 _ORDER_SUPPORT, _GAP_SUPPORT, _EQUAL_SUPPORT = 8, 12, 5
 _UNITS = {Kind.MONTH: " months", Kind.DAY: " days", Kind.SECOND: " seconds"}
 _MOST_PARTS = 10
+_LIFETIME = 300  # a number whose range is so near a date's years may be a year
 
 
 @dataclass(eq=False)
@@ -153,6 +154,15 @@ def learn(facts: Facts) -> None:
     for number, part in [*product(facts.related(Kind.NUMBER), parts), *combinations(parts, 2)]:
         if apart(number, part) and abs(facts.width(number) - facts.width(part)) <= 2:
             _gap(facts, number, part, widest=2 * (facts.width(part) >= 30))
+    years = [one for one in parts if one.name.startswith("year(")]
+    for number, year in product(facts.related(Kind.NUMBER), years):
+        if (
+            apart(number, year)
+            and max(facts.width(number), abs(facts.span(number)[1] - facts.span(year)[1]))
+            <= _LIFETIME
+        ):
+            _ordered(facts, number, year)
+            _ordered(facts, year, number)
     for whole, smaller in below.items():
         if whole.kind is Kind.NUMBER:
             _sums(facts, whole, [one for one in smaller if facts.span(one)[0] >= 0][:_MOST_PARTS])

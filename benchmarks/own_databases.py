@@ -1,4 +1,4 @@
-"""Random databases that had no say in what is learnt. Their rules are model-written."""
+"""Random databases of our own, with model-written rules."""
 
 # fmt: off
 from datetime import date, datetime, timedelta
@@ -136,3 +136,109 @@ def fleet(rng):
                 kg += weight
                 yield "parcels", f"PK{rng.randrange(10**10):010}", stop, weight / 10, "heavy" if weight >= 200 else "light"
         yield "tours", tour, rng.choice(vans)[0], left, kg / 10, km / 10
+
+
+@case(
+    """create table clubs (id integer primary key, code text unique, division integer, founded integer, scored integer);
+    create table players (id integer primary key, club integer references clubs, shirt integer, born date, place text, unique (club, shirt));
+    create table games (id integer primary key, home integer references clubs, away integer references clubs, played date, goals integer);
+    create table goals (game integer references games, scorer integer references players, minute integer, primary key (game, minute))""",
+    "games clubs players goals",
+    ("games join clubs h on h.id = home join clubs a on a.id = away", "home != away and h.division = a.division"),
+    ("games g", "goals = (select count(*) from goals where game = g.id)"),
+    ("goals join games g on g.id = game join players p on p.id = scorer", "club in (home, away) and place != 'keeper'"),
+    ("clubs c", "scored = (select count(*) from goals join players p on p.id = scorer where club = c.id)"),
+    ("clubs c", "(select count(*) between 11 and 15 and sum(place = 'keeper') = 1 from players where club = c.id)"),
+)
+def league(rng):
+    squads, scored, player = {}, dict.fromkeys(range(1, 25), 0), 0
+    for club in scored:
+        shirts = rng.sample(range(1, 40), rng.randint(11, 15))
+        squads[club] = range(player + 2, player + len(shirts) + 1)
+        for at, shirt in enumerate(shirts):
+            yield "players", (player := player + 1), club, shirt, day(rng, 1990, 5000), rng.choice(["back", "middle", "front"]) if at else "keeper"
+    for game in range(1, 301):
+        sides, minutes = rng.sample(range(1 + game % 2, 25, 2), 2), rng.sample(range(1, 91), rng.randint(0, 5))
+        yield "games", game, *sides, day(rng, 2023, 600), len(minutes)
+        for minute in minutes:
+            scored[club := rng.choice(sides)] += 1
+            yield "goals", game, rng.choice(squads[club]), minute
+    yield from (("clubs", club, f"K{code}", club % 2 + 1, rng.randrange(1880, 1990), scored[club]) for club, code in zip(scored, rng.sample(range(10**4, 10**5), 24), strict=True))
+
+
+@case(
+    """create table members (card text primary key, kind text, joined date, fines real);
+    create table books (id integer primary key, year integer, pages integer, copies integer);
+    create table copies (id integer primary key, book integer references books, n integer, bought date, unique (book, n));
+    create table loans (id integer primary key, copy integer references copies, member text references members, taken date, due date, back date, fine real)""",
+    "loans members books copies",
+    ("loans join members on card = member", "taken >= joined and julianday(due) - julianday(taken) = iif(kind = 'staff', 28, 14)"),
+    ("loans join copies c on c.id = copy", "taken >= bought"),
+    ("loans", "abs(fine - 0.25 * max(julianday(back) - julianday(due), 0)) < 0.001"),
+    ("members", "abs(fines - (select total(fine) from loans where member = card)) < 0.001"),
+    ("books b", "copies = (select max(n) from copies where book = b.id)"),
+    ("copies join books b on b.id = book", "strftime('%Y', bought) + 0 >= year"),
+)
+def library(rng):
+    members = {f"L{n}": [rng.choice(["adult", "child", "staff"]), day(rng, 2018, 1800), 0] for n in rng.sample(range(10**6, 10**7), 120)}
+    copies = []
+    for book in range(1, 151):
+        yield "books", book, (year := rng.randrange(1995, 2023)), rng.randrange(80, 900), (count := rng.randint(1, 4))
+        copies += [(len(copies) + n, book, n, day(rng, max(year, 2015), 360)) for n in range(1, count + 1)]
+    yield from (("copies", *one) for one in copies)
+    for loan in range(1, 801):
+        copy, card = rng.choice(copies), rng.choice(list(members))
+        taken = max(copy[3], members[card][1]) + timedelta(rng.randrange(400))
+        due, back = taken + timedelta(28 if members[card][0] == "staff" else 14), taken + timedelta(rng.randrange(1, 45))
+        members[card][2] += (fine := 0.25 * max((back - due).days, 0))
+        yield "loans", loan, copy[0], card, taken, due, back, fine
+    yield from (("members", card, *one) for card, one in members.items())
+
+
+@case(
+    """create table plans (id integer primary key, name text unique, cents integer, seats integer);
+    create table tenants (id integer primary key, plan integer references plans, created date);
+    create table users (tenant integer references tenants, id integer, added date, role text, primary key (tenant, id));
+    create table bills (id integer primary key, tenant integer references tenants, issued date, seats integer, cents integer);
+    create table tickets (id integer primary key, tenant integer, user integer, opened date, closed date, state text, foreign key (tenant, user) references users)""",
+    "tickets tenants users bills",
+    ("tenants t join plans p on p.id = plan", "(select count(*) <= seats and sum(role = 'owner') = 1 from users where tenant = t.id)"),
+    ("bills b join tenants t on t.id = tenant join plans p on p.id = plan", "b.cents = b.seats * p.cents and b.seats <= p.seats and issued >= created"),
+    ("users join tenants t on t.id = tenant", "added >= created and (role != 'owner' or added = created)"),
+    ("tickets t join users u on (u.tenant, u.id) = (t.tenant, user)", "opened >= added and closed >= opened and (closed is null) = (state = 'open')"),
+)
+def saas(rng):
+    plans = [(1, "Basic", 900, 3), (2, "Team", 1500, 6), (3, "Firm", 2400, 12)]
+    yield from (("plans", *one) for one in plans)
+    for tenant in range(1, 121):
+        plan, created = rng.choice(plans), day(rng, 2021, 900)
+        yield "tenants", tenant, plan[0], created
+        for user in range(1, rng.randint(1, plan[3]) + 1):
+            yield "users", tenant, user, (added := created + timedelta(rng.randrange(200) * (user > 1))), rng.choice(["editor", "viewer"]) if user > 1 else "owner"
+            for _ in range(rng.randint(0, 2)):
+                opened, done = added + timedelta(rng.randrange(300)), rng.random() < 0.8
+                yield "tickets", None, tenant, user, opened, opened + timedelta(rng.randrange(15)) if done else None, "done" if done else "open"
+        for month in range(rng.randint(1, 6)):
+            yield "bills", None, tenant, created + timedelta(30 * month), (seats := rng.randint(1, plan[3])), seats * plan[2]
+
+
+@case(
+    """create table people (id integer primary key, since date, rating real);
+    create table lots (id integer primary key, seller integer references people, opens timestamp, closes timestamp, reserve integer, price integer, fee real);
+    create table bids (id integer primary key, lot integer references lots, bidder integer references people, made timestamp, amount integer)""",
+    "lots people bids",
+    ("bids join lots l on l.id = lot", "made between opens and closes and amount >= reserve and bidder != seller"),
+    ("lots l", "price is (select max(amount) from bids where lot = l.id) and abs(fee - 0.08 * price) < 0.006"),
+    ("bids a join bids b on a.lot = b.lot and a.made < b.made", "a.amount < b.amount"),
+    ("lots join people p on p.id = seller", "opens >= since"),
+)
+def auction(rng):
+    people = [(n, day(rng, 2020, 1000), rng.randint(20, 50) / 10) for n in range(1, 101)]
+    yield from (("people", *one) for one in people)
+    for lot in range(1, 251):
+        seller, reserve, days = rng.choice(people), rng.randrange(10, 900), rng.choice([3, 7, 10])
+        opens, price = datetime(*seller[1].timetuple()[:3]) + timedelta(minutes=rng.randrange(500_000)), None
+        for second in sorted(rng.sample(range(days * 86_400), rng.randint(0, 6))):
+            price = (price or reserve) + rng.randint(1, 40)
+            yield "bids", None, lot, rng.choice([one[0] for one in people if one is not seller]), opens + timedelta(seconds=second), price
+        yield "lots", lot, seller[0], opens, opens + timedelta(days), reserve, price, price and round(0.08 * price, 2)

@@ -67,8 +67,15 @@ class DatabaseRules:
 
     def _relied_on(self, table: TableRules) -> Iterator[Profile]:
         real = self.real
+        kept = {
+            one.profile
+            for rule in table.siblings
+            for one in rule.sources
+            if not one.profile.is_date
+        }
         for rule in table.model.rules:
             givens, alone = table.givens_in(rule.bases), not table.own_in(rule.bases)
+            stuck = not alone and not rule.target and kept >= {*table.own_in(rule.bases)}
             if isinstance(rule, Seen):  # a formula's inputs must keep its result among those seen
                 givens = table.givens_in(table.plan.needed_for(rule.bases))
             for given in givens:
@@ -77,6 +84,7 @@ class DatabaseRules:
                 elif (
                     given.profile.is_category
                     or isinstance(rule, Seen)
+                    or stuck
                     or (alone and given.link != table.owner)
                 ):
                     yield given.profile

@@ -67,10 +67,10 @@ def sibling_rules(real: RealRows, link: Link, own: Sequence[Source]) -> Iterator
             )
     for start, end in permutations(dates, 2):
         spans = values[start], values[end]
-        if _is_span(*spans) and not _overlaps(parents, *spans):
-            if _overlaps(others, *spans) >= _PAIRS:
-                text = f"{start} to {end} never overlap {each}"
-                yield SiblingRule(link, text, (start, end), len(later))
+        apart = _is_span(*spans) and not _overlaps(parents, *spans)
+        if apart and _overlaps(others, *spans) >= _PAIRS:
+            text = f"{start} to {end} never overlap {each}"
+            yield SiblingRule(link, text, (start, end), len(later))
     yield from _balances(rows, link, totals_over(link, real.child_label(link), own, ()))
     yield from _summaries(real, link, own)
 

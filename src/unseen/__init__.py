@@ -3,7 +3,7 @@
 from unseen.advice.explanation import Explanation
 from unseen.advice.remedies import Remedy
 from unseen.api.classes import load_catalogue
-from unseen.api.jobs import explain, fill, generate, guard
+from unseen.api.jobs import explain, fill, generate, guard, learn, load_rules
 from unseen.classes.base import Hypotheses, LanguageClass
 from unseen.classes.catalogue import Catalogue
 from unseen.classes.checks import Checks
@@ -126,7 +126,9 @@ __all__ = [
     "fill",
     "generate",
     "guard",
+    "learn",
     "load_catalogue",
+    "load_rules",
     "play",
     "play_each",
     "write_report",

@@ -15,6 +15,8 @@ from unseen.errors import UnseenError
 from unseen.io import frames
 from unseen.io.cells import Cells
 from unseen.io.databases.addresses import Address, is_database
+from unseen.io.delimited import CsvDialect
+from unseen.io.row_files import TableFile
 from unseen.issuing.batch import Order
 from unseen.issuing.issued import Issued
 from unseen.issuing.proposals import Guarded
@@ -23,6 +25,7 @@ from unseen.languages.base import Item
 if TYPE_CHECKING:
     from unseen.advice.databases import DatabaseExplanation, Filled
     from unseen.advice.tables import TableExplanation
+    from unseen.api.pinned import LearntRules
 
 _GUARDED_AT_ONCE = 4096
 
@@ -137,6 +140,50 @@ def guard(
     )
     guarded = guarded_values(studied, texts, set(map(cells.text, frames.values_of(exclude))))
     return guarded.mapped(cells.value)
+
+
+def learn(
+    examples: Iterable[Any],
+    *,
+    tolerance: int = 0,
+    extend: bool = False,
+    columns: Sequence[str] | None = None,
+    rules: Sequence[str] = (),
+    reuse: Sequence[str] = (),
+    seed: int = 0,
+) -> "LearntRules":
+    """The rules of some values or rows, which can be saved, and used without those."""
+    from unseen.api.pinned import pinned_rows, pinned_values
+    from unseen.api.rows import study_table
+
+    examples = _listed(examples)
+    if table := _table(examples, None, columns, [*rules, *reuse]):
+        found = study_table(table.text, tolerance, None, extend, _several(rules), _several(reuse))
+        learnt = pinned_rows(
+            found, TableFile("csv", table.text, CsvDialect(table.text.names), table), seed
+        )
+        assert learnt.file
+        assert learnt.file.typed
+        learnt.file.typed.frame = table.frame
+        return learnt
+    cells = _typed_column(examples, None)
+    given = Examples(cells.texts if cells else examples, nulls=bool(cells))
+    return pinned_values(
+        study(given, Rules(), tolerance, extend=extend), extend, seed, "value", cells
+    )
+
+
+def load_rules(path: str | PathLike[str]) -> "LearntRules":
+    """From a file that `learn` wrote, with any edits."""
+    from unseen.api.pinned import loaded
+
+    return loaded(path)
+
+
+def as_rules(given: "Iterable[Any] | LearntRules") -> "LearntRules":
+    from unseen.api.pinned import LearntRules
+
+    return given if isinstance(given, LearntRules) else learn(given)
 
 
 def fill(

@@ -37,6 +37,10 @@ def explain(options: ClassOptions, reading: ExampleOptions, as_json: bool) -> No
             text = json.dumps(tables.to_dict()) if as_json else str(tables)
         write(text)
         return
+    if pinned := options.pinned():
+        reading.check_for_pinned(rows=False)
+        write(json.dumps(pinned.explanation.to_dict()) if as_json else str(pinned))
+        return
     given = reading.read(options)
     rows = isinstance(given, TableFile)
     found = (reading.study_rows if rows else reading.study_values)(given, options)  # type: ignore[arg-type]

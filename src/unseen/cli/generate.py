@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -18,10 +18,15 @@ from unseen.cli.inputs import (
 )
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.terminal import batches, progress, say, write_text
+from unseen.io.examples import FileExamples
 from unseen.io.output import kind_of, replacing, text_of, write_rows, write_values
 from unseen.io.row_files import TableFile
 from unseen.issuing.batch import Order
+from unseen.issuing.wanted import Wanted
 from unseen.text_table import Row
+
+if TYPE_CHECKING:
+    from unseen.api.pinned import LearntRules
 
 Made = TypeVar("Made")
 
@@ -100,11 +105,13 @@ def generate(
         raise click.UsageError("only one of the files can be standard input")
     if not everything and count is None:
         count = DEFAULT_COUNT
-    given = reading.read(options)
+    if pinned := options.pinned():
+        reading.check_for_pinned(rows=bool(pinned.file))
+    given = (pinned.file or pinned) if pinned else reading.read(options)
     if isinstance(given, TableFile):
         if count is None or (order, min_length, max_length) != ("like", 0, None):
             raise click.UsageError("--all, --order and lengths are for values: choose a --column")
-        _rows(given, options, reading, taking, count, seed, output, report)
+        _rows(given, pinned, options, reading, taking, count, seed, output, report)
         return
     if report:
         raise click.UsageError("--report is for rows, of a table with several columns")
@@ -112,10 +119,15 @@ def generate(
     with ExitStack() as stack:
         scratch = output and stack.enter_context(replacing(output))
         with taking.ledger() as ledger:
-            found = reading.study_values(given, options, ledger)
-            with progress("Looking for values"):
-                values = new_values(found, count, seed, order, min_length, max_length, excluded)
-        say_assumptions(found, options)
+            if isinstance(given, FileExamples):
+                found = reading.study_values(given, options, ledger)
+                with progress("Looking for values"):
+                    values = new_values(found, count, seed, order, min_length, max_length, excluded)
+                say_assumptions(found, options)
+            else:
+                wanted = Wanted(min_length, max_length, as_lines=True, raw=reading.raw)
+                with progress("Looking for values"):
+                    values = given.new_values(count, seed, excluded, ledger, order, wanted)
         made = _counted(batches(values), count, output)
         if scratch:
             write_values(scratch, made, given.name, given.typed)
@@ -125,6 +137,7 @@ def generate(
 
 def _rows(
     table: TableFile,
+    pinned: "LearntRules | None",
     options: ClassOptions,
     reading: ExampleOptions,
     taking: TakenOptions,
@@ -146,7 +159,7 @@ def _rows(
     with ExitStack() as stack:
         scratch, page = (path and stack.enter_context(replacing(path)) for path in (output, report))
         with taking.ledger() as ledger:
-            found = reading.study_rows(table, options, ledger)
+            found = reading.study_rows(table, options, ledger, pinned)
             with progress("Generating") as status:
                 rows = new_rows(found, count, seed, excluded, progress=status)
         say_assumptions(found, options)

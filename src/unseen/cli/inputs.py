@@ -25,6 +25,7 @@ from unseen.messages import visible
 from unseen.text_table import Row
 
 if TYPE_CHECKING:
+    from unseen.api.pinned import LearntRules
     from unseen.api.rows import TableStudy
 
 
@@ -58,6 +59,20 @@ class ExampleOptions(Dialect):
                 data, source, self, None if self.columns is None else _names([self.columns])
             )
 
+    def check_for_pinned(self, rows: bool) -> None:
+        if (
+            self.path
+            or self.tolerance
+            or self.extend
+            or self.reuse
+            or self.columns
+            or (self.rules and not rows)
+        ):
+            raise click.UsageError(
+                "a rules file takes the place of EXAMPLES and their options: edit it, or give "
+                "--exclude for more that are taken"
+            )
+
     def study_values(
         self, examples: FileExamples, options: ClassOptions, ledger: Ledger | None = None
     ) -> Study[str]:
@@ -67,10 +82,16 @@ class ExampleOptions(Dialect):
             return study(examples, formats, self.tolerance, ledger, options.wording, self.extend)
 
     def study_rows(
-        self, table: TableFile, options: ClassOptions, ledger: Ledger | None = None
+        self,
+        table: TableFile,
+        options: ClassOptions,
+        ledger: Ledger | None = None,
+        pinned: "LearntRules | None" = None,
     ) -> "TableStudy":
         from unseen.api.rows import study_table  # NumPy takes a while to load
 
+        if pinned:
+            return pinned.study(ledger, self.rules, options.wording)
         with progress("Learning the rules"):
             return study_table(
                 table.text,

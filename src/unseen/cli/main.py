@@ -18,6 +18,7 @@ from unseen.cli.explain import explain
 from unseen.cli.fill import fill
 from unseen.cli.generate import generate
 from unseen.cli.guard import guard
+from unseen.cli.learn import learn
 from unseen.cli.options import examples
 from unseen.cli.play import play
 from unseen.cli.stream import stream
@@ -55,7 +56,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[generate, fill, guard, explain, analyze, stream, check, play, demo],
+    commands=[generate, fill, guard, explain, learn, analyze, stream, check, play, demo],
     epilog=examples(
         "unseen explain orders.csv",
         "unseen generate orders.csv -n 1000 -o more.csv",

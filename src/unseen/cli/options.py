@@ -4,7 +4,8 @@ import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import wraps
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,6 +19,11 @@ from unseen.classes.checks import Checks
 from unseen.classes.common import common_patterns
 from unseen.classes.shapes import DEFAULT_WINDOW
 from unseen.classes.union import Union
+from unseen.cli.terminal import progress
+from unseen.io.catalogues import is_rules_file
+
+if TYPE_CHECKING:
+    from unseen.api.pinned import LearntRules
 
 Command = Callable[..., None]
 
@@ -39,6 +45,16 @@ class ClassOptions:
     @property
     def holds_rows(self) -> bool:
         return {*self.sources} <= {"rules"} and not self.patterns and not self.window
+
+    def pinned(self) -> "LearntRules | None":
+        """The rules of a rules file, if that is the class."""
+        alone = len(self.sources) == 1 and not (self.patterns or self.window or self.alphabet)
+        if not alone or not is_rules_file(Path(self.sources[0])):
+            return None
+        from unseen.api.pinned import loaded  # NumPy takes a while to load
+
+        with progress("Reading the rules"):
+            return loaded(self.sources[0])
 
     def load_for_examples(self) -> Hypotheses[str]:
         """With no class named, examples get the rules. Games keep the three older built-ins."""
@@ -87,6 +103,9 @@ class ClassOptions:
         return shlex.join(words + (["--window", str(remedy.window)] if remedy.window else []))
 
 
+RULES_CLASS = ClassOptions(("rules",), (), None, None, False, DEFAULT_BUDGET)
+
+
 def bundle(kind: Any, *options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     """Options that reach a command as one dataclass, after any bundles listed above them."""
 
@@ -112,8 +131,8 @@ class_options = bundle(
         "sources",
         metavar="SOURCE",
         multiple=True,
-        help="A catalogue in CSV, TSV, JSON or TOML, or a built-in: rules, shapes, common or "
-        "checks. Repeatable.  [default: rules for examples, and else the other three]",
+        help="A catalogue in CSV, TSV, JSON or TOML, a rules file, or a built-in: rules, shapes, "
+        "common or checks. Repeatable.  [default: rules for examples, and else the other three]",
     ),
     click.option(
         "-e",

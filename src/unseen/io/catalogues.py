@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,9 @@ from unseen.io.headers import named_header
 from unseen.io.tables import Row, Table
 from unseen.io.text import decode, read_bytes
 from unseen.messages import listed, quoted, visible
+
+RULES_MARK = "unseen_rules"
+"""The key that tells a rules file from a catalogue. Its value is the format's version."""
 
 _COLUMNS = ("name", "pattern")
 _SCHEMA_WORDS = {"properties", "items", "pattern", "format", "enum"}
@@ -42,6 +46,17 @@ def merged_formats(paths: Iterable[Path], patterns: Iterable[str]) -> dict[str, 
     return {name: entry.pattern for name, entry in found.items()}
 
 
+def is_rules_file(path: Path) -> bool:
+    if path.suffix.lower() != ".toml" or not path.is_file():
+        return False
+    with warnings.catch_warnings(action="ignore"):  # whatever reads it next warns
+        return _has_rules(decode(read_bytes(path), visible(str(path))))
+
+
+def _has_rules(text: str) -> bool:
+    return bool(re.search(rf"^ *(?:{RULES_MARK} *= *\d|\[learnt])", text, re.MULTILINE))
+
+
 def _entries(path: Path) -> list[Entry]:
     source = visible(str(path))
     reader = {".json": _json, ".toml": _toml}.get(path.suffix.lower(), _table)
@@ -57,7 +72,7 @@ def _json(text: str, source: str) -> Iterator[Entry]:
         # As pairs, because a dictionary would keep only the last of two equal names.
         pairs = json.loads(text, object_pairs_hook=tuple)
     except (ValueError, RecursionError) as error:
-        raise _syntax_error(source, "JSON", error) from None
+        raise syntax_error(source, "JSON", error) from None
     if not isinstance(pairs, tuple):
         raise UnseenError(f"{source}: a JSON catalogue is one object, from name to pattern")
     if _is_schema(dict(pairs)):
@@ -75,16 +90,21 @@ def _is_schema(members: dict[str, object]) -> bool:
 
 
 def _toml(text: str, source: str) -> Iterator[Entry]:
+    if _has_rules(text):
+        raise UnseenError(
+            f"{source} is a rules file, which serves only generate, guard and explain, and with "
+            "no other class (load_rules in Python)"
+        )
     try:
         table = tomllib.loads(text).get("formats")
     except (ValueError, RecursionError) as error:
-        raise _syntax_error(source, "TOML", error, text) from None
+        raise syntax_error(source, "TOML", error, text) from None
     if not isinstance(table, dict):
         raise UnseenError(f"{source}: a TOML catalogue needs a [formats] table of name = 'pattern'")
     return _checked_pairs(table.items(), source, "TOML")
 
 
-def _syntax_error(source: str, syntax: str, error: Exception, text: str = "") -> UnseenError:
+def syntax_error(source: str, syntax: str, error: Exception, text: str = "") -> UnseenError:
     """tomllib gives only a position, even for a name used twice, so the line is quoted."""
     message = f"{source}: not valid {syntax}: {visible(str(error))}"
     if text and (line := re.search(r"at line (\d+)|at end of document", str(error))):

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from unseen.text_table import MISSING, NULL, OPAQUE
 
@@ -15,6 +16,7 @@ class Missing:
 
 
 _KINDS = bool, str, int, float, Decimal, datetime, date, time, timedelta
+_SPELLING = "mixed", "precision", "days", "places"
 _PARSERS: Mapping[type, Callable[[str], Any]] = {
     str: str,
     bool: "true".__eq__,
@@ -60,6 +62,27 @@ class Cells:
             self.texts = list(map(str, values))
         else:
             self.texts = [self.text(value, remember=True) for value in values]
+
+    @property
+    def state(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """How it spells, as JSON can hold it, and the values that are drawn whole."""
+        offset = datetime(2000, 1, 1, tzinfo=self._zone).utcoffset()
+        zone = getattr(self._zone, "key", None if offset is None else offset.total_seconds())
+        spelling = {name: getattr(self, f"_{name}") for name in _SPELLING}
+        opaque = {text: one for text, one in self._opaque.items() if text not in (NULL, MISSING)}
+        return {"kind": self.kind.__name__, "zone": zone, **spelling}, opaque
+
+    @classmethod
+    def restored(cls, spelling: Mapping[str, Any], opaque: Mapping[str, Any]) -> "Cells":
+        cells, zone = cls([None]), spelling["zone"]
+        cells.kind = next(kind for kind in _KINDS if kind.__name__ == spelling["kind"])
+        vars(cells).update({f"_{name}": spelling[name] for name in _SPELLING})
+        if zone is not None:
+            cells._zone = (
+                ZoneInfo(zone) if isinstance(zone, str) else timezone(timedelta(seconds=zone))
+            )
+        cells._opaque.update(opaque)
+        return cells
 
     def text(self, value: Any, remember: bool = False) -> str:
         if type(value) is str and self.kind is str and value[:1] != OPAQUE:

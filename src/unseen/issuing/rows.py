@@ -2,7 +2,7 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from itertools import compress
 from typing import Any
@@ -15,7 +15,7 @@ from unseen.issuing.issued import Issued
 from unseen.issuing.proposals import ISSUED, REPEATED, SHOWN, Counts
 from unseen.languages.protocols import Bookmarks
 from unseen.messages import counted, quoted
-from unseen.records.fields import Array, Field, Records
+from unseen.records.fields import Array, Field, Kind, Records
 from unseen.rules.base import TextRule
 from unseen.rules.keys import Key
 from unseen.rules.rows import RowRules
@@ -31,7 +31,7 @@ class Taken:
     """The rows and keys that may not come again."""
 
     def __init__(self, rules: RowRules, shown: Sequence[Row], ledger: Issued[str] | None) -> None:
-        self._ledger, self.keys = ledger, list(rules.keys)
+        self._ledger, self._known, self.keys = ledger, rules.known, list(rules.keys)
         columns = columns_of(shown, len(rules.table.names))
         self._shown, self._given = set(map(hash, shown)), set[int]()
         self._real = {key: {*key.cells(columns)} - {None} for key in self.keys}
@@ -50,7 +50,10 @@ class Taken:
         whole = len(keys) == len(self.keys)
         columns = columns_of(rows, len(rows[0])) if rows and keys else []
         cells = [key.cells(columns) for key in keys] if rows else []
-        issued = self._issued(rows, keys, cells)
+        known = self._found(self._known, rows if whole else (), keys, cells)
+        firm = [pair for pair in zip(keys, cells, strict=False) if pair[0] not in self._repeating]
+        among = None if self._ledger is None else self._ledger.among
+        issued = self._found(among, rows, [key for key, _ in firm], [own for _, own in firm])
         causes: list[str | None] = []
         room = len(rows) if most is None else most
         for at, row in enumerate(rows):
@@ -61,7 +64,7 @@ class Taken:
             for key, own in zip(keys, cells, strict=True):
                 if not cause and (own[at] in self._real[key] or own[at] in self._used[key]):
                     cause = f"break: {key}"
-            causes.append(cause := cause or (ISSUED if at in issued else None))
+            causes.append(cause := cause or known.get(at) or (ISSUED if at in issued else None))
             if not cause:
                 room -= 1
                 self._given.update([] if mark is None else [mark])
@@ -79,22 +82,26 @@ class Taken:
 
     def record(self, rows: Sequence[Row]) -> None:
         if self._ledger is not None and rows:
-            columns = columns_of(rows, len(rows[0]))
-            keys = (
-                _key_entry(key, cell) for key in self.keys for cell in key.cells(columns) if cell
-            )
-            self._ledger.claim([*map(ledger_entry, rows), *keys])
+            self._ledger.claim(entries_of(rows, self.keys))
 
-    def _issued(self, rows: Sequence[Row], keys: list[Key], cells: list[list[Any]]) -> set[int]:
-        if self._ledger is None:
-            return set()
-        firm = [pair for pair in zip(keys, cells, strict=False) if pair[0] not in self._repeating]
-        entries = [
-            list(map(ledger_entry, rows)),
-            *([_key_entry(key, c) for c in own] for key, own in firm),
-        ]
-        found = self._ledger.among([entry for some in entries for entry in some])
-        return {at for some in entries for at, entry in enumerate(some) if entry in found}
+    @staticmethod
+    def _found(
+        among: Callable[[Sequence[str]], set[str]] | None,
+        rows: Sequence[Row],
+        keys: Sequence[Key],
+        cells: Sequence[list[Any]],
+    ) -> dict[int, str]:
+        """The places of the rows that have an entry, or whose key has, with the cause."""
+        if among is None:
+            return {}
+        entries = {
+            f"break: {key}": [_key_entry(key, cell) for cell in own]
+            for key, own in zip(keys, cells, strict=False)
+        } | {SHOWN: list(map(ledger_entry, rows))}
+        found = among([entry for some in entries.values() for entry in some])
+        return {
+            at: why for why, some in entries.items() for at, one in enumerate(some) if one in found
+        }
 
 
 class RowBatch:
@@ -113,8 +120,13 @@ class RowBatch:
         self.dropped: Counter[str] = Counter()
         """What stopped rows in the last batch, to explain a shortage."""
 
-    def batches(self, n: int, seed: int | None, marks: Bookmarks) -> Iterator[list[Row]]:
-        """`n` rows in all. Raises `Exhausted` once next to nothing new can be found."""
+    def batches(
+        self, n: int, seed: int | None, marks: Bookmarks, bold: Callable[[], bool] = lambda: True
+    ) -> Iterator[list[Row]]:
+        """`n` rows in all. Raises `Exhausted` once next to nothing new can be found.
+
+        They end early where it would have to dare more and `bold` says not to.
+        """
         rules, ledger = self._rules, self._ledger
         if seed is None:
             seed = secrets.randbits(128) if ledger is None else ledger.seed
@@ -129,6 +141,8 @@ class RowBatch:
             self._taken.record(rows)
             made += len(rows)
             yield rows
+            if len(rows) < _POOR_YIELD * tried and not bold():
+                return
             spent = not self._grow_bolder(tried) and len(rows) <= _SPENT_YIELD * tried
             if (grace := grace - 1 if spent else _BATCHES_OF_GRACE) <= 0 and made < n:
                 raise Exhausted(f"asked for {counted(n, 'row')}, but found only {made:,}", made)
@@ -193,20 +207,20 @@ class _Counters:
     def __init__(self, rules: RowRules, shown: Sequence[Row], marks: Bookmarks) -> None:
         self._marks, self._domains = marks, rules.model.facts.domains
         self.columns = [key.columns[0] for key in rules.keys if key.counter]
-        self._next: dict[Field, float] = {}
-        records = rules.model.facts.records
-        if rules.counters and len(shown) > records.count:
-            records, _ = rules.schema.read(columns_of(shown, len(rules.table.names)))
-        for one in rules.counters:
-            self._next[one] = max(
-                np.nanmax(records[one]) + self._step(one), marks.get(f"counter {one.name}", -np.inf)
+        others = list(set(shown) - set(rules.table.rows)) if rules.counters else []
+        records, _ = rules.schema.read(columns_of(others, len(rules.table.names)))
+        self._next = {
+            one: np.nanmax(
+                [first, marks.get(f"counter {one.name}", -np.inf), *records[one] + self._step(one)]
             )
+            for one, first in rules.next.items()
+        }
         checked = {
             rule.fields[0].column for rule in rules.model.rules if isinstance(rule, TextRule)
         }
         tied = {column.index for column, _ in rules.schema.copies} | checked
         # A date that counts on may have to skip weekends, which only reading it back can tell.
-        plain = all(one.kind.name == "NUMBER" and one.column not in tied for one in self._next)
+        plain = all(one.kind is Kind.NUMBER and one.column not in tied for one in self._next)
         self.can_renumber = bool(self._next) and plain
 
     def assigned(self, records: Records) -> Records:
@@ -259,6 +273,13 @@ class RowFilter:
         self.tally.dropped.update(filter(None, causes))
         self.tally.released += len(passed)
         return passed
+
+
+def entries_of(rows: Sequence[Row], keys: Sequence[Key]) -> list[str]:
+    """The texts by which a ledger knows these rows and their keys."""
+    columns = columns_of(rows, len(rows[0]))
+    own = (_key_entry(key, cell) for key in keys for cell in key.cells(columns) if cell)
+    return [*map(ledger_entry, rows), *own]
 
 
 def _key_entry(key: Key, cell: Any) -> str:

@@ -70,6 +70,11 @@ class Column:
         varying = [piece for piece in self.pieces if piece.fields]
         return varying[0] if len(varying) == len(self.layouts) == 1 else None
 
+    def take_whole(self) -> None:
+        """Give each cell to its one piece as it is, whatever its punctuation."""
+        [layout] = self.layouts.values()
+        self.splitter, self.layouts, layout.patterns = None, {_WHOLE: layout}, [".*"]
+
     def groups(self, texts: Texts) -> dict[str, tuple[list[int], list[str]]]:
         """By layout or blank, the rows that have it and their marked masks."""
         if self.splitter and not self.blanks:
@@ -201,6 +206,13 @@ def column_for(name: str, index: int, texts: Texts, tolerance: int) -> Column:
     if filled and (not layouts or any(layout.is_sentence for layout in layouts.values())):
         splitter, layouts = None, {_WHOLE: whole_text(filled, tolerance)}
     return Column(name, index, splitter, layouts, blanks)
+
+
+def whole_column(name: str, index: int, texts: Texts) -> Column:
+    """One whose cells are words, however they could be split."""
+    blanks = sorted(filter(_BLANK.fullmatch, set(texts)))
+    layout = whole_text([text for text in texts if text not in blanks], 0)
+    return Column(name, index, None, {_WHOLE: layout}, blanks)
 
 
 def spread(texts: Texts | Array, rows: Array, count: int) -> Array:

@@ -95,6 +95,13 @@ class Words(Piece):
         self._numbers = {word: number for number, word in enumerate(self.vocabulary)}
         self.fields = [Field("", Kind.WORD, show=lambda number: self.vocabulary[int(number)])]
 
+    def number_of(self, word: str) -> int:
+        """A word that is new to the vocabulary joins it."""
+        if word not in self._numbers:
+            self._numbers[word] = len(self.vocabulary)
+            self.vocabulary = np.append(self.vocabulary, np.array([word], object))
+        return self._numbers[word]
+
     def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
         numbers = looked_up(self._numbers, columns[0], -1)
         return [numbers], np.ones(len(numbers), bool)

@@ -1,6 +1,6 @@
 """All the rules of some records, and what they allow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -47,6 +47,11 @@ _TRIAL = 200  # examples
 class Model:
     """Learning takes two steps, so that a caller can choose which fields go on past their range."""
 
+    unedited: "Model | None" = None
+    """Where a person has edited the rules, the model that was learnt."""
+    changes: list[Callable[[Records, np.random.Generator], dict[Field, Array]]]
+    """What then carries the records of that model into this one."""
+
     def __init__(self, schema: Schema, examples: Sequence[Texts], tolerance: int) -> None:
         self.schema = schema
         records, faults = schema.read(examples)
@@ -92,7 +97,7 @@ class Model:
                 left &= ~rows
                 yield cause, rows
         for rule in rules:
-            if left.any() and (rows := left & ~rule.holds(records)).any():
+            if left.any() and (rows := left & ~self._holds(rule, records)).any():
                 left &= ~rows
                 yield str(rule), rows
 
@@ -118,6 +123,9 @@ class Model:
         """The share of its range that the examples fill."""
         step = self.facts.domains[one].step
         return self.facts.distinct(one) / (self.facts.width(one) / step + 1) if step else 0
+
+    def _holds(self, rule: Rule, records: Records) -> Array:
+        return rule.holds(records)
 
     def _concerns_the_row(self, rule: Rule) -> bool:
         """A parent answers for its own fields. Between two parents, only a sharp rule counts."""

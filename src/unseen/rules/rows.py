@@ -1,6 +1,6 @@
 """The rules of a table, and its keys."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -20,6 +20,9 @@ _MANY_WORDS = 30
 
 
 class RowRules:
+    known: Callable[[Sequence[str]], set[str]] | None = None
+    """Where the examples are not at hand, those of some ledger entries that stand for them."""
+
     def __init__(
         self, table: TextTable, tolerance: int, extend: bool, reused: Collection[int]
     ) -> None:
@@ -32,6 +35,11 @@ class RowRules:
         self.keys = keys_of(self.model, cells, extend, reused)
         self.counters = [key.counter for key in self.keys if key.counter]
         self.model.learn(self.counters)
+        facts = self.model.facts
+        self.next = {
+            one: facts.counts(one)[0][-1] + (facts.domains[one].step or 1) for one in self.counters
+        }
+        """Where each counter goes on."""
 
     @cached_property
     def statements(self) -> list[Statement]:
@@ -66,11 +74,12 @@ class RowRules:
         """Blanks as None, numbers as numbers and dates in ISO form, whatever their spelling."""
         records, _ = self.schema.read(table)
         return [
-            list(_typed(column, table[column.index], records)) for column in self.schema.columns
+            list(typed_cells(column, table[column.index], records))
+            for column in self.schema.columns
         ]
 
 
-def _typed(column: Column, cells: Texts, records: Any) -> Iterator[Any]:
+def typed_cells(column: Column, cells: Texts, records: Any) -> Iterator[Any]:
     piece = column.scalar
     number = isinstance(piece, Number) and not piece.spelling.width and len(column.pieces) == 1
     plain = isinstance(piece, Moment) and all(

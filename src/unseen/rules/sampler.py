@@ -26,7 +26,9 @@ class Sampler:
         self._model, self._keys, facts = model, set(keys), model.facts
         self._plan = Plan(facts, self._keys)
         self.held = self._plan.needed_for(held) - facts.given
-        self._moves = [move for move in self._plan.moves() if self.held.isdisjoint(move.bases)]
+        self._unedited = model.unedited and Sampler(model.unedited, keys, held)
+        moves = () if self._unedited else self._plan.moves()
+        self._moves = [move for move in moves if self.held.isdisjoint(move.bases)]
         self._cautions = {id(rule) for rule in facts.cautions}
         rules = facts.active + facts.cautions
         self._text_rules = [rule for rule in rules if isinstance(rule, TextRule)]
@@ -45,6 +47,11 @@ class Sampler:
         bolder: Mapping[int, int] | None = None,
     ) -> Records:
         """Records that obey every rule but those on text. Some may be examples, or repeats."""
+        if self._unedited:
+            records = self._unedited.draw(count, rng, daring, bolder)
+            for change in self._model.changes:
+                records = self.with_fields(records, change(records, rng))
+            return records
         copies = np.tile(self._starts, count // max(len(self._starts), 1))
         rest = rng.choice(self._starts, min(count - len(copies), len(self._starts)), replace=False)
         rows = rng.permutation(np.concatenate([copies, rest]))
@@ -69,7 +76,7 @@ class Sampler:
                 again = isinstance(move, Swap) and move.bases[0].related
                 again |= isinstance(move, Nudge) and (own > 0 or move.bases[0] in self._keys)
                 if own >= move.least_daring and (again or sweep == _SWEEPS - 1):
-                    records = self._moved(records, move, rng, own)
+                    records = self.moved(records, move, rng, own)
         return records
 
     def spell(self, records: Records, daring: int) -> tuple[list[list[str]], Array]:
@@ -113,9 +120,7 @@ class Sampler:
                 kept &= rule.holds(records)
         return kept
 
-    def _moved(
-        self, records: Records, move: Move, rng: np.random.Generator, daring: int
-    ) -> Records:
+    def moved(self, records: Records, move: Move, rng: np.random.Generator, daring: int) -> Records:
         changes, partners = move.proposed(records, rng, daring)
         proposal, touched = self.with_fields(records, changes), self._plan.after(changes)[1]
         if id(move) not in self._affected:

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 
 import numpy as np
@@ -75,14 +75,14 @@ class ValueRules:
 
     def allows(self, texts: Texts, soft: bool = True) -> Array:
         allowed = np.fromiter(map(self.unsplit.__contains__, texts), bool, len(texts))
-        for model, places in self._sorted(texts):
+        for model, places in self.sorted(texts):
             allowed[places] |= model.allows([[texts[place] for place in places]], soft)
         return allowed
 
     def broken(self, texts: Texts) -> dict[str, list[str]]:
         """The texts by the first rule that they break, among those of a known layout."""
         found: dict[str, list[str]] = {}
-        for model, places in self._sorted(texts):
+        for model, places in self.sorted(texts):
             own = [texts[place] for place in places]
             # A check's published name says more than the weighted sum that it implies.
             breaches = model.breaches(
@@ -93,7 +93,7 @@ class ValueRules:
 
     def resemble(self, texts: Texts) -> bool:
         """Whether all keep the words, calendars and checks, and have dates near the examples'."""
-        for model, places in self._sorted(texts):
+        for model, places in self.sorted(texts):
             records, _ = model.schema.read([[texts[place] for place in places]])
             for piece in model.schema.columns[0].pieces:
                 if isinstance(piece, Moment):
@@ -179,12 +179,21 @@ class ValueRules:
             found["the usual layout"] = [self.examples[place] for place in self._odd]
         return found
 
-    def drawn(self, seed: int, bookmarks: Bookmarks, given: set[str]) -> Iterator[list[str]]:
-        """Batches of values that are new to `given`, until the sampler finds next to none."""
+    def drawn(
+        self,
+        seed: int,
+        bookmarks: Bookmarks,
+        given: set[str],
+        bold: Callable[[], bool] = lambda: True,
+    ) -> Iterator[list[str]]:
+        """Batches of values that are new to `given`, until the sampler finds next to none.
+
+        It also ends where it would have to dare more and `bold` says not to.
+        """
         name = hashlib.blake2b(
             f"{seed} {self.descriptions()}".encode(errors="replace")
         ).hexdigest()[:24]
-        streams = [_Stream(model) for model in self._filled]
+        streams = [_Stream(model, bold) for model in self._filled]
         turn = bookmarks.get(name, 0)
         largest = min(
             _LARGEST_BATCH, _BATCH_CHARACTERS // (1 + max(map(len, self.examples), default=0))
@@ -212,7 +221,7 @@ class ValueRules:
             if all(one.low <= one.high and one.values != [] for one in model.facts.domains.values())
         ]
 
-    def _sorted(self, texts: Texts) -> Iterator[tuple[Model, list[int]]]:
+    def sorted(self, texts: Texts) -> Iterator[tuple[Model, list[int]]]:
         groups = self._splitter.groups(texts) if self._splitter else {}
         return (
             (self.models[key], places) for key, (places, _) in groups.items() if key in self.models
@@ -222,7 +231,8 @@ class ValueRules:
 class _Stream:
     """The new values of one layout. It grows more daring as they grow scarce."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, bold: Callable[[], bool]) -> None:
+        self._bold = bold
         self._model, self.weight = model, model.facts.records.count
         self._sampler: Sampler | None = None
         self._daring, self._ready, self.spent = 0, list[str](), False
@@ -236,10 +246,9 @@ class _Stream:
             given.update(new)
             self._ready += new
             self.spent = self._daring == MOST_DARING and len(new) <= _SPENT_YIELD * tried
-            self._daring += (
-                len(new) < _POOR_YIELD * max(obeying.sum(), tried / 10)
-                and self._daring < MOST_DARING
-            )
+            if len(new) < _POOR_YIELD * max(obeying.sum(), tried / 10):
+                self._daring = min(self._daring + 1, MOST_DARING)
+                self.spent |= not self._bold()
         taken, self._ready = (
             (self._ready, []) if self.spent else (self._ready[:count], self._ready[count:])
         )

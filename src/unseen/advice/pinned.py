@@ -1,0 +1,60 @@
+"""What a rules file says."""
+
+from typing import Any
+
+from unseen.messages import aligned, counted, sections, shortened
+from unseen.pinned.rows import PinnedRows
+from unseen.pinned.stated import Stated
+from unseen.pinned.values import PinnedValues
+from unseen.rules.notable import Statement
+
+
+class PinnedExplanation:
+    """It has the keys that an explanation of rows has, and `conditions`."""
+
+    size = fresh = pattern = None
+    exact = False
+
+    def __init__(
+        self, learnt: PinnedRows | PinnedValues, stated: Stated, source: str, examples: int
+    ) -> None:
+        self.learnt, self._stated, self._source, self.examples = learnt, stated, source, examples
+        self.candidates, self.conditions = ["rules"], stated.conditions
+        self.near_misses: dict[str, list[str]] = {}
+        self.caveats: list[str] = []
+
+    @property
+    def rules(self) -> list[dict[str, Any]]:
+        names = self.learnt.table.names if isinstance(self.learnt, PinnedRows) else []
+        own = (": ".join([*one.columns, one.text]) for one in self.learnt.descriptions())
+        return [
+            Statement(text, [name for name in names if name in text], self.examples).to_dict()
+            for text in [*self._stated.rules, *own]
+        ]
+
+    @property
+    def assumption(self) -> str:
+        return f"by the rules of {self._source}, learnt from {counted(self.examples, 'example')}"
+
+    def to_dict(self) -> dict[str, Any]:
+        keys = ["examples", "candidates", "size", "fresh", "pattern", "exact", "rules"]
+        return {key: getattr(self, key) for key in [*keys, "near_misses", "conditions"]}
+
+    def __str__(self) -> str:
+        fields = [
+            [*map(shortened, one.columns), shortened(one.text, 160)]
+            for one in self.learnt.descriptions()
+        ]
+        words = (
+            [f"or one of {counted(len(self.learnt.unsplit), 'word')}"]
+            if isinstance(self.learnt, PinnedValues) and self.learnt.unsplit
+            else []
+        )
+        title = "Columns" if isinstance(self.learnt, PinnedRows) else "Values"
+        return sections(
+            {
+                f"{title}, from {counted(self.examples, 'example')}:": [*aligned(fields), *words],
+                "Rules:": self._stated.rules,
+                "Conditions:": self.conditions,
+            }
+        )

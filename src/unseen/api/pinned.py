@@ -1,0 +1,282 @@
+"""Rules that were learnt once, and the jobs on them."""
+
+import hashlib
+import sys
+from collections.abc import Iterable, Sequence, Set
+from contextlib import suppress
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+from typing import Any, cast
+
+from unseen.advice.pinned import PinnedExplanation
+from unseen.advice.wording import PYTHON, Wording
+from unseen.api.rows import TableStudy, new_rows, warn_of_near_misses
+from unseen.api.study import Study
+from unseen.classes.rules import RuleFindings
+from unseen.errors import BudgetExceeded, Exhausted, UnseenError
+from unseen.io import frames, rules_file
+from unseen.io.cells import Cells
+from unseen.io.output import replacing
+from unseen.io.row_files import TableFile
+from unseen.io.stored_tables import restored_cells, restored_file, stored_cells, stored_form
+from unseen.issuing import conditions
+from unseen.issuing.batch import Batch, Order
+from unseen.issuing.issued import Issued, checked_ledger
+from unseen.issuing.proposals import SHOWN, Counts, Guarded, ProposalFilter
+from unseen.issuing.rows import RowBatch, entries_of
+from unseen.issuing.wanted import Wanted
+from unseen.messages import listed, quoted, visible
+from unseen.pinned import pinning
+from unseen.pinned.fingerprints import Fingerprints
+from unseen.pinned.rows import PinnedRows
+from unseen.pinned.stated import Mistake, words_of
+from unseen.pinned.values import WHOLE, NewValues, PinnedValues
+from unseen.text_table import Row, columns_of
+
+_NO_ROW = "it is a row of this table"
+
+
+class LearntRules:
+    """What `learn` and `load_rules` give. Its `str()` is the text of `explain`."""
+
+    def __init__(self, text: str, source: str) -> None:
+        self.text, self.source = text, source
+        try:
+            self._load()
+        except Mistake as mistake:
+            raise rules_file.located(mistake, text, source) from None
+
+    def save(self, path: str | PathLike[str]) -> None:
+        with replacing(Path(path)) as scratch:
+            scratch.write_bytes(self.text.encode(errors="backslashreplace"))
+
+    def generate(
+        self,
+        n: int = 10,
+        *,
+        seed: int | None = None,
+        exclude: Iterable[Any] = (),
+        ledger: Issued[Any] | None = None,
+    ) -> Any:
+        """`n` new values or rows. Raises `Exhausted` if there are fewer."""
+        if not self.file:
+            taken = set(map(self._text_of, frames.values_of(exclude)))
+            return list(map(self.value, self.new_values(n, seed, cast(Any, taken), ledger)))
+        excluded = [row for row in map(self._row_of, frames.dicts_of(exclude)) if row]
+        batches = new_rows(self.study(ledger), n, seed, excluded, held=True)
+        rows = [row for some in batches for row in some]
+        return self.file.typed.restored(rows) if self.file.typed else list(map(self.value, rows))
+
+    def broken(self, item: Any, *, strict: bool = False) -> list[str]:
+        """The rules that a value or row breaks. If `strict`, only the stated ones count."""
+        cells = self._row_of(item) if self.file else self._text_of(item)
+        if cells is None:
+            return [_NO_ROW if self.file else "it is of the examples' type"]
+        return list(self.breaches([cells], strict))
+
+    def __contains__(self, item: Any) -> bool:
+        return not self.broken(item)
+
+    def __str__(self) -> str:
+        return str(self.explanation)
+
+    def __repr__(self) -> str:
+        return f"<Rules of {self.source}>"
+
+    def stream(self, seed: int) -> Iterator[Any]:
+        """New texts or rows of cells, until they run out. `value` gives each its type."""
+        if isinstance(self.pinned, PinnedRows):
+            batch = RowBatch(self.pinned, [], self.stated.conditions, None)
+            with suppress(Exhausted):
+                yield from chain.from_iterable(batch.batches(sys.maxsize, seed, {}))
+        else:
+            with suppress(BudgetExceeded):
+                yield from NewValues(self.pinned, self.real).resume({}, seed, self.pinned.examples)
+
+    def value(self, cells: Any) -> Any:
+        """From the text of a value or of a row's cells."""
+        if self.file and self.file.typed:
+            return self.file.typed.dicts([cells])[0]
+        if self.file:
+            return dict(zip(self.file.text.names, cells, strict=True))
+        return self.typed.value(cells) if self.typed else cells
+
+    def breaches(self, items: Sequence[Any], strict: bool) -> dict[str, list[int]]:
+        """By rule, the places of all the texts or rows that break it."""
+        found: dict[str, list[int]] = {}
+        pinned = self.pinned
+        if isinstance(pinned, PinnedRows):
+            table = columns_of(items, len(pinned.table.names))
+            found |= pinned.model.every_breach(table, strict)
+            if self.stated.conditions:
+                found |= conditions.breaches(
+                    self.stated.conditions, pinned.table.names, pinned.typed(table)
+                )
+        else:
+            found |= pinned.every_breach(items, strict) | pinned.failing(items)
+        return {rule: places for rule, places in found.items() if places}
+
+    def study(
+        self, ledger: Issued[str] | None, further: Sequence[str] = (), wording: Wording = PYTHON
+    ) -> TableStudy:
+        assert isinstance(self.pinned, PinnedRows)
+        table, rules = self.pinned.table.keeping([]), [*self.stated.conditions, *further]
+        return TableStudy(
+            table, cast(Any, self.explanation), rules, checked_ledger(ledger), wording
+        )
+
+    def new_values(
+        self,
+        n: int | None,
+        seed: int | None,
+        excluded: Set[str] = frozenset(),
+        ledger: Issued[str] | None = None,
+        order: Order = "like",
+        wanted: Wanted = Wanted(),  # noqa: B008
+    ) -> Iterable[str]:
+        assert isinstance(self.pinned, PinnedValues)
+        closure = NewValues(self.pinned, self.real)
+        batch = Batch(
+            closure, wanted, self.pinned.examples, excluded, order, seed, checked_ledger(ledger)
+        )
+        advice = f"Widen a range in {self.source}, or look for rules that contradict each other"
+        try:
+            return batch.values(n)
+        except Exhausted as error:
+            raise Exhausted(f"{error}. {advice}", error.available) from None
+        except BudgetExceeded:
+            raise Exhausted(f"next to no more values keep the rules. {advice}") from None
+
+    def guarded_values(
+        self, batches: Iterable[Sequence[str]], excluded: Set[str], ledger: Issued[str] | None
+    ) -> Guarded[str]:
+        proposals = ProposalFilter[str](set(), {SHOWN: self.real, "excluded": excluded}, ledger)
+
+        def outside(texts: list[str]) -> list[str]:
+            return [texts[at] for places in self.breaches(texts, False).values() for at in places]
+
+        return Guarded((proposals.release(batch, outside) for batch in batches), proposals.tally)
+
+    def checked(self, batches: Iterable[Sequence[Any]], cells: Any) -> Guarded[Any]:
+        """`guard --strict`. It checks data: an example passes, but no key may come twice."""
+        tally, keys = Counts(), self.pinned.keys if isinstance(self.pinned, PinnedRows) else []
+        used: list[set[Any]] = [set() for _ in keys]
+
+        def release(proposals: Sequence[Any]) -> list[Any]:
+            readable = [(one, row) for one in proposals if (row := cells(one)) is not None]
+            rows, causes = [row for _, row in readable], dict[int, str]()
+            for rule, places in self.breaches(rows, strict=True).items() if rows else ():
+                causes = dict.fromkeys(places, rule) | causes
+            for key, seen in zip(keys, used, strict=True) if rows else ():
+                for at, cell in enumerate(key.cells(columns_of(rows, len(rows[0])))):
+                    if cell is not None and cell in seen:
+                        causes.setdefault(at, str(key))
+                    seen.add(cell)
+            tally.dropped.update(f"break: {rule}" for rule in causes.values())
+            tally.dropped.update(["not a row of this table"] * (len(proposals) - len(readable)))
+            tally.released += len(readable) - len(causes)
+            return [one for at, (one, _) in enumerate(readable) if at not in causes]
+
+        return Guarded(map(release, batches), tally)
+
+    def _load(self) -> None:
+        learnt, self.stated = rules_file.parsed(self.text, self.source)
+        self.real, form = learnt.real, learnt.form
+        self.file: TableFile | None = None
+        self.typed: Cells | None = None
+        self.pinned: PinnedRows | PinnedValues
+        if "csv" in form:
+            self.file = restored_file(form, learnt.starts, self.source)
+            self.pinned = PinnedRows(self.file.text, learnt.stated, self.stated, self.real)
+        else:
+            self.typed, self.name = form["cells"] and restored_cells(form["cells"]), form["name"]
+            self.pinned = PinnedValues(learnt.starts, form["extend"], learnt.stated, self.stated)
+        self._check()
+        self.explanation = PinnedExplanation(
+            self.pinned, self.stated, self.source, form["examples"]
+        )
+
+    def _check(self) -> None:
+        known = [*self.pinned.pieces, *[WHOLE] * (not self.file)]
+        for name, entry in self.stated.fields.items():
+            if name not in known:
+                raise Mistake(
+                    f"there is no field {quoted(name)}; there is {listed(known, 20)}", name, ""
+                )
+            if name not in self.pinned.pieces and entry != {"words": words_of(entry)}:
+                raise Mistake(f'{quoted(name)} takes only words, as ["..."]', name, "")
+        for text in self.stated.rules:
+            if text not in self.pinned.understood:
+                raise Mistake(
+                    f"{quoted(text)} is not a rule that was learnt. Only the numbers of a gap "
+                    "can be changed; write a rule of your own in SQL, under conditions",
+                    text,
+                )
+        names = self.file.text.names if self.file else ["value"]
+        for condition in self.stated.conditions:
+            try:
+                list(conditions.breaches([condition], names, [[None]] * len(names)))
+            except UnseenError as error:
+                raise Mistake(str(error), condition) from None
+
+    def _text_of(self, value: Any) -> str | None:
+        return self.typed.text(value) if self.typed else value if isinstance(value, str) else None
+
+    def _row_of(self, row: Any) -> Row | None:
+        assert self.file
+        if self.file.typed:
+            return self.file.typed.row_of(row)
+        names = self.file.text.names
+        if not hasattr(row, "keys") or not {*row.keys()} >= {*names}:
+            return None
+        return tuple("" if row[name] is None else str(row[name]) for name in names)
+
+
+def pinned_rows(found: TableStudy, file: TableFile, seed: int) -> LearntRules:
+    real = found.explanation.learnt
+    warn_of_near_misses(found)
+    starts, stated = pinning.row_starts(real, found.further, seed)
+    form: dict[str, Any] = {**stored_form(file), "examples": len(real.table.rows)}
+    # Only what the starts hold is kept of the cells that are drawn whole.
+    for cells, column in zip(
+        form.get("cells", ()), columns_of(starts, len(real.table.names)), strict=False
+    ):
+        cells["opaque"] = {
+            text: cells["opaque"][text] for text in sorted({*column} & {*cells["opaque"]})
+        }
+    notes = [f"{one.columns[0]}: {one.text}" for one in real.descriptions()]
+    learnt = rules_file.Learnt(
+        stated, starts, form, _hashed(entries_of(found.table.rows, real.keys), starts)
+    )
+    return LearntRules(rules_file.text_of(learnt, notes), "the rules")
+
+
+def pinned_values(
+    found: Study[str], extend: bool, seed: int, name: str, cells: Cells | None
+) -> LearntRules:
+    findings, shown = found.explanation.findings, [*found.examples.values, *found.examples.headings]
+    assert isinstance(findings, RuleFindings)
+    if not (real := findings.learnt).examples:
+        raise UnseenError("there are no examples, so there is nothing to learn from")
+    starts, stated = pinning.value_starts(real, extend, seed)
+    form = {
+        "name": name,
+        "cells": cells and stored_cells(cells),
+        "extend": extend,
+        "examples": len(real.examples),
+    }
+    notes = [one.text for one in real.descriptions()[:3]]
+    learnt = rules_file.Learnt(stated, starts, form, _hashed(shown, starts))
+    return LearntRules(rules_file.text_of(learnt, notes), "the rules")
+
+
+def loaded(path: str | PathLike[str]) -> LearntRules:
+    return LearntRules(rules_file.read_rules(Path(path)), visible(str(path)))
+
+
+def _hashed(entries: Iterable[str], starts: Sequence[Any]) -> Fingerprints:
+    """The salt comes from the starts, so that the same examples give the same file."""
+    real = Fingerprints(hashlib.blake2b(ascii(starts).encode(), digest_size=16).digest())
+    real.update(entries)
+    return real

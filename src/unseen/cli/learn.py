@@ -1,0 +1,62 @@
+"""`unseen learn`."""
+
+from pathlib import Path
+
+import click
+
+from unseen.api.study import study
+from unseen.classes.rules import Rules
+from unseen.cli.inputs import ExampleOptions, example_options
+from unseen.cli.options import RULES_CLASS, examples
+from unseen.cli.terminal import progress, say, write_text
+from unseen.io.row_files import TableFile
+
+
+@click.command(
+    epilog=examples(
+        "unseen learn orders.csv -o orders.toml",
+        "unseen generate -f orders.toml -n 1000",
+        "unseen guard -f orders.toml --strict < today.csv",
+    )
+)
+@click.option(
+    "-o",
+    "--output",
+    metavar="RULES.toml",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write it there.  [default: standard output]",
+)
+@click.option("--seed", metavar="S", type=int, default=0, show_default=True, help="For its starts.")
+@example_options
+def learn(reading: ExampleOptions, output: Path | None, seed: int) -> None:
+    """Save the rules of the examples in a file that can be read, edited and committed.
+
+    With -f, it then serves generate, guard and explain in place of the examples. It holds no real
+    row, but it does show their words and extremes.
+    """
+    from unseen.api.pinned import pinned_rows, pinned_values  # NumPy takes a while to load
+
+    if reading.path is None:
+        raise click.UsageError("give a file of examples, or - for a pipe")
+    if output and output.suffix.lower() != ".toml":
+        raise click.UsageError("the name of a rules file ends in .toml")
+    given = reading.read(RULES_CLASS)
+    if isinstance(given, TableFile):
+        table = reading.study_rows(given, RULES_CLASS)
+        with progress("Generating the starts"):
+            rules, notes = (
+                pinned_rows(table, given, seed),
+                [*table.notes, *table.explanation.caveats],
+            )
+    else:
+        found = study(given, Rules(), reading.tolerance, None, RULES_CLASS.wording, reading.extend)
+        with progress("Generating the starts"):
+            rules = pinned_values(found, reading.extend, seed, given.name, given.typed)
+        notes = [*found.notes, *found.explanation.findings.caveats]
+    for note in notes:
+        say(note)
+    if output:
+        rules.save(output)
+        say(f"wrote {output}")
+    else:
+        write_text([rules.text])

@@ -1,0 +1,163 @@
+"""The top of a rules file, and how its entries map to the fields of a model."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from unseen.errors import UnseenError
+from unseen.messages import listed, quoted
+from unseen.records.fields import Array, Kind, present
+from unseen.records.moments import DAY, Moment
+from unseen.records.numbers import Number
+from unseen.records.pieces import Piece, Words
+from unseen.rules.model import Model
+from unseen.rules.ranges import step_of
+from unseen.rules.words import FEW_VALUES
+
+Entry = dict[str, Any]
+"""What is stated of one field, as TOML has it."""
+
+_STATED_LAYOUTS = 3
+
+
+@dataclass
+class Stated:
+    rules: list[str] = field(default_factory=list)
+    conditions: list[str] = field(default_factory=list)
+    fields: dict[str, Entry] = field(default_factory=dict)
+    refuted: list[str] = field(default_factory=list)
+    """Minor rules that the starts keep by chance, and that some real example breaks."""
+
+
+class Mistake(UnseenError):
+    """In a rules file. `clues` are texts that lead to its line, one after the other."""
+
+    def __init__(self, message: str, *clues: str) -> None:
+        super().__init__(message)
+        self.clues = clues
+
+
+@dataclass(frozen=True)
+class Limits:
+    low: float = -math.inf
+    high: float = math.inf
+    step: float = 0
+    values: tuple[float, ...] | None = None
+    next: float | None = None
+
+
+def named_pieces(model: Model, suffix: str = "") -> Iterator[tuple[str, Piece]]:
+    for column in model.schema.columns:
+        layouts = list(column.layouts.values())
+        for number, layout in enumerate(layouts if len(layouts) <= _STATED_LAYOUTS else (), 1):
+            for piece in layout.pieces:
+                if isinstance(piece, Words | Number | Moment):
+                    yield piece.name + f" in layout {number}" * (number > 1) + suffix, piece
+
+
+def entry_of(piece: Piece, model: Model, values: Array) -> Entry:
+    """From the real values of a number or a moment."""
+    own = piece.fields[0]
+    distinct, counts = np.unique(values[present(values)], return_counts=True)
+    if not len(distinct):
+        return {}
+    if (
+        isinstance(piece, Number)
+        and model.facts.domains[own].values
+        and len(distinct) <= FEW_VALUES
+    ):
+        return {"values": [written(piece, one) for one in distinct]}
+    entry = {"from": written(piece, distinct[0]), "to": written(piece, distinct[-1])}
+    step = step_of(own, distinct, counts, 0)
+    if step > 1.5 * own.unit:
+        entry["step"] = step if own.places else int(step)
+    return entry
+
+
+def written(piece: Piece, value: float) -> str | float:
+    own = piece.fields[0]
+    return (
+        own.show(value) if isinstance(piece, Moment) else float(value) if own.places else int(value)
+    )
+
+
+def limits_of(name: str, entry: Mapping[str, Any], piece: Piece) -> Limits:
+    """Any new words join the piece's vocabulary."""
+    keys = ["words"] if isinstance(piece, Words) else ["from", "to", "step", "values", "next"]
+    for key in entry.keys() - {*keys}:
+        raise Mistake(f"{quoted(name)} takes {listed(keys)}, and not {quoted(key)}", name, key)
+
+    def value(key: str, given: Any) -> float:
+        try:
+            return _value(piece, given)
+        except (ValueError, TypeError, OverflowError) as error:
+            raise Mistake(
+                f"in {quoted(name)}, {key}: {quoted(given)} is {error}", name, key
+            ) from None
+
+    def several(key: str) -> tuple[float, ...] | None:
+        if key in entry and not isinstance(entry[key], list):
+            raise Mistake(f"in {quoted(name)}, {key} must be a list, in [brackets]", name, key)
+        return tuple(value(key, one) for one in entry[key]) if key in entry else None
+
+    low, high, following = (
+        value(key, entry[key]) if key in entry else absent
+        for key, absent in (("from", -math.inf), ("to", math.inf), ("next", math.nan))
+    )
+    step = entry.get("step", 0)
+    if (
+        type(step) not in (int, float)
+        or not 0 <= step < math.inf
+        or piece.fields[0].rounded(np.array(step)) != step
+    ):
+        raise Mistake(
+            f"in {quoted(name)}, step must be a number above 0 that it can be spelt in",
+            name,
+            "step",
+        )
+    if low > high:
+        raise Mistake(f"in {quoted(name)}, from is above to", name, "from")
+    return Limits(
+        low,
+        high,
+        step,
+        several(keys[0] if keys == ["words"] else "values"),
+        following if "next" in entry else None,
+    )
+
+
+def _value(piece: Piece, given: Any) -> float:
+    if isinstance(piece, Words):
+        if not isinstance(given, str):
+            raise TypeError('no word: put it in "quotes"')
+        return piece.number_of(given)
+    if isinstance(piece, Moment):
+        return _moment(piece, str(given))
+    if type(given) not in (int, float) or not math.isfinite(given):
+        raise TypeError("no number")
+    if piece.fields[0].rounded(np.array(float(given))) != given and not piece.fields[0].digits:
+        raise ValueError(f"finer than the {piece.fields[0].places} decimals of the examples")
+    return float(given)
+
+
+def _moment(piece: Moment, text: str) -> float:
+    """The inverse of its field's `show`."""
+    reading, sample = piece.reading, piece.field.show(0)
+    start = "1970-01-01 " if not reading.dated else f"{reading.year}-" * (sample[2] == "-")
+    unit = {Kind.MONTH: "M", Kind.DAY: "D"}.get(reading.kind, "s")
+    try:
+        moment = np.datetime64((start + text).replace(" ", "T"))
+        if text[:1].isdigit() and len(text) > 4 and moment == moment.astype(f"M8[{unit}]"):
+            value = float(moment.astype(f"M8[{unit}]").astype(np.int64))
+            return value if reading.dated else value % DAY
+    except ValueError:
+        pass
+    raise ValueError(f"no {piece.noun} such as {sample}")
+
+
+def words_of(entry: Mapping[str, Any]) -> Sequence[str]:
+    words = entry.get("words", [])
+    return [one for one in words if isinstance(one, str)] if isinstance(words, list) else []

@@ -12,6 +12,7 @@ from benchmarks.measure import CATALOGUES
 SECTIONS = [
     "columns",
     "tables",
+    "pinned",
     "databases",
     "replay",
     "sizes",

@@ -11,6 +11,7 @@ from unseen.classes.common import common_formats
 from unseen.classes.dimension import Analysis
 from unseen.classes.findings import Candidate, Findings
 from unseen.classes.from_closure import FromClosure
+from unseen.classes.indexed import Indexed
 from unseen.classes.rules import Rules
 from unseen.classes.shapes import Shapes
 from unseen.classes.union import Union, default_class
@@ -26,19 +27,23 @@ from unseen.errors import (
     UnseenWarning,
     UnsupportedPattern,
 )
-from unseen.game.adversaries import Echo, Enumerating, Honest, Mix, Scripted, Witness
+from unseen.game.adversaries import Echo, Enumerating, Honest, Mix, Noisy, Scripted, Witness
 from unseen.game.impossibilities import NonUniform, Proper
-from unseen.game.referee import Adversary, play, play_each
+from unseen.game.queries import Queries
+from unseen.game.referee import Adversary, Claim, play, play_each
 from unseen.game.search.check import check
 from unseen.game.search.verdicts import Counterexample, Search
 from unseen.game.transcript import Round, Transcript
-from unseen.generators.base import Generator
+from unseen.game.uncountable import Uncountable
+from unseen.generators.base import ABSTAIN, Generator
 from unseen.generators.burn_in import BurnIn
 from unseen.generators.closure import ClosureGenerator
 from unseen.generators.from_history import FromHistory
 from unseen.generators.guard import Guard
 from unseen.generators.in_the_limit.kleinberg_mullainathan import KleinbergMullainathan
 from unseen.generators.in_the_limit.witness_protection import WitnessProtection
+from unseen.generators.last_critical import LastCritical
+from unseen.generators.marker_switch import MarkerSwitch
 from unseen.generators.naive_filter import NaiveFilter
 from unseen.generators.safe import SafeGenerator
 from unseen.generators.sign_switch import SignSwitch
@@ -61,6 +66,7 @@ from unseen.languages.regular import Regular
 __version__ = "0.1.0"
 
 __all__ = [
+    "ABSTAIN",
     "Adversary",
     "Algebra",
     "Analysis",
@@ -70,6 +76,7 @@ __all__ = [
     "Candidate",
     "Catalogue",
     "Checks",
+    "Claim",
     "ClosureGenerator",
     "Counted",
     "Counterexample",
@@ -86,20 +93,25 @@ __all__ = [
     "Honest",
     "Hypotheses",
     "IllegalExample",
+    "Indexed",
     "Integers",
     "KleinbergMullainathan",
     "Language",
     "LanguageClass",
+    "LastCritical",
     "Ledger",
+    "MarkerSwitch",
     "Measured",
     "Mix",
     "NaiveFilter",
     "NoCandidate",
+    "Noisy",
     "NonUniform",
     "NothingTested",
     "PatternError",
     "Program",
     "Proper",
+    "Queries",
     "Regular",
     "Remedy",
     "Resumable",
@@ -113,6 +125,7 @@ __all__ = [
     "SignSwitch",
     "SmallestCandidate",
     "Transcript",
+    "Uncountable",
     "Union",
     "UnseenError",
     "UnseenWarning",

@@ -8,6 +8,8 @@ from unseen.api.pinned import LearntRules
 from unseen.io.extras import required
 from unseen.pinned.steering import Steering
 
+_BANDS, _MARGIN = 40, 12  # a band in either margin gives that end of the range
+
 
 def from_examples(examples: Iterable[Any] | LearntRules) -> Any:
     """It favours the ends of each range, and shrinks towards the low ends and the first words."""
@@ -17,9 +19,10 @@ def from_examples(examples: Iterable[Any] | LearntRules) -> Any:
 
     def unseen(draw: Any) -> Any:
         def choose(last: int) -> int:
-            # Three draws in ten go to each end. Shrinking prefers the plain draw.
-            way, number = draw(strategies.integers(0, 9)), draw(strategies.integers(0, last))
-            return int(number if way < 4 else 0 if way < 7 else last)
+            # Hypothesis spreads evenly only over a few values, so a band is drawn first.
+            band = draw(strategies.integers(0, _BANDS + 2 * _MARGIN - 1)) - _MARGIN
+            place = band * (last + 1) // _BANDS + draw(strategies.integers(0, (last + 1) // _BANDS))
+            return 0 if band < 0 else int(min(place, last))
 
         start = draw(strategies.integers(0, len(steering.starts) - 1))
         return rules.value(steering.steered(start, choose))

@@ -74,6 +74,7 @@ def check_program(
             catalogue if len(formats.classes) == 1 else formats,
             threshold=threshold or sample_complexity(formats, progress),
             replay=replay,
+            proper=False,
             targets=chosen,
             rounds=rounds,
             games=games,

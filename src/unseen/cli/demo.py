@@ -16,7 +16,8 @@ def demo(name: str, as_json: bool, report: Path | None) -> None:
     """Play a worked example of the theory.
 
     burn-in shows why ignoring replays is not enough, and what is. limit shows Witness Protection.
-    non-uniform and proper show what replay makes impossible.
+    non-uniform, uncountable and proper show what replay makes impossible, and queries what is
+    impossible even without it.
     """
     shown = DEMOS[name]()
     present(shown.games, shown.title, shown.story, as_json, report)

@@ -1,14 +1,15 @@
 """Adversaries. Each can play any number of games, and plays them all alike."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import cycle
+from itertools import cycle, islice
 from random import Random
 from typing import Generic
 
 from unseen.classes.catalogue import Catalogue
 from unseen.errors import UnseenError
-from unseen.game.referee import MAX_ROUNDS
-from unseen.languages.base import Item, intersection, is_empty, seeded_order
+from unseen.game.referee import MAX_ROUNDS, Adversary
+from unseen.generators.base import ABSTAIN
+from unseen.languages.base import Item, distinct, intersection, is_empty, seeded_order
 from unseen.languages.protocols import Language
 from unseen.messages import counted, quoted
 
@@ -48,12 +49,12 @@ class Honest(_OneTarget[Item]):
 
 
 class Echo(_OneTarget[Item]):
-    """Show the target's first member, and from then on the last output."""
+    """Show the target's first member, and from then on the last output, if there was one."""
 
     def examples(self, outputs: Sequence[Item]) -> Iterator[Item]:
-        yield next(iter(self.target))
+        members = cycle(self.target)
         while True:
-            yield outputs[-1]
+            yield outputs[-1] if outputs and outputs[-1] is not ABSTAIN else next(members)
 
 
 class Mix(_OneTarget[Item]):
@@ -73,7 +74,8 @@ class Mix(_OneTarget[Item]):
         members = _members(seeded_order(self.target, rng.getrandbits(64), ()), self.target, outputs)
         while True:
             replaying = outputs and rng.random() < self.rate
-            yield outputs[int(rng.random() * len(outputs))] if replaying else next(members)
+            output = outputs[int(rng.random() * len(outputs))] if replaying else ABSTAIN
+            yield next(members) if output is ABSTAIN else output
 
 
 class Enumerating(_OneTarget[Item]):
@@ -101,7 +103,22 @@ class Enumerating(_OneTarget[Item]):
         for member in cycle(self.target):
             yield member
             for _ in range(self.replays):
-                yield outputs[-1 if self.seed is None else int(rng.random() * len(outputs))]
+                output = outputs[-1 if self.seed is None else int(rng.random() * len(outputs))]
+                yield member if output is ABSTAIN else output
+
+
+class Noisy(Generic[Item]):
+    """Follow each of another adversary's first examples with a wrong one."""
+
+    def __init__(self, adversary: Adversary[Item], wrong: Iterable[Item]) -> None:
+        self._adversary, self._wrong, self.targets = adversary, distinct(wrong), adversary.targets
+
+    def examples(self, outputs: Sequence[Item]) -> Iterator[Item]:
+        others = iter(self._adversary.examples(outputs))
+        for wrong in self._wrong:
+            yield from islice(others, 1)
+            yield wrong
+        yield from others
 
 
 class Witness(Generic[Item]):

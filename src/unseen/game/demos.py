@@ -1,6 +1,6 @@
 """The worked examples of the theory, as real games."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,11 +8,16 @@ from unseen.classes.catalogue import Catalogue
 from unseen.game.adversaries import Echo, Enumerating
 from unseen.game.impossibilities import NonUniform, Proper
 from unseen.game.lineup import LINEUP
-from unseen.game.referee import play, play_each
+from unseen.game.queries import Queries
+from unseen.game.referee import Adversary, play, play_each
 from unseen.game.transcript import Transcript
+from unseen.game.uncountable import Uncountable
 from unseen.generators.base import Generator
+from unseen.generators.from_history import FromHistory
 from unseen.generators.in_the_limit.kleinberg_mullainathan import KleinbergMullainathan
 from unseen.generators.in_the_limit.witness_protection import WitnessProtection
+from unseen.generators.last_critical import LastCritical
+from unseen.generators.marker_switch import MarkerSwitch
 from unseen.generators.sign_switch import SignSwitch
 from unseen.generators.smallest_candidate import SmallestCandidate
 from unseen.languages.integers import Integers
@@ -28,16 +33,24 @@ class Demo:
 def burn_in() -> Demo:
     shared = Integers({1, 2, 3})
     formats = Catalogue({"A": shared | Integers.at_least(10), "B": shared | Integers.at_most(-10)})
-    threshold, adversary = formats.sample_complexity, Echo(formats["B"], name="B")
+    threshold, target = formats.sample_complexity, formats["B"]
+    adversaries: dict[Adversary[int], int] = {
+        Echo(target, name="B"): 8,
+        Enumerating(target, name="B"): 14,
+    }
     return Demo(
         "Why ignoring replays is not enough",
         "A holds 1, 2, 3 and every integer from 10 up. B holds 1, 2, 3 and every integer from -10 "
-        f"down. The sample complexity is {threshold}, and the target is B. The adversary shows 1, "
+        f"down. The sample complexity is {threshold}, and the target is B. Echo shows 1, "
         "and from then on the previous output. The closure generator guesses 10 and takes its own "
         "guess for evidence. The naive filter learns nothing while the replays carry it past the "
-        "threshold. Burn-in and the safe generator never let a guess out, so none can come back.",
+        "threshold. Burn-in and the safe generator never let a guess out, so none can come back. "
+        "Enumerating goes on showing real examples between the replays. The closure generator is "
+        "then poisoned for good, while burn-in reaches the threshold and is from there on fresh "
+        "and valid in every round.",
         [
-            play(make(formats, threshold, None), adversary, 8, threshold=threshold, name=name)
+            play(make(formats, threshold, None), adversary, rounds, threshold=threshold, name=name)
+            for adversary, rounds in adversaries.items()
             for name, make in LINEUP.items()
         ],
     )
@@ -116,9 +129,59 @@ def proper() -> Demo:
     )
 
 
+def uncountable() -> Demo:
+    rounds, target = 10, Uncountable.up(2, {-5}, 6)
+    honest = Enumerating(target, replays=0, name="Up(2, {-5}, 6)")
+    counting = FromHistory(_counting_up)
+    return Demo(
+        "Replay defeats an uncountable class",
+        "Items are the integers and the markers m1, m2 and so on. All is every marker. Up(b, A, j) "
+        "is the first b markers, b, any set A and the integers above j. Down(b, A) is the first b "
+        "markers, the integers below b, and any set A without b. Without replay the markers give "
+        "away b, and b itself is shown only for Up, so the marker switch is right in the end. With "
+        "replay its own marker comes back, and it takes b for one too many. A generator that "
+        "counts up instead ends phase after phase, each time with a mistake for Down. A finite "
+        "game shows these mistakes, and not that they never end.",
+        [
+            play(MarkerSwitch(), honest, rounds, replay=False, name="marker switch"),
+            *play_each(MarkerSwitch(), Uncountable(), rounds, name="marker switch"),
+            *play_each(counting, Uncountable(), rounds, name="counting up"),
+        ],
+    )
+
+
+def _counting_up(examples: Sequence[str | int]) -> str | int:
+    integers = [one for one in examples if isinstance(one, int)]
+    return max(integers) + 1 if integers else f"m{len(set(examples)) + 1}"
+
+
+def queries() -> Demo:
+    adversary, rounds = Queries(), 10
+    players: dict[str, Any] = {
+        "always the first": FromHistory(lambda examples: 1),
+        "last critical": LastCritical(adversary.proper),
+    }
+    return Demo(
+        "Membership queries are not enough for proper generation",
+        "There is no replay. The generator may ask whether any item is in any of L_1, L_2 and so "
+        "on, and outputs an index, whose language must lie within the target. The class is built "
+        "during play, true to every answer. An output other than 1 gets an item that no other "
+        "language has. An output of 1 is wrong for the one language that lacks an item which is "
+        "held back. This is a reconstruction of the paper's proof from an outline, so details may "
+        "differ. A finite game shows these mistakes, and not that they never end.",
+        [
+            game
+            for name, player in players.items()
+            for game in play_each(player, adversary, rounds, name=name)
+        ],
+    )
+
+
 DEMOS: Mapping[str, Callable[[], Demo]] = {
     "burn-in": burn_in,
     "limit": limit,
     "non-uniform": non_uniform,
+    "uncountable": uncountable,
     "proper": proper,
+    "queries": queries,
 }

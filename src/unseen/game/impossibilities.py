@@ -8,6 +8,7 @@ from unseen.budget import positive
 from unseen.classes.catalogue import Catalogue
 from unseen.errors import UnseenError
 from unseen.game.referee import checked_rounds
+from unseen.generators.base import ABSTAIN
 from unseen.languages.integers import Integers
 
 
@@ -46,10 +47,13 @@ class NonUniform:
     def examples(self, outputs: Sequence[int]) -> Iterator[int]:
         shown: set[int] = set()
         for number in count(1):
-            shown.add(example := number if number <= self._d else outputs[-1])
+            replay = outputs[-1] if number > self._d else number
+            shown.add(example := 1 if replay is ABSTAIN else replay)
             yield example
             owed = (self.targets[name] for name, due in self.thresholds.items() if due <= number)
-            if any(outputs[-1] in shown or outputs[-1] not in target for target in owed):
+            if outputs[-1] is not ABSTAIN and any(
+                outputs[-1] in shown or outputs[-1] not in target for target in owed
+            ):
                 return
 
 
@@ -75,6 +79,8 @@ class Proper:
 
     def examples(self, outputs: Sequence[object]) -> Iterator[int]:
         yield 0
+        while outputs[-1] is ABSTAIN:
+            yield 0
         sign = self._sign(outputs)
         yield from (-sign, -2 * sign)
         yield from count(sign, sign)
@@ -83,4 +89,5 @@ class Proper:
         return [name for name, target in self.targets.items() if 3 * self._sign(outputs) in target]
 
     def _sign(self, outputs: Sequence[object]) -> int:
-        return 1 if -3 in self.formats[str(outputs[0])] else -1
+        first = next((one for one in outputs if one is not ABSTAIN), None)
+        return 1 if first is None or -3 in self.formats[str(first)] else -1

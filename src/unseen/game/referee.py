@@ -1,31 +1,39 @@
 """The rules of the game."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Generic, Protocol, cast
+from typing import Any, Generic, Protocol, cast
 
 from unseen.budget import positive
 from unseen.classes.catalogue import Catalogue
-from unseen.errors import IllegalExample, UnseenError
-from unseen.game.outputs import ItemOutputs, ProperOutputs, hashable
+from unseen.classes.indexed import Indexed
+from unseen.errors import Exhausted, IllegalExample, UnseenError
+from unseen.game.breadth import breadth
+from unseen.game.outputs import ProperOutputs, hashable, outputs_for
 from unseen.game.transcript import Round, Transcript
-from unseen.generators.base import Generator, ProperGenerator, checked_generator
+from unseen.generators.base import ABSTAIN, Generator, ProperGenerator, checked_generator
 from unseen.languages.base import Item
 from unseen.languages.protocols import Language
-from unseen.messages import listed, quoted, rounded
+from unseen.messages import counted, listed, quoted, rounded
 
 DEFAULT_ROUNDS = 20
 MAX_ROUNDS = 1_000_000
+
+
+Threshold = int | Callable[[Set[Any]], bool]
+"""A count of distinct examples, or a test of whether those shown are enough."""
 
 
 class Adversary(Protocol[Item]):
     """The other player. It may also have some of these:
 
     - `rounds`, the length that its game needs;
+    - `replay`, false if its game has none;
     - `thresholds`, one for each target by name;
-    - `proper`, a catalogue from which outputs are to be hypotheses;
-    - `named(outputs)`, the targets that it names in the end.
+    - `proper`, a class from which outputs are to be hypotheses;
+    - `named(outputs)`, those of its targets that it names in the end.
     """
 
     @property
@@ -36,96 +44,165 @@ class Adversary(Protocol[Item]):
         """One game's examples, drawn lazily. `outputs` grows by one after each."""
 
 
+class Choosing(Protocol):
+    """An adversary that makes up its targets after the game, as some proofs do."""
+
+    def examples(self, outputs: Sequence[Any], /) -> Iterable[Any]: ...
+
+    def chosen(self, examples: Sequence[Any], outputs: Sequence[Any], /) -> Mapping[str, Any]:
+        """By name, languages or claims."""
+
+
+@dataclass(frozen=True)
+class Claim(Generic[Item]):
+    """That these rounds, from 1, are mistakes for a target. `verdict` says so in words."""
+
+    target: Language[Item]
+    mistakes: Sequence[int] = ()
+    verdict: str = ""
+
+
 class Referee(Generic[Item]):
     """Stands between the players, so that the generator sees examples and nothing else.
 
-    A game is judged against every target for which its examples have been legal.
+    During play it follows every target for which the examples have been legal. A transcript is
+    judged afresh, against its target as that is in the end.
     """
 
     def __init__(
         self,
         generator: Generator[Item],
         targets: Mapping[str, Language[Item]],
-        threshold: int | Mapping[str, int],
+        threshold: int | Mapping[str, Threshold],
         replay: bool = True,
-        proper: Catalogue[Item] | None = None,
+        proper: Catalogue[Item] | Indexed[Item] | None = None,
+        noise: int = 0,
     ) -> None:
-        self._generator = checked_generator(generator)
-        self._targets = dict(targets)
-        given = threshold if isinstance(threshold, Mapping) else dict.fromkeys(targets, threshold)
-        self._thresholds = {name: positive(given.get(name, 0), "the threshold") for name in targets}
-        self._replay = replay
-        self._tally = ItemOutputs(replay) if proper is None else ProperOutputs(proper, replay)
+        if type(noise) is not int or noise < 0:
+            raise UnseenError(f"the noise is 0 or more wrong examples, not {quoted(noise)}")
+        self._generator, self._targets = checked_generator(generator), dict(targets)
+        self._given, self._replay, self._noise = threshold, replay, noise
+        self._thresholds = {name: self._threshold(name) for name in targets}
+        self._tally = outputs_for(proper, replay)
+        self._tally.asked()  # questions from before the game are no part of it
         self._rounds: list[Round[Item]] = []
-        self._invalid: dict[str, set[int]] = {name: set() for name in targets}
+        self._wrong: dict[str, set[Item]] = {name: set() for name in targets}
+        self._mistakes = Counter[str]()
         self.outputs: list[Item] = []
 
     def show(self, example: Item) -> bool:
         """Play one round, and say whether it was a mistake for some target."""
         index, tally = len(self._rounds), self._tally
         self._admit(_in_round(index, hashable, example, "example"), index)
-        output = _in_round(index, tally.recorded, self._generator.step(example))
-        missing = [name for name, one in self._targets.items() if not tally.is_valid(output, one)]
-        for name in missing:
-            self._invalid[name].add(index)
-        self._rounds.append(turn := tally.add(example, output, valid=not missing))
+        try:
+            output = self._generator.step(example)
+        except Exhausted:
+            output = ABSTAIN
+        if output is not ABSTAIN:
+            output = _in_round(index, tally.recorded, output)
+        turn = tally.add(example, output, valid=True)
+        self._rounds.append(replace(turn, queries=asked) if (asked := tally.asked()) else turn)
         self.outputs.append(output)
-        return any(map(self._owes, missing if turn.fresh else self._targets))
+        owing = [name for name in self._targets if self._owes(name) and not turn.abstained]
+        erring = [
+            name
+            for name in owing
+            if not (turn.fresh and tally.is_valid(output, self._targets[name]))
+        ]
+        self._mistakes.update(erring)
+        return bool(erring)
 
     @property
     def open_targets(self) -> list[str]:
         return list(self._targets)
 
-    def _worst_target(self) -> str:
-        """The first with the most mistakes. A search has too many for a transcript of each."""
-        stale = [turn.distinct for turn in self._rounds if not turn.fresh]
+    @property
+    def examples(self) -> list[Item]:
+        return [turn.example for turn in self._rounds]
 
-        def mistakes(name: str) -> int:
-            invalid = (self._rounds[index] for index in self._invalid[name])
-            counts = stale + [turn.distinct for turn in invalid if turn.fresh]
-            return sum(count >= self._thresholds[name] for count in counts)
+    def transcript(self, generator: str, adversary: str) -> Transcript[Item]:
+        """On the first open target with the most mistakes."""
+        name = max(self._targets, key=self._mistakes.__getitem__)
+        return self._judged(generator, adversary, name, self._targets[name])
 
-        return max(self._targets, key=mistakes)
-
-    def transcript(
-        self, generator: str, adversary: str, target: str | None = None
+    def final(
+        self, generator: str, adversary: str, name: str, claim: Claim[Item]
     ) -> Transcript[Item]:
-        target = self._worst_target() if target is None else target
-        if target not in self._targets:
-            raise IllegalExample(f"the examples were not legal for the target {quoted(target)}")
-        rounds = tuple(
-            replace(turn, valid=index not in self._invalid[target])
-            for index, turn in enumerate(self._rounds)
-        )
+        """On any target, with its breadth and the adversary's claim."""
+        self._tally.reconsider(self._rounds)
+        game = self._judged(generator, adversary, name, claim.target)
+        if false := sorted({*claim.mistakes} - {*game.mistakes}):
+            raise IllegalExample(
+                f"round {false[0]} is no mistake for the target {quoted(name)}, as was claimed"
+            )
+        share, among = breadth(claim.target, self._tally, len(self._rounds))
+        return replace(game, breadth=share, breadth_among=among, verdict=claim.verdict)
+
+    def _judged(
+        self, generator: str, adversary: str, name: str, target: Language[Item]
+    ) -> Transcript[Item]:
+        rounds, wrong = [], set[Item]()
+        for index, turn in enumerate(self._rounds):
+            if is_wrong := not turn.replay and turn.example not in target:
+                wrong.add(turn.example)
+                if len(wrong) > self._noise:
+                    raise self._illegal(turn.example, index, [name])
+            valid = not turn.abstained and self._tally.is_valid(turn.output, target)
+            rounds.append(
+                turn if valid and not is_wrong else replace(turn, valid=valid, wrong=is_wrong)
+            )
+        threshold = self._thresholds.get(name) or self._threshold(name)
+        threshold = len(self._tally.shown) + 1 if callable(threshold) else threshold
         proper = isinstance(self._tally, ProperOutputs)
         return Transcript(
-            rounds, target, self._thresholds[target], generator, adversary, self._replay, proper
+            tuple(rounds), name, threshold, generator, adversary, self._replay, proper, self._noise
+        )
+
+    def _threshold(self, name: str) -> Threshold:
+        own = self._given.get(name, 0) if isinstance(self._given, Mapping) else self._given
+        return (
+            own
+            if callable(own) and isinstance(self._given, Mapping)
+            else positive(cast(int, own), "the threshold")
         )
 
     def _owes(self, name: str) -> bool:
-        return len(self._tally.shown) >= self._thresholds[name]
+        shown, threshold = self._tally.shown, self._thresholds[name]
+        if not callable(threshold):
+            return len(shown) >= threshold
+        if enough := threshold(shown):
+            self._thresholds[name] = len(shown)
+        return enough
 
     def _admit(self, example: Item, index: int) -> None:
-        if self._replay and self._tally.is_replay(example):
+        if not self._targets or (self._replay and self._tally.is_replay(example)):
             return
-        holding = {name: target for name, target in self._targets.items() if example in target}
-        if not holding:
-            rest = "and is no earlier output" if self._replay else "and replay is not allowed"
-            raise IllegalExample(
-                f"round {index + 1}: the example {quoted(example)} is not in the target "
-                f"({listed([*self._targets])}) {rest}"
-            )
-        self._targets = holding
+        lacking = [name for name, target in self._targets.items() if example not in target]
+        for name in lacking:
+            self._wrong[name].add(example)
+        if closed := {name for name in lacking if len(self._wrong[name]) > self._noise}:
+            if len(closed) == len(self._targets):
+                raise self._illegal(example, index, [*self._targets])
+            self._targets = {name: one for name, one in self._targets.items() if name not in closed}
+
+    def _illegal(self, example: Item, index: int, names: Sequence[str]) -> IllegalExample:
+        rest = "and is no earlier output" if self._replay else "and replay is not allowed"
+        noise = f", after {counted(self._noise, 'wrong example')}" * bool(self._noise)
+        return IllegalExample(
+            f"round {index + 1}: the example {quoted(example)} is not in the target "
+            f"({listed(names)}) {rest}{noise}"
+        )
 
 
 def play(
     generator: Generator[Item] | ProperGenerator[Item],
-    adversary: Adversary[Item],
+    adversary: Adversary[Item] | Choosing,
     rounds: int | None = None,
     *,
-    threshold: int | None = None,
+    threshold: int | Mapping[str, int] | None = None,
     replay: bool = True,
-    proper: Catalogue[Item] | None = None,
+    proper: Catalogue[Item] | Indexed[Item] | None = None,
+    noise: int = 0,
     name: str | None = None,
 ) -> Transcript[Item]:
     """One refereed game. From `threshold` distinct examples on, an output must be correct.
@@ -138,35 +215,63 @@ def play(
     ([1, 2, 3, 4], [3, 4])
     """
     games = play_each(
-        generator, adversary, rounds, threshold=threshold, replay=replay, proper=proper, name=name
+        generator,
+        adversary,
+        rounds,
+        threshold=threshold,
+        replay=replay,
+        proper=proper,
+        noise=noise,
+        name=name,
     )
     return max(games, key=lambda game: len(game.mistakes))
 
 
 def play_each(
     generator: Generator[Item] | ProperGenerator[Item],
-    adversary: Adversary[Item],
+    adversary: Adversary[Item] | Choosing,
     rounds: int | None = None,
     *,
-    threshold: int | None = None,
+    threshold: int | Mapping[str, int] | None = None,
     replay: bool = True,
-    proper: Catalogue[Item] | None = None,
+    proper: Catalogue[Item] | Indexed[Item] | None = None,
+    noise: int = 0,
     name: str | None = None,
 ) -> list[Transcript[Item]]:
     """One game, with a transcript for each target that the adversary names in the end."""
-    if not hasattr(adversary, "targets") or not adversary.targets:
+
+    def setting(key: str, given: Any, default: Any) -> Any:
+        return getattr(adversary, key, default) if given is None else given
+
+    player: Any = adversary
+    choose = player.chosen if callable(getattr(player, "chosen", None)) else None
+    if not (choose or getattr(adversary, "targets", None)):
         raise UnseenError("an adversary needs a target, as in Echo(target)")
-    if rounds is None:
-        rounds = getattr(adversary, "rounds", DEFAULT_ROUNDS)
-    thresholds = getattr(adversary, "thresholds", 1) if threshold is None else threshold
-    proper = getattr(adversary, "proper", None) if proper is None else proper
-    player = cast(Generator[Item], generator)
-    referee = Referee(player, adversary.targets, thresholds, replay, proper)
-    for example in islice(adversary.examples(referee.outputs), checked_rounds(rounds)):
+    referee = Referee(
+        cast(Generator[Item], generator),
+        {} if choose else player.targets,
+        setting("thresholds", threshold, 1),
+        replay and setting("replay", None, True) is not False,
+        setting("proper", proper, None),
+        noise,
+    )
+    rounds = checked_rounds(setting("rounds", rounds, DEFAULT_ROUNDS))
+    for example in islice(adversary.examples(referee.outputs), rounds):
         referee.show(example)
-    named = getattr(adversary, "named", lambda outputs: referee.open_targets)(referee.outputs)
+    if choose:
+        final = choose(referee.examples, referee.outputs)
+    else:
+        named = getattr(adversary, "named", lambda outputs: referee.open_targets)(referee.outputs)
+        for stray in (one for one in named if one not in player.targets):
+            raise IllegalExample(f"the examples were not legal for the target {quoted(stray)}")
+        final = {one: player.targets[one] for one in named}
+    if not isinstance(final, Mapping) or not final:
+        raise UnseenError("an adversary must choose some target, as in {'name': language}")
     players = name or type(generator).__name__, type(adversary).__name__
-    return [referee.transcript(*players, target) for target in named]
+    return [
+        referee.final(*players, own, one if isinstance(one, Claim) else Claim(one))
+        for own, one in final.items()
+    ]
 
 
 def checked_rounds(rounds: int) -> int:

@@ -2,18 +2,29 @@
 
 import json
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from textwrap import wrap
 from typing import Any, Generic
 
+from unseen.classes.indexed import Query
 from unseen.errors import UnseenError
+from unseen.generators.base import ABSTAIN
 from unseen.languages.base import Item
 from unseen.messages import aligned, cell, counted, digits, quoted, rounded, visible
 
 FORMAT = "unseen-transcript"
-VERSION = 1
+VERSION = 2
+"""A game in which no one abstains is written as version 1, which earlier releases read."""
 ROUND_HEADINGS = ("round", "example", "replay", "distinct", "output", "verdict")
 
+_OPTIONAL: Mapping[str, Any] = {
+    "noise": int,
+    "breadth": float | None,
+    "breadth_among": int | None,
+    "verdict": str,
+}
+_ALWAYS = "example", "replay", "distinct", "output", "valid", "fresh"
 _VERDICTS = {
     (True, True): "valid, fresh",
     (True, False): "valid, not fresh",
@@ -32,6 +43,17 @@ class Round(Generic[Item]):
     output: Item
     valid: bool
     fresh: bool
+    wrong: bool = False
+    """Whether the example is noise: not in the target, and no replay."""
+    queries: tuple[Query, ...] = ()
+
+    @property
+    def abstained(self) -> bool:
+        return self.output is ABSTAIN
+
+    @property
+    def invalid(self) -> bool:
+        return not (self.valid or self.abstained)
 
     @property
     def correct(self) -> bool:
@@ -52,6 +74,8 @@ class Tally(Generic[Item]):
     def add(self, example: Item, output: Item, valid: bool) -> Round[Item]:
         replay = self._replay and self.is_replay(example)
         self.shown.add(example)
+        if output is ABSTAIN:
+            return Round(example, replay, len(self.shown), output, False, False)
         self.output.add(output)
         return Round(example, replay, len(self.shown), output, valid, output not in self.shown)
 
@@ -69,6 +93,14 @@ class Transcript(Generic[Item]):
     """Whether replay was allowed."""
     proper: bool = False
     """Whether the outputs are names of hypotheses. Those are never shown, so always fresh."""
+    noise: int = 0
+    """How many distinct wrong examples were allowed."""
+    breadth: float | None = None
+    """The share of the target's members that are among the outputs, or within one."""
+    breadth_among: int | None = None
+    """For a target too large for that, how many of its first members it is the share of."""
+    verdict: str = ""
+    """What an adversary that chose this target claims of the game. The referee has checked it."""
 
     @property
     def examples(self) -> list[Item]:
@@ -91,25 +123,31 @@ class Transcript(Generic[Item]):
         return [number for number, turn in numbered if self.is_mistake(turn)]
 
     @property
+    def abstentions(self) -> list[int]:
+        """The rounds, from 1, with no output. They are neither correct nor mistakes."""
+        return [number for number, turn in enumerate(self.rounds, start=1) if turn.abstained]
+
+    @property
     def last_mistake(self) -> int | None:
         """The round of the last so far. No finite game shows that there will be no more."""
         return max(self.mistakes, default=None)
 
     def is_mistake(self, turn: Round[Item]) -> bool:
-        return turn.distinct >= self.threshold and not turn.correct
+        return turn.distinct >= self.threshold and not (turn.correct or turn.abstained)
 
     def to_json(self) -> str:
         """Items may be strings, numbers, booleans, None, and tuples of these."""
         record = {
             "format": FORMAT,
-            "version": VERSION,
+            "version": VERSION if self.abstentions else 1,
             "generator": self.generator,
             "adversary": self.adversary,
             "target": self.target,
             "threshold": digits(self.threshold),
             "replay": self.replay,
             "proper": self.proper,
-            "rounds": [vars(turn) for turn in self.rounds],
+            **{key: getattr(self, key) for key in _OPTIONAL},
+            "rounds": list(map(_record, self.rounds)),
         }
         try:
             return json.dumps(record, allow_nan=False)
@@ -127,7 +165,7 @@ class Transcript(Generic[Item]):
             raise UnseenError(f"not a transcript: {visible(str(error))}") from None
 
     def __str__(self) -> str:
-        return "\n".join([heading(self), *round_table(self)])
+        return "\n".join([heading(self), *round_table(self), *wrap(visible(self.verdict), 80)])
 
     def __repr__(self) -> str:
         players = f"{quoted(self.generator)} against {quoted(self.adversary)}"
@@ -139,12 +177,16 @@ def round_cells(number: int, turn: Round[Any], game: Transcript[Any]) -> list[st
     verdict = _VERDICTS[turn.valid, turn.fresh]
     if game.proper:
         verdict = "within the target" if turn.valid else "not within the target"
+    if turn.abstained:
+        verdict = "no output"
+    if turn.queries:
+        verdict += f", after {counted(len(turn.queries), 'question')}"
     return [
         f"{number:,}",
         cell(turn.example),
-        "yes" if turn.replay else "",
+        "yes" if turn.replay else "noise" * turn.wrong,
         f"{turn.distinct:,}",
-        cell(turn.output),
+        "" if turn.abstained else cell(turn.output),
         verdict + (": MISTAKE" if game.is_mistake(turn) else ""),
     ]
 
@@ -172,10 +214,10 @@ def _parsed(record: Any) -> Transcript[Any]:
         raise TypeError("this is a list; parse it with json.loads, and read each game in it")
     if not isinstance(record, Mapping) or record.get("format") != FORMAT:
         raise ValueError(f"its format is not '{FORMAT}'")
-    if record["version"] != VERSION:
+    if record["version"] not in (1, VERSION):
         raise UnseenError(
             f"the transcript has version {quoted(record['version'])}, and this release reads "
-            f"version {VERSION}; upgrade unseen"
+            f"up to version {VERSION}; upgrade unseen"
         )
     texts = [record[key] for key in ("target", "threshold", "generator", "adversary")]
     if not all(isinstance(text, str) for text in texts) or not isinstance(record["rounds"], list):
@@ -185,20 +227,34 @@ def _parsed(record: Any) -> Transcript[Any]:
         raise ValueError(f"its threshold, {quoted(threshold)}, is not a positive integer")
     replay, proper = record.get("replay") is not False, record.get("proper") is True
     rounds = tuple(_rounds(record["rounds"], replay, proper))
-    return Transcript(rounds, target, int(Decimal(threshold)), generator, adversary, replay, proper)
+    more = {key: record[key] for key in _OPTIONAL if key in record}
+    for key in (key for key in more if not isinstance(more[key], _OPTIONAL[key])):
+        raise TypeError(f"its {key} is {quoted(more[key])}")
+    return Transcript(
+        rounds, target, int(Decimal(threshold)), generator, adversary, replay, proper, **more
+    )
+
+
+def _record(turn: Round[Any]) -> dict[str, Any]:
+    more = {"wrong": turn.wrong, "queries": turn.queries, "abstained": turn.abstained}
+    record = {key: getattr(turn, key) for key in _ALWAYS}
+    record["output"] = None if turn.abstained else turn.output
+    return record | {key: value for key, value in more.items() if value}
 
 
 def _rounds(records: list[Any], replay: bool, proper: bool) -> Iterable[Round[Any]]:
     """What needs no language is worked out again, so an edited record is noticed."""
     tally: Tally[Any] = Tally(replay)
     for number, record in enumerate(records, start=1):
-        stated = Round(*(_hashable(record[field.name]) for field in fields(Round)))
+        stated = Round(*(_hashable(record[key]) for key in _ALWAYS))
+        stated = replace(stated, output=ABSTAIN) if record.get("abstained") else stated
         turn = tally.add(stated.example, stated.output, bool(stated.valid))
         if proper:
-            turn = replace(turn, replay=bool(stated.replay), fresh=True)
+            turn = replace(turn, replay=bool(stated.replay), fresh=not turn.abstained)
         if stated != turn:
             raise ValueError(f"round {number} is at odds with the examples and outputs")
-        yield turn
+        queries = _hashable(record.get("queries", []))
+        yield replace(turn, wrong=bool(record.get("wrong")), queries=tuple(queries))
 
 
 def _hashable(value: Any) -> Any:

@@ -1,10 +1,22 @@
 """What a generator is."""
 
-from typing import Protocol
+from enum import Enum
+from typing import Any, Protocol
 
 from unseen.errors import UnseenError
 from unseen.languages.base import Item
 from unseen.languages.protocols import Language
+
+
+class _Abstention(Enum):
+    ABSTAIN = "abstain"
+
+    def __repr__(self) -> str:
+        return "ABSTAIN"
+
+
+ABSTAIN: Any = _Abstention.ABSTAIN
+"""The output of a generator that gives none this round. Raising `Exhausted` means the same."""
 
 
 class Generator(Protocol[Item]):
@@ -18,9 +30,9 @@ class Generator(Protocol[Item]):
 
 
 class ProperGenerator(Protocol[Item]):
-    """A generator whose outputs are hypotheses of a catalogue, or their names."""
+    """A generator whose outputs are hypotheses of a catalogue, their names, or indices."""
 
-    def step(self, example: Item, /) -> Language[Item] | str: ...
+    def step(self, example: Item, /) -> Language[Item] | str | int: ...
 
 
 def step_silently(generator: Generator[Item], example: Item) -> None:

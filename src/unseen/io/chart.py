@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 MAX_GAMES = 16
 _COLUMNS = 4
 _MARKED_ROUNDS = 30
+_GREEN = "#1a7f4b"
 _BLUE, _RED, _AMBER, _GREY = "#0b62a4", "#c4321c", "#d99000", "#555555"
 _STYLE = {
     "text.parse_math": False,  # a name with dollar signs is no formula
@@ -59,7 +60,13 @@ def chart(games: Sequence[Transcript[Any]], kind: str) -> bytes:
             for axes in figure.axes
             for line, label in zip(*axes.get_legend_handles_labels(), strict=True)
         }
-        figure.legend(keys.values(), keys, loc="outside lower center", ncols=4, frameon=False)
+        figure.legend(
+            keys.values(),
+            keys,
+            loc="outside lower center",
+            ncols=5 if columns == _COLUMNS else 3,
+            frameon=False,
+        )
         image = BytesIO()
         unsigned = dict.fromkeys(["Date", "Creator", "Format", "Type"] if kind == "svg" else [])
         figure.savefig(image, format=kind, dpi=150, metadata=unsigned)
@@ -79,10 +86,12 @@ def _draw(
     numbers = range(1, len(game.rounds) + 1)
     dots: dict[str, Any] = {"marker": "o" if longest <= _MARKED_ROUNDS else "", "markersize": 3.5}
     distinct = [turn.distinct for turn in game.rounds]
-    invalid = list(accumulate(int(not turn.valid) for turn in game.rounds))
+    invalid = list(accumulate(int(turn.invalid) for turn in game.rounds))
     mistakes = list(accumulate(int(game.is_mistake(turn)) for turn in game.rounds))
     upper.plot(numbers, distinct, color=_BLUE, label="distinct examples", **dots)
     lower.plot(numbers, invalid, color=_AMBER, linewidth=5, alpha=0.45, label="invalid outputs")
+    correct = list(accumulate(int(turn.correct) for turn in game.rounds))
+    lower.plot(numbers, correct, color=_GREEN, linestyle=":", linewidth=2, label="correct outputs")
     lower.plot(numbers, mistakes, color=_RED, label="mistakes, from the threshold on", **dots)
 
     dashes: dict[str, Any] = {"color": _GREY, "linestyle": "--", "linewidth": 1}
@@ -95,6 +104,8 @@ def _draw(
     name, target = shortened(game.generator, 28), shortened(game.target, 20)
     if len({other.replay for other in games}) > 1:
         name += "\nwith replay" if game.replay else "\nwithout replay"
+    elif len({other.adversary for other in games}) > 1:
+        name += f"\nagainst {shortened(game.adversary, 20)}"
     if len({other.target for other in games}) > 1:
         name += f"\ntarget {target}"
     upper.set_title(name, fontsize=11, fontweight="bold", pad=18)

@@ -25,7 +25,8 @@ summary { font-weight: 600; cursor: pointer }
 _KEY = (
     "An output is valid if it is in the target, and fresh if it has not been shown. A replay is an "
     "example that equals an earlier output. Once the distinct examples reach the threshold, an "
-    "output that is not both valid and fresh is a mistake."
+    "output that is not both valid and fresh is a mistake. Breadth is the share of the target, or "
+    "of its first members, that the outputs cover."
 )
 _PROPER_KEY = (
     "In a proper game an output is a hypothesis, and is a mistake unless it lies within the "
@@ -76,9 +77,11 @@ def _transcript(game: Transcript[Any]) -> str:
         row(
             "td",
             round_cells(number, turn, game),
-            "mistake" if game.is_mistake(turn) else "" if turn.valid else "invalid",
+            "mistake" if game.is_mistake(turn) else "invalid" * turn.invalid,
         )
         for number, turn in enumerate(game.rounds, start=1)
     ]
     opening = "<details>" if len(rows) > _FOLDED_PAST else "<details open>"
-    return f"{opening}{element('summary', heading(game))}{table(ROUND_HEADINGS, rows)}</details>"
+    verdict = element("p", game.verdict) if game.verdict else ""
+    summary = element("summary", heading(game))
+    return f"{opening}{summary}{verdict}{table(ROUND_HEADINGS, rows)}</details>"

@@ -178,7 +178,9 @@ class EditedModel(Model):
                     (now.high, max(domain.high, now.low)),
                 )
             )
-            self.stated.insert(0, Range(own, now.low, now.high, now.step * np.isfinite(now.low)))
+            if np.isfinite([now.low, now.high]).any():
+                step = now.step if np.isfinite(now.low) else 0
+                self.stated.insert(0, Range(own, now.low, now.high, step))
             facts.domains[own] = replace(
                 domain, low=low, high=high, step=now.step or (domain.step and own.unit), values=None
             )

@@ -31,9 +31,15 @@ class Range(Rule):
         return ~broken
 
     def __str__(self) -> str:
-        show, steps = self.field.show, f" in steps of {self.step:g}"
-        span = f"{show(self.low)} to {show(self.high)}" if self.low <= self.high else "nothing"
-        return f"{self.field.name} is {span}" + steps * (self.step > 1.5 * self.field.unit)
+        show, low, high = self.field.show, self.low, self.high
+        if low > high:
+            span = "nothing"
+        elif np.isinf(low) or np.isinf(high):
+            span = f"at least {show(low)}" if np.isfinite(low) else f"at most {show(high)}"
+        else:
+            span = f"{show(low)} to {show(high)}"
+        steps = f" in steps of {self.step:g}" if self.step > 1.5 * self.field.unit else ""
+        return f"{self.field.name} is {span}{steps}"
 
 
 def off_step(offsets: Array, step: Array | float, unit: float) -> Array:

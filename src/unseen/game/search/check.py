@@ -3,15 +3,17 @@
 import math
 import time
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext, suppress
 from itertools import islice
 from random import Random
+from typing import cast
 
 from unseen.budget import positive
 from unseen.classes.base import LanguageClass
 from unseen.classes.catalogue import Catalogue
 from unseen.classes.dimension import Progress, silent
 from unseen.errors import NothingTested, UnseenError
-from unseen.game.referee import checked_rounds
+from unseen.game.referee import Threshold, checked_rounds
 from unseen.game.search.edits import exactly, shrunk
 from unseen.game.search.leads import atom_leads, witness_leads
 from unseen.game.search.schedule import endless_games, pairings
@@ -19,7 +21,7 @@ from unseen.game.search.trials import Trials
 from unseen.game.search.verdicts import Counterexample, Search
 from unseen.generators.base import Generator
 from unseen.languages.base import Item, is_empty
-from unseen.languages.protocols import Language
+from unseen.languages.protocols import Algebra, Language
 from unseen.messages import counted, quoted, rounded
 
 DEFAULT_GAMES = 200
@@ -31,8 +33,10 @@ def check(
     make: Callable[[], Generator[Item]],
     formats: LanguageClass[Item],
     *,
-    threshold: int | None = None,
+    threshold: int | Mapping[str, int] | None = None,
     replay: bool = True,
+    proper: bool | None = None,
+    noise: int = 0,
     targets: Mapping[str, Language[Item]] | None = None,
     rounds: int | None = None,
     games: int = DEFAULT_GAMES,
@@ -53,13 +57,17 @@ def check(
     if not isinstance(seconds, int | float) or not seconds > 0:
         raise UnseenError(f"the seconds must be a positive number, not {quoted(seconds)}")
     positive(games, "the number of games")
-    trials = Trials(make, _targets(formats, targets), _threshold(formats, threshold), replay)
-    rounds = _rounds(trials.threshold, rounds)
+    usable = _targets(formats, targets)
+    hypotheses = _proper_class(make, formats, usable, proper)
+    thresholds = _thresholds(formats, usable, threshold, hypotheses)
+    trials = Trials(make, usable, thresholds, replay, hypotheses, noise)
+    highest = max(map(trials.threshold, usable))
+    rounds = _rounds(highest, rounds)
     witnesses = witness_leads(formats, trials.targets, rounds)
 
     rng, deadline = Random(str(seed)), time.monotonic() + seconds
     schedule = pairings(witnesses, atom_leads(formats, trials.targets, rounds), rng)
-    played = longest = rounds_tested = 0
+    played = longest = rounds_tested = abstentions = 0
     targets_tested: set[str] = set()
     for name, game in islice(endless_games(trials, schedule, rounds, rng, deadline), games):
         if game.mistakes:
@@ -67,25 +75,42 @@ def check(
             smallest = shrunk(game, trials, time.monotonic() + seconds)
             raise Counterexample(trials.run(exactly(smallest)))
         played, longest = played + 1, max(longest, len(game.rounds))
-        if game.reached:
-            rounds_tested += len(game.rounds) - game.reached + 1
-            targets_tested.add(name)
+        owed = [turn.abstained for turn in game.rounds if turn.distinct >= game.threshold]
+        abstentions, rounds_tested = abstentions + sum(owed), rounds_tested + owed.count(False)
+        targets_tested.update([name] * (not all(owed)))
         progress("Playing games", played, games)
         if time.monotonic() > deadline:
             break
     timed_out = time.monotonic() > deadline
+    if abstentions and not rounds_tested:
+        raise NothingTested(
+            "nothing was tested: past the threshold, the generator always abstained"
+        )
     if not rounds_tested:
         raise NothingTested(
-            f"nothing was tested: no game reached the threshold of {trials.threshold:,}; "
+            f"nothing was tested: no game reached the threshold of {highest:,}; "
             + (
                 "the time ran out first, so raise --seconds (seconds= in Python)"
                 if timed_out
                 else "the targets have too few values, so lower --threshold (threshold= in Python)"
             )
         )
+    owed_from = "the threshold of each target" * isinstance(threshold, Mapping)
+    if hypotheses is not None and threshold is None:
+        owed_from = "the example that singles out the target"
     tested, total = len(targets_tested), len(trials.targets)
     return Search(
-        trials.threshold, replay, played, longest, rounds_tested, tested, total, timed_out
+        highest,
+        replay,
+        played,
+        longest,
+        rounds_tested,
+        tested,
+        total,
+        timed_out,
+        noise,
+        abstentions,
+        owed_from,
     )
 
 
@@ -109,6 +134,48 @@ def _targets(
     if not usable:
         raise NothingTested("nothing was tested: no target has a member")
     return usable
+
+
+def _proper_class(
+    make: Callable[[], Generator[Item]],
+    formats: LanguageClass[Item],
+    targets: Mapping[str, Language[Item]],
+    proper: bool | None,
+) -> Catalogue[Item] | None:
+    """The class, if the outputs are its hypotheses. Where that is not said, one output tells."""
+    if not isinstance(formats, Catalogue):
+        if proper:
+            raise UnseenError("a proper generator is checked on a Catalogue")
+        return None
+    if proper is None:
+        generator, example = make(), next(iter(next(iter(targets.values()))))
+        closing = generator if isinstance(generator, AbstractContextManager) else nullcontext()
+        # A failure will come again in the first game, which says more about it.
+        with suppress(Exception), closing:
+            output: object = generator.step(example)
+            proper = isinstance(output, Algebra) and output in list(formats.values())
+    return formats if proper else None
+
+
+def _thresholds(
+    formats: LanguageClass[Item],
+    targets: Mapping[str, Language[Item]],
+    given: int | Mapping[str, int] | None,
+    proper: Catalogue[Item] | None,
+) -> dict[str, Threshold]:
+    if isinstance(given, Mapping):
+        for name in (name for name in targets if name not in given):
+            raise UnseenError(f"the thresholds have none for the target {quoted(name)}")
+        return {name: positive(given[name], "the threshold") for name in targets}
+    if proper is not None and given is None:  # the sample complexity is for items
+        return {name: _singling_out(target, proper) for name, target in targets.items()}
+    return dict.fromkeys(targets, _threshold(formats, given))
+
+
+def _singling_out(target: Language[Item], formats: Catalogue[Item]) -> Threshold:
+    """Whether every hypothesis that holds the members shown holds all of the target."""
+    rivals = [one for one in formats.values() if not is_empty(cast(Algebra[Item], target) - one)]
+    return lambda shown: all(any(x in target and x not in one for x in shown) for one in rivals)
 
 
 def _threshold(formats: LanguageClass[Item], threshold: int | None) -> int:

@@ -33,12 +33,12 @@ def endless_games(
 ) -> Iterator[tuple[str, Transcript[Item]]]:
     """Each game with the target that it aimed at. Most are short, to try more kinds."""
     for number, (lead, tactic) in enumerate(schedule, start=1):
-        short = min(rounds, 2 * max(trials.threshold, len(lead.opening)) + 20)
-        player = Player(lead, tactic, trials.threshold, trials.replay, rng)
+        short = min(rounds, 2 * max(trials.threshold(lead.name), len(lead.opening)) + 20)
+        player = Player(lead, tactic, trials, rng)
         plan = partial(player.examples, rounds=short if number % 5 else rounds)
         game = trials.run(plan, deadline)
         yield lead.name, game
         if number == 1:
             yield lead.name, trials.run(exactly(game), deadline)  # are its answers repeatable?
-        if number % 4 == 0 and game.reached:
+        if number % 4 == 0 and game.reached and not game.proper:
             yield lead.name, trials.run(foreseen(game, trials, rng), deadline)

@@ -8,6 +8,7 @@ from random import Random
 from typing import Generic
 
 from unseen.game.search.leads import Lead
+from unseen.game.search.trials import Trials
 from unseen.languages.base import Item, seeded_order
 
 FIRST_EXAMPLES_TRIED = 24
@@ -61,11 +62,10 @@ def random_tactic(rng: Random) -> Tactic:
 class Player(Generic[Item]):
     """One game of a tactic. Every example is legal for the lead's target."""
 
-    def __init__(
-        self, lead: Lead[Item], tactic: Tactic, threshold: int, replay: bool, rng: Random
-    ) -> None:
+    def __init__(self, lead: Lead[Item], tactic: Tactic, trials: Trials[Item], rng: Random) -> None:
         self._lead, self._tactic, self._rng = lead, tactic, rng
-        self._threshold, self._replay = threshold, replay
+        self._threshold, self._replay = trials.threshold(lead.name), trials.replay
+        self._trials = trials
         self._history: list[Item] = []
         self._shown: set[Item] = set()
         self._poison: list[Item] = []
@@ -73,12 +73,27 @@ class Player(Generic[Item]):
         self._atoms: dict[int, Iterator[Item]] = {}
 
     def examples(self, outputs: Sequence[Item], rounds: int) -> Iterator[Item]:
-        for example in islice(self._choices(outputs, rounds), rounds):
+        for example in islice(self._with_noise(self._choices(outputs, rounds)), rounds):
             self._history.append(example)
             self._shown.add(example)
             yield example
-            if self._replay and outputs[-1] not in self._lead.target:
-                self._poison.append(outputs[-1])
+            replays = self._trials.replays(outputs[-1]) if self._replay else ()
+            self._poison += (one for one in replays if one not in self._lead.target)
+
+    def _with_noise(self, examples: Iterator[Item]) -> Iterator[Item]:
+        """Early members of other targets, which mislead most, at places up to the threshold."""
+        noise, target, rng = self._trials.noise, self._lead.target, self._rng
+        rivals = self._trials.targets.values() if noise else ()
+        wrong = [
+            one
+            for rival in rivals
+            for one in islice(rival, FIRST_EXAMPLES_TRIED + noise)
+            if one not in target
+        ]
+        for item in rng.sample(wrong, min(noise, len(wrong))) if wrong else ():
+            yield from islice(examples, rng.choice([0, rng.randint(0, self._threshold)]))
+            yield item
+        yield from examples
 
     def _choices(self, outputs: Sequence[Item], rounds: int) -> Iterator[Item]:
         tactic, rng, opening = self._tactic, self._rng, list(self._lead.opening)
@@ -118,8 +133,9 @@ class Player(Generic[Item]):
                 yield rng.choice(self._history)
             case Move.ECHO | Move.REPLAY:
                 output = outputs[-1] if move is Move.ECHO else rng.choice(outputs)
-                if self._replay or output in self._lead.target:
-                    yield output
+                replays = self._trials.replays(output)
+                rng.shuffle(replays)
+                yield from (one for one in replays if self._replay or one in self._lead.target)
             case Move.POISON if self._poison:
                 yield self._poison.pop(rng.randrange(len(self._poison)))
         yield from self._unshown(self._members)

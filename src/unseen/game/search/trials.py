@@ -4,12 +4,14 @@ import math
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from itertools import islice
 from typing import Generic
 
+from unseen.classes.catalogue import Catalogue
 from unseen.errors import GeneratorFailed, UnseenError
-from unseen.game.referee import Referee
+from unseen.game.referee import Referee, Threshold
 from unseen.game.transcript import Transcript
-from unseen.generators.base import Generator
+from unseen.generators.base import ABSTAIN, Generator
 from unseen.languages.base import Item
 from unseen.languages.protocols import Language
 from unseen.messages import quoted
@@ -18,6 +20,7 @@ Plan = Callable[[Sequence[Item]], Iterable[Item]]
 """From the growing list of outputs to the examples, as `Adversary.examples` is."""
 
 EXAMPLES_QUOTED = 8
+_REPLAYED = 8  # of a hypothesis's first items
 
 
 class Trials(Generic[Item]):
@@ -27,18 +30,35 @@ class Trials(Generic[Item]):
         self,
         make: Callable[[], Generator[Item]],
         targets: Mapping[str, Language[Item]],
-        threshold: int,
+        thresholds: Mapping[str, Threshold],
         replay: bool,
+        proper: Catalogue[Item] | None,
+        noise: int,
     ) -> None:
-        self.targets, self.threshold, self.replay = targets, threshold, replay
+        self.targets, self._thresholds, self.replay = targets, thresholds, replay
+        self.proper, self.noise = proper, noise
         self._make = make
         self._last: Generator[Item] | None = None
         self._answers: dict[tuple[int, Item], tuple[int, Item]] = {}  # a tree of histories
 
+    def threshold(self, target: str) -> int:
+        """1 where it is no count of examples."""
+        return own if isinstance(own := self._thresholds[target], int) else 1
+
+    def replays(self, output: Item) -> list[Item]:
+        """Some of what an output lets the adversary show."""
+        if output is ABSTAIN:
+            return []
+        return (
+            [output] if self.proper is None else list(islice(self.proper[str(output)], _REPLAYED))
+        )
+
     def run(self, plan: Plan[Item], deadline: float = math.inf) -> Transcript[Item]:
         """Play until the first mistake, the end of the plan, or the deadline."""
         generator = self._new_generator()
-        referee = Referee(generator, self.targets, self.threshold, self.replay)
+        referee = Referee(
+            generator, self.targets, self._thresholds, self.replay, self.proper, self.noise
+        )
         shown: list[Item] = []
         node = 0
         with generator if isinstance(generator, AbstractContextManager) else nullcontext():

@@ -19,7 +19,11 @@ class Counterexample(UnseenError, AssertionError):
 
     def __str__(self) -> str:
         game, last = self.transcript, self.transcript.rounds[-1]
-        fault = "has been shown already" if last.valid else "is not in the target"
+        fault = (
+            "has been shown already"
+            if last.valid
+            else f"is not {'within' if game.proper else 'in'} the target"
+        )
         return "\n".join(
             [
                 f"Counterexample, on the target {quoted(game.target)}:",
@@ -47,13 +51,22 @@ class Search:
     """The targets on which some game reached the threshold."""
     targets: int
     timed_out: bool
+    noise: int = 0
+    abstentions: int = 0
+    """The rounds past the threshold that had no output, and so were not judged."""
+    owed_from: str = ""
+    """In words, where `threshold` is only the highest of several, or 1 for no count at all."""
 
     def __str__(self) -> str:
+        start = self.owed_from or f"the threshold of {self.threshold:,}"
+        noise = f" and with up to {counted(self.noise, 'wrong example')}" * bool(self.noise)
+        silent = f"\nIn {counted(self.abstentions, 'more round')} it abstained."
         return (
             f"No counterexample found. This is a search, not a proof.\n"
             f"Played {counted(self.games, 'game')} of up to {counted(self.longest_game, 'round')}, "
-            f"{'with' if self.replay else 'without'} replay"
+            f"{'with' if self.replay else 'without'} replay{noise}"
             f"{', until the time ran out' * self.timed_out}.\n"
-            f"Judged {counted(self.rounds_tested, 'round')} at or past the threshold of "
-            f"{self.threshold:,}, on {self.targets_tested:,} of {counted(self.targets, 'target')}."
+            f"Judged {counted(self.rounds_tested, 'round')} at or past {start}, "
+            f"on {self.targets_tested:,} of {counted(self.targets, 'target')}."
+            f"{silent * bool(self.abstentions)}"
         )

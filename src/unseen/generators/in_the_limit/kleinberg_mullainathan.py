@@ -1,11 +1,9 @@
 """Kleinberg and Mullainathan's algorithm, which replay can poison."""
 
-from unseen.budget import DEFAULT_BUDGET
-from unseen.generators.in_the_limit.oracles import HypothesisList, positive_item
-from unseen.generators.in_the_limit.prefixes import Prefixes
+from unseen.generators.in_the_limit.base import InTheLimit
 
 
-class KleinbergMullainathan:
+class KleinbergMullainathan(InTheLimit):
     """Without replay, makes finitely many mistakes on any enumeration of a listed language.
 
     >>> generator = KleinbergMullainathan(lambda i: lambda x: x % i == 0)
@@ -13,16 +11,8 @@ class KleinbergMullainathan:
     [1, 1, 12, 15]
     """
 
-    def __init__(self, hypotheses: HypothesisList, *, budget: int = DEFAULT_BUDGET) -> None:
-        self._prefixes = Prefixes(hypotheses, ignored=(), budget=budget)
-
-    @property
-    def queries(self) -> int:
-        """The membership questions asked so far."""
-        return self._prefixes.queries
-
-    def step(self, example: int) -> int:
-        example, prefixes = positive_item(example), self._prefixes
+    def _step(self, example: int) -> int:
+        prefixes = self._prefixes
         prefixes.begin_round(example, sure=True)
         prefixes.raise_m(example)
         if not prefixes.any_active:

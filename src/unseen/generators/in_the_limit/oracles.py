@@ -1,6 +1,5 @@
 """A list of languages, perhaps endless, as functions that answer membership queries."""
 
-import operator
 from collections.abc import Callable, Container, Iterable, Mapping
 from itertools import islice
 from typing import Any
@@ -8,8 +7,8 @@ from typing import Any
 from unseen.errors import UnseenError
 from unseen.messages import quoted
 
-Oracle = Callable[[int], object]
-Hypothesis = Oracle | Container[int]
+Oracle = Callable[[Any], object]
+Hypothesis = Oracle | Container[Any]
 HypothesisList = Iterable[Hypothesis] | Mapping[Any, Hypothesis] | Callable[[int], Hypothesis]
 
 
@@ -32,12 +31,6 @@ def numbered(hypotheses: HypothesisList) -> Callable[[int], Oracle | None]:
     raise UnseenError(
         f"the languages come in a list, or from a function of i = 1, 2, ...; not {quoted(make)}"
     )
-
-
-def positive_item(example: object) -> int:
-    if isinstance(example, bool) or not hasattr(example, "__index__") or example.__index__() < 1:
-        raise UnseenError(f"items are positive integers here, not {quoted(example)}")
-    return operator.index(example)
 
 
 def _oracle(hypothesis: Hypothesis, index: int) -> Oracle:

@@ -6,12 +6,12 @@ is found stays for as long as its pair is active.
 """
 
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
 
 from unseen.budget import positive
 from unseen.errors import BudgetExceeded
-from unseen.generators.in_the_limit.oracles import HypothesisList, Oracle, numbered
+from unseen.generators.in_the_limit.oracles import Oracle
 from unseen.messages import quoted
 
 ITEM_STEPS, QUERY_STEPS = 4, 2
@@ -32,8 +32,10 @@ class _Active:
 class Prefixes:
     """No question is asked twice: an active language holds all of S, and the rest is stored."""
 
-    def __init__(self, hypotheses: HypothesisList, ignored: Container[int], budget: int) -> None:
-        self._hypothesis, self._ignored = numbered(hypotheses), ignored
+    def __init__(
+        self, hypothesis: Callable[[int], Oracle | None], ignored: Container[int], budget: int
+    ) -> None:
+        self._hypothesis, self._ignored = hypothesis, ignored
         self._budget = positive(budget, "the budget")
         self._round = 0
         self._holders = [0]  # for each item up to m, the indices that hold it
@@ -52,6 +54,14 @@ class Prefixes:
     @property
     def any_active(self) -> bool:
         return bool(self._active)
+
+    @property
+    def active(self) -> list[int]:
+        return [one.index for one in self._active]
+
+    @property
+    def witnesses(self) -> list[int]:
+        return list(filter(self.is_witness, self._witnessed))
 
     def begin_round(self, example: int, sure: bool) -> None:
         """Add a sure example to S, and bring the active indices up to date."""

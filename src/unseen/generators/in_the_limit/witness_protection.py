@@ -1,13 +1,12 @@
 """Witness Protection, of Racca, Valko and Sanyal: generation in the limit, with replay."""
 
 from itertools import filterfalse
+from typing import Any
 
-from unseen.budget import DEFAULT_BUDGET
-from unseen.generators.in_the_limit.oracles import HypothesisList, positive_item
-from unseen.generators.in_the_limit.prefixes import Prefixes
+from unseen.generators.in_the_limit.base import InTheLimit
 
 
-class WitnessProtection:
+class WitnessProtection(InTheLimit):
     """Makes finitely many mistakes on any enumeration of a listed language, under any replay.
 
     An example that equals an earlier output proves nothing. So the items that tell two languages
@@ -18,22 +17,18 @@ class WitnessProtection:
     [4, 6, 5, 7, 9, 11]
     """
 
-    def __init__(self, hypotheses: HypothesisList, *, budget: int = DEFAULT_BUDGET) -> None:
-        self._outputs: set[int] = set()
-        self._prefixes = Prefixes(hypotheses, ignored=self._outputs, budget=budget)
-
     @property
-    def queries(self) -> int:
-        """The membership questions asked so far."""
-        return self._prefixes.queries
+    def protected(self) -> frozenset[Any]:
+        """The witnesses of the pairs that are active."""
+        return frozenset(map(self._universe.item, self._prefixes.witnesses))
 
-    def step(self, example: int) -> int:
-        example, prefixes = positive_item(example), self._prefixes
-        prefixes.begin_round(example, sure=example not in self._outputs)
+    def _step(self, example: int) -> int:
+        prefixes = self._prefixes
+        prefixes.begin_round(example, sure=example not in self._ignored)
         if prefixes.any_active:
             prefixes.raise_m(example)
             output = next(filterfalse(prefixes.is_witness, prefixes.critical_items()))
         else:
             output = prefixes.least_sure
-        self._outputs.add(output)
+        self._ignored.add(output)  # O
         return output

@@ -6,7 +6,9 @@ import operator
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from itertools import islice
 from numbers import Integral
+from random import Random
 from typing import Any, SupportsIndex, TypeAlias
 
 from unseen.errors import UnseenError
@@ -16,6 +18,8 @@ from unseen.languages.protocols import Size
 from unseen.messages import quoted
 
 Operand: TypeAlias = "Integers | set[int] | frozenset[int] | range"
+
+_FIRST_RUN, _LONGEST_RUN = 256, 1 << 16
 
 
 class Integers:
@@ -77,6 +81,14 @@ class Integers:
 
     def __iter__(self) -> Iterator[int]:
         return heapq.merge(self._upward(0), map(operator.neg, (-self)._upward(1)), key=abs)
+
+    def sample(self, seed: int | None = None, like: Iterable[int] = ()) -> Iterator[int]:
+        """Each member once. A large set is shuffled in ever longer runs of its own order."""
+        rng, members = Random(None if seed is None else str(seed)), iter(self)
+        size = _LONGEST_RUN if self.size <= _LONGEST_RUN else _FIRST_RUN
+        while run := list(islice(members, size)):
+            yield from sorted(run, key=lambda _: rng.random())  # `shuffle` may vary between Pythons
+            size = min(2 * size, _LONGEST_RUN)
 
     def __bool__(self) -> bool:
         return any(self._between)

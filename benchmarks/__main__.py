@@ -15,6 +15,7 @@ SECTIONS = [
     "pinned",
     "databases",
     "replay",
+    "main_job",
     "sizes",
     "speed",
     "growth",

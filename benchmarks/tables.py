@@ -22,6 +22,10 @@ def ours(examples, seed=0, **options):
 
 
 def by_sdv(examples):
+    return as_spelt(sdv_rows(examples, WANTED), examples)
+
+
+def sdv_rows(examples, count):
     """It gets the table as pandas reads it from CSV, and no rules. Whole numbers stay whole."""
     from sdv.metadata import Metadata
     from sdv.single_table import GaussianCopulaSynthesizer
@@ -33,7 +37,7 @@ def by_sdv(examples):
     }
     synthesizer = GaussianCopulaSynthesizer(Metadata.detect_from_dataframes(data))
     synthesizer.fit(data)
-    return as_spelt(synthesizer.sample(WANTED)["table"], examples)
+    return synthesizer.sample(count)["table"]
 
 
 def as_spelt(rows, examples):

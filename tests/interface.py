@@ -40,7 +40,11 @@ def exports():
     found = {}
     for name in unseen.__all__:
         value = getattr(unseen, name)
-        found[name] = {"call": parameters(value), "members": {}, "bases": []}
+        found[name] = {
+            "call": parameters(value) if callable(value) else None,
+            "members": {},
+            "bases": [],
+        }
         if inspect.isclass(value):
             found[name]["members"] = members(value)
             found[name]["bases"] = [

@@ -35,7 +35,8 @@ def games(*arguments):
 
 
 def test_the_burn_in_demo():
-    assert {name: game.outputs[:5] for name, game in games("demo", "burn-in").items()} == {
+    played = map(Transcript.from_json, json.loads(run("demo", "burn-in", "--json").out))
+    assert {game.generator: game.outputs[:5] for game in played if game.adversary == "Echo"} == {
         "closure": [2, 3, 10, 11, 12],
         "naive-filter": [2, 3, 10, 11, 12],
         "burn-in": [1, 1, 1, 1, 1],
@@ -84,7 +85,7 @@ def test_a_report_is_one_file_with_the_chart_above_the_transcripts(tmp_path):
     assert run("demo", "burn-in", "--report", tmp_path / "demo.html").status == 0
     page = Page(tmp_path / "demo.html")
     assert page.tags.index("svg") < page.tags.index("table")
-    assert page.tags.count("tr") == (1 + 4) + 4 * (1 + 8)
+    assert page.tags.count("tr") == (1 + 8) + 4 * (1 + 8) + 4 * (1 + 14)
     assert all(link.startswith("#") for link in page.links)
     assert {("text", "naive-filter"), ("text", "threshold")} <= set(page.texts)
 

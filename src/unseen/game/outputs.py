@@ -31,7 +31,7 @@ class ItemOutputs(Tally[Any]):
         """The membership questions since the last call."""
         return ()
 
-    def reconsider(self, rounds: Iterable[Round[Any]]) -> None:
+    def reconsider(self, queries: Iterable[Iterable[Query]]) -> None:
         """The game is over, and its languages may have changed since it began."""
 
 
@@ -74,7 +74,7 @@ class ProperOutputs(ItemOutputs):
     def add(self, example: Any, output: Any, valid: bool) -> Round[Any]:
         return replace(super().add(example, output, valid), fresh=output is not ABSTAIN)
 
-    def reconsider(self, rounds: Iterable[Round[Any]]) -> None:
+    def reconsider(self, queries: Iterable[Iterable[Query]]) -> None:
         self._verdicts.clear()
 
     def _language(self, output: Any) -> Any:
@@ -92,11 +92,11 @@ class IndexOutputs(ProperOutputs):
     def asked(self) -> tuple[Query, ...]:
         return self._formats.take_log()
 
-    def reconsider(self, rounds: Iterable[Round[Any]]) -> None:
-        super().reconsider(rounds)
+    def reconsider(self, queries: Iterable[Iterable[Query]]) -> None:
+        super().reconsider(queries)
         language = cache(self._language)
-        for number, turn in enumerate(rounds, start=1):
-            for index, item, answer in turn.queries:
+        for number, asked in enumerate(queries, start=1):
+            for index, item, answer in asked:
                 if (item in language(index)) != answer:
                     raise IllegalExample(
                         f"round {number}: the answer to whether {quoted(item)} is in L_{index} is "

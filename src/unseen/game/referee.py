@@ -8,7 +8,7 @@ from typing import Any, Generic, Protocol, cast
 
 from unseen.budget import positive
 from unseen.classes.catalogue import Catalogue
-from unseen.classes.indexed import Indexed
+from unseen.classes.indexed import Indexed, Query
 from unseen.errors import Exhausted, IllegalExample, UnseenError
 from unseen.game.breadth import breadth
 from unseen.game.outputs import ProperOutputs, hashable, outputs_for
@@ -87,6 +87,7 @@ class Referee(Generic[Item]):
         self._tally.asked()  # questions from before the game are no part of it
         self._rounds: list[Round[Item]] = []
         self._wrong: dict[str, set[Item]] = {name: set() for name in targets}
+        self._queries: list[tuple[Query, ...]] = []
         self._mistakes = Counter[str]()
         self.outputs: list[Item] = []
 
@@ -101,7 +102,8 @@ class Referee(Generic[Item]):
         if output is not ABSTAIN:
             output = _in_round(index, tally.recorded, output)
         turn = tally.add(example, output, valid=True)
-        self._rounds.append(replace(turn, queries=asked) if (asked := tally.asked()) else turn)
+        self._rounds.append(turn)
+        self._queries.append(tally.asked())
         self.outputs.append(output)
         owing = [name for name in self._targets if self._owes(name) and not turn.abstained]
         erring = [
@@ -129,7 +131,7 @@ class Referee(Generic[Item]):
         self, generator: str, adversary: str, name: str, claim: Claim[Item]
     ) -> Transcript[Item]:
         """On any target, with its breadth and the adversary's claim."""
-        self._tally.reconsider(self._rounds)
+        self._tally.reconsider(self._queries)
         game = self._judged(generator, adversary, name, claim.target)
         if false := sorted({*claim.mistakes} - {*game.mistakes}):
             raise IllegalExample(
@@ -141,21 +143,29 @@ class Referee(Generic[Item]):
     def _judged(
         self, generator: str, adversary: str, name: str, target: Language[Item]
     ) -> Transcript[Item]:
-        rounds, wrong = [], set[Item]()
+        rounds, wrong, noisy = [], set[Item](), []
         for index, turn in enumerate(self._rounds):
-            if is_wrong := not turn.replay and turn.example not in target:
+            if not turn.replay and turn.example not in target:
                 wrong.add(turn.example)
+                noisy.append(index + 1)
                 if len(wrong) > self._noise:
                     raise self._illegal(turn.example, index, [name])
             valid = not turn.abstained and self._tally.is_valid(turn.output, target)
-            rounds.append(
-                turn if valid and not is_wrong else replace(turn, valid=valid, wrong=is_wrong)
-            )
+            rounds.append(turn if valid else replace(turn, valid=False))
         threshold = self._thresholds.get(name) or self._threshold(name)
         threshold = len(self._tally.shown) + 1 if callable(threshold) else threshold
         proper = isinstance(self._tally, ProperOutputs)
         return Transcript(
-            tuple(rounds), name, threshold, generator, adversary, self._replay, proper, self._noise
+            tuple(rounds),
+            name,
+            threshold,
+            generator,
+            adversary,
+            self._replay,
+            proper,
+            self._noise,
+            tuple(noisy),
+            tuple(self._queries) * any(self._queries),
         )
 
     def _threshold(self, name: str) -> Threshold:
@@ -262,7 +272,7 @@ def play_each(
         final = choose(referee.examples, referee.outputs)
     else:
         named = getattr(adversary, "named", lambda outputs: referee.open_targets)(referee.outputs)
-        for stray in (one for one in named if one not in player.targets):
+        for stray in (one for one in named if one not in referee.open_targets):
             raise IllegalExample(f"the examples were not legal for the target {quoted(stray)}")
         final = {one: player.targets[one] for one in named}
     if not isinstance(final, Mapping) or not final:

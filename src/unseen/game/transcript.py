@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from decimal import Decimal
 from textwrap import wrap
 from typing import Any, Generic
@@ -20,11 +20,12 @@ ROUND_HEADINGS = ("round", "example", "replay", "distinct", "output", "verdict")
 
 _OPTIONAL: Mapping[str, Any] = {
     "noise": int,
+    "wrong": tuple,
+    "queries": tuple,
     "breadth": float | None,
     "breadth_among": int | None,
     "verdict": str,
 }
-_ALWAYS = "example", "replay", "distinct", "output", "valid", "fresh"
 _VERDICTS = {
     (True, True): "valid, fresh",
     (True, False): "valid, not fresh",
@@ -43,9 +44,6 @@ class Round(Generic[Item]):
     output: Item
     valid: bool
     fresh: bool
-    wrong: bool = False
-    """Whether the example is noise: not in the target, and no replay."""
-    queries: tuple[Query, ...] = ()
 
     @property
     def abstained(self) -> bool:
@@ -95,6 +93,10 @@ class Transcript(Generic[Item]):
     """Whether the outputs are names of hypotheses. Those are never shown, so always fresh."""
     noise: int = 0
     """How many distinct wrong examples were allowed."""
+    wrong: tuple[int, ...] = ()
+    """The rounds, from 1, whose example is noise: not in the target, and no replay."""
+    queries: tuple[tuple[Query, ...], ...] = ()
+    """For each round its membership questions, in a game that logs them."""
     breadth: float | None = None
     """The share of the target's members that are among the outputs, or within one."""
     breadth_among: int | None = None
@@ -179,12 +181,12 @@ def round_cells(number: int, turn: Round[Any], game: Transcript[Any]) -> list[st
         verdict = "within the target" if turn.valid else "not within the target"
     if turn.abstained:
         verdict = "no output"
-    if turn.queries:
-        verdict += f", after {counted(len(turn.queries), 'question')}"
+    if game.queries and (asked := game.queries[number - 1]):
+        verdict += f", after {counted(len(asked), 'question')}"
     return [
         f"{number:,}",
         cell(turn.example),
-        "yes" if turn.replay else "noise" * turn.wrong,
+        "yes" if turn.replay else "noise" * (number in game.wrong),
         f"{turn.distinct:,}",
         "" if turn.abstained else cell(turn.output),
         verdict + (": MISTAKE" if game.is_mistake(turn) else ""),
@@ -227,34 +229,32 @@ def _parsed(record: Any) -> Transcript[Any]:
         raise ValueError(f"its threshold, {quoted(threshold)}, is not a positive integer")
     replay, proper = record.get("replay") is not False, record.get("proper") is True
     rounds = tuple(_rounds(record["rounds"], replay, proper))
-    more = {key: record[key] for key in _OPTIONAL if key in record}
+    more = {key: _hashable(record[key]) for key in _OPTIONAL if key in record}
     for key in (key for key in more if not isinstance(more[key], _OPTIONAL[key])):
         raise TypeError(f"its {key} is {quoted(more[key])}")
+    if more.get("queries") and [*map(type, more["queries"])] != [tuple] * len(rounds):
+        raise ValueError("its queries are not a list for each round")
     return Transcript(
         rounds, target, int(Decimal(threshold)), generator, adversary, replay, proper, **more
     )
 
 
 def _record(turn: Round[Any]) -> dict[str, Any]:
-    more = {"wrong": turn.wrong, "queries": turn.queries, "abstained": turn.abstained}
-    record = {key: getattr(turn, key) for key in _ALWAYS}
-    record["output"] = None if turn.abstained else turn.output
-    return record | {key: value for key, value in more.items() if value}
+    return vars(turn) | {"output": None, "abstained": True} if turn.abstained else vars(turn)
 
 
 def _rounds(records: list[Any], replay: bool, proper: bool) -> Iterable[Round[Any]]:
     """What needs no language is worked out again, so an edited record is noticed."""
     tally: Tally[Any] = Tally(replay)
     for number, record in enumerate(records, start=1):
-        stated = Round(*(_hashable(record[key]) for key in _ALWAYS))
+        stated = Round(*(_hashable(record[field.name]) for field in fields(Round)))
         stated = replace(stated, output=ABSTAIN) if record.get("abstained") else stated
         turn = tally.add(stated.example, stated.output, bool(stated.valid))
         if proper:
             turn = replace(turn, replay=bool(stated.replay), fresh=not turn.abstained)
         if stated != turn:
             raise ValueError(f"round {number} is at odds with the examples and outputs")
-        queries = _hashable(record.get("queries", []))
-        yield replace(turn, wrong=bool(record.get("wrong")), queries=tuple(queries))
+        yield turn
 
 
 def _hashable(value: Any) -> Any:

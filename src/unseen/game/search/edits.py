@@ -11,7 +11,6 @@ from unseen.game.search.trials import Plan, Trials
 from unseen.game.transcript import Round, Transcript
 from unseen.generators.base import ABSTAIN
 from unseen.languages.base import Item
-from unseen.languages.protocols import Language
 
 
 def exactly(game: Transcript[Item]) -> Plan[Item]:
@@ -22,15 +21,15 @@ def foreseen(game: Transcript[Item], trials: Trials[Item], rng: Random) -> Plan[
     """Show an output just before the generator gives it, which no guess could do by chance."""
     index = rng.randrange((game.reached or 1) - 1, len(game.rounds))
     rounds = list(game.rounds[: index + 1])
-    early = replace(rounds[index], example=rounds[index].output, replay=False, wrong=False)
+    early = replace(rounds[index], example=rounds[index].output, replay=False)
     rounds.insert(rng.choice([index, rng.randint(0, index)]), early)
-    return partial(_adapted, rounds[: len(game.rounds)], trials.targets[game.target], trials)
+    return partial(_adapted, rounds[: len(game.rounds)], game, trials)
 
 
 def shrunk(game: Transcript[Item], trials: Trials[Item], deadline: float) -> Transcript[Item]:
     """A counterexample from which no round can go, with early members of the target."""
     *before, first_owed = game.rounds[: game.reached]
-    at_once = [*before, replace(first_owed, example=first_owed.output, replay=False, wrong=False)]
+    at_once = [*before, replace(first_owed, example=first_owed.output, replay=False)]
     if first_owed.correct and not game.proper:
         game = _failing(at_once, game, trials, deadline) or game
     improved = True
@@ -59,7 +58,7 @@ def _simplified(game: Transcript[Item], trials: Trials[Item], deadline: float) -
         for simpler in islice(unused, 1):
             if simpler != example:
                 rounds = [
-                    replace(turn, example=simpler, wrong=False) if turn.example == example else turn
+                    replace(turn, example=simpler) if turn.example == example else turn
                     for turn in game.rounds
                 ]
                 game = _failing(rounds, game, trials, deadline) or game
@@ -72,19 +71,24 @@ def _failing(
     """A replay of a valid output may matter as a replay or as a member, so both are tried."""
     target = trials.targets[game.target]
     as_members = tuple(
-        replace(turn, replay=not turn.wrong and turn.example not in target) for turn in rounds
+        replace(turn, replay=turn.example not in target and turn.example not in _noise(game))
+        for turn in rounds
     )
     for reading in dict.fromkeys([as_members, tuple(rounds)]):
         if len(reading) >= trials.threshold(game.target) and time.monotonic() < deadline:
-            attempt = trials.run(partial(_adapted, reading, target, trials), deadline)
+            attempt = trials.run(partial(_adapted, reading, game, trials), deadline)
             if attempt.mistakes:
                 return attempt
     return None
 
 
+def _noise(game: Transcript[Item]) -> set[Item]:
+    return {game.rounds[number - 1].example for number in game.wrong}
+
+
 def _adapted(
     rounds: Sequence[Round[Item]],
-    target: Language[Item],
+    game: Transcript[Item],
     trials: Trials[Item],
     outputs: Sequence[Item],
 ) -> Iterator[Item]:
@@ -93,12 +97,15 @@ def _adapted(
     Where that round is gone, it takes the latest output.
     """
     became: dict[Item, Item] = {}
+    target, noise = trials.targets[game.target], _noise(game)
     for turn in rounds:
         example, replay = turn.example, trials.replay and turn.replay
         if trials.proper is not None:
             replay &= any(example in trials.proper[str(one)] for one in {*outputs} - {ABSTAIN})
         elif turn.replay and outputs:
             example = became.get(example, outputs[-1])
-        if example is not ABSTAIN and (turn.wrong or example in target or (replay and outputs)):
+        if example is not ABSTAIN and (
+            example in noise or example in target or (replay and outputs)
+        ):
             yield example
             became.setdefault(turn.output, outputs[-1])

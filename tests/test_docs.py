@@ -51,6 +51,10 @@ def test_shell_examples(page, tmp_path):
             timeout=120,
         )
         assert printed.stdout.decode() == shown, command
+    for source in blocks(page, "python"):  # a test module, which may use the files made above
+        (tmp_path / "test_page.py").write_text(source)
+        tested = [sys.executable, "-m", "pytest", "-q", "-p", "no:xdist"]
+        assert subprocess.run(tested, cwd=tmp_path, timeout=120).returncode == 0
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

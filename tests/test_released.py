@@ -1,4 +1,6 @@
-"""What was released keeps working. The files in `released/` were written by release 0.1.0."""
+"""What was released keeps working. The files in `released/` were written by release 0.1.0,
+and the rules files by the first release with `learn`.
+"""
 
 import json
 import shutil
@@ -53,3 +55,11 @@ def test_a_released_ledger_opens_whole_and_goes_on(tmp_path):
 def test_a_released_transcript_opens_whole(line):
     stored, again = json.loads(line), json.loads(unseen.Transcript.from_json(line).to_json())
     assert {key: again[key] for key in stored} == stored
+
+
+@pytest.mark.parametrize("name", ["invoices.csv", "ids.txt"])
+def test_a_released_rules_file_holds_its_examples_and_gives_new_ones(name):
+    path, examples = RELEASED / f"{name}.toml", (ROOT / "examples" / name).read_text()
+    strict = run("guard", "-f", path, "--strict", stdin=examples)
+    assert (strict.status, strict.out) == (0, examples)
+    assert len(unseen.load_rules(path).generate(20, seed=0)) == 20

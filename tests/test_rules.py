@@ -1,6 +1,7 @@
 """`Rules` on single values, against judges that know each format."""
 
 import datetime
+import importlib
 import json
 import re
 import string
@@ -18,6 +19,7 @@ from support import fits, run
 
 import unseen
 from unseen import Exhausted, Rules, UnseenError, UnseenWarning, generate
+from unseen.rules.checksums import passing
 
 pytestmark = pytest.mark.filterwarnings("ignore:this leaves")
 
@@ -377,3 +379,23 @@ def test_any_examples_lie_in_their_closure_and_its_pattern(seed):
     assert closure.lacking(examples) == closure.superset.lacking(examples) == []
     drawn = [value for value, _ in zip(closure.sample(seed), range(30), strict=False)]
     assert closure.lacking(drawn) == closure.superset.lacking(drawn) == []
+
+
+@pytest.mark.parametrize(
+    ("module", "make"),
+    [
+        ("luhn", lambda rng: f"{rng.randrange(10**15):015}"),
+        ("ean", lambda rng: f"{rng.randrange(10**13):013}"),
+        (
+            "iban",
+            lambda rng: (
+                f"GB{rng.randrange(100):02}N{rng.choice('W1')}BK{rng.randrange(10**14):014}"
+            ),
+        ),
+        ("iban", lambda rng: f"BE{rng.randrange(10**14):014}"),
+    ],
+)
+def test_check_digits_on_arrays_agree_with_stdnum(module, make):
+    rng, is_valid = Random(0), importlib.import_module(f"stdnum.{module}").is_valid
+    texts = [make(rng) for _ in range(3000)] + ["BE68539007547034"] * (make(rng)[:2] == "BE")
+    assert passing(module, texts, is_valid).tolist() == list(map(is_valid, texts))

@@ -23,8 +23,9 @@ def score_rows(games: Sequence[Transcript[Any]]) -> list[list[str]]:
     optional = {
         "abstained": [f"{len(game.abstentions):,}" for game in games],
         "replay": ["yes" if game.replay else "no" for game in games],
-        "adversary": [cell(game.adversary) for game in games],
     }
+    if len({*optional["replay"]}) == 1:
+        optional["adversary"] = [cell(game.adversary) for game in games]
     for heading, cells in optional.items():
         if len({*cells}) > 1 or (heading == "abstained" and {*cells} - {"0"}):
             for row, own in zip(rows, [heading, *cells], strict=True):

@@ -11,6 +11,7 @@ from unseen.io.tables import Table, column_name
 from unseen.text_table import MISSING, NULL, OPAQUE, Row, TextTable, chosen
 
 _TRIMMED = " \t"
+_NEEDS_PARSING = re.compile(r'["\r\n\0 \t]')
 _LOOKED_AT = 50  # rows, for the way that each column is quoted and padded
 
 
@@ -38,6 +39,12 @@ class CsvDialect:
         return replace(self, styles=()).lines([tuple(self.names)])
 
     def lines(self, rows: Sequence[Row]) -> str:
+        if all(style == Style() for style in self.styles):
+            text = "\n".join([*map(self.delimiter.join, rows), ""])
+            counts = text.count("\n"), text.count(self.delimiter)
+            marked = any(char in text for char in f'"\r{OPAQUE}')
+            if counts == (len(rows), len(rows) * (len(self.names) - 1)) and not marked:
+                return text.replace("\n", self.newline)
         special = re.compile(f'[{re.escape(self.delimiter)}"\r\n{OPAQUE}]')
 
         def written(cells: Sequence[str], style: Style) -> Iterable[str]:
@@ -56,6 +63,8 @@ class CsvDialect:
         )
 
     def cells(self, line: str) -> list[str] | None:
+        if not _NEEDS_PARSING.search(line):
+            return line.split(self.delimiter)
         spaced = any(style.lead for style in self.styles)
         try:
             cells = next(
@@ -128,6 +137,9 @@ def whole_rows(lines: Iterable[list[str]], delimiter: str) -> Iterator[list[str]
     opened = re.compile(f"(?:{whole})*+{begun}")
     pending: list[str] = []
     for batch in lines:
+        if not pending and '"' not in "".join(batch):
+            yield batch
+            continue
         rows: list[str] = []
         for line in batch:
             pending.append(line)

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from io import BufferedIOBase
+from select import select
 from typing import BinaryIO, cast
 
 from unseen.errors import UnseenError
@@ -11,7 +13,8 @@ from unseen.io.text import decode_as
 from unseen.issuing.wanted import surviving
 
 STANDARD_INPUT = "standard input"
-_CHUNK = 1 << 16
+_BURST, _CHUNK = 1 << 12, 1 << 20  # bytes
+_PAUSE = 0.002  # seconds that a fast writer may take to fill the pipe again
 
 
 def stream_examples(stream: BinaryIO, longest: int | None = None) -> Iterator[str]:
@@ -46,10 +49,22 @@ def arriving_proposals(stream: BinaryIO, raw: bool, dropped: Counter[str]) -> It
         yield proposals
 
 
+def _waiting(stream: BinaryIO, most: int) -> bytes:
+    """What more can be read at once. A pipe holds little, and large batches are checked faster."""
+    data = b""
+    with suppress(OSError, ValueError):  # not every stream can be asked
+        while len(data) < most and select([stream], [], [], _PAUSE)[0]:
+            if not (more := cast(BufferedIOBase, stream).read1(_CHUNK)):
+                break
+            data += more
+    return data
+
+
 def arriving_lines(stream: BinaryIO) -> Iterator[list[bytes]]:
     """All that have arrived, so a fast writer gets large batches and a slow one never waits."""
     begun: list[bytes] = []
     while chunk := cast(BufferedIOBase, stream).read1(_CHUNK):
+        chunk += _waiting(stream, _CHUNK - len(chunk)) if len(chunk) >= _BURST else b""
         *ended, rest = chunk.split(b"\n")
         if ended:
             ended[0], begun = b"".join([*begun, ended[0]]), []

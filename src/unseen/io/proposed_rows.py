@@ -28,13 +28,14 @@ class ProposedRows:
             self.batches = [list(map(dumps, records))]
             return
         lines = (
-            [line.decode("utf-8-sig", "replace") for line in some]
+            [line.decode(errors="replace").removeprefix("\ufeff") for line in some]
             for some in arriving_lines(stream)
         )
         whole = lines if like.kind == "jsonl" else whole_rows(lines, like.csv.delimiter)
         self.batches = ([row for row in rows if row.strip()] for rows in whole)
         if like.kind != "jsonl" and like.csv.header != "":
             self._read_header()
+        self._as_they_come = not like.typed and self._places == [*range(self._width)]
 
     def cells(self, text: str) -> Row | None:
         like = self._like
@@ -47,6 +48,8 @@ class ProposedRows:
         cells = like.csv.cells(text)
         if cells is None or len(cells) < self._width or any(cells[self._width :]):
             return None
+        if self._as_they_come and len(cells) == self._width:
+            return tuple(cells)
         return tuple([cells[at] or NULL * bool(like.typed) for at in self._places])
 
     def text(self, passed: Iterable[list[str]]) -> Iterator[str]:
@@ -54,7 +57,7 @@ class ProposedRows:
             return json_text(passed, as_array=self._like.kind == "json")
         newline = self._like.csv.newline
         return (
-            "".join(row + newline for row in rows)
+            newline.join([*rows, ""])
             for rows in chain([[self._header] * bool(self._header)], passed)
         )
 

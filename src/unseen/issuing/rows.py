@@ -25,6 +25,7 @@ from unseen.text_table import Row, columns_of, ledger_entry
 _SMALLEST_BATCH, _LARGEST_BATCH = 1024, 16_384
 _POOR_YIELD, _SPENT_YIELD = 0.4, 0.002
 _BATCHES_OF_GRACE = 4
+_NONE = np.array(None)
 
 
 class Taken:
@@ -33,44 +34,46 @@ class Taken:
     def __init__(self, rules: RowRules, shown: Sequence[Row], ledger: Issued[str] | None) -> None:
         self._ledger, self._known, self.keys = ledger, rules.known, list(rules.keys)
         columns = columns_of(shown, len(rules.table.names))
-        self._shown, self._given = set(map(hash, shown)), set[int]()
+        self._shown, self._given = set(map(hash, shown)), set[Any]()
         self._real = {key: {*key.cells(columns)} - {None} for key in self.keys}
         self._used: dict[Key, set[Any]] = {key: set() for key in self.keys}
         self._repeating: set[Key] = set()
         """Keys that need only differ from the examples'."""
 
     def causes(
-        self, rows: Sequence[Row], counted_on: bool = False, most: int | None = None
-    ) -> list[str | None]:
-        """For each row, why it is not new. The others are taken from now on, up to `most` of them.
+        self, table: Sequence[Sequence[str]], counted_on: bool = False, most: int | None = None
+    ) -> Array:
+        """For each row of these columns, why it is not new, or None.
 
+        The new ones are taken from now on. The result ends with the last of `most` of them.
         Counters that have `counted_on` are new already, and make their rows so.
         """
         keys = [key for key in self.keys if not (counted_on and key.counter)]
-        whole = len(keys) == len(self.keys)
-        columns = columns_of(rows, len(rows[0])) if rows and keys else []
-        cells = [key.cells(columns) for key in keys] if rows else []
-        known = self._found(self._known, rows if whole else (), keys, cells)
-        firm = [pair for pair in zip(keys, cells, strict=False) if pair[0] not in self._repeating]
+        whole, cells = len(keys) == len(self.keys), [key.cells(table) for key in keys]
+        rows = list(zip(*table, strict=True)) if whole or self._ledger is not None else []
+        hashes = list(map(hash, rows)) if whole else []
+        firm = [pair for pair in zip(keys, cells, strict=True) if pair[0] not in self._repeating]
+        # Each has a cause, the marks of the rows, and the marks that are taken.
+        growing = [(REPEATED, hashes, self._given)] * whole
+        growing += ((f"break: {key}", own, self._used[key]) for key, own in firm)
+        real = [
+            (f"break: {key}", own, self._real[key]) for key, own in zip(keys, cells, strict=True)
+        ]
+        causes = np.full(len(table[0]), None, object)
         among = None if self._ledger is None else self._ledger.among
-        issued = self._found(among, rows, [key for key, _ in firm], [own for _, own in firm])
-        causes: list[str | None] = []
-        room = len(rows) if most is None else most
-        for at, row in enumerate(rows):
-            if not room:
-                break
-            mark = hash(row) if whole else None
-            cause = SHOWN if mark in self._shown else REPEATED if mark in self._given else None
-            for key, own in zip(keys, cells, strict=True):
-                if not cause and (own[at] in self._real[key] or own[at] in self._used[key]):
-                    cause = f"break: {key}"
-            causes.append(cause := cause or known.get(at) or (ISSUED if at in issued else None))
-            if not cause:
-                room -= 1
-                self._given.update([] if mark is None else [mark])
-                for key, own in zip(keys, cells, strict=True):
-                    if own[at] is not None and key not in self._repeating:
-                        self._used[key].add(own[at])
+        causes[list(self._found(among, rows, *zip(*firm, strict=True)))] = ISSUED
+        for at, cause in self._found(self._known, rows * whole, keys, cells).items():
+            causes[at] = cause
+        for cause, marks, taken in [*real, *reversed(growing), (SHOWN, hashes, self._shown)]:
+            if not taken.isdisjoint(marks):
+                causes[np.fromiter(map(taken.__contains__, marks), bool, len(marks))] = cause
+        _mark_repeats(causes, [(cause, marks) for cause, marks, _ in growing])
+        new = np.equal(causes, _NONE)
+        if most is not None and new.sum() >= most:
+            causes = causes[: np.flatnonzero(new)[most - 1] + 1]
+        for _, marks, taken in growing:
+            taken.update(compress(marks, new[: len(causes)].tolist()))
+            taken.discard(None)
         return causes
 
     def let_repeat(self, key: Key) -> bool:
@@ -88,8 +91,8 @@ class Taken:
     def _found(
         among: Callable[[Sequence[str]], set[str]] | None,
         rows: Sequence[Row],
-        keys: Sequence[Key],
-        cells: Sequence[list[Any]],
+        keys: Sequence[Key] = (),
+        cells: Sequence[list[Any]] = (),
     ) -> dict[int, str]:
         """The places of the rows that have an entry, or whose key has, with the cause."""
         if among is None:
@@ -164,19 +167,18 @@ class RowBatch:
                 self.dropped[f"the rule {quoted(condition)}"] = int(obeying[broken].sum())
                 obeying[broken] = False
         places = np.flatnonzero(obeying)
-        rows = list(compress(zip(*table, strict=True), obeying.tolist()))
+        table = _kept(table, obeying)
         renumbering = counters.can_renumber and not self._further
-        causes = self._taken.causes(rows, renumbering, most)
-        self.dropped.update(filter(None, causes))
-        kept = [at for at, cause in enumerate(causes) if not cause]
-        tried = records.count if len(causes) == len(rows) else int(places[len(causes) - 1]) + 1
-        rows = [rows[at] for at in kept]
-        if renumbering and rows:  # so that the rows which were dropped leave no gaps
-            columns = columns_of(rows, len(table))
-            again = counters.assigned(records.rows(places[kept]))
+        causes = self._taken.causes(table, renumbering, most)
+        self.dropped.update(filter(None, causes.tolist()))
+        new = np.equal(causes, _NONE)
+        tried = records.count if len(causes) == len(places) else int(places[len(causes) - 1]) + 1
+        table = _kept(table, new)
+        if renumbering and new.any():  # so that the rows which were dropped leave no gaps
+            again = counters.assigned(records.rows(places[: len(new)][new]))
             for column in counters.columns:
-                columns[column.index] = column.joined(again, column.spelt_pieces(again))
-            rows = list(zip(*columns, strict=True))
+                table[column.index] = column.joined(again, column.spelt_pieces(again))
+        rows = list(zip(*table, strict=True))
         counters.advance(len(rows) if renumbering else tried)
         return rows, tried
 
@@ -267,12 +269,35 @@ class RowFilter:
             left[broken] = False
         places = np.flatnonzero(left).tolist()
         with self._ledger.transaction() if self._ledger is not None else nullcontext():
-            causes = self._taken.causes([rows[at] for at in places])
+            causes = self._taken.causes(_kept(table, left)).tolist()
             passed = [at for at, cause in zip(places, causes, strict=True) if not cause]
             self._taken.record([rows[at] for at in passed])
         self.tally.dropped.update(filter(None, causes))
         self.tally.released += len(passed)
         return passed
+
+
+def _kept(table: Sequence[Sequence[str]], kept: Array) -> list[list[str]]:
+    marks = kept.tolist()
+    return [list(compress(column, marks)) for column in table]
+
+
+def _mark_repeats(causes: Array, trackers: Sequence[tuple[str, Sequence[Any]]]) -> None:
+    """Among the rows that have no cause yet, those that share a mark with an earlier one."""
+    free, doubtful = np.equal(causes, _NONE).tolist(), set[int]()
+    for _, marks in trackers:
+        if len({*marks}) < len(marks):
+            tally = Counter(compress(marks, free))
+            doubtful.update(at for at in compress(range(len(free)), free) if tally[marks[at]] > 1)
+    seen: list[set[Any]] = [set() for _ in trackers]
+    for at in sorted(doubtful):
+        for (cause, marks), earlier in zip(trackers, seen, strict=True):
+            if marks[at] is not None and marks[at] in earlier:
+                causes[at] = cause
+                break
+        else:
+            for (_, marks), earlier in zip(trackers, seen, strict=True):
+                earlier.add(marks[at])
 
 
 def entries_of(rows: Sequence[Row], keys: Sequence[Key]) -> list[str]:

@@ -80,7 +80,7 @@ def row_starts(real: RowRules, further: Sequence[str], seed: int) -> tuple[list[
                 "from": written(piece, np.nanmin(records[own])),
                 "next": written(piece, last),
             }
-    stated.conditions = list(further)
+    stated.conditions, stated.typical = list(further), count
     return starts, stated
 
 

@@ -26,6 +26,7 @@ class PinnedRows(RowRules):
         columns = [_column(name, at, cells[at], learnt) for at, name in enumerate(starts.names)]
         self.schema = Schema(columns, cells, 0)
         self.unedited = Model(self.schema, cells, 0)
+        self.unedited.typical = learnt.typical
         keys = {str(key): key for key in self._possible_keys({*learnt.rules, *stated.rules})}
         self.unedited.learn(
             [key.counter for text, key in keys.items() if key.counter and text in learnt.rules]

@@ -30,6 +30,8 @@ class Stated:
     fields: dict[str, Entry] = field(default_factory=dict)
     refuted: list[str] = field(default_factory=list)
     """Minor rules that the starts keep by chance, and that some real example breaks."""
+    typical: int | None = None
+    """How many of the starts came as they were drawn. The others were picked to widen the rules."""
 
 
 class Mistake(UnseenError):

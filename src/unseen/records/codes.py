@@ -11,7 +11,7 @@ import numpy as np
 from unseen.languages.regular.printing.writer import write_class
 from unseen.languages.regular.syntax.charset import SCALARS, CharSet
 from unseen.messages import counted
-from unseen.records.fields import Array, Field, Kind, Records
+from unseen.records.fields import Array, Field, Kind, Records, present
 from unseen.records.pieces import Domains, Piece, Texts
 from unseen.records.slots import Slot
 
@@ -53,6 +53,10 @@ class Code(Piece):
     def spell(self, records: Records) -> list[Texts]:
         chars = np.stack([records[char] for char in self.chars], axis=1)
         return [matrix_texts(np.nan_to_num(chars))]
+
+    def reads_back(self, records: Records) -> Array | None:
+        filled = np.array([present(records[char]) for char in self.chars])
+        return (filled == (np.arange(len(filled))[:, None] < records[self.length])).all(axis=0)
 
     def describe(self, domains: Domains) -> str:
         lengths = domains[self.length].values or [0]

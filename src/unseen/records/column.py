@@ -101,12 +101,23 @@ class Column:
 
     def read_back(self, records: Records, cells: Texts) -> Parsed:
         """As `read` of the cells that were spelt from these records, but often with no parsing."""
-        fits = self.scalar.reads_back(records) if self.scalar else None
-        if fits is None:
+        varying = [piece for piece in self.pieces if piece.fields]
+        fits = [one.reads_back(records) for one in varying] if self._splits_one_way else [None]
+        if any(one is None for one in fits):
             return self.read(cells)
-        misspelt = ~fits & (records[self.form] == 0)
+        misspelt = ~np.all(fits, axis=0) & (records[self.form] == 0)  # type: ignore[arg-type]
         faults = {f"{self.name or 'the value'} is spelt as the examples are": misspelt}
         return Parsed({base: records[base] for base in self.bases}, faults=faults)
+
+    @property
+    def _splits_one_way(self) -> bool:
+        """Whether any texts of its pieces, joined, are split into those pieces again."""
+        splitter, coded = self.splitter, any(isinstance(one, Code) for one in self.pieces)
+        if len(self.layouts) != 1 or not splitter or (self.scalar and not coded):
+            return bool(self.scalar)
+        marked = splitter.style or splitter.phrases or splitter.coded
+        zoned = coded and ":" in next(iter(self.layouts))
+        return not (marked or zoned or any(splitter.parted.values()))
 
     def spelt_pieces(self, records: Records) -> dict[Piece, list[Array]]:
         """The texts of each piece's slots, less the copies. They are empty in other layouts."""
@@ -122,6 +133,11 @@ class Column:
 
     def joined(self, records: Records, texts: Mapping[Piece, list[Array]]) -> list[str]:
         forms = records[self.form]
+        if (
+            len(self.pieces) == len(texts[self.pieces[0]] if self.pieces else ()) == 1
+            and not forms.any()
+        ):
+            return texts[self.pieces[0]][0].tolist()
         cells = np.array([*[""] * len(self.layouts), *self.blanks], object)[forms.astype(int)]
         for number, layout in enumerate(self.layouts.values()):
             rows = np.flatnonzero(forms == number)
@@ -216,6 +232,8 @@ def whole_column(name: str, index: int, texts: Texts) -> Column:
 
 
 def spread(texts: Texts | Array, rows: Array, count: int) -> Array:
+    if len(rows) == count:
+        return texts if isinstance(texts, np.ndarray) else np.fromiter(texts, object, count)
     spread = np.full(count, "", object)
     spread[rows] = texts
     return spread
@@ -224,6 +242,8 @@ def spread(texts: Texts | Array, rows: Array, count: int) -> Array:
 def _spelt(piece: Piece, records: Records, rows: Array) -> list[Any]:
     if len(bases := piece.bases) != 1:
         return piece.spell(Records(len(rows), {base: records[base][rows] for base in bases}))
+    if isinstance(piece, Words):
+        return [piece.vocabulary[records[bases[0]][rows].astype(int)]]
     values, places = np.unique(records[bases[0]][rows], return_inverse=True)
     return [
         np.array(part, object)[places]

@@ -262,8 +262,11 @@ def weekday(days: Array) -> Array:
 
 
 def _converted(values: Array, unit: str, other: str) -> Array:
-    whole = np.nan_to_num(values).astype(np.int64).astype(f"M8[{unit}]")
-    return whole.astype(f"M8[{other}]").astype(np.int64) + 0 * values
+    whole = np.nan_to_num(values).astype(np.int64)
+    if whole.size > 1000 and np.ptp(whole) < whole.size / 2:  # each day is converted only once
+        days = np.arange(low := whole.min(), whole.max() + 1)
+        return _converted(days, unit, other).take(whole - low) + 0 * values
+    return whole.astype(f"M8[{unit}]").astype(f"M8[{other}]").astype(np.int64) + 0 * values
 
 
 def _year(days: Array) -> Array:

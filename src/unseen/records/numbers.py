@@ -15,6 +15,7 @@ from unseen.records.pieces import Domain, Domains, Piece, Texts, between, one_of
 from unseen.records.slots import Slot
 from unseen.records.splitting import NUMBER_STYLES
 
+_PLAIN = re.compile(r"(?:-?\d++(?:\.\d++)?\0)*+", re.ASCII)
 _MOST_LISTED = 300
 _LONGEST_PREFIX = 8
 
@@ -43,7 +44,8 @@ class Spelling:
         plain = self.rounded and not self.mark and not self.plus
         if plain and self.minus == "-" and (not self.width or min(values, default=0) >= 0):
             width = self.width and self.width + self.most + bool(self.most)
-            texts = list(map(f"%0{width or ''}.{self.most}f".__mod__, values))
+            # One format for all the values is several times as fast as one for each.
+            texts = (f"%0{width or ''}.{self.most}f " * len(values) % tuple(values)).split()
             if cut := self.fewest - self.most:
                 texts = [(text[:cut] + text[cut:].rstrip("0")).removesuffix(".") for text in texts]
             return texts if self.point == "." else [text.replace(".", ",") for text in texts]
@@ -51,7 +53,14 @@ class Spelling:
 
     def read(self, texts: Texts) -> Array:
         """NaN for what is no number in this style."""
-        fits = self._pattern.fullmatch
+        fits, joined = self._pattern.fullmatch, "\0".join([*texts, ""])
+        if (
+            self.point == "."
+            and not self.mark
+            and joined.count("\0") == len(texts)
+            and _PLAIN.fullmatch(joined)
+        ):
+            return np.fromiter(map(float, texts), float, len(texts))
         numbers = [text if fits(text) else "nan" for text in texts]
         if self.mark or self.point != "." or "\u2212" in "".join(numbers):
             numbers = [text.translate(self._plain) for text in numbers]

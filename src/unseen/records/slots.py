@@ -51,11 +51,15 @@ def joined(slots: Sequence[Slot], form: str) -> Slot:
 def cut(patterns: Sequence[str], texts: Sequence[str], masks: Sequence[str]) -> list[Sequence[str]]:
     """For each pattern, its part of each text. One that does not fit gives empty parts."""
     whole = re.compile("".join(f"({pattern})" for pattern in patterns))
+    if len(patterns) == 1 and all(map(whole.fullmatch, set(masks))):
+        return [texts]
     cutters = {}
     for mask in set(masks):
         match = whole.fullmatch(mask)
         spans = match.regs[1:] if match else [(0, 0)] * len(patterns)
         cutters[mask] = itemgetter(*(slice(*span) for span in spans), slice(0), slice(0))
+    if len(cutters) == 1:  # as for most codes and dates
+        return [list(map(itemgetter(slice(*span)), texts)) for span in spans]
     rows = list(map(call, map(cutters.__getitem__, masks), texts))
     return [list(map(itemgetter(index), rows)) for index in range(len(patterns))]
 

@@ -87,14 +87,15 @@ class Splitter:
     def groups(self, texts: Sequence[str]) -> dict[str, tuple[list[int], list[str]]]:
         """By key, the places of the texts that have it, and their marked masks."""
         groups: dict[str, tuple[list[int], list[str]]] = defaultdict(lambda: ([], []))
-        known: dict[str, tuple[str, tuple[list[int], list[str]]]] = {}
-        for index, mask in enumerate(masks_of(texts)):
-            if mask not in known:
-                marked = self.marked(mask)
-                known[mask] = marked, groups[self.key(marked)]
-            marked, (places, masks) = known[mask]
+        own = masks_of(texts)
+        marks = {mask: self.marked(mask) for mask in dict.fromkeys(own)}
+        keys = {mask: self.key(marked) for mask, marked in marks.items()}
+        if len({*keys.values()}) == 1:
+            return {keys[own[0]]: (list(range(len(own))), list(map(marks.__getitem__, own)))}
+        for index, mask in enumerate(own):
+            places, masks = groups[keys[mask]]
             places.append(index)
-            masks.append(marked)
+            masks.append(marks[mask])
         return dict(groups)
 
 

@@ -47,6 +47,8 @@ _TRIAL = 200  # examples
 class Model:
     """Learning takes two steps, so that a caller can choose which fields go on past their range."""
 
+    typical: int | None = None
+    """How many of the first examples are fit to start from, if the others only widen the rules."""
     unedited: "Model | None" = None
     """Where a person has edited the rules, the model that was learnt."""
     changes: list[Callable[[Records, np.random.Generator], dict[Field, Array]]]

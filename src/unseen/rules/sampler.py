@@ -12,6 +12,7 @@ from unseen.rules.base import Rule, TextRule
 from unseen.rules.model import Model
 from unseen.rules.moves import Move, Nudge, Swap
 from unseen.rules.plan import Plan
+from unseen.rules.words import Alphabet
 
 MOST_DARING = 8
 CAUTIOUS = 4  # the daring up to which cautions are kept
@@ -32,11 +33,12 @@ class Sampler:
         self._cautions = {id(rule) for rule in facts.cautions}
         rules = facts.active + facts.cautions
         self._text_rules = [rule for rule in rules if isinstance(rule, TextRule)]
-        self._rules = [rule for rule in rules if not isinstance(rule, TextRule)]
+        # A character is only ever traded for, or redrawn as, one that its place allows.
+        self._rules = [rule for rule in rules if not isinstance(rule, TextRule | Alphabet)]
         starts = np.ones(facts.records.count, bool)
         for rule in facts.active if facts.tolerance else ():
             starts &= rule.holds(facts.records)
-        self._starts = np.flatnonzero(starts)
+        self._starts = np.flatnonzero(starts[: model.typical])
         self._affected: dict[int, list[Rule]] = {}
 
     def draw(
@@ -70,7 +72,8 @@ class Sampler:
         bolder: Mapping[int, int] | None = None,
     ) -> Records:
         """`bolder` has a greater daring for some columns, by their index."""
-        for sweep in range(_SWEEPS):
+        # The starts of a rules file have been varied once already.
+        for sweep in range(_SWEEPS - 1 if self._model.typical and not daring else 0, _SWEEPS):
             for move in self._moves:
                 own = max(daring, (bolder or {}).get(move.bases[0].column, 0))
                 again = isinstance(move, Swap) and move.bases[0].related

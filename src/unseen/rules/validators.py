@@ -15,6 +15,7 @@ import numpy as np
 
 from unseen.records.fields import Array, Field, Records
 from unseen.rules.base import Facts, TextRule
+from unseen.rules.checksums import passing
 from unseen.rules.validator_lengths import ANY_LENGTH, BY_LENGTH
 from unseen.rules.weighted_sums import identifier_layouts
 
@@ -23,6 +24,7 @@ _SHORTEST, _LONGEST = 5, 64
 _MOST_RUNS = 8
 _RUN = re.compile("[0-9A-Za-z]+")
 _FIRST_TRIED = 6
+_TRIED_AS_THEY_ARE = 20
 
 
 class Part(NamedTuple):
@@ -57,6 +59,7 @@ class Validator(TextRule):
         self._stdnum = import_module(f"stdnum.{module}")
         self._examples = [part.of(text) for text in examples[:50]]
         self._whole = self._examples[0] == "".join(_RUN.findall(examples[0]))
+        self._last: tuple[list[str], Array] = [], np.ones(0, bool)
 
     def passes(self, bare: str) -> bool:
         try:
@@ -80,11 +83,28 @@ class Validator(TextRule):
 
     def holds(self, records: Records) -> Array:
         holds, rows = np.ones(records.count, bool), np.flatnonzero(self.scope(records))
-        holds[rows] = [self.passes(self.part.of(text)) for text in records[self.fields[0]][rows]]
+        holds[rows] = self._passing(records[self.fields[0]][rows].tolist())
         return holds
 
     def mended(self, texts: list[str]) -> list[str]:
-        return [self.part.replaced(text, self._completed(self.part.of(text))) for text in texts]
+        """A weighted sum that was learnt beside it has mostly done the work already."""
+        mended = list(texts)
+        some = self._passing(texts[:_TRIED_AS_THEY_ARE]).mean() > 0.5 if texts else False
+        for at in np.flatnonzero(~self._passing(texts)) if some else range(len(texts)):
+            mended[at] = self.part.replaced(texts[at], self._completed(self.part.of(texts[at])))
+        return mended
+
+    def _passing(self, texts: list[str]) -> Array:
+        if texts != self._last[0]:
+            plain = (
+                self._whole
+                and "".join(texts).isalnum()
+                and "".join(texts).isascii()
+                and self.part[::2] == (0, 0)
+            )
+            bares = texts if plain else list(map(self.part.of, texts))
+            self._last = list(texts), passing(self.module, bares, self.passes)
+        return self._last[1]
 
     def __str__(self) -> str:
         title = (self._stdnum.__doc__ or self.module).strip().split("\n")[0].rstrip(".")

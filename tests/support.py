@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cache, reduce
 from pathlib import Path
 
+import forked
 import pytest
 
 from unseen import Integers
@@ -158,13 +159,20 @@ class Result:
         return self.out.split("\n")[:-1]
 
 
-def run(*arguments, stdin="", **options):
-    done = subprocess.run(
-        [*COMMAND, *map(str, arguments)],
-        input=stdin if isinstance(stdin, bytes) else stdin.encode(),
-        capture_output=True,
-        timeout=120,
-        **options,
-    )
-    assert b"Traceback" not in done.stderr
-    return Result(done.returncode, done.stdout.decode(), done.stderr.decode())
+def run(*arguments, stdin="", cwd=None, **options):
+    """With further options it is a new interpreter. Forked ones share a hash seed and their imports."""
+    arguments, stdin = [*map(str, arguments)], stdin if isinstance(stdin, bytes) else stdin.encode()
+    if not options and forked.AVAILABLE:
+        status, out, err = forked.run(arguments, stdin, cwd, timeout=120)
+    else:
+        done = subprocess.run(
+            [*COMMAND, *arguments],
+            input=stdin,
+            capture_output=True,
+            cwd=cwd,
+            timeout=120,
+            **options,
+        )
+        status, out, err = done.returncode, done.stdout, done.stderr
+    assert b"Traceback" not in err
+    return Result(status, out.decode(), err.decode())

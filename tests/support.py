@@ -160,19 +160,13 @@ class Result:
 
 
 def run(*arguments, stdin="", cwd=None, **options):
-    """With further options it is a new interpreter. Forked ones share a hash seed and their imports."""
+    """Further options get a new interpreter. Forked ones share a hash seed and their imports."""
     arguments, stdin = [*map(str, arguments)], stdin if isinstance(stdin, bytes) else stdin.encode()
     if not options and forked.AVAILABLE:
         status, out, err = forked.run(arguments, stdin, cwd, timeout=120)
     else:
-        done = subprocess.run(
-            [*COMMAND, *arguments],
-            input=stdin,
-            capture_output=True,
-            cwd=cwd,
-            timeout=120,
-            **options,
-        )
+        options |= {"input": stdin, "capture_output": True, "cwd": cwd, "timeout": 120}
+        done = subprocess.run([*COMMAND, *arguments], **options)
         status, out, err = done.returncode, done.stdout, done.stderr
     assert b"Traceback" not in err
     return Result(status, out.decode(), err.decode())

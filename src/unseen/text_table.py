@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from unseen.errors import UnseenError
 from unseen.messages import listed, quoted
@@ -45,9 +46,8 @@ class TextTable:
 
 
 def columns_of(rows: Sequence[Row], count: int) -> list[list[str]]:
-    return (
-        [list(column) for column in zip(*rows, strict=True)] if rows else [[] for _ in range(count)]
-    )
+    cells = list(chain.from_iterable(rows))
+    return [cells[at::count] for at in range(count)]
 
 
 def chosen(names: Sequence[str], wanted: Sequence[str] | None, source: str) -> list[int]:

@@ -10,6 +10,7 @@ from unseen.languages.base import lacking, resumed
 from unseen.languages.filtered import Filtered, meet, superset_of
 from unseen.languages.protocols import Bookmarks, Language
 from unseen.languages.regular import Regular
+from unseen.languages.regular.syntax.parser import parse_alphabet
 from unseen.rules.values import ValueRules
 
 _STEPS_PER_TEST = 10
@@ -73,7 +74,8 @@ class RuleClosure(Filtered[str]):
         return self._inside(list(compress(texts, self.learnt.allows(texts))))
 
     def _inside(self, texts: list[str]) -> list[str]:
-        for language in [self._letters, *self._within]:
+        stray = "".join(texts).encode(errors="surrogatepass").translate(None, self._plain_letters)
+        for language in [self._letters, *self._within] if stray else self._within:
             outside = set(lacking(language, texts))
             texts = [text for text in texts if text not in outside] if outside else texts
         return texts
@@ -81,6 +83,11 @@ class RuleClosure(Filtered[str]):
     @cached_property
     def _letters(self) -> Regular:
         return Regular(r"[\s\S]*", self._alphabet)
+
+    @cached_property
+    def _plain_letters(self) -> bytes:
+        alphabet = parse_alphabet(self._alphabet)
+        return bytes(code for code in range(128) if chr(code) in alphabet)
 
 
 def searched(

@@ -114,6 +114,9 @@ class Cells:
         value = _PARSERS[self.kind](text)
         return value.replace(tzinfo=UTC).astimezone(self._zone) if self._zone else value
 
+    def values(self, texts: list[str]) -> list[Any]:
+        return list(map(self.value if OPAQUE in "".join(texts) else self.parser, texts))
+
     @property
     def parser(self) -> Callable[[str], Any]:
         """`value` for text that is not opaque, which is mostly a built-in and so much faster."""

@@ -10,7 +10,7 @@ from typing import Any
 from unseen.errors import UnseenError
 from unseen.io.cells import Cells, Missing
 from unseen.messages import quoted
-from unseen.text_table import Row, TextTable, chosen
+from unseen.text_table import Row, TextTable, chosen, columns_of
 
 Path = tuple[Any, ...]
 """The keys that lead to a cell."""
@@ -72,7 +72,7 @@ class TypedTable:
         return [row for row in rows if row is not None]
 
     def columns(self, rows: Sequence[Row]) -> list[list[Any]]:
-        return [[cells.value(row[at]) for row in rows] for at, cells in enumerate(self.cells)]
+        return list(map(Cells.values, self.cells, columns_of(rows, len(self.cells))))
 
     def dicts(self, rows: Sequence[Row]) -> list[dict[Any, Any]]:
         return [nested(self.paths, values) for values in zip(*self.columns(rows), strict=True)]

@@ -177,7 +177,7 @@ class RowBatch:
         if renumbering and new.any():  # so that the rows which were dropped leave no gaps
             again = counters.assigned(records.rows(places[: len(new)][new]))
             for column in counters.columns:
-                table[column.index] = column.joined(again, column.spelt_pieces(again))
+                table[column.index] = column.spell(again)
         rows = list(zip(*table, strict=True))
         counters.advance(len(rows) if renumbering else tried)
         return rows, tried

@@ -10,7 +10,8 @@ import numpy as np
 from unseen.errors import UnseenError
 from unseen.messages import listed, quoted
 from unseen.records.fields import Array, Kind, present
-from unseen.records.moments import DAY, Moment
+from unseen.records.gregorian import DAY
+from unseen.records.moments import Moment
 from unseen.records.numbers import Number
 from unseen.records.pieces import Piece, Words
 from unseen.rules.model import Model

@@ -18,7 +18,9 @@ def names_for(role: str, counts: Counter[str], tolerance: int) -> Names | None:
     """For the role b (month), w (weekday) or p (half of the day), if the words are such names."""
     if len(counts) > 12 + tolerance:
         return None
-    for tables in _english, _foreign:
+    # Babel takes a while to load, which the T or Z of a timestamp is not worth.
+    one_letter = re.fullmatch("[A-Z]", "".join(counts))
+    for tables in (_english, _foreign)[: 1 if one_letter else 2]:
         strangers = (word for word in counts if word.upper() not in _known(tables, role))
         if sum(map(counts.__getitem__, strangers)) > tolerance:
             continue

@@ -11,6 +11,7 @@ import numpy as np
 from unseen.languages.regular.printing.writer import write_class
 from unseen.languages.regular.syntax.charset import SCALARS, CharSet
 from unseen.messages import counted
+from unseen.records.blocks import char_matrix
 from unseen.records.fields import Array, Field, Kind, Records, present
 from unseen.records.pieces import Domains, Piece, Texts
 from unseen.records.slots import Slot
@@ -47,12 +48,12 @@ class Code(Piece):
 
     def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
         lengths = np.fromiter(map(len, columns[0]), float, len(columns[0]))
-        chars = char_matrix(columns[0], len(self.chars)).T
-        return [lengths, *np.where(chars, chars, np.nan)], lengths <= len(self.chars)
+        chars = char_matrix(columns[0], len(self.chars)).T.astype(float, order="C")
+        chars[chars == 0] = np.nan
+        return [lengths, *chars], lengths <= len(self.chars)
 
-    def spell(self, records: Records) -> list[Texts]:
-        chars = np.stack([records[char] for char in self.chars], axis=1)
-        return [matrix_texts(np.nan_to_num(chars))]
+    def spell(self, records: Records) -> list[Array]:
+        return [np.array([np.fmax(records[char], 0).astype(np.uint8) for char in self.chars])]
 
     def reads_back(self, records: Records) -> Array | None:
         filled = np.array([present(records[char]) for char in self.chars])
@@ -103,21 +104,10 @@ def repeat_often(count: int, distinct: int, possible: float) -> bool:
     return count - distinct >= 6 + 4 * max(by_chance, 0)
 
 
-def char_matrix(texts: Texts, width: int) -> Array:
-    """A row of code points for each text, cut or filled with zeros."""
-    return np.array(texts, f"<U{max(width, 1)}").view("<u4").reshape(len(texts), max(width, 1))
-
-
-def matrix_texts(matrix: Array) -> list[str]:
-    texts: list[str] = (
-        np.ascontiguousarray(matrix, "<u4").view(f"<U{matrix.shape[1]}")[:, 0].tolist()
-    )
-    return texts
-
-
 def _kinds(*chars: Array) -> Array:
     """One bit for each character, set for a letter."""
-    return np.sum([(char > ord("9")) * 2.0**index for index, char in enumerate(chars)], axis=0)
+    bits = [(char > ord("9")) * np.uint8(1 << index) for index, char in enumerate(chars)]
+    return np.bitwise_or.reduce(bits).astype(float)
 
 
 def _written(codes: Sequence[float]) -> str:

@@ -2,15 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from unseen.records.codes import Code
 from unseen.records.copies import Copy
-from unseen.records.fields import Array, Field, Kind, Records
+from unseen.records.fields import Array, Field, Kind, Records, Selection
 from unseen.records.layout import NEAR_MISS, Layout, layout_for, whole_text
 from unseen.records.moments import Moment
 from unseen.records.pieces import Domains, Piece, Texts, Words
@@ -119,42 +117,14 @@ class Column:
         zoned = coded and ":" in next(iter(self.layouts))
         return not (marked or zoned or any(splitter.parted.values()))
 
-    def spelt_pieces(self, records: Records) -> dict[Piece, list[Array]]:
-        """The texts of each piece's slots, less the copies. They are empty in other layouts."""
-        texts = {}
-        for number, layout in enumerate(self.layouts.values()):
-            rows = np.flatnonzero(records[self.form] == number)
-            for piece in layout.pieces:
-                if not isinstance(piece, Copy):
-                    texts[piece] = [
-                        spread(part, rows, records.count) for part in _spelt(piece, records, rows)
-                    ]
-        return texts
-
-    def joined(self, records: Records, texts: Mapping[Piece, list[Array]]) -> list[str]:
+    def spell(self, records: Records) -> list[str]:
         forms = records[self.form]
-        if (
-            len(self.pieces) == len(texts[self.pieces[0]] if self.pieces else ()) == 1
-            and not forms.any()
-        ):
-            return texts[self.pieces[0]][0].tolist()
+        if self.layouts and not forms.any():
+            return next(iter(self.layouts.values())).spell(records)
         cells = np.array([*[""] * len(self.layouts), *self.blanks], object)[forms.astype(int)]
         for number, layout in enumerate(self.layouts.values()):
             rows = np.flatnonzero(forms == number)
-            parts = {
-                at: part
-                for piece in layout.pieces
-                for at, part in zip(piece.slots, texts[piece], strict=True)
-            }
-            if len(parts) == 1:
-                cells[rows] = next(iter(parts.values()))[rows]
-            elif parts:
-                cells[rows] = list(
-                    map(
-                        "".join,
-                        zip(*(parts[at][rows].tolist() for at in sorted(parts)), strict=True),
-                    )
-                )
+            cells[rows] = layout.spell(Selection(records, rows))
         return cells.tolist()
 
     def _read(self, cells: Texts) -> Parsed:
@@ -176,7 +146,7 @@ class Column:
                 parts = [slots[at] for at in piece.slots]
                 if isinstance(piece, Words | Code | Copy):
                     parsed.words[piece] = spread(parts[0], rows, count)
-                if places and not isinstance(piece, Copy):
+                if places:
                     arrays, fits = piece.read(parts)
                     for base, values in zip(piece.bases, arrays, strict=True):
                         parsed.arrays[base][rows] = values
@@ -237,15 +207,3 @@ def spread(texts: Texts | Array, rows: Array, count: int) -> Array:
     spread = np.full(count, "", object)
     spread[rows] = texts
     return spread
-
-
-def _spelt(piece: Piece, records: Records, rows: Array) -> list[Any]:
-    if len(bases := piece.bases) != 1:
-        return piece.spell(Records(len(rows), {base: records[base][rows] for base in bases}))
-    if isinstance(piece, Words):
-        return [piece.vocabulary[records[bases[0]][rows].astype(int)]]
-    values, places = np.unique(records[bases[0]][rows], return_inverse=True)
-    return [
-        np.array(part, object)[places]
-        for part in piece.spell(Records(len(values), {bases[0]: values}))
-    ]

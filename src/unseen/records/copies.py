@@ -4,6 +4,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from unseen.records.blocks import texts_of
 from unseen.records.fields import Array, Records
 from unseen.records.pieces import Domains, Piece, Texts
 
@@ -36,7 +39,7 @@ class Part:
 
 
 class Copy(Piece):
-    """It has no field. The schema spells it, and checks it, once its sources are known."""
+    """It has no field. The schema checks it, once its sources have been read."""
 
     noun = "text"
 
@@ -49,10 +52,11 @@ class Copy(Piece):
         )
 
     def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
-        raise NotImplementedError
+        return [], np.ones(len(columns[0]), bool)
 
-    def spell(self, records: Records) -> list[Texts]:
-        raise NotImplementedError
+    def spell(self, records: Records) -> list[Array]:
+        texts = {part.source: texts_of(part.source.spell(records)[0]) for part in self.parts}
+        return [np.array(self.made_of(texts), object)]
 
     def describe(self, domains: Domains) -> str:
         return " + ".join(map(str, self.parts))

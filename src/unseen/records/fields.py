@@ -101,14 +101,44 @@ class Records(dict[Field, Array]):
         values = self[view] = view.compute(*(self[source] for source in view.sources))
         return values
 
-    def rows(self, indices: Array) -> "Records":
-        bases = {field: values[indices] for field, values in self.items() if not field.is_view}
-        return Records(len(indices), bases)
+    def rows(self, places: Array) -> "Records":
+        bases = {field: values[places] for field, values in self.items() if not field.is_view}
+        return Records(len(places), bases)
 
     def changed(self, arrays: Mapping[Field, Array]) -> "Records":
         """With these base fields replaced."""
         kept = {field: values for field, values in self.items() if field.bases.isdisjoint(arrays)}
         return Records(self.count, kept | dict(arrays))
+
+
+class Selection(Records):
+    """Some of the records, whose fields are fetched when they are first asked for."""
+
+    def __init__(self, whole: Records, places: Array) -> None:
+        super().__init__(len(places), {})
+        self._whole, self._places = whole, places
+
+    def __missing__(self, field: Field) -> Array:
+        values = self[field] = self._whole[field].take(self._places)
+        return values
+
+
+def div(values: Array, divisor: Array | float) -> Array:
+    """As `//` for whole numbers, which on floats takes ten times as long."""
+    return np.floor(values / divisor)
+
+
+def mod(values: Array, divisor: Array | float) -> Array:
+    return values - divisor * div(values, divisor)
+
+
+def indices(values: Array) -> Array:
+    """Whole numbers as integers, with 0 for one that is absent or negative."""
+    return np.fmax(values, 0).astype(np.intp)
+
+
+def or_zero(values: Array) -> Array:
+    return np.where(present(values), values, 0)
 
 
 def present(values: Array) -> Array:

@@ -8,8 +8,9 @@ from itertools import groupby
 import numpy as np
 
 from unseen.errors import TooLarge
+from unseen.records.blocks import in_a_row, texts_of
 from unseen.records.codes import Code, is_code
-from unseen.records.fields import Array, Kind
+from unseen.records.fields import Array, Kind, Records
 from unseen.records.moment_finding import moments_in, with_dates_apart
 from unseen.records.numbers import number_in
 from unseen.records.pieces import Domains, Literal, Piece, Texts, Words
@@ -43,6 +44,16 @@ class Layout:
 
     def cut(self, texts: Texts, masks: Texts) -> list[Texts]:
         return [texts] if self.patterns == [".*"] else cut(self.patterns, texts, masks)
+
+    def spell(self, records: Records) -> list[str]:
+        blocks = {
+            slot: block
+            for piece in self.pieces
+            for slot, block in zip(piece.slots, piece.spell(records), strict=True)
+        }
+        if not blocks:
+            return [""] * records.count
+        return texts_of(in_a_row([blocks[slot] for slot in sorted(blocks)]))
 
     def name_fields(self, column: str | None) -> None:
         """After the column, or for a single value after what each piece is."""

@@ -4,44 +4,32 @@ Each component has a role, mostly named as in `strftime`: Y y m b d o(rdinal suf
 G V u of an ISO week, and H I M S p.
 """
 
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from unseen.records.blocks import block_of, in_a_row, texts_of
 from unseen.records.calendar_names import Names
-from unseen.records.fields import Array, Field, Kind, Records
+from unseen.records.fields import Array, Field, Kind, Records, div, indices, mod, or_zero
+from unseen.records.gregorian import (
+    DAY,
+    OF_DAYS,
+    OF_SECONDS,
+    ORDINALS,
+    first_day,
+    show_day,
+    show_second,
+    weekday,
+)
 from unseen.records.pieces import Domains, Piece, Texts, between, looked_up, one_of
 
-DAY = 86_400
 WIDTHS = {"Y": 4, "G": 4, "j": 3, "u": 1}  # the others have 2
 _PIVOT = 69  # as in POSIX, years of two digits run from 1969 to 2068
-_LABELS = dict(
-    zip(
-        "YymbdojwGVuHIMSp",
-        [
-            "YYYY",
-            "YY",
-            "MM",
-            "Month",
-            "DD",
-            "th",
-            "DDD",
-            "Weekday",
-            "YYYY",
-            "WW",
-            "D",
-            "hh",
-            "hh",
-            "mm",
-            "ss",
-            "AM",
-        ],
-        strict=True,
-    )
-)
+_LABELS = {"Y": "YYYY", "y": "YY", "m": "MM", "b": "Month", "d": "DD", "o": "th", "j": "DDD"}
+_LABELS |= {"w": "Weekday", "G": "YYYY", "V": "WW", "u": "D"}
+_LABELS |= {"H": "hh", "I": "hh", "M": "mm", "S": "ss", "p": "AM"}
 _WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 
 
@@ -56,8 +44,8 @@ class Component:
         return {name: number for number, name in enumerate(self.names) if name is not None}
 
     @cached_property
-    def _array(self) -> Array:
-        return np.array([name or "?" for name in self.names], object)
+    def _block(self) -> Array:
+        return block_of([name or "?" for name in self.names])
 
     def has(self, numbers: Array) -> Array:
         return (numbers < len(self.names)) & self._named.take(numbers.astype(int), mode="clip")
@@ -66,8 +54,8 @@ class Component:
     def _named(self) -> Array:
         return np.array([name is not None for name in self.names])
 
-    def spell(self, numbers: Array) -> list[str]:
-        return self._array.take(numbers.astype(int), mode="clip").tolist()
+    def spell(self, numbers: Array) -> Array:
+        return self._block.take(indices(numbers), axis=-1, mode="clip")
 
 
 @dataclass(frozen=True)
@@ -105,25 +93,25 @@ class Reading:
         values = self.joined({role: np.where(known, part, 1) for role, part in parts.items()})
         for role, part in parts.items():
             again = self.part(role, values)
-            known &= part == (_ORDINALS[again.astype(int)] if role == "o" else again)
+            known &= part == (ORDINALS[again.astype(int)] if role == "o" else again)
         return np.where(known, values, np.nan)
 
-    def spell(self, values: Array) -> list[Texts]:
-        def spelt(one: Component) -> list[str]:
+    def spell(self, values: Array) -> list[Array]:
+        def spelt(one: Component) -> Array:
             numbers = self.part(one.role, values)
-            return one.spell(_ORDINALS[numbers.astype(int)] if one.role == "o" else numbers)
+            return one.spell(ORDINALS[numbers.astype(int)] if one.role == "o" else numbers)
 
-        return [list(map("".join, zip(*map(spelt, slot), strict=True))) for slot in self.components]
+        return [in_a_row(list(map(spelt, slot))) for slot in self.components]
 
     def part(self, role: str, values: Array) -> Array:
-        if role in "HIMSp":
-            return _CLOCK[role](values % DAY)
-        return _CALENDAR[role](self.days(values))
+        if role in OF_SECONDS:
+            return OF_SECONDS[role](mod(values, DAY))
+        return OF_DAYS[role](self.days(values))
 
     def days(self, values: Array) -> Array:
         if self.kind is Kind.MONTH:
             return first_day(values)
-        return values // DAY if self.kind is Kind.SECOND else values
+        return div(values, DAY) if self.kind is Kind.SECOND else values
 
     def joined(self, parts: Mapping[str, Array]) -> Array:
         zero = np.zeros_like(next(iter(parts.values())))
@@ -175,12 +163,12 @@ class Moment(Piece):
         values = [reading.read(columns) for reading in self.readings]
         return values[:1], ~np.isnan(sum(values[1:], values[0]))
 
-    def spell(self, records: Records) -> list[Texts]:
+    def spell(self, records: Records) -> list[Array]:
         return self.reading.spell(records[self.field])
 
     def reads_back(self, records: Records) -> Array | None:
         """Its spelling may drop the seconds or the century, or lack the name of a month."""
-        reading, values = self.reading, np.nan_to_num(records[self.field])
+        reading, values = self.reading, or_zero(records[self.field])
         if self.readings[1:] or not {*reading.roles} <= {*"YmdHMS"}:
             return None
         parts = {role: reading.part(role, values) for role in reading.roles}
@@ -210,17 +198,19 @@ class Moment(Piece):
 
         def pattern(one: Component) -> str:
             if one.role in "YG":
-                return between(*one.spell(reading.part(one.role, ends)))
+                return between(*texts_of(one.spell(reading.part(one.role, ends))))
             numbers = range(len(one.names))
             if one.role == "y":
                 first, last = reading.part("Y", ends).astype(int)
-                return one_of(one.spell(np.arange(first, min(last, first + 99) + 1) % 100))
+                return one_of(
+                    texts_of(one.spell(np.arange(first, min(last, first + 99) + 1) % 100))
+                )
             return one_of([name for number in numbers if (name := one.names[number])])
 
         patterns = ["".join(map(pattern, slot)) for slot in reading.components]
         low, high = (
             "".join(map(str.__add__, end, self._gaps))
-            for end in zip(*reading.spell(ends), strict=True)
+            for end in zip(*map(texts_of, reading.spell(ends)), strict=True)
         )
         padded = all(
             len({*map(len, one.numbers)}) == 1 for slot in reading.components for one in slot
@@ -239,68 +229,3 @@ class Moment(Piece):
         )
         start = 11 if not reading.dated else 0 if {*reading.roles} & {*"YyG"} else 5
         return text[start : {Kind.MONTH: 7, Kind.DAY: 10}.get(reading.kind)]
-
-
-def show_second(second: float | Array) -> str:
-    return re.sub("T", " ", str(np.datetime64(int(second), "s")))
-
-
-def show_day(day: float) -> str:
-    return str(np.datetime64(int(day), "D"))
-
-
-def first_day(months: Array) -> Array:
-    return _converted(months, "M", "D")
-
-
-def month_of(days: Array) -> Array:
-    return _converted(days, "D", "M")
-
-
-def weekday(days: Array) -> Array:
-    return (days + 3) % 7
-
-
-def _converted(values: Array, unit: str, other: str) -> Array:
-    whole = np.nan_to_num(values).astype(np.int64)
-    if whole.size > 1000 and np.ptp(whole) < whole.size / 2:  # each day is converted only once
-        days = np.arange(low := whole.min(), whole.max() + 1)
-        return _converted(days, unit, other).take(whole - low) + 0 * values
-    return whole.astype(f"M8[{unit}]").astype(f"M8[{other}]").astype(np.int64) + 0 * values
-
-
-def _year(days: Array) -> Array:
-    return month_of(days) // 12 + 1970
-
-
-def _day(days: Array) -> Array:
-    return days - first_day(month_of(days)) + 1
-
-
-def _day_of_year(days: Array) -> Array:
-    return days - first_day(month_of(days) // 12 * 12) + 1
-
-
-_ORDINALS = np.array([day % 10 * (day % 10 < 4 and day // 10 != 1) for day in range(32)])
-_CALENDAR: Mapping[str, Callable[[Array], Array]] = {
-    "Y": _year,
-    "y": lambda days: _year(days) % 100,
-    "m": lambda days: month_of(days) % 12 + 1,
-    "b": lambda days: month_of(days) % 12,
-    "d": _day,
-    "o": _day,
-    "e": lambda days: first_day(month_of(days) + 1) - days - 1,
-    "j": _day_of_year,
-    "w": weekday,
-    "u": lambda days: weekday(days) + 1,
-    # A week belongs to the year of its Thursday.
-    "G": lambda days: _year(days + 3 - weekday(days)),
-    "V": lambda days: (_day_of_year(days + 3 - weekday(days)) - 1) // 7 + 1,
-}
-_CLOCK: Mapping[str, Callable[[Array], Array]] = {
-    "H": lambda seconds: seconds // 3600,
-    "I": lambda seconds: (seconds // 3600 - 1) % 12 + 1,
-    "M": lambda seconds: seconds // 60 % 60,
-    "S": lambda seconds: seconds % 60,
-    "p": lambda seconds: seconds // (DAY // 2),
-}

@@ -10,7 +10,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from unseen.messages import listed_plainly
-from unseen.records.fields import EXACT_DIGITS, Array, Field, Kind, Records
+from unseen.records.blocks import block_of, texts_of
+from unseen.records.fields import EXACT_DIGITS, Array, Field, Kind, Records, div, mod, or_zero
 from unseen.records.pieces import Domain, Domains, Piece, Texts, between, one_of
 from unseen.records.slots import Slot
 from unseen.records.splitting import NUMBER_STYLES
@@ -36,20 +37,31 @@ class Spelling:
     exponent: str = ""
     """For scientific notation, its format, such as .3e."""
 
-    def write(self, values: Sequence[float]) -> list[str]:
-        if self.exponent:
-            return [
-                f"{value:{self.plus}{self.exponent}}".replace(".", self.point) for value in values
-            ]
-        plain = self.rounded and not self.mark and not self.plus
-        if plain and self.minus == "-" and (not self.width or min(values, default=0) >= 0):
-            width = self.width and self.width + self.most + bool(self.most)
-            # One format for all the values is several times as fast as one for each.
-            texts = (f"%0{width or ''}.{self.most}f " * len(values) % tuple(values)).split()
-            if cut := self.fewest - self.most:
-                texts = [(text[:cut] + text[cut:].rstrip("0")).removesuffix(".") for text in texts]
-            return texts if self.point == "." else [text.replace(".", ",") for text in texts]
-        return list(map(self._write, values))
+    def write(self, values: Sequence[float] | Array) -> list[str]:
+        return texts_of(self.block(np.asarray(values, float)))
+
+    def block(self, values: Array) -> Array:
+        """As `one` for each value, digit by digit from the last."""
+        plain = self.rounded and not self.exponent and not (self.mark and self.width)
+        if not plain or not abs(values).max(initial=0) < 10.0 ** (EXACT_DIGITS - self.most):
+            return np.array(list(map(self.one, values.tolist())), object)
+        units, rows = np.round(abs(values) * 10.0**self.most).astype(np.int64), []
+        padded, shown = max(self.width, 1), np.zeros(len(values), bool)
+        for power in range(-self.most, max(len(str(units.max(initial=0))) - self.most, padded)):
+            rest = units // 10
+            digits = (units - 10 * rest).astype(np.uint8)
+            if power == 0 and self.most:
+                rows.append(block_of([self.point]) * shown)
+            if power < 0:
+                shown |= (digits > 0) | (-power <= self.fewest)
+            else:
+                shown = (units > 0) | (power < padded)
+            if self.mark and power > 0 and power % 3 == 0:
+                rows.append(block_of([self.mark]) * shown)
+            rows.append((digits + ord("0")) * shown)
+            units = rest
+        signs = block_of([self.plus, self.minus]).take(np.signbit(values), axis=1)
+        return np.vstack([signs, *reversed(rows)])
 
     def read(self, texts: Texts) -> Array:
         """NaN for what is no number in this style."""
@@ -66,7 +78,9 @@ class Spelling:
             numbers = [text.translate(self._plain) for text in numbers]
         return np.fromiter(map(float, numbers), float, len(numbers))
 
-    def _write(self, value: float) -> str:
+    def one(self, value: float) -> str:
+        if self.exponent:
+            return f"{value:{self.plus}{self.exponent}}".replace(".", self.point)
         text = f"{abs(value):.{self.most}f}" if self.rounded else repr(abs(value))
         if "e" in text:
             text = np.format_float_positional(abs(value))
@@ -122,12 +136,12 @@ class Number(Piece):
     def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
         values = self.spelling.read(columns[0])
         if self._strict:
-            again = self.spelling.write(np.nan_to_num(values).tolist())
+            again = self.spelling.write(or_zero(values))
             return [values], np.fromiter(map(str.__eq__, again, columns[0]), bool, len(again))
         return [values], abs(self.field.rounded(values) - values) <= 1e-13 * abs(values)
 
-    def spell(self, records: Records) -> list[Texts]:
-        return [self.spelling.write(records[self.field].tolist())]
+    def spell(self, records: Records) -> list[Array]:
+        return [self.spelling.block(records[self.field])]
 
     def reads_back(self, records: Records) -> Array | None:
         values, spelling = records[self.field], self.spelling
@@ -177,7 +191,7 @@ class Number(Piece):
         return self.field.rounded(domain.low + domain.step * np.arange(round(steps) + 1)).tolist()
 
     def _show(self, value: float) -> str:
-        return self.spelling.write([float(value)])[0]
+        return self.spelling.one(float(value))
 
 
 def number_in(index: int, slot: Slot) -> Number | None:
@@ -236,7 +250,7 @@ def _in_style(slot: Slot, texts: list[str], values: list[float], style: Spelling
 
 
 def _digits(values: Array, below: float, size: int) -> Array:
-    return values // below % size
+    return mod(div(values, below), size)
 
 
 def _bands(spelling: Spelling, low: float, high: float) -> Iterator[str]:
@@ -244,5 +258,5 @@ def _bands(spelling: Spelling, low: float, high: float) -> Iterator[str]:
     while low <= high:
         next_power = 10.0 ** max(len(f"{low // 1:.0f}"), spelling.width)
         last = min(high, next_power - 10.0**-spelling.most)
-        yield between(*spelling.write([abs(low), abs(last)]))
+        yield between(spelling.one(abs(low)), spelling.one(abs(last)))
         low = next_power

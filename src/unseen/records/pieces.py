@@ -9,10 +9,13 @@ from itertools import repeat
 import numpy as np
 
 from unseen.messages import listed_plainly
-from unseen.records.fields import Array, Field, Kind, Records
+from unseen.records.blocks import block_of
+from unseen.records.fields import Array, Field, Kind, Records, indices, present
 from unseen.records.slots import Slot
 
 Texts = Sequence[str]
+
+_ZEROS, _NINES = (str.maketrans("0123456789", digit * 10) for digit in "09")
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,8 @@ class Piece(ABC):
         """From the texts of its slots: its base fields, and which texts it could spell."""
 
     @abstractmethod
-    def spell(self, records: Records) -> list[Texts]:
-        """The texts of its slots."""
+    def spell(self, records: Records) -> list[Array]:
+        """A block of texts for each of its slots."""
 
     def reads_back(self, records: Records) -> Array | None:
         """Which records its texts would give again, or None if only reading them can tell."""
@@ -74,8 +77,8 @@ class Literal(Piece):
     def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
         return [], np.fromiter(map(self.text.__eq__, columns[0]), bool, len(columns[0]))
 
-    def spell(self, records: Records) -> list[Texts]:
-        return [[self.text] * records.count]
+    def spell(self, records: Records) -> list[Array]:
+        return [block_of([self.text]).repeat(records.count, axis=-1)]
 
     def describe(self, domains: Domains) -> str:
         return f"`{self.text}`"
@@ -106,8 +109,10 @@ class Words(Piece):
         numbers = looked_up(self._numbers, columns[0], -1)
         return [numbers], np.ones(len(numbers), bool)
 
-    def spell(self, records: Records) -> list[Texts]:
-        return [self.vocabulary[records[self.fields[0]].astype(int)].tolist()]
+    def spell(self, records: Records) -> list[Array]:
+        words = self.vocabulary.take(indices(numbers := records[self.fields[0]]))
+        words[~present(numbers)] = ""
+        return [words]
 
     def reads_back(self, records: Records) -> Array | None:
         return np.ones(records.count, bool)
@@ -144,9 +149,9 @@ def between(low: str, high: str) -> str:
     if low[0] == high[0]:
         return re.escape(low[0]) + between(low[1:], high[1:])
     first, last = int(low[0]), int(high[0])
-    least, most = re.sub(r"\d", "0", low[1:]), re.sub(r"\d", "9", low[1:])
-    below = [f"{low[0]}{between(low[1:], most)}"] * (low[1:] != least)
-    above = [f"{high[0]}{between(least, high[1:])}"] * (high[1:] != most)
+    least, most = low[1:].translate(_ZEROS), low[1:].translate(_NINES)
+    below = [f"{low[0]}{between(low[1:], most)}"] if low[1:] != least else []
+    above = [f"{high[0]}{between(least, high[1:])}"] if high[1:] != most else []
     first, last = first + len(below), last - len(above)
     middle = [f"[{first}-{last}]" + re.escape(least).replace("0", r"\d")] * (first <= last)
     options = below + middle + above

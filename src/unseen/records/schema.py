@@ -9,7 +9,7 @@ import numpy as np
 from unseen.records.codes import Code
 from unseen.records.column import Column, Faults
 from unseen.records.copies import Copy, recipes
-from unseen.records.fields import Array, Field, Kind, Records
+from unseen.records.fields import Array, Field, Kind, Records, present
 from unseen.records.layout import NEAR_MISS
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
@@ -81,13 +81,7 @@ class Schema:
         return records, faults
 
     def spell(self, records: Records) -> list[list[str]]:
-        texts = {
-            piece: own for column in self.own for piece, own in column.spelt_pieces(records).items()
-        }
-        for _, copy in self.copies:
-            made = copy.made_of({part.source: texts[part.source][0] for part in copy.parts})
-            texts[copy] = [np.array(made, object)]
-        return [column.joined(records, texts) for column in self.own]
+        return [column.spell(records) for column in self.own]
 
     def _find_copies(self, examples: Sequence[Texts], tolerance: int) -> None:
         texts: dict[Piece, Array] = {}
@@ -138,7 +132,7 @@ def fingerprint(*arrays: Array) -> Array:
     """One float for each row of the arrays."""
     mixed = np.zeros(len(arrays[0]), np.uint64)
     for values in arrays:
-        mixed ^= np.nan_to_num(values + 0.0, nan=-0.5).view(np.uint64)
+        mixed ^= np.where(present(values), values + 0.0, -0.5).view(np.uint64)
         for _ in range(2):
             mixed = (mixed ^ mixed >> np.uint64(31)) * np.uint64(0xBF58476D1CE4E5B9)
     return (mixed >> np.uint64(11)).astype(float)

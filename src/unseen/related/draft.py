@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from unseen.records.fields import Array, Field, Kind, Records, present
-from unseen.records.moments import DAY
+from unseen.records.gregorian import DAY
 from unseen.related.givens import Given, Source, quantity_of
 from unseen.related.keys import Names
 from unseen.related.maker import Maker, folded

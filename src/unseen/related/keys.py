@@ -9,7 +9,8 @@ import numpy as np
 
 from unseen.records.column import Column
 from unseen.records.fields import Array, Field, Kind
-from unseen.records.moments import DAY, Moment
+from unseen.records.gregorian import DAY
+from unseen.records.moments import Moment
 from unseen.records.numbers import Number
 from unseen.related.tables import Link, Outline, Rows, is_unique
 from unseen.rules.keys import keys_of

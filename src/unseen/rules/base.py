@@ -6,7 +6,7 @@ A rule that is merely likely is a *caution*: the sampler keeps to it, and the cl
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -19,6 +19,8 @@ from unseen.records.schema import Schema
 
 SAMPLE = 2000  # rows that propose rules, which are then tested on all
 MOST_CATEGORIES = 2000
+_TABLED = 4096
+_TEXTS_AT_ONCE = 50_000
 NEVER = 1 << 62  # as a threshold, it leaves a rule a caution
 
 
@@ -56,8 +58,31 @@ class Rule(ABC):
 class TextRule(Rule):
     """A rule on a cell as it is spelt. The sampler meets it last, by mending the text."""
 
+    def __init__(self, text: Field, form: Field, layout: int) -> None:
+        self.fields, self._layout = (text, form), layout
+
+    @abstractmethod
+    def passing(self, texts: list[str]) -> Array: ...
+
     @abstractmethod
     def mended(self, texts: list[str]) -> list[str]: ...
+
+    def scope(self, records: Records) -> Array:
+        return records[self.fields[1]] == self._layout
+
+    def holds(self, records: Records) -> Array:
+        holds, rows = np.ones(records.count, bool), np.flatnonzero(self.scope(records))
+        for some in np.array_split(rows, len(rows) // _TEXTS_AT_ONCE + 1):
+            holds[some] = self.passing(records[self.fields[0]][some].tolist())
+        return holds
+
+    def mend(self, cells: list[str], records: Records) -> list[str]:
+        """The cells that were spelt from these records, with those in its scope mended."""
+        if (scope := self.scope(records)).all():
+            return self.mended(cells)
+        texts = np.array(cells, object)
+        texts[scope] = self.mended(texts[scope].tolist())
+        return texts.tolist()
 
 
 @dataclass
@@ -109,21 +134,8 @@ class Facts:
     def code(self, of: Field) -> Field:
         """A view: a value's place among the d seen, d for an unknown one, d + 1 for none."""
         if of not in self._codes:
-            seen = np.append(self.counts(of)[0], np.inf)
-
-            numbered = of.kind in (Kind.WORD, Kind.FLAG) and not of.is_view
-            if numbered:  # small whole numbers, or -1 for an unknown word, need no search
-                table = np.full(int(seen[:-1].max(initial=0)) + 4, len(seen) - 1)
-                table[seen[:-1].astype(int) + 2], table[0] = np.arange(len(seen) - 1), len(seen)
-
-            def compute(values: Array) -> Array:
-                if numbered:
-                    return table.take(np.fmax(values + 2, 0).astype(int), mode="clip")
-                places = seen.searchsorted(values)  # NaN sorts last
-                known = seen.take(places, mode="clip") == values
-                return np.where(known, places, len(seen) - present(values))
-
-            self._codes[of] = of.view("code", Kind.PART, compute, size=len(seen) + 1)
+            seen = self.counts(of)[0]
+            self._codes[of] = of.view("code", Kind.PART, _coder(seen), size=len(seen) + 2)
         return self._codes[of]
 
     def related(self, *kinds: Kind) -> list[Field]:
@@ -169,6 +181,28 @@ class Facts:
         if near := len(broken) <= NEAR_MISS and rule.support >= NEAR_MISS_SUPPORT:
             self.near_misses.append((rule, broken))
         return near
+
+
+def _coder(seen: Array) -> Callable[[Array], Array]:
+    ends = np.append(seen, np.inf)
+
+    def searched(values: Array) -> Array:
+        places = ends.searchsorted(values)  # NaN sorts last
+        known = ends.take(places, mode="clip") == values
+        return np.where(known, places, len(ends) - present(values))
+
+    if not len(seen) or np.ptp(seen) > _TABLED or (seen % 1).any():
+        return searched
+    # Small whole numbers need no search. The table has an unknown one at each end, and then NaN.
+    low, high = seen[0] - 1, seen[-1] + 1
+    table = searched(np.append(np.arange(low, high + 1), np.nan))
+
+    def tabled(values: Array) -> Array:
+        places = np.fmin(values.clip(low, high) - low, len(table) - 1)
+        whole = places.astype(np.intp)
+        return table.take(whole) if (whole == places).all() else searched(values)
+
+    return tabled
 
 
 def trimmed(values: Array, counts: Array, tolerance: int) -> tuple[float, float]:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import permutations, product
 
-from unseen.records.fields import Array, Field, Kind, Records
-from unseen.records.moments import DAY, first_day, month_of, show_day, show_second
+from unseen.records.fields import Array, Field, Kind, Records, div, mod
+from unseen.records.gregorian import DAY, first_day, month_of, show_day, show_second
 from unseen.rules.base import Facts, Rule, apart
 
 _MINUTES = 24 * 60
@@ -74,7 +74,7 @@ class ClockFace(Rule):
         self.fields = (self.field,)
 
     def holds(self, records: Records) -> Array:
-        return ~(records[self.field] % 100 >= 60)
+        return ~(mod(records[self.field], 100) >= 60)
 
     def __str__(self) -> str:
         return f"{self.field.name} is a time hhmm"
@@ -90,13 +90,13 @@ class ClockSum(Rule):
         self.fields, self.target = (self.end, self.start, self.minutes), self.end
 
     def solved(self, records: Records) -> dict[Field, Array]:
-        minutes = (_minutes(self.start, records) + records[self.minutes]) % _MINUTES
-        clock = minutes // 60 * 100 + minutes % 60 if self.end.kind is Kind.NUMBER else 60 * minutes
+        minutes = mod(_minutes(self.start, records) + records[self.minutes], _MINUTES)
+        clock = minutes + 40 * div(minutes, 60) if self.end.kind is Kind.NUMBER else 60 * minutes
         return {self.end: clock}
 
     def holds(self, records: Records) -> Array:
         gap = _minutes(self.end, records) - _minutes(self.start, records) - records[self.minutes]
-        return ~(gap % _MINUTES > 0)
+        return ~(mod(gap, _MINUTES) > 0)
 
     def __str__(self) -> str:
         return f"{self.end.name} = {self.start.name} + {self.minutes.name} minutes, by the clock"
@@ -171,4 +171,4 @@ def _seconds(days: Array, hours: Array) -> Array:
 
 def _minutes(clock: Field, records: Records) -> Array:
     values = records[clock]
-    return values // 100 * 60 + values % 100 if clock.kind is Kind.NUMBER else values / 60
+    return div(values, 100) * 60 + mod(values, 100) if clock.kind is Kind.NUMBER else values / 60

@@ -7,7 +7,8 @@ import numpy as np
 
 from unseen.records.column import Faults
 from unseen.records.fields import EXACT_DIGITS, Array, Field, Kind, Records
-from unseen.records.moments import DAY, Moment
+from unseen.records.gregorian import DAY
+from unseen.records.moments import Moment
 from unseen.records.numbers import Number
 from unseen.records.pieces import Texts
 from unseen.records.schema import Schema

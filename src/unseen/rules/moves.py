@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unseen.records.fields import Array, Field, Records, present
+from unseen.records.fields import Array, Field, Records, div, or_zero, present
 from unseen.rules.base import SAMPLE, Facts
 
 _BINS = 8
@@ -44,18 +44,14 @@ class Swap(Move):
     def proposed(
         self, records: Records, rng: np.random.Generator, daring: int
     ) -> tuple[Changes, Array]:
-        groups = np.isnan(records[self.bases[0]]).astype(float)
+        groups = np.isnan(records[self.bases[0]])
         for view in self.neighbours[: max(0, len(self.neighbours) - daring // 2)]:
             groups = groups * view.size + records[view]
-        order = np.argsort(groups + rng.random(records.count))
-        order = order[: len(order) // 2 * 2].reshape(-1, 2)
-        order = order[groups[order[:, 0]] == groups[order[:, 1]]]
-        partners = np.arange(records.count)
-        partners[order[:, 0]], partners[order[:, 1]] = order[:, 1], order[:, 0]
-        changes = {base: records[base][partners] for base in self.bases}
+        partners = _partners(groups, rng)
+        changes = {base: records[base].take(partners) for base in self.bases}
         if self.anchor:
             [base], anchors = self.bases, records[self.anchor]
-            changes[base] = base.rounded(changes[base] + np.nan_to_num(anchors - anchors[partners]))
+            changes[base] = base.rounded(changes[base] + or_zero(anchors - anchors.take(partners)))
         return changes, partners
 
 
@@ -76,7 +72,7 @@ class Nudge(Move):
         places, reach = seen.searchsorted(values).clip(0, len(seen) - 1), 4**daring
         low, high = seen.take(places - reach, mode="clip"), seen.take(places + reach, mode="clip")
         if self._tail > 1 and daring < 2:
-            low = values // self._tail * self._tail
+            low = div(values, self._tail) * self._tail
             high = low + self._tail - 1
         if self._unbounded and daring:
             high = np.minimum(seen[-1] + max(np.ptp(seen), step) * 2**daring, self._domain.high)
@@ -131,6 +127,23 @@ class Neighbourhood:
             chosen.append(self._bins[best])
             groups = np.unique(groups * chosen[-1].size + self._codes[best], return_inverse=True)[1]
         return chosen
+
+
+def _partners(groups: Array, rng: np.random.Generator) -> Array:
+    """Pairs within groups, for records in random order: a group is cut, and each part mirrored."""
+    count, most = len(groups), groups.max(initial=0)
+    places = np.arange(count)
+    if not most:
+        cut = rng.integers(count + 1)
+        return np.concatenate([places[:cut][::-1], places[cut:][::-1]])
+    groups = groups.astype(np.min_scalar_type(int(most)))  # small integers sort in linear time
+    order = np.argsort(groups, kind="stable")
+    ends = np.append(np.flatnonzero(np.diff(groups.take(order))) + 1, count)
+    cuts = rng.integers(np.append(0, ends[:-1]), ends)
+    bounds = np.append(0, np.column_stack([cuts, ends]))
+    partners = np.empty(count, int)
+    partners[order] = order.take((bounds[:-1] + bounds[1:] - 1).repeat(np.diff(bounds)) - places)
+    return partners
 
 
 def _binned(facts: Facts, field: Field) -> Field:

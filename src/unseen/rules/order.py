@@ -8,7 +8,7 @@ import numpy as np
 
 from unseen.messages import listed_plainly
 from unseen.records.codes import repeat_often
-from unseen.records.fields import Array, Field, Kind, Records, present
+from unseen.records.fields import Array, Field, Kind, Records, indices, present
 from unseen.rules.base import NEVER, Facts, Rule, apart, hull
 from unseen.rules.ranges import off_step, step_of
 
@@ -30,7 +30,7 @@ class AtMost(Rule):
 
     def room(self, records: Records) -> Array:
         total = sum((records[one] for one in self.parts[1:]), records[self.parts[0]])
-        return np.round(records[self.whole] - total, max(one.places for one in self.fields))
+        return _rounded(records[self.whole] - total, max(one.places for one in self.fields))
 
     def holds(self, records: Records) -> Array:
         return ~(self.room(records) <= 0 if self.strict else self.room(records) < 0)
@@ -55,7 +55,7 @@ class Gap(Rule):
         self.target = self.later if self.low == self.high and not self.later.is_view else None
 
     def gaps(self, records: Records) -> Array:
-        return np.round(records[self.later] - records[self.earlier], self.places)
+        return _rounded(records[self.later] - records[self.earlier], self.places)
 
     def view(self) -> Field:
         return Field(
@@ -65,7 +65,7 @@ class Gap(Rule):
             show=lambda gap: f"{gap:.12g}{_UNITS.get(self.later.kind, '')}",
             places=self.places,
             sources=self.fields,
-            compute=lambda later, earlier: np.round(later - earlier, self.places),
+            compute=lambda later, earlier: _rounded(later - earlier, self.places),
         )
 
     def solved(self, records: Records) -> dict[Field, Array]:
@@ -126,7 +126,7 @@ class Differ(Rule):
     def holds(self, records: Records) -> Array:
         values = records[self.one]
         if self.same is not None:
-            values = self.same.take(np.nan_to_num(values).astype(int), mode="clip") + 0 * values
+            values = self.same.take(indices(values), mode="clip") + 0 * values
         return values != records[self.other]
 
     def __str__(self) -> str:
@@ -248,3 +248,7 @@ def _sums(facts: Facts, whole: Field, smaller: list[Field]) -> None:
         low, high = hull(rule.room(facts.records), facts.tolerance)
         if low == 0 < high:
             facts.judge(rule, 2 * _GAP_SUPPORT)
+
+
+def _rounded(differences: Array, places: int) -> Array:
+    return np.round(differences, places) if places else differences

@@ -7,7 +7,7 @@ from graphlib import TopologicalSorter
 import numpy as np
 
 from unseen.records.codes import Code
-from unseen.records.fields import QUANTITIES, Array, Field, Kind, Records, bases_of
+from unseen.records.fields import QUANTITIES, Array, Field, Kind, Records, bases_of, or_zero
 from unseen.records.layout import Layout
 from unseen.records.numbers import Number
 from unseen.records.pieces import Domain, Literal
@@ -34,7 +34,7 @@ class Step:
         if isinstance(rule, Gap) and not rule.target:
             [follower] = self.outputs
             anchor = rule.earlier if follower is rule.later else rule.later
-            shift = np.nan_to_num(after[anchor] - before[anchor])
+            shift = or_zero(after[anchor] - before[anchor])
             return {follower: follower.rounded(after[follower] + shift)}
         solved = rule.solved(after)
         if len(solved) > 1:
@@ -152,10 +152,7 @@ class Plan:
         if field not in self._binned:
             return Swap(bases, [], anchor, daring)
         gaps = records[field] - records[anchor] if anchor else None
-        return Swap(bases, self._near.of(field, self.after_change(bases), gaps), anchor, daring)
-
-    def after_change(self, bases: Iterable[Field]) -> set[Field]:
-        return self.after(bases)[1]
+        return Swap(bases, self._near.of(field, self.after(bases)[1], gaps), anchor, daring)
 
     def _compute(self, rule: Rule, result: Field) -> bool:
         """Take the rule for this field, unless it has one or would come to depend on itself."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unseen.records.fields import EXACT_DIGITS, QUANTITIES, Array, Field, Records, present
+from unseen.records.fields import EXACT_DIGITS, QUANTITIES, Array, Field, Records, mod, present
 from unseen.records.pieces import Domain
 from unseen.rules.base import Facts, Rule
 
@@ -43,7 +43,7 @@ class Range(Rule):
 
 
 def off_step(offsets: Array, step: Array | float, unit: float) -> Array:
-    return np.round(offsets / unit) % np.round(step / unit) > 0
+    return mod(np.round(offsets / unit), np.round(step / unit)) > 0
 
 
 def step_of(of: Field, values: Array, counts: Array, tolerance: int) -> float:

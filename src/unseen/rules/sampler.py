@@ -3,11 +3,12 @@
 The least daring changes come first, since they keep best to rules that we do not know.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
 
-from unseen.records.fields import Array, Field, Records
+from unseen.records.fields import Array, Field, Records, Selection
 from unseen.rules.base import Rule, TextRule
 from unseen.rules.model import Model
 from unseen.rules.moves import Move, Nudge, Swap
@@ -17,6 +18,9 @@ from unseen.rules.words import Alphabet
 MOST_DARING = 8
 CAUTIOUS = 4  # the daring up to which cautions are kept
 _SWEEPS = 3
+_FEW_RULES = 6
+
+SomeRule = TypeVar("SomeRule", bound=Rule)
 
 
 class Sampler:
@@ -57,12 +61,12 @@ class Sampler:
         copies = np.tile(self._starts, count // max(len(self._starts), 1))
         rest = rng.choice(self._starts, min(count - len(copies), len(self._starts)), replace=False)
         rows = rng.permutation(np.concatenate([copies, rest]))
-        return self.varied(self.real(rows), rng, daring, bolder)
+        return self._swept(self.real(rows), rng, daring, bolder)
 
     def real(self, rows: Array) -> Records:
         facts = self._model.facts
         bases = (base for column in facts.schema.columns for base in column.bases)
-        return Records(len(rows), {base: facts.records[base][rows] for base in bases})
+        return Records(len(rows), {base: facts.records[base].take(rows) for base in bases})
 
     def varied(
         self,
@@ -72,6 +76,17 @@ class Sampler:
         bolder: Mapping[int, int] | None = None,
     ) -> Records:
         """`bolder` has a greater daring for some columns, by their index."""
+        order = rng.permutation(records.count)
+        return self._swept(records.rows(order), rng, daring, bolder).rows(np.argsort(order))
+
+    def _swept(
+        self,
+        records: Records,
+        rng: np.random.Generator,
+        daring: int,
+        bolder: Mapping[int, int] | None,
+    ) -> Records:
+        """The records are in random order, which swaps rely on."""
         # The starts of a rules file have been varied once already.
         for sweep in range(_SWEEPS - 1 if self._model.typical and not daring else 0, _SWEEPS):
             for move in self._moves:
@@ -88,9 +103,8 @@ class Sampler:
         table = model.schema.spell(records)
         text_rules = self._kept(self._text_rules, daring)
         for rule in text_rules:
-            cells, rows = table[rule.fields[0].column], np.flatnonzero(rule.scope(records)).tolist()
-            for row, text in zip(rows, rule.mended([cells[row] for row in rows]), strict=True):  # type: ignore[attr-defined]
-                cells[row] = text
+            column = rule.fields[0].column
+            table[column] = rule.mend(table[column], records)
         mended = {rule.fields[0].column for rule in text_rules}
         spelt = {column: records for column in model.schema.plain if column.index not in mended}
         again, faults = model.schema.read(table, spelt)
@@ -111,17 +125,15 @@ class Sampler:
 
     def obeying(self, records: Records, daring: int) -> Array:
         """Which of them keep every rule but those on text."""
-        kept = np.ones(records.count, bool)
-        for rule in self._kept(self._rules, daring):
-            kept &= rule.holds(records)
-        return kept
+        return _obeying(records, self._kept(self._rules, daring))
 
     def keeps_cautions(self, records: Records) -> Array:
-        kept = np.ones(records.count, bool)
-        for rule in self._rules:
-            if id(rule) in self._cautions and not rule.bases.isdisjoint(self._model.facts.given):
-                kept &= rule.holds(records)
-        return kept
+        """Those that concern a given field."""
+        facts = self._model.facts
+        rules = [
+            one for one in self._rules if id(one) in self._cautions and one.bases & facts.given
+        ]
+        return _obeying(records, rules)
 
     def moved(self, records: Records, move: Move, rng: np.random.Generator, daring: int) -> Records:
         changes, partners = move.proposed(records, rng, daring)
@@ -130,20 +142,33 @@ class Sampler:
             self._affected[id(move)] = [
                 rule for rule in self._rules if not rule.bases.isdisjoint(touched)
             ]
-        kept = np.ones(records.count, bool)
-        for rule in self._kept(self._affected[id(move)], daring):
-            kept &= rule.holds(proposal)
+        kept = _obeying(proposal, self._kept(self._affected[id(move)], daring))
         for field in self.held & touched:  # a gap would take it along
             kept &= ~(abs(proposal[field] - records[field]) > 0)
+        if kept.all():
+            return proposal
         if partners is not None:
-            kept &= kept[partners]
+            kept &= kept.take(partners)
+        undone = np.flatnonzero(~kept)
         for field in list(proposal):
             if not field.bases.isdisjoint(touched):
                 if field in records:
-                    proposal[field] = np.where(kept, proposal[field], records[field])
+                    proposal[field] = values = proposal[field].copy()
+                    values[undone] = records[field].take(undone)
                 else:
                     del proposal[field]
         return proposal
 
-    def _kept(self, rules: Iterable[Rule], daring: int) -> list[Rule]:
+    def _kept(self, rules: Iterable[SomeRule], daring: int) -> list[SomeRule]:
         return [rule for rule in rules if daring <= CAUTIOUS or id(rule) not in self._cautions]
+
+
+def _obeying(records: Records, rules: Sequence[Rule]) -> Array:
+    """Once half of the records have failed, the remaining rules are put only to the others."""
+    kept = np.ones(records.count, bool)
+    for done, rule in enumerate(rules, 1):
+        kept &= rule.holds(records)
+        if len(rules) - done > _FEW_RULES and np.count_nonzero(kept) < len(kept) / 2:
+            kept[kept] = _obeying(Selection(records, np.flatnonzero(kept)), rules[done:])
+            break
+    return kept

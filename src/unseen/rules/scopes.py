@@ -38,7 +38,8 @@ class ScopedRange(Rule):
 
     def holds(self, records: Records) -> Array:
         codes, values = records[self.code], records[self.field]
-        broken = (values < self.lows.take(codes)) | (values > self.highs.take(codes))
+        broken = values < self.lows.take(codes, mode="clip")
+        broken |= values > self.highs.take(codes, mode="clip")
         if self._stepped:
             broken |= off_step(
                 values - self.starts.take(codes), self.steps.take(codes), self.field.unit

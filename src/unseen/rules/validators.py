@@ -4,16 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property, partial
 from importlib import import_module
-from importlib.util import find_spec
-from itertools import combinations, product
+from itertools import combinations, filterfalse, islice, product
 from types import ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from unseen.records.fields import Array, Field, Records
+from unseen.records.fields import Array, Field
 from unseen.rules.base import Facts, TextRule
 from unseen.rules.checksums import passing
 from unseen.rules.validator_lengths import ANY_LENGTH, BY_LENGTH
@@ -37,6 +36,11 @@ class Part(NamedTuple):
     def of(self, text: str) -> str:
         return "".join(_RUN.findall(text)[self.first : self.stop])[self.skipped :]
 
+    def of_each(self, texts: list[str]) -> list[str]:
+        if self.first == 0 < self.stop and _is_one_run("".join(texts)):
+            return [text[self.skipped :] for text in texts] if self.skipped else texts
+        return list(map(self.of, texts))
+
     def replaced(self, text: str, bare: str) -> str:
         runs = list(_RUN.finditer(text))[self.first : self.stop]
         places, chars = [at for run in runs for at in range(*run.span())], list(text)
@@ -55,17 +59,12 @@ class Validator(TextRule):
         module: str,
         examples: Sequence[str],
     ) -> None:
-        self.fields, self._number, self.part, self.module = (text, form), number, part, module
-        self._stdnum = import_module(f"stdnum.{module}")
+        super().__init__(text, form, number)
+        self.part, self.module = part, module
+        self._stdnum, self.passes = _stdnum(module), partial(_passes, module)
         self._examples = [part.of(text) for text in examples[:50]]
         self._whole = self._examples[0] == "".join(_RUN.findall(examples[0]))
         self._last: tuple[list[str], Array] = [], np.ones(0, bool)
-
-    def passes(self, bare: str) -> bool:
-        try:
-            return bool(self._stdnum.is_valid(bare)) and is_issuable(self.module, bare)
-        except (ValueError, LookupError):  # a few validators trip over what is not theirs
-            return False
 
     @property
     def tests_a_digit(self) -> bool:
@@ -78,33 +77,26 @@ class Validator(TextRule):
         ]
         return 2 * sum(map(self.passes, changed)) < len(changed)
 
-    def scope(self, records: Records) -> Array:
-        return records[self.fields[1]] == self._number
-
-    def holds(self, records: Records) -> Array:
-        holds, rows = np.ones(records.count, bool), np.flatnonzero(self.scope(records))
-        holds[rows] = self._passing(records[self.fields[0]][rows].tolist())
-        return holds
-
     def mended(self, texts: list[str]) -> list[str]:
         """A weighted sum that was learnt beside it has mostly done the work already."""
         mended = list(texts)
-        some = self._passing(texts[:_TRIED_AS_THEY_ARE]).mean() > 0.5 if texts else False
-        for at in np.flatnonzero(~self._passing(texts)) if some else range(len(texts)):
+        tried = texts[:_TRIED_AS_THEY_ARE]
+        mostly = 2 * sum(self.passes(self.part.of(text)) for text in tried) > len(tried)
+        for at in np.flatnonzero(~self.passing(texts)) if mostly else range(len(texts)):
             mended[at] = self.part.replaced(texts[at], self._completed(self.part.of(texts[at])))
         return mended
 
-    def _passing(self, texts: list[str]) -> Array:
-        if texts != self._last[0]:
-            plain = (
-                self._whole
-                and "".join(texts).isalnum()
-                and "".join(texts).isascii()
-                and self.part[::2] == (0, 0)
-            )
-            bares = texts if plain else list(map(self.part.of, texts))
-            self._last = list(texts), passing(self.module, bares, self.passes)
-        return self._last[1]
+    def passing(self, texts: list[str]) -> Array:
+        """The sampler asks again about what it has mended, so only the changed texts are tested."""
+        earlier, verdicts = self._last
+        places = np.arange(len(texts))
+        if len(texts) == len(earlier):
+            places = places[np.fromiter(map(str.__ne__, texts, earlier), bool, len(texts))]
+        verdicts = verdicts.copy() if len(texts) == len(earlier) else np.ones(len(texts), bool)
+        changed = texts if len(places) == len(texts) else [texts[at] for at in places]
+        verdicts[places] = passing(self.module, self.part.of_each(changed), self.passes)
+        self._last = list(texts), verdicts
+        return verdicts
 
     def __str__(self) -> str:
         title = (self._stdnum.__doc__ or self.module).strip().split("\n")[0].rstrip(".")
@@ -154,16 +146,30 @@ def learn(facts: Facts) -> None:
             for part in parts:
                 for inner, module in _fitting(part, texts, facts.slack):
                     rule = Validator(column.text, column.form, number, inner, module, texts)
-                    head = rule._examples[: _FIRST_TRIED + 2 * facts.slack]
-                    if (
-                        sum(not rule.passes(bare) for bare in head) <= facts.slack
-                        and rule.tests_a_digit
-                    ):
+                    if rule.tests_a_digit:
                         facts.judge(rule, _SUPPORT)
 
 
+def _is_one_run(text: str) -> bool:
+    return text.isascii() and text.encode().isalnum()
+
+
+@cache
+def _stdnum(module: str) -> Any:
+    """None where an older python-stdnum lacks it."""
+    with suppress(ModuleNotFoundError):
+        return import_module(f"stdnum.{module}")
+
+
+def _passes(module: str, bare: str) -> bool:
+    try:
+        return bool(_stdnum(module).is_valid(bare)) and is_issuable(module, bare)
+    except (ValueError, LookupError):  # a few validators trip over what is not theirs
+        return False
+
+
 def _fitting(part: Part, texts: list[str], slack: int) -> Iterator[tuple[Part, str]]:
-    """Inner parts come first, since an outer check covers their check digits."""
+    """Checks that the first texts pass. Inner ones come first, as an outer one covers those."""
     bares = list(map(part.of, texts[: _FIRST_TRIED + 2 * slack]))
     [(length, _)] = Counter(map(len, bares)).most_common(1)
     digits = max(sum(map(str.isdigit, bare)) for bare in bares)
@@ -176,9 +182,8 @@ def _fitting(part: Part, texts: list[str], slack: int) -> Iterator[tuple[Part, s
     for skipped in sorted({0, label, 4 * (label == 2)}, reverse=True):
         if length - skipped >= _SHORTEST:
             for module in f"{BY_LENGTH.get(length - skipped, '')} {ANY_LENGTH}".split():
-                if find_spec(f"stdnum.{module.partition('.')[0]}") and find_spec(
-                    f"stdnum.{module}"
-                ):
+                failing = filterfalse(partial(_passes, module), (one[skipped:] for one in bares))
+                if _stdnum(module) and len(list(islice(failing, slack + 1))) <= slack:
                     yield part._replace(skipped=skipped), module
 
 

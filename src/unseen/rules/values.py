@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections.abc import Callable, Iterator, Sequence
-from itertools import compress
+from itertools import compress, filterfalse
 
 import numpy as np
 
@@ -11,8 +11,9 @@ from unseen.errors import TooLarge
 from unseen.languages.protocols import Bookmarks
 from unseen.records.column import MAX_SPLIT_LENGTH, Column
 from unseen.records.fields import QUANTITIES, Array, Field, Kind
+from unseen.records.gregorian import DAY
 from unseen.records.layout import NEAR_MISS, layout_for
-from unseen.records.moments import DAY, Moment
+from unseen.records.moments import Moment
 from unseen.records.pieces import Domain, Texts, one_of
 from unseen.records.schema import Schema
 from unseen.records.splitting import splitter_for
@@ -203,14 +204,13 @@ class ValueRules:
             rng = np.random.Generator(np.random.PCG64([seed % (1 << 128), turn]))
             weights = np.array([stream.weight for stream in streams])
             shares = rng.multinomial(min(count, largest), weights / weights.sum())
-            batch = [
-                value
-                for stream, share in zip(streams, shares, strict=True)
-                for value in stream.take(share, rng, given)
-            ]
+            batch: list[str] = []
+            for stream, share in zip(streams, shares, strict=True):
+                batch += stream.take(share, rng, given)
             turn = bookmarks[name] = turn + 1
             count = min(2 * count, largest)
-            yield [batch[index] for index in rng.permutation(len(batch))]
+            # The values of one layout are in random order already.
+            yield rng.permutation(np.array(batch, object)).tolist() if streams[1:] else batch
 
     @property
     def _filled(self) -> list[Model]:
@@ -242,7 +242,8 @@ class _Stream:
             self._sampler = sampler = self._sampler or Sampler(self._model)
             tried = max(count - len(self._ready), _FIRST_BATCH // 4) * 9 // 8
             [texts], obeying = sampler.spell(sampler.draw(tried, rng, self._daring), self._daring)
-            new = [text for text in dict.fromkeys(compress(texts, obeying)) if text not in given]
+            distinct = dict.fromkeys(compress(texts, obeying.tolist()))
+            new = list(filterfalse(given.__contains__, distinct))
             given.update(new)
             self._ready += new
             self.spent = self._daring == MOST_DARING and len(new) <= _SPENT_YIELD * tried

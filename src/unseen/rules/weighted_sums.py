@@ -10,9 +10,10 @@ from functools import cached_property
 
 import numpy as np
 
-from unseen.records.codes import Code, char_matrix, matrix_texts
+from unseen.records.blocks import char_matrix, matrix_texts
+from unseen.records.codes import Code
 from unseen.records.column import Column
-from unseen.records.fields import Array, Field, Records
+from unseen.records.fields import Array, Field
 from unseen.records.numbers import Number
 from unseen.rules.base import Facts, TextRule
 
@@ -47,48 +48,40 @@ class WeightedSums(TextRule):
     def __init__(
         self, text: Field, form: Field, number: int, weights: Array, moduli: Array, chars: Array
     ) -> None:
-        self.fields, self._number, self._moduli = (text, form), number, moduli
+        super().__init__(text, form, number)
+        self._moduli = moduli
         self._constants, self._chars, self._width = weights[-1], chars, chars.shape[1]
         # For each place and character, what it adds to each sum.
         self._shares = (
             _FEATURES @ weights[:-1].reshape(self._width, _FEATURES.shape[1], -1) % moduli
-        )
+        ).astype(np.int16)
 
-    def scope(self, records: Records) -> Array:
-        return records[self.fields[1]] == self._number
-
-    def holds(self, records: Records) -> Array:
-        holds, rows = np.ones(records.count, bool), np.flatnonzero(self.scope(records))
-        for some in np.array_split(rows, len(rows) // 50_000 + 1):
-            holds[some] = ~self._sums(_aligned(records[self.fields[0]][some], self._width)).any(
-                axis=1
-            )
-        return holds
+    def passing(self, texts: list[str]) -> Array:
+        return self._sums(_aligned(texts, self._width)).sum(axis=1) == 0
 
     def mended(self, texts: list[str]) -> list[str]:
         """The check characters are looked up by what the others add up to."""
         places, fillings, keys = self._fillings
-        chars = _aligned(texts, self._width)
-        rest = chars.copy()
-        rest[:, places] = 0
-        wanted = _key(-self._sums(rest) % self._moduli)
+        chars = _aligned(texts, self._width).copy()
+        wanted = _key(-self._sums(chars, skipped=places) % self._moduli)
         found = keys.searchsorted(wanted).clip(0, len(keys) - 1)
         rows = np.flatnonzero(keys[found] == wanted)
         chars[rows[:, None], places] = fillings[found[rows]]
-        mended = list(texts)
-        for row, text in zip(rows, matrix_texts(chars[rows]), strict=True):
-            mended[row] = texts[row][: -self._width] + text[-len(texts[row]) :]
-        return mended
+        if {*map(len, texts)} == {self._width}:
+            return matrix_texts(chars)
+        ends = zip(texts, matrix_texts(chars), strict=True)
+        return [text[: -self._width] + end[-len(text) :] for text, end in ends]
 
     def __str__(self) -> str:
         moduli = sorted({*self._moduli.tolist()})
         modulus = "10" if moduli == [2, 5] else " and ".join(map(str, moduli))
         return f"{self.fields[0].name} has a check digit: a weighted sum modulo {modulus}"
 
-    def _sums(self, chars: Array) -> Array:
-        sums = np.tile(self._constants, (len(chars), 1))
-        for shares, column in zip(self._shares, chars.T, strict=True):
-            sums += shares.take(column, axis=0, mode="clip")
+    def _sums(self, chars: Array, skipped: Sequence[int] = ()) -> Array:
+        sums = np.tile(self._constants.astype(np.int16), (len(chars), 1))
+        for place, column in enumerate(np.ascontiguousarray(chars.T)):
+            if place not in skipped:
+                sums += self._shares[place].take(column, axis=0, mode="clip")
         return sums % self._moduli
 
     @cached_property
@@ -119,7 +112,7 @@ class WeightedSums(TextRule):
 def learn(facts: Facts) -> None:
     for column in facts.schema.columns:
         for number in identifier_layouts(column):
-            texts = facts.records[column.text][facts.records[column.form] == number]
+            texts = facts.records[column.text][facts.records[column.form] == number].tolist()
             width = list(column.layouts.values())[number].tail
             if len(texts) > _SPARE and _SHORTEST <= width <= _LONGEST + width // 4:
                 _fit(facts, column, number, _aligned(texts, width))
@@ -204,5 +197,6 @@ def _key(rows: Array) -> Array:
     return (rows.astype(np.uint64) * odd).sum(axis=1)
 
 
-def _aligned(texts: Sequence[str] | Array, width: int) -> Array:
-    return char_matrix([text.rjust(width)[-width:] for text in texts], width).astype(np.int32)
+def _aligned(texts: Sequence[str], width: int) -> Array:
+    even = {*map(len, texts)} == {width}
+    return char_matrix(texts if even else [text.rjust(width)[-width:] for text in texts], width)

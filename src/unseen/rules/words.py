@@ -8,7 +8,7 @@ import numpy as np
 
 from unseen.messages import listed_plainly
 from unseen.records.codes import KINDS_OF_CHAR, SHORT, Code, repeat_often
-from unseen.records.fields import Array, Field, Kind, Records
+from unseen.records.fields import Array, Field, Kind, Records, indices
 from unseen.records.pieces import Domain
 from unseen.rules.base import Facts, Rule
 
@@ -96,8 +96,10 @@ class Alphabet(Rule):
             row[list(map(int, chars))] = True
 
     def holds(self, records: Records) -> Array:
-        chars = np.nan_to_num([records[one] for one in self.fields]).clip(0, 128).astype(int)
-        return np.logical_and.reduce(np.take_along_axis(self._table, chars, axis=1))
+        holds = np.ones(records.count, bool)
+        for allowed, char in zip(self._table, self.fields, strict=True):
+            holds &= allowed.take(indices(records[char]), mode="clip")
+        return holds
 
     def __str__(self) -> str:
         return f"{self._name} has only the kinds of character seen at each place"

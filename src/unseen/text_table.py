@@ -1,9 +1,10 @@
 """A table whose cells are all text, which is what every kind of file and frame is read as."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, compress
+from typing import TypeVar
 
 from unseen.errors import UnseenError
 from unseen.messages import listed, quoted
@@ -14,6 +15,8 @@ OPAQUE = "\0"
 NULL, MISSING = OPAQUE + "null", OPAQUE + "missing"
 
 Row = tuple[str, ...]
+Columns = Sequence[Sequence[str]]
+Proposal = TypeVar("Proposal")
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,14 @@ class TextTable:
 def columns_of(rows: Sequence[Row], count: int) -> list[list[str]]:
     cells = list(chain.from_iterable(rows))
     return [cells[at::count] for at in range(count)]
+
+
+def read_singly(
+    cells: Callable[[Proposal], Row | None], count: int, proposals: Sequence[Proposal]
+) -> tuple[Sequence[Proposal], Columns]:
+    """Those that `cells` finds to be rows of a table of so many columns, and their cells."""
+    rows = list(map(cells, proposals))
+    return list(compress(proposals, rows)), columns_of(list(filter(None, rows)), count)
 
 
 def chosen(names: Sequence[str], wanted: Sequence[str] | None, source: str) -> list[int]:

@@ -1,6 +1,7 @@
 """`generate`, `explain` and `guard`, for values and for rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,7 @@ from unseen.issuing.batch import Order
 from unseen.issuing.issued import Issued
 from unseen.issuing.proposals import Guarded
 from unseen.languages.base import Item
+from unseen.text_table import read_singly
 
 if TYPE_CHECKING:
     from unseen.advice.databases import DatabaseExplanation, Filled
@@ -129,7 +131,8 @@ def guard(
         extend = extend or getattr(formats, "extend", False)
         found = study_table(table.text, tolerance, ledger, extend, _several(rules))
         batches = _batches(frames.dicts_of(proposals), ledger)
-        return guarded_rows(found, batches, table.row_of, table.rows_of(exclude))
+        read = partial(read_singly, table.row_of, len(table.paths))
+        return guarded_rows(found, batches, read, table.rows_of(exclude))
     cells = _typed_column(examples, formats)
     given = Examples(cells.texts if cells else examples, nulls=bool(cells))
     studied = study(given, formats, tolerance, ledger, extend=extend)

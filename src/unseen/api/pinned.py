@@ -24,7 +24,8 @@ from unseen.issuing import conditions
 from unseen.issuing.batch import Batch, Order
 from unseen.issuing.issued import Issued, checked_ledger
 from unseen.issuing.proposals import SHOWN, Counts, Guarded, ProposalFilter
-from unseen.issuing.rows import RowBatch, entries_of
+from unseen.issuing.rows import RowBatch
+from unseen.issuing.taken import entries_of
 from unseen.issuing.wanted import Wanted
 from unseen.messages import listed, quoted, visible
 from unseen.pinned import pinning

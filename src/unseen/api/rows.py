@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
-from typing import TypeVar
+from itertools import chain, compress
 
 from unseen.advice.tables import TableExplanation, explained
 from unseen.advice.wording import PYTHON, Wording
@@ -16,12 +15,10 @@ from unseen.issuing.proposals import Guarded
 from unseen.issuing.rows import RowBatch, RowFilter
 from unseen.messages import counted, listed_plainly, quoted
 from unseen.rules.rows import RowRules
-from unseen.text_table import Row, TextTable, chosen, ledger_entry
+from unseen.text_table import Columns, Proposal, Row, TextTable, chosen, ledger_entry
 
 MAX_HELD_ROWS = 10_000_000
 _CERTAIN = 100_000  # rows; up to here all are made before any is given
-
-Proposal = TypeVar("Proposal")
 
 
 @dataclass(frozen=True)
@@ -124,20 +121,20 @@ def new_rows(
 def guarded_rows(
     found: TableStudy,
     batches: Iterable[Sequence[Proposal]],
-    cells: Callable[[Proposal], Row | None],
+    read: Callable[[Sequence[Proposal]], tuple[Sequence[Proposal], Columns]],
     excluded: Sequence[Row],
 ) -> Guarded[Proposal]:
-    """`cells` reads a proposal, or gives None if it is no row of this table."""
+    """`read` gives those of a batch that are rows of this table, and their cells."""
     warn_of_near_misses(found)
     rows = RowFilter(
         found.explanation.learnt, [*found.table.rows, *excluded], found.further, found.ledger
     )
 
     def release(proposals: Sequence[Proposal]) -> list[Proposal]:
-        readable = [(one, row) for one in proposals if (row := cells(one)) is not None]
+        readable, table = read(proposals)
         if len(readable) < len(proposals):
             rows.tally.dropped["not a row of this table"] += len(proposals) - len(readable)
-        return [readable[at][0] for at in rows.release([row for _, row in readable])]
+        return list(compress(readable, rows.release(table)))
 
     return Guarded(map(release, batches), rows.tally)
 

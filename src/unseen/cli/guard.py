@@ -62,7 +62,7 @@ def guard(
             if pinned and strict:
                 guarded = pinned.checked(rows.batches, rows.cells)
             else:
-                guarded = guarded_rows(table, rows.batches, rows.cells, taking.rows(reading, given))
+                guarded = guarded_rows(table, rows.batches, rows.read, taking.rows(reading, given))
             write_text(rows.text(guarded.batches))
         else:
             proposals = arriving_proposals(sys.stdin.buffer, reading.raw, unreadable)

@@ -4,14 +4,14 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 
 from unseen.errors import UnseenError
 from unseen.io.headers import DELIMITERS, first_row, likely_header, named_header
 from unseen.io.tables import Table, column_name
-from unseen.text_table import MISSING, NULL, OPAQUE, Row, TextTable, chosen
+from unseen.text_table import MISSING, NULL, OPAQUE, Columns, Row, TextTable, chosen
 
 _TRIMMED = " \t"
-_NEEDS_PARSING = re.compile(r'["\r\n\0 \t]')
 _LOOKED_AT = 50  # rows, for the way that each column is quoted and padded
 
 
@@ -62,9 +62,23 @@ class CsvDialect:
             line + self.newline for line in map(self.delimiter.join, zip(*columns, strict=True))
         )
 
+    def plain_columns(self, lines: Sequence[str], width: int) -> Columns | None:
+        """The cells of all at once. None unless each line has so many, and none needs parsing."""
+        delimiter = self.delimiter
+        text = delimiter.join(lines)
+        gaps = [gap for gap in _TRIMMED if gap != delimiter and gap in text]
+        padded = any(
+            gap in (text[0], text[-1]) or gap + delimiter in text or delimiter + gap in text
+            for gap in gaps
+        )
+        if padded or any(char in text for char in '"\r\n\0'):
+            return None
+        if {*map(str.count, lines, repeat(delimiter))} != {width - 1}:
+            return None
+        cells = text.split(delimiter)
+        return [cells[at::width] for at in range(width)]
+
     def cells(self, line: str) -> list[str] | None:
-        if not _NEEDS_PARSING.search(line):
-            return line.split(self.delimiter)
         spaced = any(style.lead for style in self.styles)
         try:
             cells = next(

@@ -1,6 +1,6 @@
 """Rows that arrive for `guard`, in the form of the examples' file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, BinaryIO
 
@@ -11,7 +11,7 @@ from unseen.io.output import json_text
 from unseen.io.pipes import STANDARD_INPUT, arriving_lines
 from unseen.io.row_files import TableFile
 from unseen.io.text import decode
-from unseen.text_table import NULL, Row, chosen
+from unseen.text_table import NULL, Columns, Row, chosen, read_singly
 
 
 class ProposedRows:
@@ -20,6 +20,7 @@ class ProposedRows:
     def __init__(self, stream: BinaryIO, like: TableFile) -> None:
         self._like, self._header = like, ""
         self._places, self._width = list(range(len(like.text.names))), len(like.text.names)
+        self._as_they_come = False
         self.batches: Iterable[list[str]]
         if like.kind == "json":
             records, _, _ = read_objects(
@@ -32,10 +33,16 @@ class ProposedRows:
             for some in arriving_lines(stream)
         )
         whole = lines if like.kind == "jsonl" else whole_rows(lines, like.csv.delimiter)
-        self.batches = ([row for row in rows if row.strip()] for rows in whole)
+        self.batches = (list(filter(str.strip, rows)) for rows in whole)
         if like.kind != "jsonl" and like.csv.header != "":
             self._read_header()
         self._as_they_come = not like.typed and self._places == [*range(self._width)]
+
+    def read(self, texts: Sequence[str]) -> tuple[Sequence[str], Columns]:
+        """Those that are rows of the table, and their cells."""
+        if self._as_they_come and (table := self._like.csv.plain_columns(texts, self._width)):
+            return texts, table
+        return read_singly(self.cells, len(self._places), texts)
 
     def cells(self, text: str) -> Row | None:
         like = self._like
@@ -48,8 +55,6 @@ class ProposedRows:
         cells = like.csv.cells(text)
         if cells is None or len(cells) < self._width or any(cells[self._width :]):
             return None
-        if self._as_they_come and len(cells) == self._width:
-            return tuple(cells)
         return tuple([cells[at] or NULL * bool(like.typed) for at in self._places])
 
     def text(self, passed: Iterable[list[str]]) -> Iterator[str]:

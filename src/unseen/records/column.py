@@ -20,6 +20,7 @@ MAX_SPLIT_LENGTH = 1000
 
 _BLANK = re.compile(r"\s*|-|\\N|#?N/?A|NULL|null|None|NaN|nan|n/a|\0null|\0missing")
 _WHOLE = "*"
+_SPELT = "is spelt as the examples are"
 
 Faults = dict[str, Array]
 """For each way in which text can fail to be a record, the rows that do."""
@@ -88,13 +89,13 @@ class Column:
         return groups
 
     def read(self, cells: Texts) -> Parsed:
-        distinct = list(dict.fromkeys(cells))
-        parsed = self._read(distinct)
-        if len(distinct) < len(cells):
-            numbers = dict(zip(distinct, range(len(distinct)), strict=True))
-            places = np.fromiter(map(numbers.__getitem__, cells), int, len(cells))
+        firsts: dict[str, int] = {}
+        first_rows = np.fromiter(map(firsts.setdefault, cells, range(len(cells))), int, len(cells))
+        parsed = self._read(list(firsts))
+        if len(firsts) < len(cells):
+            places = (np.cumsum(first_rows == np.arange(len(cells))) - 1).take(first_rows)
             for arrays in vars(parsed).values():
-                arrays.update({name: values[places] for name, values in arrays.items()})
+                arrays.update({name: values.take(places) for name, values in arrays.items()})
         return parsed
 
     def read_back(self, records: Records, cells: Texts) -> Parsed:
@@ -104,7 +105,7 @@ class Column:
         if any(one is None for one in fits):
             return self.read(cells)
         misspelt = ~np.all(fits, axis=0) & (records[self.form] == 0)  # type: ignore[arg-type]
-        faults = {f"{self.name or 'the value'} is spelt as the examples are": misspelt}
+        faults = {f"{self.text.name} {_SPELT}": misspelt}
         return Parsed({base: records[base] for base in self.bases}, faults=faults)
 
     @property
@@ -132,16 +133,12 @@ class Column:
         parsed = Parsed({base: np.full(count, np.nan) for base in self.bases})
         for number, key in enumerate([*self.layouts, *(OPAQUE + blank for blank in self.blanks)]):
             parsed.arrays[self.form][groups.get(key, ([],))[0]] = number
-        subject = self.name or "the value"
-        parsed.faults[f"{subject} has a layout that the examples have"] = np.isnan(
-            parsed.arrays[self.form]
-        )
+        subject, forms = self.text.name, parsed.arrays[self.form]
+        parsed.faults[f"{subject} has a layout that the examples have"] = np.isnan(forms)
         for key, layout in self.layouts.items():
             places, masks = groups.get(key, ([], []))
-            rows, slots = (
-                np.array(places, int),
-                layout.cut([cells[place] for place in places], masks),
-            )
+            rows = np.array(places, int)
+            slots = layout.cut(cells if len(rows) == count else [cells[at] for at in places], masks)
             for piece in layout.pieces:
                 parts = [slots[at] for at in piece.slots]
                 if isinstance(piece, Words | Code | Copy):
@@ -150,14 +147,9 @@ class Column:
                     arrays, fits = piece.read(parts)
                     for base, values in zip(piece.bases, arrays, strict=True):
                         parsed.arrays[base][rows] = values
-                    rule = (
-                        f"is a real {piece.noun}"
-                        if isinstance(piece, Moment)
-                        else "is spelt as the examples are"
-                    )
-                    parsed.faults.setdefault(f"{subject} {rule}", np.zeros(count, bool))[
-                        rows
-                    ] |= ~fits
+                    rule = f"is a real {piece.noun}" if isinstance(piece, Moment) else _SPELT
+                    fault = parsed.faults.setdefault(f"{subject} {rule}", np.zeros(count, bool))
+                    fault[rows] |= ~fits
         return parsed
 
     def describe(self, domains: Domains) -> str:

@@ -75,7 +75,10 @@ class Literal(Piece):
         self.slots, self.text = (slot,), text
 
     def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
-        return [], np.fromiter(map(self.text.__eq__, columns[0]), bool, len(columns[0]))
+        [texts] = columns
+        if texts.count(self.text) == len(texts):
+            return [], np.ones(len(texts), bool)
+        return [], np.fromiter(map(self.text.__eq__, texts), bool, len(texts))
 
     def spell(self, records: Records) -> list[Array]:
         return [block_of([self.text]).repeat(records.count, axis=-1)]

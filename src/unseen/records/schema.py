@@ -72,7 +72,7 @@ class Schema:
             parsed = (
                 column.read_back(spelt[column], cells) if column in spelt else column.read(cells)
             )
-            records.update({column.text: np.array(cells, object), **parsed.arrays})
+            records.update({column.text: np.fromiter(cells, object, len(cells)), **parsed.arrays})
             faults |= parsed.faults
             words |= parsed.words
         for _, copy in self.copies:

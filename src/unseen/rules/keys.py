@@ -31,17 +31,13 @@ class Key:
     by_chance: bool = False
     """Whether it may well be unique by chance, as an amount or a time may."""
 
-    def cells(self, table: Sequence[Texts]) -> list[Any]:
+    def cells(self, table: Sequence[Texts]) -> Sequence[Any]:
         """None for a row in which it is blank."""
         if self.columns[1:]:
             return list(zip(*(table[column.index] for column in self.columns), strict=True))
         [column] = self.columns
         cells = table[column.index]
-        return (
-            [None if cell in column.blanks else cell for cell in cells]
-            if column.blanks
-            else [*cells]
-        )
+        return list(map(dict.fromkeys(column.blanks).get, cells, cells)) if column.blanks else cells
 
     @property
     def names(self) -> list[str]:

@@ -1,0 +1,51 @@
+"""The keys that count on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from unseen.languages.protocols import Bookmarks
+from unseen.records.fields import Array, Field, Kind, Records
+from unseen.rules.base import TextRule
+from unseen.rules.rows import RowRules
+from unseen.text_table import Row, columns_of
+
+
+class Counters:
+    """Each goes on from the largest value that is shown or has been issued."""
+
+    def __init__(self, rules: RowRules, shown: Sequence[Row], marks: Bookmarks) -> None:
+        self._marks, self._domains = marks, rules.model.facts.domains
+        self.columns = [key.columns[0] for key in rules.keys if key.counter]
+        others = list(set(shown) - set(rules.table.rows)) if rules.counters else []
+        records, _ = rules.schema.read(columns_of(others, len(rules.table.names)))
+        self._next = {
+            one: np.nanmax(
+                [first, marks.get(f"counter {one.name}", -np.inf), *records[one] + self._step(one)]
+            )
+            for one, first in rules.next.items()
+        }
+        checked = {
+            rule.fields[0].column for rule in rules.model.rules if isinstance(rule, TextRule)
+        }
+        tied = {column.index for column, _ in rules.schema.copies} | checked
+        # A date that counts on may have to skip weekends, which only reading it back can tell.
+        plain = all(one.kind is Kind.NUMBER and one.column not in tied for one in self._next)
+        self.can_renumber = bool(self._next) and plain
+
+    def assigned(self, records: Records) -> Records:
+        steps: Array = np.arange(records.count)
+        return records.changed(
+            {
+                one: first + self._step(one) * steps + 0 * records[one]
+                for one, first in self._next.items()
+            }
+        )
+
+    def advance(self, count: int) -> None:
+        for one in self._next:
+            self._next[one] += count * self._step(one)
+            self._marks[f"counter {one.name}"] = int(self._next[one])
+
+    def _step(self, one: Field) -> float:
+        return self._domains[one].step or 1

@@ -1,0 +1,126 @@
+"""What makes a row new: it is no example and no repeat, and it reuses no key."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from unseen.issuing.issued import Issued
+from unseen.issuing.proposals import ISSUED, REPEATED, SHOWN
+from unseen.records.fields import Array
+from unseen.rules.keys import Key
+from unseen.rules.rows import RowRules
+from unseen.text_table import Columns, Row, columns_of, ledger_entry
+
+
+class Taken:
+    """The rows and keys that may not come again."""
+
+    def __init__(self, rules: RowRules, shown: Sequence[Row], ledger: Issued[str] | None) -> None:
+        self._ledger, self._known, self.keys = ledger, rules.known, list(rules.keys)
+        columns = columns_of(shown, len(rules.table.names))
+        self._shown, self._given = set(map(hash, shown)), set[Any]()
+        self._real = {key: {*key.cells(columns)} - {None} for key in self.keys}
+        self._used: dict[Key, set[Any]] = {key: set() for key in self.keys}
+        self._repeating: set[Key] = set()
+        """Keys that need only differ from the examples'."""
+
+    def claim(
+        self, table: Columns, counted_on: bool = False, most: int | None = None
+    ) -> tuple[Array, Counter[str]]:
+        """Which rows are new, and why the others are not. The new ones are taken from now on.
+
+        It stops at the last of `most` new rows. Counters that have `counted_on` are new already,
+        and make their rows so.
+        """
+        keys = [key for key in self.keys if not (counted_on and key.counter)]
+        whole, cells = len(keys) == len(self.keys), [key.cells(table) for key in keys]
+        entered = self._ledger is not None or self._known is not None
+        rows = list(zip(*table, strict=True)) if entered else []
+        hashes = list(map(hash, zip(*table, strict=True))) if whole else []
+        firm = [pair for pair in zip(keys, cells, strict=True) if pair[0] not in self._repeating]
+        # Each has a cause, the marks of the rows, and the marks that are taken.
+        growing: list[tuple[str, Sequence[Any], set[Any]]]
+        growing = [(REPEATED, hashes, self._given)] * whole
+        growing += ((f"break: {key}", own, self._used[key]) for key, own in firm)
+        real = [
+            (f"break: {key}", own, self._real[key]) for key, own in zip(keys, cells, strict=True)
+        ]
+        causes = np.full(len(table[0]), "", object)
+        among = None if self._ledger is None else self._ledger.among
+        causes[list(self._found(among, rows, *zip(*firm, strict=True)))] = ISSUED
+        for at, cause in self._found(self._known, rows * whole, keys, cells).items():
+            causes[at] = cause
+        for cause, marks, taken in [*real, *reversed(growing), (SHOWN, hashes, self._shown)]:
+            if not taken.isdisjoint(marks):
+                causes[np.fromiter(map(taken.__contains__, marks), bool, len(marks))] = cause
+        _mark_repeats(causes, [(cause, marks) for cause, marks, _ in growing])
+        new = ~causes.astype(bool)
+        if most is not None and new.sum() >= most:
+            new = new[: np.flatnonzero(new)[most - 1] + 1]
+        for _, marks, taken in growing:
+            taken.update(compress(marks, new.tolist()))
+            taken.discard(None)
+        return new, Counter(causes[: len(new)][~new].tolist())
+
+    def let_repeat(self, key: Key) -> bool:
+        """False if it may already."""
+        known = key in self._repeating
+        self._repeating.add(key)
+        self._used[key].clear()
+        return not known
+
+    def record(self, rows: Iterable[Row]) -> None:
+        if self._ledger is not None and (rows := list(rows)):
+            self._ledger.claim(entries_of(rows, self.keys))
+
+    @staticmethod
+    def _found(
+        among: Callable[[Sequence[str]], set[str]] | None,
+        rows: Sequence[Row],
+        keys: Sequence[Key] = (),
+        cells: Sequence[Sequence[Any]] = (),
+    ) -> dict[int, str]:
+        """The places of the rows that have an entry, or whose key has, with the cause."""
+        if among is None:
+            return {}
+        entries = {
+            f"break: {key}": [_key_entry(key, cell) for cell in own]
+            for key, own in zip(keys, cells, strict=False)
+        } | {SHOWN: list(map(ledger_entry, rows))}
+        found = among([entry for some in entries.values() for entry in some])
+        return {
+            at: why for why, some in entries.items() for at, one in enumerate(some) if one in found
+        }
+
+
+def _mark_repeats(causes: Array, trackers: Sequence[tuple[str, Sequence[Any]]]) -> None:
+    """Among the rows that have no cause yet, those that share a mark with an earlier one."""
+    free, doubtful = np.flatnonzero(~causes.astype(bool)), set[int]()
+    for _, marks in trackers:
+        own = marks if len(free) == len(marks) else list(map(marks.__getitem__, free.tolist()))
+        if len({*own}) < len(own):
+            tally = Counter(own)
+            doubtful.update(free[np.fromiter(map(tally.__getitem__, own), int) > 1].tolist())
+    seen: list[set[Any]] = [set() for _ in trackers]
+    for at in sorted(doubtful):
+        for (cause, marks), earlier in zip(trackers, seen, strict=True):
+            if marks[at] is not None and marks[at] in earlier:
+                causes[at] = cause
+                break
+        else:
+            for (_, marks), earlier in zip(trackers, seen, strict=True):
+                earlier.add(marks[at])
+
+
+def entries_of(rows: Sequence[Row], keys: Sequence[Key]) -> list[str]:
+    """The texts by which a ledger knows these rows and their keys."""
+    columns = columns_of(rows, len(rows[0]))
+    own = (_key_entry(key, cell) for key in keys for cell in key.cells(columns) if cell)
+    return [*map(ledger_entry, rows), *own]
+
+
+def _key_entry(key: Key, cell: Any) -> str:
+    return f"key {ledger_entry(key.names)} {ledger_entry(cell if key.columns[1:] else [cell])}"

@@ -16,6 +16,7 @@ SECTIONS = [
     "databases",
     "replay",
     "main_job",
+    "release",
     "sizes",
     "speed",
     "growth",

@@ -1,19 +1,19 @@
 """The speed of rows and values from examples, each beside a peer in the same run."""
 
-import csv
 import warnings
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 from tempfile import TemporaryDirectory
 
 from faker import Faker
 
 import unseen
 from benchmarks import tables
-from benchmarks.measure import ROOT, command, shared, table, timed
+from benchmarks.measure import ROOT, command, copying, shared, table, timed
 
 INVOICES = ROOT / "examples" / "invoices.csv"
 ROWS, VALUES = 100_000, 200_000
+PAIRS = 3
 KINDS = {
     "card": lambda fake: fake.credit_card_number("visa16"),
     "IBAN": lambda fake: fake.iban(),
@@ -24,7 +24,7 @@ KINDS = {
 
 
 def against_sdv(case):
-    """Rows a second, since a table may have fewer new ones than are asked for."""
+    """Where we find fewer new rows than are asked for, both make only that many."""
     examples, _ = shared("tables").split(case)
     try:
         count, (ours, _) = ROWS, timed(lambda: unseen.generate(examples, n=ROWS, seed=0))
@@ -38,16 +38,18 @@ def against_faker(make):
     fake = Faker()
     fake.seed_instance(0)
     examples = [make(fake) for _ in range(200)]
-    ours, _ = timed(lambda: unseen.generate(examples, n=VALUES, seed=0))
-    return timed(lambda: [make(fake) for _ in range(VALUES)])[0] / ours
+
+    def ratio():
+        ours, _ = timed(lambda: unseen.generate(examples, n=VALUES, seed=0))
+        return timed(lambda: [make(fake) for _ in range(VALUES)])[0] / ours
+
+    return median(ratio() for _ in range(PAIRS))
 
 
-def against_csv(path, seconds):
-    def copy():
-        with path.open(newline="") as file, path.with_suffix(".copy").open("w") as other:
-            csv.writer(other).writerows(csv.reader(file))
-
-    return f"{seconds / timed(copy)[0]:.1f} times as long as `csv`; {seconds:.1f} s"
+def against_csv(path, *arguments, **options):
+    pairs = [(command(*arguments, **options).seconds, copying(path)) for _ in range(PAIRS)]
+    ratio = median(ours / peer for ours, peer in pairs)
+    return f"{ratio:.1f} times as long as `csv`; {median(ours for ours, _ in pairs):.1f} s"
 
 
 def main():
@@ -55,16 +57,21 @@ def main():
     row = table("work", "measured")
     with TemporaryDirectory() as folder:
         path = Path(folder, "rows.csv")
-        seconds = command("generate", INVOICES, "-n", 200_000, "-o", path).seconds
-        row("200,000 rows through the command", against_csv(path, seconds))
-        command("generate", INVOICES, "-n", 10**6, "-o", path)
-        seconds = command("guard", INVOICES, stdin=path.read_text()).seconds
-        row("`guard` on 1,000,000 rows", against_csv(path, seconds))
+        making = ["generate", INVOICES, "-o", path, "-n"]
+        row("200,000 rows through the command", against_csv(path, *making, 200_000))
+        command(*making, 10**6)
+        # Amounts are unique in the examples by chance. With these as no keys, every row passes.
+        guarding = ["guard", INVOICES, "--reuse", "price,total"]
+        row("`guard` on 1,000,000 rows", against_csv(path, *guarding, stdin=path.read_text()))
     ratios = {kind: against_faker(make) for kind, make in KINDS.items()}
     each = ", ".join(f"{kind} {ratio:.1f}" for kind, ratio in ratios.items())
     row("200,000 values", f"{geometric_mean(ratios.values()):.1f} times as fast as Faker: {each}")
-    tables.sdv_rows(shared("tables").split(next(iter(shared("tables").TABLES.values())))[0], 1)
-    found = {name: against_sdv(case) for name, case in shared("tables").TABLES.items()}
-    each = ", ".join(f"{name} {ratio:.1f} ({count:,})" for name, (ratio, count) in found.items())
+    cases = shared("tables").TABLES
+    tables.sdv_rows(shared("tables").split(next(iter(cases.values())))[0], 1)  # loads it
+    found = {name: against_sdv(case) for name, case in cases.items()}
+    each = ", ".join(
+        f"{name} {ratio:.1f}" + f" ({count:,} rows)" * (count < ROWS)
+        for name, (ratio, count) in found.items()
+    )
     mean = geometric_mean(ratio for ratio, _ in found.values())
     row("learn from 1,000 rows, write 100,000", f"{mean:.1f} times as fast as SDV: {each}")

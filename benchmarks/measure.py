@@ -77,6 +77,16 @@ def timed(function):
     return time.perf_counter() - begun, result
 
 
+def copying(path):
+    """The seconds in which the `csv` module reads and writes a file's rows."""
+
+    def copy():
+        with path.open(newline="") as file, path.with_suffix(".copy").open("w") as other:
+            csv.writer(other).writerows(csv.reader(file))
+
+    return timed(copy)[0]
+
+
 def shared(name):
     """A module of cases and judges. They are outside data, and import each other by name."""
     if (folder := str(ROOT.parent / "shared" / "benchmarks")) not in sys.path:

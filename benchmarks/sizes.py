@@ -6,18 +6,18 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from benchmarks.measure import ROOT, command, table, timed
+from benchmarks.measure import ROOT, command, copying, table
 
 NAMES = ["id", "day", "due", "kind", "code", "count", "price", "total", "flag", "note"]
 
 
-def wide_rows(count):
-    """Five groups of ten columns, each with a formula, a gap and a dependency."""
+def wide_rows(count, groups=5):
+    """Groups of ten columns, each with a formula, a gap and a dependency."""
     rng = Random(0)
-    yield [f"{name}{group}" for group in range(5) for name in NAMES]
+    yield [f"{name}{group}" for group in range(groups) for name in NAMES]
     for number in range(1, count + 1):
         row = []
-        for group in range(5):
+        for group in range(groups):
             day, kind = date(2020, 1, 1) + timedelta(rng.randrange(1500)), rng.randrange(20)
             quantity, cents = rng.randint(1, 30), rng.randint(100, 9999)
             row += [
@@ -52,10 +52,6 @@ def main():
                 csv.writer(file).writerows(rows)
             return command("generate", path, "-n", 10)
 
-        def copying():
-            with path.open(newline="") as file, Path(folder, "copy.csv").open("w") as copy:
-                csv.writer(copy).writerows(csv.reader(file))
-
         works = {
             "learn from 100,000 rows of 50 columns": lambda x: learning(wide_rows(10_000 * x)),
             "learn from 1,000,000 values": lambda x: learning(order_numbers(100_000 * x)),
@@ -65,4 +61,7 @@ def main():
         }
         for name, work in works.items():
             small, large = work(1), work(10)
-            row(name, small.cost, large.cost, f"{large.seconds / timed(copying)[0]:.0f}")
+            row(name, small.cost, large.cost, f"{large.seconds / copying(path):.0f}")
+        row = table("columns, of 1,000 rows", "learning, and 10 rows")
+        for groups in 1, 2, 5, 10, 20:
+            row(groups * len(NAMES), learning(wide_rows(1000, groups)).cost)

@@ -1,6 +1,7 @@
 import itertools
 import math
 import random
+import warnings
 from functools import reduce
 from operator import and_
 
@@ -20,6 +21,7 @@ from unseen import (
 )
 from unseen.budget import Meter
 from unseen.classes.intersections import IntersectionSearch
+from unseen.languages.base import distinct
 
 
 def check_analysis(catalogue, languages):
@@ -210,3 +212,57 @@ def test_a_format_is_not_passed_over_for_its_literals(pattern):
 def test_a_format_that_no_example_reaches_is_still_refused_at_once(pattern):
     with pytest.raises(UnsupportedPattern):
         Catalogue({"format": pattern})
+
+
+TOKENS = r"""
+    a ab b - . é \w \- \x61 \xZZ \1 \q \ [ab] [^a] []a] [b-a] [é] [ ] ( ( (?: (?= ) ) | ^ $
+    ? * + { } {2} {0} {1,2} {2,} {2,1} {,2} {999999}
+"""
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_catalogue_refuses_and_matches_as_a_pattern_does_though_it_parses_late(seed):
+    rng, texts = random.Random(seed), strings("ab-é", 3)
+    for _ in range(600):
+        pattern = "".join(rng.choices(TOKENS.split(), k=rng.randint(1, 7)))
+        try:
+            Regular(pattern)
+        except PatternError as error:
+            with pytest.raises(type(error)):
+                Catalogue({"it": pattern})
+        else:
+            check_fresh_formats(pattern, rng.sample(texts, 8))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_format_that_is_not_yet_parsed_matches_as_re_does(seed):
+    rng, texts = random.Random(seed), strings("ab-B", 5)
+    for _ in range(100):
+        check_fresh_formats(random_pattern(rng), rng.sample(texts, 8))
+
+
+def check_fresh_formats(pattern, others):
+    with warnings.catch_warnings(action="ignore"):
+        members = take(Regular(pattern, "[abB-]") & Regular(".{0,9}"), 30)[::4]
+        expected = [fits(pattern, text) for text in members + others]
+    language = Catalogue({"it": pattern})["it"]
+    assert [text in language for text in members + others] == expected, pattern
+
+
+def test_a_format_that_is_not_yet_parsed_keeps_to_the_alphabet_and_to_linear_time():
+    assert "ab" not in Catalogue({"it": ".+"}, alphabet="[a]")["it"]
+    assert "a" * 3000 not in Catalogue({"it": "(((a|aa)+)+)+b"})["it"]
+    assert "a" * 3000 + "b" in Catalogue({"it": "(((a|aa)+a?)+a?)+b"})["it"]
+
+
+def test_counts_that_multiply_past_the_limit_are_refused_at_once():
+    with pytest.raises(UnsupportedPattern, match=r"past 10\^18"):
+        Catalogue({"it": "((((a{99999}){99999}){99999}){99999})*"})
+
+
+@pytest.mark.parametrize("repeats", [0, 1000, 200_000])
+def test_very_many_examples_count_once_each_in_their_order(repeats):
+    rng = random.Random(repeats)
+    items = [-1, -2, *range(500_000), *rng.choices(range(500_000), k=repeats)]  # -1 hashes as -2
+    rng.shuffle(items)
+    assert distinct(items) == list(dict.fromkeys(items))

@@ -22,6 +22,7 @@ import unseen
 from unseen import Exhausted, UnseenError
 from unseen.faker import provider
 from unseen.hypothesis import from_examples
+from unseen.pinned.steering import Steering
 
 CURRENCIES = {"DE": "EUR", "FR": "EUR", "GB": "GBP"}
 SEEDED = settings(derandomize=True, database=None, deadline=None)
@@ -317,7 +318,7 @@ def test_faker_says_when_it_runs_out():
 def test_the_strategy_stays_in_the_closure_and_reaches_its_edges():
     rows = []
 
-    @SEEDED
+    @settings(SEEDED, max_examples=300)
     @given(from_examples(learnt("ORDERS")), from_examples(learnt("CARDS")))
     def check(row, number):
         assert is_order(row)
@@ -327,8 +328,15 @@ def test_the_strategy_stays_in_the_closure_and_reaches_its_edges():
     check()
     for key in "price", "placed":
         real, drawn = ([row[key] for row in some] for some in (ORDERS, rows))
-        assert min(drawn.count(min(real)), drawn.count(max(real))) >= 3
+        assert min(drawn.count(min(real)), drawn.count(max(real))) >= 9
     assert len({row["price"] for row in rows}) > 10
+
+
+def test_a_field_reaches_its_edge_from_any_start_though_another_keeps_a_gap_from_it():
+    rules = learnt("ORDERS")
+    steering = Steering(rules.pinned, lambda row: not rules.breaches([row], strict=False))
+    rows = [rules.value(steering.steered(start, lambda last: last)) for start in range(40)]
+    assert {row["placed"] for row in rows} == {max(row["placed"] for row in ORDERS)}
 
 
 def test_the_strategy_shrinks_within_the_closure():

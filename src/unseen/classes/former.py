@@ -14,7 +14,7 @@ class Former(Filtered[str]):
     """The items of the former default's closure that break at most a range, a step or a pattern."""
 
     def __init__(self, former: Language[str], rules: RuleClosure) -> None:
-        super().__init__(superset_of(former), (("rules", self.__contains__),), rules.budget)
+        super().__init__(superset_of(former), (("rules", self.__contains__),), rules._budget)
         self._former, self._rules = former, rules
 
     def lacking(self, items: Sequence[Any]) -> list[Any]:
@@ -51,7 +51,7 @@ class Lenient(Filtered[str]):
     def resume(self, marks: Bookmarks, seed: int | None, like: Sequence[str]) -> Iterator[str]:
         yield from self._rules.resume(marks, seed, like)
         rest = self._former.resume(marks, seed, like)
-        yield from searched(rest, self._rules.lacking, self._rules.budget)
+        yield from searched(rest, self._rules.lacking, self._rules._budget)
 
     def __contains__(self, item: object) -> bool:
         return not self.lacking([item])

@@ -27,13 +27,12 @@ class RuleClosure(Filtered[str]):
         budget: int,
         within: Sequence[Language[str]] = (),
     ) -> None:
-        self.learnt, self._alphabet, self.budget, self._within = learnt, alphabet, budget, within
-        self._budget = budget
+        self.learnt, self._alphabet, self._budget, self._within = learnt, alphabet, budget, within
         self.tests = (("rules", self.__contains__),)
 
     @cached_property
     def superset(self) -> Language[str]:  # type: ignore[override]
-        pattern = Regular(self.learnt.pattern(), self._alphabet, self.budget)
+        pattern = Regular(self.learnt.pattern(), self._alphabet, self._budget)
         return superset_of(meet([pattern, *map(superset_of, self._within)]))
 
     @property
@@ -48,21 +47,21 @@ class RuleClosure(Filtered[str]):
         """What the sampler finds comes first, then whatever it missed, then the examples."""
         if seed is None:
             yield from searched(
-                resumed(self.superset, marks, None, like), self._members, self.budget
+                resumed(self.superset, marks, None, like), self._members, self._budget
             )
             return
         given = set(self.learnt.examples)
         for batch in self.learnt.drawn(seed, marks, given):
             yield from self._inside(batch)
         rest = resumed(self.superset, {}, seed, like)
-        yield from searched(filterfalse(given.__contains__, rest), self._members, self.budget)
+        yield from searched(filterfalse(given.__contains__, rest), self._members, self._budget)
         yield from self._members(self.learnt.examples)
 
     def __contains__(self, item: object) -> bool:
         return not self.lacking([item])
 
     def __and__(self, other: Language[str]) -> "RuleClosure":
-        return RuleClosure(self.learnt, self._alphabet, self.budget, [*self._within, other])
+        return RuleClosure(self.learnt, self._alphabet, self._budget, [*self._within, other])
 
     __rand__ = __and__
 
@@ -74,20 +73,12 @@ class RuleClosure(Filtered[str]):
         return self._inside(list(compress(texts, self.learnt.allows(texts))))
 
     def _inside(self, texts: list[str]) -> list[str]:
-        stray = "".join(texts).encode(errors="surrogatepass").translate(None, self._plain_letters)
-        for language in [self._letters, *self._within] if stray else self._within:
+        if strays := parse_alphabet(self._alphabet).lacking("".join(texts)):
+            texts = list(filter(strays.isdisjoint, texts))
+        for language in self._within:
             outside = set(lacking(language, texts))
             texts = [text for text in texts if text not in outside] if outside else texts
         return texts
-
-    @cached_property
-    def _letters(self) -> Regular:
-        return Regular(r"[\s\S]*", self._alphabet)
-
-    @cached_property
-    def _plain_letters(self) -> bytes:
-        alphabet = parse_alphabet(self._alphabet)
-        return bytes(code for code in range(128) if chr(code) in alphabet)
 
 
 def searched(

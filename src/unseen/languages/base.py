@@ -1,7 +1,7 @@
 """Operations on a language of any kind, each with a fallback where it offers no quicker way."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
-from itertools import filterfalse, islice
+from itertools import compress, filterfalse, islice
 from typing import TypeVar
 
 from unseen.errors import UnseenError
@@ -18,6 +18,8 @@ from unseen.languages.protocols import (
 from unseen.messages import quoted
 
 Item = TypeVar("Item", bound=Hashable)
+
+_BEYOND_CACHES = 500_000  # items, from which nearly each look-up in a dictionary waits for memory
 
 
 def known_size(language: Language[Item]) -> Size | None:
@@ -52,7 +54,24 @@ def distinct(examples: Iterable[Item]) -> list[Item]:
     """Each example once, in order of first appearance."""
     if isinstance(examples, str | bytes):
         raise UnseenError(f"values come in a list: write [{quoted(examples)}] for one")
+    if isinstance(examples, list) and len(examples) >= _BEYOND_CACHES:
+        return _distinct_by_sorting(examples)
     return list(dict.fromkeys(examples))
+
+
+def _distinct_by_sorting(items: list[Item]) -> list[Item]:
+    """Only the items that share a hash with another go through a dictionary."""
+    import numpy as np
+
+    hashes = np.fromiter(map(hash, items), np.int64, len(items))
+    ordered = np.sort(hashes)
+    shared = ordered[1:][ordered[1:] == ordered[:-1]]
+    if len(shared) > len(items) // 10:
+        return list(dict.fromkeys(items))
+    kept, first = ~np.isin(hashes, shared), dict[Item, int]()
+    for place in np.flatnonzero(~kept).tolist():
+        kept[first.setdefault(items[place], place)] = True
+    return list(compress(items, kept.tolist()))
 
 
 def seeded_order(

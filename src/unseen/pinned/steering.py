@@ -1,6 +1,6 @@
 """Members of a closure by choice and not by chance, so that a search can simplify them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +9,11 @@ import numpy as np
 from unseen.errors import Exhausted
 from unseen.pinned.rows import PinnedRows
 from unseen.pinned.values import PinnedValues
-from unseen.records.fields import QUANTITIES, Field, Kind, Records
+from unseen.records.fields import QUANTITIES, Field, Kind, Records, or_zero, present
 from unseen.records.pieces import Domain
 from unseen.rules.model import Model
 from unseen.rules.moves import Changes, Move
+from unseen.rules.order import Gap
 from unseen.rules.plan import Plan
 from unseen.rules.sampler import MOST_DARING, Sampler
 
@@ -27,6 +28,8 @@ class Choice(Move):
 
     field: Field
     domain: Domain
+    partners: Sequence[tuple[Gap, Field, Domain]] = ()
+    """Fields that keep a gap from it and are chosen later. They follow it, within their range."""
     place: int = 0
 
     def __post_init__(self) -> None:
@@ -40,7 +43,13 @@ class Choice(Move):
     ) -> tuple[Changes, None]:
         values = self.domain.values
         value = self.domain.low + self.place * self._step if values is None else values[self.place]
-        return {self.field: self.field.rounded(value + 0 * records[self.field])}, None
+        changes = {self.field: self.field.rounded(value + 0 * records[self.field])}
+        for gap, other, domain in self.partners:
+            low, high = (gap.low, gap.high) if other is gap.later else (-gap.high, -gap.low)
+            moved = records[other] + or_zero(changes[self.field] - records[self.field])
+            near = moved.clip(domain.low, domain.high).clip(value + low, value + high)
+            changes[other] = other.rounded(np.where(present(records[self.field]), near, moved))
+        return changes, None
 
 
 class Steering:
@@ -84,8 +93,19 @@ class Steering:
 
 
 def _choices(model: Model) -> Iterator[Choice]:
-    solved = Plan(model.facts).solved
-    for one in model.schema.fields:
-        free = not one.is_view and one not in solved and one in model.facts.domains
-        if free and one.kind in (*QUANTITIES, Kind.WORD) and model.facts.domains[one].values != []:
-            yield Choice(one, model.facts.domains[one])
+    solved, domains = Plan(model.facts).solved, model.facts.domains
+    free = [
+        one
+        for one in model.schema.fields
+        if not one.is_view and one not in solved and one in domains
+        if one.kind in (*QUANTITIES, Kind.WORD) and domains[one].values != []
+    ]
+    gaps = [rule for rule in model.rules if isinstance(rule, Gap)]
+    for at, one in enumerate(free):
+        later = [
+            (gap, other)
+            for other in free[at + 1 :]
+            for gap in gaps
+            if {one, other} == {*gap.fields}
+        ]
+        yield Choice(one, domains[one], [(gap, other, domains[other]) for gap, other in later])

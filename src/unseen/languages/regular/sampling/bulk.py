@@ -1,7 +1,4 @@
-"""Many strings of one length at once: a level of table look-ups for each character.
-
-Only this module, `draws` and `scanning` use NumPy. They are imported when they are needed.
-"""
+"""Many strings of one length at once: a level of table look-ups for each character."""
 
 from collections.abc import Callable, Sequence
 from itertools import accumulate

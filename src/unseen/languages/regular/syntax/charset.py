@@ -28,6 +28,12 @@ class CharSet:
         """Each span is one character, or the first and last of a range: `of("az", "_")`."""
         return cls((ord(span[0]), ord(span[-1]) + 1) for span in spans)
 
+    @classmethod
+    def _between(cls, bounds: list[int]) -> "CharSet":
+        chars = cls.__new__(cls)
+        chars._bounds, chars._hash = tuple(bounds), hash(tuple(bounds))
+        return chars
+
     def intervals(self) -> Iterator[tuple[int, int]]:
         return zip(self._bounds[::2], self._bounds[1::2], strict=True)
 
@@ -54,8 +60,7 @@ class CharSet:
         return union([self, other])
 
     def __invert__(self) -> "CharSet":
-        bounds = (0, *self._bounds, CODE_POINTS)
-        return CharSet(zip(bounds[::2], bounds[1::2], strict=True))
+        return self._between(sorted({*self._bounds} ^ {0, CODE_POINTS}))
 
     def __and__(self, other: "CharSet") -> "CharSet":
         return _common(self, other)

@@ -3,8 +3,6 @@
 import math
 import re
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache, lru_cache
 from re import _compiler, _constants, _parser  # type: ignore[attr-defined]
 from typing import Any, NamedTuple
@@ -65,88 +63,34 @@ _CATEGORIES = {
     "CATEGORY_SPACE": SPACE,
     "CATEGORY_NOT_SPACE": ~SPACE,
 }
-_PLAIN_DEPTH = 12
-_PLAIN_LEAVES = {
-    getattr(_constants, name) for name in ("LITERAL", "NOT_LITERAL", "IN", "ANY", "AT")
-}
-_MODES, _ANY_CASE = int(re.ASCII | re.UNICODE), int(re.IGNORECASE)
+_MODES = int(re.ASCII | re.UNICODE)
 _WORD_CLASS = ((_constants.CATEGORY, _constants.CATEGORY_WORD),)
 
 ClassItems = tuple[tuple[Any, Any], ...]
 
 
-class Syntax:
-    """A pattern that `re` accepts."""
-
-    def __init__(self, pattern: str) -> None:
-        if not isinstance(pattern, str):
-            raise PatternError(f"a pattern must be a string, not {quoted(pattern)}")
-        self._pattern = pattern
-        # The warnings are of what later Pythons may read otherwise.
-        with self._refusing(), warnings.catch_warnings(action="ignore"):
-            self._tree = _parser.parse(pattern, re.ASCII.value)
-
-    def term(self, alphabet: CharSet) -> Term:
-        with self._refusing():
-            scope = _Scope(alphabet, int(self._tree.state.flags))
-            return after(START, _translate(self._tree, scope))
-
-    def may_match(self, text: str) -> bool:
-        """False only if the text lacks some literal that every match has."""
-        return bool(self._tree.state.flags & _ANY_CASE) or _has_literals(self._tree, text)
-
-    def is_surely_supported(self) -> bool:
-        """True only for plain constructs, well within the limits on nesting and length."""
-        return _is_plain(self._tree, _PLAIN_DEPTH, MAX_LENGTH // (len(self._pattern) + 1))
-
-    @contextmanager
-    def _refusing(self) -> Iterator[None]:
-        try:
-            yield
-        except (re.error, ValueError, OverflowError) as error:
-            problem = f"bad pattern {quoted(self._pattern)}: {visible(str(error))}"
-            raise PatternError(problem) from None
-        except (RecursionError, UnsupportedPattern) as error:
-            too_deep = f"nesting past {MAX_DEPTH} levels is not supported"
-            reason = too_deep if isinstance(error, RecursionError) else error
-            raise UnsupportedPattern(f"{reason}, in the pattern {quoted(self._pattern)}") from None
-
-
 def parse(pattern: str, alphabet: CharSet) -> Term:
     """The strings over the alphabet that `re.fullmatch(pattern, s, re.ASCII)` accepts."""
-    return Syntax(pattern).term(alphabet)
+    if not isinstance(pattern, str):
+        raise PatternError(f"a pattern must be a string, not {quoted(pattern)}")
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of what later Pythons may read otherwise
+            tree = _parser.parse(pattern, re.ASCII.value)
+        return after(START, _translate(tree, _Scope(alphabet, int(tree.state.flags))))
+    except (re.error, ValueError, OverflowError) as error:
+        raise PatternError(f"bad pattern {quoted(pattern)}: {visible(str(error))}") from None
+    except (RecursionError, UnsupportedPattern) as error:
+        too_deep = f"nesting past {MAX_DEPTH} levels is not supported"
+        reason = too_deep if isinstance(error, RecursionError) else error
+        raise UnsupportedPattern(f"{reason}, in the pattern {quoted(pattern)}") from None
 
 
-def _has_literals(tree: Any, text: str) -> bool:
-    run = ""
-    for opcode, argument in tree.data:
-        run = run + chr(argument) if opcode is _constants.LITERAL else ""
-        options = argument[1] if opcode is _constants.BRANCH else ()
-        if (opcode is _constants.SUBPATTERN and not argument[1] & _ANY_CASE) or (
-            opcode is _constants.MAX_REPEAT and argument[0]
-        ):
-            options = argument[-1:]
-        if run not in text or (options and not any(_has_literals(one, text) for one in options)):
-            return False
-    return True
-
-
-def _is_plain(tree: Any, depth: int, copies: int) -> bool:
-    for opcode, argument in tree.data:
-        if opcode in _PLAIN_LEAVES:
-            continue
-        if opcode is _constants.MAX_REPEAT:
-            low, high, body = argument
-            inner, each = [body], copies // max(low if high is _constants.MAXREPEAT else high, 1)
-        elif opcode is _constants.SUBPATTERN:
-            inner, each = argument[-1:], copies
-        elif opcode is _constants.BRANCH:
-            inner, each = argument[1], copies
-        else:
-            return False
-        if not (depth and each and all(_is_plain(part, depth - 1, each) for part in inner)):
-            return False
-    return True
+@lru_cache(maxsize=4096)
+def chars_of(pattern: str) -> CharSet:
+    """Those of a pattern for one character."""
+    if not isinstance(term := parse(pattern, SCALARS), Chars):
+        raise PatternError(f"{quoted(pattern)} is not one character")
+    return term.chars
 
 
 @lru_cache(maxsize=64)

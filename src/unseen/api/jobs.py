@@ -64,7 +64,7 @@ def generate(
 
         if (order, min_length, max_length) != ("like", 0, None):
             raise UnseenError("an order and lengths are for single values, not for rows")
-        extend = extend or getattr(formats, "extend", False)
+        extend = extend or (isinstance(formats, Rules) and formats.extend)
         found = study_table(table.text, tolerance, ledger, extend, _several(rules), _several(reuse))
         batches = new_rows(found, n, seed, table.rows_of(exclude), held=True)
         return table.restored(list(chain.from_iterable(batches)))
@@ -128,7 +128,7 @@ def guard(
     if table := _table(examples, formats, None, rules):
         from unseen.api.rows import guarded_rows, study_table
 
-        extend = extend or getattr(formats, "extend", False)
+        extend = extend or (isinstance(formats, Rules) and formats.extend)
         found = study_table(table.text, tolerance, ledger, extend, _several(rules))
         batches = _batches(frames.dicts_of(proposals), ledger)
         read = partial(read_singly, table.row_of, len(table.paths))

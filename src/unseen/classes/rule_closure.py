@@ -11,6 +11,7 @@ from unseen.languages.filtered import Filtered, meet, superset_of
 from unseen.languages.protocols import Bookmarks, Language
 from unseen.languages.regular import Regular
 from unseen.languages.regular.syntax.parser import parse_alphabet
+from unseen.rules.drawing import drawn_values
 from unseen.rules.values import ValueRules
 
 _STEPS_PER_TEST = 10
@@ -51,7 +52,7 @@ class RuleClosure(Filtered[str]):
             )
             return
         given = set(self.learnt.examples)
-        for batch in self.learnt.drawn(seed, marks, given):
+        for batch in drawn_values(self.learnt, seed, marks, given):
             yield from self._inside(batch)
         rest = resumed(self.superset, {}, seed, like)
         yield from searched(filterfalse(given.__contains__, rest), self._members, self._budget)

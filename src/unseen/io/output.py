@@ -14,6 +14,7 @@ from unseen.io.delimited import CsvDialect
 from unseen.io.extras import required
 from unseen.io.frames import nested
 from unseen.io.json_rows import dumps
+from unseen.io.parquet import write_parquet
 from unseen.io.row_files import KINDS, TableFile
 from unseen.io.workbooks import write_sheet
 from unseen.messages import visible
@@ -80,25 +81,13 @@ def write_rows(
         )
         write_sheet(path, names, rows, like.sheet)
     elif kind == "parquet":
-        arrow, parquet = (
-            required(name, "parquet", "a Parquet file") for name in ("pyarrow", "pyarrow.parquet")
-        )
 
-        def table(rows: Sequence[Row], schema: Any = None) -> Any:
-            return arrow.table(
-                dict(zip(names, _plain(rows, like, typing), strict=True)), schema=schema
-            )
+        def columns(rows: Sequence[Row]) -> dict[str, list[Any]]:
+            return dict(zip(names, _plain(rows, like, typing), strict=True))
 
-        try:
-            frame = like.typed.frame if like.typed else None
-            schema = (
-                table(like.text.rows).schema if frame is None else frame.select(list(names)).schema
-            )
-            with parquet.ParquetWriter(path, schema) as writer:
-                for some in filter(None, batches):
-                    writer.write_table(table(some, schema))
-        except (arrow.ArrowException, OverflowError) as error:
-            raise UnseenError(f"the rows have no form in Parquet: {visible(str(error))}") from None
+        frame = like.typed.frame if like.typed else None
+        model = columns(like.text.rows) if frame is None else frame.select(list(names))
+        write_parquet(path, map(columns, filter(None, batches)), model)
     else:
         with path.open(
             "w", encoding="utf-8-sig" if like.marked and kind == like.kind else "utf-8", newline=""

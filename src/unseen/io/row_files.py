@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from unseen.errors import UnseenError
 from unseen.io.delimited import CsvDialect, read_delimited
-from unseen.io.extras import required
 from unseen.io.frames import TypedTable, typed_table
 from unseen.io.json_rows import read_objects
+from unseen.io.parquet import read_parquet
 from unseen.io.text import decode
 from unseen.io.workbooks import Sheet, read_sheet
-from unseen.messages import visible
 from unseen.text_table import MISSING, NULL, Row, TextTable, chosen
 
 KINDS = {
@@ -50,13 +48,9 @@ class TableFile:
     def rows_like(self, other: "TableFile") -> list[Row]:
         """Its rows in the other's columns, with each kind of blank as the other has it."""
         places = chosen(self.text.names, other.text.names, self.text.source)
-        blanks = (
-            dict.fromkeys((NULL, MISSING), "")
-            if other.typed is None
-            else {"": NULL}
-            if self.typed is None
-            else {}
-        )
+        blanks = {"": NULL} if self.typed is None else {}
+        if other.typed is None:
+            blanks = {NULL: "", MISSING: ""}
         return [tuple(blanks.get(row[at], row[at]) for at in places) for row in self.text.rows]
 
 
@@ -71,28 +65,17 @@ def read_table(
 ) -> TableFile:
     kind, sheet = binary_kind(data), None
     if kind == "parquet":
-        arrow, parquet = (
-            required(name, "parquet", "a Parquet file") for name in ("pyarrow", "pyarrow.parquet")
-        )
-        try:
-            frame = parquet.ParquetFile(arrow.BufferReader(data)).read()
-        except (arrow.ArrowException, OSError) as error:
-            raise UnseenError(
-                f"{source} cannot be read as Parquet: {visible(str(error))}"
-            ) from None
-        typed = typed_table(
-            frame, wanted, source=source, numbers=range(1, len(frame) + 1), unit="row"
-        )
+        frame = read_parquet(data, source)
+        numbers: Sequence[int] = range(1, len(frame) + 1)
+        typed = typed_table(frame, wanted, source=source, numbers=numbers, unit="row")
     elif kind == "xlsx":
         sheet = read_sheet(data, source, dialect.sheet, not dialect.no_header)
         places = chosen(sheet.names, wanted, source)
         columns = {(sheet.names[at],): sheet.columns[at] for at in places}
         typed = TypedTable(columns, None, source, sheet.numbers, "row")
     else:
-        text, kind = (
-            decode(data, source, dialect.encoding),
-            KINDS.get(PurePath(source).suffix.lower()),
-        )
+        text = decode(data, source, dialect.encoding)
+        kind = KINDS.get(PurePath(source).suffix.lower())
         start = text[:200].lstrip()[:1]
         if kind in ("csv", "tsv") or (kind not in ("json", "jsonl") and start not in ("[", "{")):
             table, csv = read_delimited(text, source, wanted, not dialect.no_header, dialect.raw)

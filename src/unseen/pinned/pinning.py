@@ -7,7 +7,7 @@ rules are learnt from the starts again whenever the file is loaded.
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain, compress, islice
+from itertools import compress
 from typing import TypeVar
 
 import numpy as np
@@ -20,9 +20,10 @@ from unseen.pinned.fingerprints import Fingerprints
 from unseen.pinned.rows import PinnedRows
 from unseen.pinned.stated import Stated, entry_of, written
 from unseen.pinned.values import WHOLE, PinnedValues
-from unseen.records.fields import Array, Records
+from unseen.records.fields import Array, Records, present
 from unseen.records.pieces import Piece, Words
 from unseen.rules import notable
+from unseen.rules.drawing import drawn_values
 from unseen.rules.notable import Statement
 from unseen.rules.plan import Plan
 from unseen.rules.rows import RowRules
@@ -30,6 +31,7 @@ from unseen.rules.values import ValueRules
 from unseen.text_table import Row, TextTable, columns_of
 
 Start = TypeVar("Start")
+Rules = TypeVar("Rules")
 
 _FEWEST_STARTS, _MOST_STARTS = 300, 2000
 _POOL = 4000  # further draws, among which those that the starts' own rules reject are added
@@ -87,9 +89,9 @@ def row_starts(real: RowRules, further: Sequence[str], seed: int) -> tuple[list[
 def value_starts(real: ValueRules, extend: bool, seed: int) -> tuple[list[str], Stated]:
     examples = list(compress(real.examples, real.allows(real.examples)))
     count = _count(len(examples))
-    drawn = _drawn_values(real, examples, seed, count + _POOL)
+    drawn = _drawn_values(real, seed, count + _POOL)
     if len(drawn) < _TOO_FEW:  # a range that is full can still be spelt from beyond it
-        drawn = _drawn_values(ValueRules(examples, 0, True), examples, seed, count)
+        drawn = _drawn_values(ValueRules(examples, 0, True), seed, count)
     starts, rules = _widened(
         drawn,
         count,
@@ -146,15 +148,13 @@ def _drawn_rows(real: RowRules, further: Sequence[str], seed: int, count: int) -
     return rows
 
 
-def _drawn_values(real: ValueRules, examples: Sequence[str], seed: int, count: int) -> list[str]:
+def _drawn_values(real: ValueRules, seed: int, count: int) -> list[str]:
     values: list[str] = []
-    for some in real.drawn(seed, {}, {*real.examples}, bold=lambda: len(values) < _FEWEST_STARTS):
+    given = {*real.examples}
+    for some in drawn_values(real, seed, {}, given, bold=lambda: len(values) < _FEWEST_STARTS):
         if len(values := values + some) >= count:
             break
     return values
-
-
-Rules = TypeVar("Rules")
 
 
 def _widened(
@@ -167,9 +167,8 @@ def _widened(
     starts, pool = drawn[:count], drawn[count:]
     rules = learn(starts)
     for _ in range(_WIDENINGS):
-        if not pool or not (
-            rejected := list(islice(compress(pool, ~allows(rules, pool)), count // 4))
-        ):
+        rejected = list(compress(pool, ~allows(rules, pool)))[: count // 4] if pool else []
+        if not rejected:
             break
         rules = learn(starts := starts + rejected)
     return starts, rules
@@ -199,14 +198,8 @@ def _stated(
             for other in theirs
             if other.columns == one.columns != [] and other.text not in texts[: len(statements)]
         )
-        stated.rules += islice(
-            (
-                text
-                for text in chain([one.text], alike)
-                if text in sound and text not in stated.rules
-            ),
-            1,
-        )
+        fresh = [text for text in [one.text, *alike] if text in sound and text not in stated.rules]
+        stated.rules += fresh[:1]
     facts = EditedModel(model.unedited, {}, stated, stated)
     computed = {
         step.outputs
@@ -221,7 +214,7 @@ def _stated(
     for name, piece in pieces.items():
         own = piece.fields[0]
         if isinstance(piece, Words):
-            stated.fields[name] = {"words": sorted({*words[piece][records[own] == records[own]]})}
+            stated.fields[name] = {"words": sorted({*words[piece][present(records[own])]})}
         elif {own} not in computed and (entry := entry_of(piece, model, records[own])):
             stated.fields[name] = entry
     return stated

@@ -25,6 +25,8 @@ from unseen.records.gregorian import (
 )
 from unseen.records.pieces import Domains, Piece, Texts, between, looked_up, one_of
 
+YEAR = {Kind.MONTH: 12, Kind.DAY: 365, Kind.SECOND: 365 * DAY}
+"""About how many of each unit make one."""
 WIDTHS = {"Y": 4, "G": 4, "j": 3, "u": 1}  # the others have 2
 _PIVOT = 69  # as in POSIX, years of two digits run from 1969 to 2068
 _LABELS = {"Y": "YYYY", "y": "YY", "m": "MM", "b": "Month", "d": "DD", "o": "th", "j": "DDD"}

@@ -5,6 +5,7 @@ go back towards their templates.
 """
 
 from collections.abc import Mapping, Sequence
+from operator import is_
 
 import numpy as np
 
@@ -57,9 +58,7 @@ class Batch:
             before = [cells for name in drafts for cells in self.rows.cells[name].values()]
             failures = {name: draft.settle() for name, draft in drafts.items()}
             after = (cells for name in drafts for cells in self.rows.cells[name].values())
-            if not any(map(len, failures.values())) and all(
-                map(lambda a, b: a is b, before, after)
-            ):
+            if not any(map(len, failures.values())) and all(map(is_, before, after)):
                 break
             for name, places in failures.items() if turn < _ROUNDS - 2 else ():
                 if len(places):

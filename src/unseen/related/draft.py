@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from unseen.records.fields import Array, Field, Kind, Records, present
+from unseen.records.fields import Array, Field, Kind, Records, or_zero, present
 from unseen.records.gregorian import DAY
 from unseen.related.givens import Given, Source, quantity_of
 from unseen.related.keys import Names
@@ -277,10 +277,7 @@ class Draft:
             return {}
         days = self._drift[self._rows.parents[owner][places]]
         for anchor in self._anchors:
-            days = (
-                np.nan_to_num(self._wanted[anchor][places] - templates[anchor])
-                / _PER_DAY[anchor.kind]
-            )
+            days = or_zero(self._wanted[anchor][places] - templates[anchor]) / _PER_DAY[anchor.kind]
         if any(rule.link != owner for rule in self.table.siblings):
             days = 0 * days
         return {one: templates[one] + np.round(days * _PER_DAY[one.kind]) for one in self._series}

@@ -7,8 +7,7 @@ import numpy as np
 
 from unseen.records.column import Faults
 from unseen.records.fields import EXACT_DIGITS, Array, Field, Kind, Records
-from unseen.records.gregorian import DAY
-from unseen.records.moments import Moment
+from unseen.records.moments import YEAR, Moment
 from unseen.records.numbers import Number
 from unseen.records.pieces import Texts
 from unseen.records.schema import Schema
@@ -140,16 +139,11 @@ class Model:
         """As far as it could count on."""
         high = self.facts.span(one)[1]
         for piece in (piece for column in self.schema.columns for piece in column.pieces):
-            if isinstance(piece, Number) and piece.field is one:
-                return max(
-                    high, 10.0 ** (piece.spelling.width or EXACT_DIGITS - one.places) - one.unit
-                )
-            if (
-                isinstance(piece, Moment)
-                and piece.field is one
-                and {*piece.reading.roles} & {*"YG"}
-            ):
-                return high + _EXTENDED_YEARS * {Kind.MONTH: 12, Kind.DAY: 365}.get(
-                    one.kind, 365 * DAY
-                )
+            if not piece.fields or piece.fields[0] is not one:
+                continue
+            if isinstance(piece, Number):
+                digits = piece.spelling.width or EXACT_DIGITS - one.places
+                return max(high, 10.0**digits - one.unit)
+            if isinstance(piece, Moment) and {*piece.reading.roles} & {*"YG"}:
+                return high + _EXTENDED_YEARS * YEAR[one.kind]
         return high

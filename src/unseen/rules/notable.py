@@ -117,9 +117,8 @@ class _Probes:
         shares = []
         for field in rule.fields:
             probe, allowed = self._shuffled(field, kept)
-            if (
-                allowed := allowed & rule.scope(probe)
-            ).sum() >= _TELLING_COUNT and not self._is_computed(field):
+            allowed = allowed & rule.scope(probe)
+            if allowed.sum() >= _TELLING_COUNT and not self._is_computed(field):
                 rejected = (allowed & ~rule.holds(probe)).sum()
                 shares.append(rejected / allowed.sum() * (rejected >= _TELLING_COUNT))
         sharp = isinstance(rule, AtMost | Seen)
@@ -150,28 +149,17 @@ def _priority(rule: Rule) -> tuple[int, int, float]:
     if isinstance(rule, Lookup):
         return 1, len(rule.fields), len(rule.allowed)
     if isinstance(rule, Gap):
-        return (
-            (
-                0
-                if rule.low == rule.high
-                else 4
-                if rule.low < 0 < rule.high or rule.later.kind is Kind.NUMBER
-                else 2
-            ),
-            0,
-            rule.high - rule.low,
-        )
+        loose = rule.low < 0 < rule.high or rule.later.kind is Kind.NUMBER
+        return 0 if rule.low == rule.high else 4 if loose else 2, 0, rule.high - rule.low
     if isinstance(rule, AtMost | Between):
         return 3, len(rule.fields), 0
     if isinstance(rule, Seen):
         return 5, len(rule.fields), len(rule.allowed)
     if isinstance(rule, ScopedRange):
         return 6, 0, rule.overlap
-    return (
-        (7 if isinstance(rule, Ratio | Differ) else 0),
-        isinstance(rule, TextRule) and not isinstance(rule, Validator),
-        0,
-    )
+    if isinstance(rule, Ratio | Differ):
+        return 7, 0, 0
+    return 0, isinstance(rule, TextRule) and not isinstance(rule, Validator), 0
 
 
 def checks(model: Model) -> list[Rule]:

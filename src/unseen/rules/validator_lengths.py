@@ -8,8 +8,8 @@ ANY_LENGTH = (
     "iso7064.mod_11_10 iso7064.mod_37_2 iso7064.mod_37_36"
 )
 BY_LENGTH = {
-    5: ("casrn gt.nit il.idnr nl.bsn py.ruc ro.cf ro.cui "),
-    6: ("casrn gt.nit il.idnr it.aic nl.bsn py.ruc ro.cf ro.cui "),
+    5: "casrn gt.nit il.idnr nl.bsn py.ruc ro.cf ro.cui",
+    6: "casrn gt.nit il.idnr it.aic nl.bsn py.ruc ro.cf ro.cui",
     7: (
         "casrn eu.ecnumber gb.sedol gt.nit il.idnr imo nl.bsn no.kontonr py.ruc ro.cf ro.cui "
         "si.maticna sn.ninea "
@@ -39,8 +39,7 @@ BY_LENGTH = {
         "no.fodselsnummer no.kontonr pe.ruc pl.pesel pt.nif tr.tckimlik "
     ),
     12: (
-        "pt.cc "
-        "be.eid be.ogm_vcs ch.uid co.nit ean eu.banknote figi gb.vat gt.nit in_.aadhaar isin "
+        "pt.cc be.eid be.ogm_vcs ch.uid co.nit ean eu.banknote figi gb.vat gt.nit in_.aadhaar isin "
         "jp.in_ lt.pvm nl.btw no.mva pl.nip ru.inn se.personnummer se.vat sk.dph uy.rut "
     ),
     13: (
@@ -56,23 +55,23 @@ BY_LENGTH = {
         "ca.bn ch.vat co.nit fr.nir id.npwp imei in_.gstin ma.ice meid mk.edb nz.bankaccount "
         "ru.ogrn "
     ),
-    16: ("co.nit eu.eic id.npwp imei in_.vid isan isni it.codicefiscale nz.bankaccount sv.nit "),
-    17: ("isan "),
-    18: ("cn.ric cn.uscc grid meid mx.curp "),
-    19: ("meid "),
-    20: ("es.ccc es.cups lei es.referenciacatastral "),
-    22: ("ar.cbu es.cups "),
-    24: ("isan "),
-    25: ("isan "),
-    26: ("isan "),
-    27: ("isan "),
-    28: ("isan "),
-    29: ("isan "),
-    30: ("isan "),
-    31: ("isan "),
-    32: ("isan "),
-    33: ("isan "),
-    34: ("bitcoin isan "),
-    35: ("isan "),
-    42: ("bitcoin "),
+    16: "co.nit eu.eic id.npwp imei in_.vid isan isni it.codicefiscale nz.bankaccount sv.nit",
+    17: "isan",
+    18: "cn.ric cn.uscc grid meid mx.curp",
+    19: "meid",
+    20: "es.ccc es.cups lei es.referenciacatastral",
+    22: "ar.cbu es.cups",
+    24: "isan",
+    25: "isan",
+    26: "isan",
+    27: "isan",
+    28: "isan",
+    29: "isan",
+    30: "isan",
+    31: "isan",
+    32: "isan",
+    33: "isan",
+    34: "bitcoin isan",
+    35: "isan",
+    42: "bitcoin",
 }

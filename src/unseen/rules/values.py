@@ -1,19 +1,16 @@
 """The rules of single values: a model for each layout."""
 
-import hashlib
 import math
-from collections.abc import Callable, Iterator, Sequence
-from itertools import compress, filterfalse
+from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 
 from unseen.errors import TooLarge
-from unseen.languages.protocols import Bookmarks
 from unseen.records.column import MAX_SPLIT_LENGTH, Column
-from unseen.records.fields import QUANTITIES, Array, Field, Kind
-from unseen.records.gregorian import DAY
+from unseen.records.fields import QUANTITIES, Array, Field
 from unseen.records.layout import NEAR_MISS, layout_for
-from unseen.records.moments import Moment
+from unseen.records.moments import YEAR, Moment
 from unseen.records.pieces import Domain, Texts, one_of
 from unseen.records.schema import Schema
 from unseen.records.splitting import splitter_for
@@ -22,13 +19,9 @@ from unseen.rules.base import Rule
 from unseen.rules.calendar import ClockFace
 from unseen.rules.model import Model
 from unseen.rules.notable import Statement
-from unseen.rules.sampler import MOST_DARING, Sampler
 from unseen.rules.words import Alphabet
 
 MAX_LAYOUTS = 1000
-_FIRST_BATCH, _LARGEST_BATCH = 512, 32_768
-_BATCH_CHARACTERS = 1 << 21
-_POOR_YIELD, _SPENT_YIELD = 0.2, 0.005
 _COUNTER_DENSITY = 0.5
 
 
@@ -59,14 +52,10 @@ class ValueRules:
                 else None
             )
             if layout and not layout.is_sentence:
-                schema = Schema(
-                    [Column(None, 0, self._splitter, {key: layout}, [])], [texts], tolerance
-                )
-                model = Model(schema, [texts], tolerance)
-                self.models[key], self._places[key] = (
-                    model.learn(_counters(model) if extend else ()),
-                    places,
-                )
+                column = Column(None, 0, self._splitter, {key: layout}, [])
+                model = Model(Schema([column], [texts], tolerance), [texts], tolerance)
+                self.models[key] = model.learn(_counters(model) if extend else ())
+                self._places[key] = places
             else:
                 self.free_text |= bool(layout)
                 self.unsplit.update(() if tolerance else texts)
@@ -98,13 +87,9 @@ class ValueRules:
             records, _ = model.schema.read([[texts[place] for place in places]])
             for piece in model.schema.columns[0].pieces:
                 if isinstance(piece, Moment):
-                    (low, high), year = (
-                        model.facts.span(piece.field),
-                        {Kind.MONTH: 12, Kind.DAY: 366}.get(piece.field.kind, 366 * DAY),
-                    )
-                    if (
-                        abs(records[piece.field] - (low + high) / 2) > 2 * (high - low) + year
-                    ).any():
+                    low, high = model.facts.span(piece.field)
+                    reach = 2 * (high - low) + YEAR[piece.field.kind]
+                    if (abs(records[piece.field] - (low + high) / 2) > reach).any():
                         return False
         return bool(self.allows(texts, soft=False).all())
 
@@ -112,7 +97,7 @@ class ValueRules:
         """For at least the closure."""
         layouts = [
             one.pattern(model.facts.domains)
-            for model in self._filled
+            for model in self.filled
             for one in model.schema.columns[0].layouts.values()
         ]
         return "|".join(
@@ -125,7 +110,7 @@ class ValueRules:
         return all(
             all(piece.is_exact(model.facts.domains) for piece in model.schema.columns[0].pieces)
             and all(map(_is_in_pattern, model.rules))
-            for model in self._filled
+            for model in self.filled
         )
 
     @property
@@ -138,7 +123,7 @@ class ValueRules:
             return (one.high - one.low) / one.step + 1 if one.step else math.inf
 
         domains = (
-            [d for one, d in m.facts.domains.items() if not one.is_view] for m in self._filled
+            [d for one, d in m.facts.domains.items() if not one.is_view] for m in self.filled
         )
         return len(self.unsplit) + sum(math.prod(map(float, map(size, own))) for own in domains)
 
@@ -147,20 +132,20 @@ class ValueRules:
             Statement(
                 model.schema.columns[0].describe(model.facts.domains), [], model.facts.records.count
             )
-            for model in self._filled
+            for model in self.filled
         ]
 
     def checks(self) -> list[str]:
         """The check digits of the commonest layout."""
-        return [str(rule) for model in self._filled[:1] for rule in notable.checks(model)]
+        return [str(rule) for model in self.filled[:1] for rule in notable.checks(model)]
 
     def relations(self) -> list[Statement]:
-        return [statement for model in self._filled[:3] for statement in notable.relations(model)]
+        return [statement for model in self.filled[:3] for statement in notable.relations(model)]
 
     def ambiguities(self) -> list[str]:
         moments = (
             one
-            for model in self._filled
+            for model in self.filled
             for one in model.schema.columns[0].pieces
             if isinstance(one, Moment)
         )
@@ -180,40 +165,8 @@ class ValueRules:
             found["the usual layout"] = [self.examples[place] for place in self._odd]
         return found
 
-    def drawn(
-        self,
-        seed: int,
-        bookmarks: Bookmarks,
-        given: set[str],
-        bold: Callable[[], bool] = lambda: True,
-    ) -> Iterator[list[str]]:
-        """Batches of values that are new to `given`, until the sampler finds next to none.
-
-        It also ends where it would have to dare more and `bold` says not to.
-        """
-        name = hashlib.blake2b(
-            f"{seed} {self.descriptions()}".encode(errors="replace")
-        ).hexdigest()[:24]
-        streams = [_Stream(model, bold) for model in self._filled]
-        turn = bookmarks.get(name, 0)
-        largest = min(
-            _LARGEST_BATCH, _BATCH_CHARACTERS // (1 + max(map(len, self.examples), default=0))
-        )
-        count = _FIRST_BATCH
-        while streams := [stream for stream in streams if not stream.spent]:
-            rng = np.random.Generator(np.random.PCG64([seed % (1 << 128), turn]))
-            weights = np.array([stream.weight for stream in streams])
-            shares = rng.multinomial(min(count, largest), weights / weights.sum())
-            batch: list[str] = []
-            for stream, share in zip(streams, shares, strict=True):
-                batch += stream.take(share, rng, given)
-            turn = bookmarks[name] = turn + 1
-            count = min(2 * count, largest)
-            # The values of one layout are in random order already.
-            yield rng.permutation(np.array(batch, object)).tolist() if streams[1:] else batch
-
     @property
-    def _filled(self) -> list[Model]:
+    def filled(self) -> list[Model]:
         """Under tolerance, so few examples may agree that nothing is left of a layout."""
         return [
             model
@@ -226,34 +179,6 @@ class ValueRules:
         return (
             (self.models[key], places) for key, (places, _) in groups.items() if key in self.models
         )
-
-
-class _Stream:
-    """The new values of one layout. It grows more daring as they grow scarce."""
-
-    def __init__(self, model: Model, bold: Callable[[], bool]) -> None:
-        self._bold = bold
-        self._model, self.weight = model, model.facts.records.count
-        self._sampler: Sampler | None = None
-        self._daring, self._ready, self.spent = 0, list[str](), False
-
-    def take(self, count: int, rng: np.random.Generator, given: set[str]) -> list[str]:
-        while len(self._ready) < count and not self.spent:
-            self._sampler = sampler = self._sampler or Sampler(self._model)
-            tried = max(count - len(self._ready), _FIRST_BATCH // 4) * 9 // 8
-            [texts], obeying = sampler.spell(sampler.draw(tried, rng, self._daring), self._daring)
-            distinct = dict.fromkeys(compress(texts, obeying.tolist()))
-            new = list(filterfalse(given.__contains__, distinct))
-            given.update(new)
-            self._ready += new
-            self.spent = self._daring == MOST_DARING and len(new) <= _SPENT_YIELD * tried
-            if len(new) < _POOR_YIELD * max(obeying.sum(), tried / 10):
-                self._daring = min(self._daring + 1, MOST_DARING)
-                self.spent |= not self._bold()
-        taken, self._ready = (
-            (self._ready, []) if self.spent else (self._ready[:count], self._ready[count:])
-        )
-        return taken
 
 
 def _is_in_pattern(rule: Rule) -> bool:

@@ -275,7 +275,7 @@ class Draft:
         """As far as the owner's date has moved, or where it has none, by the family's drift."""
         if not self._series or not (owner := self.table.owner):
             return {}
-        days = self._drift[self._rows.parents[owner][places]]
+        days: Array = self._drift[self._rows.parents[owner][places]]
         for anchor in self._anchors:
             days = or_zero(self._wanted[anchor][places] - templates[anchor]) / _PER_DAY[anchor.kind]
         if any(rule.link != owner for rule in self.table.siblings):

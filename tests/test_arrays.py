@@ -1,13 +1,13 @@
 """What is done on whole arrays for speed, against the plain way for one value."""
 
 import calendar
+import importlib
 import random
 import re
 from datetime import date, timedelta
 
 import numpy as np
 import pytest
-from stdnum import ean, iban, luhn
 
 from unseen.records.blocks import block_of, in_a_row, texts_of
 from unseen.records.gregorian import OF_DAYS
@@ -69,14 +69,25 @@ def test_the_calendar_against_datetime():
 
 
 @pytest.mark.parametrize(
-    ("module", "start"), [(luhn, "45"), (ean, "40"), (iban, "GB"), (iban, "BE"), (iban, "XX")]
+    ("module", "make"),
+    [
+        ("luhn", lambda rng: f"{rng.randrange(10**15):015}"),
+        ("ean", lambda rng: f"{rng.randrange(10**13):013}"),
+        (
+            "iban",
+            lambda rng: (
+                f"GB{rng.randrange(100):02}N{rng.choice('W1')}BK{rng.randrange(10**14):014}"
+            ),
+        ),
+        ("luhn", lambda rng: f"{rng.choice('7A')}{rng.randrange(10**9):09}"),
+        ("iban", lambda rng: f"XX{rng.randrange(10**14):014}"),
+        ("iban", lambda rng: f"BE{rng.randrange(10**14):014}"),
+    ],
 )
-def test_check_digits_against_stdnum(module, start):
-    rng, name = random.Random(0), module.__name__.removeprefix("stdnum.")
-    length = {"45": 14, "40": 11, "BE": 14}.get(start, 20)
-    texts = [start + "".join(rng.choices("0123456789", k=length)) for _ in range(2000)]
-    texts[::2] = [text[:4] + "WEST" + text[8:] for text in texts[::2]]
-    assert passing(name, texts, module.is_valid).tolist() == list(map(module.is_valid, texts))
+def test_check_digits_on_arrays_agree_with_stdnum(module, make):
+    rng, is_valid = random.Random(0), importlib.import_module(f"stdnum.{module}").is_valid
+    texts = [make(rng) for _ in range(3000)] + ["BE68539007547034"] * (make(rng)[:2] == "BE")
+    assert passing(module, texts, is_valid).tolist() == list(map(is_valid, texts))
 
 
 def test_the_pattern_of_a_range_of_long_numbers_is_no_search_through_their_digits():

@@ -1,7 +1,6 @@
 """`Rules` on single values, against judges that know each format."""
 
 import datetime
-import importlib
 import json
 import re
 import string
@@ -19,7 +18,6 @@ from support import fits, run
 
 import unseen
 from unseen import Exhausted, Rules, UnseenError, UnseenWarning, generate
-from unseen.rules.checksums import passing
 
 pytestmark = pytest.mark.filterwarnings("ignore:this leaves")
 
@@ -381,21 +379,16 @@ def test_any_examples_lie_in_their_closure_and_its_pattern(seed):
     assert closure.lacking(drawn) == closure.superset.lacking(drawn) == []
 
 
-@pytest.mark.parametrize(
-    ("module", "make"),
-    [
-        ("luhn", lambda rng: f"{rng.randrange(10**15):015}"),
-        ("ean", lambda rng: f"{rng.randrange(10**13):013}"),
-        (
-            "iban",
-            lambda rng: (
-                f"GB{rng.randrange(100):02}N{rng.choice('W1')}BK{rng.randrange(10**14):014}"
-            ),
-        ),
-        ("iban", lambda rng: f"BE{rng.randrange(10**14):014}"),
-    ],
-)
-def test_check_digits_on_arrays_agree_with_stdnum(module, make):
-    rng, is_valid = Random(0), importlib.import_module(f"stdnum.{module}").is_valid
-    texts = [make(rng) for _ in range(3000)] + ["BE68539007547034"] * (make(rng)[:2] == "BE")
-    assert passing(module, texts, is_valid).tolist() == list(map(is_valid, texts))
+def test_a_key_modulo_97_is_never_written_in_a_way_that_no_example_shows():
+    as_digits = str.maketrans(string.ascii_uppercase, "12345678912345678923456789")
+
+    def account(body):
+        bare = f"{body}{97 - int(body.translate(as_digits)) * 100 % 97:02}"
+        return f"FR{iban.calc_check_digits('FR00' + bare)}{bare}"
+
+    rng = Random(0)
+    examples = [
+        account(digits(rng, 17) + rng.choice(string.ascii_uppercase) + digits(rng, 3))
+        for _ in range(200)
+    ]
+    assert all(one == account(one[4:-2]) for one in generate(examples, n=10_000, seed=0))

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, combinations, islice, permutations
 
 import numpy as np
 
-from unseen.records.fields import Array, Field, Kind, Records
+from unseen.records.fields import Array, Field, Kind, Records, Selection, present
 from unseen.rules.base import Facts, Rule, apart, hull
 from unseen.rules.sums import Sum
 from unseen.rules.words import FEW_VALUES
@@ -175,21 +175,46 @@ def _proposals(
     ]
     if not factors or len(rows) < 4:
         return
-    few = Records(len(rows), {one: facts.records[one][rows] for one, _ in factors})
+    few = Selection(facts.records, rows)
     with np.errstate(all="ignore"):
-        logs = np.log(abs(np.array([_product([factor], few) for factor in factors])))
+        logs = np.log(abs(np.array([_FORMS[form](few[one]) for one, form in factors])))
     logs[np.isinf(logs)] = np.nan
     wanted, room = np.log(values[rows]), 2.1 * result.error(values[rows]) / values[rows]
     owners = np.array([id(one) for one, _ in factors])
     for count in range(1, most + 1):
-        sets = np.array(list(combinations(range(len(factors)), count)), int).reshape(-1, count)
-        sets = sets[(np.diff(owners[sets], axis=1) != 0).all(axis=1)]
-        gaps, fitting = wanted - logs[sets].sum(axis=1), np.zeros(len(sets), bool)
+        sets = _sets(len(factors), count)
+        fitting = np.zeros(sets.shape[1], bool)
         for start in range(0, len(rows), _BLOCK):
-            block, margin = gaps[:, start : start + _BLOCK], room[start : start + _BLOCK]
-            agree = np.fmax.reduce(block - margin, axis=1) <= np.fmin.reduce(block + margin, axis=1)
-            fitting |= agree & ((block == block).sum(axis=1) >= 4)
-        yield from ([factors[index] for index in chosen] for chosen in sets[fitting])
+            block = slice(start, start + _BLOCK)
+            fitting[_agreeing(sets, logs[:, block], wanted[block], room[block])] = True
+        for chosen in sets.T[fitting]:
+            if np.diff(owners[chosen]).all():
+                yield [factors[index] for index in chosen]
+
+
+@lru_cache(maxsize=16)
+def _sets(size: int, count: int) -> Array:
+    """A column for each way to choose so many of the numbers below `size`."""
+    return (
+        np.fromiter(chain.from_iterable(combinations(range(size), count)), int)
+        .reshape(-1, count)
+        .T.copy()
+    )
+
+
+def _agreeing(sets: Array, logs: Array, wanted: Array, room: Array) -> Array:
+    """The places of the sets for which one constant fits all these rows. Two rule out most."""
+    left = np.arange(sets.shape[1])
+    low, high, known = np.full(len(left), -np.inf), np.full(len(left), np.inf), np.zeros_like(left)
+    for row, own in enumerate(logs.T):
+        gaps = wanted[row] - own.take(sets).sum(axis=0)
+        low, high = np.fmax(low, gaps - room[row]), np.fmin(high, gaps + room[row])
+        known = known + present(gaps)
+        if not (kept := low <= high).all():
+            left, low, high, known, sets = (
+                one[..., kept] for one in (left, low, high, known, sets)
+            )
+    return left[known >= 4]
 
 
 def _rule(

@@ -64,9 +64,8 @@ class WeightedSums(TextRule):
         places, fillings, keys = self._fillings
         chars = _aligned(texts, self._width).copy()
         wanted = _key(-self._sums(chars, skipped=places) % self._moduli)
-        found = keys.searchsorted(wanted).clip(0, len(keys) - 1)
-        rows = np.flatnonzero(keys[found] == wanted)
-        chars[rows[:, None], places] = fillings[found[rows]]
+        # Where no filling gives the sum, a wrong one keeps a doubtful spelling from passing.
+        chars[:, places] = fillings.take(keys.searchsorted(wanted), axis=0, mode="clip")
         if {*map(len, texts)} == {self._width}:
             return matrix_texts(chars)
         ends = zip(texts, matrix_texts(chars), strict=True)

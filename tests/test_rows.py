@@ -389,3 +389,17 @@ def test_a_total_below_the_rows_is_named(tmp_path):
     path = tmp_path / "sums.csv"
     path.write_text("id,count\n" + "".join(f"A-{n},{n % 7}\n" for n in range(40)) + "Total,115\n")
     assert "id has its usual layout, but for line 42" in run("explain", path).out
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_scarce_key_is_used_up_and_the_seed_then_gives_as_many_rows_as_were_found(seed):
+    rng = Random(seed)
+    pairs = [(name, str(year)) for name in GIVEN for year in range(1900, 1960)]
+    rows = [
+        {"name": name, "year": year, "sold": str(rng.randrange(9000))}
+        for name, year in rng.sample(pairs, 400)
+    ]
+    with pytest.raises(Exhausted, match="name and year are unique together") as shortage:
+        generate(rows, n=5000, seed=seed)
+    new = generate(rows, n=shortage.value.available, seed=seed)
+    assert sorted((row["name"], row["year"]) for row in rows + new) == sorted(pairs)

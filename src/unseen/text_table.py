@@ -1,10 +1,10 @@
 """A table whose cells are all text, which is what every kind of file and frame is read as."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, compress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from unseen.errors import UnseenError
 from unseen.messages import listed, quoted
@@ -29,7 +29,7 @@ class TextTable:
     unit: str = "line"
 
     @property
-    def columns(self) -> list[list[str]]:
+    def columns(self) -> Columns:
         return columns_of(self.rows, len(self.names))
 
     def place(self, row: int) -> str:
@@ -48,7 +48,34 @@ class TextTable:
         return self if len(first) == len(self.rows) else self.keeping(first.values())
 
 
-def columns_of(rows: Sequence[Row], count: int) -> list[list[str]]:
+class ByColumn(Sequence[Row]):
+    """Rows that stay in the columns that they were made in, so no tuple is kept for each."""
+
+    def __init__(self, columns: Columns) -> None:
+        self.columns = columns
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def __iter__(self) -> Iterator[Row]:
+        return zip(*self.columns, strict=True)
+
+    def __getitem__(self, at: Any) -> Any:
+        cells = [column[at] for column in self.columns]
+        return ByColumn(cells) if isinstance(at, slice) else tuple(cells)
+
+
+def stacked(batches: Iterable[Sequence[Row]], count: int) -> ByColumn:
+    columns: list[list[str]] = [[] for _ in range(count)]
+    for rows in batches:
+        for column, cells in zip(columns, columns_of(rows, count), strict=True):
+            column += cells
+    return ByColumn(columns)
+
+
+def columns_of(rows: Sequence[Row], count: int) -> Columns:
+    if isinstance(rows, ByColumn):
+        return rows.columns
     cells = list(chain.from_iterable(rows))
     return [cells[at::count] for at in range(count)]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -22,7 +22,7 @@ from unseen.issuing.batch import Order
 from unseen.issuing.issued import Issued
 from unseen.issuing.proposals import Guarded
 from unseen.languages.base import Item
-from unseen.text_table import read_singly
+from unseen.text_table import read_singly, stacked
 
 if TYPE_CHECKING:
     from unseen.advice.databases import DatabaseExplanation, Filled
@@ -67,7 +67,7 @@ def generate(
         extend = extend or (isinstance(formats, Rules) and formats.extend)
         found = study_table(table.text, tolerance, ledger, extend, _several(rules), _several(reuse))
         batches = new_rows(found, n, seed, table.rows_of(exclude), held=True)
-        return table.restored(list(chain.from_iterable(batches)))
+        return table.restored(stacked(batches, len(table.paths)))
     cells = _typed_column(examples, formats)
     given = Examples(cells.texts if cells else examples, nulls=bool(cells))
     excluded = taken_items(map(cells.text, frames.values_of(exclude)) if cells else exclude)

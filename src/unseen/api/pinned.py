@@ -33,7 +33,7 @@ from unseen.pinned.fingerprints import Fingerprints
 from unseen.pinned.rows import PinnedRows
 from unseen.pinned.stated import Mistake, words_of
 from unseen.pinned.values import WHOLE, NewValues, PinnedValues
-from unseen.text_table import Row, columns_of
+from unseen.text_table import Row, columns_of, stacked
 
 _NO_ROW = "it is a row of this table"
 
@@ -66,7 +66,7 @@ class LearntRules:
             return list(map(self.value, self.new_values(n, seed, cast(Any, taken), ledger)))
         excluded = [row for row in map(self._row_of, frames.dicts_of(exclude)) if row]
         batches = new_rows(self.study(ledger), n, seed, excluded, held=True)
-        rows = [row for some in batches for row in some]
+        rows = stacked(batches, len(self.file.text.names))
         return self.file.typed.restored(rows) if self.file.typed else list(map(self.value, rows))
 
     def broken(self, item: Any, *, strict: bool = False) -> list[str]:

@@ -83,7 +83,7 @@ def new_rows(
     excluded: Sequence[Row],
     held: bool = False,
     progress: Progress = silent,
-) -> Iterator[list[Row]]:
+) -> Iterator[Sequence[Row]]:
     """In batches. A shortage is raised by this call, unless it comes late in a very long run."""
     if not isinstance(n, int) or n < 0:
         raise UnseenError(
@@ -98,7 +98,7 @@ def new_rows(
     learnt = found.explanation.learnt
     batch = RowBatch(learnt, [*found.table.rows, *excluded], found.further, found.ledger)
 
-    def batches(marks: dict[str, int]) -> Iterator[list[Row]]:
+    def batches(marks: dict[str, int]) -> Iterator[Sequence[Row]]:
         made = 0
         try:
             for rows in batch.batches(n, seed, marks):

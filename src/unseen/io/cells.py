@@ -114,8 +114,10 @@ class Cells:
         value = _PARSERS[self.kind](text)
         return value.replace(tzinfo=UTC).astimezone(self._zone) if self._zone else value
 
-    def values(self, texts: list[str]) -> list[Any]:
-        return list(map(self.value if OPAQUE in "".join(texts) else self.parser, texts))
+    def values(self, texts: Sequence[str]) -> list[Any]:
+        if OPAQUE in "".join(texts):
+            return list(map(self.value, texts))
+        return list(texts if self.parser is str else map(self.parser, texts))
 
     @property
     def parser(self) -> Callable[[str], Any]:

@@ -107,7 +107,7 @@ def _typed_examples(data: bytes, source: str, dialect: Dialect) -> FileExamples:
             "others"
         )
     examples = FileExamples(
-        source, Column(table.columns[0], table.numbers, unit=table.unit), dialect.raw
+        source, Column(list(table.columns[0]), table.numbers, unit=table.unit), dialect.raw
     )
     [examples.name], [examples.typed] = table.names, file.typed.cells
     return examples

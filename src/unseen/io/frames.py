@@ -85,12 +85,17 @@ class TypedTable:
             path[0]: values for path, values in zip(self.paths, self.columns(rows), strict=True)
         }
         if _library(frame) == "pandas":
-            return library.DataFrame(
-                {
-                    name: library.Series(values, dtype=frame[name].dtype)
-                    for name, values in data.items()
-                }
-            )
+            # pandas would search a list for rows within it, which an array spares it.
+            array = sys.modules["numpy"].fromiter
+            types = {name: frame[name].dtype for name in data}
+            columns = {
+                name: library.Series(
+                    array(values, object, len(values)) if types[name] == "O" else values,
+                    dtype=types[name],
+                )
+                for name, values in data.items()
+            }
+            return library.DataFrame(columns, copy=False)
         make = library.DataFrame if _library(frame) == "polars" else library.table
         return make(data, schema=frame.select(list(data)).schema)
 

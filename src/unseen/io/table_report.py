@@ -10,7 +10,7 @@ from unseen.io.html import element, page, row, table
 from unseen.messages import counted, listed_plainly, shortened
 from unseen.records.column import Column
 from unseen.records.fields import QUANTITIES, Records
-from unseen.text_table import OPAQUE, Row, columns_of
+from unseen.text_table import OPAQUE, Columns, Row, columns_of
 
 MAX_CHARTED = 100_000  # new rows
 _BARS = 8
@@ -67,7 +67,7 @@ def _listed(title: str, lines: list[str]) -> Iterator[str]:
 
 
 def _shares(
-    column: Column, both: list[tuple[list[list[str]], Records]]
+    column: Column, both: list[tuple[Columns, Records]]
 ) -> tuple[list[str], list[Counter[str]]]:
     """The labels of the bars, and how many rows of each side have each."""
     sides = [

@@ -18,9 +18,10 @@ from unseen.issuing.taken import Taken
 from unseen.languages.protocols import Bookmarks
 from unseen.messages import counted, quoted
 from unseen.records.fields import Array, Records
+from unseen.rules.keys import Key
 from unseen.rules.rows import RowRules
-from unseen.rules.sampler import MOST_DARING, Sampler
-from unseen.text_table import Columns, Row
+from unseen.rules.sampler import MOST_DARING, Sampler, Sieve
+from unseen.text_table import ByColumn, Columns, Row
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 1024, 16_384
 _POOR_YIELD, _SPENT_YIELD = 0.4, 0.002
@@ -40,12 +41,13 @@ class RowBatch:
         self._rules, self._shown, self._further, self._ledger = rules, shown, further, ledger
         self._taken = Taken(rules, shown, ledger)
         self._daring, self._bolder = 0, dict[int, int]()
+        self._scarce: Key | None = None
         self.dropped: Counter[str] = Counter()
         """What stopped rows in the last batch, to explain a shortage."""
 
     def batches(
         self, n: int, seed: int | None, marks: Bookmarks, bold: Callable[[], bool] = lambda: True
-    ) -> Iterator[list[Row]]:
+    ) -> Iterator[Sequence[Row]]:
         """`n` rows in all. Raises `Exhausted` once next to nothing new can be found.
 
         They end early where it would have to dare more and `bold` says not to.
@@ -59,8 +61,11 @@ class RowBatch:
         while made < n:
             turn = marks["rows"] = marks.get("rows", 0) + 1
             rng = np.random.Generator(np.random.PCG64([seed % (1 << 128), turn]))
-            records = sampler.draw(count, rng, self._daring, self._bolder)
+            self.dropped.clear()
+            records = self._drawn(sampler, count, rng)
+            sifted = self.dropped.total()
             rows, tried = self._batch(sampler, counters, records, n - made)
+            tried += sifted
             self._taken.record(rows)
             made += len(rows)
             yield rows
@@ -69,14 +74,27 @@ class RowBatch:
             spent = not self._grow_bolder(tried) and len(rows) <= _SPENT_YIELD * tried
             if (grace := grace - 1 if spent else _BATCHES_OF_GRACE) <= 0 and made < n:
                 raise Exhausted(f"asked for {counted(n, 'row')}, but found only {made:,}", made)
-            count = min(
-                2 * count, _LARGEST_BATCH if len(rows) > tried / 20 else 4 * _SMALLEST_BATCH
-            )
+            # It does not depend on n, so that a seed gives as many rows as its shortage reported.
+            largest = _LARGEST_BATCH if len(rows) > tried / 20 else 4 * _SMALLEST_BATCH
+            count = min(2 * count, largest)
+
+    def _drawn(self, sampler: Sampler, count: int, rng: np.random.Generator) -> Records:
+        """Where a key is scarce, the records whose key is taken are dropped early."""
+        key = self._scarce
+        if not key or key.counter or not {*key.columns} <= {*self._rules.schema.plain}:
+            return sampler.draw(count, rng, self._daring, self._bolder)
+
+        def is_free(records: Records) -> Array:
+            free = self._taken.are_free(key, {one.index: one.spell(records) for one in key.columns})
+            self.dropped[f"break: {key}"] = int((~free).sum())
+            return free
+
+        bases = {base for column in key.columns for base in column.bases}
+        return sampler.draw(count, rng, self._daring, self._bolder, Sieve(bases, is_free))
 
     def _batch(
         self, sampler: Sampler, counters: Counters, records: Records, most: int
-    ) -> tuple[list[Row], int]:
-        self.dropped.clear()
+    ) -> tuple[Sequence[Row], int]:
         records = counters.assigned(records)
         spelt, obeying = sampler.spell(records, self._daring)
         self.dropped["the rules"] = int((~obeying).sum())
@@ -93,7 +111,7 @@ class RowBatch:
             again = counters.assigned(records.rows(places[: len(new)][new]))
             for column in counters.columns:
                 table[column.index] = column.spell(again)
-        rows = list(zip(*table, strict=True))
+        rows = ByColumn(table)
         counters.advance(len(rows) if renumbering else tried)
         return rows, tried
 
@@ -114,6 +132,7 @@ class RowBatch:
                 f"{key} in the examples, perhaps by chance. Few such values are left, so new rows "
                 "may share one, though never a real one"
             )
+        self._scarce = key if daring else None
         self._bolder.update({column.index: min(daring, MOST_DARING) for column in key.columns})
         return daring <= MOST_DARING
 

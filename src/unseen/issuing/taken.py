@@ -1,8 +1,9 @@
 """What makes a row new: it is no example and no repeat, and it reuses no key."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import compress
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -64,6 +65,12 @@ class Taken:
             taken.update(compress(marks, new.tolist()))
             taken.discard(None)
         return new, Counter(causes[: len(new)][~new].tolist())
+
+    def are_free(self, key: Key, table: Mapping[int, Sequence[str]]) -> Array:
+        """False where these cells, by their column's index, are known to reuse the key."""
+        cells = key.cells(table)
+        real, used = (map(one[key].__contains__, cells) for one in (self._real, self._used))
+        return ~np.fromiter(map(or_, real, used), bool, len(cells))
 
     def let_repeat(self, key: Key) -> bool:
         """False if it may already."""

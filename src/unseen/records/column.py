@@ -11,6 +11,7 @@ from unseen.records.copies import Copy
 from unseen.records.fields import Array, Field, Kind, Records, Selection
 from unseen.records.layout import NEAR_MISS, Layout, layout_for, whole_text
 from unseen.records.moments import Moment
+from unseen.records.numbers import Number
 from unseen.records.pieces import Domains, Piece, Texts, Words
 from unseen.records.splitting import Splitter, splitter_for
 from unseen.text_table import OPAQUE
@@ -68,6 +69,18 @@ class Column:
         """The piece that makes up every filled cell, if there is one."""
         varying = [piece for piece in self.pieces if piece.fields]
         return varying[0] if len(varying) == len(self.layouts) == 1 else None
+
+    @property
+    def identifier_layouts(self) -> list[int]:
+        """Those with a code or with digits of a fixed count, which may have a check digit."""
+        return [
+            number
+            for number, layout in enumerate(self.layouts.values())
+            if any(
+                isinstance(one, Code) or (isinstance(one, Number) and one.width)
+                for one in layout.pieces
+            )
+        ]
 
     def take_whole(self) -> None:
         """Give each cell to its one piece as it is, whatever its punctuation."""

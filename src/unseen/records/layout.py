@@ -46,6 +46,21 @@ class Layout:
         return [texts] if self.patterns == [".*"] else cut(self.patterns, texts, masks)
 
     def spell(self, records: Records) -> list[str]:
+        """Cells that repeat share one string, which speeds up all that is done with them."""
+        varying = [piece for piece in self.pieces if not isinstance(piece, Literal)]
+        if len(varying) == 1 and len(bases := varying[0].bases) == 1 and records.count:
+            values = records[bases[0]]
+            steps = (values - values.min()) / bases[0].unit
+            if steps.max() < records.count / 2:
+                places = np.round(steps).astype(np.intp)
+                table = np.full(places.max() + 1, values[0])
+                table[places] = values
+                if table.take(places).tobytes() == values.tobytes():
+                    texts = self._spelt(Records(len(table), {bases[0]: table}))
+                    return np.fromiter(texts, object, len(texts)).take(places).tolist()
+        return self._spelt(records)
+
+    def _spelt(self, records: Records) -> list[str]:
         blocks = {
             slot: block
             for piece in self.pieces

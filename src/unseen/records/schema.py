@@ -72,7 +72,9 @@ class Schema:
             parsed = (
                 column.read_back(spelt[column], cells) if column in spelt else column.read(cells)
             )
-            records.update({column.text: np.fromiter(cells, object, len(cells)), **parsed.arrays})
+            records.update(parsed.arrays)
+            if column not in spelt:  # else no rule has mended the text, so none will look at it
+                records[column.text] = np.fromiter(cells, object, len(cells))
             faults |= parsed.faults
             words |= parsed.words
         for _, copy in self.copies:

@@ -1,6 +1,6 @@
 """Keys: the columns that no two examples share, and the counters among them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
@@ -31,7 +31,7 @@ class Key:
     by_chance: bool = False
     """Whether it may well be unique by chance, as an amount or a time may."""
 
-    def cells(self, table: Sequence[Texts]) -> Sequence[Any]:
+    def cells(self, table: Sequence[Texts] | Mapping[int, Texts]) -> Sequence[Any]:
         """None for a row in which it is blank."""
         if self.columns[1:]:
             return list(zip(*(table[column.index] for column in self.columns), strict=True))

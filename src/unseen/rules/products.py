@@ -210,7 +210,9 @@ def _agreeing(sets: Array, logs: Array, wanted: Array, room: Array) -> Array:
         gaps = wanted[row] - own.take(sets).sum(axis=0)
         low, high = np.fmax(low, gaps - room[row]), np.fmin(high, gaps + room[row])
         known = known + present(gaps)
-        if not (kept := low <= high).all():
+        if not (kept := low <= high).any():
+            return left[:0]
+        if not kept.all():
             left, low, high, known, sets = (
                 one[..., kept] for one in (left, low, high, known, sets)
             )

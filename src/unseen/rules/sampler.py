@@ -3,8 +3,9 @@
 The least daring changes come first, since they keep best to rules that we do not know.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,10 +18,18 @@ from unseen.rules.words import Alphabet
 
 MOST_DARING = 8
 CAUTIOUS = 4  # the daring up to which cautions are kept
-_SWEEPS = 3
+_MIXING_SWEEPS = 2
+_COMPANY = 2048  # records, among which nearly each finds a partner for a swap
 _FEW_RULES = 6
 
 SomeRule = TypeVar("SomeRule", bound=Rule)
+
+
+class Sieve(NamedTuple):
+    """A test that most records fail, made as soon as the fields that it reads are settled."""
+
+    bases: set[Field]
+    passes: Callable[[Records], Array]
 
 
 class Sampler:
@@ -51,17 +60,30 @@ class Sampler:
         rng: np.random.Generator,
         daring: int,
         bolder: Mapping[int, int] | None = None,
+        sieve: Sieve | None = None,
     ) -> Records:
         """Records that obey every rule but those on text. Some may be examples, or repeats."""
         if self._unedited:
-            records = self._unedited.draw(count, rng, daring, bolder)
+            unchanged = None if self._model.changes else sieve
+            records = self._unedited.draw(count, rng, daring, bolder, unchanged)
             for change in self._model.changes:
                 records = self.with_fields(records, change(records, rng))
             return records
-        copies = np.tile(self._starts, count // max(len(self._starts), 1))
-        rest = rng.choice(self._starts, min(count - len(copies), len(self._starts)), replace=False)
-        rows = rng.permutation(np.concatenate([copies, rest]))
-        return self._swept(self.real(rows), rng, daring, bolder)
+        sweep = partial(self._swept, rng=rng, daring=daring, bolder=bolder or {})
+        # The first sweeps only mix the examples, so a few mixed records can serve many.
+        few = min(count, max(_COMPANY, 2 * len(self._starts)))
+        records = self.real(self._starts[_evenly(len(self._starts), few, rng)])
+        if daring or not self._model.typical:  # the starts of a rules file are mixed already
+            records = sweep(records, self._mixing(daring, bolder or {}))
+        if few < count:
+            records = records.rows(_evenly(records.count, count, rng))
+        if not sieve:
+            return sweep(records, self._moves)
+        early = [one for one in self._moves if self._plan.after(one.bases)[1] & sieve.bases]
+        passing = sieve.passes(records := sweep(records, early))
+        rows = np.flatnonzero(passing | (np.arange(records.count) < _COMPANY // 2))
+        late = [one for one in self._moves if all(one is not other for other in early)]
+        return sweep(records.rows(rows), late).rows(np.flatnonzero(passing[rows]))
 
     def real(self, rows: Array) -> Records:
         facts = self._model.facts
@@ -76,25 +98,31 @@ class Sampler:
         bolder: Mapping[int, int] | None = None,
     ) -> Records:
         """`bolder` has a greater daring for some columns, by their index."""
-        order = rng.permutation(records.count)
-        return self._swept(records.rows(order), rng, daring, bolder).rows(np.argsort(order))
+        order, bolder = rng.permutation(records.count), bolder or {}
+        moves = self._mixing(daring, bolder) + self._moves
+        return self._swept(records.rows(order), moves, rng, daring, bolder).rows(np.argsort(order))
+
+    def _mixing(self, daring: int, bolder: Mapping[int, int]) -> list[Move]:
+        def mixes(move: Move) -> bool:
+            first = move.bases[0]
+            if isinstance(move, Nudge):
+                return bool(daring or bolder.get(first.column)) or first in self._keys
+            return isinstance(move, Swap) and first.related
+
+        return list(filter(mixes, self._moves)) * _MIXING_SWEEPS
 
     def _swept(
         self,
         records: Records,
+        moves: Iterable[Move],
         rng: np.random.Generator,
         daring: int,
-        bolder: Mapping[int, int] | None,
+        bolder: Mapping[int, int],
     ) -> Records:
         """The records are in random order, which swaps rely on."""
-        # The starts of a rules file have been varied once already.
-        for sweep in range(_SWEEPS - 1 if self._model.typical and not daring else 0, _SWEEPS):
-            for move in self._moves:
-                own = max(daring, (bolder or {}).get(move.bases[0].column, 0))
-                again = isinstance(move, Swap) and move.bases[0].related
-                again |= isinstance(move, Nudge) and (own > 0 or move.bases[0] in self._keys)
-                if own >= move.least_daring and (again or sweep == _SWEEPS - 1):
-                    records = self.moved(records, move, rng, own)
+        for move in moves:
+            if (own := max(daring, bolder.get(move.bases[0].column, 0))) >= move.least_daring:
+                records = self.moved(records, move, rng, own)
         return records
 
     def spell(self, records: Records, daring: int) -> tuple[list[list[str]], Array]:
@@ -161,6 +189,14 @@ class Sampler:
 
     def _kept(self, rules: Iterable[SomeRule], daring: int) -> list[SomeRule]:
         return [rule for rule in rules if daring <= CAUTIOUS or id(rule) not in self._cautions]
+
+
+def _evenly(size: int, count: int, rng: np.random.Generator) -> Array:
+    """So many numbers below `size`, in random order, each as often as the others."""
+    if not size:
+        return np.zeros(0, int)
+    rest = rng.choice(size, count % size, replace=False)
+    return rng.permutation(np.concatenate([np.tile(np.arange(size), count // size), rest]))
 
 
 def _obeying(records: Records, rules: Sequence[Rule]) -> Array:

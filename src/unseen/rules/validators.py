@@ -16,7 +16,6 @@ from unseen.records.fields import Array, Field
 from unseen.rules.base import Facts, TextRule
 from unseen.rules.checksums import passing
 from unseen.rules.validator_lengths import ANY_LENGTH, BY_LENGTH
-from unseen.rules.weighted_sums import identifier_layouts
 
 _SUPPORT = 4
 _SHORTEST, _LONGEST = 5, 64
@@ -135,7 +134,7 @@ def is_issuable(module: str, bare: str) -> bool:
 
 def learn(facts: Facts) -> None:
     for column in facts.schema.columns:
-        for number in identifier_layouts(column):
+        for number in column.identifier_layouts:
             texts = facts.records[column.text][facts.records[column.form] == number].tolist()
             runs = len(_RUN.findall(texts[0])) if texts else 0
             parts = [

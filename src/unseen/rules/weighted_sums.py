@@ -11,10 +11,8 @@ from functools import cached_property
 import numpy as np
 
 from unseen.records.blocks import char_matrix, matrix_texts
-from unseen.records.codes import Code
 from unseen.records.column import Column
 from unseen.records.fields import Array, Field
-from unseen.records.numbers import Number
 from unseen.rules.base import Facts, TextRule
 
 _PRIMES = 2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 43, 89, 97
@@ -110,23 +108,11 @@ class WeightedSums(TextRule):
 
 def learn(facts: Facts) -> None:
     for column in facts.schema.columns:
-        for number in identifier_layouts(column):
+        for number in column.identifier_layouts:
             texts = facts.records[column.text][facts.records[column.form] == number].tolist()
             width = list(column.layouts.values())[number].tail
             if len(texts) > _SPARE and _SHORTEST <= width <= _LONGEST + width // 4:
                 _fit(facts, column, number, _aligned(texts, width))
-
-
-def identifier_layouts(column: Column) -> list[int]:
-    """Those with a code or with digits of a fixed count."""
-    return [
-        number
-        for number, layout in enumerate(column.layouts.values())
-        if any(
-            isinstance(one, Code) or (isinstance(one, Number) and one.width)
-            for one in layout.pieces
-        )
-    ]
 
 
 def _fit(facts: Facts, column: Column, number: int, chars: Array) -> None:

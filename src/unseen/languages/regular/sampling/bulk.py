@@ -46,7 +46,8 @@ class _Level:
         self._even = self._slots <= _MAX_LOOKUP and all(row[1] == self._unit for row in rows)
         if self._even:
             offsets = np.repeat(self._firsts - self._starts // self._unit, widths)
-            self._firsts = (offsets + np.arange(self._slots)).astype(np.uint32)
+            codes = offsets + np.arange(self._slots)
+            self._firsts = codes.astype(np.min_scalar_type(codes.max()))
             self._targets = np.repeat(self._targets, widths)
 
     def read(self, places: Array, chars: Array) -> tuple[Array | int, Array]:
@@ -55,9 +56,9 @@ class _Level:
             chars[:] = self._firsts[0]
             return 0, places
         if self._even:
-            rows = places // self._unit
-            chars[:] = self._firsts.take(rows)
-            left = places - rows * self._unit
+            rows = places // self._unit if self._unit > 1 else places
+            chars[:] = self._firsts.take(rows, mode="clip")
+            left = places - rows * self._unit if self._unit > 1 else np.zeros(len(rows), np.int64)
         else:
             rows = self._starts.searchsorted(places, "right") - 1
             offsets, left = np.divmod(places - self._starts.take(rows), self._units.take(rows))
@@ -83,7 +84,12 @@ class _Table:
     def strings(self, matrix: Array) -> list[str]:
         matrix[0] = ord(self._separator)
         codec = "latin-1" if self._narrow else "utf-32-le"
-        return matrix.T.tobytes().decode(codec, "surrogatepass").split(self._separator)[1:]
+        text = np.empty(matrix.shape[::-1], matrix.dtype)
+        for place, chars in enumerate(matrix):  # twice as fast as transposing it whole
+            text[:, place] = chars
+        strings = str(text.data, codec, "surrogatepass").split(self._separator)
+        del strings[0]
+        return strings
 
 
 class RankTable(_Table):
@@ -115,7 +121,10 @@ class ChanceTable(_Table):
         for level, spans, chars in zip(self._levels, self._spans, matrix, strict=True):
             places = zeros
             if level.spans != [1]:
-                places = (rng.random(count) * spans[nodes]).astype(np.int64) + level.bases[nodes]
+                lots = rng.random(count)
+                places = np.multiply(lots, spans[nodes], out=lots).astype(np.int64)
+                if not isinstance(nodes, int):
+                    places += level.bases.take(nodes)
             nodes, _ = level.read(places, chars)
         return matrix
 

@@ -96,7 +96,8 @@ class _Chanced(Draw):
             tries = missing + missing // 16 + 1
             self._position += tries
             matrix = self._table.random(tries, rng)
-            values += self._table.strings(matrix.take(self._new(matrix)[:missing], axis=1))
+            new = self._new(matrix)[:missing]
+            values += self._table.strings(matrix.take(new, axis=1, mode="clip"))
         return values
 
     def _new(self, matrix: Array) -> Array:

@@ -12,6 +12,7 @@ from unseen.io.tables import Table, column_name
 from unseen.text_table import MISSING, NULL, OPAQUE, Columns, Row, TextTable, chosen
 
 _TRIMMED = " \t"
+_NEEDS_PARSING = re.compile(r'["\r\n\0 \t]')
 _LOOKED_AT = 50  # rows, for the way that each column is quoted and padded
 
 
@@ -79,6 +80,8 @@ class CsvDialect:
         return [cells[at::width] for at in range(width)]
 
     def cells(self, line: str) -> list[str] | None:
+        if not _NEEDS_PARSING.search(line):
+            return line.split(self.delimiter)
         spaced = any(style.lead for style in self.styles)
         try:
             cells = next(

@@ -12,7 +12,16 @@ from functools import cached_property
 
 import numpy as np
 
-from unseen.records.fields import QUANTITIES, Array, Field, Kind, Records, bases_of, present
+from unseen.records.fields import (
+    EXACT_DIGITS,
+    QUANTITIES,
+    Array,
+    Field,
+    Kind,
+    Records,
+    bases_of,
+    present,
+)
 from unseen.records.layout import NEAR_MISS, NEAR_MISS_SUPPORT
 from unseen.records.pieces import Domain
 from unseen.records.schema import Schema
@@ -191,7 +200,8 @@ def _coder(seen: Array) -> Callable[[Array], Array]:
         known = ends.take(places, mode="clip") == values
         return np.where(known, places, len(ends) - present(values))
 
-    if not len(seen) or np.ptp(seen) > _TABLED or (seen % 1).any():
+    whole = len(seen) and abs(seen).max() < 10**EXACT_DIGITS and not (seen % 1).any()
+    if not whole or np.ptp(seen) > _TABLED:
         return searched
     # Small whole numbers need no search. The table has an unknown one at each end, and then NaN.
     low, high = seen[0] - 1, seen[-1] + 1
@@ -199,8 +209,8 @@ def _coder(seen: Array) -> Callable[[Array], Array]:
 
     def tabled(values: Array) -> Array:
         places = np.fmin(values.clip(low, high) - low, len(table) - 1)
-        whole = places.astype(np.intp)
-        return table.take(whole) if (whole == places).all() else searched(values)
+        rows = places.astype(np.intp)
+        return table.take(rows) if (rows == places).all() else searched(values)
 
     return tabled
 

@@ -16,7 +16,10 @@ _LITERALS = re.compile(r"[^\\\[(){}|*+?^$.]+(?![*+?{])")
 _ATOM = r"\[\^?+\]?+(?:\\.|[^\]\\])*+\]|\\x\w\w|\\u\w{4}|\\[\W_dDsSwWtnr]|[^\\\[({}|*+?^$]"
 _COUNT = r"[*+?]|\{\d{1,6}(?:,\d{0,6})?\}"
 _COUNTED = re.compile(rf"({_ATOM})({_COUNT})?", re.ASCII | re.DOTALL)
-_TOKEN = re.compile(rf"{_LITERALS.pattern}|(?:{_ATOM})(?:{_COUNT})?|\(\?:|.", re.ASCII | re.DOTALL)
+# A class that never closes takes the rest, or each later bracket would be scanned to the end again.
+_TOKEN = re.compile(
+    rf"{_LITERALS.pattern}|(?:{_ATOM})(?:{_COUNT})?|\(\?:|\[.*|.", re.ASCII | re.DOTALL
+)
 _SIGNS = {"": (1, 1), "?": (0, 1), "*": (0, math.inf), "+": (1, math.inf)}
 _MOST_NESTED = 6
 _MOST_COPIES = MAX_LENGTH // 10**6  # since a count has at most six digits

@@ -63,9 +63,8 @@ class RowBatch:
             rng = np.random.Generator(np.random.PCG64([seed % (1 << 128), turn]))
             self.dropped.clear()
             records = self._drawn(sampler, count, rng)
-            sifted = self.dropped.total()
             rows, tried = self._batch(sampler, counters, records, n - made)
-            tried += sifted
+            tried += count - records.count  # those that were dropped early
             self._taken.record(rows)
             made += len(rows)
             yield rows
@@ -176,6 +175,6 @@ def _breaches(further: Sequence[str], rules: RowRules, table: Columns) -> Iterab
 def _kept(table: Columns, kept: Array) -> list[Sequence[str]]:
     """`kept` may end before the table does."""
     if kept.all():
-        return [column[: len(kept)] if len(kept) < len(column) else column for column in table]
+        return [column[: len(kept)] for column in table]
     marks = kept.tolist()
     return [list(compress(column, marks)) for column in table]

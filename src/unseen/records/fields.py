@@ -124,7 +124,7 @@ class Selection(Records):
 
 
 def div(values: Array, divisor: Array | float) -> Array:
-    """As `//` for whole numbers, which on floats takes ten times as long."""
+    """As `//` for whole numbers, which is slow on floats."""
     return np.floor(values / divisor)
 
 

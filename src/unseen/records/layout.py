@@ -48,17 +48,12 @@ class Layout:
     def spell(self, records: Records) -> list[str]:
         """Cells that repeat share one string, which speeds up all that is done with them."""
         varying = [piece for piece in self.pieces if not isinstance(piece, Literal)]
-        if len(varying) == 1 and len(bases := varying[0].bases) == 1 and records.count:
-            values = records[bases[0]]
-            steps = (values - values.min()) / bases[0].unit
-            if steps.max() < records.count / 2:
-                places = np.round(steps).astype(np.intp)
-                table = np.full(places.max() + 1, values[0])
-                table[places] = values
-                if table.take(places).tobytes() == values.tobytes():
-                    texts = self._spelt(Records(len(table), {bases[0]: table}))
-                    return np.fromiter(texts, object, len(texts)).take(places).tolist()
-        return self._spelt(records)
+        bases = varying[0].bases if len(varying) == 1 else []
+        if len(bases) != 1 or not (found := _tabled(records[bases[0]], bases[0].unit)):
+            return self._spelt(records)
+        table, places = found
+        texts = self._spelt(Records(len(table), {bases[0]: table}))
+        return np.fromiter(texts, object, len(texts)).take(places).tolist()
 
     def _spelt(self, records: Records) -> list[str]:
         blocks = {
@@ -134,6 +129,17 @@ def layout_for(texts: Texts, masks: Texts, tolerance: int, in_table: bool) -> La
     layout = Layout(slots, pieces)
     layout.near_dates = [(date, {texts[at] for at in places}) for date, places in near]
     return layout
+
+
+def _tabled(values: Array, unit: float) -> tuple[Array, Array] | None:
+    """A short table of the values and the place of each, if they lie on few steps of the unit."""
+    if not (len(values) and np.ptp(values) / unit < len(values) / 2):
+        return None
+    places = np.round((values - values.min()) / unit).astype(np.intp)
+    table = np.full(places.max() + 1, values[0])
+    table[places] = values
+    # By their bytes, since -0 equals 0 and is spelt otherwise.
+    return (table, places) if table.take(places).tobytes() == values.tobytes() else None
 
 
 def _piece(index: int, slot: Slot, alone: bool, in_table: bool, whole: bool) -> Piece:

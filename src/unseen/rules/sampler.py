@@ -48,9 +48,7 @@ class Sampler:
         self._text_rules = [rule for rule in rules if isinstance(rule, TextRule)]
         # A character is only ever traded for, or redrawn as, one that its place allows.
         self._rules = [rule for rule in rules if not isinstance(rule, TextRule | Alphabet)]
-        starts = np.ones(facts.records.count, bool)
-        for rule in facts.active if facts.tolerance else ():
-            starts &= rule.holds(facts.records)
+        starts = _obeying(facts.records, facts.active if facts.tolerance else ())
         self._starts = np.flatnonzero(starts[: model.typical])
         self._affected: dict[int, list[Rule]] = {}
 
@@ -79,10 +77,11 @@ class Sampler:
             records = records.rows(_evenly(records.count, count, rng))
         if not sieve:
             return sweep(records, self._moves)
-        early = [one for one in self._moves if self._plan.after(one.bases)[1] & sieve.bases]
+        early, late = list[Move](), list[Move]()
+        for move in self._moves:
+            (early if self._plan.after(move.bases)[1] & sieve.bases else late).append(move)
         passing = sieve.passes(records := sweep(records, early))
         rows = np.flatnonzero(passing | (np.arange(records.count) < _COMPANY // 2))
-        late = [one for one in self._moves if all(one is not other for other in early)]
         return sweep(records.rows(rows), late).rows(np.flatnonzero(passing[rows]))
 
     def real(self, rows: Array) -> Records:

@@ -88,10 +88,11 @@ class Validator(TextRule):
     def passing(self, texts: list[str]) -> Array:
         """The sampler asks again about what it has mended, so only the changed texts are tested."""
         earlier, verdicts = self._last
-        places = np.arange(len(texts))
         if len(texts) == len(earlier):
-            places = places[np.fromiter(map(str.__ne__, texts, earlier), bool, len(texts))]
-        verdicts = verdicts.copy() if len(texts) == len(earlier) else np.ones(len(texts), bool)
+            differing = np.fromiter(map(str.__ne__, texts, earlier), bool, len(texts))
+            places, verdicts = np.flatnonzero(differing), verdicts.copy()
+        else:
+            places, verdicts = np.arange(len(texts)), np.ones(len(texts), bool)
         changed = texts if len(places) == len(texts) else [texts[at] for at in places]
         verdicts[places] = passing(self.module, self.part.of_each(changed), self.passes)
         self._last = list(texts), verdicts

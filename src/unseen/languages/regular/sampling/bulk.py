@@ -85,7 +85,7 @@ class _Table:
         matrix[0] = ord(self._separator)
         codec = "latin-1" if self._narrow else "utf-32-le"
         text = np.empty(matrix.shape[::-1], matrix.dtype)
-        for place, chars in enumerate(matrix):  # twice as fast as transposing it whole
+        for place, chars in enumerate(matrix):  # for short strings, faster than transposing
             text[:, place] = chars
         strings = str(text.data, codec, "surrogatepass").split(self._separator)
         del strings[0]

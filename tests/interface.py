@@ -1,9 +1,14 @@
-"""The public interface as data. `python tests/interface.py` prints it, to pin a release."""
+"""The public interface as data, which `pinning.py` stores at a release."""
 
 import inspect
 import json
+from tempfile import TemporaryDirectory
+
+from support import ROOT
 
 import unseen
+import unseen.faker
+import unseen.hypothesis
 from unseen.cli.main import main
 
 OPERATORS = "and or sub le lt ge gt neg contains iter len getitem bool enter exit"
@@ -72,7 +77,39 @@ def flags():
     return found
 
 
-if __name__ == "__main__":
-    for part in exports(), flags():
-        for entry in part.items():
-            print(json.dumps(entry))
+def results():
+    """What the jobs return. These classes are not exported, so only documented members count."""
+    rows = [{"id": number, "size": number % 7} for number in range(40)]
+    bakery = ROOT / "examples" / "bakery"
+    with TemporaryDirectory() as folder:
+        filled = unseen.fill(bakery, f"{folder}/new.db", scale=0.2, seed=0)
+    keys = "examples candidates size fresh pattern exact rules near_misses assumption to_dict"
+    documented = {
+        "learn()": (unseen.learn(rows), "save generate broken __contains__"),
+        "fill()": (filled, "new copied reasons notes"),
+        "guard()": (unseen.guard(rows, []), "released dropped __next__"),
+        "explain(rows)": (unseen.explain(rows), keys),
+        "explain(database)": (unseen.explain(bakery), "tables links rules to_dict"),
+    }
+    found = {}
+    for name, (value, names) in documented.items():
+        own = {member: getattr(value, member) for member in names.split()}
+        calls = {key: parameters(one) if callable(one) else None for key, one in own.items()}
+        found[name] = {"call": None, "members": calls, "bases": []}
+    return found
+
+
+def adapters():
+    functions = unseen.faker.provider, unseen.hypothesis.from_examples
+    return {
+        f"{one.__module__}.{one.__name__}": {"call": parameters(one), "members": {}, "bases": []}
+        for one in functions
+    }
+
+
+def python():
+    return exports() | adapters() | results()
+
+
+def as_lines():
+    return "".join(json.dumps(entry) + "\n" for entry in (python() | flags()).items())

@@ -1,19 +1,36 @@
-"""What was released keeps working. The files in `released/` were written by release 0.1.0,
-and the rules files by the first release with `learn`.
-"""
+"""What was released keeps working. Each folder in `released/` was written by that commit."""
 
+import csv
 import json
 import shutil
 
 import interface
+import pinning
 import pytest
 from support import ROOT, run
 
 import unseen
 
 RELEASED = ROOT / "tests" / "released"
-PINNED = dict(map(json.loads, (RELEASED / "interface.jsonl").read_text().splitlines()))
-EXPORTS, FLAGS = interface.exports(), interface.flags()
+FIRST, SECOND = RELEASED / "ff1251c", RELEASED / "55f6825"
+
+
+def stored(name):
+    """The JSON lines of every release's file of this name."""
+    paths = sorted(RELEASED.glob(f"*/{name}"))
+    return [json.loads(line) for path in paths for line in path.read_text().splitlines()]
+
+
+PYTHON = [
+    pytest.param(*pair, id=pair[0]) for pair in stored("interface.jsonl") if " " not in pair[0]
+]
+FLAGS = [pytest.param(*pair, id=pair[0]) for pair in stored("interface.jsonl") if " " in pair[0]]
+VERDICTS = [pytest.param(entry, id=entry["case"]) for entry in stored("verdicts.jsonl")]
+
+
+@pytest.fixture(scope="module")
+def today():
+    return interface.python() | interface.flags()
 
 
 def assert_takes_the_same_calls(old, new):
@@ -26,40 +43,68 @@ def assert_takes_the_same_calls(old, new):
     assert [one for one in new if one not in old and len(one) < 3] == []
 
 
-@pytest.mark.parametrize("name", [name for name in PINNED if " " not in name])
-def test_exports(name):
-    old, new = PINNED[name], EXPORTS[name]
+@pytest.mark.parametrize(("name", "old"), PYTHON)
+def test_exports(today, name, old):
+    new = today[name]
     assert set(old["bases"]) <= set(new["bases"])
     assert_takes_the_same_calls(old["call"], new["call"])
     for member, parameters in old["members"].items():
         assert_takes_the_same_calls(parameters, new["members"][member])
 
 
-@pytest.mark.parametrize("flag", [name for name in PINNED if " " in name])
-def test_flags(flag):
-    old, new = PINNED[flag], FLAGS[flag]
+@pytest.mark.parametrize(("flag", "old"), FLAGS)
+def test_flags(today, flag, old):
+    new = today[flag]
     assert set(old["choices"]) <= set(new["choices"])
     assert new | {"choices": None} == old | {"choices": None}
 
 
 def test_a_released_ledger_opens_whole_and_goes_on(tmp_path):
-    path = shutil.copy(RELEASED / "ledger.db", tmp_path)
-    issued = (RELEASED / "issued.txt").read_text().split()
+    path = shutil.copy(FIRST / "ledger.db", tmp_path)
+    issued = (FIRST / "issued.txt").read_text().split()
     with unseen.Ledger(path) as ledger:
         assert sorted(ledger) == sorted(issued)
     rest = run("generate", "-e", r"[A-C]\d\d", "--ledger", path, "--all").lines
     assert sorted(issued + rest) == [f"{letter}{n:02}" for letter in "ABC" for n in range(100)]
 
 
-@pytest.mark.parametrize("line", (RELEASED / "transcripts.jsonl").read_text().splitlines())
-def test_a_released_transcript_opens_whole(line):
-    stored, again = json.loads(line), json.loads(unseen.Transcript.from_json(line).to_json())
-    assert {key: again[key] for key in stored} == stored
+def test_the_counters_and_keys_of_a_released_ledger_go_on(tmp_path):
+    path, examples = shutil.copy(SECOND / "counters.db", tmp_path), SECOND / "counters.csv"
+    issued = (SECOND / "counters-issued.csv").read_text()
+    before = list(csv.DictReader(issued.splitlines()))
+    assert run("guard", examples, "--ledger", path, stdin=issued).lines[1:] == []
+    with unseen.Ledger(path) as ledger, ledger.transaction() as bookmarks:
+        names = set(bookmarks)
+
+    new = list(csv.DictReader(run("generate", examples, "-n", 25, "--ledger", path).lines))
+    for count in lambda row: int(row["id"]), lambda row: row["ref"][3:], lambda row: row["day"]:
+        assert min(map(count, new)) > max(map(count, before))
+    assert {row["code"] for row in new}.isdisjoint(row["code"] for row in before)
+    with unseen.Ledger(path) as ledger, ledger.transaction() as bookmarks:
+        assert set(bookmarks) == names
+
+
+@pytest.mark.parametrize("old", stored("transcripts.jsonl"))
+def test_a_released_transcript_opens_whole(old):
+    again = json.loads(unseen.Transcript.from_json(json.dumps(old)).to_json())
+    assert {key: again[key] for key in old} == old
 
 
 @pytest.mark.parametrize("name", ["invoices.csv", "ids.txt"])
 def test_a_released_rules_file_holds_its_examples_and_gives_new_ones(name):
-    path, examples = RELEASED / f"{name}.toml", (ROOT / "examples" / name).read_text()
+    path, examples = SECOND / f"{name}.toml", (ROOT / "examples" / name).read_text()
     strict = run("guard", "-f", path, "--strict", stdin=examples)
     assert (strict.status, strict.out) == (0, examples)
     assert len(unseen.load_rules(path).generate(20, seed=0)) == 20
+
+
+@pytest.mark.parametrize("old", VERDICTS)
+def test_a_released_rules_file_gives_the_same_verdicts_and_output_that_passes(old, tmp_path):
+    text = (SECOND / "rules" / f"{old['case']}.toml").read_text()
+    (path := tmp_path / "rules.toml").write_text(pinning.edited(text, old["edit"]))
+    proposals = (SECOND / "rules" / f"{old['case']}.proposals").read_text()
+    assert pinning.verdicts(path, proposals) == {mode: old[mode] for mode in ("guard", "strict")}
+    if old["case"] != "words" or old["edit"]:  # every word of the unedited file is an example
+        rules = unseen.load_rules(path)
+        new = rules.generate(1 if old["case"] == "words" else 30, seed=0)
+        assert [rules.broken(item) for item in new if item not in rules] == []

@@ -9,7 +9,8 @@ from unseen.errors import Exhausted
 from unseen.messages import counted, listed, listed_plainly, sections, shortened
 from unseen.records.moments import Moment
 from unseen.rules import notable
-from unseen.rules.notable import TRUSTED, Statement
+from unseen.rules.notable import Statement
+from unseen.rules.replay import TRUSTED
 from unseen.rules.rows import RowRules
 
 _MOST_NEAR_MISSES = 8

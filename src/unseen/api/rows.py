@@ -96,7 +96,8 @@ def new_rows(
         )
     warn_of_near_misses(found)
     learnt = found.explanation.learnt
-    batch = RowBatch(learnt, [*found.table.rows, *excluded], found.further, found.ledger)
+    shown = [*found.table.rows, *excluded]
+    batch = RowBatch(learnt, shown, found.further, found.ledger, replayed=True)
 
     def batches(marks: dict[str, int]) -> Iterator[Sequence[Row]]:
         made = 0

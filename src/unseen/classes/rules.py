@@ -76,7 +76,7 @@ class RuleFindings(Findings[str]):
 
     @property
     def caveats(self) -> list[str]:  # type: ignore[override]
-        from unseen.rules.notable import TRUSTED
+        from unseen.rules.replay import TRUSTED
 
         count = len(self.learnt.examples)
         thin = sum(layout.support < TRUSTED for layout in self._layouts)

@@ -11,13 +11,15 @@ import numpy as np
 
 from unseen.errors import Exhausted, warn
 from unseen.issuing import conditions
+from unseen.issuing.coincidences import Coincidences
 from unseen.issuing.counters import Counters
 from unseen.issuing.issued import Issued
 from unseen.issuing.proposals import ISSUED, REPEATED, SHOWN, Counts
 from unseen.issuing.taken import Taken
 from unseen.languages.protocols import Bookmarks
 from unseen.messages import counted, quoted
-from unseen.records.fields import Array, Records
+from unseen.records.fields import Array, Field, Records
+from unseen.records.numbers import Number
 from unseen.rules.keys import Key
 from unseen.rules.rows import RowRules
 from unseen.rules.sampler import MOST_DARING, Sampler, Sieve
@@ -29,7 +31,10 @@ _BATCHES_OF_GRACE = 4
 
 
 class RowBatch:
-    """`shown` has all the examples and the excluded rows, evidence or not."""
+    """`shown` has all the examples and the excluded rows, evidence or not.
+
+    `replayed` says that the new rows may come back among the examples.
+    """
 
     def __init__(
         self,
@@ -37,11 +42,17 @@ class RowBatch:
         shown: Sequence[Row],
         further: Sequence[str],
         ledger: Issued[str] | None,
+        replayed: bool = False,
     ) -> None:
         self._rules, self._shown, self._further, self._ledger = rules, shown, further, ledger
         self._taken = Taken(rules, shown, ledger)
         self._daring, self._bolder = 0, dict[int, int]()
         self._scarce: Key | None = None
+        # What a ledger has issued is no evidence.
+        watched = rules.keys if replayed and ledger is None else []
+        self._coincidences = Coincidences(watched, rules.table.columns)
+        self._due: Key | None = None
+        """The key that the next row must repeat."""
         self.dropped: Counter[str] = Counter()
         """What stopped rows in the last batch, to explain a shortage."""
 
@@ -62,12 +73,18 @@ class RowBatch:
             turn = marks["rows"] = marks.get("rows", 0) + 1
             rng = np.random.Generator(np.random.PCG64([seed % (1 << 128), turn]))
             self.dropped.clear()
+            if self._due:
+                yield (rows := self._repeat(self._due, keyed, counters, rng))
+                made += len(rows)
+                continue
             records = self._drawn(sampler, count, rng)
             rows, tried = self._batch(sampler, counters, records, n - made)
             tried += count - records.count  # those that were dropped early
             self._taken.record(rows)
             made += len(rows)
             yield rows
+            if self._due:  # the batch was cut short, so it says nothing of the yield
+                continue
             if len(rows) < _POOR_YIELD * tried and not bold():
                 return
             spent = not self._grow_bolder(tried) and len(rows) <= _SPENT_YIELD * tried
@@ -91,6 +108,25 @@ class RowBatch:
         bases = {base for column in key.columns for base in column.bases}
         return sampler.draw(count, rng, self._daring, self._bolder, Sieve(bases, is_free))
 
+    def _repeat(
+        self, key: Key, keyed: list[Field], counters: Counters, rng: np.random.Generator
+    ) -> Sequence[Row]:
+        """One new row with an example's key, or none if the rules leave no such row."""
+        held = [base for column in key.columns for base in column.bases]
+        sampler = Sampler(self._rules.model, keyed, held)
+        records = sampler.draw(_SMALLEST_BATCH, rng, self._daring)
+        rows, _ = self._batch(sampler, counters, records, 1)
+        self._coincidences.forget(key)
+        self._due = None
+        is_amount = not key.columns[1:] and isinstance(key.columns[0].scalar, Number)
+        if rows and not is_amount:
+            warn(
+                f"{key} in the examples, perhaps by chance. So that output which is fed back "
+                "cannot make that a rule, one new row repeats an example there. With a ledger "
+                "none does: give --ledger issued.db (ledger= in Python)"
+            )
+        return rows
+
     def _batch(
         self, sampler: Sampler, counters: Counters, records: Records, most: int
     ) -> tuple[Sequence[Row], int]:
@@ -102,15 +138,20 @@ class RowBatch:
             obeying[broken] = False
         places, table = np.flatnonzero(obeying), _kept(spelt, obeying)
         renumbering = counters.can_renumber and not self._further
-        new, causes = self._taken.claim(table, renumbering, most)
+        if wary := self._due is None:
+            room, self._due = self._coincidences.room(table)
+            places, table = places[:room], [cells[:room] for cells in table]
+        new, causes = self._taken.claim(table, renumbering, most, wary)
         self.dropped.update(causes)
-        tried = records.count if len(new) == len(places) else int(places[len(new) - 1]) + 1
+        cut_short = self._due or len(new) < len(places)
+        tried = int(places[: len(new)].max(initial=-1)) + 1 if cut_short else records.count
         table = _kept(table, new)
         if renumbering and new.any():  # so that the rows which were dropped leave no gaps
             again = counters.assigned(records.rows(places[: len(new)][new]))
             for column in counters.columns:
                 table[column.index] = column.spell(again)
         rows = ByColumn(table)
+        self._coincidences.add(table)
         counters.advance(len(rows) if renumbering else tried)
         return rows, tried
 
@@ -160,7 +201,7 @@ class RowFilter:
             left[broken] = False
         table = _kept(table, left)
         with self._ledger.transaction() if self._ledger is not None else nullcontext():
-            new, causes = self._taken.claim(table)
+            new, causes = self._taken.claim(table, wary=False)
             self._taken.record(compress(zip(*table, strict=True), new))
         self.tally.dropped += causes
         self.tally.released += int(new.sum())

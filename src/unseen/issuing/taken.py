@@ -29,15 +29,17 @@ class Taken:
         """Keys that need only differ from the examples'."""
 
     def claim(
-        self, table: Columns, counted_on: bool = False, most: int | None = None
+        self, table: Columns, counted_on: bool = False, most: int | None = None, wary: bool = True
     ) -> tuple[Array, Counter[str]]:
         """Which rows are new, and why the others are not. The new ones are taken from now on.
 
         It stops at the last of `most` new rows. Counters that have `counted_on` are new already,
-        and make their rows so.
+        and make their rows so. Unless it is `wary`, keys that may be unique by chance can repeat.
         """
         keys = [key for key in self.keys if not (counted_on and key.counter)]
-        whole, cells = len(keys) == len(self.keys), [key.cells(table) for key in keys]
+        whole = len(keys) == len(self.keys)
+        keys = [key for key in keys if wary or not key.by_chance]
+        cells = [key.cells(table) for key in keys]
         entered = self._ledger is not None or self._known is not None
         rows = list(zip(*table, strict=True)) if entered else []
         hashes = list(map(hash, zip(*table, strict=True))) if whole else []

@@ -59,8 +59,8 @@ class TableRules:
         ]
         growing = [link for link in self.links if link.parent not in fixed]
         self.keys = TableKeys(real.rows, self.outline, self.model, cells, growing, scale)
+        self.model.replayed = True
         self.model.learn([counter.field for counter in self.keys.counters])
-        self._drop_idle_rules()
         self.owner = max(growing, key=self._ownership, default=None)
         """The link that holds its rows together as families."""
 
@@ -112,17 +112,6 @@ class TableRules:
     def fields_of(self, profiles: Collection[Profile]) -> list[Field]:
         columns = (column for name, column in self.own.items() if self.profiles[name] in profiles)
         return [base for column in columns for base in column.bases]
-
-    def _drop_idle_rules(self) -> None:
-        """A bound on what the givens alone fix is a bound between givens, and mostly chance."""
-        facts, plan = self.model.facts, Plan(self.model.facts)
-        for rules in facts.active, facts.cautions:
-            rules[:] = (
-                rule
-                for rule in rules
-                if not (rule.soft and rule.bases & facts.given)
-                or plan.needed_for(rule.bases) - plan.solved - facts.given
-            )
 
     def _totals(self, from_parents: Sequence[Source]) -> list[Total]:
         """Each count that varies, and the totals that its columns record or cap."""

@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -58,6 +59,15 @@ class Rule(ABC):
     @cached_property
     def bases(self) -> frozenset[Field]:
         return bases_of(self.fields)
+
+    @property
+    def signature(self) -> tuple[type, tuple[tuple[str, Kind], ...]]:
+        """The same for a rule and its counterpart among the rules of more examples."""
+        return type(self), tuple((one.name, one.kind) for one in self.fields)
+
+    def limited_to(self, early: Self) -> Self:
+        """Without the parts that its counterpart among the rules of fewer examples lacks."""
+        return self
 
     @property
     def columns(self) -> list[int]:

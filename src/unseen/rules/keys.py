@@ -1,5 +1,7 @@
 """Keys: the columns that no two examples share, and the counters among them."""
 
+import math
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -13,7 +15,7 @@ from unseen.records.fields import QUANTITIES, Array, Field, Kind
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
 from unseen.records.pieces import Texts, Words
-from unseen.rules.base import SAMPLE
+from unseen.rules.base import NEVER, SAMPLE
 from unseen.rules.model import Model
 from unseen.text_table import OPAQUE
 
@@ -30,6 +32,8 @@ class Key:
     counter: Field | None = None
     by_chance: bool = False
     """Whether it may well be unique by chance, as an amount or a time may."""
+    spare: int = 0
+    """For one such column, how many more values it can gain before chance is ruled out."""
 
     def cells(self, table: Sequence[Texts] | Mapping[int, Texts]) -> Sequence[Any]:
         """None for a row in which it is blank."""
@@ -89,10 +93,16 @@ def _key(model: Model, column: Column, cells: Texts, extend: bool) -> Key | None
         return None
     if extend and fields and not (isinstance(scalar, Number) and measured):
         return Key((column,), max(fields, key=facts.distinct))
-    by_chance = measured and all(
-        facts.distinct(one) * model.density(one) < 2 * _COLLISIONS for one in fields
-    )
-    return Key((column,), by_chance=by_chance)
+    spare = min(_spare_values(model, one) for one in fields) if measured else -1
+    return Key((column,), by_chance=spare >= 0, spare=spare)
+
+
+def _spare_values(model: Model, one: Field) -> int:
+    """Among n random values from a range of s, about n * n / (2 * s) pairs would be equal."""
+    distinct, density = model.facts.distinct(one), model.density(one)
+    if not density:  # a float has no step, and so as good as no end of values
+        return NEVER
+    return math.ceil(math.sqrt(2 * _COLLISIONS * distinct / density)) - 1 - distinct
 
 
 def _counts(model: Model, one: Field) -> bool:
@@ -115,8 +125,7 @@ def _pair_keys(columns: Sequence[Column], cells: Sequence[Texts]) -> list[Key]:
                 [numbers.setdefault(c, len(numbers)) for c in cells[column.index]]
             )
     count, found = len(cells[0]), []
-    tallies = {at: np.bincount(own) for at, own in codes.items()}
-    alike = {at: (tally * (tally - 1.0)).sum() / count**2 for at, tally in tallies.items()}
+    alike = {at: _alike(cells[at]) for at in codes}
     for one, other in combinations([column for column in columns if column.index in codes], 2):
         collisions = count**2 / 2 * alike[one.index] * alike[other.index]
         pairs = (
@@ -125,3 +134,13 @@ def _pair_keys(columns: Sequence[Column], cells: Sequence[Texts]) -> list[Key]:
         if collisions >= _COLLISIONS / 2 and all(np.diff(np.sort(some)).all() for some in pairs):
             found.append((collisions, Key((one, other), by_chance=collisions < 2 * _COLLISIONS)))
     return [key for _, key in sorted(found, key=lambda pair: -pair[0])[:_MOST_PAIR_KEYS]]
+
+
+def is_real_pair(one: Texts, other: Texts) -> bool:
+    """Whether two columns that are unique together would hardly be so by chance."""
+    return len(one) ** 2 / 2 * _alike(one) * _alike(other) >= 2 * _COLLISIONS
+
+
+def _alike(cells: Texts) -> float:
+    """The chance that two rows share their cell."""
+    return sum(count * (count - 1) for count in Counter(cells).values()) / len(cells) ** 2

@@ -1,7 +1,9 @@
 """All the rules of some records, and what they allow."""
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from unseen.records.column import Faults
 from unseen.records.fields import EXACT_DIGITS, Array, Field, Kind, Records
 from unseen.records.moments import YEAR, Moment
 from unseen.records.numbers import Number
-from unseen.records.pieces import Texts
+from unseen.records.pieces import Domains, Texts
 from unseen.records.schema import Schema
 from unseen.rules import (
     calendar,
@@ -25,6 +27,8 @@ from unseen.rules import (
     words,
 )
 from unseen.rules.base import Facts, Rule
+from unseen.rules.plan import Plan
+from unseen.rules.replay import count_of_evidence, rests_on_repeats
 
 FAMILIES = (
     words,
@@ -47,6 +51,8 @@ _TRIAL = 200  # examples
 class Model:
     """Learning takes two steps, so that a caller can choose which fields go on past their range."""
 
+    replayed = False
+    """Whether output may have been appended to the examples."""
     typical: int | None = None
     """How many of the first examples are fit to start from, if the others only widen the rules."""
     unedited: "Model | None" = None
@@ -77,17 +83,54 @@ class Model:
         if facts.given:
             facts.active[:] = filter(self._concerns_the_row, facts.active)
             facts.cautions[:] = (one for one in facts.cautions if not one.bases <= facts.given)
+            self._drop_idle_rules()
         return self
 
     @property
     def rules(self) -> list[Rule]:
         return self.facts.active
 
+    @cached_property
+    def early(self) -> "Model":
+        """The model of those examples that are surely no appended output."""
+        facts = self.facts
+        count = count_of_evidence(facts, facts.unbounded) if self.replayed else facts.records.count
+        if count == facts.records.count:
+            return self
+        early = copy(self)
+        early.replayed = False
+        early.facts = Facts(self.schema, facts.records.rows(np.arange(count)), facts.tolerance)
+        ranges.learn(early.facts)
+        return early.learn(list(facts.unbounded))
+
+    @cached_property
+    def enforced(self) -> list[Rule]:
+        """The active rules, less those that only the repeats in appended output may support."""
+        if self.early is self:
+            return self.rules
+        early = {rule.signature: rule for rule in self.early.rules}
+        return [
+            rule.limited_to(early[rule.signature]) if rule.signature in early else rule
+            for rule in self.rules
+            if rule.signature in early or not rests_on_repeats(rule)
+        ]
+
+    @cached_property
+    def domains(self) -> Domains:
+        """What the enforced rules leave of each field."""
+        domains = dict(self.facts.domains)
+        for rule in {*self.rules} - {*self.enforced}:
+            if len(rule.fields) == 1 and (field := rule.fields[0]).kind is Kind.CELL:
+                del domains[field]
+            elif len(rule.fields) == 1:
+                domains[field] = replace(domains[field], values=None)
+        return domains
+
     def broken(self, table: Sequence[Texts], soft: bool = True) -> Iterator[tuple[str, Array]]:
         """Each rule that some rows break, with the rows that no earlier rule had rejected."""
         records, faults = self.schema.read(table)
         return self.breaches(
-            records, faults, [rule for rule in self.rules if soft or not rule.soft]
+            records, faults, [rule for rule in self.enforced if soft or not rule.soft]
         )
 
     def breaches(
@@ -134,6 +177,17 @@ class Model:
         origins = {self.schema.columns[at].origin for at in rule.columns}
         sharp = not rule.soft and all(one.kind is not Kind.FLAG for one in rule.fields)
         return None in origins or (len(origins) > 1 and sharp)
+
+    def _drop_idle_rules(self) -> None:
+        """A bound on what the givens alone fix is a bound between givens, and mostly chance."""
+        facts, plan = self.facts, Plan(self.facts)
+        for rules in facts.active, facts.cautions:
+            rules[:] = (
+                rule
+                for rule in rules
+                if not (rule.soft and rule.bases & facts.given)
+                or plan.needed_for(rule.bases) - plan.solved - facts.given
+            )
 
     def ceiling(self, one: Field) -> float:
         """As far as it could count on."""

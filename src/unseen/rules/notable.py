@@ -1,5 +1,6 @@
 """The rules worth showing: those that say something which the ones before them do not."""
 
+from copy import copy as copied
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,12 +16,12 @@ from unseen.rules.extremes import Between
 from unseen.rules.model import Model
 from unseen.rules.order import AtMost, Differ, Gap, Ratio
 from unseen.rules.plan import Plan
+from unseen.rules.replay import TRUSTED
 from unseen.rules.scopes import ScopedRange
 from unseen.rules.validators import Validator
 from unseen.rules.words import Alphabet, Seen
 
 MOST_RELATIONS = 16
-TRUSTED = 30  # examples
 _TELLING_SHARE, _TELLING_COUNT = 0.15, 8
 
 
@@ -44,6 +45,31 @@ def stated(model: Model, rule: Rule) -> Statement:
 
 def relations(model: Model) -> list[Statement]:
     """Beyond each piece's own range or words, shortest first."""
+    count = model.facts.records.count
+    statements = [
+        Statement(str(copy), _copied(model, column.name, copy), count)
+        for column, copy in model.schema.copies
+        if column.name
+    ]
+    kept = (_on_all_examples(model, rule) for rule in _notable(model.early))
+    statements += (stated(model, rule) for rule in kept if rule)
+    return sorted({one.text: one for one in statements}.values(), key=lambda one: len(one.text))
+
+
+def _on_all_examples(model: Model, early: Rule) -> Rule | None:
+    """A rule of the first examples, as wide as the others need it. None if they refute it."""
+    facts = model.facts
+    if model.early is model:
+        return early
+    kept = early.signature in {rule.signature for rule in facts.active + facts.cautions}
+    if (kept or early.target) and (~early.holds(facts.records)).sum() <= facts.tolerance:
+        rule = copied(early)
+        rule.support = int(rule.scope(facts.records).sum())
+        return rule
+    return next((rule for rule in model.enforced if rule.signature == early.signature), None)
+
+
+def _notable(model: Model) -> list[Rule]:
     facts = model.facts
     plan = Plan(facts)
     formulas = [
@@ -66,17 +92,7 @@ def relations(model: Model) -> list[Statement]:
             and (_is_calendar(model, rule) or isinstance(rule, Differ) or probes.tell(rule, kept))
         ):
             kept.append(rule)
-    statements = [
-        Statement(
-            str(copy),
-            _copied(model, column.name, copy),
-            facts.records.count,
-        )
-        for column, copy in model.schema.copies
-        if column.name
-    ]
-    statements += (stated(model, rule) for rule in kept)
-    return sorted({one.text: one for one in statements}.values(), key=lambda one: len(one.text))
+    return kept
 
 
 def near_misses(model: Model) -> dict[str, Array]:

@@ -1,8 +1,10 @@
 """Order: one quantity stays below another, or near it, or in proportion to it."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from itertools import combinations, product
+from typing import Self
 
 import numpy as np
 
@@ -56,6 +58,11 @@ class Gap(Rule):
 
     def gaps(self, records: Records) -> Array:
         return _rounded(records[self.later] - records[self.earlier], self.places)
+
+    def limited_to(self, early: Self) -> Self:
+        rule = copy(self)
+        rule.values = None if early.values is None else self.values
+        return rule
 
     def view(self) -> Field:
         return Field(

@@ -34,6 +34,7 @@ class RowRules:
         self.model = Model(self.schema, cells, tolerance)
         self.keys = keys_of(self.model, cells, extend, reused)
         self.counters = [key.counter for key in self.keys if key.counter]
+        self.model.replayed = True
         self.model.learn(self.counters)
         facts = self.model.facts
         self.next = {
@@ -49,7 +50,7 @@ class RowRules:
         return sorted([*keys, *notable.relations(self.model)], key=lambda one: len(one.text))
 
     def descriptions(self) -> list[Statement]:
-        domains, support = self.model.facts.domains, len(self.table.rows)
+        domains, support = self.model.domains, len(self.table.rows)
         return [
             Statement(one.describe(domains), [str(one.name)], support)
             for one in self.schema.columns

@@ -1,6 +1,7 @@
 """Dependencies: a quantity or a gap has a range and a step for each category, as with cut-offs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -45,6 +46,18 @@ class ScopedRange(Rule):
                 values - self.starts.take(codes), self.steps.take(codes), self.field.unit
             )
         return ~broken
+
+    def limited_to(self, early: Self) -> Self:
+        def known(theirs: Array) -> Array:
+            categories = early.seen[theirs[: len(early.seen)]]
+            return np.append(np.isin(self.seen, categories), [False, False])
+
+        return replace(
+            self,
+            lows=np.where(known(np.isfinite(early.lows)), self.lows, -np.inf),
+            highs=np.where(known(np.isfinite(early.highs)), self.highs, np.inf),
+            steps=np.where(known(early.steps > 1.5 * self.field.unit), self.steps, self.field.unit),
+        )
 
     @property
     def overlap(self) -> float:

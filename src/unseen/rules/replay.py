@@ -1,0 +1,56 @@
+"""How many of the examples can be trusted as evidence when output may have been appended to them.
+
+Output stays close to the examples, so it repeats their coincidences. Counted as evidence, it would
+turn them into rules. But it never goes past a range or brings a new word, and real rows go on doing
+both. So the rows up to the last one that did are real, and appending output never moves that point.
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from unseen.records.fields import QUANTITIES, Array, Field, Kind, present
+from unseen.rules.base import Facts, Rule
+from unseen.rules.scopes import ScopedRange
+from unseen.rules.words import Seen
+
+TRUSTED = 30  # examples, below which a true rule may be missed
+_ROOMY = 0.5  # a range that is filled less than this would soon be widened by more real rows
+
+
+def count_of_evidence(facts: Facts, counters: Collection[Field]) -> int:
+    """All the examples, where no range is so roomy that real rows would stand out by it."""
+    records = facts.records
+    fields = [
+        base
+        for column in facts.schema.own
+        for base in column.bases
+        if base not in counters and facts.distinct(base)
+    ]
+    count = max([TRUSTED, *(_last_news(field, records[field]) + 1 for field in fields)])
+    telling = any(
+        _is_roomy(records[field][:count], facts.domains[field].step)
+        for field in fields
+        if field.kind in QUANTITIES
+    )
+    return min(count, records.count) if telling else records.count
+
+
+def rests_on_repeats(rule: Rule) -> bool:
+    """Whether it lists what was seen, and became active since that came again and again."""
+    only_words = len(rule.fields) == 1 and rule.fields[0].kind in (Kind.WORD, Kind.FLAG)
+    return isinstance(rule, Seen | ScopedRange) and not only_words
+
+
+def _last_news(field: Field, values: Array) -> int:
+    """The place of the last value that no output could have had, given those before it."""
+    if field.kind in QUANTITIES:
+        return int(max(np.nanargmin(values), np.nanargmax(values)))
+    if field.kind in (Kind.WORD, Kind.FLAG):
+        return int(np.unique(values, return_index=True)[1].max())
+    return 0
+
+
+def _is_roomy(values: Array, step: float) -> bool:
+    distinct = np.unique(values[present(values)])
+    return len(distinct) * step < _ROOMY * np.ptp(distinct)

@@ -3,9 +3,11 @@
 import itertools
 import os
 import shutil
+import sqlite3
 import subprocess
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 import psycopg
@@ -215,3 +217,22 @@ def test_no_message_has_the_password(database, server, tmp_path):
         assert (result.status, "***" in result.err) == (2, True)
         assert PASSWORD not in result.err
         assert "hunter2" not in result.err
+
+
+@pytest.mark.parametrize("from_sqlite", [True, False])
+def test_a_link_whose_name_has_a_line_break(database, tmp_path, from_sqlite):
+    schema = """
+        create table "the\nteams" ("team\nid" integer primary key, size integer);
+        create table players (id integer primary key, "team\nid" integer references "the\nteams");
+        insert into "the\nteams" values (1, 14), (2, 9), (3, 31), (4, 22);
+        insert into players values (1, 1), (2, 1), (3, 2), (4, 3), (5, 4), (6, 4);
+    """
+    with closing(sqlite3.connect(source := tmp_path / "source.db")) as file:
+        file.executescript(schema)
+    source, target = source if from_sqlite else database(schema), database()
+    for _ in range(2):
+        unseen.fill(source, target, seed=0)
+    joined = 'select count(*) from players join "the\nteams" using ("team\nid")'
+    assert sql(target, joined) == [(12,)]
+    with pytest.raises(psycopg.errors.ForeignKeyViolation):
+        sql(target, "insert into players values (999, 999)")

@@ -6,6 +6,7 @@ import json
 import random
 import re
 import sys
+from copy import deepcopy
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import cache
@@ -303,6 +304,26 @@ def test_faker_follows_its_seed_and_never_repeats():
     fake.seed_instance(1)
     assert [fake.card() for _ in range(3)] == cards[:3]
     assert is_order(fake.order())
+
+
+def test_faker_depends_only_on_its_last_seed_and_can_be_copied():
+    own, cards = provider(card=learnt("CARDS")), []
+    for earlier in None, 2, 1:
+        fake = Faker()
+        fake.add_provider(own)
+        if earlier:
+            fake.seed_instance(earlier)
+            fake.card()
+        fake.seed_instance(1)
+        cards.append([fake.card() for _ in range(3)])
+    assert cards[0] == cards[1] == cards[2]
+
+    twin, reseeded = deepcopy(fake), deepcopy(fake)
+    reseeded.seed_instance(1)
+    assert reseeded.card() == cards[0][0]
+    following = [twin.card() for _ in range(3)]
+    assert following == [fake.card() for _ in range(3)]
+    assert {*following}.isdisjoint(cards[0])
 
 
 def test_faker_says_when_it_runs_out():

@@ -1,9 +1,11 @@
 """A table whose cells are all text, which is what every kind of file and frame is read as."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain, compress
+from itertools import count as counting
 from typing import Any, TypeVar
 
 from unseen.errors import UnseenError
@@ -13,10 +15,23 @@ MAX_COLUMNS = 200
 OPAQUE = "\0"
 """Begins a cell that stands for what is no text, such as a null or a list. It is never split."""
 NULL, MISSING = OPAQUE + "null", OPAQUE + "missing"
+NAN = OPAQUE + "NaN"
+"""Only in a column that has nulls as well."""
 
 Row = tuple[str, ...]
 Columns = Sequence[Sequence[str]]
 Proposal = TypeVar("Proposal")
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a column's type or file says of it, beyond what its cells show."""
+
+    listed: bool = False
+    """Whether it can hold only some listed values, as an enum does."""
+    highest: float = math.inf
+    grouped: bool = False
+    """Whether the point in 24.680 stands between thousands."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +42,7 @@ class TextTable:
     numbers: Sequence[int]
     """Where each row stands, in `unit`s."""
     unit: str = "line"
+    declared: Mapping[str, Declared] = field(default_factory=dict)
 
     @property
     def columns(self) -> Columns:
@@ -110,6 +126,20 @@ def chosen(names: Sequence[str], wanted: Sequence[str] | None, source: str) -> l
     if twice := [name for at, name in enumerate(own) if name in own[:at]]:
         raise UnseenError(f"{source}: more than one column is called {quoted(twice[0])}")
     return places
+
+
+def told_apart(names: Sequence[str]) -> list[str]:
+    """
+    >>> told_apart(["id", "note", "note"])
+    ['id', 'note', 'note (2)']
+    """
+    taken, found = set(names), dict[str, None]()
+    for name in names:
+        numbered = (f"{name} ({number})" for number in counting(2))
+        own = next(one for one in numbered if one not in taken) if name in found else name
+        taken.add(own)
+        found[own] = None
+    return list(found)
 
 
 def ledger_entry(cells: Iterable[str]) -> str:

@@ -117,7 +117,7 @@ class DatabaseExplanation:
         for rule in table.siblings:
             yield rule.text, list(map(str, rule.sources)), rule.support, True
         for key in table.keys.all:
-            if key not in table.keys.declared:
+            if key not in table.keys.declared and table.keys.is_evident(key, table.model.evidence):
                 text = f"{listed_plainly(key)} {'are unique together' if key[1:] else 'is unique'}"
                 yield text, list(key), table.size, False
         for said in notable.relations(table.model):

@@ -1,14 +1,17 @@
 """What a table's examples establish, and why its rows run short."""
 
-from collections import Counter
+import math
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 from unseen.advice.wording import Wording
 from unseen.errors import Exhausted
+from unseen.issuing.rows import RowBatch
 from unseen.messages import counted, listed, listed_plainly, sections, shortened
 from unseen.records.moments import Moment
 from unseen.rules import notable
+from unseen.rules.keys import Key
 from unseen.rules.notable import Statement
 from unseen.rules.replay import TRUSTED
 from unseen.rules.rows import RowRules
@@ -53,6 +56,12 @@ class TableExplanation:
             caveats.append(
                 f"{counted(self.examples, 'row')} cannot show every rule, so a true one may be "
                 "missed"
+            )
+        # An amount is no one's key, so a repeat of one needs no word.
+        if keys := [key for key in self.learnt.keys if key.by_chance and not key.is_amount]:
+            caveats.append(
+                f"{', and '.join(map(str, keys))}, perhaps by chance, so in a long run one row "
+                "repeats an example there, unless it has a ledger (--ledger FILE)"
             )
         if names := self.learnt.drawn_from_real:
             caveats.append(
@@ -102,34 +111,43 @@ class TableExplanation:
 
 
 def explained(
-    error: Exhausted, dropped: Counter[str], learnt: RowRules, wording: Wording
+    error: Exhausted, batch: RowBatch, others: Sequence[Key] | None, wording: Wording
 ) -> Exhausted:
-    """The same shortage, with what stopped most rows and the way out."""
-    [(cause, _)] = dropped.most_common(1) or [("the rules", 0)]
-    key = next((key for key in learnt.keys if cause == f"break: {key}"), None)
-    if key:
-        names = ",".join(key.names)
-        counts = any(
-            one.kind.name in ("NUMBER", "DAY", "MONTH", "SECOND") for one in key.columns[0].bases
-        )
-        ways = [f"{wording.extend} to count on"] * (
-            counts and not key.columns[1:] and not key.counter
-        )
-        ways += [
-            f"{wording.reuse.format(names)} to let it repeat",
-            f"{wording.columns} to leave it out",
-        ]
+    """The same shortage, with what stopped most rows and the way out.
+
+    `others` are the keys that would run out next. It is None where a rules file states the keys.
+    """
+    if counter := batch.spent_counter:
+        [column] = counter.columns
         why = (
-            f"{key} in the examples, and has no more new values. Give "
-            f"{listed_plainly(ways, 'or', 200)}"
+            f"{column.name} counts on, and its digits hold no more. Give examples with more digits"
         )
-    elif cause.startswith("the rule "):
-        why = f"almost none meets {cause}. Loosen it, or give examples further from its edge"
-    elif cause == "the rules":
-        why = "the rules leave no more, or a counter has run out of digits"
+        if column.declared.highest < math.inf:
+            why = (
+                f"{column.name} counts on, and its type ends at {column.declared.highest:,}. "
+                "Give it a wider type"
+            )
+    elif key := batch.spent_key:
+        why = _spent_keys([key, *(others or ())], others is None, wording)
+    elif batch.cause.startswith("the rule "):
+        why = f"almost none meets {batch.cause}. Loosen it, or give examples further from its edge"
+    elif batch.cause == "the rules":
+        why = "the rules leave no more"
     else:
         why = (
             "the rest are examples or have been given. More columns or more varied examples "
             "leave more"
         )
     return Exhausted(f"{error}: {why}", error.available)
+
+
+def _spent_keys(keys: Sequence[Key], stated: bool, wording: Wording) -> str:
+    have = "these have" if keys[1:] else "has"
+    problem = f"{', '.join(map(str, keys))} in the examples, and {have} no more new values"
+    if stated:
+        return f"{problem}. Widen a range in the rules file, or delete that rule there"
+    names = list(dict.fromkeys(name for key in keys for name in key.names))
+    ways = f"{wording.reuse(names)} to let {'them' if names[1:] else 'it'} repeat"
+    if all(key.could_count for key in keys):
+        ways += f", or {wording.extend} to count on"
+    return f"{problem}. Give {ways}"

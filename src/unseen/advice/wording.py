@@ -1,6 +1,6 @@
 """How advice names an option, which differs between Python and the command."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +12,9 @@ class Wording:
     so_many: str = "n={} gives"
     extend: str = "extend=True"
     rules_only: str = "formats=Rules()"
-    reuse: str = "reuse={!r}"
-    columns: str = "columns="
+    reuse: Callable[[Sequence[str]], str] = lambda names: (
+        f"reuse={list(names) if names[1:] else names[0]!r}"
+    )
     lengths: str = "min_length or max_length"
     add_examples: str = "Give some."
     remedy: Callable[[Any, int], str] = lambda remedy, index: f"**remedies[{index}].arguments"

@@ -16,8 +16,7 @@ from unseen.errors import UnseenError
 from unseen.io import frames
 from unseen.io.cells import Cells
 from unseen.io.databases.addresses import Address, is_database
-from unseen.io.delimited import CsvDialect
-from unseen.io.row_files import TableFile
+from unseen.io.row_files import typed_file
 from unseen.issuing.batch import Order
 from unseen.issuing.issued import Issued
 from unseen.issuing.proposals import Guarded
@@ -162,9 +161,7 @@ def learn(
     examples = _listed(examples)
     if table := _table(examples, None, columns, [*rules, *reuse]):
         found = study_table(table.text, tolerance, None, extend, _several(rules), _several(reuse))
-        learnt = pinned_rows(
-            found, TableFile("csv", table.text, CsvDialect(table.text.names), table), seed
-        )
+        learnt = pinned_rows(found, typed_file("csv", table), seed)
         assert learnt.file
         assert learnt.file.typed
         learnt.file.typed.frame = table.frame
@@ -208,6 +205,7 @@ def fill(
 
 
 def _listed(examples: Any) -> Any:
+    examples = frames.collected(examples)
     return (
         examples
         if frames.is_frame(examples) or frames.is_column(examples)

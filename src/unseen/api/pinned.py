@@ -3,7 +3,7 @@
 import hashlib
 import sys
 from collections.abc import Iterable, Iterator, Sequence, Set
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -11,14 +11,14 @@ from typing import Any, cast
 
 from unseen.advice.pinned import PinnedExplanation
 from unseen.advice.wording import PYTHON, Wording
-from unseen.api.rows import TableStudy, new_rows, warn_of_near_misses
+from unseen.api.rows import TableStudy, new_rows, warn_of_doubts
 from unseen.api.study import Study
 from unseen.classes.rules import RuleFindings
 from unseen.errors import BudgetExceeded, Exhausted, UnseenError
 from unseen.io import frames, rules_file
 from unseen.io.cells import Cells
-from unseen.io.output import replacing
 from unseen.io.row_files import TableFile
+from unseen.io.staging import replacing
 from unseen.io.stored_tables import restored_cells, restored_file, stored_cells, stored_form
 from unseen.issuing import conditions
 from unseen.issuing.batch import Batch, Order
@@ -43,10 +43,8 @@ class LearntRules:
 
     def __init__(self, text: str, source: str) -> None:
         self.text, self.source = text, source
-        try:
+        with self._locating():
             self._load()
-        except Mistake as mistake:
-            raise rules_file.located(mistake, text, source) from None
 
     def save(self, path: str | PathLike[str]) -> None:
         with replacing(Path(path)) as scratch:
@@ -65,6 +63,7 @@ class LearntRules:
             taken = set(map(self._text_of, frames.values_of(exclude)))
             return list(map(self.value, self.new_values(n, seed, cast(Any, taken), ledger)))
         excluded = [row for row in map(self._row_of, frames.dicts_of(exclude)) if row]
+        self.check_counters()
         batches = new_rows(self.study(ledger), n, seed, excluded, held=True)
         rows = stacked(batches, len(self.file.text.names))
         return self.file.typed.restored(rows) if self.file.typed else list(map(self.value, rows))
@@ -181,6 +180,18 @@ class LearntRules:
 
         return Guarded(map(release, batches), tally)
 
+    def check_counters(self) -> None:
+        with self._locating():
+            if isinstance(self.pinned, PinnedRows):
+                self.pinned.check_counters()
+
+    @contextmanager
+    def _locating(self) -> Iterator[None]:
+        try:
+            yield
+        except Mistake as mistake:
+            raise rules_file.located(mistake, self.text, self.source) from None
+
     def _load(self) -> None:
         learnt, self.stated = rules_file.parsed(self.text, self.source)
         self.real, form = learnt.real, learnt.form
@@ -236,16 +247,15 @@ class LearntRules:
 
 def pinned_rows(found: TableStudy, file: TableFile, seed: int) -> LearntRules:
     real = found.explanation.learnt
-    warn_of_near_misses(found)
+    warn_of_doubts(found)
     starts, stated = pinning.row_starts(real, found.further, seed)
-    form: dict[str, Any] = {**stored_form(file), "examples": len(real.table.rows)}
-    # Only what the starts hold is kept of the cells that are drawn whole.
-    for cells, column in zip(
-        form.get("cells", ()), columns_of(starts, len(real.table.names)), strict=False
-    ):
-        cells["opaque"] = {
-            text: cells["opaque"][text] for text in sorted({*column} & {*cells["opaque"]})
-        }
+    shown = [
+        {*cells, *words_of(stated.fields.get(name, {}))}
+        for name, cells in zip(
+            real.table.names, columns_of(starts, len(real.table.names)), strict=True
+        )
+    ]
+    form: dict[str, Any] = {**stored_form(file, shown), "examples": len(real.table.rows)}
     notes = [f"{one.columns[0]}: {one.text}" for one in real.descriptions()]
     learnt = rules_file.Learnt(
         stated, starts, form, _hashed(entries_of(found.table.rows, real.keys), starts)

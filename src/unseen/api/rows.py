@@ -1,6 +1,9 @@
 """The jobs on rows."""
 
+import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, compress
 
@@ -8,12 +11,14 @@ from unseen.advice.tables import TableExplanation, explained
 from unseen.advice.wording import PYTHON, Wording
 from unseen.classes.base import checked_tolerance
 from unseen.classes.dimension import Progress, silent
-from unseen.errors import Exhausted, UnseenError, warn
+from unseen.errors import Exhausted, UnseenError, UnseenWarning, warn
 from unseen.issuing import conditions
 from unseen.issuing.issued import Issued, checked_ledger
 from unseen.issuing.proposals import Guarded
 from unseen.issuing.rows import RowBatch, RowFilter
-from unseen.messages import counted, listed_plainly, quoted
+from unseen.messages import counted, listed, listed_plainly, quoted
+from unseen.records.fields import EXACT_DIGITS
+from unseen.rules.keys import Key
 from unseen.rules.rows import RowRules
 from unseen.text_table import Columns, Proposal, Row, TextTable, chosen, ledger_entry
 
@@ -94,7 +99,7 @@ def new_rows(
             f"a list or a run with a ledger has at most {MAX_HELD_ROWS:,} rows; ask for fewer "
             "at a time"
         )
-    warn_of_near_misses(found)
+    warn_of_doubts(found)
     learnt = found.explanation.learnt
     shown = [*found.table.rows, *excluded]
     batch = RowBatch(learnt, shown, found.further, found.ledger, replayed=True)
@@ -106,7 +111,8 @@ def new_rows(
                 progress("Generating", made := made + len(rows), n)
                 yield rows
         except Exhausted as error:
-            raise explained(error, batch.dropped, learnt, found.wording) from None
+            others = _keys_spent_next(found, batch, shown, n)
+            raise explained(error, batch, others, found.wording) from None
 
     if found.ledger is not None:
         with found.ledger.transaction() as marks:
@@ -119,6 +125,22 @@ def new_rows(
     return chain(first, rest)
 
 
+def _keys_spent_next(
+    found: TableStudy, batch: RowBatch, shown: Sequence[Row], n: int
+) -> list[Key] | None:
+    """Found by lifting each in turn, so that one message can name them all."""
+    spent: list[Key] = []
+    while (key := batch.spent_key) and not key.counter:
+        spent.append(key)
+        if (learnt := found.explanation.learnt.reusing(spent)) is None:
+            return None
+        batch = RowBatch(learnt, shown, found.further, None)
+        with suppress(Exhausted), warnings.catch_warnings(action="ignore", category=UnseenWarning):
+            deque(batch.batches(min(n, _CERTAIN), 0, {}), maxlen=0)
+            break
+    return spent[1:]
+
+
 def guarded_rows(
     found: TableStudy,
     batches: Iterable[Sequence[Proposal]],
@@ -126,7 +148,7 @@ def guarded_rows(
     excluded: Sequence[Row],
 ) -> Guarded[Proposal]:
     """`read` gives those of a batch that are rows of this table, and their cells."""
-    warn_of_near_misses(found)
+    warn_of_doubts(found)
     rows = RowFilter(
         found.explanation.learnt, [*found.table.rows, *excluded], found.further, found.ledger
     )
@@ -140,10 +162,16 @@ def guarded_rows(
     return Guarded(map(release, batches), rows.tally)
 
 
-def warn_of_near_misses(found: TableStudy) -> None:
+def warn_of_doubts(found: TableStudy) -> None:
     for rule, places in found.explanation.near_misses.items():
         warn(
             f"{found.table.source}: the rule that {rule} is lost to {listed_plainly(places)} "
             "alone; "
             f"if that is wrong, correct it or give {found.wording.tolerance.format(len(places))}"
+        )
+    if names := found.explanation.learnt.overlong:
+        warn(
+            f"{found.table.source}: {listed(names)} {'have' if names[1:] else 'has'} more digits "
+            f"than a float, so a formula there holds only to {EXACT_DIGITS} digits; round the "
+            "examples to get exact ones"
         )

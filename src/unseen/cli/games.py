@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
+from unseen.cli.paths import OutputFile
 from unseen.cli.terminal import progress, say, write
 from unseen.errors import UnseenError
 from unseen.game.scores import score_rows
@@ -49,7 +50,7 @@ def output_options(command: Command) -> Command:
     with_report = click.option(
         "--report",
         metavar="FILE.html",
-        type=click.Path(dir_okay=False, path_type=Path),
+        type=OutputFile(),
         callback=drawable,
         help="Also write a page with a chart. A .svg or .png file gets the chart alone.",
     )

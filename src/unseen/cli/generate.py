@@ -17,10 +17,12 @@ from unseen.cli.inputs import (
     taken_options,
 )
 from unseen.cli.options import ClassOptions, class_options, examples
+from unseen.cli.paths import OutputFile, protect
 from unseen.cli.terminal import batches, progress, say, write_text
 from unseen.io.examples import FileExamples
-from unseen.io.output import kind_of, replacing, text_of, write_rows, write_values
+from unseen.io.output import kind_of, text_of, write_rows, write_values
 from unseen.io.row_files import TableFile
+from unseen.io.staging import replacing
 from unseen.issuing.batch import Order
 from unseen.issuing.wanted import Wanted
 from unseen.text_table import Row
@@ -31,7 +33,7 @@ if TYPE_CHECKING:
 Made = TypeVar("Made")
 
 DEFAULT_COUNT = 10
-_FILE = click.Path(dir_okay=False, path_type=Path)
+_FILE = OutputFile()
 
 
 @click.command(
@@ -105,8 +107,13 @@ def generate(
         raise click.UsageError("only one of the files can be standard input")
     if not everything and count is None:
         count = DEFAULT_COUNT
+    inputs = reading.path, *taking.excluded_paths, taking.ledger_path, *options.files
+    protect(inputs, {"-o": output, "--report": report})
+    if output:
+        kind_of(output, None, count)
     if pinned := options.pinned():
         reading.check_for_pinned(rows=bool(pinned.file))
+        pinned.check_counters()
     given = (pinned.file or pinned) if pinned else reading.read(options)
     if isinstance(given, TableFile):
         if count is None or (order, min_length, max_length) != ("like", 0, None):
@@ -149,7 +156,8 @@ def _rows(
     from unseen.api.rows import new_rows  # NumPy takes a while to load
     from unseen.io.table_report import MAX_CHARTED, table_report
 
-    kind, excluded = kind_of(output, table) if output else table.kind, taking.rows(reading, table)
+    kind = (output and kind_of(output, table.kind, count)) or table.kind
+    excluded = taking.rows(reading, table)
     charted: list[Row] = []
 
     def noted(rows: Sequence[Row]) -> Sequence[Row]:

@@ -12,15 +12,15 @@ import click
 
 from unseen.api.study import Study, study
 from unseen.cli.options import ClassOptions, bundle
+from unseen.cli.paths import refuse_url
 from unseen.cli.terminal import progress, say
-from unseen.errors import SeveralColumns, UnseenError
+from unseen.errors import SeveralColumns
 from unseen.io.columns import Column
-from unseen.io.databases.addresses import scheme_of, without_password
 from unseen.io.examples import FileExamples, read_examples, read_taken
 from unseen.io.ledger import Ledger
 from unseen.io.pipes import STANDARD_INPUT
 from unseen.io.row_files import Dialect, TableFile, read_table
-from unseen.io.text import read_bytes
+from unseen.io.text import read_bytes, unpacked
 from unseen.messages import visible
 from unseen.text_table import Row
 
@@ -117,6 +117,7 @@ class TakenOptions:
         return [row for file in files for row in file.rows_like(like)]
 
     def ledger(self) -> AbstractContextManager[Ledger | None]:
+        refuse_url(self.ledger_path)
         return nullcontext() if self.ledger_path is None else Ledger(self.ledger_path)
 
 
@@ -129,11 +130,9 @@ def say_assumptions(found: "Study[str] | TableStudy", options: ClassOptions) -> 
 
 def _contents(path: str) -> tuple[bytes, str]:
     if path == "-":
-        return sys.stdin.buffer.read(), STANDARD_INPUT
-    if scheme_of(path):
-        shown = visible(without_password(path, path))
-        raise UnseenError(f"{shown} is a URL, and only fill and explain read a database")
-    return read_bytes(Path(path)), visible(path)
+        return unpacked(sys.stdin.buffer.read(), STANDARD_INPUT), STANDARD_INPUT
+    refuse_url(path)
+    return unpacked(read_bytes(Path(path)), visible(path)), visible(path)
 
 
 def _names(lists: Sequence[str]) -> list[str]:

@@ -8,6 +8,7 @@ from unseen.api.study import study
 from unseen.classes.rules import Rules
 from unseen.cli.inputs import ExampleOptions, example_options
 from unseen.cli.options import RULES_CLASS, examples
+from unseen.cli.paths import OutputFile, protect
 from unseen.cli.terminal import progress, say, write_text
 from unseen.io.row_files import TableFile
 
@@ -23,7 +24,7 @@ from unseen.io.row_files import TableFile
     "-o",
     "--output",
     metavar="RULES.toml",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=OutputFile(),
     help="Write it there.  [default: standard output]",
 )
 @click.option("--seed", metavar="S", type=int, default=0, show_default=True, help="For its starts.")
@@ -40,6 +41,7 @@ def learn(reading: ExampleOptions, output: Path | None, seed: int) -> None:
         raise click.UsageError("give a file of examples, or - for a pipe")
     if output and output.suffix.lower() != ".toml":
         raise click.UsageError("the name of a rules file ends in .toml")
+    protect([reading.path], {"-o": output})
     given = reading.read(RULES_CLASS)
     if isinstance(given, TableFile):
         table = reading.study_rows(given, RULES_CLASS)

@@ -22,7 +22,7 @@ from unseen.cli.learn import learn
 from unseen.cli.options import examples
 from unseen.cli.play import play
 from unseen.cli.stream import stream
-from unseen.cli.terminal import BAD_INPUT, INTERRUPTED, NEGATIVE_ANSWER, say
+from unseen.cli.terminal import BAD_INPUT, INTERRUPTED, NEGATIVE_ANSWER, say, without_passwords
 from unseen.errors import Exhausted, UnseenError, UnseenWarning
 
 _ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGQUIT")
@@ -37,6 +37,8 @@ class _Commands(click.Group):
         """Caught here because Click would give each of these status 1, a negative answer."""
         try:
             return super().invoke(ctx)
+        except click.UsageError as error:
+            raise click.UsageError(without_passwords(error.format_message()), error.ctx) from None
         except UnseenError as error:
             say("\n".join([str(error), *getattr(error, "__notes__", [])]))
             ctx.exit(NEGATIVE_ANSWER if isinstance(error, Exhausted) else BAD_INPUT)

@@ -1,7 +1,7 @@
 """The options that choose the class, which most commands share."""
 
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import wraps
 from pathlib import Path
@@ -19,8 +19,10 @@ from unseen.classes.checks import Checks
 from unseen.classes.common import common_patterns
 from unseen.classes.shapes import DEFAULT_WINDOW
 from unseen.classes.union import Union
+from unseen.cli.paths import refuse_url
 from unseen.cli.terminal import progress
 from unseen.io.catalogues import is_rules_file
+from unseen.io.delimited import CsvDialect
 
 if TYPE_CHECKING:
     from unseen.api.pinned import LearntRules
@@ -37,10 +39,18 @@ class ClassOptions:
     skip_unsupported: bool
     budget: int
 
+    def __post_init__(self) -> None:
+        for source in self.sources:
+            refuse_url(source)
+
     @property
     def built_ins(self) -> list[str]:
         given = self.sources or self.patterns
         return [name for name in BUILT_INS if name in (self.sources if given else FORMER_DEFAULT)]
+
+    @property
+    def files(self) -> list[str]:
+        return [source for source in self.sources if source not in BUILT_INS]
 
     @property
     def holds_rows(self) -> bool:
@@ -78,8 +88,7 @@ class ClassOptions:
             so_many="-n {} prints",
             extend="--extend",
             rules_only="-f rules",
-            reuse="--reuse {}",
-            columns="--columns",
+            reuse=_reuse,
             lengths="--min-length or --max-length",
             add_examples="Give a file, or - for a pipe.",
             remedy=lambda remedy, index: self._typed(remedy),
@@ -101,6 +110,11 @@ class ClassOptions:
         words = [word for pattern in patterns for word in ("-e", pattern)]
         words += [word for source in sources for word in ("-f", source)]
         return shlex.join(words + (["--window", str(remedy.window)] if remedy.window else []))
+
+
+def _reuse(names: Sequence[str]) -> str:
+    """The option reads its names as a row of CSV, and the shell must pass that on whole."""
+    return "--reuse " + shlex.quote(CsvDialect(names).head().removesuffix("\n"))
 
 
 RULES_CLASS = ClassOptions(("rules",), (), None, None, False, DEFAULT_BUDGET)

@@ -13,6 +13,7 @@ from unseen.cli.games import (
     timeout_option,
 )
 from unseen.cli.options import ClassOptions, class_options, examples
+from unseen.cli.paths import protect
 from unseen.cli.terminal import progress, say
 from unseen.game import referee
 from unseen.game.lineup import LINEUP
@@ -86,6 +87,8 @@ def play(
         raise click.UsageError("--replay-rate needs --adversary mix")
     if target is None and kind != "witness":
         raise click.UsageError("--target must name the hidden format")
+    programs = (word.strip("'\"") for command in commands for word in command.split())
+    protect([*options.files, *programs], {"--report": report})
     if commands:
         require_line_alphabet(options.alphabet)
     with progress("Reading the catalogue") as status:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from unseen.io.databases.addresses import masked
 from unseen.messages import visible
 
 if TYPE_CHECKING:
@@ -34,7 +35,15 @@ def batches(values: Iterable[str]) -> Iterator[list[str]]:
 
 
 def say(message: str) -> None:
-    print("unseen: " + "\n".join(map(visible, message.split("\n"))), file=sys.stderr, flush=True)
+    lines = without_passwords(message).split("\n")
+    print("unseen: " + "\n".join(map(visible, lines)), file=sys.stderr, flush=True)
+
+
+def without_passwords(message: str) -> str:
+    """A URL may have been given in any place, and any message may quote it."""
+    for argument in sys.argv[1:]:
+        message = masked(message, argument)
+    return message
 
 
 class Status:

@@ -1,6 +1,7 @@
 """One column of Python values as text, and back."""
 
 import json
+import math
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from datetime import UTC, date, datetime, time, timedelta, timezone
@@ -8,7 +9,8 @@ from decimal import Decimal
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from unseen.text_table import MISSING, NULL, OPAQUE
+from unseen.io.json_rows import as_text
+from unseen.text_table import MISSING, NAN, NULL, OPAQUE
 
 
 class Missing:
@@ -40,6 +42,8 @@ class Cells:
         self._mixed = int in kinds and bool(fractions)
         self.kind = next((kind for kind in (str, Decimal, float, *_KINDS) if kind in kinds), str)
         self._opaque: dict[str, Any] = {MISSING: Missing}
+        if type(None) in samples and float in samples and any(map(is_nan, values)):
+            self._opaque |= {NULL: None, NAN: math.nan}
         moments = (
             [one for one in values if isinstance(one, datetime | time) and one == one]
             if self.kind in (datetime, time)
@@ -67,10 +71,18 @@ class Cells:
     def state(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """How it spells, as JSON can hold it, and the values that are drawn whole."""
         offset = datetime(2000, 1, 1, tzinfo=self._zone).utcoffset()
-        zone = getattr(self._zone, "key", None if offset is None else offset.total_seconds())
-        spelling = {name: getattr(self, f"_{name}") for name in _SPELLING}
+        name = getattr(self._zone, "key", None) or getattr(self._zone, "zone", None)  # or pytz's
+        zone = name or (None if offset is None else offset.total_seconds())
+        spelling = {part: getattr(self, f"_{part}") for part in _SPELLING}
         opaque = {text: one for text, one in self._opaque.items() if text not in (NULL, MISSING)}
+        if is_nan(self._opaque.get(NULL)):
+            opaque[NULL] = math.nan
         return {"kind": self.kind.__name__, "zone": zone, **spelling}, opaque
+
+    @property
+    def spellings(self) -> dict[str, str]:
+        """How a file of text has the values that are bytes."""
+        return {text: as_text(one) for text, one in self._opaque.items() if isinstance(one, bytes)}
 
     @classmethod
     def restored(cls, spelling: Mapping[str, Any], opaque: Mapping[str, Any]) -> "Cells":
@@ -89,6 +101,8 @@ class Cells:
             return value
         if value is Missing:
             return MISSING
+        if NAN in self._opaque and is_nan(value):
+            return NAN
         if is_null(value):
             self._opaque.setdefault(NULL, value)
             return NULL
@@ -144,11 +158,11 @@ class Cells:
 
 
 def is_null(value: Any) -> bool:
-    return (
-        value is None
-        or type(value).__name__ in ("NAType", "NaTType")
-        or (isinstance(value, float) and value != value)
-    )
+    return value is None or type(value).__name__ in ("NAType", "NaTType") or is_nan(value)
+
+
+def is_nan(value: Any) -> bool:
+    return isinstance(value, float) and value != value
 
 
 def _kind(kind: type) -> type | None:

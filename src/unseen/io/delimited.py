@@ -2,14 +2,29 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import repeat
+from itertools import repeat, starmap
+from typing import Any
 
 from unseen.errors import UnseenError
 from unseen.io.headers import DELIMITERS, first_row, likely_header, named_header
 from unseen.io.tables import Table, column_name
-from unseen.text_table import MISSING, NULL, OPAQUE, Columns, Row, TextTable, chosen
+from unseen.io.thousands import grouped_columns
+from unseen.text_table import (
+    MISSING,
+    NULL,
+    OPAQUE,
+    ByColumn,
+    Columns,
+    Declared,
+    Row,
+    TextTable,
+    chosen,
+    columns_of,
+    told_apart,
+)
 
 _TRIMMED = " \t"
 _NEEDS_PARSING = re.compile(r'["\r\n\0 \t]')
@@ -33,13 +48,35 @@ class CsvDialect:
     header: str | None = None
     """As it was written. Empty where there was none."""
     raw: bool = False
+    spellings: Sequence[Mapping[str, str]] = ()
+    """For each column, the cells that are written otherwise than they are learnt."""
+    gaps: Sequence[int] = ()
+    """The places of the file's empty columns."""
 
     def head(self) -> str:
         if self.header is not None:
             return self.header + self.newline * bool(self.header)
-        return replace(self, styles=()).lines([tuple(self.names)])
+        return replace(self, styles=(), spellings=()).lines([tuple(self.names)])
+
+    def as_spelt(self, column: int, cells: Sequence[Any]) -> Sequence[Any]:
+        spellings = self.spellings[column] if self.spellings else {}
+        return list(map(spellings.get, cells, cells)) if spellings else cells
+
+    def lines_in_place(self, rows: Sequence[Row]) -> str:
+        """To be appended to its file, so with that file's empty columns."""
+        names, styles = list(self.names), list(self.styles or [Style()] * len(self.names))
+        columns = list(columns_of(rows, len(names)))
+        for at in self.gaps:
+            names.insert(at, "")
+            styles.insert(at, Style())
+            columns.insert(at, [""] * len(rows))
+        return replace(self, names=names, styles=styles, spellings=()).lines(ByColumn(columns))
 
     def lines(self, rows: Sequence[Row]) -> str:
+        if any(self.spellings):
+            rows = ByColumn(
+                list(starmap(self.as_spelt, enumerate(columns_of(rows, len(self.names)))))
+            )
         if all(style == Style() for style in self.styles):
             text = "\n".join([*map(self.delimiter.join, rows), ""])
             counts = text.count("\n"), text.count(self.delimiter)
@@ -127,7 +164,7 @@ def read_delimited(
         for at, name in enumerate(names)
         if not name and not any(cells[at].strip() for _, cells in rows)
     ]
-    labels = [name or f"column {at + 1}" for at, name in enumerate(names)]
+    labels = told_apart([name or f"column {at + 1}" for at, name in enumerate(names)])
     used = [at for at in range(width) if at not in empty]
     places = [used[at] for at in chosen([labels[at] for at in used], wanted, source)]
     kept = [
@@ -141,10 +178,24 @@ def read_delimited(
     own = header.delimiter.join(heading[at] for at in places) if len(heading) >= width else None
     newline = "\r\n" if table.line(header.line).endswith("\r\n") else "\n"
     chosen_names = [labels[at] for at in places]
+    spellings = [
+        {} if raw else _padded_words([cells[at] for _, cells in rows], style)
+        for at, style in zip(places, styles, strict=True)
+    ]
     dialect = CsvDialect(
-        chosen_names, styles, header.delimiter, newline, own if headed else "", raw
+        chosen_names,
+        styles,
+        header.delimiter,
+        newline,
+        own if headed else "",
+        raw,
+        spellings,
+        empty,
     )
-    return TextTable(chosen_names, kept, source, [line for line, _ in rows]), dialect
+    every = {labels[at]: [cells[at] for _, cells in rows] for at in used if header.delimiter == ";"}
+    declared = dict.fromkeys(grouped_columns(every, chosen_names, source), Declared(grouped=True))
+    numbers = [line for line, _ in rows]
+    return TextTable(chosen_names, kept, source, numbers, declared=declared), dialect
 
 
 def whole_rows(lines: Iterable[list[str]], delimiter: str) -> Iterator[list[str]]:
@@ -185,6 +236,21 @@ def _style(cells: list[str], raw: bool) -> Style:
             quoted, len(filled[0]) * (-1 if any(cell[-1] == " " for cell in filled) else 1)
         )
     return Style(quoted, lead=" " * all(cell[0] == " " for cell in filled))
+
+
+def _padded_words(cells: list[str], style: Style) -> dict[str, str]:
+    """The words that mostly have outer spaces of their own. A join with the source needs those."""
+    joined = "\0".join(["", *cells, ""])
+    if style.width or not any(f"\0{gap}" in joined or f"{gap}\0" in joined for gap in _TRIMMED):
+        return {}
+    commonest: dict[str, str] = {}
+    for cell, _ in Counter(cell.removeprefix(style.lead) for cell in cells).most_common():
+        commonest.setdefault(cell.strip(_TRIMMED), cell)
+    return {
+        word: cell
+        for word, cell in commonest.items()
+        if word != cell and any(map(str.isalpha, word))
+    }
 
 
 def _quoted(text: str) -> str:

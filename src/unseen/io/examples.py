@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 from functools import cached_property
 from itertools import repeat
-from pathlib import PurePath
 
 from unseen.advice.examples import Examples
 from unseen.errors import SeveralColumns, UnseenError, warn
@@ -14,7 +13,7 @@ from unseen.io.headers import named_header
 from unseen.io.json_values import array_column, lines_column
 from unseen.io.row_files import Dialect, binary_kind, read_table
 from unseen.io.tables import Table, column_name
-from unseen.io.text import decode, lines_of
+from unseen.io.text import decode, lines_of, suffix_of
 from unseen.messages import listed, quoted
 from unseen.text_table import NULL, OPAQUE
 
@@ -114,7 +113,7 @@ def _typed_examples(data: bytes, source: str, dialect: Dialect) -> FileExamples:
 
 
 def _column(text: str, source: str, dialect: Dialect) -> Column:
-    suffix, name = PurePath(source).suffix.lower(), dialect.column
+    suffix, name = suffix_of(source), dialect.column
     keyed = name is not None and suffix not in _TABLES
     if suffix in _RECORDS or (keyed and text.startswith("{")):
         return lines_column(lines_of(text), source, name)

@@ -3,6 +3,7 @@
 None of those libraries is imported here. A frame brings its own.
 """
 
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 from unseen.errors import UnseenError
 from unseen.io.cells import Cells, Missing
 from unseen.messages import quoted
-from unseen.text_table import Row, TextTable, chosen, columns_of
+from unseen.text_table import Declared, Row, TextTable, chosen, columns_of
 
 Path = tuple[Any, ...]
 """The keys that lead to a cell."""
@@ -42,9 +43,13 @@ class TypedTable:
         self._others = set(paths) - set(self.paths)
         self.cells = [Cells(columns[path]) for path in self.paths]
         rows = list(zip(*(cells.texts for cells in self.cells), strict=True))
-        self.text = TextTable(
-            [names[at] for at in places], rows, source, numbers or range(len(rows)), unit
-        )
+        own = [names[at] for at in places]
+        declared = {
+            name: _declared(frame[path[0]])
+            for name, path in zip(own, self.paths, strict=True)
+            if frame is not None
+        }
+        self.text = TextTable(own, rows, source, numbers or range(len(rows)), unit, declared)
 
     def row_of(self, record: Any) -> Row | None:
         """None if it is no dict, or has a key that the examples lack."""
@@ -133,8 +138,17 @@ def nested(paths: Sequence[Path], values: Iterable[Any]) -> dict[Any, Any]:
     return record
 
 
+def collected(examples: Any) -> Any:
+    """A lazy frame as a frame. Anything else stays as it is."""
+    return examples.collect() if _is_one_of(examples, ["LazyFrame"]) else examples
+
+
 def is_frame(examples: Any) -> bool:
     return _is_one_of(examples, _FRAMES)
+
+
+def is_arrow(frame: Any) -> bool:
+    return _library(frame) == "pyarrow"
 
 
 def is_column(examples: Any) -> bool:
@@ -153,13 +167,24 @@ def values_of(column: Any) -> Any:
 
 
 def dicts_of(rows: Any) -> Any:
-    if not is_frame(rows):
+    if not is_frame(rows := collected(rows)):
         return rows
     names = _names(rows)
     return [
         dict(zip(names, values, strict=True))
         for values in zip(*(values_of(rows[n]) for n in names), strict=True)
     ]
+
+
+def _declared(column: Any) -> Declared:
+    """The three libraries print their types alike, but for case."""
+    kind = str(column.type if _library(column) == "pyarrow" else column.dtype).lower()
+    if integer := re.match(r"(u?)int(\d+)", kind):
+        return Declared(highest=2 ** (int(integer[2]) - (not integer[1])) - 1)
+    if decimal := re.match(r"decimal\d*\D+(\d+)\D+(\d+)", kind):
+        return Declared(highest=10 ** (int(decimal[1]) - int(decimal[2])) - 1)
+    # The Categorical of Polars, unlike its Enum, takes any text.
+    return Declared(listed=kind == "category" or kind.startswith(("enum", "dictionary")))
 
 
 def _leaves(record: Mapping[Any, Any], outer: Path = ()) -> Iterator[tuple[Path, Any]]:

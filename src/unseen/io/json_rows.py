@@ -38,9 +38,18 @@ def dumps(value: Any) -> str:
         return f"[{', '.join(map(dumps, value))}]"
     if isinstance(value, Decimal):
         return f"{value:f}"
+    if isinstance(value, bytes):
+        return json.dumps(as_text(value))
     if isinstance(value, date | time):
         return f'"{value.isoformat()}"'
     return "null" if value != value else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def as_text(value: Any) -> str:
+    """For a cell that can only hold text. Bytes are spelt as PostgreSQL has them."""
+    if isinstance(value, bytes):
+        return "\\x" + value.hex()
+    return dumps(value) if isinstance(value, bool | Decimal | list | tuple | dict) else str(value)
 
 
 def _lines(text: str, source: str) -> Iterator[tuple[int, Any]]:

@@ -1,22 +1,21 @@
 """New rows in the form of their examples, or of a file's extension."""
 
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from unseen.errors import UnseenError
-from unseen.io.cells import Cells, Missing, is_null
+from unseen.io.cells import Cells, Missing, is_nan, is_null
 from unseen.io.delimited import CsvDialect
 from unseen.io.extras import required
 from unseen.io.frames import nested
 from unseen.io.json_rows import dumps
 from unseen.io.parquet import write_parquet
 from unseen.io.row_files import KINDS, TableFile
-from unseen.io.workbooks import write_sheet
+from unseen.io.text import open_text, suffix_of
+from unseen.io.workbooks import require_room, write_sheet
 from unseen.messages import visible
 from unseen.text_table import Row, TextTable, columns_of
 
@@ -24,20 +23,27 @@ Typing = Callable[[Sequence[Sequence[str]]], list[list[Any]]]
 """From columns of text to values, for a file that had no types of its own."""
 
 
-def kind_of(path: Path, like: TableFile) -> str:
-    """Asks for any library now, before rows are made and recorded."""
-    kind = KINDS.get(
-        path.suffix.lower(), like.kind if path.suffix.lower() in ("", ".txt") else None
-    )
-    if kind is None:
-        raise UnseenError(f"{visible(str(path))}: rows are written as {', '.join(KINDS)}")
-    if kind in ("parquet", "xlsx"):
-        required(
-            *{
-                "parquet": ("pyarrow", "parquet", "a Parquet file"),
-                "xlsx": ("openpyxl", "excel", "a workbook"),
-            }[kind]
-        )
+_LIBRARIES = {
+    "parquet": ("pyarrow", "parquet", "a Parquet file"),
+    "xlsx": ("openpyxl", "excel", "a workbook"),
+}
+
+
+def kind_of(path: Path, default: str | None, count: int | None) -> str | None:
+    """The format that a name asks for. It is checked now, before rows are made and recorded.
+
+    Rows have a `default` for a name that asks for none. Values have none, and are then lines.
+    """
+    suffix, label = suffix_of(path.name), visible(str(path))
+    kind = KINDS.get(suffix, default if suffix in ("", ".txt") else None)
+    if kind is None and default:
+        raise UnseenError(f"{label}: rows are written as {', '.join(KINDS)}")
+    if kind in _LIBRARIES and path.suffix.lower() == ".gz":
+        raise UnseenError(f"{label}: that format is compressed already, so leave out .gz")
+    if kind == "xlsx":
+        require_room(count or 0)
+    if kind in _LIBRARIES:
+        required(*_LIBRARIES[kind])
     return kind
 
 
@@ -54,12 +60,13 @@ def text_of(
         yield dialect.head()
         yield from map(dialect.lines, batches)
         return
-    paths = like.typed.paths if like.typed else [(name,) for name in like.text.names]
-    lines = (
-        [dumps(nested(paths, row)) for row in zip(*_values(rows, like, typing), strict=True)]
-        for rows in batches
-    )
+    lines = (json_lines(rows, like, typing) for rows in batches)
     yield from json_text(lines, as_array=kind == "json")
+
+
+def json_lines(rows: Sequence[Row], like: TableFile, typing: Typing) -> list[str]:
+    paths = like.typed.paths if like.typed else [(name,) for name in like.text.names]
+    return [dumps(nested(paths, row)) for row in zip(*_values(rows, like, typing), strict=True)]
 
 
 def json_text(batches: Iterable[Sequence[str]], as_array: bool) -> Iterator[str]:
@@ -72,8 +79,14 @@ def json_text(batches: Iterable[Sequence[str]], as_array: bool) -> Iterator[str]
 
 
 def write_rows(
-    path: Path, batches: Iterable[Sequence[Row]], like: TableFile, kind: str, typing: Typing
+    path: Path,
+    batches: Iterable[Sequence[Row]],
+    like: TableFile,
+    kind: str,
+    typing: Typing,
+    kept: Any = None,
 ) -> None:
+    """For Parquet, `kept` is an Arrow table whose rows come first."""
     names = like.text.names
     if kind == "xlsx":
         rows = chain.from_iterable(
@@ -83,15 +96,17 @@ def write_rows(
     elif kind == "parquet":
 
         def columns(rows: Sequence[Row]) -> dict[str, list[Any]]:
-            return dict(zip(names, _plain(rows, like, typing), strict=True))
+            values = _plain(rows, like, typing, with_nan=like.kind == "parquet")
+            return dict(zip(names, values, strict=True))
 
         frame = like.typed.frame if like.typed else None
-        model = columns(like.text.rows) if frame is None else frame.select(list(names))
-        write_parquet(path, map(columns, filter(None, batches)), model)
+        model = (
+            like.schema or columns(like.text.rows) if frame is None else frame.select(list(names))
+        )
+        write_parquet(path, map(columns, filter(None, batches)), model, kept)
     else:
-        with path.open(
-            "w", encoding="utf-8-sig" if like.marked and kind == like.kind else "utf-8", newline=""
-        ) as file:
+        encoding = "utf-8-sig" if like.marked and kind == like.kind else "utf-8"
+        with open_text(path, "w", encoding) as file:
             file.writelines(text_of(batches, like, kind, typing))
 
 
@@ -99,8 +114,8 @@ def write_values(
     path: Path, batches: Iterable[Sequence[str]], name: str, typed: Cells | None
 ) -> None:
     """One a line, or for a table's extension as its one column."""
-    if (kind := KINDS.get(path.suffix.lower())) is None:
-        with path.open("w", encoding="utf-8", newline="") as file:
+    if (kind := KINDS.get(suffix_of(path.name))) is None:
+        with open_text(path, "w", "utf-8") as file:
             file.writelines("\n".join(lines) + "\n" for lines in batches)
         return
     rows = [list(zip(lines)) for lines in batches]
@@ -114,34 +129,22 @@ def write_values(
     )
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A scratch file that takes the path's place only if all goes well."""
-    try:
-        if path.exists() and not path.is_file():  # a device or a pipe, which cannot be replaced
-            yield path
-            return
-        target = path.resolve()
-        with tempfile.TemporaryDirectory(prefix=".unseen-", dir=target.parent) as folder:
-            yield (scratch := Path(folder, target.name))
-            if target.exists():
-                scratch.chmod(target.stat().st_mode)
-            scratch.replace(target)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise UnseenError(f"cannot write {visible(str(path))}: {error.strerror or error}") from None
+def _values(rows: Sequence[Row], like: TableFile, typing: Typing) -> Sequence[Sequence[Any]]:
+    if like.typed:
+        return like.typed.columns(rows)
+    columns = typing(columns_of(rows, len(like.text.names)))
+    return [like.csv.as_spelt(at, values) for at, values in enumerate(columns)]
 
 
-def _values(rows: Sequence[Row], like: TableFile, typing: Typing) -> list[list[Any]]:
-    return (
-        like.typed.columns(rows) if like.typed else typing(columns_of(rows, len(like.text.names)))
-    )
-
-
-def _plain(rows: Sequence[Row], like: TableFile, typing: Typing) -> list[list[Any]]:
+def _plain(
+    rows: Sequence[Row], like: TableFile, typing: Typing, with_nan: bool = False
+) -> list[list[Any]]:
     """For a format in which a missing key is a null."""
+
+    def is_absent(value: Any) -> bool:
+        return value is Missing or (is_null(value) and not (with_nan and is_nan(value)))
+
     return [
-        [None if one is Missing or is_null(one) else one for one in column]
+        [None if is_absent(one) else one for one in column]
         for column in _values(rows, like, typing)
     ]

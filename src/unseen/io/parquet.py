@@ -19,12 +19,17 @@ def read_parquet(data: bytes, source: str) -> Any:
         raise UnseenError(f"{source} cannot be read as Parquet: {visible(str(error))}") from None
 
 
-def write_parquet(path: Path, batches: Iterable[NamedColumns], like: Any) -> None:
-    """With the types of an Arrow table, or those that Arrow finds in some columns."""
+def write_parquet(path: Path, batches: Iterable[NamedColumns], like: Any, kept: Any) -> None:
+    """`like` gives the types: a serialised schema, an Arrow table, or columns to find them in."""
     arrow, parquet = _libraries()
     try:
-        schema = arrow.table(like).schema
+        if isinstance(like, bytes):
+            schema = arrow.ipc.read_schema(arrow.py_buffer(like))
+        else:
+            schema = arrow.table(like).schema
         with parquet.ParquetWriter(path, schema) as writer:
+            if kept is not None:
+                writer.write_table(kept)
             for columns in batches:
                 writer.write_table(arrow.table(columns, schema=schema))
     except (arrow.ArrowException, OverflowError) as error:

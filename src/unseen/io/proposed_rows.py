@@ -11,7 +11,7 @@ from unseen.io.output import json_text
 from unseen.io.pipes import STANDARD_INPUT, arriving_lines
 from unseen.io.row_files import TableFile
 from unseen.io.text import decode
-from unseen.text_table import NULL, Columns, Row, chosen, read_singly
+from unseen.text_table import NULL, Columns, Row, chosen, read_singly, told_apart
 
 
 class ProposedRows:
@@ -69,10 +69,8 @@ class ProposedRows:
     def _read_header(self) -> None:
         if first := next(filter(None, self.batches), None):
             self._header, self.batches = first[0], chain([first[1:]], self.batches)
-            names = [
-                name or f"column {at + 1}"
-                for at, name in enumerate(self._like.csv.cells(first[0]) or [])
-            ]
+            cells = self._like.csv.cells(first[0]) or []
+            names = told_apart([name or f"column {at + 1}" for at, name in enumerate(cells)])
             try:
                 self._places = chosen(names, self._like.text.names, STANDARD_INPUT)
             except UnseenError as error:

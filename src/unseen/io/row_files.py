@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
+from pathlib import Path
 
 from unseen.io.delimited import CsvDialect, read_delimited
 from unseen.io.frames import TypedTable, typed_table
 from unseen.io.json_rows import read_objects
 from unseen.io.parquet import read_parquet
-from unseen.io.text import decode
+from unseen.io.text import decoded, suffix_of
 from unseen.io.workbooks import Sheet, read_sheet
 from unseen.text_table import MISSING, NULL, Row, TextTable, chosen
 
@@ -44,6 +44,9 @@ class TableFile:
     sheet: Sheet | None = None
     marked: bool = False
     """Whether it began with UTF-8's byte-order mark, which Excel needs."""
+    encoding: str = "utf-8"
+    schema: bytes | None = None
+    """That of Arrow, serialised, where a rules file stands in for a Parquet file."""
 
     def rows_like(self, other: "TableFile") -> list[Row]:
         """Its rows in the other's columns, with each kind of blank as the other has it."""
@@ -52,6 +55,11 @@ class TableFile:
         if other.typed is None:
             blanks = {NULL: "", MISSING: ""}
         return [tuple(blanks.get(row[at], row[at]) for at in places) for row in self.text.rows]
+
+
+def is_table_file(path: Path) -> bool:
+    """Hidden files and the lock files of spreadsheets are none."""
+    return suffix_of(path.name) in KINDS and path.name[0] not in ".~" and path.is_file()
 
 
 def binary_kind(data: bytes) -> str | None:
@@ -63,7 +71,7 @@ def binary_kind(data: bytes) -> str | None:
 def read_table(
     data: bytes, source: str, dialect: Dialect, wanted: Sequence[str] | None
 ) -> TableFile:
-    kind, sheet = binary_kind(data), None
+    kind, sheet, encoding = binary_kind(data), None, "utf-8"
     if kind == "parquet":
         frame = read_parquet(data, source)
         numbers: Sequence[int] = range(1, len(frame) + 1)
@@ -71,17 +79,27 @@ def read_table(
     elif kind == "xlsx":
         sheet = read_sheet(data, source, dialect.sheet, not dialect.no_header)
         places = chosen(sheet.names, wanted, source)
+        sheet.require_results(places, source)
         columns = {(sheet.names[at],): sheet.columns[at] for at in places}
         typed = TypedTable(columns, None, source, sheet.numbers, "row")
     else:
-        text = decode(data, source, dialect.encoding)
-        kind = KINDS.get(PurePath(source).suffix.lower())
+        text, encoding = decoded(data, source, dialect.encoding)
+        if marked := data.startswith(b"\xef\xbb\xbf"):
+            encoding = "utf-8-sig"
+        kind = KINDS.get(suffix_of(source))
         start = text[:200].lstrip()[:1]
         if kind in ("csv", "tsv") or (kind not in ("json", "jsonl") and start not in ("[", "{")):
             table, csv = read_delimited(text, source, wanted, not dialect.no_header, dialect.raw)
             kind = kind if kind in ("csv", "tsv") else "tsv" if csv.delimiter == "\t" else "csv"
-            return TableFile(kind, table, csv, marked=data.startswith(b"\xef\xbb\xbf"))
+            return TableFile(kind, table, csv, marked=marked, encoding=encoding)
         kind = "json" if start == "[" and kind != "jsonl" else "jsonl"
         records, numbers, unit = read_objects(text, source, as_lines=kind == "jsonl")
         typed = typed_table(records, wanted, source=source, numbers=numbers, unit=unit)
-    return TableFile(kind, typed.text, CsvDialect(typed.text.names), typed, sheet)
+    return typed_file(kind, typed, sheet, encoding)
+
+
+def typed_file(
+    kind: str, typed: TypedTable, sheet: Sheet | None = None, encoding: str = "utf-8"
+) -> TableFile:
+    csv = CsvDialect(typed.text.names, spellings=[cells.spellings for cells in typed.cells])
+    return TableFile(kind, typed.text, csv, typed, sheet, encoding=encoding)

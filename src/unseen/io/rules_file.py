@@ -138,7 +138,7 @@ def _learnt(table: Any) -> Learnt:
             "its [learnt] table is missing or was changed; restore it, or learn again", "[learnt]"
         )
     return Learnt(
-        Stated(**json.loads(bottom["stated"])),
+        Stated(**{"exponents": False, **json.loads(bottom["stated"])}),
         list(map(json.loads, bottom["starts"].splitlines())),
         json.loads(bottom["form"]),
         Fingerprints(*(base64.decodebytes(bottom[key].encode()) for key in ("salt", "hashes"))),

@@ -1,43 +1,97 @@
 """A table's form as JSON, so that a rules file can give rows as its examples were given."""
 
+import base64
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from typing import Any
+from uuid import UUID
 
 from unseen.io.cells import Cells
 from unseen.io.delimited import CsvDialect, Style
-from unseen.io.frames import TypedTable
-from unseen.io.json_rows import DECODER, dumps
+from unseen.io.frames import TypedTable, is_arrow
+from unseen.io.json_rows import DECODER
 from unseen.io.row_files import TableFile
-from unseen.text_table import TextTable
+from unseen.text_table import NULL, Declared, TextTable
+
+# The types that JSON lacks: how each is written as text, and read again.
+_TAGGED: Mapping[type, tuple[Callable[[Any], str], Callable[[str], Any]]] = {
+    bytes: (bytes.hex, bytes.fromhex),
+    Decimal: (str, Decimal),
+    UUID: (str, UUID),
+    datetime: (str, datetime.fromisoformat),
+    date: (str, date.fromisoformat),
+    time: (str, time.fromisoformat),
+    timedelta: (lambda one: repr(one.total_seconds()), lambda text: timedelta(0, float(text))),
+}
 
 
-def stored_form(file: TableFile) -> dict[str, Any]:
-    form = {"kind": file.kind, "csv": asdict(file.csv), "marked": file.marked}
-    if file.typed:
-        paths = [
-            [key if isinstance(key, int) else str(key) for key in one] for one in file.typed.paths
-        ]
-        form |= {"paths": paths, "cells": list(map(stored_cells, file.typed.cells))}
+def stored_form(file: TableFile, shown: Sequence[Collection[str]]) -> dict[str, Any]:
+    """`shown` has for each column the cells that the file reveals anyway. No other is stored."""
+    spellings = [
+        {cell: spelt for cell, spelt in own.items() if cell in cells}
+        for own, cells in zip(file.csv.spellings, shown, strict=False)
+    ]
+    declared = {name: asdict(one) for name, one in file.text.declared.items() if one != Declared()}
+    csv = asdict(file.csv) | {"spellings": spellings}
+    form = {"kind": file.kind, "csv": csv, "marked": file.marked, "declared": declared}
+    if typed := file.typed:
+        paths = [[key if isinstance(key, int) else str(key) for key in one] for one in typed.paths]
+        form |= {"paths": paths, "cells": list(map(stored_cells, typed.cells, shown))}
+        if is_arrow(typed.frame):
+            schema = typed.frame.select(list(file.text.names)).schema.remove_metadata()
+            form["schema"] = base64.b64encode(schema.serialize()).decode()
     return form
 
 
 def restored_file(form: dict[str, Any], rows: Sequence[Sequence[str]], source: str) -> TableFile:
     csv = CsvDialect(**form["csv"] | {"styles": [Style(**one) for one in form["csv"]["styles"]]})
-    text = TextTable(csv.names, list(map(tuple, rows)), source, range(1, len(rows) + 1), "start")
+    declared = {name: Declared(**one) for name, one in form.get("declared", {}).items()}
+    numbers = range(1, len(rows) + 1)
+    text = TextTable(csv.names, list(map(tuple, rows)), source, numbers, "start", declared)
     typed = None
     if "paths" in form:
         typed = TypedTable({tuple(path): [] for path in form["paths"]}, None)
         typed.text, typed.cells = text, [restored_cells(one, form["kind"]) for one in form["cells"]]
-    return TableFile(form["kind"], text, csv, typed, marked=form["marked"])
+    schema = base64.b64decode(form["schema"]) if "schema" in form else None
+    return TableFile(form["kind"], text, csv, typed, marked=form["marked"], schema=schema)
 
 
-def stored_cells(cells: Cells) -> dict[str, Any]:
+def stored_cells(cells: Cells, shown: Collection[str] = ()) -> dict[str, Any]:
     spelling, opaque = cells.state
-    return spelling | {"opaque": {text: dumps(value) for text, value in opaque.items()}}
+    kept = sorted(text for text in opaque if text in shown or text == NULL)
+    return spelling | {"values": {text: _tagged(opaque[text]) for text in kept}}
 
 
 def restored_cells(stored: dict[str, Any], kind: str = "") -> Cells:
-    decode = DECODER.decode if kind.startswith("json") else json.loads
-    return Cells.restored(stored, {text: decode(value) for text, value in stored["opaque"].items()})
+    if "values" in stored:
+        values = {text: _untagged(value) for text, value in stored["values"].items()}
+    else:  # the first files hold plain JSON
+        decode = DECODER.decode if kind.startswith("json") else json.loads
+        values = {text: decode(value) for text, value in stored["opaque"].items()}
+    return Cells.restored(stored, values)
+
+
+def _tagged(value: Any) -> Any:
+    """JSON's own scalars as they are, and all else as the name of its type with its data."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, Mapping):
+        return ["dict", [_tagged(item) for item in value.items()]]
+    if isinstance(value, list | tuple):
+        return ["list" if isinstance(value, list) else "tuple", list(map(_tagged, value))]
+    for kind, (write, _) in _TAGGED.items():
+        if isinstance(value, kind):
+            return [kind.__name__, write(value)]
+    return str(value)
+
+
+def _untagged(stored: Any) -> Any:
+    if not isinstance(stored, list):
+        return stored
+    name, data = stored
+    if container := {"dict": dict, "list": list, "tuple": tuple}.get(name):
+        return container(map(_untagged, data))
+    return next(read(data) for kind, (_, read) in _TAGGED.items() if kind.__name__ == name)

@@ -1,14 +1,18 @@
 """Bytes to text, with errors that say what a file is instead."""
 
+import gzip
 import math
 import re
-from pathlib import Path
+import zlib
+from pathlib import Path, PurePath
+from typing import TextIO, cast
 
 from unseen.errors import UnseenError, warn
 from unseen.messages import quoted, visible
 
 # UTF-16 and UTF-32 are known by their byte-order mark. Nearly anything reads as Windows-1252.
 _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
+_GZIP = re.compile(r"\.gz$", re.IGNORECASE)
 _SIGNATURES = {
     rb"PK\x03\x04": "a workbook or a zip archive",
     rb"\xd0\xcf\x11\xe0": "an old Excel workbook or Office document",
@@ -28,12 +32,43 @@ def read_bytes(path: Path) -> bytes:
         raise UnseenError(f"cannot read {visible(str(path))}: {error.strerror}") from None
 
 
+def unpacked(data: bytes, source: str) -> bytes:
+    """The same, or what it holds if it is compressed with gzip."""
+    try:
+        return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+    except (OSError, EOFError, zlib.error) as error:
+        raise UnseenError(f"{source} is a damaged gzip file: {visible(str(error))}") from None
+
+
+def suffix_of(name: str) -> str:
+    """
+    >>> suffix_of("Orders.CSV.gz"), stem_of("Orders.CSV.gz")
+    ('.csv', 'Orders')
+    """
+    return PurePath(_GZIP.sub("", name)).suffix.lower()
+
+
+def stem_of(name: str) -> str:
+    return PurePath(_GZIP.sub("", name)).stem
+
+
+def open_text(path: Path, mode: str, encoding: str) -> TextIO:
+    """Line endings stay as they are. A name that ends in .gz is compressed."""
+    opener = gzip.open if _GZIP.search(path.name) else open
+    return cast(TextIO, opener(path, f"{mode}t", encoding=encoding, newline=""))
+
+
 def decode(data: bytes, source: str, encoding: str | None = None) -> str:
+    return decoded(data, source, encoding)[0]
+
+
+def decoded(data: bytes, source: str, encoding: str | None = None) -> tuple[str, str]:
+    """The text, and the encoding in which to write more like it."""
     for signature, kind in _SIGNATURES.items():
         if re.match(signature, data):
             raise UnseenError(f"{source} is {kind}, not text; save it as CSV")
     if encoding is not None:
-        return decode_as(encoding, data, source)
+        return decode_as(encoding, data, source), encoding
     from charset_normalizer import from_bytes
 
     # Identifiers are no language and declare no charset, so the library is to judge by neither.
@@ -52,7 +87,7 @@ def decode(data: bytes, source: str, encoding: str | None = None) -> str:
             f"{source} is not UTF-8, so it was read as Windows-1252; if it is neither, "
             "save it as UTF-8, or for examples give --encoding"
         )
-    return str(reading)
+    return str(reading), reading.encoding
 
 
 def decode_as(encoding: str, data: bytes, source: str, first_line: int = 1) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from unseen.languages.protocols import Bookmarks
 from unseen.records.fields import Array, Field, Kind, Records
 from unseen.rules.base import TextRule
+from unseen.rules.keys import Key
 from unseen.rules.rows import RowRules
 from unseen.text_table import Row, columns_of
 
@@ -31,7 +32,7 @@ class Counters:
         tied = {column.index for column, _ in rules.schema.copies} | checked
         # A date that counts on may have to skip weekends, which only reading it back can tell.
         plain = all(one.kind is Kind.NUMBER and one.column not in tied for one in self._next)
-        self.can_renumber = bool(self._next) and plain
+        self.can_renumber = bool(self._next) and plain and not rules.may_meet_examples
 
     def assigned(self, records: Records) -> Records:
         steps: Array = np.arange(records.count)
@@ -46,6 +47,10 @@ class Counters:
         for one in self._next:
             self._next[one] += count * self._step(one)
             self._marks[f"counter {one.name}"] = int(self._next[one])
+
+    def is_spent(self, key: Key) -> bool:
+        counter = key.counter
+        return counter is not None and self._next[counter] > self._domains[counter].high
 
     def _step(self, one: Field) -> float:
         return self._domains[one].step or 1

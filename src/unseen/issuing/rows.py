@@ -19,7 +19,6 @@ from unseen.issuing.taken import Taken
 from unseen.languages.protocols import Bookmarks
 from unseen.messages import counted, quoted
 from unseen.records.fields import Array, Field, Records
-from unseen.records.numbers import Number
 from unseen.rules.keys import Key
 from unseen.rules.rows import RowRules
 from unseen.rules.sampler import MOST_DARING, Sampler, Sieve
@@ -53,6 +52,7 @@ class RowBatch:
         self._coincidences = Coincidences(watched, rules.table.columns)
         self._due: Key | None = None
         """The key that the next row must repeat."""
+        self.spent_counter: Key | None = None
         self.dropped: Counter[str] = Counter()
         """What stopped rows in the last batch, to explain a shortage."""
 
@@ -89,10 +89,20 @@ class RowBatch:
                 return
             spent = not self._grow_bolder(tried) and len(rows) <= _SPENT_YIELD * tried
             if (grace := grace - 1 if spent else _BATCHES_OF_GRACE) <= 0 and made < n:
+                self.spent_counter = next(filter(counters.is_spent, rules.keys), None)
                 raise Exhausted(f"asked for {counted(n, 'row')}, but found only {made:,}", made)
             # It does not depend on n, so that a seed gives as many rows as its shortage reported.
             largest = _LARGEST_BATCH if len(rows) > tried / 20 else 4 * _SMALLEST_BATCH
             count = min(2 * count, largest)
+
+    @property
+    def cause(self) -> str:
+        """What stopped most rows in the last batch."""
+        return max(self.dropped, key=self.dropped.__getitem__, default="the rules")
+
+    @property
+    def spent_key(self) -> Key | None:
+        return next((key for key in self._rules.keys if self.cause == f"break: {key}"), None)
 
     def _drawn(self, sampler: Sampler, count: int, rng: np.random.Generator) -> Records:
         """Where a key is scarce, the records whose key is taken are dropped early."""
@@ -118,13 +128,6 @@ class RowBatch:
         rows, _ = self._batch(sampler, counters, records, 1)
         self._coincidences.forget(key)
         self._due = None
-        is_amount = not key.columns[1:] and isinstance(key.columns[0].scalar, Number)
-        if rows and not is_amount:
-            warn(
-                f"{key} in the examples, perhaps by chance. So that output which is fed back "
-                "cannot make that a rule, one new row repeats an example there. With a ledger "
-                "none does: give --ledger issued.db (ledger= in Python)"
-            )
         return rows
 
     def _batch(

@@ -7,6 +7,7 @@ rules are learnt from the starts again whenever the file is loaded.
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import compress
 from typing import TypeVar
 
@@ -28,7 +29,7 @@ from unseen.rules.notable import Statement
 from unseen.rules.plan import Plan
 from unseen.rules.rows import RowRules
 from unseen.rules.values import ValueRules
-from unseen.text_table import Row, TextTable, columns_of
+from unseen.text_table import Row, columns_of
 
 Start = TypeVar("Start")
 Rules = TypeVar("Rules")
@@ -65,7 +66,7 @@ def row_starts(real: RowRules, further: Sequence[str], seed: int) -> tuple[list[
     keys = [str(key) for key in real.keys if not key.by_chance]
 
     def pinned(starts: list[Row], stated: Stated) -> PinnedRows:
-        return PinnedRows(TextTable(names, starts, "", []), stated, stated, Fingerprints(b""))
+        return PinnedRows(replace(real.table, rows=starts), stated, stated, Fingerprints(b""))
 
     starts, rules = _widened(
         drawn,

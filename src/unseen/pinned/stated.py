@@ -9,7 +9,7 @@ import numpy as np
 
 from unseen.errors import UnseenError
 from unseen.messages import listed, quoted
-from unseen.records.fields import Array, Kind, present
+from unseen.records.fields import EXACT_DIGITS, Array, Kind, present
 from unseen.records.gregorian import DAY
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
@@ -33,6 +33,8 @@ class Stated:
     """Minor rules that the starts keep by chance, and that some real example breaks."""
     typical: int | None = None
     """How many of the starts came as they were drawn. The others were picked to widen the rules."""
+    exponents: bool = True
+    """Whether 4.505E+01 is one number. The first files have fields for two."""
 
 
 class Mistake(UnseenError):
@@ -113,7 +115,7 @@ def limits_of(name: str, entry: Mapping[str, Any], piece: Piece) -> Limits:
     step = entry.get("step", 0)
     if (
         type(step) not in (int, float)
-        or not 0 <= step < math.inf
+        or not 0 <= step < 10**EXACT_DIGITS
         or piece.fields[0].rounded(np.array(step)) != step
     ):
         raise Mistake(
@@ -141,6 +143,8 @@ def _value(piece: Piece, given: Any) -> float:
         return _moment(piece, str(given))
     if type(given) not in (int, float) or not math.isfinite(given):
         raise TypeError("no number")
+    if not piece.fields[0].digits and abs(given) >= 10 ** (EXACT_DIGITS - piece.fields[0].places):
+        raise ValueError(f"too long: a number is exact up to {EXACT_DIGITS} digits")
     if piece.fields[0].rounded(np.array(float(given))) != given and not piece.fields[0].digits:
         raise ValueError(f"finer than the {piece.fields[0].places} decimals of the examples")
     return float(given)

@@ -19,7 +19,7 @@ WHOLE = "the value"
 
 class PinnedValues(ValueRules):
     def __init__(self, starts: Sequence[str], extend: bool, learnt: Stated, stated: Stated) -> None:
-        super().__init__(starts, 0, extend)
+        super().__init__(starts, 0, extend, learnt.exponents)
         self.unedited, self.conditions = dict(self.models), stated.conditions
         self.unsplit = set(words_of(stated.fields.get(WHOLE, {})))
         self.pieces: dict[str, Piece] = {}

@@ -11,15 +11,16 @@ from unseen.records.copies import Copy
 from unseen.records.fields import Array, Field, Kind, Records, Selection
 from unseen.records.layout import NEAR_MISS, Layout, layout_for, whole_text
 from unseen.records.moments import Moment
-from unseen.records.numbers import Number
+from unseen.records.numbers import Number, Spelling
 from unseen.records.pieces import Domains, Piece, Texts, Words
+from unseen.records.slots import Slot
 from unseen.records.splitting import Splitter, splitter_for
-from unseen.text_table import OPAQUE
+from unseen.text_table import OPAQUE, Declared, TextTable
 
 MAX_LAYOUTS = 40  # in a column of a table; with more, its cells are drawn as they are
 MAX_SPLIT_LENGTH = 1000
 
-_BLANK = re.compile(r"\s*|-|\\N|#?N/?A|NULL|null|None|NaN|nan|n/a|\0null|\0missing")
+_BLANK = re.compile(r"\s*|-|\\N|#?N/?A|NULL|null|None|NaN|nan|n/a|\0null|\0missing|\0NaN")
 _WHOLE = "*"
 _SPELT = "is spelt as the examples are"
 
@@ -46,6 +47,7 @@ class Column:
     blanks: list[str]
     origin: object = None
     """For a *given* column, the link that it comes by. Its cells are not the row's to choose."""
+    declared: Declared = field(default_factory=Declared)
 
     def __post_init__(self) -> None:
         name = self.name or "the value"
@@ -179,7 +181,26 @@ class Column:
         return "filled" if len(self.layouts) == 1 else f"of layout {number + 1:.0f}"
 
 
-def column_for(name: str, index: int, texts: Texts, tolerance: int) -> Column:
+def table_column(
+    table: TextTable, index: int, texts: Texts, tolerance: int, exponents: bool = True
+) -> Column:
+    """As `column_for`, with what the table declares of it."""
+    name = table.names[index]
+    declared = table.declared.get(name, Declared())
+    column = column_for(name, index, texts, tolerance, exponents)
+    if declared.grouped:
+        number = Number(0, Spelling(point=",", mark="."), strict=True, digits=0)
+        layout = Layout([Slot(".*", "9", texts, tolerance)], [number])
+        column = Column(name, index, None, {_WHOLE: layout}, column.blanks)
+    elif declared.listed and not (isinstance(column.scalar, Number) and len(column.pieces) == 1):
+        column = whole_column(name, index, texts) if column.layouts else column
+    column.declared = declared
+    return column
+
+
+def column_for(
+    name: str, index: int, texts: Texts, tolerance: int, exponents: bool = True
+) -> Column:
     counts = Counter(texts)
     blanks = sorted(filter(_BLANK.fullmatch, counts))
     distinct = [text for text in counts if text not in blanks]
@@ -187,7 +208,7 @@ def column_for(name: str, index: int, texts: Texts, tolerance: int) -> Column:
     most = max(tolerance, NEAR_MISS) + 1
     filled = [text for turn in range(most) for text in distinct if counts[text] > turn]
     plain = all(len(text) <= MAX_SPLIT_LENGTH and text[:1] != OPAQUE for text in distinct)
-    splitter = splitter_for(distinct) if plain else None
+    splitter = splitter_for(distinct, exponents) if plain else None
     groups = splitter.groups(filled) if splitter else {}
     layouts = {
         key: layout_for([filled[place] for place in places], masks, tolerance, in_table=True)

@@ -29,7 +29,7 @@ class Spelling:
     """Of the whole part, which zeros fill."""
     fewest: int = 0
     most: int = 0
-    """Decimals. Zeros at the end are dropped, down to the fewest."""
+    """Decimals. Zeros at the end are dropped, or added, until there are the fewest."""
     plus: str = ""
     minus: str = "-"
     rounded: bool = True
@@ -43,6 +43,7 @@ class Spelling:
     def block(self, values: Array) -> Array:
         """As `one` for each value, digit by digit from the last."""
         plain = self.rounded and not self.exponent and not (self.mark and self.width)
+        plain = plain and self.fewest <= self.most
         if not plain or not abs(values).max(initial=0) < 10.0 ** (EXACT_DIGITS - self.most):
             return np.array(list(map(self.one, values.tolist())), object)
         units, rows = np.round(abs(values) * 10.0**self.most).astype(np.int64), []
@@ -93,9 +94,9 @@ class Spelling:
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        grouped = rf"|[1-9]\d{{0,2}}(?:[{self.mark}]\d{{3}})+" * bool(self.mark)
-        tail = rf"(?:[{self.point}]\d+)?(?:[eE][-+]\d\d)?"
-        return re.compile(rf"[-+\u2212]?(?:\d+{grouped}){tail}", re.ASCII)
+        decimals = rf"(?:[{self.point}]\d+)?"
+        grouped = rf"|[1-9]\d{{0,2}}(?:[{self.mark}]\d{{3}})+{decimals}" * bool(self.mark)
+        return re.compile(rf"[-+\u2212]?(?:\d+{decimals}(?:[eE][-+]\d\d\d?)?{grouped})", re.ASCII)
 
     @cached_property
     def _plain(self) -> dict[int, str]:
@@ -229,6 +230,8 @@ def _in_style(slot: Slot, texts: list[str], values: list[float], style: Spelling
         return scientific, False, notation[0] + 1
     if longest > EXACT_DIGITS:
         return None
+    if longest + most > EXACT_DIGITS:  # zeros that only fill a wide decimal type are no precision
+        most = max(len(part.rstrip("0")) for part in decimals)
     spelling = replace(
         style,
         width=min((len(whole) for whole in wholes if whole[0] == "0" and whole[1:]), default=0),

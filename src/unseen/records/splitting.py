@@ -99,11 +99,17 @@ class Splitter:
         return dict(groups)
 
 
-def splitter_for(texts: Iterable[str]) -> Splitter | None:
-    """The way that leaves the fewest layouts, or None for free text."""
+def splitter_for(texts: Sequence[str], exponents: bool = True) -> Splitter | None:
+    """The way that leaves the fewest layouts, or None for free text.
+
+    Without `exponents`, a column of 4.505E+01 has two numbers, as the first rules files have it.
+    """
     masks = list(dict.fromkeys(masks_of(texts)))
     if _is_free_text(masks):
         return None
+    for point, marks in NUMBER_STYLES[:2] if exponents and texts else ():
+        if all(map(re.compile(rf"-?\d(?:[{point}]\d+)?[eE][-+]\d\d\d?").fullmatch, texts)):
+            return Splitter((point, marks))
     best, outlines = Splitter(), _by_outline(Splitter(), masks)
     for phrases, style in product((False, True), (None, *NUMBER_STYLES)):
         if len(outlines) > 1 and (phrases or style):
@@ -124,7 +130,7 @@ def splitter_for(texts: Iterable[str]) -> Splitter | None:
 def _number(point: str, marks: str) -> str:
     return (
         rf"(?:(?<![a9])[-+\u2212])?(?<!9)(?<!9[{point}:])(?:9{{1,3}}(?:[{marks}]999)+|9+)"
-        rf"(?:[{point}]9+)?(?:a[-+]99)?(?![{point}]?9)"
+        rf"(?:[{point}]9+)?(?:a[-+]999?)?(?![{point}]?9)"
     )
 
 

@@ -15,7 +15,6 @@ from unseen.records.numbers import Number
 from unseen.related.tables import Link, Outline, Rows, is_unique
 from unseen.rules.keys import keys_of
 from unseen.rules.model import Model
-from unseen.rules.replay import count_of_evidence
 from unseen.text_table import NULL
 
 Names = tuple[str, ...]
@@ -98,11 +97,8 @@ class TableKeys:
             if key.counter or (not key.columns[1:] and _is_short_number(key.columns[0]))
         )
         skipped = [key for key in amounts if key.names[0] not in counting]
-        learnt = [tuple(key.names) for key in found if key not in skipped and not key.columns[1:]]
-        evidence = count_of_evidence(model.facts, [counter.field for counter in self.counters])
-        pairs = [tuple(key.names) for key in found if key.columns[1:]]
-        pairs += [key for link in outline.links for key in self._with_link(link)]
-        learnt += [key for key in pairs if self._is_evident(key, evidence)]
+        learnt = [tuple(key.names) for key in found if key not in skipped]
+        learnt += [key for link in outline.links for key in self._with_link(link)]
         self.all = list(self.declared)
         for key in sorted(learnt, key=len):
             self.all += [key] * (not any({*one} <= {*key} for one in self.all))
@@ -117,8 +113,12 @@ class TableKeys:
 
     def is_dense(self, key: Names) -> bool:
         """Whether new cells would often clash."""
-        count = len(self._cells[key[0]])
-        return self._collisions(key, count) > _DENSE * count
+        return self._collisions(key) > _DENSE * len(self._cells[key[0]])
+
+    def is_evident(self, key: Names, count: int | None) -> bool:
+        """Whether the first so many rows alone would rule out chance."""
+        is_link = any(key == link.columns for link in self._outline.links)
+        return is_link or not key[1:] or self._collisions(key, count) >= _COLLISIONS
 
     def _counter_in(self, key: Names, scale: float) -> dict[str, Field]:
         model, facts, room, fields = self._model, self._model.facts, 1.0, dict[str, Field]()
@@ -146,19 +146,21 @@ class TableKeys:
         return facts.width(one) / (facts.domains[one].step or 1) + 1
 
     def _with_link(self, link: Link) -> list[Names]:
-        """Those that are unique, of the link alone and the link with a link or a column."""
+        """The link alone, or with a link or a column where chance would have made repeats."""
         others = [one.columns for one in self._outline.links if one != link]
         options = [(), *others, *((name,) for name in self._columns)]
         keys = (tuple(dict.fromkeys([*link.columns, *other])) for other in options)
-        return [key for key in keys if is_unique(self._cells, key)]
+        return [
+            key
+            for key in keys
+            if (key == link.columns or self._collisions(key) >= _COLLISIONS)
+            and is_unique(self._cells, key)
+            if len(self._cells[key[0]]) > _COLLISIONS
+        ]
 
-    def _is_evident(self, key: Names, count: int) -> bool:
-        """Whether it is a link, or chance would have made repeats in the first so many rows."""
-        is_link = any(key == link.columns for link in self._outline.links)
-        return count > _COLLISIONS and (is_link or self._collisions(key, count) >= _COLLISIONS)
-
-    def _collisions(self, key: Names, count: int) -> float:
+    def _collisions(self, key: Names, count: int | None = None) -> float:
         """How many pairs of the first rows would share it, if its columns were independent."""
+        count = count or len(self._cells[key[0]])
         return count**2 / 2 * math.prod(self._alike(name, count) for name in key)
 
     def _alike(self, name: str, count: int) -> float:

@@ -16,6 +16,7 @@ from unseen.related.sources import RealRows
 from unseen.related.tables import Link
 from unseen.rules.model import Model
 from unseen.rules.plan import Plan
+from unseen.rules.replay import count_of_evidence
 from unseen.rules.words import Seen
 from unseen.text_table import NULL
 
@@ -59,8 +60,14 @@ class TableRules:
         ]
         growing = [link for link in self.links if link.parent not in fixed]
         self.keys = TableKeys(real.rows, self.outline, self.model, cells, growing, scale)
-        self.model.replayed = True
-        self.model.learn([counter.field for counter in self.keys.counters])
+        counters = [counter.field for counter in self.keys.counters]
+        self.model.learn(counters)
+        # New rows go with new parents, so the children of a real parent are real.
+        counts = [count_of_evidence(self.model.facts, counters)]
+        for link in (link for link in growing if link.parent in before):
+            if theirs := before[link.parent].model.evidence:
+                counts.append(real.rows.reach(link, theirs))
+        self.model.evidence = max(filter(None, counts), default=None)
         self.owner = max(growing, key=self._ownership, default=None)
         """The link that holds its rows together as families."""
 

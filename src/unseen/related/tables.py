@@ -56,6 +56,11 @@ class Rows:
         parents = self.parents[link]
         return np.bincount(parents[parents >= 0], minlength=self.sizes[link.parent])
 
+    def reach(self, link: Link, count: int) -> int:
+        """How many of the first child rows hold all the children of the first so many parents."""
+        parents = self.parents[link]
+        return int(np.flatnonzero((parents >= 0) & (parents < count)).max(initial=-1)) + 1
+
     def of_parent(self, link: Link, column: str) -> Array:
         return np.append(self.cells[link.parent][column], np.array([NULL], object))[
             self.parents[link]

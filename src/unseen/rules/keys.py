@@ -47,6 +47,16 @@ class Key:
     def names(self) -> list[str]:
         return [str(column.name) for column in self.columns]
 
+    @property
+    def is_amount(self) -> bool:
+        return not self.columns[1:] and _is_amount(self.columns[0])
+
+    @property
+    def could_count(self) -> bool:
+        """Whether `extend` would make it a counter."""
+        [column, *others] = self.columns
+        return not others and not self.counter and _countable(column)
+
     def __str__(self) -> str:
         if self.columns[1:]:
             return f"{listed_plainly(self.names)} are unique together"
@@ -75,15 +85,13 @@ def _key(model: Model, column: Column, cells: Texts, extend: bool) -> Key | None
     ):
         return None
     facts, scalar = model.facts, column.scalar
-    fields = [one for one in column.bases if one.kind in QUANTITIES]
+    fields = [one for one in column.bases if one.kind in QUANTITIES and not column.declared.listed]
     serial = [
         one for one in fields if facts.distinct(one) == facts.records.count and not one.places
     ]
     if counter := next((one for one in reversed(serial) if _counts(model, one)), None):
         return Key((column,), counter)
-    measured = isinstance(scalar, Moment) or (
-        isinstance(scalar, Number) and scalar.field.places > 0
-    )
+    measured = isinstance(scalar, Moment) or _is_amount(column)
     plain = isinstance(scalar, Words) or (
         isinstance(scalar, Number)
         and len(column.pieces) == 1
@@ -91,10 +99,19 @@ def _key(model: Model, column: Column, cells: Texts, extend: bool) -> Key | None
     )
     if len(filled) < _KEY_SUPPORT and (measured or plain):
         return None
-    if extend and fields and not (isinstance(scalar, Number) and measured):
+    if extend and _countable(column):
         return Key((column,), max(fields, key=facts.distinct))
-    spare = min(_spare_values(model, one) for one in fields) if measured else -1
+    spare = min((_spare_values(model, one) for one in fields), default=-1) if measured else -1
     return Key((column,), by_chance=spare >= 0, spare=spare)
+
+
+def _is_amount(column: Column) -> bool:
+    return isinstance(column.scalar, Number) and column.scalar.field.places > 0
+
+
+def _countable(column: Column) -> bool:
+    has_quantity = any(one.kind in QUANTITIES for one in column.bases)
+    return has_quantity and not _is_amount(column) and not column.declared.listed
 
 
 def _spare_values(model: Model, one: Field) -> int:
@@ -118,9 +135,7 @@ def _pair_keys(columns: Sequence[Column], cells: Sequence[Texts]) -> list[Key]:
     codes: dict[int, Array] = {}
     for column in columns:
         numbers: dict[str, int] = {}
-        if not column.blanks and not (
-            isinstance(column.scalar, Number) and column.scalar.field.places
-        ):
+        if not column.blanks and not _is_amount(column):
             codes[column.index] = np.array(
                 [numbers.setdefault(c, len(numbers)) for c in cells[column.index]]
             )

@@ -28,7 +28,7 @@ from unseen.rules import (
 )
 from unseen.rules.base import Facts, Rule
 from unseen.rules.plan import Plan
-from unseen.rules.replay import count_of_evidence, rests_on_repeats
+from unseen.rules.replay import rests_on_repeats
 
 FAMILIES = (
     words,
@@ -51,8 +51,8 @@ _TRIAL = 200  # examples
 class Model:
     """Learning takes two steps, so that a caller can choose which fields go on past their range."""
 
-    replayed = False
-    """Whether output may have been appended to the examples."""
+    evidence: int | None = None
+    """Where output may have been appended to the examples, how many of the first are real."""
     typical: int | None = None
     """How many of the first examples are fit to start from, if the others only widen the rules."""
     unedited: "Model | None" = None
@@ -93,12 +93,11 @@ class Model:
     @cached_property
     def early(self) -> "Model":
         """The model of those examples that are surely no appended output."""
-        facts = self.facts
-        count = count_of_evidence(facts, facts.unbounded) if self.replayed else facts.records.count
-        if count == facts.records.count:
+        facts, count = self.facts, self.evidence
+        if count is None or count >= facts.records.count:
             return self
         early = copy(self)
-        early.replayed = False
+        early.evidence = None
         early.facts = Facts(self.schema, facts.records.rows(np.arange(count)), facts.tolerance)
         ranges.learn(early.facts)
         return early.learn(list(facts.unbounded))
@@ -197,7 +196,8 @@ class Model:
                 continue
             if isinstance(piece, Number):
                 digits = piece.spelling.width or EXACT_DIGITS - one.places
-                return max(high, 10.0**digits - one.unit)
+                highest = self.schema.columns[one.column].declared.highest
+                return max(high, min(10.0**digits - one.unit, highest))
             if isinstance(piece, Moment) and {*piece.reading.roles} & {*"YG"}:
                 return high + _EXTENDED_YEARS * YEAR[one.kind]
         return high

@@ -241,7 +241,8 @@ def _ratio(facts: Facts, one: Field, other: Field) -> None:
     if one.kind is not Kind.NUMBER or min(spans)[0] <= 0:
         return
     above, below = (one, other) if spans[0][1] >= spans[1][1] else (other, one)
-    ratios = facts.records[above] / facts.records[below]
+    with np.errstate(all="ignore"):  # under tolerance, a few may be 0
+        ratios = facts.records[above] / facts.records[below]
     rule = Ratio(above, below, *hull(ratios, facts.tolerance))
     rule.support = int(present(ratios).sum())
     if 0 < rule.low < rule.high < rule.low * max(high / low for low, high in spans) ** _NARROW:

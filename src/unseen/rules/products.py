@@ -7,7 +7,7 @@ from itertools import chain, combinations, islice, permutations
 
 import numpy as np
 
-from unseen.records.fields import Array, Field, Kind, Records, Selection, present
+from unseen.records.fields import EXACT_DIGITS, Array, Field, Kind, Records, Selection, present
 from unseen.rules.base import Facts, Rule, apart, hull
 from unseen.rules.sums import Sum
 from unseen.rules.words import FEW_VALUES
@@ -52,7 +52,8 @@ class Product(Rule):
 
     def solved(self, records: Records) -> dict[Field, Array]:
         # Halves go up, as they do on invoices.
-        return {self.result: self.result.rounded(self.centre(records) * (1 + 1e-15))}
+        nudge = 1 + 1e-15 * (self.result.digits <= EXACT_DIGITS)
+        return {self.result: self.result.rounded(self.centre(records) * nudge)}
 
     def holds(self, records: Records) -> Array:
         values = records[self.result]
@@ -157,7 +158,12 @@ def _forms(low: float, high: float) -> list[str]:
 
 def _product(factors: Sequence[Factor], records: Records) -> Array:
     with np.errstate(all="ignore"):
-        product = np.prod([_FORMS[form](records[one]) for one, form in factors], axis=0)
+        # Dividing last, and only once, gives the float that a program would have computed.
+        above, below = (
+            [_FORMS[f"*{form[1:]}"](records[one]) for one, form in factors if form[0] == sign]
+            for sign in "*/"
+        )
+        product = np.prod(above, axis=0) / np.prod(below, axis=0)
     return np.where(np.isfinite(product), product, np.nan)
 
 

@@ -18,8 +18,8 @@ TRUSTED = 30  # examples, below which a true rule may be missed
 _ROOMY = 0.5  # a range that is filled less than this would soon be widened by more real rows
 
 
-def count_of_evidence(facts: Facts, counters: Collection[Field]) -> int:
-    """All the examples, where no range is so roomy that real rows would stand out by it."""
+def count_of_evidence(facts: Facts, counters: Collection[Field]) -> int | None:
+    """None where no range is so roomy that real rows would stand out by it."""
     records = facts.records
     fields = [
         base
@@ -33,7 +33,7 @@ def count_of_evidence(facts: Facts, counters: Collection[Field]) -> int:
         for field in fields
         if field.kind in QUANTITIES
     )
-    return min(count, records.count) if telling else records.count
+    return min(count, records.count) if telling else None
 
 
 def rests_on_repeats(rule: Rule) -> bool:

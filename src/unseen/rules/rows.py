@@ -5,42 +5,50 @@ from functools import cached_property
 from typing import Any
 
 from unseen.records.codes import Code
-from unseen.records.column import Column, column_for
+from unseen.records.column import Column, table_column
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
 from unseen.records.pieces import Texts, Words
 from unseen.records.schema import Schema
 from unseen.rules import notable
-from unseen.rules.keys import keys_of
+from unseen.rules.keys import Key, keys_of
 from unseen.rules.model import Model
 from unseen.rules.notable import Statement
+from unseen.rules.replay import count_of_evidence
 from unseen.text_table import OPAQUE, TextTable
 
 _MANY_WORDS = 30
+_FLOAT_DIGITS = 17
 
 
 class RowRules:
     known: Callable[[Sequence[str]], set[str]] | None = None
     """Where the examples are not at hand, those of some ledger entries that stand for them."""
+    may_meet_examples = False
+    """Whether a counter begins below the examples, and so may run into them."""
 
     def __init__(
         self, table: TextTable, tolerance: int, extend: bool, reused: Collection[int]
     ) -> None:
         self.table, cells = table, table.columns
-        columns = [
-            column_for(name, at, cells[at], tolerance) for at, name in enumerate(table.names)
-        ]
+        self._extend, self._reused = extend, reused
+        columns = [table_column(table, at, own, tolerance) for at, own in enumerate(cells)]
         self.schema = Schema(columns, cells, tolerance)
         self.model = Model(self.schema, cells, tolerance)
         self.keys = keys_of(self.model, cells, extend, reused)
         self.counters = [key.counter for key in self.keys if key.counter]
-        self.model.replayed = True
+        self.model.evidence = count_of_evidence(self.model.facts, self.counters)
         self.model.learn(self.counters)
         facts = self.model.facts
         self.next = {
             one: facts.counts(one)[0][-1] + (facts.domains[one].step or 1) for one in self.counters
         }
         """Where each counter goes on."""
+
+    def reusing(self, keys: Sequence[Key]) -> "RowRules | None":
+        """Learnt again, with the columns of these keys free to repeat."""
+        reused = [*self._reused, *(column.index for key in keys for column in key.columns)]
+        return RowRules(self.table, self.model.facts.tolerance, self._extend, reused)
 
     @cached_property
     def statements(self) -> list[Statement]:
@@ -70,6 +78,13 @@ class RowRules:
                 and self.model.facts.distinct(column.whole) >= least
             )
         ]
+
+    @property
+    def overlong(self) -> list[str]:
+        """The columns of a formula that have more digits than any float."""
+        fields = (one for rule in self.model.rules if rule.target for one in rule.fields)
+        places = sorted({one.column for one in fields if one.digits > _FLOAT_DIGITS})
+        return [self.table.names[at] for at in places]
 
     def typed(self, table: Sequence[Texts]) -> list[list[Any]]:
         """Blanks as None, numbers as numbers and dates in ISO form, whatever their spelling."""

@@ -132,7 +132,8 @@ def _factors(sources: Array, results: Array, unit: float, slack: int) -> list[Fr
             noise = max(errors.std(), 1e-11 * abs(wanted).max())
             margins = 5 * noise * np.linalg.norm(inverse, axis=1) / scales
             found = list(map(_simplest, factors, margins))
-            if errors.std() < 1e-3 * unit or abs(errors).max() < 4 * errors.std():
+            exact = errors.std() < max(1e-3 * unit, 1e-13 * abs(results).max())
+            if exact or abs(errors).max() < 4 * errors.std():
                 return found
         leverage = np.einsum("ij,ji->i", centred / scales, inverse) + 1 / len(results)
         worst = np.argmax(errors**2 / np.maximum(1 - leverage, 1e-9))

@@ -26,13 +26,15 @@ _COUNTER_DENSITY = 0.5
 
 
 class ValueRules:
-    def __init__(self, examples: Sequence[str], tolerance: int, extend: bool) -> None:
+    def __init__(
+        self, examples: Sequence[str], tolerance: int, extend: bool, exponents: bool = True
+    ) -> None:
         if (longest := max(map(len, examples), default=0)) > MAX_SPLIT_LENGTH:
             raise TooLarge(
                 f"an example has {longest:,} characters, and the limit for rules is "
                 f"{MAX_SPLIT_LENGTH:,}"
             )
-        self.examples, self._splitter = examples, splitter_for(examples)
+        self.examples, self._splitter = examples, splitter_for(examples, exponents)
         groups = self._splitter.groups(examples) if self._splitter else {}
         if sum(len(places) > 1 for places, _ in groups.values()) > MAX_LAYOUTS:
             raise TooLarge(

@@ -127,7 +127,8 @@ def is_complete(rule: Seen, possible: float, share: float = 0.01, lone: int = 0)
 
 def _single(facts: Facts, one: Field) -> None:
     distinct, support = facts.distinct(one), facts.counts(one)[1].sum()
-    always = one.kind in (Kind.WORD, Kind.FLAG)
+    listed = facts.schema.columns[one.column].declared.listed and not one.is_view
+    always = listed or one.kind in (Kind.WORD, Kind.FLAG)
     if not always and (
         distinct > support * (0.9 if one.kind is Kind.CELL else 0.5)
         or one.kind not in (Kind.NUMBER, Kind.PART, Kind.CELL)

@@ -33,12 +33,22 @@ def without_password(text: str, address: str) -> str:
     >>> without_password("no host 'ss@db'", "postgresql://ann:pa@ss@db/shop")
     "no host '***@db'"
     """
-    secrets = re.findall(r"://[^:/]*:(.+)@", address) + re.findall(
-        r"(?i)password=([^&\s]+)", address
-    )
-    for secret in (one for written in secrets for one in (written, unquote(written))):
-        text = re.sub(rf"(?<=[:=]){re.escape(secret)}(?=@|&|\s|$)", "***", text)
-        if text != address and not _URL.match(text):
-            for piece in filter(None, [secret, *re.split(r"[@/:?#]", secret)]):
-                text = re.sub(rf"(?<!\w){re.escape(piece)}(?!\w)", "***", text)
+    text = masked(text, address)
+    for secret in _passwords(address) if not _URL.match(text) else ():
+        for piece in filter(None, [secret, *re.split(r"[@/:?#]", secret)]):
+            text = re.sub(rf"(?<!\w){re.escape(piece)}(?!\w)", "***", text)
     return text
+
+
+def masked(text: str, address: str) -> str:
+    """Wherever the text quotes the address, as typed or as Python prints it, the password goes."""
+    for secret in _passwords(address):
+        for spelt in secret, repr(secret)[1:-1]:
+            text = re.sub(rf"(?<=[:=]){re.escape(spelt)}(?![^@&\s)'\"])", "***", text)
+    return text
+
+
+def _passwords(address: str) -> list[str]:
+    written = re.findall(r"://[^:/]*:(.+)@", address)
+    written += re.findall(r"(?i)password=([^&\s]+)", address)
+    return [one for secret in written for one in (secret, unquote(secret))]

@@ -10,6 +10,7 @@ from unseen.io.databases import folder, postgres, sqlite
 from unseen.io.databases.addresses import Address, scheme_of, without_password
 from unseen.io.databases.store import Store
 from unseen.io.row_files import KINDS
+from unseen.io.text import suffix_of
 from unseen.messages import quoted, visible
 
 
@@ -34,6 +35,6 @@ def opened(address: Address, writing: bool = False) -> AbstractContextManager[St
         )
     if path.is_dir() or not (scheme or path.exists() or (path.suffix and text[-1] != os.sep)):
         return folder.opened(path, writing)
-    if path.suffix.lower() in KINDS:
+    if suffix_of(path.name) in KINDS:
         raise UnseenError(f"{shown} is one table; give its folder, or use generate")
     return sqlite.opened(path, writing)

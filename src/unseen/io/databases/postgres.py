@@ -21,7 +21,7 @@ from unseen.io.databases.store import (
     reference,
 )
 from unseen.io.extras import required
-from unseen.io.json_rows import dumps
+from unseen.io.json_rows import as_text
 from unseen.messages import listed_plainly, visible
 from unseen.related.tables import Link
 
@@ -55,6 +55,21 @@ _CONDITIONS = """
     FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid
     WHERE contype IN ('c', 'x') AND relnamespace = to_regnamespace(quote_ident(current_schema()))
 """
+# A link to a partitioned table has a constraint for each partition too, whose parent it is.
+_LINKS = """
+    SELECT child.relname, conname, pg_get_constraintdef(k.oid),
+        nullif(nspname, current_schema()), parent.relname,
+        ARRAY(SELECT attname::text FROM unnest(conkey) WITH ORDINALITY own (number, place)
+            JOIN pg_attribute ON (attrelid, attnum) = (conrelid, number) ORDER BY place),
+        ARRAY(SELECT attname::text FROM unnest(confkey) WITH ORDINALITY own (number, place)
+            JOIN pg_attribute ON (attrelid, attnum) = (confrelid, number) ORDER BY place)
+    FROM pg_constraint k JOIN pg_class child ON child.oid = conrelid
+        JOIN pg_class parent ON parent.oid = confrelid
+        JOIN pg_namespace n ON n.oid = parent.relnamespace
+    WHERE contype = 'f' AND conparentid = 0
+        AND child.relnamespace = to_regnamespace(quote_ident(current_schema()))
+    ORDER BY child.relname, conname
+"""
 _PLACE = '"\x01"'
 _CHANGED = "SELECT relname FROM pg_stat_xact_user_tables WHERE n_tup_upd + n_tup_del > 0"
 
@@ -73,6 +88,8 @@ def opened(url: str, writing: bool) -> Iterator["Postgres"]:
         engine = alchemy.create_engine(
             address, poolclass=alchemy.NullPool, execution_options=options
         )
+        # SQLAlchemy finds links by a regex that some names break, so `_LINKS` reads them instead.
+        engine.dialect.get_multi_foreign_keys = lambda *arguments, **options: []
         with engine.begin() as connection:
             yield Postgres(connection, label, writing)
     except (alchemy.exc.SQLAlchemyError, driver.Error, UnicodeError) as error:
@@ -132,6 +149,10 @@ class Postgres(Store):
             for column in (column for table in schema.tables.values() for column in table.columns):
                 column.type.create_type = True  # which reflection leaves off for a domain
             schema.create_all(self._connection)
+            for child, name, definition, *_ in source._all(_LINKS):
+                if child in schema.tables:
+                    constraint = f"CONSTRAINT {identifier(name)} {definition}"
+                    self._cursor.execute(f"ALTER TABLE {identifier(child)} ADD {constraint}")
         else:
             for table in tables:
                 self._cursor.execute(creation(table, _types(table), ()))
@@ -221,19 +242,14 @@ class Postgres(Store):
     def _add_keys(self) -> None:
         inspector = required("sqlalchemy", "postgres", "a database URL").inspect(self._connection)
         with warnings.catch_warnings(action="ignore"):
-            primaries, links = (
-                inspector.get_multi_pk_constraint(),
-                inspector.get_multi_foreign_keys(),
-            )
-            indexes = inspector.get_multi_indexes()
+            primaries, indexes = inspector.get_multi_pk_constraint(), inspector.get_multi_indexes()
+        for child, _, _, schema, parent, columns, key in self._all(_LINKS):
+            if child in self.definitions and (schema or parent in self.definitions):
+                parent = f"{schema}.{parent}" if schema else parent
+                self.definitions[child].links.append(Link(child, (*columns,), parent, (*key,)))
         for name, table in self.definitions.items():
             table.primary = tuple(primaries[None, name]["constrained_columns"])
             table.keys += [table.primary] * bool(table.primary)
-            for link in links[None, name]:
-                parent = ".".join(filter(None, [link["referred_schema"], link["referred_table"]]))
-                if link["referred_schema"] or parent in self.definitions:  # or else a partition
-                    columns, key = link["constrained_columns"], link["referred_columns"]
-                    table.links.append(Link(name, (*columns,), parent, (*key,)))
             for index in (one for one in indexes[None, name] if one["unique"]):
                 condition = index.get("dialect_options", {}).get("postgresql_where", "")
                 table.add_unique(index.get("expressions", index["column_names"]), condition)
@@ -256,6 +272,4 @@ def _types(table: Definition) -> dict[str, str]:
 
 
 def _text(value: Any) -> str | None:
-    if isinstance(value, bytes):
-        return "\\x" + value.hex()
-    return None if value is None else dumps(value) if isinstance(value, list | dict) else str(value)
+    return None if value is None else as_text(value)

@@ -20,7 +20,7 @@ from unseen.io.databases.store import (
     identifiers,
 )
 from unseen.io.json_rows import dumps
-from unseen.io.output import replacing
+from unseen.io.staging import replacing
 from unseen.messages import visible
 from unseen.related.tables import Link
 
@@ -36,7 +36,8 @@ def opened(path: Path, writing: bool) -> Iterator["SQLite"]:
     label = visible(str(path))
     with ExitStack() as stack:
         if writing and not path.exists():
-            path = stack.enter_context(replacing(path))
+            scratch = stack.enter_context(replacing(path))
+            path = path if path.exists() else scratch  # the writer that we waited for has made it
         try:
             address = f"{path.resolve().as_uri()}?mode={'rwc' if writing else 'ro'}"
             with closing(

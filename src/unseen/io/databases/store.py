@@ -23,6 +23,8 @@ class Type:
     """What a whole number stays below."""
     whole: bool = False
     """Whether its text has a syntax of its own, so that only real values are safe."""
+    padded: bool = False
+    """Whether spaces around a text are no part of its meaning, as in a CSV file."""
 
     @property
     def length(self) -> int | None:
@@ -122,6 +124,9 @@ class Store(ABC):
     @abstractmethod
     def create(self, source: "Store", tables: Sequence[Definition]) -> None:
         """Their types are portable ones. A source of the same system can tell more."""
+
+    def spell_like(self, source: "Store") -> None:  # noqa: B027
+        """Where it has a choice of how to write values, follow the source."""
 
     @abstractmethod
     def add(self, tables: Mapping[str, Values]) -> None:

@@ -1,5 +1,6 @@
 """Between the stores' values and the text that rules are learnt from."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -21,11 +22,18 @@ _FLOAT_DIGITS = 12  # a float that is this short but for its last bits is a sum 
 
 
 class Codec:
-    """One column. A blob is drawn as it is, unless it is a key and so must be new."""
+    """One column. A blob is drawn as it is, unless it is a key and so must be new.
 
-    def __init__(self, values: Sequence[Any], kind: Type, is_key: bool) -> None:
-        self._whole = kind.whole
+    The two ends of a link must be spelt alike, so where `linking`, 13.0 is 13 and padding goes.
+    """
+
+    def __init__(self, values: Sequence[Any], kind: Type, is_key: bool, linking: bool) -> None:
+        self._whole, self._padded = kind.whole, kind.padded
         self._hex = is_key and set(map(type, values)) - {type(None)} == {bytes}
+        if linking and _are_whole_fractions(values):
+            values = [None if one is None else int(one) for one in values]
+        elif linking and kind.padded:
+            values = list(map(self._prepared, values))
         self._spelling = Spelling(list(map(self._prepared, values)))
         self.cells = np.array(self._spelling.texts, object)
         self._real = dict(zip(self._spelling.texts, values, strict=True)) | {NULL: None}
@@ -49,6 +57,8 @@ class Codec:
             return short if abs(short - value) <= 2e-15 * abs(value) else value
         if value is None:
             return None
+        if self._padded and type(value) is str:
+            return value.strip(" \t")
         return value.hex() if self._hex else (value,) if self._whole else value
 
     def _alike(self, value: Any) -> Any:
@@ -83,29 +93,32 @@ class Source:
                 self._adopt(table, theirs)
         for table in self.definitions.values():
             table.links = [link for link in table.links if self._is_usable(link)]
-        self.codecs = {name: self._codecs(one) for name, one in self.definitions.items()}
-        cells = {
-            table: {name: codec.cells for name, codec in codecs.items()}
-            for table, codecs in self.codecs.items()
-        }
         outlines = list(self.definitions.values())
         self.links_found = not any(one.links for one in outlines)
         """Whether no schema declares a link, so that any come from the values."""
         if self.links_found:
-            find_links(outlines, cells)
+            find_links(outlines, _cells_of(self._codecs(None)))
+        self.codecs = self._codecs([link for one in outlines for link in one.links])
+        cells = _cells_of(self.codecs)
         sizes = {table: len(next(iter(own.values()))) for table, own in cells.items()}
         self.real = RealRows(outlines, linked(outlines, cells, sizes))
 
     def values(self, table: str, cells: Cells) -> Values:
         return {name: self.codecs[table][name].values(own) for name, own in cells.items()}
 
-    def _codecs(self, table: Definition) -> dict[str, Codec]:
-        keyed = {
-            name for key in [*table.keys, *(one.columns for one in table.links)] for name in key
-        }
-        values = self.contents[table.name]
+    def _codecs(self, links: Sequence[Link] | None) -> dict[str, dict[str, Codec]]:
+        """Before the links are known, any column may be the end of one."""
+        ends = {(one.child, name) for one in links or () for name in one.columns}
+        ends |= {(one.parent, name) for one in links or () for name in one.key}
+
+        def codec(table: Definition, name: str) -> Codec:
+            linking = links is None or (table.name, name) in ends
+            is_key = (table.name, name) in ends or any(name in key for key in table.keys)
+            return Codec(self.contents[table.name][name], table.types[name], is_key, linking)
+
         return {
-            name: Codec(values[name], table.types[name], name in keyed) for name in table.columns
+            table.name: {name: codec(table, name) for name in table.columns}
+            for table in self.definitions.values()
         }
 
     def _adopt(self, table: Definition, theirs: Definition) -> None:
@@ -152,6 +165,7 @@ class Target:
                 f"tables were made with the keys and links of {source.store.label}, and without "
                 "its checks, defaults, generated columns and views, which are in another dialect"
             )
+        store.spell_like(source.store)
         self._made = missing
         self.added: dict[str, int] = {}
 
@@ -218,6 +232,19 @@ class Target:
                 )
         primary = table.primary or next(iter(table.keys), ()) * self._source.links_found
         return replace(table, types=types, primary=primary)
+
+
+def _cells_of(codecs: Mapping[str, Mapping[str, Codec]]) -> dict[str, Cells]:
+    return {table: {name: one.cells for name, one in own.items()} for table, own in codecs.items()}
+
+
+def _are_whole_fractions(values: Sequence[Any]) -> bool:
+    """As pandas has whole numbers beside blanks."""
+    filled = (one for one in values if one is not None)
+    return not {float, Decimal}.isdisjoint(map(type, values)) and all(
+        type(one) in (int, float, Decimal) and math.isfinite(one) and one == int(one)
+        for one in filled
+    )
 
 
 def _fits(texts: Array, kind: Type, codec: Codec) -> Array | bool:

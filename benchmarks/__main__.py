@@ -15,6 +15,7 @@ SECTIONS = [
     "pinned",
     "databases",
     "replay",
+    "stability",
     "main_job",
     "release",
     "sizes",

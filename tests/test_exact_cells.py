@@ -147,6 +147,47 @@ def test_a_link_that_is_a_float_in_parquet(tmp_path):
     }
 
 
+@pytest.mark.parametrize(
+    ("spell", "delimiter"),
+    [
+        ("{:,}".format, ","),
+        ("{:.4E}".format, ","),
+        (lambda n: f"{n:,.2f}".translate({44: " ", 46: ","}), ";"),
+    ],
+)
+def test_numbers_in_a_folder_are_numbers_however_they_are_spelt(spell, delimiter, tmp_path):
+    def spelt(table, at, name, cell):
+        return spell(int(cell)) if name == "pence" else cell
+
+    source = respelt_bakery(tmp_path / "source", spelt, delimiter)
+    unseen.fill(source, target := tmp_path / "new.db", seed=0)
+    wrong = "pence != (select sum(pence) from lines where order_id = orders.id)"
+    assert query(target, f"select distinct typeof(pence), {wrong} from orders") == [("integer", 0)]
+    unseen.fill(source, tmp_path / "new", seed=0)
+    orders = rows_of((tmp_path / "new" / "orders.csv").read_text(), delimiter)
+    totals = query(target, "select pence from orders order by id")
+    assert [row["pence"] for row in orders] == [spell(total) for (total,) in totals]
+
+
+@pytest.mark.parametrize("line", ["Total,,,,1227640", ",,,,-"])
+def test_a_line_of_totals_or_units_in_a_folder_is_named(line, tmp_path):
+    folder = shutil.copytree(BAKERY, tmp_path / "source")
+    with (folder / "orders.csv").open("a") as file:
+        file.write(f"{line}\n")
+    assert (
+        f"lost to the row where id is '{line.partition(',')[0]}'"
+        in run("fill", folder, tmp_path / "new").err
+    )
+
+
+def test_an_accent_in_either_form_is_one_word(tmp_path):
+    text = INVOICES.read_text().replace("EUR", "\u00e9cu").replace("\u00e9", "e\u0301", 1)
+    (path := tmp_path / "a.csv").write_text(text)
+    assert run("explain", path).out == run("explain", INVOICES).out.replace(
+        "EUR, GBP or SEK", "GBP, SEK or \u00e9cu"
+    )
+
+
 def test_numbers_in_a_german_folder(tmp_path):
     def spell(table, at, name, cell):
         return f"{10 * int(cell):,}".replace(",", ".") if name == "pence" else cell

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from unseen.messages import aligned, counted, listed_plainly, sections, visible
+from unseen.messages import aligned, counted, listed, listed_plainly, sections, visible
 from unseen.related.database_rules import DatabaseRules
-from unseen.related.givens import Source
+from unseen.related.givens import Source, Total
 from unseen.related.table_rules import TableRules
 from unseen.related.tables import Link
 from unseen.rules import notable
-from unseen.text_table import OPAQUE
+from unseen.text_table import NULL, OPAQUE
 
 NOT_ANONYMOUS = (
     "Copied rows, and the names and other words in new rows, are real data: "
@@ -136,6 +136,31 @@ class DatabaseExplanation:
             len(cells) - childless, 1
         )
         return sorted({*cells} - unused) if childless * share >= _EXPECTED else []
+
+
+def doubts(learnt: DatabaseRules) -> Iterator[str]:
+    """One or two rows that stand alone against a rule, as a line of totals does."""
+    for name, table in learnt.tables.items():
+        label = table.outline.columns[0]
+        # Counts of children follow other columns closely by chance alone.
+        counts = {
+            column.index
+            for given, column in table.givens.items()
+            if isinstance(given, Total) and given.way == "count"
+        }
+        chance = {
+            str(rule) for rule, _ in table.model.facts.near_misses if counts & {*rule.columns}
+        }
+        by_rows: dict[tuple[str, ...], list[str]] = {}
+        for rule, rows in notable.near_misses(table.model).items():
+            own = (cell.replace(NULL, "") for cell in table.profiles[label].cells[rows])
+            if rule not in chance:
+                by_rows.setdefault(tuple(own), []).append(rule)
+        for cells, rules in by_rows.items():
+            yield (
+                f"In {name}, the rule that {rules[0]} is lost to the row where {label} is "
+                f"{listed([*cells])}. If that row is wrong, correct or delete it."
+            )
 
 
 @dataclass(frozen=True)

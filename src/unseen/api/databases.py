@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from unseen.advice.databases import DatabaseExplanation, Filled
+from unseen.advice.databases import DatabaseExplanation, Filled, doubts
 from unseen.classes.dimension import Progress, silent
 from unseen.errors import UnseenError
 from unseen.io.databases.addresses import Address
@@ -60,7 +60,7 @@ def _table(name: str, source: Source) -> str:
 
 
 def _summary(source: Source, rules: DatabaseRules, filling: Filling) -> Filled:
-    names, notes = list(source.real.outlines), []
+    names, notes = list(source.real.outlines), list(doubts(rules))
     reasons = dict.fromkeys(filling.copied, "rows that were copied need them") | filling.fixed
     reasons |= {name: "the source has none" for name in names if name not in rules.tables}
     if source.links_found and source.real.links:

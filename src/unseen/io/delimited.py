@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -171,6 +172,7 @@ def read_delimited(
         tuple([cells[at] if raw else cells[at].strip(_TRIMMED) for at in places])
         for _, cells in rows
     ]
+    kept = kept if raw or text.isascii() else _in_one_form(kept, len(places))
     written = [_as_written(table.line(line), header.delimiter) for line, _ in rows[:_LOOKED_AT]]
     written = [cells for cells in written if len(cells) >= width]
     styles = [_style([cells[at] for cells in written], raw) for at in places]
@@ -236,6 +238,19 @@ def _style(cells: list[str], raw: bool) -> Style:
             quoted, len(filled[0]) * (-1 if any(cell[-1] == " " for cell in filled) else 1)
         )
     return Style(quoted, lead=" " * all(cell[0] == " " for cell in filled))
+
+
+def _in_one_form(rows: list[Row], width: int) -> list[Row]:
+    """An accent may be stored in its letter or after it. A word's commonest form serves both."""
+    columns = []
+    for cells in columns_of(rows, width):
+        commonest: dict[str, str] = {}
+        forms = {
+            cell: commonest.setdefault(unicodedata.normalize("NFC", cell), cell)
+            for cell, _ in Counter(cells).most_common()
+        }
+        columns.append(map(forms.__getitem__, cells))
+    return list(zip(*columns, strict=True))
 
 
 def _padded_words(cells: list[str], style: Style) -> dict[str, str]:

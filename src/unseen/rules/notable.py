@@ -109,6 +109,8 @@ def near_misses(model: Model) -> dict[str, Array]:
         odd_rows = np.flatnonzero(np.isin(model.facts.records[column.form], rare))
         if 0 < len(odd_rows) <= NEAR_MISS and counts[filled].sum() >= NEAR_MISS_SUPPORT:
             found[f"{column.name} has its usual layout"] = model.readable[odd_rows]
+    if len(sparse := _sparse_rows(model)):
+        found["most cells are filled"] = model.readable[sparse]
     misses = [miss for miss in model.facts.near_misses if _surprises(model, miss[0])]
     covered: set[tuple[frozenset[Field], bytes]] = set()
     for rule, rows in sorted(misses, key=lambda miss: _priority(miss[0])):
@@ -118,6 +120,17 @@ def near_misses(model: Model) -> dict[str, Array]:
             covered.add((rule.bases, rows.tobytes()))
             found[str(rule)] = model.readable[rows]
     return found
+
+
+def _sparse_rows(model: Model) -> Array:
+    """Those that alone leave most columns blank, as a line of units or of totals does."""
+    records = model.facts.records
+    columns = [column for column in model.schema.own if column.name and column.layouts]
+    blanks = (records[column.form] >= len(column.layouts) for column in columns)
+    rare = [blank for blank in blanks if blank.sum() <= NEAR_MISS]
+    if not rare or records.count < NEAR_MISS_SUPPORT:
+        return np.zeros(0, int)
+    return np.flatnonzero(np.sum(rare, axis=0) > max(len(columns) / 2, 1))
 
 
 class _Probes:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
@@ -11,6 +11,8 @@ from unseen.io.json_rows import as_text
 from unseen.text_table import Declared
 
 _NUMBER = re.compile(r"(?:0|-?[1-9]\d{0,17})|-?(?:0|[1-9]\d*)\.\d+", re.ASCII)
+_SCIENTIFIC = re.compile(r"-?\d(?:\.\d+)?[eE][-+]\d\d", re.ASCII)
+_SPACES = " \u00a0\u202f'"  # which group thousands whatever the decimal mark is
 _NULLS = {"", "NULL", r"\N"}
 # Among words these could be words, as NA is Namibia.
 _NULLS_AMONG_NUMBERS = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "None"}
@@ -26,22 +28,23 @@ class CsvValues:
     """Between thousands."""
     places: int = 0
     """The decimals that even a whole number has, as in 13.0."""
+    exponent: str = ""
+    """In scientific notation, its letter."""
 
     @classmethod
     def of(cls, cells: Sequence[str], delimiter: str, declared: Declared) -> "CsvValues":
-        """It has numbers only where they can be spelt again exactly as they were."""
         counts = Counter(cells)
 
         def nulls(known: set[str]) -> tuple[str, ...]:
             return tuple(text for text, _ in counts.most_common() if text in known) or ("",)
 
         filled = counts.keys() - _NULLS - _NULLS_AMONG_NUMBERS
-        styles = [(".", "")] * (not declared.grouped) + [(",", ""), (",", ".")] * (delimiter == ";")
-        for point, mark in styles if filled else ():
-            places = min(len(text.partition(point)[2]) for text in filled)
-            numbers = cls(nulls(_NULLS | _NULLS_AMONG_NUMBERS), True, point, mark, places)
-            if all(map(numbers._spells, filled)):
-                return numbers
+        exponent = next((one for one in "eE" if filled and all(one in text for text in filled)), "")
+        mantissas = [text.partition(exponent)[0] for text in filled] if exponent else filled
+        for point, mark in _styles(delimiter, declared) if filled else ():
+            own = cls(nulls(_NULLS | _NULLS_AMONG_NUMBERS), True, point, mark, 0, exponent)
+            if all(map(own._is_number, filled)):
+                return replace(own, places=min(len(text.partition(point)[2]) for text in mantissas))
         return cls(nulls(_NULLS))
 
     def read(self, cells: Sequence[str]) -> list[Any]:
@@ -49,29 +52,43 @@ class CsvValues:
         return [None if cell in self.nulls else parse(cell) for cell in cells]
 
     def written(self, values: Sequence[Any]) -> list[str]:
-        plain = self.point == "." and not self.places
-        return [
-            self.nulls[0]
-            if value is None
-            else as_text(value)
-            if plain or type(value) not in (int, float, Decimal)
-            else self._spelt(value)
-            for value in values
-        ]
+        plain = self.point == "." and not (self.places or self.mark or self.exponent)
 
-    def _spells(self, text: str) -> bool:
-        if self.point == ".":
-            return bool(_NUMBER.fullmatch(text))
-        readable = _NUMBER.fullmatch(self._plain(text)) and (self.mark or "." not in text)
-        return bool(readable) and self._spelt(self._number(text)) == text
+        def text(value: Any) -> str:
+            is_number = type(value) in (int, float, Decimal)
+            return self._spelt(value) if is_number and not plain else as_text(value)
+
+        return [self.nulls[0] if value is None else text(value) for value in values]
+
+    def _is_number(self, text: str) -> bool:
+        """Only if it can be spelt again as it was, so that 007 stays text."""
+        if self.exponent:
+            return bool(_SCIENTIFIC.fullmatch(self._plain(text)))
+        if not _NUMBER.fullmatch(self._plain(text)):
+            return False
+        return (self.point, self.mark) == (".", "") or self._spelt(self._number(text)) == text
 
     def _plain(self, text: str) -> str:
         return (text.replace(self.mark, "") if self.mark else text).replace(self.point, ".")
 
     def _number(self, text: str) -> int | Decimal:
-        return Decimal(self._plain(text)) if self.point in text else int(self._plain(text))
+        plain = f"{Decimal(self._plain(text)):f}" if self.exponent else self._plain(text)
+        return Decimal(plain) if "." in plain else int(plain)
 
     def _spelt(self, value: float | Decimal) -> str:
-        whole, _, decimals = f"{Decimal(str(value)):,f}".partition(".")
+        number, ending = Decimal(str(value)), ""
+        if self.exponent:
+            power = number.adjusted() if number else 0
+            number, ending = number.scaleb(-power).normalize(), f"{self.exponent}{power:+03}"
+        whole, _, decimals = f"{number:,f}".partition(".")
         decimals = decimals.ljust(self.places, "0")
-        return whole.replace(",", self.mark) + (self.point + decimals if decimals else "")
+        return whole.replace(",", self.mark) + (self.point + decimals if decimals else "") + ending
+
+
+def _styles(delimiter: str, declared: Declared) -> list[tuple[str, str]]:
+    """The decimal marks that such a file may have, each with a mark between thousands."""
+    english = [(".", mark) for mark in ["", *_SPACES, *[","] * (delimiter == ",")]]
+    german = [(",", mark) for mark in ["", *_SPACES, "."]]
+    if delimiter != ";":
+        return english
+    return german if declared.grouped else english + german

@@ -5,8 +5,8 @@ from support import ROOT
 
 PACKAGE = ROOT / "src" / "unseen"
 LAYERS = (
-    "messages errors budget text_table languages records rules classes issuing related pinned "
-    "generators advice game io api cli faker hypothesis"
+    "messages errors budget text_table languages expressions records rulebook sampling learning "
+    "classes issuing related pinned generators advice game io api cli faker hypothesis"
 )
 
 

@@ -242,6 +242,8 @@ def test_explain_lists_what_a_person_would():
         "rule": "gross = tax + net",
         "columns": ["net", "tax", "gross"],
         "support": 500,
+        "expression": "gross = tax + net",
+        "exceptions": 0,
     } in found.rules
     assert "not anonymisation" in unseen.explain(rows("people")).assumption
 

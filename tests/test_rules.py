@@ -203,7 +203,7 @@ def test_explain_reads_like_a_description():
     orders += [f"PO-{rng.choice(DAYS[9:]):%y%m%d}-{rng.randint(2, 9000):04}" for _ in range(100)]
     [rule] = json.loads(run("explain", "-", "--json", stdin=lines(orders)).out)["rules"]
     text = "`PO-`, a date YYMMDD from 2012-01-03 to 2025-12-28, `-`, a number 0001 to 9987"
-    assert rule == {"rule": text, "columns": [], "support": 102}
+    assert rule.items() >= {"rule": text, "columns": [], "support": 102, "exceptions": 0}.items()
     assert "too few to trust" in str(unseen.explain(orders[:5]))
 
 

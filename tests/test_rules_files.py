@@ -20,10 +20,10 @@ from stdnum import luhn
 from support import ROOT, run
 
 import unseen
-from unseen import Exhausted, UnseenError
+from unseen import Exhausted, UnseenError, UnseenWarning
 from unseen.faker import provider
 from unseen.hypothesis import from_examples
-from unseen.pinned.steering import Steering
+from unseen.pinned.choices import Steering
 
 CURRENCIES = {"DE": "EUR", "FR": "EUR", "GB": "GBP"}
 SEEDED = settings(derandomize=True, database=None, deadline=None)
@@ -127,12 +127,12 @@ def test_values_keep_their_check_digit_and_are_never_examples(edited):
 
 
 def test_a_deleted_rule_no_longer_binds(edited):
-    rules = edited(r'^ *"total = quantity \* price",', "", r'^ *"country fixes currency",', "")
+    rules = edited(r'^ *"total = quantity \* price",', "", "^.*# country fixes currency", "")
     rows = rules.generate(300, seed=0)
     assert sum(row["total"] != row["quantity"] * row["price"] for row in rows) > 50
     assert sum(row["currency"] != CURRENCIES[row["country"]] for row in rows) > 20
     assert ORDERS[0] | {"total": ORDERS[1]["total"], "country": "DE", "currency": "GBP"} in rules
-    cards = edited(r'^ *"the value passes.*', "", name="CARDS")
+    cards = edited(r"^.*has_check_digit\(value, 'luhn'.*", "", name="CARDS")
     assert CARDS[0][:-1] + str((int(CARDS[0][-1]) + 1) % 10) in cards
 
 
@@ -151,8 +151,66 @@ def test_a_changed_range_carries_its_formulas_and_gaps_along(edited):
     assert refunds.generate(1)[0]["id"] == 9000
 
 
+def test_any_formula_can_be_changed_or_added(edited):
+    rules = edited(
+        r"quantity \* price",
+        "quantity * price + 1000",
+        "WHEN 'FR' THEN 'EUR'",
+        "WHEN 'FR' THEN 'GBP'",
+    )
+    rows = rules.generate(300, seed=0)
+    assert all(row["total"] == row["quantity"] * row["price"] + 1000 for row in rows)
+    assert {row["currency"] for row in rows if row["country"] == "FR"} == {"GBP"}
+    assert rows[0] in rules
+    assert rules.broken(ORDERS[0], strict=True)[0] == "total = quantity * price + 1000"
+    added = edited(r"^rules = \[", 'rules = ["quantity = 2 * length(size) + (price > 50)",')
+    rows = added.generate(300, seed=0)
+    assert all(row["quantity"] == 2 + (row["price"] > 50) and is_order(row) for row in rows)
+
+
+def test_a_rule_that_is_only_spelt_otherwise_is_no_edit(edited):
+    respelt = edited(r"total = quantity \* price", "total=(quantity*price)")
+    assert respelt.generate(20, seed=0) == learnt("ORDERS").generate(20, seed=0)
+
+
+def test_loading_learns_nothing(edited, monkeypatch):
+    expected = [learnt(name).generate(20, seed=0) for name in ("ORDERS", "CARDS")]
+    for name in "learning.model.Model.__init__", "records.column.layout_for":
+        monkeypatch.setattr(f"unseen.{name}", None)
+    assert [edited(name=name).generate(20, seed=0) for name in ("ORDERS", "CARDS")] == expected
+
+
+def test_a_file_gives_the_verdicts_of_its_examples():
+    rng = random.Random(0)
+    rows = [order(rng, 1000 + at) for at in range(600)]
+    rows = list({row["coupon"]: row for row in rows + ORDERS}.values())
+    rows = [row for row in rows if row not in ORDERS]
+    for row in rows[::2]:
+        name = rng.choice(["size", "currency", "sent", "total", "price"])
+        row[name] = rng.choice(ORDERS)[name]
+    passed = list(unseen.guard(ORDERS, rows))
+    assert 200 < len(passed) < 500
+    assert [row for row in rows if row in learnt("ORDERS")] == passed
+
+
+def test_a_widened_range_takes_effect_or_the_rule_in_its_way_is_named(edited):
+    rules = edited(r"^conditions = \[", 'conditions = ["quantity < 10"', "^to = 9$", "to = 50")
+    with pytest.warns(UnseenWarning, match="range of quantity .* 'quantity < 10' is in its way"):
+        rules.generate(10)
+
+
+def test_where_and_together_are_kept_in_the_file(tmp_path):
+    rules = unseen.learn(ORDERS, where="size = 'S'", together=["quantity", "price"])
+    real = {(row["quantity"], row["price"]) for row in ORDERS}
+    rows = rules.generate(200, seed=0)
+    assert all(row["size"] == "S" and (row["quantity"], row["price"]) in real for row in rows)
+    (path := tmp_path / "a.toml").write_text(rules.text.replace("\"size = 'S'\",", "", 1))
+    assert {row["size"] for row in unseen.load_rules(path).generate(200, seed=0)} == {*"SML"}
+    assert {row["country"] for row in rules.generate(20, where="country <> 'DE'")} == {"FR", "GB"}
+
+
 def test_a_changed_gap(edited):
-    rows = edited("is 0 to 6 days", "is 2 to 30 days").generate(1000, seed=0)
+    rows = edited("BETWEEN 0 AND 6", "BETWEEN 2 AND 30").generate(1000, seed=0)
     assert {(row["sent"] - row["placed"]).days for row in rows} == {*range(2, 31)}
 
 
@@ -176,7 +234,9 @@ def test_added_and_removed_words(edited):
 
 def test_conditions_and_contradictions(edited):
     rules = edited(r"^conditions = \[", """conditions = ["country <> 'GB' or total < 100", """)
-    assert all(row["country"] != "GB" or row["total"] < 100 for row in rules.generate(300, seed=0))
+    with pytest.warns(UnseenWarning, match=r"currency is GBP in 1\d% of rows, not 3\d%"):
+        rows = rules.generate(300, seed=0)
+    assert all(row["country"] != "GB" or row["total"] < 100 for row in rows)
     large = next(row for row in ORDERS if row["country"] == "GB" and row["total"] > 100)
     assert rules.broken(large) == ["country <> 'GB' or total < 100"]
     skus = edited(r"^conditions = \[", """conditions = ["value like 'TSH%'", """, name="SKUS")
@@ -188,7 +248,7 @@ def test_conditions_and_contradictions(edited):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("^unseen_rules = 1", "unseen_rules = 2", "version 2, and this unseen reads only 1"),
+        ("^unseen_rules = 2", "unseen_rules = 3", "version 3, and this unseen reads up to 2"),
         ("^to = 9$", "to = many", "not valid TOML"),
         ("^to = 9$", 'to = "many"', "in 'quantity', to: 'many' is no number"),
         ("^to = 9$", "to = 9.5", "finer than the 0 decimals"),
@@ -197,8 +257,10 @@ def test_conditions_and_contradictions(edited):
         ("^from = 1\n(?=to = 9)", "from = 10\n", "from is above to"),
         (r"^\[fields.size]", "[fields.sise]", "there is no field 'sise'"),
         ('"L", "M"', '"L", 7', "7 is no word"),
-        (r"total = quantity \* price", "total = price", "is not a rule that was learnt"),
-        (r"^conditions = \[", 'conditions = ["qty > 1"', "no such column: qty"),
+        (r"total = quantity \* price", "total = prise", "no such column: 'prise'"),
+        (r"^keys = \[", 'keys = [["ID2"], ', "has no column 'ID2'"),
+        ("^keys", 'together = [["size", "price"]]\nkeys', "learn again with --together"),
+        (r"^conditions = \[", 'conditions = ["qty > 1"', "no such column: 'qty'"),
         ("^conditions", "condition", "and not 'condition'"),
     ],
 )

@@ -6,7 +6,7 @@ from typing import Any
 from unseen.api.jobs import as_rules
 from unseen.api.pinned import LearntRules
 from unseen.io.extras import required
-from unseen.pinned.steering import Steering
+from unseen.pinned.choices import Steering
 
 _BANDS, _MARGIN = 40, 12  # a band in either margin gives that end of the range
 

@@ -24,6 +24,36 @@ Proposal = TypeVar("Proposal")
 
 
 @dataclass(frozen=True)
+class Asked:
+    """What a user asks of new rows, beyond the rules that are learnt."""
+
+    rules: Sequence[str] = ()
+    """Conditions that the examples meet too."""
+    where: Sequence[str] = ()
+    together: Sequence[Sequence[str]] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.rules or self.where or self.together)
+
+
+def asked_of(
+    rules: Sequence[str], where: Sequence[str] = (), together: Sequence[Sequence[str]] = ()
+) -> Asked:
+    """From keywords. A group is a list of names or one text with commas, and may stand alone."""
+
+    def several(given: Sequence[Any]) -> list[Any]:
+        return [given] if isinstance(given, str) else list(given)
+
+    groups = [
+        [name.strip() for name in group.split(",")] if isinstance(group, str) else list(group)
+        for group in several(together)
+    ]
+    if groups and all(len(group) == 1 for group in groups):
+        groups = [[name for [name] in groups]]
+    return Asked(several(rules), several(where), groups)
+
+
+@dataclass(frozen=True)
 class Declared:
     """What a column's type or file says of it, beyond what its cells show."""
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from unseen.learning import notable
 from unseen.messages import aligned, counted, listed, listed_plainly, sections, visible
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.givens import Source, Total
 from unseen.related.table_rules import TableRules
 from unseen.related.tables import Link
-from unseen.rules import notable
+from unseen.rulebook.statements import Statement
 from unseen.text_table import NULL, OPAQUE
 
 NOT_ANONYMOUS = (
@@ -56,13 +57,15 @@ class DatabaseExplanation:
         return [
             {
                 "table": name,
-                "rule": text.replace(OPAQUE, ""),
-                "columns": columns,
-                "support": support,
+                "rule": said.text.replace(OPAQUE, ""),
+                "columns": said.columns,
+                "support": said.support,
                 "across": across,
+                "expression": said.expression and f"{name}: {said.expression}",
+                "exceptions": 0,
             }
             for name, table in self._learnt.tables.items()
-            for text, columns, support, across in self._statements(table)
+            for said, across in self._statements(table)
         ]
 
     def to_dict(self) -> dict[str, Any]:
@@ -84,7 +87,7 @@ class DatabaseExplanation:
 
         def rules(across: bool) -> list[str]:
             return [
-                f"{one['table']}: {notable.Statement(one['rule'], [], one['support'])}"
+                f"{one['table']}: {Statement(one['rule'], [], one['support'])}"
                 for one in self.rules
                 if one["across"] == across
             ]
@@ -106,25 +109,27 @@ class DatabaseExplanation:
         counts = self._real.rows.child_counts(link)
         return [int(counts.min()), int(counts.max())] if len(counts) else [0, 0]
 
-    def _statements(self, table: TableRules) -> Iterator[tuple[str, list[str], int, bool]]:
+    def _statements(self, table: TableRules) -> Iterator[tuple[Statement, bool]]:
+        """Each, and whether it spans tables."""
         for name, source in table.inherited.items():
-            yield f"{name} = {source}", [name, source.name], table.size, True
+            yield Statement(f"{name} = {source}", [name, source.name], table.size), True
         for one, other in self._real.agreeing(table.name):
-            yield f"{one} = {other}", [str(one), str(other)], table.size, True
+            yield Statement(f"{one} = {other}", [str(one), str(other)], table.size), True
         for given in table.givens:
             if isinstance(given, Source) and (kinds := self._only_kinds(given)):
-                yield f"{given} is {listed_plainly(kinds, 'or')}", [given.name], table.size, True
+                text = f"{given} is {listed_plainly(kinds, 'or')}"
+                yield Statement(text, [given.name], table.size), True
         for rule in table.siblings:
-            yield rule.text, list(map(str, rule.sources)), rule.support, True
+            yield Statement(rule.text, list(map(str, rule.sources)), rule.support), True
         for key in table.keys.all:
             if key not in table.keys.declared and table.keys.is_evident(key, table.model.evidence):
                 text = f"{listed_plainly(key)} {'are unique together' if key[1:] else 'is unique'}"
-                yield text, list(key), table.size, False
+                yield Statement(text, list(key), table.size), False
         for said in notable.relations(table.model):
             across = not {*said.columns} <= {*table.own}
             # A given is blank or 0 when there is no parent or child, which says little.
             if not (across and "whether " in said.text):
-                yield said.text, said.columns, said.support, across
+                yield said, across
 
     def _only_kinds(self, source: Source) -> list[str]:
         """The categories of parent that have such children, where others plainly have none."""
@@ -148,9 +153,7 @@ def doubts(learnt: DatabaseRules) -> Iterator[str]:
             for given, column in table.givens.items()
             if isinstance(given, Total) and given.way == "count"
         }
-        chance = {
-            str(rule) for rule, _ in table.model.facts.near_misses if counts & {*rule.columns}
-        }
+        chance = {str(rule) for rule, _ in table.model.near_misses if counts & {*rule.columns}}
         by_rows: dict[tuple[str, ...], list[str]] = {}
         for rule, rows in notable.near_misses(table.model).items():
             own = (cell.replace(NULL, "") for cell in table.profiles[label].cells[rows])

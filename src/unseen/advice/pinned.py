@@ -1,12 +1,12 @@
 """What a rules file says."""
 
+from dataclasses import replace
 from typing import Any
 
 from unseen.messages import aligned, counted, sections, shortened
 from unseen.pinned.rows import PinnedRows
 from unseen.pinned.stated import Stated
 from unseen.pinned.values import PinnedValues
-from unseen.rules.notable import Statement
 
 
 class PinnedExplanation:
@@ -18,18 +18,19 @@ class PinnedExplanation:
     def __init__(
         self, learnt: PinnedRows | PinnedValues, stated: Stated, source: str, examples: int
     ) -> None:
-        self.learnt, self._stated, self._source, self.examples = learnt, stated, source, examples
-        self.candidates, self.conditions = ["rules"], stated.conditions
+        self.learnt, self._source, self.examples = learnt, source, examples
+        self.candidates, self.conditions = ["rules"], stated.conditions + stated.where
         self.near_misses: dict[str, list[str]] = {}
         self.caveats: list[str] = []
 
     @property
     def rules(self) -> list[dict[str, Any]]:
-        names = self.learnt.table.names if isinstance(self.learnt, PinnedRows) else []
-        own = (": ".join([*one.columns, one.text]) for one in self.learnt.descriptions())
+        own = (
+            replace(one, text=": ".join([*one.columns, one.text]))
+            for one in self.learnt.descriptions()
+        )
         return [
-            Statement(text, [name for name in names if name in text], self.examples).to_dict()
-            for text in [*self._stated.rules, *own]
+            replace(one, support=self.examples).to_dict() for one in [*self.learnt.statements, *own]
         ]
 
     @property
@@ -54,7 +55,7 @@ class PinnedExplanation:
         return sections(
             {
                 f"{title}, from {counted(self.examples, 'example')}:": [*aligned(fields), *words],
-                "Rules:": self._stated.rules,
+                "Rules:": [one.text for one in self.learnt.statements],
                 "Conditions:": self.conditions,
             }
         )

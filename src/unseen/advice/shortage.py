@@ -78,7 +78,7 @@ def _tried(
 
 
 def _look_right(trial: Batch[Any], found: Explanation[Any]) -> bool:
-    from unseen.rules.values import ValueRules
+    from unseen.learning.values import ValueRules
 
     try:
         learnt = ValueRules(found.evidence, found.tolerance, extend=False)

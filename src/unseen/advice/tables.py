@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from unseen.advice.wording import Wording
 from unseen.errors import Exhausted
 from unseen.issuing.rows import RowBatch
+from unseen.learning import notable
+from unseen.learning.rows import RowRules
 from unseen.messages import counted, listed, listed_plainly, sections, shortened
 from unseen.records.moments import Moment
-from unseen.rules import notable
-from unseen.rules.keys import Key
-from unseen.rules.notable import Statement
-from unseen.rules.replay import TRUSTED
-from unseen.rules.rows import RowRules
+from unseen.rulebook.keys import Key
+from unseen.rulebook.statements import TRUSTED
 
 _MOST_NEAR_MISSES = 8
 _NAME_WIDTH = 24
@@ -32,8 +32,7 @@ class TableExplanation:
     @property
     def rules(self) -> list[dict[str, Any]]:
         own = (
-            Statement(f"{one.columns[0]}: {one.text}", one.columns, one.support)
-            for one in self.learnt.descriptions()
+            replace(one, text=f"{one.columns[0]}: {one.text}") for one in self.learnt.descriptions()
         )
         return [one.to_dict() for one in [*self.learnt.statements, *own]]
 

@@ -15,6 +15,8 @@ class Wording:
     reuse: Callable[[Sequence[str]], str] = lambda names: (
         f"reuse={list(names) if names[1:] else names[0]!r}"
     )
+    rule: Callable[[str], str] = lambda text: f"rules=[{text!r}]"
+    where: Callable[[str], str] = lambda text: f"where=[{text!r}]"
     lengths: str = "min_length or max_length"
     add_examples: str = "Give some."
     remedy: Callable[[Any, int], str] = lambda remedy, index: f"**remedies[{index}].arguments"

@@ -2,16 +2,22 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
+from unseen.advice.conditions import broken_rule, check_examples
 from unseen.advice.databases import DatabaseExplanation, Filled, doubts
+from unseen.advice.wording import PYTHON, Wording
 from unseen.classes.dimension import Progress, silent
 from unseen.errors import UnseenError
 from unseen.io.databases.addresses import Address
 from unseen.io.databases.opening import opened
 from unseen.io.databases.transfer import Source, Target
-from unseen.messages import listed, listed_plainly, quoted
+from unseen.messages import listed, listed_plainly, quoted, visible
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.filling import Filling
+from unseen.related.table_rules import TableRules
+from unseen.text_table import Asked
 
 MAX_ROWS = 100_000_000
 
@@ -28,25 +34,89 @@ def filled(
     scale: float,
     seed: int | None,
     copy: Sequence[str],
+    asked: Asked,
     progress: Progress = silent,
+    wording: Wording = PYTHON,
 ) -> Filled:
     if not isinstance(scale, int | float) or not 0 < scale < math.inf:
         raise UnseenError(f"the scale must be a number above 0, not {quoted(scale)}")
     with opened(source) as reading, opened(target, writing=True) as writing:
         progress("Reading the source", 0, None)
         given = Source(reading, writing)
-        if (asked := scale * sum(given.real.rows.sizes.values())) > MAX_ROWS:
+        if (count := scale * sum(given.real.rows.sizes.values())) > MAX_ROWS:
             raise UnseenError(
-                f"that scale asks for {asked:,.0f} rows, and the limit is {MAX_ROWS:,}"
+                f"that scale asks for {count:,.0f} rows, and the limit is {MAX_ROWS:,}"
             )
-        rules = DatabaseRules(given.real, [_table(one, given) for one in copy], scale, progress)
-        destination = Target(writing, given)
+        copied, by_table = [_table(one, given) for one in copy], _by_table(asked, given)
+        rules = DatabaseRules(given.real, copied, scale, progress, by_table)
+        for name in by_table.keys() & rules.tables.keys():
+            _check_source(given, rules.tables[name], by_table[name].rules, wording)
+        filters = {name: table.filters for name, table in rules.tables.items()}
+        destination = Target(writing, given, filters)
         filling = Filling(rules, destination, seed)
         for additions in filling.additions(scale):
             destination.add(additions)
             progress("Filling", filling.made.total(), filling.expected(scale))
+        for name in (
+            name for name, own in by_table.items() if own.where and name in filling.copied
+        ):
+            why = filling.fixed.get(name, "rows that were copied need them")
+            raise UnseenError(
+                f"{visible(name)} would get real rows ({why}), and those need not meet "
+                f"{listed(by_table[name].where)}. Nothing was written; loosen or drop the condition"
+            )
         writing.finish(destination.added)
     return _summary(given, rules, filling)
+
+
+def _by_table(asked: Asked, source: Source) -> dict[str, Asked]:
+    def split(text: str, mark: str, form: str) -> tuple[str, str]:
+        table, found, rest = text.partition(mark)
+        if not found:
+            raise UnseenError(f"{quoted(text)} must name its table, as in {form}")
+        return _table(table.strip().strip('"'), source), rest.strip()
+
+    rules, where = (
+        [split(text, ":", "'orders: total > 0'") for text in texts]
+        for texts in (asked.rules, asked.where)
+    )
+    groups = []
+    for names in asked.together:
+        tables, columns = zip(*(split(name, ".", "orders.city") for name in names), strict=True)
+        if len({*tables}) > 1:
+            raise UnseenError(f"{listed(names)} cannot come from one row: their tables differ")
+        groups.append((tables[0], columns))
+
+    def of(name: str, parts: Sequence[tuple[str, Any]]) -> list[Any]:
+        return [part for table, part in parts if table == name]
+
+    return {
+        name: Asked(of(name, rules), of(name, where), of(name, groups))
+        for name, _ in [*rules, *where, *groups]
+    }
+
+
+def _check_source(
+    source: Source, table: TableRules, texts: Sequence[str], wording: Wording
+) -> None:
+    name, plain = table.name, wording
+    wording = replace(
+        plain,
+        rule=lambda text: plain.rule(f"{name}: {text}"),
+        where=lambda text: plain.where(f"{name}: {text}"),
+    )
+
+    def place(row: int) -> str:
+        return f"row {row + 1}"
+
+    bound = [text for text in texts if text not in table.filters]
+    check_examples(table.model, bound, place, visible(name), wording)
+    others = [text for text in texts if text in table.filters]
+    for text, holds in (
+        source.verdicts(name, source.real.rows.cells[name], others) if others else ()
+    ):
+        if not holds.all():
+            raise broken_rule(text, (~holds).nonzero()[0], place, visible(name), wording)
 
 
 def _table(name: str, source: Source) -> str:

@@ -21,7 +21,7 @@ from unseen.issuing.batch import Order
 from unseen.issuing.issued import Issued
 from unseen.issuing.proposals import Guarded
 from unseen.languages.base import Item
-from unseen.text_table import read_singly, stacked
+from unseen.text_table import asked_of, read_singly, stacked
 
 if TYPE_CHECKING:
     from unseen.advice.databases import DatabaseExplanation, Filled
@@ -47,6 +47,8 @@ def generate(
     columns: Sequence[str] | None = None,
     rules: Sequence[str] = (),
     reuse: Sequence[str] = (),
+    where: Sequence[str] = (),
+    together: Sequence[Sequence[str]] = (),
 ) -> Any:
     r"""`n` distinct values or rows of the closure that are not examples. None asks for all values.
 
@@ -57,14 +59,14 @@ def generate(
     >>> generate(["A12", "B13", "B24"], n=None, order="shortlex")
     ['A13', 'B12']
     """
-    examples = _listed(examples)
-    if table := _table(examples, formats, columns, [*rules, *reuse]):
+    examples, asked = _listed(examples), asked_of(rules, where, together)
+    if table := _table(examples, formats, columns, bool(asked or reuse)):
         from unseen.api.rows import new_rows, study_table
 
         if (order, min_length, max_length) != ("like", 0, None):
             raise UnseenError("an order and lengths are for single values, not for rows")
         extend = extend or (isinstance(formats, Rules) and formats.extend)
-        found = study_table(table.text, tolerance, ledger, extend, _several(rules), _several(reuse))
+        found = study_table(table.text, tolerance, ledger, extend, asked, _several(reuse))
         batches = new_rows(found, n, seed, table.rows_of(exclude), held=True)
         return table.restored(stacked(batches, len(table.paths)))
     cells = _typed_column(examples, formats)
@@ -96,7 +98,7 @@ def explain(
             raise UnseenError("a database is explained with no class, tolerance or columns")
         return explained_database(examples)
     examples = _listed(examples)
-    if table := _table(examples, formats, columns, ()):
+    if table := _table(examples, formats, columns, False):
         from unseen.api.rows import study_table
 
         return study_table(table.text, tolerance).explanation
@@ -124,11 +126,11 @@ def guard(
     ['A7']
     """
     examples = _listed(examples)
-    if table := _table(examples, formats, None, rules):
+    if table := _table(examples, formats, None, bool(rules)):
         from unseen.api.rows import guarded_rows, study_table
 
         extend = extend or (isinstance(formats, Rules) and formats.extend)
-        found = study_table(table.text, tolerance, ledger, extend, _several(rules))
+        found = study_table(table.text, tolerance, ledger, extend, asked_of(rules))
         batches = _batches(frames.dicts_of(proposals), ledger)
         read = partial(read_singly, table.row_of, len(table.paths))
         return guarded_rows(found, batches, read, table.rows_of(exclude))
@@ -153,14 +155,16 @@ def learn(
     rules: Sequence[str] = (),
     reuse: Sequence[str] = (),
     seed: int = 0,
+    where: Sequence[str] = (),
+    together: Sequence[Sequence[str]] = (),
 ) -> "LearntRules":
     """The rules of some values or rows, which can be saved, and used without those."""
     from unseen.api.pinned import pinned_rows, pinned_values
     from unseen.api.rows import study_table
 
-    examples = _listed(examples)
-    if table := _table(examples, None, columns, [*rules, *reuse]):
-        found = study_table(table.text, tolerance, None, extend, _several(rules), _several(reuse))
+    examples, asked = _listed(examples), asked_of(rules, where, together)
+    if table := _table(examples, None, columns, bool(asked or reuse)):
+        found = study_table(table.text, tolerance, None, extend, asked, _several(reuse))
         learnt = pinned_rows(found, typed_file("csv", table), seed)
         assert learnt.file
         assert learnt.file.typed
@@ -193,15 +197,19 @@ def fill(
     *,
     seed: int | None = None,
     copy: Sequence[str] = (),
+    rules: Sequence[str] = (),
+    where: Sequence[str] = (),
+    together: Sequence[Sequence[str]] = (),
 ) -> "Filled":
     """Add about `scale` new rows to the target for each row of the source, all of them or none.
 
     Each is an SQLite file, a PostgreSQL URL or a folder of table files. The tables in `copy` get
-    their real rows in place of new ones.
+    their real rows in place of new ones. A condition begins `TABLE:`, and a column is
+    `TABLE.COLUMN`.
     """
     from unseen.api.databases import filled
 
-    return filled(source, target, scale, seed, _several(copy))
+    return filled(source, target, scale, seed, _several(copy), asked_of(rules, where, together))
 
 
 def _listed(examples: Any) -> Any:
@@ -217,7 +225,7 @@ def _table(
     examples: Any,
     formats: LanguageClass[Any] | None,
     columns: Sequence[str] | None,
-    for_rows: Sequence[str],
+    for_rows: bool,
 ) -> frames.TypedTable | None:
     """None if the examples are single values."""
     rules = formats is None or isinstance(formats, Rules)
@@ -228,7 +236,10 @@ def _table(
     if frames.is_frame(examples) or (rules and frames.are_dicts(examples)):
         return frames.typed_table(examples, None if columns is None else _several(columns))
     if columns is not None or for_rows:
-        raise UnseenError("columns, rules and reuse are for rows: a frame or a list of dicts")
+        raise UnseenError(
+            "columns, rules and reuse are for rows: a frame or a list of dicts. So are where and "
+            "together"
+        )
     return None
 
 

@@ -4,6 +4,7 @@ import hashlib
 import sys
 from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager, suppress
+from copy import copy
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -20,7 +21,6 @@ from unseen.io.cells import Cells
 from unseen.io.row_files import TableFile
 from unseen.io.staging import replacing
 from unseen.io.stored_tables import restored_cells, restored_file, stored_cells, stored_form
-from unseen.issuing import conditions
 from unseen.issuing.batch import Batch, Order
 from unseen.issuing.issued import Issued, checked_ledger
 from unseen.issuing.proposals import SHOWN, Counts, Guarded, ProposalFilter
@@ -28,12 +28,13 @@ from unseen.issuing.rows import RowBatch
 from unseen.issuing.taken import entries_of
 from unseen.issuing.wanted import Wanted
 from unseen.messages import listed, quoted, visible
-from unseen.pinned import pinning
+from unseen.pinned import pinning, saved
 from unseen.pinned.fingerprints import Fingerprints
 from unseen.pinned.rows import PinnedRows
 from unseen.pinned.stated import Mistake, words_of
 from unseen.pinned.values import WHOLE, NewValues, PinnedValues
-from unseen.text_table import Row, columns_of, stacked
+from unseen.pinned.version_1 import reading as version_1
+from unseen.text_table import Asked, Row, asked_of, columns_of, stacked
 
 _NO_ROW = "it is a row of this table"
 
@@ -57,14 +58,19 @@ class LearntRules:
         seed: int | None = None,
         exclude: Iterable[Any] = (),
         ledger: Issued[Any] | None = None,
+        rules: Sequence[str] = (),
+        where: Sequence[str] = (),
     ) -> Any:
         """`n` new values or rows. Raises `Exhausted` if there are fewer."""
+        asked = asked_of(rules, where)
+        if asked and not self.file:
+            raise UnseenError("rules and where are for rows; add a condition to the file")
         if not self.file:
             taken = set(map(self._text_of, frames.values_of(exclude)))
             return list(map(self.value, self.new_values(n, seed, cast(Any, taken), ledger)))
         excluded = [row for row in map(self._row_of, frames.dicts_of(exclude)) if row]
         self.check_counters()
-        batches = new_rows(self.study(ledger), n, seed, excluded, held=True)
+        batches = new_rows(self.study(ledger, asked), n, seed, excluded, held=True)
         rows = stacked(batches, len(self.file.text.names))
         return self.file.typed.restored(rows) if self.file.typed else list(map(self.value, rows))
 
@@ -87,7 +93,7 @@ class LearntRules:
     def stream(self, seed: int) -> Iterator[Any]:
         """New texts or rows of cells, until they run out. `value` gives each its type."""
         if isinstance(self.pinned, PinnedRows):
-            batch = RowBatch(self.pinned, [], self.stated.conditions, None)
+            batch = RowBatch(self.pinned, [], None)
             with suppress(Exhausted):
                 yield from chain.from_iterable(batch.batches(sys.maxsize, seed, {}))
         else:
@@ -104,27 +110,19 @@ class LearntRules:
 
     def breaches(self, items: Sequence[Any], strict: bool) -> dict[str, list[int]]:
         """By rule, the places of all the texts or rows that break it."""
-        found: dict[str, list[int]] = {}
         pinned = self.pinned
         if isinstance(pinned, PinnedRows):
-            table = columns_of(items, len(pinned.table.names))
-            found |= pinned.model.every_breach(table, strict)
-            if self.stated.conditions:
-                found |= conditions.breaches(
-                    self.stated.conditions, pinned.table.names, pinned.typed(table)
-                )
-        else:
-            found |= pinned.every_breach(items, strict) | pinned.failing(items)
-        return {rule: places for rule, places in found.items() if places}
+            return pinned.edited.breaches(columns_of(items, len(pinned.table.names)), strict)
+        return {rule: places for rule, places in pinned.breaches(items, strict).items() if places}
 
     def study(
-        self, ledger: Issued[str] | None, further: Sequence[str] = (), wording: Wording = PYTHON
+        self, ledger: Issued[str] | None, asked: Asked, wording: Wording = PYTHON
     ) -> TableStudy:
         assert isinstance(self.pinned, PinnedRows)
-        table, rules = self.pinned.table.keeping([]), [*self.stated.conditions, *further]
-        return TableStudy(
-            table, cast(Any, self.explanation), rules, checked_ledger(ledger), wording
-        )
+        explanation = copy(self.explanation)
+        explanation.learnt = self.pinned.asking(asked)
+        table = self.pinned.table.keeping([])
+        return TableStudy(table, cast(Any, explanation), checked_ledger(ledger), wording)
 
     def new_values(
         self,
@@ -198,12 +196,23 @@ class LearntRules:
         self.file: TableFile | None = None
         self.typed: Cells | None = None
         self.pinned: PinnedRows | PinnedValues
+        tops = learnt.stated, self.stated
+        notes = None if learnt.version_1 is None else version_1.Notes(**learnt.version_1)
         if "csv" in form:
             self.file = restored_file(form, learnt.starts, self.source)
-            self.pinned = PinnedRows(self.file.text, learnt.stated, self.stated, self.real)
+            starts = self.file.text
+            if notes:
+                table = version_1.saved_table(starts, *tops, notes)
+            else:
+                table = saved.restored(learnt.rulebooks[0], starts.columns)
+            self.pinned = PinnedRows(starts, table, *tops, self.real)
         else:
             self.typed, self.name = form["cells"] and restored_cells(form["cells"]), form["name"]
-            self.pinned = PinnedValues(learnt.starts, form["extend"], learnt.stated, self.stated)
+            if notes:
+                layouts = version_1.saved_layouts(learnt.starts, form["extend"], *tops, notes)
+            else:
+                layouts = saved.restored_layouts(learnt.rulebooks, learnt.starts)
+            self.pinned = PinnedValues(learnt.starts, layouts, *tops)
         self._check()
         self.explanation = PinnedExplanation(
             self.pinned, self.stated, self.source, form["examples"]
@@ -218,19 +227,6 @@ class LearntRules:
                 )
             if name not in self.pinned.pieces and entry != {"words": words_of(entry)}:
                 raise Mistake(f'{quoted(name)} takes only words, as ["..."]', name, "")
-        for text in self.stated.rules:
-            if text not in self.pinned.understood:
-                raise Mistake(
-                    f"{quoted(text)} is not a rule that was learnt. Only the numbers of a gap "
-                    "can be changed; write a rule of your own in SQL, under conditions",
-                    text,
-                )
-        names = self.file.text.names if self.file else ["value"]
-        for condition in self.stated.conditions:
-            try:
-                list(conditions.breaches([condition], names, [[None]] * len(names)))
-            except UnseenError as error:
-                raise Mistake(str(error), condition) from None
 
     def _text_of(self, value: Any) -> str | None:
         return self.typed.text(value) if self.typed else value if isinstance(value, str) else None
@@ -248,7 +244,7 @@ class LearntRules:
 def pinned_rows(found: TableStudy, file: TableFile, seed: int) -> LearntRules:
     real = found.explanation.learnt
     warn_of_doubts(found)
-    starts, stated = pinning.row_starts(real, found.further, seed)
+    starts, table, stated = pinning.pinned_table(real, seed)
     shown = [
         {*cells, *words_of(stated.fields.get(name, {}))}
         for name, cells in zip(
@@ -257,10 +253,8 @@ def pinned_rows(found: TableStudy, file: TableFile, seed: int) -> LearntRules:
     ]
     form: dict[str, Any] = {**stored_form(file, shown), "examples": len(real.table.rows)}
     notes = [f"{one.columns[0]}: {one.text}" for one in real.descriptions()]
-    learnt = rules_file.Learnt(
-        stated, starts, form, _hashed(entries_of(found.table.rows, real.keys), starts)
-    )
-    return LearntRules(rules_file.text_of(learnt, notes), "the rules")
+    hashes = _hashed(entries_of(found.table.rows, real.keys), starts)
+    return _written(rules_file.Learnt(stated, starts, form, hashes), [table], notes)
 
 
 def pinned_values(
@@ -270,7 +264,7 @@ def pinned_values(
     assert isinstance(findings, RuleFindings)
     if not (real := findings.learnt).examples:
         raise UnseenError("there are no examples, so there is nothing to learn from")
-    starts, stated = pinning.value_starts(real, extend, seed)
+    starts, layouts, stated = pinning.pinned_layouts(real, seed)
     form = {
         "name": name,
         "cells": cells and stored_cells(cells),
@@ -278,12 +272,19 @@ def pinned_values(
         "examples": len(real.examples),
     }
     notes = [one.text for one in real.descriptions()[:3]]
-    learnt = rules_file.Learnt(stated, starts, form, _hashed(shown, starts))
-    return LearntRules(rules_file.text_of(learnt, notes), "the rules")
+    return _written(rules_file.Learnt(stated, starts, form, _hashed(shown, starts)), layouts, notes)
 
 
 def loaded(path: str | PathLike[str]) -> LearntRules:
     return LearntRules(rules_file.read_rules(Path(path)), visible(str(path)))
+
+
+def _written(
+    learnt: rules_file.Learnt, books: Sequence[saved.Saved], notes: Sequence[str]
+) -> LearntRules:
+    learnt.rulebooks = list(map(saved.stored, books))
+    descriptions = {text: str(one) for book in books for text, one in book.meanings.items()}
+    return LearntRules(rules_file.text_of(learnt, descriptions, notes), "the rules")
 
 
 def _hashed(entries: Iterable[str], starts: Sequence[Any]) -> Fingerprints:

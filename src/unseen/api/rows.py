@@ -7,20 +7,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, compress
 
+from unseen.advice.conditions import check_examples
 from unseen.advice.tables import TableExplanation, explained
 from unseen.advice.wording import PYTHON, Wording
 from unseen.classes.base import checked_tolerance
 from unseen.classes.dimension import Progress, silent
 from unseen.errors import Exhausted, UnseenError, UnseenWarning, warn
-from unseen.issuing import conditions
 from unseen.issuing.issued import Issued, checked_ledger
 from unseen.issuing.proposals import Guarded
 from unseen.issuing.rows import RowBatch, RowFilter
+from unseen.learning.rows import RowRules
 from unseen.messages import counted, listed, listed_plainly, quoted
 from unseen.records.fields import EXACT_DIGITS
-from unseen.rules.keys import Key
-from unseen.rules.rows import RowRules
-from unseen.text_table import Columns, Proposal, Row, TextTable, chosen, ledger_entry
+from unseen.rulebook.keys import Key
+from unseen.text_table import Asked, Columns, Proposal, Row, TextTable, chosen, ledger_entry
 
 MAX_HELD_ROWS = 10_000_000
 _CERTAIN = 100_000  # rows; up to here all are made before any is given
@@ -30,14 +30,13 @@ _CERTAIN = 100_000  # rows; up to here all are made before any is given
 class TableStudy:
     table: TextTable
     explanation: TableExplanation
-    further: Sequence[str]
     ledger: Issued[str] | None
     wording: Wording
 
     @property
     def notes(self) -> list[str]:
         learnt = self.explanation.learnt
-        if not learnt.model.facts.tolerance:
+        if not learnt.book.tolerance:
             return []
         outside = (~learnt.model.allows(learnt.table.columns)).nonzero()[0]
         places = listed_plainly([learnt.table.place(row) for row in outside[:10]])
@@ -51,7 +50,7 @@ def study_table(
     tolerance: int = 0,
     ledger: Issued[str] | None = None,
     extend: bool = False,
-    further: Sequence[str] = (),
+    asked: Asked = Asked(),  # noqa: B008
     reuse: Sequence[str] = (),
     wording: Wording = PYTHON,
 ) -> TableStudy:
@@ -69,16 +68,14 @@ def study_table(
             else "no rows"
         )
         raise UnseenError(f"{table.source} has {lack}, so there is nothing to learn from")
-    learnt = RowRules(evidence, tolerance, extend, chosen(table.names, reuse, table.source))
-    if further:
-        for condition, rows in conditions.breaches(
-            further, table.names, learnt.typed(evidence.columns)
-        ):
-            if len(rows) > tolerance:
-                place = f"{table.source}, {evidence.place(rows[0])}"
-                raise UnseenError(f"{place}: the example breaks the rule {quoted(condition)}")
-    explanation = TableExplanation(learnt)
-    return TableStudy(table, explanation, further, ledger, wording)
+    learnt = RowRules(evidence, tolerance, extend, chosen(table.names, reuse, table.source), asked)
+    model = learnt.model
+
+    def place(record: int) -> str:
+        return evidence.place(model.readable[record])
+
+    check_examples(model, asked.rules, place, table.source, wording)
+    return TableStudy(table, TableExplanation(learnt), ledger, wording)
 
 
 def new_rows(
@@ -102,7 +99,7 @@ def new_rows(
     warn_of_doubts(found)
     learnt = found.explanation.learnt
     shown = [*found.table.rows, *excluded]
-    batch = RowBatch(learnt, shown, found.further, found.ledger, replayed=True)
+    batch = RowBatch(learnt, shown, found.ledger, replayed=True)
 
     def batches(marks: dict[str, int]) -> Iterator[Sequence[Row]]:
         made = 0
@@ -134,7 +131,7 @@ def _keys_spent_next(
         spent.append(key)
         if (learnt := found.explanation.learnt.reusing(spent)) is None:
             return None
-        batch = RowBatch(learnt, shown, found.further, None)
+        batch = RowBatch(learnt, shown, None)
         with suppress(Exhausted), warnings.catch_warnings(action="ignore", category=UnseenWarning):
             deque(batch.batches(min(n, _CERTAIN), 0, {}), maxlen=0)
             break
@@ -149,9 +146,7 @@ def guarded_rows(
 ) -> Guarded[Proposal]:
     """`read` gives those of a batch that are rows of this table, and their cells."""
     warn_of_doubts(found)
-    rows = RowFilter(
-        found.explanation.learnt, [*found.table.rows, *excluded], found.further, found.ledger
-    )
+    rows = RowFilter(found.explanation.learnt, [*found.table.rows, *excluded], found.ledger)
 
     def release(proposals: Sequence[Proposal]) -> list[Proposal]:
         readable, table = read(proposals)

@@ -11,8 +11,8 @@ from unseen.languages.filtered import Filtered, meet, superset_of
 from unseen.languages.protocols import Bookmarks, Language
 from unseen.languages.regular import Regular
 from unseen.languages.regular.syntax.parser import parse_alphabet
-from unseen.rules.drawing import drawn_values
-from unseen.rules.values import ValueRules
+from unseen.rulebook.values import ValueBook
+from unseen.sampling.values import drawn_values
 
 _STEPS_PER_TEST = 10
 _FIRST_BATCH, _LARGEST_BATCH = 64, 16_384
@@ -23,7 +23,7 @@ class RuleClosure(Filtered[str]):
 
     def __init__(
         self,
-        learnt: ValueRules,
+        learnt: ValueBook,
         alphabet: str | None,
         budget: int,
         within: Sequence[Language[str]] = (),

@@ -14,8 +14,8 @@ from unseen.languages.regular.syntax.parser import parse_alphabet
 from unseen.messages import counted, quoted
 
 if TYPE_CHECKING:
-    from unseen.rules.notable import Statement
-    from unseen.rules.values import ValueRules
+    from unseen.learning.values import ValueRules
+    from unseen.rulebook.statements import Statement
 
 _ASSUMPTION = "has no rule that the examples do not show"
 
@@ -44,7 +44,7 @@ class Rules(Hypotheses[str]):
         return ["rules"]
 
     def fit(self, examples: Sequence[str], tolerance: int) -> Findings[str]:
-        from unseen.rules.values import ValueRules  # NumPy takes a while to load
+        from unseen.learning.values import ValueRules  # NumPy takes a while to load
 
         check_alphabet(examples, self._letters, self.names)
         for example in examples:
@@ -76,7 +76,7 @@ class RuleFindings(Findings[str]):
 
     @property
     def caveats(self) -> list[str]:  # type: ignore[override]
-        from unseen.rules.replay import TRUSTED
+        from unseen.rulebook.statements import TRUSTED
 
         count = len(self.learnt.examples)
         thin = sum(layout.support < TRUSTED for layout in self._layouts)

@@ -2,8 +2,10 @@
 
 import click
 
-from unseen.cli.options import examples
+from unseen.cli.inputs import names_in
+from unseen.cli.options import RULES_CLASS, examples
 from unseen.cli.terminal import progress, say
+from unseen.text_table import Asked
 
 
 @click.command(
@@ -24,7 +26,35 @@ from unseen.cli.terminal import progress, say
 )
 @click.option("--copy", metavar="TABLE", multiple=True, help="Copy its real rows. Repeatable.")
 @click.option("--seed", metavar="S", type=int, help="Repeat a run.  [default: a new seed each run]")
-def fill(source: str, target: str, scale: float, copy: tuple[str, ...], seed: int | None) -> None:
+@click.option(
+    "--rule",
+    "rules",
+    metavar="'TABLE: EXPR'",
+    multiple=True,
+    help="A further rule, in SQL. An equality computes its column. Repeatable.",
+)
+@click.option(
+    "--where",
+    metavar="'TABLE: EXPR'",
+    multiple=True,
+    help="A condition that every new row meets, though the source need not. Repeatable.",
+)
+@click.option(
+    "--together",
+    metavar="TABLE.A,TABLE.B",
+    multiple=True,
+    help="Take these cells from one real row. Repeatable.",
+)
+def fill(
+    source: str,
+    target: str,
+    scale: float,
+    copy: tuple[str, ...],
+    seed: int | None,
+    rules: tuple[str, ...],
+    where: tuple[str, ...],
+    together: tuple[str, ...],
+) -> None:
     """Add new rows to related tables, keeping the keys, checks and rules of the source.
 
     Each side is an SQLite file, a PostgreSQL URL or a folder of table files. The source is only
@@ -32,6 +62,7 @@ def fill(source: str, target: str, scale: float, copy: tuple[str, ...], seed: in
     """
     from unseen.api.databases import filled  # NumPy takes a while to load
 
+    asked = Asked(rules, where, [names_in([group]) for group in together])
     with progress("Opening the databases") as status:
-        summary = filled(source, target, scale, seed, copy, status)
+        summary = filled(source, target, scale, seed, copy, asked, status, RULES_CLASS.wording)
     say(str(summary))

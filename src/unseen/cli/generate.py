@@ -15,6 +15,8 @@ from unseen.cli.inputs import (
     example_options,
     say_assumptions,
     taken_options,
+    together_option,
+    where_option,
 )
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.paths import OutputFile, protect
@@ -41,6 +43,7 @@ _FILE = OutputFile()
         "unseen generate ids.txt",
         "unseen generate orders.csv -n 1000 -o more.csv --report more.html",
         "unseen generate orders.csv --column id -n 10000 --ledger issued.db",
+        """unseen generate claims.csv --where "status = 'fraud'" --together city,zip""",
         "unseen generate ids.txt -f formats.csv -n 1000 --seed 7",
         r"echo ORD-004217 | unseen generate - -e 'ORD-\d{6}' -e '[A-Z]+-\d+'",
         r"unseen generate -e '[A-C]\d' --all --order shortlex",
@@ -79,6 +82,8 @@ _FILE = OutputFile()
     type=_FILE,
     help="For rows, also write a page with the rules and distributions.",
 )
+@where_option
+@together_option
 @class_options
 @example_options
 @taken_options

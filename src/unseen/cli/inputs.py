@@ -22,7 +22,7 @@ from unseen.io.pipes import STANDARD_INPUT
 from unseen.io.row_files import Dialect, TableFile, read_table
 from unseen.io.text import read_bytes, unpacked
 from unseen.messages import visible
-from unseen.text_table import Row
+from unseen.text_table import Asked, Row
 
 if TYPE_CHECKING:
     from unseen.api.pinned import LearntRules
@@ -37,13 +37,20 @@ class ExampleOptions(Dialect):
     extend: bool = False
     rules: tuple[str, ...] = ()
     reuse: tuple[str, ...] = ()
+    where: tuple[str, ...] = ()
+    together: tuple[str, ...] = ()
+
+    @property
+    def asked(self) -> Asked:
+        return Asked(self.rules, self.where, [names_in([group]) for group in self.together])
 
     def read(self, options: ClassOptions) -> FileExamples | TableFile:
         """Rows where they are asked for, or where a table has several columns and none is named."""
-        rows = bool(self.columns is not None or self.rules or self.reuse)
+        rows = bool(self.columns is not None or self.asked or self.reuse)
         if rows and (self.column is not None or self.path is None or not options.holds_rows):
             raise click.UsageError(
-                "--columns, --rule and --reuse need a table, no --column, and the class rules"
+                "--columns, --rule and --reuse need a table, no --column, and the class rules, "
+                "as do --where and --together"
             )
         if self.path is None:
             return FileExamples("", Column(), self.raw)
@@ -56,7 +63,7 @@ class ExampleOptions(Dialect):
                 if not options.holds_rows:
                     raise
             return read_table(
-                data, source, self, None if self.columns is None else _names([self.columns])
+                data, source, self, None if self.columns is None else names_in([self.columns])
             )
 
     def check_for_pinned(self, rows: bool) -> None:
@@ -66,7 +73,7 @@ class ExampleOptions(Dialect):
             or self.extend
             or self.reuse
             or self.columns
-            or (self.rules and not rows)
+            or (self.asked and not rows)
         ):
             raise click.UsageError(
                 "a rules file takes the place of EXAMPLES and their options: edit it, or give "
@@ -91,15 +98,15 @@ class ExampleOptions(Dialect):
         from unseen.api.rows import study_table  # NumPy takes a while to load
 
         if pinned:
-            return pinned.study(ledger, self.rules, options.wording)
+            return pinned.study(ledger, self.asked, options.wording)
         with progress("Learning the rules"):
             return study_table(
                 table.text,
                 self.tolerance,
                 ledger,
                 self.extend,
-                self.rules,
-                _names(self.reuse),
+                self.asked,
+                names_in(self.reuse),
                 options.wording,
             )
 
@@ -135,7 +142,7 @@ def _contents(path: str) -> tuple[bytes, str]:
     return unpacked(read_bytes(Path(path)), visible(path)), visible(path)
 
 
-def _names(lists: Sequence[str]) -> list[str]:
+def names_in(lists: Sequence[str]) -> list[str]:
     """Split at commas, as a row of CSV is, so that a name with one can be quoted."""
     return [name for names in csv.reader(lists, skipinitialspace=True) for name in names]
 
@@ -169,7 +176,7 @@ example_options = bundle(
         "rules",
         metavar="EXPR",
         multiple=True,
-        help="A further rule for rows, as an SQL condition. Repeatable.",
+        help="A further rule for rows, in SQL. An equality computes its column. Repeatable.",
     ),
     click.option(
         "--reuse",
@@ -177,6 +184,18 @@ example_options = bundle(
         multiple=True,
         help="Let these columns repeat, though their examples do not.",
     ),
+)
+where_option = click.option(
+    "--where",
+    metavar="EXPR",
+    multiple=True,
+    help="An SQL condition that every new row meets, though the examples need not. Repeatable.",
+)
+together_option = click.option(
+    "--together",
+    metavar="A,B",
+    multiple=True,
+    help="Take these cells from one real row. Repeatable.",
 )
 taken_options = bundle(
     TakenOptions,

@@ -89,6 +89,8 @@ class ClassOptions:
             extend="--extend",
             rules_only="-f rules",
             reuse=_reuse,
+            rule=lambda text: f"--rule {shlex.quote(text)}",
+            where=lambda text: f"--where {shlex.quote(text)}",
             lengths="--min-length or --max-length",
             add_examples="Give a file, or - for a pipe.",
             remedy=lambda remedy, index: self._typed(remedy),
@@ -126,7 +128,8 @@ def bundle(kind: Any, *options: Callable[[Command], Command]) -> Callable[[Comma
     def decorate(command: Command) -> Command:
         @wraps(command)
         def gather(*bundles: Any, **values: Any) -> None:
-            chosen = {field.name: values.pop(field.name) for field in fields(kind)}
+            names = [field.name for field in fields(kind) if field.name in values]
+            chosen = {name: values.pop(name) for name in names}
             command(*bundles, kind(**chosen), **values)
 
         gathering: Command = gather

@@ -6,7 +6,7 @@ import json
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -19,16 +19,17 @@ from unseen.messages import listed, quoted, visible
 from unseen.pinned.fingerprints import Fingerprints
 from unseen.pinned.stated import Mistake, Stated
 
-VERSION = 1
-_KEYS = RULES_MARK, "rules", "conditions", "fields", "learnt"
+VERSION = 2
+_TEXTS, _GROUPS = ("rules", "conditions", "where"), ("keys", "together")
+_KEYS = RULES_MARK, *_TEXTS, *_GROUPS, "fields", "learnt"
 _LINE = 96  # characters
 _HEAD = """\
-# Rules that unseen learnt. Everything above [learnt] can be edited: delete a rule or a field,
-# change a range or a gap, add a word, or add a condition in SQL.
+# Rules that unseen learnt. Everything above [learnt] can be edited: change, add or delete a rule,
+# a key or a field. Rules and conditions are SQL, and an equality computes its column.
 """
 _FOOT = """
-# Do not edit below. It holds the rules as they were learnt, generated examples to start from, and
-# salted hashes of the real ones.
+# Do not edit below. It holds the spelling and the rules as they were learnt, generated examples to
+# start from, and salted hashes of the real ones.
 """
 
 
@@ -39,16 +40,22 @@ class Learnt:
     form: dict[str, Any]
     """How the examples were written and typed."""
     real: Fingerprints
+    rulebooks: list[dict[str, Any]] = field(default_factory=list)
+    """That of the table, or one for each layout of single values."""
+    version_1: dict[str, Any] | None = None
+    """What such a file has in their place."""
 
 
-def text_of(learnt: Learnt, notes: Sequence[str]) -> str:
-    """`notes` are comments on the fields."""
+def text_of(learnt: Learnt, descriptions: Mapping[str, str], notes: Sequence[str]) -> str:
+    """`descriptions` are comments on the rules, and `notes` on the fields."""
     stated, bottom = learnt.stated, _bottom(learnt)
-    top = {
+    top: dict[str, Any] = {
         RULES_MARK: VERSION,
-        "rules": _list(stated.rules, True),
-        "conditions": _list(stated.conditions, True),
+        "rules": _texts(stated.rules, descriptions),
+        "conditions": _texts(stated.conditions, {}),
     }
+    top |= {"where": _texts(stated.where, {})} if stated.where else {}
+    top |= {key: _list(own) for key in _GROUPS if (own := getattr(stated, key))}
     fields = {
         name: {key: _list(one) if isinstance(one, list) else one for key, one in entry.items()}
         for name, entry in stated.fields.items()
@@ -76,19 +83,23 @@ def parsed(text: str, source: str) -> tuple[Learnt, Stated]:
         raise Mistake(f"a rules file begins with {RULES_MARK} = {VERSION}", RULES_MARK)
     if version > VERSION:
         raise Mistake(
-            f"its format is version {version}, and this unseen reads only {VERSION}; upgrade it",
+            f"its format is version {version}, and this unseen reads up to {VERSION}; upgrade it",
             RULES_MARK,
         )
     for key in table.keys() - {*_KEYS}:
         raise Mistake(f"a rules file has {listed(_KEYS[1:])}, and not {quoted(key)}", key)
-    for key in "rules", "conditions":
-        own = table.setdefault(key, [])
-        if not isinstance(own, list) or not all(isinstance(one, str) for one in own):
+    for key in _TEXTS:
+        if not _are_texts(table.setdefault(key, [])):
             raise Mistake(f'{key} must be a list of texts, as ["..."]', key)
+    for key in _GROUPS:
+        groups = table.setdefault(key, [])
+        if not isinstance(groups, list) or not all(one and _are_texts(one) for one in groups):
+            raise Mistake(f'{key} must be a list of lists of columns, as [["a"], ["b", "c"]]', key)
     fields = table.get("fields", {})
     if not isinstance(fields, dict) or not all(isinstance(one, dict) for one in fields.values()):
         raise Mistake("each of the fields is a table, as [fields.name]", "fields")
-    return _learnt(table.get("learnt")), Stated(table["rules"], table["conditions"], fields)
+    stated = Stated(fields=fields, **{key: table[key] for key in (*_TEXTS, *_GROUPS)})
+    return _learnt(table.get("learnt")), stated
 
 
 def located(mistake: Mistake, text: str, source: str) -> UnseenError:
@@ -107,19 +118,36 @@ def located(mistake: Mistake, text: str, source: str) -> UnseenError:
     return UnseenError(f"{source}{line}: {mistake}")
 
 
-def _list(items: Sequence[Any], tall: bool = False) -> Any:
+def _are_texts(given: Any) -> bool:
+    return isinstance(given, list) and all(isinstance(one, str) for one in given)
+
+
+def _texts(texts: Sequence[str], descriptions: Mapping[str, str]) -> Any:
+    array = tomlkit.array()
+    for text in texts:
+        literal = '"' in text and "'" not in text and text.isprintable()
+        comment = visible(descriptions[text]) if descriptions.get(text, text) != text else None
+        array.add_line(tomlkit.string(text, literal=literal), comment=comment)
+    if texts:
+        array.add_line(indent="")
+    return array
+
+
+def _list(items: Sequence[Any]) -> Any:
     """One to a line where a diff would otherwise be hard to read."""
     array = tomlkit.item(list(items))
-    return array.multiline(bool(items) and (tall or len(array.as_string()) > _LINE - 10))
+    return array.multiline(len(array.as_string()) > _LINE - 10)
 
 
 def _bottom(learnt: Learnt) -> dict[str, str]:
     def line(value: Any) -> str:
-        return json.dumps(value).replace("'", r"\u0027").replace("\x7f", r"\u007f") + "\n"
+        text = json.dumps(value, default=lambda number: number.item())  # of NumPy
+        return text.replace("'", r"\u0027").replace("\x7f", r"\u007f") + "\n"
 
     return {
         "stated": line(asdict(learnt.stated)),
         "form": line(learnt.form),
+        "rulebooks": "".join(map(line, learnt.rulebooks)),
         "starts": "".join(map(line, learnt.starts)),
         "salt": base64.encodebytes(learnt.real.salt).decode(),
         "hashes": base64.encodebytes(learnt.real.packed).decode(),
@@ -137,9 +165,13 @@ def _learnt(table: Any) -> Learnt:
         raise Mistake(
             "its [learnt] table is missing or was changed; restore it, or learn again", "[learnt]"
         )
+    stated = json.loads(bottom["stated"])
+    notes = {key: stated.pop(key) for key in stated.keys() - asdict(Stated()).keys()}
     return Learnt(
-        Stated(**{"exponents": False, **json.loads(bottom["stated"])}),
+        Stated(**stated),
         list(map(json.loads, bottom["starts"].splitlines())),
         json.loads(bottom["form"]),
         Fingerprints(*(base64.decodebytes(bottom[key].encode()) for key in ("salt", "hashes"))),
+        list(map(json.loads, bottom.get("rulebooks", "").splitlines())),
+        None if "rulebooks" in bottom else notes,
     )

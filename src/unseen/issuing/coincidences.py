@@ -3,7 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from unseen.rules.keys import Key, is_real_pair
+from unseen.learning.keys import is_real_pair
+from unseen.rulebook.keys import Key
 from unseen.text_table import Columns
 
 

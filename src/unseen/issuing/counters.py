@@ -4,19 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from unseen.expressions.arrays import Array
 from unseen.languages.protocols import Bookmarks
-from unseen.records.fields import Array, Field, Kind, Records
-from unseen.rules.base import TextRule
-from unseen.rules.keys import Key
-from unseen.rules.rows import RowRules
+from unseen.records.fields import Field, Kind, Records
+from unseen.rulebook.keys import Key
+from unseen.rulebook.rows import RowBook
+from unseen.rulebook.rule import Family
 from unseen.text_table import Row, columns_of
 
 
 class Counters:
     """Each goes on from the largest value that is shown or has been issued."""
 
-    def __init__(self, rules: RowRules, shown: Sequence[Row], marks: Bookmarks) -> None:
-        self._marks, self._domains = marks, rules.model.facts.domains
+    def __init__(self, rules: RowBook, shown: Sequence[Row], marks: Bookmarks) -> None:
+        self._marks, self._domains = marks, rules.book.domains
         self.columns = [key.columns[0] for key in rules.keys if key.counter]
         others = list(set(shown) - set(rules.table.rows)) if rules.counters else []
         records, _ = rules.schema.read(columns_of(others, len(rules.table.names)))
@@ -26,22 +27,27 @@ class Counters:
             )
             for one, first in rules.next.items()
         }
-        checked = {
-            rule.fields[0].column for rule in rules.model.rules if isinstance(rule, TextRule)
+        book = rules.book
+        # A row that got its number only at the end would have to be checked again.
+        tied = {
+            at
+            for rule in book.active
+            if rule.check or rule.family is Family.WRITTEN
+            for at in rule.columns
         }
-        tied = {column.index for column, _ in rules.schema.copies} | checked
+        tied |= {column.index for column, _ in rules.schema.copies}
         # A date that counts on may have to skip weekends, which only reading it back can tell.
         plain = all(one.kind is Kind.NUMBER and one.column not in tied for one in self._next)
-        self.can_renumber = bool(self._next) and plain and not rules.may_meet_examples
-
-    def assigned(self, records: Records) -> Records:
-        steps: Array = np.arange(records.count)
-        return records.changed(
-            {
-                one: first + self._step(one) * steps + 0 * records[one]
-                for one, first in self._next.items()
-            }
+        self.can_renumber = (
+            bool(self._next) and plain and not (book.filters or rules.may_meet_examples)
         )
+
+    def values(self, records: Records) -> dict[Field, Array]:
+        steps = np.arange(records.count)
+        return {
+            one: first + self._step(one) * steps + 0 * records[one]
+            for one, first in self._next.items()
+        }
 
     def advance(self, count: int) -> None:
         for one in self._next:

@@ -2,26 +2,29 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
+from functools import cached_property
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
 from unseen.errors import Exhausted, warn
-from unseen.issuing import conditions
+from unseen.expressions.arrays import Array
 from unseen.issuing.coincidences import Coincidences
 from unseen.issuing.counters import Counters
 from unseen.issuing.issued import Issued
 from unseen.issuing.proposals import ISSUED, REPEATED, SHOWN, Counts
 from unseen.issuing.taken import Taken
 from unseen.languages.protocols import Bookmarks
-from unseen.messages import counted, quoted
-from unseen.records.fields import Array, Field, Records
-from unseen.rules.keys import Key
-from unseen.rules.rows import RowRules
-from unseen.rules.sampler import MOST_DARING, Sampler, Sieve
+from unseen.messages import counted, listed, quoted
+from unseen.records.fields import Field, Records
+from unseen.rulebook.keys import Key
+from unseen.rulebook.rows import RowBook
+from unseen.rulebook.rulebook import Rulebook
+from unseen.sampling.sampler import MOST_DARING, Sampler, Sieve
+from unseen.sampling.shifts import shifts
+from unseen.sampling.steering import steered
 from unseen.text_table import ByColumn, Columns, Row
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 1024, 16_384
@@ -37,13 +40,12 @@ class RowBatch:
 
     def __init__(
         self,
-        rules: RowRules,
+        rules: RowBook,
         shown: Sequence[Row],
-        further: Sequence[str],
         ledger: Issued[str] | None,
         replayed: bool = False,
     ) -> None:
-        self._rules, self._shown, self._further, self._ledger = rules, shown, further, ledger
+        self._rules, self._shown, self._ledger = rules, shown, ledger
         self._taken = Taken(rules, shown, ledger)
         self._daring, self._bolder = 0, dict[int, int]()
         self._scarce: Key | None = None
@@ -52,9 +54,14 @@ class RowBatch:
         self._coincidences = Coincidences(watched, rules.table.columns)
         self._due: Key | None = None
         """The key that the next row must repeat."""
+        self._shifts_sought = False
         self.spent_counter: Key | None = None
         self.dropped: Counter[str] = Counter()
         """What stopped rows in the last batch, to explain a shortage."""
+
+    @cached_property
+    def book(self) -> Rulebook:
+        return steered(self._rules.book)
 
     def batches(
         self, n: int, seed: int | None, marks: Bookmarks, bold: Callable[[], bool] = lambda: True
@@ -67,7 +74,7 @@ class RowBatch:
         if seed is None:
             seed = secrets.randbits(128) if ledger is None else ledger.seed
         keyed = [base for key in rules.keys if not key.columns[1:] for base in key.columns[0].bases]
-        sampler, counters = Sampler(rules.model, keyed), Counters(rules, self._shown, marks)
+        sampler, counters = Sampler(self.book, keyed), Counters(rules, self._shown, marks)
         made, grace, count = 0, _BATCHES_OF_GRACE, _SMALLEST_BATCH
         while made < n:
             turn = marks["rows"] = marks.get("rows", 0) + 1
@@ -123,7 +130,7 @@ class RowBatch:
     ) -> Sequence[Row]:
         """One new row with an example's key, or none if the rules leave no such row."""
         held = [base for column in key.columns for base in column.bases]
-        sampler = Sampler(self._rules.model, keyed, held)
+        sampler = Sampler(self.book, keyed, held)
         records = sampler.draw(_SMALLEST_BATCH, rng, self._daring)
         rows, _ = self._batch(sampler, counters, records, 1)
         self._coincidences.forget(key)
@@ -133,14 +140,13 @@ class RowBatch:
     def _batch(
         self, sampler: Sampler, counters: Counters, records: Records, most: int
     ) -> tuple[Sequence[Row], int]:
-        records = counters.assigned(records)
+        records = sampler.with_fields(records, counters.values(records))
         spelt, obeying = sampler.spell(records, self._daring)
-        self.dropped["the rules"] = int((~obeying).sum())
-        for condition, broken in _breaches(self._further, self._rules, spelt):
-            self.dropped[f"the rule {quoted(condition)}"] = int(obeying[broken].sum())
-            obeying[broken] = False
+        for cause, count in sampler.rejected.items():
+            self.dropped[self._named(cause)] += count
+        self._warn_of_shifts(sampler, records, obeying)
         places, table = np.flatnonzero(obeying), _kept(spelt, obeying)
-        renumbering = counters.can_renumber and not self._further
+        renumbering = counters.can_renumber
         if wary := self._due is None:
             room, self._due = self._coincidences.room(table)
             places, table = places[:room], [cells[:room] for cells in table]
@@ -150,13 +156,30 @@ class RowBatch:
         tried = int(places[: len(new)].max(initial=-1)) + 1 if cut_short else records.count
         table = _kept(table, new)
         if renumbering and new.any():  # so that the rows which were dropped leave no gaps
-            again = counters.assigned(records.rows(places[: len(new)][new]))
+            again = records.rows(places[: len(new)][new])
+            again = again.changed(counters.values(again))
             for column in counters.columns:
                 table[column.index] = column.spell(again)
         rows = ByColumn(table)
         self._coincidences.add(table)
         counters.advance(len(rows) if renumbering else tried)
         return rows, tried
+
+    def _named(self, cause: str) -> str:
+        """Only a rule that a person can change is worth naming."""
+        stated = {*self.book.filters, *(rule.text for rule in self.book.active if rule.stated)}
+        return f"the rule {quoted(cause)}" if cause in stated else "the rules"
+
+    def _warn_of_shifts(self, sampler: Sampler, records: Records, kept: Array) -> None:
+        """SQL that only SQLite can read drops finished rows, and not at random."""
+        filters = [text for text in self.book.filters if sampler.rejected[text]]
+        if filters and not self._shifts_sought:
+            self._shifts_sought = True
+            if found := shifts(self.book, records, records.rows(np.flatnonzero(kept))):
+                warn(
+                    f"the rule {listed(filters)} can only drop rows, and among those that are left "
+                    f"{'; '.join(found)}. A rule of the form column = formula drops none"
+                )
 
     def _grow_bolder(self, tried: int) -> bool:
         """Where most rows were not new, dare more in their cause. False if that cannot help."""
@@ -185,12 +208,11 @@ class RowFilter:
 
     def __init__(
         self,
-        rules: RowRules,
+        rules: RowBook,
         shown: Sequence[Row],
-        further: Sequence[str],
         ledger: Issued[str] | None,
     ) -> None:
-        self._rules, self._further, self._ledger = rules, further, ledger
+        self._rules, self._ledger = rules, ledger
         self._taken = Taken(rules, shown, ledger)
         self.tally = Counts()
 
@@ -199,7 +221,7 @@ class RowFilter:
         rules, left = self._rules, np.ones(len(table[0]), bool)
         if not len(left):
             return []
-        for rule, broken in [*rules.model.broken(table), *_breaches(self._further, rules, table)]:
+        for rule, broken in rules.closure.broken(table):
             self.tally.dropped += Counter({f"break: {rule}": int(left[broken].sum())})
             left[broken] = False
         table = _kept(table, left)
@@ -210,10 +232,6 @@ class RowFilter:
         self.tally.released += int(new.sum())
         left[left] = new
         return left.tolist()
-
-
-def _breaches(further: Sequence[str], rules: RowRules, table: Columns) -> Iterable[tuple[str, Any]]:
-    return conditions.breaches(further, rules.table.names, rules.typed(table)) if further else ()
 
 
 def _kept(table: Columns, kept: Array) -> list[Sequence[str]]:

@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
+from unseen.expressions.arrays import Array
 from unseen.issuing.issued import Issued
 from unseen.issuing.proposals import ISSUED, REPEATED, SHOWN
-from unseen.records.fields import Array
-from unseen.rules.keys import Key
-from unseen.rules.rows import RowRules
+from unseen.rulebook.keys import Key
+from unseen.rulebook.rows import RowBook
 from unseen.text_table import Columns, Row, columns_of, ledger_entry
 
 
 class Taken:
     """The rows and keys that may not come again."""
 
-    def __init__(self, rules: RowRules, shown: Sequence[Row], ledger: Issued[str] | None) -> None:
+    def __init__(self, rules: RowBook, shown: Sequence[Row], ledger: Issued[str] | None) -> None:
         self._ledger, self._known, self.keys = ledger, rules.known, list(rules.keys)
         columns = columns_of(shown, len(rules.table.names))
         self._shown, self._given = set(map(hash, shown)), set[Any]()

@@ -1,84 +1,77 @@
-"""The rules of a table, from its starts and what is stated."""
+"""The rules of a table, from its file."""
 
 import json
-from collections.abc import Iterator, Sequence
-from itertools import permutations
+from copy import copy
 
-from unseen.messages import quoted
-from unseen.pinned.editing import EditedModel
+from unseen.errors import UnseenError
+from unseen.messages import listed_plainly, quoted
+from unseen.pinned.editing import Edited
 from unseen.pinned.fingerprints import Fingerprints
-from unseen.pinned.stated import Mistake, Stated, limits_of, named_pieces, written
-from unseen.records.column import Column, table_column, whole_column
-from unseen.records.fields import QUANTITIES
-from unseen.records.numbers import Number
-from unseen.records.schema import Schema
-from unseen.rules.keys import Key
-from unseen.rules.model import Model
-from unseen.rules.rows import RowRules
-from unseen.text_table import TextTable
+from unseen.pinned.saved import Saved
+from unseen.pinned.stated import Mistake, Stated, limits_of, named_pieces, next_of, written
+from unseen.rulebook.amending import amended
+from unseen.rulebook.keys import Key
+from unseen.rulebook.rows import RowBook
+from unseen.rulebook.statements import Statement, description_of
+from unseen.text_table import Asked, TextTable, chosen
 
 
-class PinnedRows(RowRules):
-    model: EditedModel
-
+class PinnedRows(RowBook):
     def __init__(
-        self, starts: TextTable, learnt: Stated, stated: Stated, real: Fingerprints
+        self, starts: TextTable, saved: Saved, learnt: Stated, stated: Stated, real: Fingerprints
     ) -> None:
-        self.table, self.known, cells = starts, real.among, starts.columns
-        columns = [_column(starts, at, own, learnt) for at, own in enumerate(cells)]
-        self.schema = Schema(columns, cells, 0)
-        self.unedited = Model(self.schema, cells, 0)
-        self.unedited.typical = learnt.typical
-        keys = {str(key): key for key in self._possible_keys({*learnt.rules, *stated.rules})}
-        self.unedited.learn(
-            [key.counter for text, key in keys.items() if key.counter and text in learnt.rules]
-        )
-        self.keys = [keys[text] for text in dict.fromkeys(stated.rules) if text in keys]
-        self.counters = [key.counter for key in self.keys if key.counter]
-        self.pieces = dict(named_pieces(self.unedited))
-        self.model = EditedModel(self.unedited, self.pieces, learnt, stated)
-        self.understood = {*keys, *self.model.understood}
-        self.next = {one: self.model.facts.span(one)[1] + one.unit for one in self.counters}
-        for one, limits in self.model.limits.items():
-            if limits.next is not None and one in self.next:
-                self.next[one] = limits.next
-        self._learnt = learnt
+        self.table, self.known, self._learnt = starts, real.among, learnt
+        for group in (group for group in stated.together if group not in learnt.together):
+            raise Mistake(
+                f"only the examples can tell which cells of {listed_plainly(group)} go together; "
+                "learn again with --together",
+                "together",
+            )
+        self.pieces = dict(named_pieces(saved.book))
+        self.edited = Edited(saved, self.pieces, learnt, stated)
+        for mistake in self.edited.errors.values():
+            raise mistake
+        self.book, self.keys = self.edited.book, [self._key(names, saved) for names in stated.keys]
+        self.next = {one: saved.book.span(one)[1] + one.unit for one in self.counters}
+        for name, piece in self.pieces.items():
+            first = next_of(name, stated.fields.get(name, {}), piece)
+            if first is not None and piece.fields[0] in self.next:
+                self.next[piece.fields[0]] = first
+
+    def asking(self, asked: Asked) -> "PinnedRows":
+        if asked.together:
+            raise UnseenError("a rules file has no real rows to keep together; give that to learn")
+        other = copy(self)
+        other.book = amended(self.book, asked)
+        return other
+
+    @property
+    def statements(self) -> list[Statement]:
+        return [*self.edited.statements, *(Statement(str(key), key.names, 0) for key in self.keys)]
+
+    def descriptions(self) -> list[Statement]:
+        return [description_of(self.book, one, self.book.domains) for one in self.schema.columns]
 
     def check_counters(self) -> None:
         """Before rows are made. `guard` has no use for `next`, and so takes any."""
         for name, piece in self.pieces.items():
             if (counter := piece.fields[0]) not in self.next:
                 continue
-            real = limits_of(name, self._learnt.fields.get(name, {}), piece)
-            first, lowest = self.next[counter], self.model.limits.get(counter, real).low
-            if real.next is None or first >= max(real.next, lowest):
+            entry = self._learnt.fields.get(name, {})
+            real, following = limits_of(name, entry, piece), next_of(name, entry, piece)
+            first, lowest = self.next[counter], self.edited.limits.get(counter, real).low
+            if following is None or first >= max(following, lowest):
                 continue
             if first < lowest or first >= real.low:
                 fault = "is below from" if first < lowest else "would give keys of real rows"
-                least = json.dumps(written(piece, max(real.next, lowest)))
+                least = json.dumps(written(piece, max(following, lowest)))
                 raise Mistake(f"in {quoted(name)}, next {fault}; give next = {least}", name, "next")
             self.may_meet_examples = True
 
-    def reusing(self, keys: Sequence[Key]) -> None:
-        """Its keys are those of its file."""
-
-    def _possible_keys(self, texts: set[str]) -> Iterator[Key]:
-        columns, facts = self.schema.columns, self.unedited.facts
-        named = [column for column in columns if any(str(column.name) in text for text in texts)]
-        for column in named:
-            fields = [one for one in reversed(column.bases) if one.kind in QUANTITIES]
-            counter = max(fields, key=facts.distinct, default=None)
-            yield from (
-                key for key in (Key((column,)), Key((column,), counter)) if str(key) in texts
-            )
-        yield from (Key(pair) for pair in permutations(named, 2) if str(Key(pair)) in texts)
-
-
-def _column(starts: TextTable, index: int, cells: Sequence[str], learnt: Stated) -> Column:
-    """A word or a number that is all of its cell is read whole, so an edit needs no new layout."""
-    name, column = starts.names[index], table_column(starts, index, cells, 0, learnt.exponents)
-    if "words" in learnt.fields.get(name, {}) and column.layouts:
-        return whole_column(name, index, cells)
-    if isinstance(column.scalar, Number) and len(column.pieces) == 1:
-        column.take_whole()
-    return column
+    def _key(self, names: list[str], saved: Saved) -> Key:
+        try:
+            places = chosen(self.table.names, names, "the table")
+        except UnseenError as error:
+            raise Mistake(str(error), "keys") from None
+        columns = tuple(saved.book.schema.columns[at] for at in places)
+        return next((key for key in saved.keys if {*key.columns} == {*columns}), Key(columns))

@@ -1,22 +1,23 @@
-"""The top of a rules file, and how its entries map to the fields of a model."""
+"""The top of a rules file, and how its entries map to the fields of a rulebook."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from unseen.errors import UnseenError
+from unseen.expressions.gregorian import DAY
+from unseen.learning.words import FEW_VALUES
 from unseen.messages import listed, quoted
-from unseen.records.fields import EXACT_DIGITS, Array, Kind, present
-from unseen.records.gregorian import DAY
+from unseen.records.fields import EXACT_DIGITS, Kind
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
-from unseen.records.pieces import Piece, Words
-from unseen.rules.model import Model
-from unseen.rules.ranges import step_of
-from unseen.rules.words import FEW_VALUES
+from unseen.records.pieces import Domain, Piece, Words
+from unseen.rulebook.amending import Limits
+from unseen.rulebook.rulebook import Rulebook
 
 Entry = dict[str, Any]
 """What is stated of one field, as TOML has it."""
@@ -29,12 +30,9 @@ class Stated:
     rules: list[str] = field(default_factory=list)
     conditions: list[str] = field(default_factory=list)
     fields: dict[str, Entry] = field(default_factory=dict)
-    refuted: list[str] = field(default_factory=list)
-    """Minor rules that the starts keep by chance, and that some real example breaks."""
-    typical: int | None = None
-    """How many of the starts came as they were drawn. The others were picked to widen the rules."""
-    exponents: bool = True
-    """Whether 4.505E+01 is one number. The first files have fields for two."""
+    where: list[str] = field(default_factory=list)
+    keys: list[list[str]] = field(default_factory=list)
+    together: list[list[str]] = field(default_factory=list)
 
 
 class Mistake(UnseenError):
@@ -45,40 +43,29 @@ class Mistake(UnseenError):
         self.clues = clues
 
 
-@dataclass(frozen=True)
-class Limits:
-    low: float = -math.inf
-    high: float = math.inf
-    step: float = 0
-    values: tuple[float, ...] | None = None
-    next: float | None = None
-
-
-def named_pieces(model: Model, suffix: str = "") -> Iterator[tuple[str, Piece]]:
-    for column in model.schema.columns:
+def named_pieces(book: Rulebook, first: int = 1) -> Iterator[tuple[str, Piece]]:
+    """`first` is the number of its layout, where it is one of several for single values."""
+    for column in book.schema.columns:
         layouts = list(column.layouts.values())
-        for number, layout in enumerate(layouts if len(layouts) <= _STATED_LAYOUTS else (), 1):
+        for number, layout in enumerate(layouts if len(layouts) <= _STATED_LAYOUTS else (), first):
             for piece in layout.pieces:
                 if isinstance(piece, Words | Number | Moment):
-                    yield piece.name + f" in layout {number}" * (number > 1) + suffix, piece
+                    yield piece.name + f" in layout {number}" * (number > 1), piece
 
 
-def entry_of(piece: Piece, model: Model, values: Array) -> Entry:
-    """From the real values of a number or a moment."""
+def entry_of(piece: Piece, domain: Domain) -> Entry:
     own = piece.fields[0]
-    distinct, counts = np.unique(values[present(values)], return_counts=True)
-    if not len(distinct):
+    if isinstance(piece, Words):
+        return {"words": list(map(own.show, domain.values or ()))}
+    if domain.low > domain.high:
         return {}
-    if (
-        isinstance(piece, Number)
-        and model.facts.domains[own].values
-        and len(distinct) <= FEW_VALUES
-    ):
-        return {"values": [written(piece, one) for one in distinct]}
-    entry = {"from": written(piece, distinct[0]), "to": written(piece, distinct[-1])}
-    step = step_of(own, distinct, counts, 0)
-    if step > 1.5 * own.unit:
-        entry["step"] = step if own.places else int(step)
+    if isinstance(piece, Number) and domain.values and len(domain.values) <= FEW_VALUES:
+        return {"values": [written(piece, one) for one in domain.values]}
+    entry = {"from": written(piece, domain.low)}
+    if not domain.unbounded:
+        entry["to"] = written(piece, domain.high)
+    if domain.step > 1.5 * own.unit:
+        entry["step"] = float(domain.step) if own.places else int(domain.step)
     return entry
 
 
@@ -95,22 +82,16 @@ def limits_of(name: str, entry: Mapping[str, Any], piece: Piece) -> Limits:
     for key in entry.keys() - {*keys}:
         raise Mistake(f"{quoted(name)} takes {listed(keys)}, and not {quoted(key)}", name, key)
 
-    def value(key: str, given: Any) -> float:
-        try:
-            return _value(piece, given)
-        except (ValueError, TypeError, OverflowError) as error:
-            raise Mistake(
-                f"in {quoted(name)}, {key}: {quoted(given)} is {error}", name, key
-            ) from None
+    value = partial(_checked_value, name, piece)
 
     def several(key: str) -> tuple[float, ...] | None:
         if key in entry and not isinstance(entry[key], list):
             raise Mistake(f"in {quoted(name)}, {key} must be a list, in [brackets]", name, key)
         return tuple(value(key, one) for one in entry[key]) if key in entry else None
 
-    low, high, following = (
+    low, high = (
         value(key, entry[key]) if key in entry else absent
-        for key, absent in (("from", -math.inf), ("to", math.inf), ("next", math.nan))
+        for key, absent in (("from", -math.inf), ("to", math.inf))
     )
     step = entry.get("step", 0)
     if (
@@ -125,20 +106,25 @@ def limits_of(name: str, entry: Mapping[str, Any], piece: Piece) -> Limits:
         )
     if low > high:
         raise Mistake(f"in {quoted(name)}, from is above to", name, "from")
-    return Limits(
-        low,
-        high,
-        step,
-        several(keys[0] if keys == ["words"] else "values"),
-        following if "next" in entry else None,
-    )
+    return Limits(low, high, step, several(keys[0] if keys == ["words"] else "values"))
+
+
+def next_of(name: str, entry: Mapping[str, Any], piece: Piece) -> float | None:
+    return _checked_value(name, piece, "next", entry["next"]) if "next" in entry else None
+
+
+def _checked_value(name: str, piece: Piece, key: str, given: Any) -> float:
+    try:
+        return _value(piece, given)
+    except (ValueError, TypeError, OverflowError) as error:
+        raise Mistake(f"in {quoted(name)}, {key}: {quoted(given)} is {error}", name, key) from None
 
 
 def _value(piece: Piece, given: Any) -> float:
     if isinstance(piece, Words):
         if not isinstance(given, str):
             raise TypeError('no word: put it in "quotes"')
-        return piece.number_of(given)
+        return float(piece.numbers_of([given])[0])
     if isinstance(piece, Moment):
         return _moment(piece, str(given))
     if type(given) not in (int, float) or not math.isfinite(given):

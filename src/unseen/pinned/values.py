@@ -1,67 +1,89 @@
-"""The rules of single values, from their starts and what is stated."""
+"""The rules of single values, from their file."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 from unseen.budget import DEFAULT_BUDGET
 from unseen.classes.rule_closure import RuleClosure
-from unseen.issuing import conditions
+from unseen.errors import UnseenError
 from unseen.languages.protocols import Language
-from unseen.pinned.editing import EditedModel
+from unseen.pinned.editing import Edited
 from unseen.pinned.fingerprints import Fingerprints
-from unseen.pinned.stated import Stated, named_pieces, words_of
+from unseen.pinned.saved import Saved
+from unseen.pinned.stated import Mistake, Stated, named_pieces, words_of
 from unseen.records.pieces import Piece
-from unseen.rules.rows import typed_cells
-from unseen.rules.values import ValueRules
+from unseen.rulebook import filters
+from unseen.rulebook.cells import SINGLE_VALUE
+from unseen.rulebook.statements import Statement
+from unseen.rulebook.values import ValueBook
 
 WHOLE = "the value"
 """The field that lists the values which are only words."""
 
 
-class PinnedValues(ValueRules):
-    def __init__(self, starts: Sequence[str], extend: bool, learnt: Stated, stated: Stated) -> None:
-        super().__init__(starts, 0, extend, learnt.exponents)
-        self.unedited, self.conditions = dict(self.models), stated.conditions
-        self.unsplit = set(words_of(stated.fields.get(WHOLE, {})))
+class PinnedValues(ValueBook):
+    def __init__(
+        self, starts: Sequence[str], layouts: Sequence[Saved], learnt: Stated, stated: Stated
+    ) -> None:
+        if stated.keys or stated.together:
+            raise Mistake("keys and together are for rows", "keys" if stated.keys else "together")
+        self.examples, self.splitter = starts, None
         self.pieces: dict[str, Piece] = {}
-        self.edited: list[EditedModel] = []
-        for number, (key, model) in enumerate(self.unedited.items(), 1):
-            pieces = dict(named_pieces(model, f" in layout {number}" * (number > 1)))
-            self.pieces |= pieces
-            self.edited.append(EditedModel(model, pieces, learnt, stated))
-            self.models[key] = self.edited[-1]
-        self.understood = {text for model in self.edited for text in model.understood}
+        self._edited: dict[str, Edited] = {}
+        for number, saved in enumerate(layouts, 1):
+            [column] = saved.book.schema.columns
+            [key], self.splitter = column.layouts, column.splitter
+            self.pieces |= (pieces := dict(named_pieces(saved.book, number)))
+            self._edited[key] = Edited(saved, pieces, learnt, stated)
+        self.models = {key: edited.book for key, edited in self._edited.items()}
+        self._words = list(words_of(stated.fields.get(WHOLE, {})))
+        self._failing: dict[str, set[str]] = {}
+        added = [text for text in stated.rules if text not in learnt.rules]
+        for text in [*added, *stated.conditions, *stated.where]:
+            self._apply_to_words(text)
+        self.unsplit = set(self._words).difference(*self._failing.values())
 
-    def every_breach(self, texts: Sequence[str], strict: bool) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = {}
-        strange = {at for at, text in enumerate(texts) if text not in self.unsplit}
-        for model, places in self.sorted(texts):
-            assert isinstance(model, EditedModel)
-            for rule, own in model.every_breach([[texts[at] for at in places]], strict).items():
-                found.setdefault(rule, []).extend(places[at] for at in own if places[at] in strange)
-            strange -= {*places}
+    @property
+    def statements(self) -> list[Statement]:
+        own = (one for edited in self._edited.values() for one in edited.statements)
+        return list({one.text: one for one in own}.values())
+
+    def breaches(self, texts: Sequence[str], strict: bool) -> dict[str, list[int]]:
+        """By rule, the places of all the values that break it."""
+        found = {
+            rule: [at for at, text in enumerate(texts) if text in words]
+            for rule, words in self._failing.items()
+        }
+        listed = set(self._words)
+        strange = {at for at, text in enumerate(texts) if text not in listed}
+        for key, (places, _) in self.splitter.groups(texts).items() if self.splitter else ():
+            if edited := self._edited.get(key):
+                for rule, own in edited.breaches([[texts[at] for at in places]], strict).items():
+                    found.setdefault(rule, []).extend(strange & {places[at] for at in own})
+                strange -= {*places}
         known = (
             "has a layout that the examples have" if self.models else "is one of the words listed"
         )
         return found | {f"{WHOLE} {known}": sorted(strange)}
 
-    def failing(self, texts: Sequence[str]) -> dict[str, list[int]]:
-        """By condition, the places of the values that break it. A condition calls one `value`."""
-        values: list[object] = list(texts)
-        for model, places in self.sorted(texts) if self.conditions else ():
-            own = [texts[place] for place in places]
-            typed = typed_cells(model.schema.columns[0], own, model.schema.read([own])[0])
-            for place, value in zip(places, typed, strict=True):
-                values[place] = value
-        return dict(conditions.breaches(self.conditions, ["value"], [values]))
+    def _apply_to_words(self, text: str) -> None:
+        """A rule may name a piece that only some layouts have. It must make sense for one."""
+        errors = [edited.errors.get(text) for edited in self._edited.values()]
+        if errors and all(errors):
+            raise next(filter(None, errors))
+        try:
+            [(_, holds)] = filters.verdicts([text], {SINGLE_VALUE: self._words or [""]})
+            self._failing[text] = set(compress(self._words, ~holds))
+        except UnseenError as error:
+            if not errors:
+                raise Mistake(str(error), text) from None
 
 
 class NewValues(RuleClosure):
-    """The closure, less the examples and what breaks a condition."""
-
-    learnt: PinnedValues
+    """The closure, less the examples."""
 
     def __init__(
-        self, learnt: PinnedValues, real: Fingerprints, within: Sequence[Language[str]] = ()
+        self, learnt: ValueBook, real: Fingerprints, within: Sequence[Language[str]] = ()
     ) -> None:
         super().__init__(learnt, None, DEFAULT_BUDGET, within)
         self._real = real
@@ -76,9 +98,5 @@ class NewValues(RuleClosure):
     __rand__ = __and__
 
     def _inside(self, texts: list[str]) -> list[str]:
-        texts, outside = super()._inside(texts), self._real.among(texts)
-        if self.learnt.conditions and texts:
-            outside.update(
-                texts[at] for places in self.learnt.failing(texts).values() for at in places
-            )
-        return [text for text in texts if text not in outside]
+        texts, real = super()._inside(texts), self._real.among(texts)
+        return [text for text in texts if text not in real]

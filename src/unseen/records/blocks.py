@@ -9,7 +9,7 @@ from itertools import groupby
 
 import numpy as np
 
-from unseen.records.fields import Array
+from unseen.expressions.arrays import Array
 
 
 def block_of(texts: Sequence[str]) -> Array:
@@ -40,15 +40,3 @@ def in_a_row(blocks: Sequence[Array]) -> Array:
         return parts[0]
     texts = map("".join, zip(*map(texts_of, parts), strict=True))
     return np.fromiter(texts, object, parts[0].shape[-1])
-
-
-def char_matrix(texts: Sequence[str], width: int) -> Array:
-    """A row of code points for each text, cut or filled with zeros."""
-    if {*map(len, texts)} == {width} and width:
-        data = "".join(texts).encode("utf-32-le", "surrogatepass")
-        return np.frombuffer(data, "<u4").reshape(len(texts), width)
-    return np.array(texts, f"<U{max(width, 1)}").view("<u4").reshape(len(texts), max(width, 1))
-
-
-def matrix_texts(matrix: Array) -> list[str]:
-    return np.ascontiguousarray(matrix, "<u4").view(f"<U{matrix.shape[1]}")[:, 0].tolist()

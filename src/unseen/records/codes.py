@@ -8,11 +8,11 @@ from itertools import islice, zip_longest
 
 import numpy as np
 
+from unseen.expressions.arrays import Array, char_matrix, present
 from unseen.languages.regular.printing.writer import write_class
 from unseen.languages.regular.syntax.charset import SCALARS, CharSet
 from unseen.messages import counted
-from unseen.records.blocks import char_matrix
-from unseen.records.fields import Array, Field, Kind, Records, present
+from unseen.records.fields import Field, Kind, Records
 from unseen.records.pieces import Domains, Piece, Texts
 from unseen.records.slots import Slot
 
@@ -26,9 +26,9 @@ _UNSPEAKABLE = re.compile(r"^[^aeiouy]*$|[^aeiouy]{4}|q[^u]", re.IGNORECASE)
 class Code(Piece):
     noun = "code"
 
-    def __init__(self, index: int, slot: Slot) -> None:
-        self.slots, self.digital = (index,), slot.form == "9"
-        longest = slot.width or max(map(len, slot.counts))
+    def __init__(self, index: int, form: str, longest: int) -> None:
+        """`form` is that of its slot."""
+        self.slots, self.form, self.digital = (index,), form, form == "9"
         self.length = Field("", Kind.FLAG, related=False)
         self.chars = [
             Field("", Kind.CHAR, show=lambda code: chr(int(code)), related=False)
@@ -43,7 +43,7 @@ class Code(Piece):
                 sources=(*self.chars,),
                 compute=_kinds,
             )
-        ] * (longest <= SHORT and slot.form == "w")
+        ] * (longest <= SHORT and form == "w")
         self.fields = [self.length, *self.chars, *self.kinds]
 
     def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
@@ -72,6 +72,10 @@ class Code(Piece):
         classes = [_written(domains[char].values or ()) for char in self.chars]
         options = ("".join(classes[: int(size)]) for size in domains[self.length].values or ())
         return [f"(?:{'|'.join(options) or '(?!)'})"]
+
+
+def code_in(index: int, slot: Slot) -> Code:
+    return Code(index, slot.form, slot.width or max(map(len, slot.counts)))
 
 
 def is_code(slot: Slot, alone: bool) -> bool:

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from unseen.expressions.arrays import Array
 from unseen.records.codes import Code
 from unseen.records.copies import Copy
-from unseen.records.fields import Array, Field, Kind, Records, Selection
+from unseen.records.fields import Field, Kind, Records, Selection
 from unseen.records.layout import NEAR_MISS, Layout, layout_for, whole_text
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number, Spelling
 from unseen.records.pieces import Domains, Piece, Texts, Words
-from unseen.records.slots import Slot
 from unseen.records.splitting import Splitter, splitter_for
 from unseen.text_table import OPAQUE, Declared, TextTable
 
@@ -190,7 +190,7 @@ def table_column(
     column = column_for(name, index, texts, tolerance, exponents)
     if declared.grouped:
         number = Number(0, Spelling(point=",", mark="."), strict=True, digits=0)
-        layout = Layout([Slot(".*", "9", texts, tolerance)], [number])
+        layout = Layout([".*"], [number])
         column = Column(name, index, None, {_WHOLE: layout}, column.blanks)
     elif declared.listed and not (isinstance(column.scalar, Number) and len(column.pieces) == 1):
         column = whole_column(name, index, texts) if column.layouts else column
@@ -216,14 +216,14 @@ def column_for(
         if len(places) > tolerance and len(groups) <= MAX_LAYOUTS
     }
     if filled and (not layouts or any(layout.is_sentence for layout in layouts.values())):
-        splitter, layouts = None, {_WHOLE: whole_text(filled, tolerance)}
+        splitter, layouts = None, {_WHOLE: whole_text(filled)}
     return Column(name, index, splitter, layouts, blanks)
 
 
 def whole_column(name: str, index: int, texts: Texts) -> Column:
     """One whose cells are words, however they could be split."""
     blanks = sorted(filter(_BLANK.fullmatch, set(texts)))
-    layout = whole_text([text for text in texts if text not in blanks], 0)
+    layout = whole_text([text for text in texts if text not in blanks])
     return Column(name, index, None, {_WHOLE: layout}, blanks)
 
 

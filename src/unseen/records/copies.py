@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from unseen.expressions.arrays import Array
 from unseen.records.blocks import texts_of
-from unseen.records.fields import Array, Records
+from unseen.records.fields import Records
 from unseen.records.pieces import Domains, Piece, Texts
 
 _CASES: Mapping[str, Callable[[str], str]] = {
@@ -43,8 +44,8 @@ class Copy(Piece):
 
     noun = "text"
 
-    def __init__(self, replaced: Piece, parts: Sequence[Part]) -> None:
-        self.slots, self.name, self.parts = replaced.slots, replaced.name, parts
+    def __init__(self, slots: Sequence[int], name: str, parts: Sequence[Part]) -> None:
+        self.slots, self.name, self.parts = tuple(slots), name, parts
 
     def made_of(self, texts: Mapping[Piece, Any]) -> list[str]:
         return list(

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+from unseen.expressions.arrays import Array
+from unseen.expressions.evaluating import coder, evaluator
+from unseen.expressions.tree import Expr, names_in
+from unseen.expressions.values import MOST_PLACES, Numbers, Texts, Value
 
 EXACT_DIGITS = 15  # as many as a float holds
 
@@ -47,6 +49,10 @@ class Field:
     """Whether rules between fields are looked for on it."""
     sources: tuple["Field", ...] = ()
     compute: Callable[..., Array] | None = None
+    part: str = ""
+    """For a view of one field, which part of it, such as "year"."""
+    definition: Expr | None = None
+    """For a view that a rule brought in, and that no piece of the schema has."""
 
     @cached_property
     def bases(self) -> frozenset["Field"]:
@@ -62,7 +68,23 @@ class Field:
 
     def view(self, label: str, kind: Kind, compute: Callable[..., Array], **more: Any) -> "Field":
         plain = Field(f"{label}({self.name})", kind, self.column, related=self.related)
-        return replace(plain, **{"sources": (self,), "compute": compute, **more})
+        return replace(plain, **{"sources": (self,), "compute": compute, "part": label, **more})
+
+    def value(self, records: "Records") -> Value:
+        if self.kind is Kind.TEXT:
+            return Texts(lambda: records[self], is_column=True)
+        places = None if self.digits or self.places > MOST_PLACES else self.places
+        return Numbers(records[self], places == 0, places)
+
+    def coded(self, axis: Array) -> "Field":
+        """A view: a value's place among these d, d for any other, and d + 1 for none."""
+        if (key := axis.tobytes()) not in self._coded:
+            self._coded[key] = self.view("code", Kind.PART, coder(axis), size=len(axis) + 2)
+        return self._coded[key]
+
+    @cached_property
+    def _coded(self) -> dict[bytes, "Field"]:
+        return {}
 
     def rounded(self, values: Array) -> Array:
         """To what its spelling can hold."""
@@ -75,6 +97,12 @@ class Field:
         result: Array = np.round(values * scale) / scale + 0.0  # which turns -0 into 0
         return result
 
+    def nearest(self, numbers: Numbers) -> Array:
+        """The result of a formula as this field holds it. Halves go up, as they do on invoices."""
+        if self.digits > EXACT_DIGITS:
+            return numbers.values
+        return self.rounded(numbers.exact * (1 + 1e-15) if numbers.places != 0 else numbers.values)
+
     def error(self, values: Array) -> Array:
         """How far from its true value rounding can have put each."""
         relative = 10.0 ** (2 - min(self.digits, 14)) if self.digits else 1e-14
@@ -83,6 +111,20 @@ class Field:
 
     def __repr__(self) -> str:
         return f"<{self.name}>"
+
+
+def defined(name: str, kind: Kind, column: int, definition: Expr, **more: Any) -> Field:
+    """A view of the fields that an expression names."""
+    sources, evaluate = tuple(names_in(definition)), evaluator(definition)
+
+    def compute(*arrays: Array) -> Array:
+        with np.errstate(all="ignore"):
+            given = Records(len(arrays[0]), dict(zip(sources, arrays, strict=True)))
+            return evaluate(given).as_numbers().exact
+
+    return Field(
+        name, kind, column, sources=sources, compute=compute, definition=definition, **more
+    )
 
 
 def bases_of(fields: Iterable[Field]) -> frozenset[Field]:
@@ -100,6 +142,12 @@ class Records(dict[Field, Array]):
         assert view.compute
         values = self[view] = view.compute(*(self[source] for source in view.sources))
         return values
+
+    def value(self, name: Any) -> Value:
+        return name.value(self)
+
+    def codes(self, name: Field, axis: Array) -> Array:
+        return self[name.coded(axis)]
 
     def rows(self, places: Array) -> "Records":
         bases = {field: values[places] for field, values in self.items() if not field.is_view}
@@ -121,26 +169,3 @@ class Selection(Records):
     def __missing__(self, field: Field) -> Array:
         values = self[field] = self._whole[field].take(self._places)
         return values
-
-
-def div(values: Array, divisor: Array | float) -> Array:
-    """As `//` for whole numbers, which is slow on floats."""
-    return np.floor(values / divisor)
-
-
-def mod(values: Array, divisor: Array | float) -> Array:
-    return values - divisor * div(values, divisor)
-
-
-def indices(values: Array) -> Array:
-    """Whole numbers as integers, with 0 for one that is absent or negative."""
-    return np.fmax(values, 0).astype(np.intp)
-
-
-def or_zero(values: Array) -> Array:
-    return np.where(present(values), values, 0)
-
-
-def present(values: Array) -> Array:
-    found: Array = values == values
-    return found

@@ -8,9 +8,10 @@ from itertools import groupby
 import numpy as np
 
 from unseen.errors import TooLarge
+from unseen.expressions.arrays import Array
 from unseen.records.blocks import in_a_row, texts_of
-from unseen.records.codes import Code, is_code
-from unseen.records.fields import Array, Kind, Records
+from unseen.records.codes import Code, code_in, is_code
+from unseen.records.fields import Kind, Records
 from unseen.records.moment_finding import moments_in, with_dates_apart
 from unseen.records.numbers import number_in
 from unseen.records.pieces import Domains, Literal, Piece, Texts, Words
@@ -23,15 +24,10 @@ _SENTENCE_WORDS = 5
 
 
 class Layout:
-    def __init__(self, slots: Sequence[Slot], pieces: Sequence[Piece]) -> None:
-        self.patterns = [slot.pattern for slot in slots]
-        self.pieces = sorted(pieces, key=lambda piece: piece.slots[0])
-        uneven = [
-            one.slots[0]
-            for one in pieces
-            if isinstance(one, Words) and not slots[one.slots[0]].width
-        ]
-        self.tail = sum(max(map(len, one.counts)) for one in slots[max(uneven, default=-1) + 1 :])
+    def __init__(self, patterns: Sequence[str], pieces: Sequence[Piece], tail: int = 0) -> None:
+        self.patterns = list(patterns)
+        """What each slot takes of a marked mask."""
+        self.pieces, self.tail = sorted(pieces, key=lambda piece: piece.slots[0]), tail
         """The most characters that follow the last word whose length varies."""
         self.near_dates: list[tuple[str, set[str]]] = []
         """Dates that would be there but for a few examples, with those examples."""
@@ -105,10 +101,9 @@ class Layout:
         return "".join(by_slot[slot] for slot in sorted(by_slot))
 
 
-def whole_text(texts: Texts, tolerance: int) -> Layout:
+def whole_text(texts: Texts) -> Layout:
     """For cells that have no format, and so can only be drawn as they are."""
-    slot = Slot(".*", "a", texts, tolerance)
-    return Layout([slot], [Words(0, slot)])
+    return Layout([".*"], [Words(0, set(texts))])
 
 
 def layout_for(texts: Texts, masks: Texts, tolerance: int, in_table: bool) -> Layout:
@@ -126,7 +121,10 @@ def layout_for(texts: Texts, masks: Texts, tolerance: int, in_table: bool) -> La
     for index, slot in enumerate(slots):
         if index not in dated:
             pieces.append(_piece(index, slot, alone, in_table, whole=len(slots) == 1))
-    layout = Layout(slots, pieces)
+    words = (one.slots[0] for one in pieces if isinstance(one, Words))
+    last_uneven = max((at for at in words if not slots[at].width), default=-1)
+    tail = sum(max(map(len, one.counts)) for one in slots[last_uneven + 1 :])
+    layout = Layout([slot.pattern for slot in slots], pieces, tail)
     layout.near_dates = [(date, {texts[at] for at in places}) for date, places in near]
     return layout
 
@@ -151,7 +149,7 @@ def _piece(index: int, slot: Slot, alone: bool, in_table: bool, whole: bool) -> 
         if slot.width > 1 and identifier and all(map(str.isdigit, slot.counts)):
             number.add_digit_views(slot.width)
         return number
-    return Code(index, slot) if is_code(slot, alone) else Words(index, slot)
+    return code_in(index, slot) if is_code(slot, alone) else Words(index, slot.counts)
 
 
 def _with_numbers_joined(slots: Sequence[Slot], dated: set[int]) -> Iterator[Slot]:

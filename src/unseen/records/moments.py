@@ -10,10 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
-from unseen.records.blocks import block_of, in_a_row, texts_of
-from unseen.records.calendar_names import Names
-from unseen.records.fields import Array, Field, Kind, Records, div, indices, mod, or_zero
-from unseen.records.gregorian import (
+from unseen.expressions.arrays import Array, div, indices, mod, or_zero
+from unseen.expressions.gregorian import (
     DAY,
     OF_DAYS,
     OF_SECONDS,
@@ -23,6 +21,9 @@ from unseen.records.gregorian import (
     show_second,
     weekday,
 )
+from unseen.records.blocks import block_of, in_a_row, texts_of
+from unseen.records.calendar_names import Names
+from unseen.records.fields import Field, Kind, Records
 from unseen.records.pieces import Domains, Piece, Texts, between, looked_up, one_of
 
 YEAR = {Kind.MONTH: 12, Kind.DAY: 365, Kind.SECOND: 365 * DAY}
@@ -136,7 +137,7 @@ class Moment(Piece):
     """Where the examples allow several readings, a value must be real under them all."""
 
     def __init__(self, slots: Sequence[int], readings: Sequence[Reading], gaps: Texts) -> None:
-        self.slots, self.readings, self._gaps = tuple(slots), readings, gaps
+        self.slots, self.readings, self.gaps = tuple(slots), readings, gaps
         self.reading = reading = readings[0]
         self.noun = "date" if reading.dated else "time"
         self.field = field = Field("", reading.kind, show=self._show)
@@ -179,7 +180,7 @@ class Moment(Piece):
 
     def spelling(self, reading: Reading) -> str:
         labels = ("".join(_LABELS[one.role] for one in slot) for slot in reading.components)
-        return "".join(map(str.__add__, labels, self._gaps))
+        return "".join(map(str.__add__, labels, self.gaps))
 
     @property
     def ambiguity(self) -> str:
@@ -211,7 +212,7 @@ class Moment(Piece):
 
         patterns = ["".join(map(pattern, slot)) for slot in reading.components]
         low, high = (
-            "".join(map(str.__add__, end, self._gaps))
+            "".join(map(str.__add__, end, self.gaps))
             for end in zip(*map(texts_of, reading.spell(ends)), strict=True)
         )
         padded = all(

@@ -9,9 +9,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from unseen.expressions.arrays import Array, div, mod, or_zero
 from unseen.messages import listed_plainly
 from unseen.records.blocks import block_of, texts_of
-from unseen.records.fields import EXACT_DIGITS, Array, Field, Kind, Records, div, mod, or_zero
+from unseen.records.fields import EXACT_DIGITS, Field, Kind, Records
 from unseen.records.pieces import Domain, Domains, Piece, Texts, between, one_of
 from unseen.records.slots import Slot
 from unseen.records.splitting import NUMBER_STYLES
@@ -112,7 +113,7 @@ class Number(Piece):
     noun = "number"
 
     def __init__(self, index: int, spelling: Spelling, strict: bool, digits: int) -> None:
-        self.slots, self.spelling, self._strict = (index,), spelling, strict
+        self.slots, self.spelling, self.strict = (index,), spelling, strict
         self.field = Field("", Kind.NUMBER, show=self._show, places=spelling.most, digits=digits)
         self.fields = [self.field]
         self.width = 0
@@ -136,7 +137,7 @@ class Number(Piece):
 
     def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
         values = self.spelling.read(columns[0])
-        if self._strict:
+        if self.strict:
             again = self.spelling.write(or_zero(values))
             return [values], np.fromiter(map(str.__eq__, again, columns[0]), bool, len(again))
         return [values], abs(self.field.rounded(values) - values) <= 1e-13 * abs(values)
@@ -166,7 +167,7 @@ class Number(Piece):
         domain, spelling = domains[self.field], self.spelling
         if (values := self._listed(domain)) is not None:
             return [one_of(spelling.write(values))]
-        if not self._strict:
+        if not self.strict:
             return [spelling._pattern.pattern]
         tail, low, high = "", domain.low, domain.high
         if spelling.fewest < spelling.most:
@@ -181,12 +182,12 @@ class Number(Piece):
 
     def is_exact(self, domains: Domains) -> bool:
         domain, spelling = domains[self.field], self.spelling
-        plain = self._strict and spelling.fewest == spelling.most
+        plain = self.strict and spelling.fewest == spelling.most
         return self._listed(domain) is not None or (plain and domain.step < 1.5 * self.field.unit)
 
     def _listed(self, domain: Domain) -> Sequence[float] | None:
-        if not self._strict or domain.values is not None:
-            return domain.values if self._strict else None
+        if not self.strict or domain.values is not None:
+            return domain.values if self.strict else None
         if not domain.step or (steps := (domain.high - domain.low) / domain.step) > _MOST_LISTED:
             return None
         return self.field.rounded(domain.low + domain.step * np.arange(round(steps) + 1)).tolist()

@@ -2,16 +2,16 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import count, repeat
 
 import numpy as np
 
+from unseen.expressions.arrays import Array, indices, present
 from unseen.messages import listed_plainly
 from unseen.records.blocks import block_of
-from unseen.records.fields import Array, Field, Kind, Records, indices, present
-from unseen.records.slots import Slot
+from unseen.records.fields import Field, Kind, Records
 
 Texts = Sequence[str]
 
@@ -95,18 +95,18 @@ class Words(Piece):
 
     noun = "word"
 
-    def __init__(self, index: int, slot: Slot) -> None:
+    def __init__(self, index: int, words: Iterable[str]) -> None:
         self.slots = (index,)
-        self.vocabulary = np.array(sorted(slot.counts), object)
+        self.vocabulary = np.array(sorted(words), object)
         self._numbers = {word: number for number, word in enumerate(self.vocabulary)}
         self.fields = [Field("", Kind.WORD, show=lambda number: self.vocabulary[int(number)])]
 
-    def number_of(self, word: str) -> int:
-        """A word that is new to the vocabulary joins it."""
-        if word not in self._numbers:
-            self._numbers[word] = len(self.vocabulary)
-            self.vocabulary = np.append(self.vocabulary, np.array([word], object))
-        return self._numbers[word]
+    def numbers_of(self, words: Texts) -> Array:
+        """Words that are new to the vocabulary join it."""
+        if new := [word for word in dict.fromkeys(words) if word not in self._numbers]:
+            self._numbers.update(zip(new, count(len(self.vocabulary))))
+            self.vocabulary = np.append(self.vocabulary, np.array(new, object))
+        return looked_up(self._numbers, words)
 
     def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
         numbers = looked_up(self._numbers, columns[0], -1)

@@ -6,10 +6,11 @@ from itertools import islice
 
 import numpy as np
 
+from unseen.expressions.arrays import Array, present
 from unseen.records.codes import Code
 from unseen.records.column import Column, Faults
 from unseen.records.copies import Copy, recipes
-from unseen.records.fields import Array, Field, Kind, Records, present
+from unseen.records.fields import Field, Kind, Records
 from unseen.records.layout import NEAR_MISS
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
@@ -21,13 +22,14 @@ _FEWEST_COPIED = 4  # distinct texts
 
 class Schema:
     def __init__(
-        self, columns: Sequence[Column], examples: Sequence[Texts], tolerance: int
+        self, columns: Sequence[Column], examples: Sequence[Texts] | None, tolerance: int
     ) -> None:
-        """Any given columns come last."""
+        """Any given columns come last. Without examples, the columns have their copies already."""
         self.columns, self.own = columns, [one for one in columns if one.origin is None]
         self.near_misses: list[tuple[str, list[int], Array]] = []
         """What would hold but for a few examples, with its columns and those examples."""
-        self._find_copies(examples, tolerance)
+        if examples is not None:
+            self._find_copies(examples, tolerance)
         self.fields: list[Field] = []
         for column in columns:
             own = [field for piece in column.pieces for field in piece.fields]
@@ -117,7 +119,7 @@ class Schema:
             for parts in (
                 islice(recipes(texts[piece][few].tolist(), sources), 50) if len(few) == 3 else ()
             ):
-                copy = Copy(piece, parts)
+                copy = Copy(piece.slots, piece.name, parts)
                 made = copy.made_of(
                     {part.source: texts[part.source][rows].tolist() for part in parts}
                 )

@@ -9,7 +9,7 @@ from operator import is_
 
 import numpy as np
 
-from unseen.records.fields import Array
+from unseen.expressions.arrays import Array
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.draft import CAREFUL, Draft, Spent
 from unseen.related.givens import Given, Total

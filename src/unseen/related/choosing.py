@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from unseen.records.fields import Array, present
+from unseen.expressions.arrays import Array, present
 from unseen.related.givens import FORMS, Source, Total
 from unseen.related.tables import Link, Rows
 

@@ -1,6 +1,6 @@
 """The rules of related tables, and what they ask of each other."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
 from unseen.classes.dimension import Progress, silent
@@ -9,21 +9,28 @@ from unseen.related.growth import why_fixed, why_stalled
 from unseen.related.sources import RealRows
 from unseen.related.table_rules import TableRules, sources_of
 from unseen.related.tables import Link
-from unseen.rules.words import Seen
+from unseen.rulebook.rule import LISTS
+from unseen.text_table import Asked
 
 _DEEP = 8  # levels of a self-reference, past which a change would take too long to settle
 
 
 class DatabaseRules:
     def __init__(
-        self, real: RealRows, copied: Collection[str], scale: float, progress: Progress = silent
+        self,
+        real: RealRows,
+        copied: Collection[str],
+        scale: float,
+        progress: Progress = silent,
+        asked: Mapping[str, Asked] = {},
     ) -> None:
         self.real, self.tables = real, dict[str, TableRules]()
         self.fixed = dict.fromkeys(copied, "as asked")
         """The tables that can have no new rows, with the reason."""
         for name in (name for name in real.outlines if real.rows.sizes[name]):
             progress(f"Learning {name}", len(self.tables), len(real.outlines))
-            table = self.tables[name] = TableRules(real, name, self.tables, self.fixed, scale)
+            own = asked.get(name, Asked())
+            table = self.tables[name] = TableRules(real, name, self.tables, self.fixed, scale, own)
             if name not in self.fixed:
                 why = why_stalled(table, self.tables.values(), self.fixed)
                 if why := why or why_fixed(table, self.fixed):
@@ -73,17 +80,17 @@ class DatabaseRules:
             for one in rule.sources
             if not one.profile.is_date
         }
-        for rule in table.model.rules:
+        for rule in table.book.active:
             givens, alone = table.givens_in(rule.bases), not table.own_in(rule.bases)
             stuck = not alone and not rule.target and kept >= {*table.own_in(rule.bases)}
-            if isinstance(rule, Seen):  # a formula's inputs must keep its result among those seen
+            if rule.family in LISTS:  # a formula's inputs must keep its result among those seen
                 givens = table.givens_in(table.plan.needed_for(rule.bases))
             for given in givens:
                 if isinstance(given, Total):
                     yield from (one.profile for one in given.sources if alone and rule.target)
                 elif (
                     given.profile.is_category
-                    or isinstance(rule, Seen)
+                    or rule.family in LISTS
                     or stuck
                     or (alone and given.link != table.owner)
                 ):

@@ -6,14 +6,14 @@ from typing import TypeVar
 
 import numpy as np
 
-from unseen.records.fields import Array, Field, Kind, Records, or_zero, present
-from unseen.records.gregorian import DAY
+from unseen.expressions.arrays import Array, or_zero, present
+from unseen.expressions.gregorian import DAY
+from unseen.records.fields import Field, Kind, Records
 from unseen.related.givens import Given, Source, quantity_of
 from unseen.related.keys import Names
 from unseen.related.maker import Maker, folded
 from unseen.related.tables import Cells, Rows
-from unseen.rules.base import TextRule
-from unseen.rules.sampler import CAUTIOUS, MOST_DARING, Sampler
+from unseen.sampling.sampler import CAUTIOUS, MOST_DARING, Sampler
 from unseen.text_table import NULL
 
 Key = TypeVar("Key")
@@ -50,7 +50,7 @@ class Draft:
         self.abandoned = np.zeros(len(templates), bool)
         self._records = maker.free.real(templates)
         self._counted = maker.counted(templates, copies)
-        self._wanted = {base: self._records[base].copy() for base in self.table.model.facts.given}
+        self._wanted = {base: self._records[base].copy() for base in self.table.book.given}
         # Children that are not copied along leave a row the totals of its template.
         self._readable = {
             given: np.ones(len(templates), bool)
@@ -93,8 +93,8 @@ class Draft:
         """For each given, which of these rows it keeps from being like their templates."""
         records, table = self._start(self._maker.careful, places), self.table
         found = {given: ~readable[places] for given, readable in self._readable.items()}
-        for rule in table.model.rules:
-            if not isinstance(rule, TextRule) and (broken := ~rule.holds(records)).any():
+        for rule in table.book.active:
+            if not rule.check and (broken := ~rule.holds(records)).any():
                 needed = table.plan.needed_for(rule.bases)
                 needed.update(() if needed.isdisjoint(self._series) else self._anchors)
                 for given in found.keys() & {*table.givens_in(needed)}:
@@ -183,17 +183,16 @@ class Draft:
             self._make(sampler, wanted)
 
     def _attempt(self, sampler: Sampler, places: Array, attempt: int, daring: int) -> None:
-        rng, size = self._rng, self.table.size
-        records = self._start(sampler, places)
-        if attempt:  # another real row may suit these givens better
-            others = rng.integers(size, size=len(places))
-            donors = np.where(rng.random(len(places)) < 0.5, others, self.templates[places])
+        rng, book = self._rng, self._maker.donors
+        records, size = self._start(sampler, places), book.records.count
+        if attempt or self.table.steered:  # another real row may suit these givens better
+            donors = rng.integers(size, size=len(places))
+            if not self.table.steered:
+                donors = np.where(rng.random(len(places)) < 0.5, donors, self.templates[places])
             imposed = {base: records[base] for base in [*sampler.held, *self._wanted]}
-            records = sampler.with_fields(sampler.real(donors), imposed)
+            records = sampler.with_fields(book.starts(donors), imposed)
         # Rows trade values, so a few need company.
-        company = sampler.real(
-            rng.integers(size, size=max(_FEWEST - len(set(places[:_FEWEST])), 0))
-        )
+        company = book.starts(rng.integers(size, size=max(_FEWEST - len(set(places[:_FEWEST])), 0)))
         both = {base: np.concatenate([records[base], company[base]]) for base in company}
         bolder = dict(self._maker.bolder)
         for key in self.claims:

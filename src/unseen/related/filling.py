@@ -7,8 +7,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from unseen.errors import warn
+from unseen.expressions.arrays import Array
 from unseen.messages import visible
-from unseen.records.fields import Array
 from unseen.related.batch import Batch, Copy
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.draft import Spent

@@ -7,8 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from unseen.expressions.arrays import Array, present
 from unseen.records.column import Column, column_for
-from unseen.records.fields import Array, Field, Kind, present
+from unseen.records.fields import Field, Kind
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
 from unseen.related.tables import Link, Rows

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable
 
 import numpy as np
 
+from unseen.expressions.arrays import Array
 from unseen.messages import listed_plainly
-from unseen.records.fields import Array
 from unseen.records.pieces import Words
 from unseen.related.keys import Names
 from unseen.related.table_rules import TableRules
 from unseen.related.tables import marks
-from unseen.rules.sampler import CAUTIOUS, Sampler
+from unseen.sampling.sampler import CAUTIOUS, Sampler
 
 _TRIED, _TRIES = 150, 6  # templates, and draws from each
 _OPEN = 0.75  # of the templates, which must lead to a new key

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from unseen.expressions.arrays import Array
+from unseen.expressions.gregorian import DAY
+from unseen.learning.keys import keys_of
+from unseen.learning.model import Model
 from unseen.records.column import Column
-from unseen.records.fields import Array, Field, Kind
-from unseen.records.gregorian import DAY
+from unseen.records.fields import Field, Kind
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
 from unseen.related.tables import Link, Outline, Rows, is_unique
-from unseen.rules.keys import keys_of
-from unseen.rules.model import Model
 from unseen.text_table import NULL
 
 Names = tuple[str, ...]
@@ -85,8 +86,8 @@ class TableKeys:
             Counter(
                 self._columns[name],
                 one,
-                model.facts.records[one],
-                model.facts.domains[one].step or 1,
+                model.records[one],
+                model.domains[one].step or 1,
             )
             for name, one in counting.items()
         ]
@@ -121,7 +122,7 @@ class TableKeys:
         return is_link or not key[1:] or self._collisions(key, count) >= _COLLISIONS
 
     def _counter_in(self, key: Names, scale: float) -> dict[str, Field]:
-        model, facts, room, fields = self._model, self._model.facts, 1.0, dict[str, Field]()
+        model, facts, room, fields = self._model, self._model, 1.0, dict[str, Field]()
         for name in key:
             piece = self._columns[name].scalar if name in self._columns else None
             if (
@@ -142,7 +143,7 @@ class TableKeys:
         return {name: fields[name]} if beyond > facts.width(fields[name]) else {}
 
     def _steps(self, one: Field) -> float:
-        facts = self._model.facts
+        facts = self._model
         return facts.width(one) / (facts.domains[one].step or 1) + 1
 
     def _with_link(self, link: Link) -> list[Names]:

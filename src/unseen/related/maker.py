@@ -6,13 +6,16 @@ from typing import Protocol
 
 import numpy as np
 
-from unseen.records.fields import Array, Field
+from unseen.expressions.arrays import Array
+from unseen.records.fields import Field
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.keys import Names
 from unseen.related.tables import Cells, marks
-from unseen.rules.sampler import Sampler
+from unseen.rulebook.rulebook import Rulebook
+from unseen.sampling.sampler import Sampler
+from unseen.sampling.steering import steered
 
 _VARIED = 0.5  # of the real rows; where fewer differ, a new row may well equal one
 
@@ -54,6 +57,11 @@ class Maker:
         return self._sampler(self._rules.held | self._rules.shared)
 
     @cached_property
+    def donors(self) -> Rulebook:
+        """Its records are the real rows that meet the conditions, or new ones if those are few."""
+        return steered(self.table.book) if self.table.steered else self.table.book
+
+    @cached_property
     def contents(self) -> tuple[Names, set[tuple[str, ...]]]:
         """The columns beside keys and links, with what they hold in the real rows."""
         table = self.table
@@ -85,9 +93,10 @@ class Maker:
     def _sampler(self, held: Collection[object]) -> Sampler:
         table = self.table
         keyed = [table.profiles[key[0]] for key in table.keys.drawn if not key[1:]]
-        kept = [one for one in table.profiles.values() if one in held and one not in keyed]
+        moving = [*keyed, *table.steered]
+        kept = [one for one in table.profiles.values() if one in held and one not in moving]
         counters = [counter.field for counter in table.keys.counters]
-        return Sampler(table.model, table.fields_of(keyed), [*table.fields_of(kept), *counters])
+        return Sampler(table.book, table.fields_of(keyed), [*table.fields_of(kept), *counters])
 
     def _pass_existing_rows(self) -> None:
         counters, name = self.table.keys.counters, self.table.name

@@ -6,7 +6,7 @@ from itertools import combinations, permutations, product
 
 import numpy as np
 
-from unseen.records.fields import Array, present
+from unseen.expressions.arrays import Array, present
 from unseen.related.choosing import totals_over
 from unseen.related.givens import Source, Total
 from unseen.related.sources import RealRows

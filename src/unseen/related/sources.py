@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from unseen.records.fields import Array
+from unseen.expressions.arrays import Array
 from unseen.related import choosing
 from unseen.related.givens import Profile, Source, Total
 from unseen.related.tables import Link, Outline, Rows, parents_first

@@ -5,20 +5,22 @@ from functools import cached_property
 
 import numpy as np
 
+from unseen.expressions.arrays import Array
+from unseen.learning.model import Model
+from unseen.learning.replay import count_of_evidence
 from unseen.records.column import Column, column_for
-from unseen.records.fields import Array, Field, Kind
+from unseen.records.fields import Field, Kind
 from unseen.records.schema import Schema
 from unseen.related import choosing
+from unseen.related.asking import amended_table
 from unseen.related.givens import Given, Profile, Source, Total
 from unseen.related.keys import TableKeys
 from unseen.related.siblings import SiblingRule, sibling_rules
 from unseen.related.sources import RealRows
 from unseen.related.tables import Link
-from unseen.rules.model import Model
-from unseen.rules.plan import Plan
-from unseen.rules.replay import count_of_evidence
-from unseen.rules.words import Seen
-from unseen.text_table import NULL
+from unseen.rulebook.plan import Plan
+from unseen.rulebook.rule import LISTS, Family
+from unseen.text_table import NULL, Asked
 
 _MOST_CAPS = 4
 
@@ -33,6 +35,7 @@ class TableRules:
         before: Mapping[str, "TableRules"],
         fixed: Collection[str],
         scale: float,
+        asked: Asked,
     ) -> None:
         self.name, self.outline, self._real = name, real.outlines[name], real
         self.size, self.profiles = real.rows.sizes[name], real.profiles[name]
@@ -63,17 +66,35 @@ class TableRules:
         counters = [counter.field for counter in self.keys.counters]
         self.model.learn(counters)
         # New rows go with new parents, so the children of a real parent are real.
-        counts = [count_of_evidence(self.model.facts, counters)]
+        counts = [count_of_evidence(self.model, counters)]
         for link in (link for link in growing if link.parent in before):
             if theirs := before[link.parent].model.evidence:
                 counts.append(real.rows.reach(link, theirs))
         self.model.evidence = max(filter(None, counts), default=None)
+        for copied, source in self.inherited.items():
+            for given, column in self.givens.items():
+                if isinstance(given, Source) and (given.profile, given.path) == (
+                    source.profile,
+                    source.path,
+                ):
+                    self.model.names.alias(copied, column)
+        others, outline = [*linking, *self.inherited], self.outline
+        self.book, self.filters = amended_table(
+            self.model, asked, outline.checks, others, outline.postgres
+        )
         self.owner = max(growing, key=self._ownership, default=None)
         """The link that holds its rows together as families."""
 
     @cached_property
     def plan(self) -> Plan:
-        return Plan(self.model.facts)
+        return Plan(self.book)
+
+    @cached_property
+    def steered(self) -> list[Profile]:
+        """The columns of the conditions that some real rows fail."""
+        written = (rule for rule in self.book.active if rule.family is Family.WRITTEN)
+        failing = (rule for rule in written if not rule.holds(self.book.records).all())
+        return self.own_in(base for rule in failing for base in rule.bases)
 
     @cached_property
     def binding(self) -> list[Link]:
@@ -81,7 +102,7 @@ class TableRules:
         used = {
             given.link
             for rule in self.plan.formulas
-            if not isinstance(rule, Seen) and rule in self.model.rules
+            if rule.family not in LISTS and rule in self.book.active
             for given in self.givens_in(rule.bases)
             if isinstance(given, Total)
         }
@@ -168,10 +189,10 @@ class TableRules:
             columns.append(column := column_for(given.name, len(columns), [*known, NULL], 0))
             column.origin = given.link
             for field in (field for piece in column.pieces for field in piece.fields):
-                field.related &= field.kind is not Kind.PART or field.name.startswith("year(")
+                field.related &= field.kind is not Kind.PART or field.part == "year"
         first = 1 + len(own)
         return (
-            Model(Schema(columns, cells, 0), cells, 0),
+            Model.of(Schema(columns, cells, 0), cells, 0),
             dict(zip(own, columns[1:first], strict=True)),
             dict(zip(givens, columns[first:], strict=True)),
             cells,

@@ -7,8 +7,8 @@ from graphlib import CycleError, TopologicalSorter
 import numpy as np
 
 from unseen.errors import UnseenError, warn
+from unseen.expressions.arrays import Array
 from unseen.messages import counted, listed_plainly, visible
-from unseen.records.fields import Array
 from unseen.text_table import NULL
 
 _FIRST_ROWS = 2000  # which mostly have a repeat if any rows do
@@ -39,6 +39,9 @@ class Outline:
     required: set[str] = field(default_factory=set)
     intricate: set[str] = field(default_factory=set)
     """The columns of partial indexes and the like, whose rule spans rows and is not known here."""
+    checks: list[str] = field(default_factory=list)
+    postgres: bool = False
+    """Whether the checks are in PostgreSQL's dialect."""
 
 
 @dataclass

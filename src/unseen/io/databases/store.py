@@ -69,7 +69,6 @@ class Definition(Outline):
     types: dict[str, Type] = field(default_factory=dict)
     primary: tuple[str, ...] = ()
     generated: dict[str, str] = field(default_factory=dict)
-    checks: list[str] = field(default_factory=list)
 
     def add_unique(self, parts: Sequence[str], condition: str = "") -> None:
         """Each part is a column or an expression. The links must be known already."""

@@ -1,7 +1,7 @@
 """Between the stores' values and the text that rules are learnt from."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from unseen.errors import UnseenError, warn
+from unseen.expressions.arrays import Array
 from unseen.io.cells import Cells as Spelling
 from unseen.io.databases.store import Definition, Store, Type, Values, columns_from
 from unseen.messages import quoted, visible
-from unseen.records.fields import Array
 from unseen.related.finding import find_links
 from unseen.related.sources import RealRows
 from unseen.related.tables import Cells, Link, linked
+from unseen.rulebook import filters
 from unseen.text_table import MAX_COLUMNS, NULL
 
 _FLOAT_DIGITS = 12  # a float that is this short but for its last bits is a sum of short ones
@@ -86,6 +87,7 @@ class Source:
         self.names = {name: _names_in(target, one) for name, one in self.definitions.items()}
         """What the target calls each table and its columns."""
         for table in self.definitions.values():
+            table.postgres = store.system == "PostgreSQL"
             if len(table.columns) > MAX_COLUMNS:
                 count = f"{len(table.columns):,} columns, and the limit is {MAX_COLUMNS}"
                 raise UnseenError(f"the table {quoted(table.name)} has {count}")
@@ -105,6 +107,15 @@ class Source:
 
     def values(self, table: str, cells: Cells) -> Values:
         return {name: self.codecs[table][name].values(own) for name, own in cells.items()}
+
+    def verdicts(
+        self, table: str, cells: Cells, conditions: Sequence[str]
+    ) -> Iterator[tuple[str, Array]]:
+        """Each condition, and which of these rows meet it."""
+        values = self.values(table, cells).items()
+        return filters.verdicts(
+            conditions, {name: list(map(_for_sqlite, own)) for name, own in values}
+        )
 
     def _codecs(self, links: Sequence[Link] | None) -> dict[str, dict[str, Codec]]:
         """Before the links are known, any column may be the end of one."""
@@ -155,8 +166,9 @@ class Source:
 class Target:
     """The `Destination` of a filling."""
 
-    def __init__(self, store: Store, source: Source) -> None:
-        self._store, self._source = store, source
+    def __init__(self, store: Store, source: Source, filters: Mapping[str, Sequence[str]]) -> None:
+        """`filters` has further conditions for each table."""
+        self._store, self._source, self._filters = store, source, filters
         missing = [name for name, (own, _) in source.names.items() if own not in store.definitions]
         if missing:
             store.create(source.store, list(map(self._portable, missing)))
@@ -190,6 +202,9 @@ class Target:
             }
             for kind in kinds:
                 good &= _fits(texts, kind, source.codecs[table][name])
+        if conditions := self._filters.get(table):
+            for _, holds in source.verdicts(table, cells, conditions):
+                good &= holds
         # A table that was made here has the source's checks, or none.
         for store, name, spelt in [
             (source.store, table, {}),
@@ -290,3 +305,10 @@ def _names_in(target: Store | None, table: Definition) -> tuple[str, dict[str, s
             f"{target.label}: the table {quoted(name)} has no column {quoted(column)}"
         )
     return name, {one: found or one for one, found in columns.items()}
+
+
+def _for_sqlite(value: Any) -> Any:
+    """As SQLite would hold it."""
+    if value is None or isinstance(value, int | float | str | bytes):
+        return value
+    return float(value) if isinstance(value, Decimal) else str(value)

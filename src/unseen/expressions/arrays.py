@@ -1,0 +1,44 @@
+"""Helpers for arrays: of floats in which NaN is an absent value, and of characters."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+
+def div(values: Array, divisor: Array | float) -> Array:
+    """As `//` for whole numbers, which is slow on floats."""
+    return np.floor(values / divisor)
+
+
+def mod(values: Array, divisor: Array | float) -> Array:
+    return values - divisor * div(values, divisor)
+
+
+def indices(values: Array) -> Array:
+    """Whole numbers as integers, with 0 for one that is absent or negative."""
+    return np.fmax(values, 0).astype(np.intp)
+
+
+def or_zero(values: Array) -> Array:
+    return np.where(present(values), values, 0)
+
+
+def present(values: Array) -> Array:
+    found: Array = values == values
+    return found
+
+
+def char_matrix(texts: Sequence[str], width: int) -> Array:
+    """A row of code points for each text, cut or filled with zeros."""
+    if {*map(len, texts)} == {width} and width:
+        data = "".join(texts).encode("utf-32-le", "surrogatepass")
+        return np.frombuffer(data, "<u4").reshape(len(texts), width)
+    return np.array(texts, f"<U{max(width, 1)}").view("<u4").reshape(len(texts), max(width, 1))
+
+
+def matrix_texts(matrix: Array) -> list[str]:
+    return np.ascontiguousarray(matrix, "<u4").view(f"<U{matrix.shape[1]}")[:, 0].tolist()

@@ -1,0 +1,84 @@
+"""From a tree to SQL, with no more brackets than it needs."""
+
+import re
+
+from unseen.expressions.functions import BINDING
+from unseen.expressions.parsing import KEYWORDS
+from unseen.expressions.tree import Call, Column, Constant, Expr, is_call
+
+# SQLite reserves these as well, though they have no part in an expression.
+_RESERVED = """
+    add all alter autoincrement check commit constraint create default deferrable delete drop except
+    foreign group having index insert intersect into join limit nothing on order primary raise
+    references returning set table to transaction union unique update using values where
+"""
+_QUOTED = KEYWORDS | {*_RESERVED.split()}
+_TIGHTEST = max(BINDING.values()) + 1
+
+
+def sql(expr: Expr) -> str:
+    """Its columns must have names of text, and it may hold no lookup.
+
+    >>> from unseen.expressions.parsing import parse
+    >>> print(sql(parse("((a)+(b*2)) not between [x y] and 'it''s'")))
+    a + b * 2 NOT BETWEEN "x y" AND 'it''s'
+    """
+    if isinstance(expr, Column):
+        return identifier(expr.name)
+    if isinstance(expr, Constant):
+        return _literal(expr.value)
+    assert isinstance(expr, Call)
+    name, arguments = expr.name, expr.arguments
+    if name in BINDING:
+        return _operation(expr)
+    texts = list(map(sql, arguments))
+    if name.startswith("cast as "):
+        return f"CAST({texts[0]} AS {name.split()[-1].upper()})"
+    if name in ("case", "case of"):
+        words = ["CASE", *([texts.pop(0)] if name == "case of" else [])]
+        words += (f"WHEN {a} THEN {b}" for a, b in zip(texts[::2], texts[1::2], strict=False))
+        return " ".join([*words, *[f"ELSE {texts[-1]}"] * (len(texts) % 2), "END"])
+    return f"{name}({', '.join(texts)})"
+
+
+def identifier(name: str) -> str:
+    plain = re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) and name.lower() not in _QUOTED
+    return name if plain else '"' + name.replace('"', '""') + '"'
+
+
+def _operation(expr: Call, negation: str = "") -> str:
+    name, [first, *others], binding = expr.name, expr.arguments, BINDING[expr.name]
+    if _has_not_within(expr):
+        assert isinstance(first, Call)
+        return _operation(first, "NOT ")
+    if name == "not":
+        return f"NOT {_operand(first, binding)}"
+    if name == "negative of":
+        return f"-{_operand(first, _TIGHTEST)}"
+    left, word = _operand(first, binding), negation + name.upper()
+    if name == "in":
+        return f"{left} {word} ({', '.join(map(sql, others))})"
+    rights = [_operand(other, binding + 1) for other in others]
+    return f"{left} {word} " + (" AND " if name == "between" else f" {word} ").join(rights)
+
+
+def _operand(expr: Expr, least: int) -> str:
+    text, binding = sql(expr), _TIGHTEST
+    if isinstance(expr, Call):
+        binding = BINDING["in"] if _has_not_within(expr) else BINDING.get(expr.name, _TIGHTEST)
+    elif text.startswith("-"):
+        binding = BINDING["negative of"]
+    return text if binding >= least else f"({text})"
+
+
+def _has_not_within(expr: Call) -> bool:
+    """As `a NOT IN (1, 2)` has."""
+    return expr.name == "not" and is_call(expr.arguments[0], "between", "in", "like", "glob")
+
+
+def _literal(value: float | str | None) -> str:
+    if isinstance(value, str):
+        return "'" + value.replace("'", "''") + "'"
+    if value is None:
+        return "NULL"
+    return repr(value).replace("inf", "9e999")

@@ -1,0 +1,1 @@
+"""From records to rules: one family a file, and the model that joins them."""

@@ -1,0 +1,108 @@
+"""Calendars across fields: a date in three columns, an age, and arithmetic on the clock."""
+
+from itertools import permutations, product
+
+from unseen.expressions.gregorian import DAY, show_day, show_second
+from unseen.expressions.parsing import template
+from unseen.expressions.tree import Expr
+from unseen.learning.facts import Facts, apart
+from unseen.records.fields import Field, Kind, defined
+from unseen.rulebook.conditions import formula
+from unseen.rulebook.rule import Family, Rule
+
+AGES = {
+    "whole years": "whole_years(a, b)",
+    "whole years of 365.25 days": "floor((b - a) / 365.25)",
+    "whole years of 365 days": "floor((b - a) / 365.0)",
+    "whole months": "month_of(b) - month_of(a)",
+}
+_SUPPORT = 8
+_LEAP_YEAR = 2000
+
+
+def real_date(year: Field | None, month: Field, day: Field) -> Rule:
+    sql = "days_of(y, m, d) < days_of(y, m + 1, 1)"
+    fields = tuple(one for one in (year, month, day) if one)
+    text = f"{', '.join(one.name for one in fields)} make a real date"
+    return Rule(Family.REAL_DATE, template(sql, y=year or _LEAP_YEAR, m=month, d=day), fields, text)
+
+
+def age(result: Field, start: Field, end: Field, way: str) -> Rule:
+    text = f"{result.name} = {way} from {start.name} to {end.name}"
+    return formula(Family.AGE, result, [start, end], template(AGES[way], a=start, b=end), text)
+
+
+def clock_face(field: Field) -> Rule:
+    text = f"{field.name} is a time hhmm"
+    return Rule(Family.CLOCK, template("x % 100 < 60", x=field), (field,), text)
+
+
+def clock_sum(end: Field, start: Field, minutes: Field) -> Rule:
+    total = template("a + b", a=_minutes(start), b=minutes)
+    condition = template("mod(a - b, 1440) = 0", a=_minutes(end), b=total)
+    of_day = template("t - 1440 * floor(t / 1440.0)", t=total)
+    clock = template("m + 40 * floor(m / 60.0)" if end.kind is Kind.NUMBER else "60 * m", m=of_day)
+    text = f"{end.name} = {start.name} + {minutes.name} minutes, by the clock"
+    return Rule(Family.CLOCK_SUM, condition, (end, start, minutes), text, end, {end: clock})
+
+
+def date_view(year: Field, month: Field, day: Field) -> Field:
+    name, days = (
+        f"{year.name}-{month.name}-{day.name}",
+        template("days_of(y, m, d)", y=year, m=month, d=day),
+    )
+    return defined(name, Kind.DAY, day.column, days, show=show_day)
+
+
+def hour_view(date: Field, hour: Field) -> Field:
+    name, seconds = f"{date.name} {hour.name}", template("86400 * d + 3600 * h", d=date, h=hour)
+    return defined(name, Kind.SECOND, date.column, seconds, show=show_second)
+
+
+def learn(facts: Facts) -> None:
+    numbers = [one for one in facts.related(Kind.NUMBER) if not one.places]
+    _dates(facts, numbers)
+    dates = facts.related(Kind.DAY)
+    ages = [one for one in numbers if facts.span(one)[0] >= 0 and facts.width(one) < 1500]
+    for result, (start, end) in product(ages, permutations(dates, 2)):
+        if apart(result, start, end):
+            any(_holds(facts, age(result, start, end, way)) for way in AGES)
+    clocks = [one for one in facts.related(Kind.SECOND) if _within(facts, one, 0, DAY)]
+    for one in numbers:
+        plausible = _within(facts, one, 0, 2400) and facts.width(one) >= 300
+        if plausible and facts.distinct(one) >= 12 and _holds(facts, clock_face(one)):
+            clocks.append(one)
+    for (end, start), minutes in product(permutations(clocks, 2), numbers):
+        if apart(end, start, minutes):
+            _holds(facts, clock_sum(end, start, minutes))
+
+
+def _dates(facts: Facts, numbers: list[Field]) -> None:
+    whole = (one for one in facts.schema.fields if one.kind is Kind.NUMBER and not one.places)
+    years = [one for one in whole if one.related and _within(facts, one, 1700, 2200)]
+    months = [one for one in numbers if _within(facts, one, 1, 12)]
+    days = [one for one in numbers if _within(facts, one, 1, 31) and facts.span(one)[1] >= 28]
+    hours = [one for one in numbers if _within(facts, one, 0, 23)]
+    for month, day in product(months, days):
+        year = next(
+            (one for one in [*years, None] if facts.judge(real_date(one, month, day), 1)), None
+        )
+        if year and facts.span(month)[1] >= 10:
+            facts.views.append(date := date_view(year, month, day))
+            for hour in hours if facts.related(Kind.SECOND) else ():
+                if apart(hour, date):
+                    facts.views.append(hour_view(date, hour))
+
+
+def _holds(facts: Facts, rule: Rule) -> bool:
+    """A few rows rule out most proposals."""
+    return (~rule.holds(facts.head)).sum() <= facts.slack and facts.judge(rule, _SUPPORT)
+
+
+def _within(facts: Facts, one: Field, least: float, most: float) -> bool:
+    low, high = facts.span(one)
+    return least <= low <= high <= most
+
+
+def _minutes(clock: Field) -> Expr:
+    return template("x / 100 * 60 + x % 100" if clock.kind is Kind.NUMBER else "x / 60.0", x=clock)

@@ -1,0 +1,182 @@
+"""Dependencies: one or two categories fix a field, or a few come only in the combinations seen."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from unseen.expressions.arrays import Array
+from unseen.expressions.parsing import template
+from unseen.expressions.tree import Lookup
+from unseen.learning.facts import NEVER, Facts, apart
+from unseen.learning.words import FEW_VALUES, Tally, is_complete
+from unseen.messages import listed_plainly
+from unseen.records.codes import repeat_often
+from unseen.records.fields import QUANTITIES, Field, Kind, defined
+from unseen.rulebook.rule import Family, Rule
+from unseen.rulebook.rulebook import SAMPLE
+
+_REPEATS, _THIN_REPEATS = 10, 3  # examples that agree with an earlier one
+_MOST_PAIRED, _MOST_IN_TRIPLES = 60, 24
+
+
+def lookup(facts: Facts, keys: Sequence[Field], result: Field) -> tuple[Rule, Tally]:
+    """The result is a function of the keys, which take only the combinations seen."""
+    tally, width = Tally(facts, [*keys, result], least=0), facts.code(result).size
+    # Of several results for one key, the commonest is kept.
+    order = np.lexsort((-tally.counts, tally.allowed // width))
+    known, first = np.unique(tally.allowed[order] // width, return_index=True)
+    tally.allowed, tally.counts = tally.allowed[order[first]], tally.counts[order[first]]
+    names = listed_plainly(list(map(_named, keys)))
+    rule = tally.rule(Family.LOOKUP, f"{names} {'fix' if keys[1:] else 'fixes'} {_named(result)}")
+    if result.kind is Kind.CELL or (not result.is_view and result.kind is not Kind.FLAG):
+        keyed, rows = np.unique(tally.keys(facts.records), return_index=True)
+        chosen, whole = rows[keyed.searchsorted(tally.allowed)], tally.lookup()
+        listed = Lookup(whole.keys[:-1], whole.axes[:-1], known)
+        bases = result.sources or (result,)
+        tables = {base: replace(listed, results=facts.records[base][chosen]) for base in bases}
+        sql = "iif(listed, value, base)" if bases[1:] else "value"
+        rule.target = result
+        rule.formulas = {
+            base: template(sql, listed=listed, value=table, base=base)
+            for base, table in tables.items()
+        }
+    return rule, tally
+
+
+def combinations_of(tally: Tally) -> Rule:
+    names = listed_plainly(list(map(_named, tally.fields)))
+    text = f"{names} come in only the {len(tally.allowed):,} combinations seen"
+    return tally.rule(Family.COMBINATIONS, text)
+
+
+def zero_view(field: Field) -> Field:
+    name, sign = f"whether {field.name} is 0", template("sign(x)", x=field)
+    return defined(name, Kind.FLAG, field.column, sign, show=_show_zero, related=field.related)
+
+
+def learn(facts: Facts) -> None:
+    for one in facts.related(Kind.NUMBER):
+        if facts.span(one)[0] == 0 and facts.distinct(one) > 2:
+            facts.views.append(zero_view(one))
+    # Even where a field could take new values, the rules here allow only seen ones.
+    categories = facts.categories + facts.likely_categories
+    fixed = _lookups(facts, categories)
+    pairs: dict[tuple[Field, ...], Tally] = {}
+    for pair in combinations(categories[:_MOST_PAIRED], 2):
+        if apart(*pair):
+            tally = pairs[pair] = Tally(facts, pair)
+            if fixed.isdisjoint([pair, pair[::-1]]):
+                _file(
+                    facts, tally, math.prod(len({*codes}) for codes in tally.combinations()), 0.01
+                )
+    few = [one for one in categories if facts.distinct(one) <= FEW_VALUES and not one.is_view]
+    for triple in combinations(few[:_MOST_IN_TRIPLES], 3):
+        if all(pair in pairs for pair in combinations(triple, 2)):
+            tally = Tally(facts, triple)
+            _file(facts, tally, _by_pairs(facts, triple, pairs), 0.001)
+
+
+def _file(facts: Facts, tally: Tally, possible: int, share: float) -> None:
+    if len(tally.allowed) >= possible or not tally.support:
+        return
+    if is_complete(tally, possible, share, lone=1):
+        facts.active.append(combinations_of(tally))
+    elif _missing(facts, tally) >= (3 if len(tally.fields) == 2 else 6) * (tally.lone + 1):
+        facts.cautions.append(combinations_of(tally))
+
+
+def _missing(facts: Facts, tally: Tally) -> float:
+    """How many examples the other combinations would have, if the fields were independent."""
+    shares = (
+        np.bincount(codes, tally.counts)[codes] / tally.support for codes in tally.combinations()
+    )
+    return float(tally.support * (1 - np.prod(list(shares), axis=0).sum()))
+
+
+def _by_pairs(facts: Facts, triple: Sequence[Field], pairs: dict[tuple[Field, ...], Tally]) -> int:
+    tables = []
+    for pair in combinations(triple, 2):
+        tables.append(table := np.zeros([facts.distinct(one) for one in pair], int))
+        table[tuple(pairs[pair].combinations())] = 1
+    return int(np.einsum("ab,ac,bc", *tables))
+
+
+def _lookups(facts: Facts, categories: list[Field]) -> set[tuple[Field, ...]]:
+    """The keys and the result of each."""
+    results = [
+        one for one in facts.related(*QUANTITIES) if not one.is_view and one not in categories
+    ]
+    results = [one for one in results if one not in facts.given] + categories
+    if not results:
+        return set()
+    parts = [one for one in facts.related(Kind.PART) if facts.distinct(one) <= FEW_VALUES]
+    singles = [(one,) for one in parts + categories]
+    wide = [one for one in categories if not one.is_view or one.kind is Kind.CELL][
+        :_MOST_IN_TRIPLES
+    ]
+    # Two keys fix a field of two values too easily.
+    choices = {1: results, 2: [one for one in results if facts.distinct(one) > 2]}
+    samples = {count: facts.sample(own) for count, own in choices.items() if own}
+    fixed: set[tuple[Field, ...]] = {
+        (source, rule.target)
+        for rule in facts.active
+        if rule.target and len(rule.fields) == 2
+        for source in rule.fields
+    }
+    for keys in [*singles, *combinations(wide * (2 in samples), 2)]:
+        if keys[1:] and (keys in fixed or keys[::-1] in fixed or not apart(*keys)):
+            continue
+        for result in _agreeing(facts, keys, choices[len(keys)], samples[len(keys)]):
+            new = apart(*keys, result) and fixed.isdisjoint((key, result) for key in keys)
+            if new and _conflicts(facts, keys, result) <= facts.slack:
+                rule, tally = lookup(facts, keys, result)
+                repeats, distinct = tally.support - len(tally.allowed), len(tally.allowed)
+                varied = len({*tally.combinations()[-1]}) > len(keys)
+                possible = distinct * facts.distinct(result)
+                enough = repeats >= max(_REPEATS, distinct) and repeat_often(
+                    rule.support, distinct, possible
+                )
+                if (
+                    varied
+                    and repeats >= _THIN_REPEATS
+                    and facts.judge(rule, 0 if enough else NEVER)
+                ):
+                    fixed.update([(*keys, result)] * (rule in facts.active[-1:]))
+    return fixed
+
+
+def _conflicts(facts: Facts, keys: Sequence[Field], result: Field) -> int:
+    """At least so many examples break a lookup. A sample misses them if the result is rare."""
+    combinations = Tally(facts, [*keys, result], least=0).allowed
+    return int((np.diff(combinations // facts.code(result).size) == 0).sum())
+
+
+def _agreeing(
+    facts: Facts, keys: Sequence[Field], results: list[Field], data: Array
+) -> list[Field]:
+    """The results that rows with equal keys nearly always share."""
+    results = [results[at] for at in _agreement(facts, facts.sample(keys), data)]
+    if results and facts.records.count > SAMPLE:  # a sample may have too few equal keys to tell
+        more = facts.sample(keys, 10 * SAMPLE), facts.sample(results, 10 * SAMPLE)
+        results = [results[at] for at in _agreement(facts, *more)]
+    return results
+
+
+def _agreement(facts: Facts, keys: Array, results: Array) -> Array:
+    order = np.lexsort(keys.T)
+    same = (keys[order[1:]] == keys[order[:-1]]).all(axis=1)
+    pairs = np.flatnonzero(same)[:: 1 + same.sum() // SAMPLE]
+    gaps = results[order[pairs + 1]] - results[order[pairs]]
+    differing, equal = (abs(gaps) > 0).sum(axis=0), (gaps == 0).sum(axis=0)
+    return np.flatnonzero((differing <= 2 * facts.slack) & (equal >= _THIN_REPEATS + 4 * differing))
+
+
+def _named(one: Field) -> str:
+    return one.name if one.is_view or one.kind is not Kind.FLAG else f"whether {one.name} is blank"
+
+
+def _show_zero(sign: float) -> str:
+    return "not 0" if sign else "0"

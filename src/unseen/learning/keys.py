@@ -1,0 +1,116 @@
+"""Keys: the columns that no two examples share, and the counters among them."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from unseen.expressions.arrays import Array
+from unseen.learning.facts import NEVER
+from unseen.learning.model import Model
+from unseen.records.column import Column
+from unseen.records.fields import QUANTITIES, Field, Kind
+from unseen.records.moments import Moment
+from unseen.records.numbers import Number
+from unseen.records.pieces import Texts, Words
+from unseen.rulebook.keys import Key, holds_amounts, is_countable
+from unseen.rulebook.rulebook import SAMPLE
+from unseen.text_table import OPAQUE
+
+_KEY_SUPPORT = 20
+_COLLISIONS = 4  # that chance would have made, from which being unique is no accident
+_DENSE, _DENSE_DATES = 0.9, 0.65  # working days fill five sevenths of their range
+_SAMPLED = 0.25  # of a counter's range, which a sample of its rows may fill
+_MOST_PAIR_KEYS = 2
+
+
+def keys_of(
+    model: Model, cells: Sequence[Texts], extend: bool, reused: Collection[int]
+) -> list[Key]:
+    """The columns in `reused` are no keys, though their examples may be unique."""
+    free = [column for column in model.schema.own if column.index not in reused]
+    keys = [key for column in free if (key := _key(model, column, cells[column.index], extend))]
+    keyed = [key.columns[0] for key in keys]
+    keys += _pair_keys([column for column in free if column not in keyed], cells)
+    counters = {key.counter for key in keys if key.counter}
+    computed = model.in_formulas(counters) if counters else set()
+    return [replace(key, counter=None) if key.counter in computed else key for key in keys]
+
+
+def _key(model: Model, column: Column, cells: Texts, extend: bool) -> Key | None:
+    filled = [cell for cell in cells if cell not in column.blanks]
+    if (
+        len(set(filled)) < len(filled)
+        or len(filled) < 3
+        or any(cell[:1] == OPAQUE for cell in filled)
+    ):
+        return None
+    facts, scalar = model, column.scalar
+    fields = [one for one in column.bases if one.kind in QUANTITIES and not column.declared.listed]
+    serial = [
+        one for one in fields if facts.distinct(one) == facts.records.count and not one.places
+    ]
+    if counter := next((one for one in reversed(serial) if _counts(model, one)), None):
+        return Key((column,), counter)
+    measured = isinstance(scalar, Moment) or holds_amounts(column)
+    plain = isinstance(scalar, Words) or (
+        isinstance(scalar, Number)
+        and len(column.pieces) == 1
+        and facts.width(scalar.field) < 1000 * len(filled)
+    )
+    if len(filled) < _KEY_SUPPORT and (measured or plain):
+        return None
+    if extend and is_countable(column):
+        return Key((column,), max(fields, key=facts.distinct))
+    spare = min((_spare_values(model, one) for one in fields), default=-1) if measured else -1
+    return Key((column,), by_chance=spare >= 0, spare=spare)
+
+
+def _spare_values(model: Model, one: Field) -> int:
+    """Among n random values from a range of s, about n * n / (2 * s) pairs would be equal."""
+    distinct, density = model.distinct(one), model.density(one)
+    if not density:  # a float has no step, and so as good as no end of values
+        return NEVER
+    return math.ceil(math.sqrt(2 * _COLLISIONS * distinct / density)) - 1 - distinct
+
+
+def _counts(model: Model, one: Field) -> bool:
+    density = model.density(one)
+    if one.kind is not Kind.NUMBER:
+        return density >= _DENSE_DATES and model.distinct(one) >= 5
+    # Replay keeps a column unique, so only its density can show that chance did not.
+    sampled = density >= _SAMPLED and density * model.distinct(one) >= 2 * _COLLISIONS
+    return density >= _DENSE or sampled
+
+
+def _pair_keys(columns: Sequence[Column], cells: Sequence[Texts]) -> list[Key]:
+    codes: dict[int, Array] = {}
+    for column in columns:
+        numbers: dict[str, int] = {}
+        if not column.blanks and not holds_amounts(column):
+            codes[column.index] = np.array(
+                [numbers.setdefault(c, len(numbers)) for c in cells[column.index]]
+            )
+    count, found = len(cells[0]), []
+    alike = {at: _alike(cells[at]) for at in codes}
+    for one, other in combinations([column for column in columns if column.index in codes], 2):
+        collisions = count**2 / 2 * alike[one.index] * alike[other.index]
+        pairs = (
+            codes[one.index][:rows] * count + codes[other.index][:rows] for rows in (SAMPLE, None)
+        )
+        if collisions >= _COLLISIONS / 2 and all(np.diff(np.sort(some)).all() for some in pairs):
+            found.append((collisions, Key((one, other), by_chance=collisions < 2 * _COLLISIONS)))
+    return [key for _, key in sorted(found, key=lambda pair: -pair[0])[:_MOST_PAIR_KEYS]]
+
+
+def is_real_pair(one: Texts, other: Texts) -> bool:
+    """Whether two columns that are unique together would hardly be so by chance."""
+    return len(one) ** 2 / 2 * _alike(one) * _alike(other) >= 2 * _COLLISIONS
+
+
+def _alike(cells: Texts) -> float:
+    """The chance that two rows share their cell."""
+    return sum(count * (count - 1) for count in Counter(cells).values()) / len(cells) ** 2

@@ -1,0 +1,149 @@
+"""All the rules that some examples show."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from unseen.learning import (
+    calendar,
+    dependencies,
+    extremes,
+    order,
+    products,
+    ranges,
+    scopes,
+    sums,
+    validators,
+    weighted_sums,
+    words,
+)
+from unseen.learning.facts import Facts
+from unseen.learning.replay import limited_to, rests_on_repeats
+from unseen.records.fields import Field, Kind, Records
+from unseen.records.pieces import Domains, Texts
+from unseen.records.schema import Schema
+from unseen.rulebook.conditions import in_range
+from unseen.rulebook.plan import Plan
+from unseen.rulebook.rule import Family, Rule
+from unseen.rulebook.rulebook import Rulebook
+
+FAMILIES = (
+    words,
+    calendar,
+    extremes,
+    sums,
+    products,
+    order,
+    dependencies,
+    scopes,
+    weighted_sums,
+    validators,
+)
+"""Each has `learn(facts)`, and may build on what those before it found. Ranges come before all."""
+
+_TRIAL = 200  # examples
+
+
+class Model(Facts):
+    """Learning takes two steps, so that a caller can choose which fields go on past their range."""
+
+    evidence: int | None = None
+    """Where output may have been appended to the examples, how many of the first are real."""
+
+    def __init__(self, schema: Schema, records: Records, tolerance: int) -> None:
+        super().__init__(schema, records, tolerance)
+        self.readable = np.arange(records.count)
+        """The places of the examples that are records. Under tolerance a few may not be."""
+        ranges.learn(self)
+
+    @classmethod
+    def of(cls, schema: Schema, examples: Sequence[Texts], tolerance: int) -> "Model":
+        records, faults = schema.read(examples)
+        readable = np.flatnonzero(~np.logical_or.reduce(list(faults.values())))
+        whole = len(readable) == records.count
+        model = cls(schema, records if whole else records.rows(readable), tolerance)
+        model.readable = readable
+        return model
+
+    def learn(self, unbounded: Sequence[Field] = ()) -> "Model":
+        self.unbounded.update(unbounded)
+        for at, rule in enumerate(self.active):
+            if rule.family is Family.RANGE and (field := rule.fields[0]) in self.unbounded:
+                domain = replace(self.domains[field], high=self.ceiling(field), unbounded=True)
+                wider = in_range(field, domain.low, domain.high, domain.step)
+                self.domains[field], self.active[at] = domain, replace(wider, support=rule.support)
+        for family in FAMILIES:
+            family.learn(self)
+        if self.given:
+            self.active[:] = filter(self._concerns_the_row, self.active)
+            self.cautions[:] = (one for one in self.cautions if not one.bases <= self.given)
+            self._drop_idle_rules()
+        return self
+
+    @cached_property
+    def early(self) -> "Model":
+        """The model of those examples that are surely no appended output."""
+        if self.evidence is None or self.evidence >= self.records.count:
+            return self
+        return self._of_first(self.evidence).learn(list(self.unbounded))
+
+    @cached_property
+    def enforced(self) -> list[Rule]:
+        """The active rules, less those that only the repeats in appended output may support."""
+        if self.early is self:
+            return self.active
+        early = {rule.signature: rule for rule in self.early.active}
+        return [
+            limited_to(rule, early[rule.signature]) if rule.signature in early else rule
+            for rule in self.active
+            if rule.signature in early or not rests_on_repeats(rule)
+        ]
+
+    @cached_property
+    def enforced_domains(self) -> Domains:
+        domains = dict(self.domains)
+        for rule in {*self.active} - {*self.enforced}:
+            if len(rule.fields) == 1 and (field := rule.fields[0]).kind is Kind.CELL:
+                del domains[field]
+            elif len(rule.fields) == 1:
+                domains[field] = replace(domains[field], values=None)
+        return domains
+
+    def settled(self) -> Rulebook:
+        """A plain rulebook, in which what is not enforced is a caution."""
+        book = self.copy()
+        book.active = list(self.enforced)
+        enforced = set(book.active)
+        book.cautions += (rule for rule in self.active if rule not in enforced)
+        return book
+
+    def in_formulas(self, fields: set[Field]) -> set[Field]:
+        """Those that a formula ties to other fields, as far as the first examples tell."""
+        trial = self._of_first(min(self.records.count, _TRIAL))
+        for family in sums, products:
+            family.learn(trial)
+        return {
+            one for rule in trial.active if not rule.bases <= fields for one in rule.bases & fields
+        }
+
+    def _of_first(self, count: int) -> "Model":
+        return Model(self.schema, self.records.rows(np.arange(count)), self.tolerance)
+
+    def _concerns_the_row(self, rule: Rule) -> bool:
+        """A parent answers for its own fields. Between two parents, only a sharp rule counts."""
+        origins = {self.schema.columns[at].origin for at in rule.columns}
+        sharp = not rule.soft and all(one.kind is not Kind.FLAG for one in rule.fields)
+        return None in origins or (len(origins) > 1 and sharp)
+
+    def _drop_idle_rules(self) -> None:
+        """A bound on what the givens alone fix is a bound between givens, and mostly chance."""
+        plan = Plan(self)
+        for rules in self.active, self.cautions:
+            rules[:] = (
+                rule
+                for rule in rules
+                if not (rule.soft and rule.bases & self.given)
+                or plan.needed_for(rule.bases) - plan.solved - self.given
+            )

@@ -1,0 +1,231 @@
+"""The rules worth showing: those that say something which the ones before them do not."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from unseen.expressions.arrays import Array
+from unseen.learning.model import Model
+from unseen.records.fields import Field, Kind, Records
+from unseen.records.layout import NEAR_MISS, NEAR_MISS_SUPPORT
+from unseen.rulebook.plan import Plan
+from unseen.rulebook.rule import LISTS, Family, Rule
+from unseen.rulebook.rulebook import Rulebook
+from unseen.rulebook.statements import TRUSTED, Statement, statement_of, statement_of_copy
+
+MOST_RELATIONS = 16
+_TELLING_SHARE, _TELLING_COUNT = 0.15, 8
+_CHECKED = 6  # examples, from which a check digit is shown
+# Sharp rules come before those that are a matter of degree. Formulas, which are not here, lead.
+_PRIORITY = {
+    Family.LOOKUP: 1,
+    Family.ORDER: 3,
+    Family.BETWEEN: 3,
+    Family.SEEN: 5,
+    Family.COMBINATIONS: 5,
+    Family.OUTCOME: 5,
+    Family.RANGE_BY_CATEGORY: 6,
+    Family.RATIO: 7,
+    Family.DIFFER: 7,
+}
+
+
+def relations(model: Model) -> list[Statement]:
+    """Beyond each piece's own range or words, shortest first."""
+    copies = model.schema.copies
+    statements = [statement_of_copy(model, column, copy) for column, copy in copies if column.name]
+    kept = (_on_all_examples(model, rule) for rule in _notable(model.early))
+    statements += (statement_of(model, rule) for rule in kept if rule)
+    return sorted({one.text: one for one in statements}.values(), key=lambda one: len(one.text))
+
+
+def _on_all_examples(model: Model, early: Rule) -> Rule | None:
+    """A rule of the first examples, as wide as the others need it. None if they refute it."""
+    if model.early is model:
+        return early
+    kept = early.signature in {rule.signature for rule in model.active + model.cautions}
+    if (kept or early.target) and (~early.holds(model.records)).sum() <= model.tolerance:
+        return replace(early, support=int(early.scope(model.records).sum()))
+    return next((rule for rule in model.enforced if rule.signature == early.signature), None)
+
+
+def _notable(model: Model) -> list[Rule]:
+    plan = Plan(model)
+    formulas = [
+        one for one in plan.formulas if one in model.active and one.family is not Family.LOOKUP
+    ]
+    kept: list[Rule] = [*formulas, *checks(model)]
+    others = [
+        rule
+        for rule in model.active
+        if rule not in kept and not rule.check and rule.family is not Family.ALPHABET
+    ]
+    probes = _Probes(model.first, plan, formulas)
+    for rule in sorted(others, key=_priority):
+        if len(rule.bases) == 1 or len(rule.fields) == 1:
+            kept += [rule] * _tells_alone(model, rule, kept)
+        elif (
+            len(kept) < MOST_RELATIONS
+            and not _is_idle(rule, kept, formulas)
+            and (
+                _is_calendar(model, rule) or rule.family is Family.DIFFER or probes.tell(rule, kept)
+            )
+        ):
+            kept.append(rule)
+    return kept
+
+
+def near_misses(model: Model) -> dict[str, Array]:
+    """Rules that one or two examples break, with those examples' places."""
+    found = {text: rows for text, _, rows in model.schema.near_misses}
+    for column in model.schema.columns:
+        for text, odd in (near for layout in column.layouts.values() for near in layout.near_dates):
+            places = [at for at, cell in enumerate(model.records[column.text]) if cell in odd]
+            found[f"{column.name or 'the value'} is {text}"] = model.readable[places]
+    for column in model.schema.columns:
+        forms, counts = model.counts(column.form)
+        filled = forms < len(column.layouts)
+        rare = forms[filled & (counts <= NEAR_MISS)]
+        odd_rows = np.flatnonzero(np.isin(model.records[column.form], rare))
+        if 0 < len(odd_rows) <= NEAR_MISS and counts[filled].sum() >= NEAR_MISS_SUPPORT:
+            found[f"{column.name} has its usual layout"] = model.readable[odd_rows]
+    if len(sparse := _sparse_rows(model)):
+        found["most cells are filled"] = model.readable[sparse]
+    misses = [miss for miss in model.near_misses if _surprises(model, miss[0])]
+    covered: set[tuple[frozenset[Field], bytes]] = set()
+    for rule, rows in sorted(misses, key=lambda miss: _priority(miss[0])):
+        if not any(
+            rows.tobytes() == same and not bases.isdisjoint(rule.bases) for bases, same in covered
+        ):
+            covered.add((rule.bases, rows.tobytes()))
+            found[str(rule)] = model.readable[rows]
+    return found
+
+
+def _sparse_rows(model: Model) -> Array:
+    """Those that alone leave most columns blank, as a line of units or of totals does."""
+    records = model.records
+    columns = [column for column in model.schema.own if column.name and column.layouts]
+    blanks = (records[column.form] >= len(column.layouts) for column in columns)
+    rare = [blank for blank in blanks if blank.sum() <= NEAR_MISS]
+    if not rare or records.count < NEAR_MISS_SUPPORT:
+        return np.zeros(0, int)
+    return np.flatnonzero(np.sum(rare, axis=0) > max(len(columns) / 2, 1))
+
+
+class _Probes:
+    """The examples with one field shuffled, and the formulas recomputed."""
+
+    def __init__(self, records: Records, plan: Plan, formulas: list[Rule]) -> None:
+        self._records, self._plan, self._formulas = records, plan, formulas
+        self._order = np.random.Generator(np.random.PCG64(0)).permutation(records.count)
+        self._made: dict[frozenset[Field], tuple[Records, Array, int]] = {}
+
+    def tell(self, rule: Rule, kept: list[Rule]) -> bool:
+        """Whether it rejects many that the kept rules allow, when its fields are shuffled."""
+        shares = []
+        for field in rule.fields:
+            probe, allowed = self._shuffled(field, kept)
+            allowed = allowed & rule.scope(probe)
+            if allowed.sum() >= _TELLING_COUNT and not self._is_computed(field):
+                rejected = (allowed & ~rule.holds(probe)).sum()
+                shares.append(rejected / allowed.sum() * (rejected >= _TELLING_COUNT))
+        sharp = rule.family in (Family.ORDER, *LISTS)
+        return (max if sharp else min)(shares, default=0) >= _TELLING_SHARE
+
+    def _is_computed(self, field: Field) -> bool:
+        return any(rule.target in field.bases for rule in self._formulas)
+
+    def _shuffled(self, field: Field, kept: list[Rule]) -> tuple[Records, Array]:
+        if field.bases not in self._made:
+            records, bases = self._records, set(field.bases)
+            if field.kind is Kind.FLAG and not field.is_view:  # a blank takes its value along
+                bases |= {one for one in records if one.column == field.column and not one.is_view}
+            probe = records.changed({base: records[base][self._order] for base in bases})
+            for step in self._plan.after(bases)[0]:
+                if step.rule in self._formulas:
+                    probe = probe.changed(step.applied(records, probe))
+            self._made[field.bases] = probe, np.ones(records.count, bool), 0
+        probe, allowed, checked = self._made[field.bases]
+        for rule in kept[checked:]:
+            allowed &= rule.holds(probe)
+        self._made[field.bases] = probe, allowed, len(kept)
+        return probe, allowed
+
+
+def _priority(rule: Rule) -> tuple[int, int, float]:
+    if rule.family is Family.GAP:
+        low, high = rule.bounds
+        loose = low < 0 < high or rule.fields[0].kind is Kind.NUMBER
+        return 0 if low == high else 4 if loose else 2, 0, high - low
+    if rule.family not in _PRIORITY:
+        return 0, bool(rule.check) and not rule.is_published, 0
+    return _PRIORITY[rule.family], len(rule.fields), rule.looseness
+
+
+def checks(book: Rulebook) -> list[Rule]:
+    """One for each part: many national numbers are Luhn's check and no more."""
+    found = [rule for rule in book.active if rule.check and rule.support >= _CHECKED]
+    named: dict[tuple[tuple[Field, ...], str], tuple[bool, Rule]] = {}
+    for rule in found:
+        if rule.check and rule.is_published:
+            module, _, part = rule.check[1].partition(" ")
+            is_general = "." not in module
+            if is_general or not named.get((rule.fields, part), [False])[0]:
+                named[rule.fields, part] = is_general, rule
+    known = {fields for fields, _ in named}
+    return [
+        *(rule for _, rule in named.values()),
+        *(rule for rule in found if rule.fields not in known),
+    ]
+
+
+def _tells_alone(model: Model, rule: Rule, kept: list[Rule]) -> bool:
+    """Whether a rule on one piece adds to that piece's description."""
+    view = rule.fields[0]
+    if rule.family is Family.CLOCK:
+        return bool((model.records[view] % 100 > 31).any())  # or it may be a date
+    if rule.family not in LISTS or view.kind is not Kind.PART or len(view.sources) > 1:
+        return False
+    prefix = (
+        view.part == "first 2 digits"
+        and view.sources[0].related
+        and model.domains[view.sources[0]].values is None
+    )
+    return (
+        (view.related or prefix)
+        and rule.looseness <= 8
+        and rule.support >= TRUSTED
+        and not any(one.bases == rule.bases or one.target in rule.bases for one in kept)
+    )
+
+
+def _is_idle(rule: Rule, kept: list[Rule], formulas: list[Rule]) -> bool:
+    """Bounds between amounts that a kept rule relates already, or on what a formula computes."""
+    if any(one.bases == rule.bases for one in kept):
+        is_bound = rule.family in (Family.RANGE_BY_CATEGORY, Family.GAP)
+        return not is_bound or rule.fields[0].kind is Kind.NUMBER
+    computed = any(one.target in rule.fields for one in formulas)
+    amounts = all(one.kind is Kind.NUMBER for one in rule.fields)
+    ordered = any(one.family is Family.ORDER and one.bases & rule.bases for one in kept)
+    return rule.soft and (computed or (amounts and ordered))
+
+
+def _is_calendar(model: Model, rule: Rule) -> bool:
+    """Whether it is a date with a year, and months enough to be sure."""
+    with_year = rule.family is Family.REAL_DATE and len(rule.fields) == 3
+    return with_year and model.span(rule.fields[1])[1] > 9
+
+
+def _surprises(model: Model, rule: Rule) -> bool:
+    """Whether so few examples would not break it by chance."""
+    if rule.family is Family.CLOCK:
+        return bool(np.nanmedian(model.records[rule.fields[0]]) >= 100)
+    if rule.family in (Family.CHECK_DIGIT, Family.REAL_DATE):
+        return bool(rule.check) or _is_calendar(model, rule)
+    if all(one.kind is Kind.PART for one in rule.fields):
+        return False  # as the months of two dates often agree
+    records = model.first
+    order = np.random.Generator(np.random.PCG64(0)).permutation(records.count)
+    probe = records.changed({base: records[base][order] for base in rule.fields[-1].bases})
+    return bool((~rule.holds(probe)).sum() >= max(0.3 * rule.scope(probe).sum(), 15))

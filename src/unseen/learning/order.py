@@ -1,0 +1,163 @@
+"""Order: one quantity stays below another, or near it, or in proportion to it."""
+
+from collections.abc import Sequence
+from functools import partial, reduce
+from itertools import combinations, product
+
+import numpy as np
+
+from unseen.expressions.arrays import Array, present
+from unseen.expressions.parsing import as_expr, template
+from unseen.expressions.tree import Column, Expr, Lookup, call
+from unseen.learning.facts import NEVER, Facts, apart, hull
+from unseen.learning.ranges import step_of
+from unseen.records.codes import repeat_often
+from unseen.records.fields import Field, Kind, Records
+from unseen.rulebook.conditions import gap
+from unseen.rulebook.rule import Family, Rule
+
+_NARROW = 0.7  # of the wider field's range; independent fields differ by more than all of it
+_ORDER_SUPPORT, _GAP_SUPPORT, _EQUAL_SUPPORT = 8, 12, 5
+_MOST_PARTS = 10
+_LIFETIME = 300  # a number whose range is so near a date's years may be a year
+
+
+def at_most(parts: Sequence[Field], whole: Field, strict: bool = False) -> Rule:
+    total = reduce(partial(call, "+"), map(as_expr, parts))
+    sign = "<" if strict else "<="
+    text = f"{' + '.join(one.name for one in parts)} {sign} {whole.name}"
+    return Rule(Family.ORDER, call(sign, total, Column(whole)), (*parts, whole), text)
+
+
+def ratio(above: Field, below: Field, low: float, high: float) -> Rule:
+    condition = template("1.0 * a / b BETWEEN low AND high", a=above, b=below, low=low, high=high)
+    text = f"{above.name} / {below.name} is about {low:.3g} to {high:.3g}"
+    return Rule(Family.RATIO, condition, (above, below), text, soft=True)
+
+
+def differ(facts: Facts, one: Field, other: Field) -> tuple[Rule, int]:
+    """With the number of values that both have."""
+    ours, theirs = (facts.counts(field)[0] for field in (one, other))
+    left: Expr = Column(one)
+    shared = len(np.intersect1d(ours, theirs))
+    if one.kind is Kind.WORD:  # each numbers its words in its own way
+        numbers = {other.show(number): number for number in theirs}
+        same = np.array([numbers.get(one.show(number), np.nan) for number in ours])
+        left = Lookup((Column(one),), (ours,), np.arange(len(ours)), same)
+        shared = int(present(same).sum())
+    condition = call("<>", left, Column(other))
+    return Rule(Family.DIFFER, condition, (one, other), f"{one.name} != {other.name}"), shared
+
+
+def learn(facts: Facts) -> None:
+    for kind in Kind.WORD, Kind.NUMBER:
+        for one, other in combinations(facts.related(kind), 2):
+            _differ(facts, one, other)
+    quantities = facts.quantities
+    below: dict[Field, list[Field]] = {one: [] for one in quantities}
+    for one, other in combinations(quantities, 2):
+        # Two timestamps are compared as they are, and not once more by their dates.
+        if one.kind is other.kind and apart(one, other) and not (one.is_view and other.is_view):
+            for small, large in (one, other), (other, one):
+                if _ordered(facts, small, large):
+                    below[large].append(small)
+            later, earlier = sorted(
+                [one, other], key=lambda of: (of.is_view, of in facts.given, -sum(facts.span(of)))
+            )
+            _gap(facts, later, earlier)
+            _ratio(facts, one, other)
+    parts = facts.related(Kind.PART)
+    for number, part in [*product(facts.related(Kind.NUMBER), parts), *combinations(parts, 2)]:
+        if apart(number, part) and abs(facts.width(number) - facts.width(part)) <= 2:
+            _gap(facts, number, part, widest=2 * (facts.width(part) >= 30))
+    years = [one for one in parts if one.part == "year"]
+    for number, year in product(facts.related(Kind.NUMBER), years):
+        if (
+            apart(number, year)
+            and max(facts.width(number), abs(facts.span(number)[1] - facts.span(year)[1]))
+            <= _LIFETIME
+        ):
+            _ordered(facts, number, year)
+            _ordered(facts, year, number)
+    for whole, smaller in below.items():
+        if whole.kind is Kind.NUMBER:
+            _sums(facts, whole, [one for one in smaller if facts.span(one)[0] >= 0][:_MOST_PARTS])
+
+
+def _differ(facts: Facts, one: Field, other: Field) -> None:
+    """Two fields that draw on the same few values, as the ends of a journey do."""
+    sides = [facts.counts(field)[0] for field in (one, other)]
+    if max(map(len, sides)) > facts.records.count / 2:
+        return
+    rule, shared = differ(facts, one, other)
+    if 2 * shared > max(map(len, sides)) and (~rule.holds(facts.records)).sum() <= facts.tolerance:
+        # Only listed values hold `shared` fixed, so for other numbers the rule is a caution.
+        listed = all(facts.domains[field].values is not None for field in rule.fields)
+        facts.judge(rule, 5 * shared if listed else NEVER)
+
+
+def _ordered(facts: Facts, small: Field, large: Field) -> bool:
+    if facts.span(small)[1] < facts.span(large)[0]:
+        return True  # their ranges say so already
+    if (_room([small], large, facts.first) < 0).sum() > facts.slack:
+        return False
+    room = _room([small], large, facts.records)
+    if (room < 0).sum() > facts.slack or not (room > 0).any():
+        return False
+    rule = at_most([small], large, strict=bool((room <= 0).sum() <= facts.tolerance))
+    return facts.judge(rule, _ORDER_SUPPORT) and rule in facts.active[-1:]
+
+
+def _gap(facts: Facts, later: Field, earlier: Field, widest: float | None = None) -> None:
+    if widest is None:
+        widest = _NARROW * max(facts.width(later), facts.width(earlier))
+    low, high = hull(_room([earlier], later, facts.first), facts.slack)
+    if high > low + widest:
+        return
+    gaps = _room([earlier], later, facts.records)
+    low, high = hull(gaps, facts.slack)
+    if low == high:  # but for a few examples, perhaps
+        rule = gap(later, earlier, low, high)
+        if facts.judge(rule, _EQUAL_SUPPORT) and rule in facts.active[-1:] + facts.cautions[-1:]:
+            return
+    low, high = hull(gaps, facts.tolerance)
+    if not low < high <= low + widest:
+        return
+    values, counts = np.unique(gaps[present(gaps)], return_counts=True)
+    finer = max(later, earlier, key=lambda one: one.places)
+    step, support = step_of(finer, values, counts, 0), int(counts.sum())
+    often = repeat_often(support, len(values), (high - low) / (step or 1e-9) + 1)
+    listed = (
+        values[counts > facts.tolerance] if often and (counts == 1).sum() <= support / 100 else None
+    )
+    rule = gap(later, earlier, low, high, step, listed)
+    rule.support = support
+    (facts.active if rule.support >= _GAP_SUPPORT else facts.cautions).append(rule)
+
+
+def _ratio(facts: Facts, one: Field, other: Field) -> None:
+    spans = facts.span(one), facts.span(other)
+    if one.kind is not Kind.NUMBER or min(spans)[0] <= 0:
+        return
+    above, below = (one, other) if spans[0][1] >= spans[1][1] else (other, one)
+    with np.errstate(all="ignore"):  # under tolerance, a few may be 0
+        ratios = facts.records[above] / facts.records[below]
+    least, most = hull(ratios, facts.tolerance)
+    if 0 < least < most < least * max(high / low for low, high in spans) ** _NARROW:
+        rule = ratio(above, below, least, most)
+        rule.support = int(present(ratios).sum())
+        (facts.active if rule.support >= _GAP_SUPPORT else facts.cautions).append(rule)
+
+
+def _sums(facts: Facts, whole: Field, smaller: list[Field]) -> None:
+    """Parts that never exceed a whole, and sometimes use it up."""
+    for parts in [*combinations(smaller, 2), *combinations(smaller, 3)]:
+        low, high = hull(_room(parts, whole, facts.records), facts.tolerance)
+        if low == 0 < high:
+            facts.judge(at_most(parts, whole), 2 * _GAP_SUPPORT)
+
+
+def _room(parts: Sequence[Field], whole: Field, records: Records) -> Array:
+    room = records[whole] - sum((records[one] for one in parts[1:]), records[parts[0]])
+    places = max(one.places for one in (*parts, whole))
+    return np.round(room, places) if places else room

@@ -1,0 +1,92 @@
+"""How many of the examples can be trusted as evidence when output may have been appended to them.
+
+Output stays close to the examples, so it repeats their coincidences. Counted as evidence, it would
+turn them into rules. But it never goes past a range or brings a new word, and real rows go on doing
+both. So the rows up to the last one that did are real, and appending output never moves that point.
+"""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from unseen.expressions.arrays import Array, present
+from unseen.expressions.tree import Call, Expr, Lookup, joined, operands, transformed, walk
+from unseen.learning.facts import Facts
+from unseen.records.fields import QUANTITIES, Field, Kind
+from unseen.rulebook.rule import LISTS, Family, Rule
+from unseen.rulebook.statements import TRUSTED
+
+_ROOMY = 0.5  # a range that is filled less than this would soon be widened by more real rows
+
+
+def count_of_evidence(facts: Facts, counters: Collection[Field]) -> int | None:
+    """None where no range is so roomy that real rows would stand out by it."""
+    records = facts.records
+    fields = [
+        base
+        for column in facts.schema.own
+        for base in column.bases
+        if base not in counters and facts.distinct(base)
+    ]
+    count = max([TRUSTED, *(_last_news(field, records[field]) + 1 for field in fields)])
+    telling = any(
+        _is_roomy(records[field][:count], facts.domains[field].step)
+        for field in fields
+        if field.kind in QUANTITIES
+    )
+    return min(count, records.count) if telling else None
+
+
+def rests_on_repeats(rule: Rule) -> bool:
+    """Whether it lists what was seen, and became active since that came again and again."""
+    only_words = len(rule.fields) == 1 and rule.fields[0].kind in (Kind.WORD, Kind.FLAG)
+    return rule.family in (*LISTS, Family.RANGE_BY_CATEGORY) and not only_words
+
+
+def limited_to(rule: Rule, early: Rule) -> Rule:
+    """Without the lists and categories that its counterpart among fewer examples lacks."""
+    if rule.family not in (Family.GAP, Family.RANGE_BY_CATEGORY):
+        return rule
+    theirs = {_shape(part): _lookups(part) for part in operands(early.condition, "and")}
+
+    def limited(part: Expr) -> Expr:
+        known = [one.combinations()[0] for one in theirs[_shape(part)]]
+
+        def change(node: Expr) -> Expr:
+            if not isinstance(node, Lookup) or node.results is None:
+                return node
+            kept = np.isin(node.combinations()[0], known[0])
+            return replace(node, entries=node.entries[kept], results=node.results[kept])
+
+        return transformed(part, change)
+
+    parts = [
+        limited(part) if _lookups(part) else part
+        for part in operands(rule.condition, "and")
+        if _shape(part) in theirs or not _lookups(part)
+    ]
+    return replace(rule, condition=joined("and", parts))
+
+
+def _shape(part: Expr) -> str:
+    """Which bound of a rule this is."""
+    return part.name if isinstance(part, Call) else "list"
+
+
+def _lookups(part: Expr) -> list[Lookup]:
+    return [node for node in walk(part) if isinstance(node, Lookup)]
+
+
+def _last_news(field: Field, values: Array) -> int:
+    """The place of the last value that no output could have had, given those before it."""
+    if field.kind in QUANTITIES:
+        return int(max(np.nanargmin(values), np.nanargmax(values)))
+    if field.kind in (Kind.WORD, Kind.FLAG):
+        return int(np.unique(values, return_index=True)[1].max())
+    return 0
+
+
+def _is_roomy(values: Array, step: float) -> bool:
+    distinct = np.unique(values[present(values)])
+    return len(distinct) * step < _ROOMY * np.ptp(distinct)

@@ -1,0 +1,94 @@
+"""The rules and keys that a table shows, with what a user asks on top."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from unseen.learning import notable
+from unseen.learning.keys import keys_of
+from unseen.learning.model import Model
+from unseen.learning.replay import count_of_evidence
+from unseen.records.column import table_column, whole_column
+from unseen.records.pieces import Words
+from unseen.records.schema import Schema
+from unseen.rulebook.amending import amended
+from unseen.rulebook.keys import Key
+from unseen.rulebook.rows import RowBook
+from unseen.rulebook.rulebook import Rulebook
+from unseen.rulebook.statements import Statement, description_of
+from unseen.text_table import Asked, TextTable, chosen
+
+_MANY_WORDS = 30
+
+
+class RowRules(RowBook):
+    """By index, the columns in `reused` are no keys, and those in `whole` are not split."""
+
+    def __init__(
+        self,
+        table: TextTable,
+        tolerance: int,
+        extend: bool,
+        reused: Collection[int],
+        asked: Asked = Asked(),  # noqa: B008
+        whole: Collection[int] = (),
+    ) -> None:
+        self.table, self.asked, cells = table, asked, table.columns
+        self._extend, self._reused, self._whole = extend, reused, whole
+        columns = [
+            whole_column(table.names[at], at, own)
+            if at in whole
+            else table_column(table, at, own, tolerance)
+            for at, own in enumerate(cells)
+        ]
+        self.model = model = Model.of(Schema(columns, cells, tolerance), cells, tolerance)
+        tied = (at for names in asked.together for at in chosen(table.names, names, table.source))
+        self.keys = keys_of(model, cells, extend, {*reused, *tied})
+        model.evidence = count_of_evidence(model, self.counters)
+        model.learn(self.counters)
+        self.next = {
+            one: model.counts(one)[0][-1] + (model.domains[one].step or 1) for one in self.counters
+        }
+        self.book = amended(model, asked)
+
+    @cached_property
+    def closure(self) -> Rulebook:
+        return amended(self.model.settled(), self.asked)
+
+    def reusing(self, keys: Sequence[Key]) -> "RowRules":
+        return self.again(reused=[column.index for key in keys for column in key.columns])
+
+    def again(
+        self, reused: Collection[int] = (), whole: Collection[int] = (), asked: Asked | None = None
+    ) -> "RowRules":
+        """Learnt again, with further such columns or with other conditions."""
+        return RowRules(
+            self.table,
+            self.model.tolerance,
+            self._extend,
+            [*self._reused, *reused],
+            self.asked if asked is None else asked,
+            [*self._whole, *whole],
+        )
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        """The keys and the notable rules between fields, shortest first."""
+        support = len(self.table.rows)
+        keys = [Statement(str(key), key.names, support) for key in self.keys if not key.by_chance]
+        return sorted([*keys, *notable.relations(self.model)], key=lambda one: len(one.text))
+
+    def descriptions(self) -> list[Statement]:
+        model = self.model
+        return [description_of(model, one, model.enforced_domains) for one in self.schema.columns]
+
+    @property
+    def drawn_from_real(self) -> list[str]:
+        """The columns whose words are so many that they are more like names than categories."""
+        least = min(_MANY_WORDS, max(len(self.table.rows) // 2, 4))
+        return [
+            str(column.name)
+            for column in self.schema.columns
+            if sum(len(one.vocabulary) for one in column.pieces if isinstance(one, Words)) >= least
+            or any(copied is column for copied, _ in self.schema.copies)
+            or (column.whole in self.model.domains and self.model.distinct(column.whole) >= least)
+        ]

@@ -1,0 +1,180 @@
+"""Dependencies: a quantity or a gap has a range and a step for each category, as with cut-offs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from unseen.expressions.arrays import Array, present
+from unseen.expressions.parsing import template
+from unseen.expressions.tree import Column, Lookup, joined
+from unseen.learning.facts import Facts, apart
+from unseen.records.fields import Field, Kind
+from unseen.records.pieces import Domain
+from unseen.rulebook.conditions import gap_view, in_steps
+from unseen.rulebook.rule import Family, Rule
+
+SUPPORT = 10  # examples in a category, and examples of others beyond its bound
+_MARGIN = 8  # how many times the usual gap between its examples a bound must cut off
+_MOST_VALUES = 200  # so a code fits a byte
+_CHANCE = 1e-4
+_MOST_GAPS = 12
+_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Ranges:
+    """Each array has an entry for each category that was `seen`."""
+
+    category: Field
+    field: Field
+    seen: Array
+    lows: Array
+    highs: Array
+    steps: Array
+    starts: Array
+    supports: Array
+    span: tuple[float, float]
+
+    @property
+    def overlap(self) -> float:
+        """The mean share of the field's range that a category leaves open."""
+        bounds = np.array([self.lows, self.highs])[:, self.supports > 0].clip(*self.span)
+        return float(np.diff(bounds, axis=0).mean() / (self.span[1] - self.span[0] or 1))
+
+    def rule(self) -> Rule:
+        def table(values: Array, used: Array) -> Lookup:
+            return Lookup(
+                (Column(self.category),), (self.seen,), np.flatnonzero(used), values[used]
+            )
+
+        parts = [
+            template(sql, x=self.field, bound=table(bounds, np.isfinite(bounds)))
+            for sql, bounds in (("x >= bound", self.lows), ("x <= bound", self.highs))
+            if np.isfinite(bounds).any()
+        ]
+        if self._stepped.any():
+            start, step = table(self.starts, self._stepped), table(self.steps, self._stepped)
+            parts.append(in_steps(self.field, start, step))
+        fields = self.category, self.field
+        rule = Rule(Family.RANGE_BY_CATEGORY, joined("and", parts), fields, self._text(), soft=True)
+        rule.support, rule.looseness = int(self.supports.sum()), self.overlap
+        return rule
+
+    @property
+    def _stepped(self) -> Array:
+        return self.steps > 1.5 * self.field.unit
+
+    def _text(self) -> str:
+        is_zero = self.category.is_view and self.category.kind is Kind.FLAG
+        name = (self.category.sources[0] if is_zero else self.category).name
+        cases = np.flatnonzero(np.isfinite(self.lows) | np.isfinite(self.highs) | self._stepped)
+        if len(cases) > _SHOWN or self.category.kind is Kind.CELL:
+            return f"{self.field.name} has a range for each {name}"
+        shown = (f"{self._bounds(int(at))} for {self.category.show(self.seen[at])}" for at in cases)
+        return f"by {name}, {self.field.name} is {', '.join(shown)}"
+
+    def _bounds(self, at: int) -> str:
+        low, high, show = self.lows[at], self.highs[at], self.field.show
+        step = f" in steps of {self.steps[at]:g}" * bool(self.steps[at] > 1.5 * self.field.unit)
+        if np.isfinite(low) and np.isfinite(high):
+            return show(low) if low == high else f"{show(low)} to {show(high)}{step}"
+        if np.isfinite(low) or np.isfinite(high):
+            return (f"at least {show(low)}" if np.isfinite(low) else f"at most {show(high)}") + step
+        return step.strip()
+
+
+def learn(facts: Facts) -> None:
+    categories = [
+        one
+        for one in facts.categories + facts.likely_categories
+        if facts.distinct(one) <= _MOST_VALUES
+    ]
+    # An age is cut from a date of birth as a category is, though it has many values.
+    steps = (one for one in facts.related(Kind.NUMBER) if one not in categories)
+    categories += (
+        one
+        for one in steps
+        if facts.distinct(one) <= min(_MOST_VALUES / 2, facts.records.count / 2)
+    )
+    listed = set(facts.categories)
+    codes = {one: facts.records[facts.code(one)].astype(np.uint8) for one in categories}
+    gaps = [
+        gap_view(*rule.fields) for rule in facts.active if rule.family is Family.GAP and rule.soft
+    ]
+    for one in [*(one for one in facts.quantities if not one.is_view), *gaps[:_MOST_GAPS]]:
+        order = np.argsort(facts.records[one], kind="stable")[: present(facts.records[one]).sum()]
+        ranked = facts.records[one][order]
+        for category in categories:
+            if apart(category, one):
+                own = codes[category].take(order)
+                _scoped(facts, category, one, ranked, own, settled=category in listed)
+
+
+def _scoped(
+    facts: Facts, category: Field, one: Field, ranked: Array, codes: Array, settled: bool
+) -> None:
+    """`ranked` has the values of the quantity in order, and `codes` the category of each.
+
+    Only a category that is `settled`, and so takes no new value, can have an active rule.
+    """
+    code, tolerance = facts.code(category), facts.tolerance
+    values, supports = (
+        ranked[np.argsort(codes, kind="stable")],
+        np.bincount(codes, minlength=code.size),
+    )
+    firsts = supports.cumsum() - supports
+    supports[-2:] = 0
+    used = supports > 2 * tolerance
+    lows = np.where(used, values.take(firsts + tolerance, mode="clip"), -np.inf)
+    highs = np.where(used, values.take(firsts + supports - 1 - tolerance, mode="clip"), np.inf)
+    below, above = ranked.searchsorted(lows), len(ranked) - ranked.searchsorted(highs, "right")
+    steps = _steps(facts, one, values, firsts, supports)
+
+    def ranges(low: Array, high: Array) -> Ranges:
+        bounds = np.where(low, lows, -np.inf), np.where(high, highs, np.inf)
+        own = (each[:-2] for each in (*bounds, steps, np.where(used, lows, 0), supports))
+        lowest, highest, step, start, support = own
+        seen = facts.counts(category)[0]
+        return Ranges(category, one, seen, lowest, highest, step, start, support, facts.span(one))
+
+    least, most = facts.span(one)
+    with np.errstate(all="ignore"):
+        margin = np.minimum(_MARGIN / supports, 0.5) * (most - least)
+    firm = supports >= SUPPORT
+    # A zero is no category of its own, so what it rules out must be stark.
+    stark = not category.is_view or category.kind is Kind.CELL or lows == highs
+    low = firm & stark & (below >= SUPPORT) & (lows - least >= margin)
+    high = firm & stark & (above >= SUPPORT) & (most - highs >= margin)
+    if settled and (low.any() or high.any() or (steps > 1.5 * one.unit).any()):
+        facts.active.append(ranges(low, high).rule())
+    chance = (1 - np.maximum(below, above) / len(ranked)) ** supports
+    thin_blank = category.kind is Kind.FLAG and (used & ~firm & (chance < 0.01)).any()
+    if chance.min() < _CHANCE or thin_blank:
+        whole = ranges(used, used)
+        few = settled or category in facts.likely_categories
+        if few or whole.overlap * whole.seen.size < 1.05:  # or else its ranges do not overlap
+            facts.cautions.append(whole.rule())
+
+
+def _steps(facts: Facts, one: Field, values: Array, firsts: Array, supports: Array) -> Array:
+    """For each category, its own step where that is coarser than the field's, and else the unit."""
+    steps, overall = np.full(len(supports), one.unit), facts.domains.get(one, Domain()).step
+    # Mostly a few values of each category show that it has only the field's own step.
+    ends = (firsts + supports - 1)[supports > 0]
+    filled, few = np.flatnonzero(supports), np.linspace(firsts[supports > 0], ends, 12).astype(int)
+    offsets = (
+        np.round((values[few] - values[few[0]]) / one.unit).astype(np.int64) if overall else few
+    )
+    if (
+        overall
+        and not facts.tolerance
+        and (np.gcd.reduce(offsets) != round(overall / one.unit)).any()
+    ):
+        gaps = np.round(np.diff(values, prepend=0) / one.unit).astype(np.int64)
+        gaps = gaps[: firsts[filled[-1]] + supports[filled[-1]]]
+        gaps[firsts[filled]] = 0
+        own = np.gcd.reduceat(gaps, firsts[filled]) * one.unit
+        own = own.round(one.places)
+        varied = np.add.reduceat(gaps > 0, firsts[filled], dtype=int) >= SUPPORT
+        steps[filled] = np.where(varied & (own > 1.5 * overall), own, one.unit)
+    return steps

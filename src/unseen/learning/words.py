@@ -1,0 +1,208 @@
+"""Words and codes: a field, or a few together, take only the values that were seen."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from unseen.expressions.arrays import Array, present
+from unseen.expressions.tree import Column, Lookup, joined
+from unseen.learning.facts import Facts
+from unseen.messages import listed_plainly
+from unseen.records.codes import KINDS_OF_CHAR, SHORT, Code, repeat_often
+from unseen.records.fields import Field, Kind, Records
+from unseen.records.pieces import Domain
+from unseen.rulebook.conditions import MOST_NAMED, among
+from unseen.rulebook.rule import Family, Rule
+
+_HEX_LETTERS = "abcdef", "ABCDEF"
+_CONSTANT_SUPPORT = 3
+FEW_VALUES = 12
+
+
+class Tally:
+    """The combinations of some fields' values that more than `least` examples have."""
+
+    def __init__(self, facts: Facts, fields: Sequence[Field], least: int | None = None) -> None:
+        self.fields, self._codes = tuple(fields), list(map(facts.code, fields))
+        keys = self.keys(facts.records)
+        if any(facts.counts(one)[1].sum() < len(keys) for one in fields):
+            keys = keys[np.logical_and.reduce([present(facts.records[one]) for one in fields])]
+        if math.prod(code.size for code in self._codes) <= 8 * len(keys):
+            counts = np.bincount(keys)
+            self.allowed, self.counts = np.flatnonzero(counts), counts[counts > 0]
+        else:
+            self.allowed, self.counts = np.unique(keys, return_counts=True)
+        self.distinct = len(self.allowed)
+        """The combinations seen, with those that tolerance sets aside."""
+        self._tolerance = facts.tolerance
+        kept = self.counts > (facts.tolerance if least is None else least)
+        self.allowed, self.counts = self.allowed[kept], self.counts[kept]
+        self.support = len(keys)
+        self._axes = tuple(facts.counts(one)[0] for one in fields)
+
+    @property
+    def lone(self) -> int:
+        """The examples of rare combinations, whose share estimates that of those not yet seen."""
+        set_aside = self.support - self.counts.sum()
+        return int((self.counts == 1).sum() + max(set_aside - self._tolerance, 0))
+
+    def keys(self, records: Records) -> Array:
+        keys = records[self._codes[0]]
+        for code in self._codes[1:]:
+            keys = keys * code.size + records[code]
+        return keys
+
+    def combinations(self) -> list[Array]:
+        """For each field, its code in each allowed combination."""
+        return list(np.unravel_index(self.allowed, [code.size for code in self._codes]))
+
+    def values(self) -> list[float]:
+        return self._axes[0][self.combinations()[0]].tolist()
+
+    def lookup(self, results: Array | None = None) -> Lookup:
+        return Lookup(tuple(map(Column, self.fields)), self._axes, self.allowed, results)
+
+    def rule(self, family: Family = Family.SEEN, text: str = "", soft: bool = False) -> Rule:
+        """It allows only these combinations."""
+        rule = Rule(family, self.lookup(), self.fields, text or self._text(), soft=soft)
+        rule.support, rule.looseness = self.support, len(self.allowed)
+        return rule
+
+    def _text(self) -> str:
+        [first, *others], count = self.fields, len(self.allowed)
+        if others:
+            names = listed_plainly(list(dict.fromkeys(one.name for one in self.fields)))
+            return f"{names} come in only the {count:,} combinations seen"
+        coded = first.kind is Kind.CELL or (first.kind is Kind.PART and len(first.sources) > 1)
+        if count > MOST_NAMED or coded:
+            return f"{first.name} is one of the {count:,} seen"
+        return f"{first.name} is {listed_plainly(list(map(first.show, self.values())), 'or')}"
+
+
+def learn(facts: Facts) -> None:
+    for one in facts.schema.fields:
+        # A parent's number comes again with each child, which does not make it a word.
+        repeated = one.bases <= facts.given and one.kind in (Kind.NUMBER, Kind.PART)
+        if one.kind is not Kind.CHAR and facts.unbounded.isdisjoint(one.bases) and not repeated:
+            _single(facts, one)
+    few = (one for one in facts.related(Kind.NUMBER) if facts.distinct(one) <= FEW_VALUES)
+    facts.likely_categories += [one for one in few if facts.domains[one].values is None]
+    for column in facts.schema.own:
+        for piece in column.pieces:
+            if isinstance(piece, Code):
+                _code(facts, piece)
+
+
+def is_complete(tally: Tally, possible: float, share: float = 0.01, lone: int = 0) -> bool:
+    """Whether values repeat so often, and so few came just once, that a new one is unlikely."""
+    often = repeat_often(tally.support, tally.distinct, possible)
+    return often and tally.lone <= max(lone, share * tally.support)
+
+
+def _single(facts: Facts, one: Field) -> None:
+    distinct, support = facts.distinct(one), facts.counts(one)[1].sum()
+    listed = facts.schema.columns[one.column].declared.listed and not one.is_view
+    always = listed or one.kind in (Kind.WORD, Kind.FLAG)
+    if not always and (
+        distinct > support * (0.9 if one.kind is Kind.CELL else 0.5)
+        or one.kind not in (Kind.NUMBER, Kind.PART, Kind.CELL)
+    ):
+        return
+    possible = _possible(facts, one)
+    if not always and distinct >= possible:
+        return
+    tally = Tally(facts, [one])
+    if one.kind is Kind.CELL:
+        active = repeat_often(tally.support, distinct, possible) and distinct <= support / 2
+    else:
+        constant = len(tally.allowed) == 1 and tally.support >= _CONSTANT_SUPPORT
+        active = always or constant or is_complete(tally, possible)
+    if active:
+        soft = (one.kind is Kind.PART and (not one.related or distinct == 1)) or (
+            one.kind is Kind.NUMBER and distinct == 1
+        )
+        facts.domains[one] = replace(facts.domains.get(one, Domain()), values=tally.values())
+        if (
+            one.kind is not Kind.FLAG or facts.tolerance or not one.related
+        ):  # reading checks layouts
+            facts.active.append(tally.rule(soft=soft))
+    elif one.kind is Kind.CELL:
+        if len(facts.schema.columns[one.column].layouts) > 1 and support - distinct >= 3:
+            facts.cautions.append(tally.rule())  # its parts would hardly mix well
+            facts.likely_categories.append(one)
+    elif repeat_often(tally.support, distinct, possible) and tally.lone < 0.05 * tally.support:
+        facts.cautions.append(tally.rule())
+
+
+def _possible(facts: Facts, one: Field) -> float:
+    """How many values the ranges alone would leave to a field."""
+    if one.kind is Kind.CELL:
+        return 1e12
+    [base, *more] = one.bases
+    domain = facts.domains.get(base, Domain())
+    if more or not domain.step or domain.low > domain.high:
+        return one.size or 1e12
+    steps = round((domain.high - domain.low) / domain.step) + 1
+    if not one.compute:
+        return steps
+    if not one.size:
+        return 0
+    # Evenly spread values, and a run at each end, show what the view can take.
+    places = np.concatenate([np.linspace(0, steps - 1, 997).round(), np.arange(min(steps, 400))])
+    taken = np.unique(one.compute(domain.low + domain.step * places))
+    return len(taken) if one.size <= 100 else float(np.ptp(taken)) + 1
+
+
+def _code(facts: Facts, code: Code) -> None:
+    """Each place has the kinds of character seen there, or just those seen once they repeat."""
+    pooled = np.concatenate([facts.records[char] for char in code.chars])
+    chars, counts = np.unique(pooled[pooled == pooled], return_counts=True)
+    used = set(map(chr, chars[counts > facts.tolerance].astype(int)))
+    letters = {char for char in used if char.isalpha()}
+    hexadecimal = [
+        kind for kind in _HEX_LETTERS if letters and used - letters and letters <= {*kind}
+    ]
+    kinds = [
+        {*kind} for kind in ([KINDS_OF_CHAR[0], *hexadecimal] if hexadecimal else KINDS_OF_CHAR)
+    ]
+    kinds.append({char for char in used if not char.isalnum()})
+    kinds = [kind for kind in kinds if kind & used]
+    settled = repeat_often(counts.sum(), len(used), sum(map(len, kinds)))
+    allowed = [_at_place(facts, char, kinds, used if settled else None) for char in code.chars]
+    facts.domains.update(
+        {char: Domain(values=own) for char, own in zip(code.chars, allowed, strict=True)}
+    )
+    condition = joined("and", list(map(among, code.chars, allowed)))
+    text = f"{code.name} has only the kinds of character seen at each place"
+    alphabet = Rule(Family.ALPHABET, condition, tuple(code.chars), text, soft=True)
+    alphabet.support = int(facts.counts(code.length)[1].sum())
+    facts.active.append(alphabet)
+    if len(code.chars) > 64:
+        return
+    varying = [char for char in code.chars if facts.distinct(char) > 1]
+    prefixes = [varying[:length] for length in range(2, min(len(varying), SHORT) + 1)]
+    for fields in prefixes + [varying[at : at + 2] for at in range(1, len(varying) - 1)]:
+        tally, possible = Tally(facts, fields), math.prod(map(facts.distinct, fields))
+        if is_complete(tally, possible):
+            facts.active.append(tally.rule(soft=True))
+        elif repeat_often(tally.support, tally.distinct, possible):
+            facts.cautions.append(tally.rule())
+
+
+def _at_place(
+    facts: Facts, char: Field, kinds: list[set[str]], only: set[str] | None
+) -> list[float]:
+    values, counts = facts.counts(char)
+    tally = dict(zip(map(chr, values.astype(int)), counts, strict=True))
+    support, seen = counts.sum(), {one for one, count in tally.items() if count > facts.tolerance}
+    present = [kind for kind in kinds if sum(tally.get(one, 0) for one in kind) > facts.tolerance]
+    wide = set[str]().union(*present)
+    # A kind that a place lacks by chance is no rule.
+    everything = set[str]().union(*kinds)
+    if (len(wide) / max(len(everything), 1)) ** support > 1e-3:
+        wide = everything
+    constant = len(tally) == 1 and support >= _CONSTANT_SUPPORT
+    narrow = constant or repeat_often(support, len(seen), len(wide))
+    return sorted(map(float, map(ord, seen if narrow else wide & (only or wide))))

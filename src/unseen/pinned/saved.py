@@ -1,0 +1,185 @@
+"""A rulebook as JSON and back. Each rule is stored as its expression, so loading learns nothing."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from unseen.expressions.arrays import Array
+from unseen.expressions.tree import Call, Column, Constant, Expr, Lookup
+from unseen.pinned.spelling import Json, references, restored_schema, stored_schema
+from unseen.records.copies import Copy
+from unseen.records.fields import Field, Kind, defined
+from unseen.records.numbers import Number
+from unseen.records.pieces import Domain, Texts, Words
+from unseen.records.schema import Schema
+from unseen.rulebook.keys import Key
+from unseen.rulebook.rule import Family, Rule
+from unseen.rulebook.rulebook import Rulebook
+
+_OF_A_VIEW = "places", "digits", "size", "related"
+_OF_A_RULE = "text", "soft", "looseness", "support"
+
+
+@dataclass
+class Saved:
+    """A table or one layout of values as it was learnt, before any edit."""
+
+    book: Rulebook
+    meanings: dict[str, Rule | Copy] = field(default_factory=dict)
+    """What each text under `rules` at the top of the file stands for."""
+    keys: list[Key] = field(default_factory=list)
+    foreign: set[str] = field(default_factory=set)
+    """New texts that are known to be about another layout."""
+
+
+def stored(saved: Saved) -> Json:
+    book, writer = saved.book, _Writer(saved.book)
+    copies = [copy for _, copy in book.schema.copies]
+    domains = {writer.name(one): asdict(domain) for one, domain in book.domains.items()}
+    return {
+        "columns": stored_schema(book.schema),
+        "active": list(map(writer.rule, book.active)),
+        "cautions": list(map(writer.rule, book.cautions)),
+        "stated": {
+            text: ["copies", copies.index(one)]
+            if isinstance(one, Copy)
+            else ["active", book.active.index(one)]
+            for text, one in saved.meanings.items()
+        },
+        "keys": [
+            [[column.index for column in key.columns], key.counter and writer.name(key.counter)]
+            for key in saved.keys
+        ],
+        "domains": domains,
+        "unbounded": sorted(map(writer.name, book.unbounded)),
+        "likely_categories": list(map(writer.name, book.likely_categories)),
+        "views": writer.views,
+        "arrays": [list(values) for values in writer.arrays],
+    }
+
+
+def restored(given: Json, starts: Sequence[Texts]) -> Saved:
+    return _restored(given, restored_schema(given["columns"]), starts)
+
+
+def restored_layouts(given: Sequence[Json], starts: Texts) -> list[Saved]:
+    schemas = [restored_schema(one["columns"]) for one in given]
+    groups = schemas[0].columns[0].groups(starts) if schemas else {}
+    return [
+        _restored(one, schema, [[starts[at] for at in groups[key][0]]])
+        for one, schema in zip(given, schemas, strict=True)
+        for key in schema.columns[0].layouts
+    ]
+
+
+def _restored(given: Json, schema: Schema, starts: Sequence[Texts]) -> Saved:
+    for column in (one for one in schema.columns if one.name is not None):
+        if len(column.pieces) == 1 and isinstance(column.scalar, Words | Number):
+            column.take_whole()  # so that an edit needs no new layout
+    book, reader = Rulebook(schema, schema.read(starts)[0]), _Reader(references(schema), given)
+    book.mixed, fields = True, reader.fields
+    book.active = list(map(reader.rule, given["active"]))
+    book.cautions = list(map(reader.rule, given["cautions"]))
+    book.domains = {fields[name]: Domain(**one) for name, one in given["domains"].items()}
+    book.unbounded = {fields[name] for name in given["unbounded"]}
+    book.likely_categories = [fields[name] for name in given["likely_categories"]]
+    lists: Json = {"active": book.active, "copies": [copy for _, copy in schema.copies]}
+    return Saved(
+        book,
+        {text: lists[name][at] for text, (name, at) in given["stated"].items()},
+        [
+            Key(tuple(schema.columns[at] for at in places), fields.get(counter))
+            for places, counter in given["keys"]
+        ],
+    )
+
+
+class _Writer:
+    """Views that rules brought in, and arrays, are written once however many rules have them."""
+
+    def __init__(self, book: Rulebook) -> None:
+        self._names = {one: name for name, one in references(book.schema).items()}
+        self.views: dict[str, Json] = {}
+        self.arrays: dict[tuple[float, ...], int] = {}
+
+    def rule(self, rule: Rule) -> Json:
+        return {
+            "family": rule.family,
+            "condition": self._expr(rule.condition),
+            "fields": list(map(self.name, rule.fields)),
+            "target": rule.target and self.name(rule.target),
+            "formulas": {self.name(one): self._expr(own) for one, own in rule.formulas.items()},
+            "bounds": rule.bounds,
+            "check": rule.check,
+            "stated": rule.stated,
+        } | {key: getattr(rule, key) for key in _OF_A_RULE}
+
+    def name(self, one: Field) -> str:
+        if one not in self._names:
+            assert one.definition
+            view = {"name": one.name, "kind": one.kind.name, "column": one.column}
+            view["definition"] = self._expr(one.definition)
+            name = self._names[one] = f"view {len(self.views)}"
+            self.views[name] = view | {key: getattr(one, key) for key in _OF_A_VIEW}
+        return self._names[one]
+
+    def _expr(self, expr: Expr) -> Any:
+        match expr:
+            case Constant():
+                return expr.value
+            case Column():
+                return {"field": self.name(expr.name)}
+            case Call():
+                return [expr.name, *map(self._expr, expr.arguments)]
+        return {
+            "keys": [self.name(key.name) for key in expr.keys],
+            "axes": list(map(self._array, expr.axes)),
+            "entries": self._array(expr.entries),
+            "results": None if expr.results is None else self._array(expr.results),
+        }
+
+    def _array(self, values: Array) -> int:
+        short = (int(one) if one % 1 == 0 and abs(one) < 1e15 else one for one in values.tolist())
+        return self.arrays.setdefault(tuple(short), len(self.arrays))
+
+
+class _Reader:
+    def __init__(self, fields: dict[str, Field], given: Json) -> None:
+        self.fields, self._arrays = fields, given["arrays"]
+        for name, view in given["views"].items():
+            more = {key: view[key] for key in _OF_A_VIEW}
+            definition = self._expr(view["definition"])
+            fields[name] = defined(
+                view["name"], Kind[view["kind"]], view["column"], definition, **more
+            )
+
+    def rule(self, given: Json) -> Rule:
+        fields = self.fields
+        return Rule(
+            Family(given["family"]),
+            self._expr(given["condition"]),
+            tuple(fields[name] for name in given["fields"]),
+            target=fields.get(given["target"]),
+            formulas={fields[name]: self._expr(one) for name, one in given["formulas"].items()},
+            bounds=tuple(given["bounds"]),
+            check=given["check"] and tuple(given["check"]),
+            stated=given["stated"],
+            **{key: given[key] for key in _OF_A_RULE},
+        )
+
+    def _expr(self, given: Any) -> Expr:
+        if isinstance(given, list):
+            return Call(given[0], tuple(map(self._expr, given[1:])))
+        if not isinstance(given, dict):
+            return Constant(given)
+        if "field" in given:
+            return Column(self.fields[given["field"]])
+        arrays, results = self._arrays, given["results"]
+        return Lookup(
+            tuple(Column(self.fields[name]) for name in given["keys"]),
+            tuple(np.array(arrays[at], float) for at in given["axes"]),
+            np.array(arrays[given["entries"]], np.intp),
+            None if results is None else np.array(arrays[results], float),
+        )

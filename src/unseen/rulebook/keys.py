@@ -1,0 +1,57 @@
+"""A key is a column, or a pair, that no two rows share. One row alone cannot show it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from unseen.messages import listed_plainly
+from unseen.records.column import Column
+from unseen.records.fields import QUANTITIES, Field
+from unseen.records.numbers import Number
+from unseen.records.pieces import Texts
+
+
+@dataclass(frozen=True, eq=False)
+class Key:
+    columns: tuple[Column, ...]
+    counter: Field | None = None
+    by_chance: bool = False
+    """Whether it may well be unique by chance, as an amount or a time may."""
+    spare: int = 0
+    """For one such column, how many more values it can gain before chance is ruled out."""
+
+    def cells(self, table: Sequence[Texts] | Mapping[int, Texts]) -> Sequence[Any]:
+        """None for a row in which it is blank."""
+        if self.columns[1:]:
+            return list(zip(*(table[column.index] for column in self.columns), strict=True))
+        [column] = self.columns
+        cells = table[column.index]
+        return list(map(dict.fromkeys(column.blanks).get, cells, cells)) if column.blanks else cells
+
+    @property
+    def names(self) -> list[str]:
+        return [str(column.name) for column in self.columns]
+
+    @property
+    def is_amount(self) -> bool:
+        return not self.columns[1:] and holds_amounts(self.columns[0])
+
+    @property
+    def could_count(self) -> bool:
+        """Whether `extend` would make it a counter."""
+        [column, *others] = self.columns
+        return not others and not self.counter and is_countable(column)
+
+    def __str__(self) -> str:
+        if self.columns[1:]:
+            return f"{listed_plainly(self.names)} are unique together"
+        return f"{self.names[0]} is unique" + ", and counts on" * bool(self.counter)
+
+
+def holds_amounts(column: Column) -> bool:
+    return isinstance(column.scalar, Number) and column.scalar.field.places > 0
+
+
+def is_countable(column: Column) -> bool:
+    has_quantity = any(one.kind in QUANTITIES for one in column.bases)
+    return has_quantity and not holds_amounts(column) and not column.declared.listed

@@ -1,0 +1,60 @@
+"""The rules of a table, and its keys."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from unseen.records.fields import Field
+from unseen.records.pieces import Texts
+from unseen.records.schema import Schema
+from unseen.rulebook.keys import Key
+from unseen.rulebook.rulebook import Rulebook
+from unseen.text_table import TextTable
+
+_FLOAT_DIGITS = 17
+
+
+class RowBook:
+    table: TextTable
+    """The examples, or the generated rows that stand for them."""
+    book: Rulebook
+    keys: list[Key]
+    next: dict[Field, float]
+    """Where each counter goes on."""
+    known: Callable[[Sequence[str]], set[str]] | None = None
+    """Where the examples are not at hand, those of some ledger entries that stand for them."""
+    may_meet_examples = False
+    """Whether a counter begins below the examples, and so may run into them."""
+
+    @property
+    def schema(self) -> Schema:
+        return self.book.schema
+
+    @property
+    def closure(self) -> Rulebook:
+        """What `guard` goes by."""
+        return self.book
+
+    @property
+    def counters(self) -> list[Field]:
+        return [key.counter for key in self.keys if key.counter]
+
+    @property
+    def overlong(self) -> list[str]:
+        """The columns of a formula that have more digits than any float."""
+        fields = (one for rule in self.book.active if rule.target for one in rule.bases)
+        places = sorted({one.column for one in fields if one.digits > _FLOAT_DIGITS})
+        return [self.table.names[at] for at in places]
+
+    def reusing(self, keys: Sequence[Key]) -> "RowBook | None":
+        """Learnt again, with the columns of these keys free to repeat. None if a file has them."""
+        return None
+
+    def typed(self, table: Sequence[Texts]) -> list[list[Any]]:
+        """Blanks as None, numbers as numbers and dates in ISO form, whatever their spelling."""
+        records, columns = self.schema.read(table)[0], []
+        for cell in self.book.names.columns.values():
+            values = cell.value(records).cells()
+            if cell.number and cell.number.field.places:
+                values = [None if one is None else float(one) for one in values]
+            columns.append(values)
+        return columns

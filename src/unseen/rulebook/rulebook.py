@@ -1,0 +1,208 @@
+"""The rules of some records, and the examples that new records start from.
+
+An *active* rule bounds the closure. A *caution* is only likely: the sampler keeps to it, and the
+closure does not.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass
+
+import numpy as np
+
+from unseen.expressions.arrays import Array, present
+from unseen.records.column import Column, Faults
+from unseen.records.fields import EXACT_DIGITS, QUANTITIES, Field, Kind, Records
+from unseen.records.moments import YEAR, Moment
+from unseen.records.numbers import Number
+from unseen.records.pieces import Domain, Texts
+from unseen.records.schema import Schema
+from unseen.rulebook import filters
+from unseen.rulebook.cells import Names
+from unseen.rulebook.rule import Rule
+
+SAMPLE = 2000  # rows that propose rules, which are then tested on all
+MOST_CATEGORIES = 2000
+_EXTENDED_YEARS = 100
+
+
+@dataclass(frozen=True)
+class Change:
+    """What carries records to where an edit or a condition wants them."""
+
+    propose: Callable[[Records, np.random.Generator], dict[Field, Array]]
+    former: Rule | None = None
+    """If it is to widen a range, the range that there was."""
+    parted: frozenset[Field] = frozenset()
+    """If it is to undo a deleted rule, that rule's base fields."""
+
+
+class Rulebook:
+    def __init__(self, schema: Schema, records: Records, tolerance: int = 0) -> None:
+        self.schema, self.records, self.tolerance = schema, records, tolerance
+        self.examples = records
+        """With their text, and as they were even if `records` has been steered."""
+        self.active: list[Rule] = []
+        self.cautions: list[Rule] = []
+        self.filters: list[str] = []
+        """Conditions in SQL that only SQLite can evaluate."""
+        self.waived: set[str] = set()
+        """Faults of spelling that an edit has allowed."""
+        self.changes: list[Change] = []
+        self.together: list[list[Column]] = []
+        """Groups of columns whose cells come from one example."""
+        self.mixed = False
+        """Whether the records are output already, and need no mixing."""
+        self.domains: dict[Field, Domain] = {}
+        self.unbounded: set[Field] = set()
+        """Fields that may go on past their largest example."""
+        self.likely_categories: list[Field] = []
+        """Fields with few values, which no rule yet keeps to those."""
+        self.given = {
+            base for one in schema.columns if one.origin is not None for base in one.bases
+        }
+        """The base fields that come from other tables. No rule may compute one."""
+        self.names = Names(schema)
+        self._counts: dict[Field, tuple[Array, Array]] = {}
+
+    def copy(self, records: Records | None = None) -> "Rulebook":
+        """One that can be amended, perhaps with other records to start from."""
+        book = Rulebook(self.schema, self.records if records is None else records, self.tolerance)
+        book.examples, book.names, book.mixed = self.examples, self.names, self.mixed
+        for name in (
+            "active",
+            "cautions",
+            "filters",
+            "waived",
+            "changes",
+            "together",
+            "domains",
+            "unbounded",
+            "likely_categories",
+        ):
+            setattr(book, name, copy(getattr(self, name)))
+        return book
+
+    @property
+    def enforced(self) -> list[Rule]:
+        """What `guard` asks of a row."""
+        return self.active
+
+    def broken(self, table: Sequence[Texts], soft: bool = True) -> Iterator[tuple[str, Array]]:
+        """Each rule that some rows break, with the rows that no earlier rule had rejected."""
+        rules = [rule for rule in self.enforced if soft or not rule.soft]
+        return self.breaches(*self.schema.read(table), rules)
+
+    def breaches(
+        self, records: Records, faults: Faults, rules: Sequence[Rule], every: bool = False
+    ) -> Iterator[tuple[str, Array]]:
+        """With `every`, a record comes under each rule that it breaks, not just the first."""
+        left = np.ones(records.count, bool)
+        for cause, rows in faults.items():
+            if cause not in self.waived and (rows := rows & left).any():
+                left &= ~rows
+                yield cause, rows
+        for text, holds in self._verdicts(records, rules) if left.any() else ():
+            if (rows := left & ~holds).any():
+                left = left if every else left & holds
+                yield text, rows
+                if not left.any():
+                    return
+
+    def allows(self, table: Sequence[Texts], soft: bool = True) -> Array:
+        allowed = np.ones(len(table[0]), bool)
+        for _, rows in self.broken(table, soft):
+            allowed &= ~rows
+        return allowed
+
+    def starts(self, rows: Array) -> Records:
+        """These of its records, without the text that a change would leave behind."""
+        bases = (base for column in self.schema.columns for base in column.bases)
+        return Records(len(rows), {base: self.records[base].take(rows) for base in bases})
+
+    def texts(self, column: Column, layout: int) -> list[str]:
+        return self.examples[column.text][self.examples[column.form] == layout].tolist()
+
+    def counts(self, of: Field) -> tuple[Array, Array]:
+        """Its distinct values in order, and how often each comes."""
+        if of not in self._counts:
+            values = self.records[of]
+            self._counts[of] = np.unique(values[present(values)], return_counts=True)
+        return self._counts[of]
+
+    def distinct(self, of: Field) -> int:
+        return len(self.counts(of)[0])
+
+    def span(self, of: Field) -> tuple[float, float]:
+        values, counts = self.counts(of)
+        return trimmed(values, counts, self.tolerance)
+
+    def width(self, of: Field) -> float:
+        low, high = self.span(of)
+        return high - low
+
+    def density(self, of: Field) -> float:
+        """The share of its range that the examples fill."""
+        step = self.domains[of].step
+        return self.distinct(of) / (self.width(of) / step + 1) if step else 0
+
+    def ceiling(self, one: Field) -> float:
+        """As far as it could count on."""
+        high = self.span(one)[1]
+        for piece in (piece for column in self.schema.columns for piece in column.pieces):
+            if not piece.fields or piece.fields[0] is not one:
+                continue
+            if isinstance(piece, Number):
+                digits = piece.spelling.width or EXACT_DIGITS - one.places
+                highest = self.schema.columns[one.column].declared.highest
+                return max(high, min(10.0**digits - one.unit, highest))
+            if isinstance(piece, Moment) and {*piece.reading.roles} & {*"YG"}:
+                return high + _EXTENDED_YEARS * YEAR[one.kind]
+        return high
+
+    def code(self, of: Field) -> Field:
+        """A view: a value's place among the d seen, d for an unknown one, d + 1 for none."""
+        return of.coded(self.counts(of)[0])
+
+    @property
+    def fields(self) -> list[Field]:
+        return self.schema.fields
+
+    def related(self, *kinds: Kind) -> list[Field]:
+        """The fields that vary, and among which rules are looked for."""
+        fields = (one for one in self.fields if one.kind in kinds)
+        return [
+            one
+            for one in fields
+            if one.related and self.unbounded.isdisjoint(one.bases) and self.distinct(one) > 1
+        ]
+
+    @property
+    def quantities(self) -> list[Field]:
+        return self.related(*QUANTITIES)
+
+    @property
+    def categories(self) -> list[Field]:
+        """The fields that take only seen values."""
+        listed = (one for one in self.related(*Kind) if one.kind is not Kind.PART)
+        return [
+            one
+            for one in listed
+            if one.kind is Kind.FLAG or self.domains.get(one, Domain()).values is not None
+            if self.distinct(one) <= MOST_CATEGORIES
+        ]
+
+    def _verdicts(self, records: Records, rules: Sequence[Rule]) -> Iterator[tuple[str, Array]]:
+        for rule in rules:
+            yield rule.text, rule.holds(records)
+        if self.filters:
+            yield from filters.verdicts(self.filters, self.names.typed(records))
+
+
+def trimmed(values: Array, counts: Array, tolerance: int) -> tuple[float, float]:
+    """The tightest bounds that each leave out at most so many examples."""
+    if counts.sum() <= tolerance:
+        return np.inf, -np.inf
+    low = counts.cumsum().searchsorted(tolerance, "right")
+    high = counts[::-1].cumsum().searchsorted(tolerance, "right")
+    return float(values[low]), float(values[-1 - high])

@@ -1,0 +1,104 @@
+"""A user's SQL as rules on records. An equality among them computes one of its columns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from unseen.errors import UnseenError
+from unseen.expressions.evaluating import evaluate
+from unseen.expressions.parsing import parse, tokens
+from unseen.expressions.solving import solve
+from unseen.expressions.tree import Call, Column, Expr, is_call, names_in, operands, substituted
+from unseen.expressions.values import Unsupported
+from unseen.messages import listed, quoted
+from unseen.records.fields import Field, Records
+from unseen.rulebook import filters
+from unseen.rulebook.cells import Cell
+from unseen.rulebook.rule import Family, Rule
+from unseen.rulebook.rulebook import SAMPLE, Rulebook
+
+_SOLVED = 0.9  # of the examples, which a formula must bring to meet its equality
+
+
+class NoSuchColumn(UnseenError):
+    pass
+
+
+def written_rules(text: str, book: Rulebook, postgres: bool = False) -> list[Rule] | None:
+    """One for each part of an AND. None if only SQLite can evaluate it."""
+    try:
+        condition = substituted(
+            parse(text, postgres), lambda name: Column(_found(name, text, book))
+        )
+        rules = [_rule(part, text) for part in operands(condition, "and")]
+        for rule in rules:
+            rule.holds(book.examples)
+    except Unsupported:
+        # SQLite would take a misspelt name in double quotes for text.
+        for token in (token for token in tokens(text) if token.kind == "quoted"):
+            _found(token.unquoted, text, book)
+        list(filters.verdicts([text], book.names.typed(book.examples)))
+        return None
+    return rules
+
+
+def computing(rule: Rule, book: Rulebook) -> Rule:
+    """The same with a formula, if it gives a cell that no earlier written rule does."""
+    taken = book.given | book.unbounded
+    taken |= {base for one in book.active if one.cell for base in one.cell.outputs(False)}
+    records = book.starts(np.arange(min(book.records.count, SAMPLE)))
+    for cell in _candidates(rule.condition, book):
+        outputs, unit = cell.outputs(False), max((one.unit for one, _ in cell.amounts), default=0)
+        formula = solve(rule.condition, cell, unit)
+        if formula and {*names_in(formula)} - {cell} and outputs and taken.isdisjoint(outputs):
+            solved = replace(rule, target=cell.view, cell=cell, formulas={cell.view: formula})
+            solved.fills_blanks = _gives_blanks(rule.condition, cell, formula, records)
+            if rule.holds(records.changed(solved.solved(records))).mean() >= _SOLVED:
+                return solved
+    return rule
+
+
+def _found(name: str, text: str, book: Rulebook) -> Cell | Field:
+    if found := book.names.find(name):
+        return found
+    known = [cell.name for cell in book.names.columns.values()]
+    raise NoSuchColumn(
+        f"the rule {quoted(text)} is no condition on a row: no such column: {quoted(name)}. "
+        f"There is {listed(known, 20)}, and text goes in single quotes"
+    )
+
+
+def _rule(condition: Expr, text: str) -> Rule:
+    fields = tuple(one.view if isinstance(one, Cell) else one for one in names_in(condition))
+    return Rule(Family.WRITTEN, condition, fields, text, stated=True)
+
+
+def _candidates(condition: Expr, book: Rulebook) -> Iterator[Cell]:
+    """One that stands alone on a side comes first, and then those with the most values."""
+    equalities = (part for part in operands(condition, "or") if isinstance(part, Call))
+    alone = [side.name for one in equalities for side in _sides(one) if isinstance(side, Column)]
+
+    def variety(cell: Cell) -> float:
+        return max((book.width(one) / one.unit for one, _ in cell.amounts), default=0)
+
+    cells = [one for one in names_in(condition) if isinstance(one, Cell)]
+    yield from dict.fromkeys(
+        [*(one for one in alone if one in cells), *sorted(cells, key=variety, reverse=True)]
+    )
+
+
+def _sides(condition: Call) -> Sequence[Expr]:
+    """Those of `a = b`, or of `abs(a - b) <= c`."""
+    first = condition.arguments[0]
+    if isinstance(first, Call) and first.name == "abs" and isinstance(first.arguments[0], Call):
+        return first.arguments[0].arguments
+    return condition.arguments
+
+
+def _gives_blanks(condition: Expr, cell: Cell, formula: Expr, records: Records) -> bool:
+    """With = a blank passes anyway, so only the examples can tell that the formula decides it."""
+    if cell.piece or not cell.column.blanks:
+        return False
+    same = evaluate(formula, records).is_null == cell.value(records).is_null
+    return is_call(condition, "is") or bool(np.all(same))

@@ -1,0 +1,1 @@
+"""From a rulebook to new records."""

@@ -1,0 +1,81 @@
+"""New single values from the sampler, with each layout at its share of the examples."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from itertools import compress, filterfalse
+
+import numpy as np
+
+from unseen.errors import Exhausted
+from unseen.languages.protocols import Bookmarks
+from unseen.rulebook.rulebook import Rulebook
+from unseen.rulebook.values import ValueBook
+from unseen.sampling.sampler import MOST_DARING, Sampler
+from unseen.sampling.steering import steered
+
+_FIRST_BATCH, _LARGEST_BATCH = 512, 32_768
+_BATCH_CHARACTERS = 1 << 21
+_POOR_YIELD, _SPENT_YIELD = 0.2, 0.005
+
+
+def drawn_values(
+    rules: ValueBook,
+    seed: int,
+    bookmarks: Bookmarks,
+    given: set[str],
+    bold: Callable[[], bool] = lambda: True,
+) -> Iterator[list[str]]:
+    """Batches of values that are new to `given`, until the sampler finds next to none.
+
+    It also ends where it would have to dare more and `bold` says not to.
+    """
+    described = f"{seed} {rules.descriptions()}".encode(errors="replace")
+    name = hashlib.blake2b(described).hexdigest()[:24]
+    streams = [_Stream(model, bold) for model in rules.filled]
+    turn = bookmarks.get(name, 0)
+    largest = min(
+        _LARGEST_BATCH, _BATCH_CHARACTERS // (1 + max(map(len, rules.examples), default=0))
+    )
+    count = _FIRST_BATCH
+    while streams := [stream for stream in streams if not stream.spent]:
+        rng = np.random.Generator(np.random.PCG64([seed % (1 << 128), turn]))
+        weights = np.array([stream.weight for stream in streams])
+        shares = rng.multinomial(min(count, largest), weights / weights.sum())
+        batch: list[str] = []
+        for stream, share in zip(streams, shares, strict=True):
+            batch += stream.take(share, rng, given)
+        turn = bookmarks[name] = turn + 1
+        count = min(2 * count, largest)
+        # The values of one layout are in random order already.
+        yield rng.permutation(np.array(batch, object)).tolist() if streams[1:] else batch
+
+
+class _Stream:
+    """The new values of one layout. It grows more daring as they grow scarce."""
+
+    def __init__(self, book: Rulebook, bold: Callable[[], bool]) -> None:
+        self._bold = bold
+        self._book, self.weight = book, book.records.count
+        self._sampler: Sampler | None = None
+        self._daring, self._ready, self.spent = 0, list[str](), False
+
+    def take(self, count: int, rng: np.random.Generator, given: set[str]) -> list[str]:
+        while len(self._ready) < count and not self.spent:
+            try:
+                self._sampler = sampler = self._sampler or Sampler(steered(self._book))
+            except Exhausted:  # no value of this layout meets the conditions
+                self.spent = True
+                break
+            tried = max(count - len(self._ready), _FIRST_BATCH // 4) * 9 // 8
+            [texts], obeying = sampler.spell(sampler.draw(tried, rng, self._daring), self._daring)
+            distinct = dict.fromkeys(compress(texts, obeying.tolist()))
+            new = list(filterfalse(given.__contains__, distinct))
+            given.update(new)
+            self._ready += new
+            self.spent = self._daring == MOST_DARING and len(new) <= _SPENT_YIELD * tried
+            if len(new) < _POOR_YIELD * max(obeying.sum(), tried / 10):
+                self._daring = min(self._daring + 1, MOST_DARING)
+                self.spent |= not self._bold()
+        count = len(self._ready) if self.spent else count
+        taken, self._ready = self._ready[:count], self._ready[count:]
+        return taken

@@ -85,7 +85,8 @@ def test_decimals_are_exact_and_a_half_may_go_either_way():
         )
     ]
     proposals = [{"net": "10.85", "tax": tax} for tax in ("1.07", "1.08", "1.09", "1.10")]
-    passed = unseen.guard(rows, proposals, rules=["tax = round(net * 0.1, 2)"])
+    rules = ["tax = round(net * 0.1, 2)"]
+    passed = [row for one in proposals for row in unseen.guard(rows, [one], rules=rules)]
     assert [row["tax"] for row in passed] == ["1.08", "1.09"]
     with pytest.raises(UnseenError, match=r"once it is rounded: .*tax = round\(net \* 0.1, 2\)"):
         unseen.generate(rows, rules=["tax = net * 0.1"])

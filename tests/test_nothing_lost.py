@@ -14,6 +14,7 @@ from support import COMMAND, ROOT, needs_posix, run
 
 import unseen
 from unseen import UnseenError
+from unseen.text_table import Asked
 
 BAKERY, INVOICES = ROOT / "examples" / "bakery", ROOT / "examples" / "invoices.csv"
 FILES = sorted(path.name for path in BAKERY.iterdir())
@@ -158,5 +159,5 @@ def test_a_file_that_another_program_changes_meanwhile_is_kept(tmp_path):
             (path / "cafes.csv").write_text("theirs")
 
     with pytest.raises(UnseenError, match=r"cafes\.csv was changed by another program"):
-        filled(BAKERY, path, 1, 0, (), meddle)
+        filled(BAKERY, path, 1, 0, (), Asked(), meddle)
     assert contents(path) == contents(BAKERY) | {"cafes.csv": b"theirs"}

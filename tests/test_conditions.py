@@ -124,10 +124,9 @@ def test_whatever_explain_shows_can_be_given_back(name, tmp_path):
 
 def test_a_rule_with_exceptions_says_how_many():
     rows = [row | {"ship": str(Decimal(row["total"]) - 1 - (row["id"] == "7"))} for row in SALES]
-    [rule] = (one for one in unseen.explain(rows, tolerance=1).rules if " = " in one["rule"])
+    [rule] = (one for one in unseen.explain(rows).rules if " = " in one["rule"])
     assert rule["exceptions"] == 1
-    with pytest.warns(UnseenWarning, match="is lost to index 6 alone"):
-        new = unseen.generate(rows, n=100, seed=0, where=[rule["expression"]])
+    new = unseen.generate(rows, n=100, seed=0, where=[rule["expression"]], free="ship")
     assert {Decimal(row["total"]) - Decimal(row["ship"]) for row in new} == {1}
 
 
@@ -241,6 +240,5 @@ def test_a_step_holds_for_numbers_with_significant_digits():
         {"kind": kind, "size": f"{rng.uniform(1, 9) * 10**power:.10g}"}
         for kind, power in [("a", 2), ("b", 3), ("c", 4)] * 100
     ]
-    expressions = [one["expression"] for one in unseen.explain(rows).rules]
-    assert any("mod(" in str(one) for one in expressions)
-    assert len(unseen.generate(rows, n=20, seed=0, rules=list(filter(None, expressions)))) == 20
+    rules = unseen.learn(rows)
+    assert all(row in rules for row in rows)

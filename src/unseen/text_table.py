@@ -31,13 +31,18 @@ class Asked:
     """Conditions that the examples meet too."""
     where: Sequence[str] = ()
     together: Sequence[Sequence[str]] = ()
+    free: Sequence[str] = ()
+    """Columns that are in no tie."""
 
     def __bool__(self) -> bool:
-        return bool(self.rules or self.where or self.together)
+        return bool(self.rules or self.where or self.together or self.free)
 
 
 def asked_of(
-    rules: Sequence[str], where: Sequence[str] = (), together: Sequence[Sequence[str]] = ()
+    rules: Sequence[str],
+    where: Sequence[str] = (),
+    together: Sequence[Sequence[str]] = (),
+    free: Sequence[str] = (),
 ) -> Asked:
     """From keywords. A group is a list of names or one text with commas, and may stand alone."""
 
@@ -50,7 +55,7 @@ def asked_of(
     ]
     if groups and all(len(group) == 1 for group in groups):
         groups = [[name for [name] in groups]]
-    return Asked(several(rules), several(where), groups)
+    return Asked(several(rules), several(where), groups, several(free))
 
 
 @dataclass(frozen=True)

@@ -62,14 +62,22 @@ class DatabaseExplanation:
                 "support": said.support,
                 "across": across,
                 "expression": said.expression and f"{name}: {said.expression}",
-                "exceptions": 0,
+                "exceptions": said.exceptions,
             }
             for name, table in self._learnt.tables.items()
             for said, across in self._statements(table)
         ]
 
+    @property
+    def ties(self) -> list[dict[str, list[str]]]:
+        return [
+            {"columns": [f"{name}.{column.name}" for column in group]}
+            for name, table in self._learnt.tables.items()
+            for group in table.book.together
+        ]
+
     def to_dict(self) -> dict[str, Any]:
-        return {"tables": self.tables, "links": self.links, "rules": self.rules}
+        return {"tables": self.tables, "links": self.links, "rules": self.rules, "ties": self.ties}
 
     def __str__(self) -> str:
         tables = [
@@ -99,6 +107,9 @@ class DatabaseExplanation:
                 or ["none"],
                 "Rules across tables:": rules(True),
                 "Rules within a table:": rules(False),
+                "Taken together from real rows:": [
+                    listed_plainly(one["columns"], width=80) for one in self.ties
+                ],
             }
         )
 

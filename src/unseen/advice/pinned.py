@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from unseen.messages import aligned, counted, sections, shortened
+from unseen.messages import aligned, counted, listed_plainly, sections, shortened
 from unseen.pinned.rows import PinnedRows
 from unseen.pinned.stated import Stated
 from unseen.pinned.values import PinnedValues
@@ -21,6 +21,8 @@ class PinnedExplanation:
         self.learnt, self._source, self.examples = learnt, source, examples
         self.candidates, self.conditions = ["rules"], stated.conditions + stated.where
         self.near_misses: dict[str, list[str]] = {}
+        self.lost = self.near_misses
+        self.ties = [{"columns": names} for names in stated.together]
         self.caveats: list[str] = []
 
     @property
@@ -39,7 +41,7 @@ class PinnedExplanation:
 
     def to_dict(self) -> dict[str, Any]:
         keys = ["examples", "candidates", "size", "fresh", "pattern", "exact", "rules"]
-        return {key: getattr(self, key) for key in [*keys, "near_misses", "conditions"]}
+        return {key: getattr(self, key) for key in [*keys, "near_misses", "ties", "conditions"]}
 
     def __str__(self) -> str:
         fields = [
@@ -56,6 +58,9 @@ class PinnedExplanation:
             {
                 f"{title}, from {counted(self.examples, 'example')}:": [*aligned(fields), *words],
                 "Rules:": [one.text for one in self.learnt.statements],
+                "Taken together from real rows:": [
+                    listed_plainly(one["columns"]) for one in self.ties
+                ],
                 "Conditions:": self.conditions,
             }
         )

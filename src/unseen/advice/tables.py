@@ -14,7 +14,10 @@ from unseen.learning.rows import RowRules
 from unseen.messages import counted, listed, listed_plainly, sections, shortened
 from unseen.records.moments import Moment
 from unseen.rulebook.keys import Key
+from unseen.rulebook.plan import Plan
+from unseen.rulebook.rows import RowBook
 from unseen.rulebook.statements import TRUSTED
+from unseen.rulebook.ties import described
 
 _MOST_NEAR_MISSES = 8
 _NAME_WIDTH = 24
@@ -36,11 +39,22 @@ class TableExplanation:
         )
         return [one.to_dict() for one in [*self.learnt.statements, *own]]
 
+    @property
+    def ties(self) -> list[dict[str, list[str]]]:
+        groups = self.learnt.book.together
+        return [{"columns": [str(column.name) for column in group]} for group in groups]
+
     @cached_property
     def near_misses(self) -> dict[str, list[str]]:
         """Rules that nearly hold, with the places of the rows that break them."""
         found = list(notable.near_misses(self.learnt.model).items())[:_MOST_NEAR_MISSES]
         return {rule: list(map(self.learnt.table.place, rows)) for rule, rows in found}
+
+    @property
+    def lost(self) -> dict[str, list[str]]:
+        """The near misses that output does not keep to."""
+        kept = {rule.text for rule in self.learnt.model.cautions if rule.exceptions}
+        return {rule: places for rule, places in self.near_misses.items() if rule not in kept}
 
     @property
     def caveats(self) -> list[str]:
@@ -83,7 +97,7 @@ class TableExplanation:
 
     def to_dict(self) -> dict[str, Any]:
         keys = "examples", "candidates", "size", "fresh", "pattern", "exact", "rules", "near_misses"
-        return {key: getattr(self, key) for key in keys}
+        return {key: getattr(self, key) for key in [*keys, "ties"]}
 
     def __str__(self) -> str:
         columns = [
@@ -97,9 +111,11 @@ class TableExplanation:
             "Rules:": [
                 one.text if self.examples < TRUSTED else str(one) for one in self.learnt.statements
             ],
+            "Tied by no formula that was found, so taken together from real rows:": described(
+                self.learnt.ties
+            ),
             "Rules that nearly hold:": [
-                f"{rule}, but for {listed_plainly(places)}"
-                for rule, places in self.near_misses.items()
+                f"{rule}, but for {listed_plainly(places)}" for rule, places in self.lost.items()
             ],
             "Note:": self.caveats,
         }
@@ -130,6 +146,8 @@ def explained(
         why = _spent_keys([key, *(others or ())], others is None, wording)
     elif batch.cause.startswith("the rule "):
         why = f"almost none meets {batch.cause}. Loosen it, or give examples further from its edge"
+    elif batch.book.together and batch.cause != "the rules":
+        why = "the rest are examples or have been given, since tied cells come from real rows"
     elif batch.cause == "the rules":
         why = "the rules leave no more"
     else:
@@ -138,6 +156,23 @@ def explained(
             "leave more"
         )
     return Exhausted(f"{error}: {why}", error.available)
+
+
+def tie_warning(learnt: RowBook, wording: Wording) -> str:
+    ties, plan = learnt.ties, Plan(learnt.book)
+    fixed = {column for group in learnt.book.together for column in group}
+    fixed.update(column for key in learnt.keys for column in key.columns)
+    varying = (
+        base
+        for column in learnt.schema.columns
+        for base in column.bases
+        if column not in fixed and base not in plan.solved and learnt.book.distinct(base) > 1
+    )
+    return (
+        f"{'; '.join(described(ties))} by no formula that was found, so they come together from "
+        f"real rows{'' if any(varying) else ', and nothing but keys is left to vary'}; give one "
+        f"with {wording.rules}, or lift a tie with {wording.free(str(ties[0].follower.name))}"
+    )
 
 
 def _spent_keys(keys: Sequence[Key], stated: bool, wording: Wording) -> str:

@@ -15,6 +15,8 @@ class Wording:
     reuse: Callable[[Sequence[str]], str] = lambda names: (
         f"reuse={list(names) if names[1:] else names[0]!r}"
     )
+    free: Callable[[str], str] = lambda name: f"free=[{name!r}]"
+    rules: str = "rules="
     rule: Callable[[str], str] = lambda text: f"rules=[{text!r}]"
     where: Callable[[str], str] = lambda text: f"where=[{text!r}]"
     lengths: str = "min_length or max_length"

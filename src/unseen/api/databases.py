@@ -17,6 +17,7 @@ from unseen.messages import listed, listed_plainly, quoted, visible
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.filling import Filling
 from unseen.related.table_rules import TableRules
+from unseen.rulebook.ties import described
 from unseen.text_table import Asked
 
 MAX_ROWS = 100_000_000
@@ -66,7 +67,7 @@ def filled(
                 f"{listed(by_table[name].where)}. Nothing was written; loosen or drop the condition"
             )
         writing.finish(destination.added)
-    return _summary(given, rules, filling)
+    return _summary(given, rules, filling, wording)
 
 
 def _by_table(asked: Asked, source: Source) -> dict[str, Asked]:
@@ -87,12 +88,14 @@ def _by_table(asked: Asked, source: Source) -> dict[str, Asked]:
             raise UnseenError(f"{listed(names)} cannot come from one row: their tables differ")
         groups.append((tables[0], columns))
 
+    free = [split(name, ".", "orders.total") for name in asked.free]
+
     def of(name: str, parts: Sequence[tuple[str, Any]]) -> list[Any]:
         return [part for table, part in parts if table == name]
 
     return {
-        name: Asked(of(name, rules), of(name, where), of(name, groups))
-        for name, _ in [*rules, *where, *groups]
+        name: Asked(of(name, rules), of(name, where), of(name, groups), of(name, free))
+        for name, _ in [*rules, *where, *groups, *free]
     }
 
 
@@ -129,13 +132,20 @@ def _table(name: str, source: Source) -> str:
     return name if name in names else alike[0]
 
 
-def _summary(source: Source, rules: DatabaseRules, filling: Filling) -> Filled:
+def _summary(source: Source, rules: DatabaseRules, filling: Filling, wording: Wording) -> Filled:
     names, notes = list(source.real.outlines), list(doubts(rules))
     reasons = dict.fromkeys(filling.copied, "rows that were copied need them") | filling.fixed
     reasons |= {name: "the source has none" for name in names if name not in rules.tables}
     if source.links_found and source.real.links:
         links = listed_plainly(list(map(str, source.real.links)), width=200)
         notes.append(f"Links found from the values: {links}.")
+    for name, table in rules.tables.items():
+        if table.ties and filling.made[name]:
+            notes.append(
+                f"In {visible(name)}, {'; '.join(described(table.ties))} by no formula that was "
+                f"found, so they come together from real rows; give one with {wording.rules}, or "
+                f"lift a tie with {wording.free(f'{name}.{table.ties[0].follower.name}')}."
+            )
     if repeating := [
         f"{name}.{'+'.join(key)}"
         for name, table in rules.tables.items()

@@ -49,6 +49,7 @@ def generate(
     reuse: Sequence[str] = (),
     where: Sequence[str] = (),
     together: Sequence[Sequence[str]] = (),
+    free: Sequence[str] = (),
 ) -> Any:
     r"""`n` distinct values or rows of the closure that are not examples. None asks for all values.
 
@@ -59,7 +60,7 @@ def generate(
     >>> generate(["A12", "B13", "B24"], n=None, order="shortlex")
     ['A13', 'B12']
     """
-    examples, asked = _listed(examples), asked_of(rules, where, together)
+    examples, asked = _listed(examples), asked_of(rules, where, together, free)
     if table := _table(examples, formats, columns, bool(asked or reuse)):
         from unseen.api.rows import new_rows, study_table
 
@@ -157,12 +158,13 @@ def learn(
     seed: int = 0,
     where: Sequence[str] = (),
     together: Sequence[Sequence[str]] = (),
+    free: Sequence[str] = (),
 ) -> "LearntRules":
     """The rules of some values or rows, which can be saved, and used without those."""
     from unseen.api.pinned import pinned_rows, pinned_values
     from unseen.api.rows import study_table
 
-    examples, asked = _listed(examples), asked_of(rules, where, together)
+    examples, asked = _listed(examples), asked_of(rules, where, together, free)
     if table := _table(examples, None, columns, bool(asked or reuse)):
         found = study_table(table.text, tolerance, None, extend, asked, _several(reuse))
         learnt = pinned_rows(found, typed_file("csv", table), seed)
@@ -200,6 +202,7 @@ def fill(
     rules: Sequence[str] = (),
     where: Sequence[str] = (),
     together: Sequence[Sequence[str]] = (),
+    free: Sequence[str] = (),
 ) -> "Filled":
     """Add about `scale` new rows to the target for each row of the source, all of them or none.
 
@@ -209,7 +212,9 @@ def fill(
     """
     from unseen.api.databases import filled
 
-    return filled(source, target, scale, seed, _several(copy), asked_of(rules, where, together))
+    return filled(
+        source, target, scale, seed, _several(copy), asked_of(rules, where, together, free)
+    )
 
 
 def _listed(examples: Any) -> Any:
@@ -237,8 +242,8 @@ def _table(
         return frames.typed_table(examples, None if columns is None else _several(columns))
     if columns is not None or for_rows:
         raise UnseenError(
-            "columns, rules and reuse are for rows: a frame or a list of dicts. So are where and "
-            "together"
+            "columns, rules and reuse are for rows: a frame or a list of dicts. So are where, "
+            "together and free"
         )
     return None
 

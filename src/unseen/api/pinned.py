@@ -12,7 +12,7 @@ from typing import Any, cast
 
 from unseen.advice.pinned import PinnedExplanation
 from unseen.advice.wording import PYTHON, Wording
-from unseen.api.rows import TableStudy, new_rows, warn_of_doubts
+from unseen.api.rows import TableStudy, new_rows, warn_of_doubts, warn_of_ties
 from unseen.api.study import Study
 from unseen.classes.rules import RuleFindings
 from unseen.errors import BudgetExceeded, Exhausted, UnseenError
@@ -244,6 +244,7 @@ class LearntRules:
 def pinned_rows(found: TableStudy, file: TableFile, seed: int) -> LearntRules:
     real = found.explanation.learnt
     warn_of_doubts(found)
+    warn_of_ties(found)
     starts, table, stated = pinning.pinned_table(real, seed)
     shown = [
         {*cells, *words_of(stated.fields.get(name, {}))}

@@ -4,11 +4,11 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, compress
 
 from unseen.advice.conditions import check_examples
-from unseen.advice.tables import TableExplanation, explained
+from unseen.advice.tables import TableExplanation, explained, tie_warning
 from unseen.advice.wording import PYTHON, Wording
 from unseen.classes.base import checked_tolerance
 from unseen.classes.dimension import Progress, silent
@@ -97,9 +97,15 @@ def new_rows(
             "at a time"
         )
     warn_of_doubts(found)
-    learnt = found.explanation.learnt
-    shown = [*found.table.rows, *excluded]
-    batch = RowBatch(learnt, shown, found.ledger, replayed=True)
+    warn_of_ties(found)
+    return _new_rows(found, n, seed, [*found.table.rows, *excluded], progress)
+
+
+def _new_rows(
+    found: TableStudy, n: int, seed: int | None, shown: Sequence[Row], progress: Progress
+) -> Iterator[Sequence[Row]]:
+    batch = RowBatch(found.explanation.learnt, shown, found.ledger, replayed=True)
+    spent: list[Key] = []
 
     def batches(marks: dict[str, int]) -> Iterator[Sequence[Row]]:
         made = 0
@@ -109,17 +115,41 @@ def new_rows(
                 yield rows
         except Exhausted as error:
             others = _keys_spent_next(found, batch, shown, n)
+            spent.extend(
+                [batch.spent_key, *others] if batch.spent_key and others is not None else []
+            )
             raise explained(error, batch, others, found.wording) from None
 
-    if found.ledger is not None:
-        with found.ledger.transaction() as marks:
-            return iter(list(batches(marks)))  # type: ignore[arg-type]
-    rest, first, made = batches({}), [], 0
-    for rows in rest:
-        first.append(rows)
-        if (made := made + len(rows)) >= _CERTAIN:
-            break
-    return chain(first, rest)
+    try:
+        if found.ledger is not None:
+            with found.ledger.transaction() as marks:
+                return iter(list(batches(marks)))  # type: ignore[arg-type]
+        rest, first, made = batches({}), [], 0
+        for rows in rest:
+            first.append(rows)
+            if (made := made + len(rows)) >= _CERTAIN:
+                break
+        return chain(first, rest)
+    except Exhausted:
+        if not (freer := _with_keys_repeating(found, spent)):
+            raise
+    return _new_rows(freer, n, seed, shown, progress)
+
+
+def _with_keys_repeating(found: TableStudy, spent: Sequence[Key]) -> TableStudy | None:
+    """A column that is merely unique does not stop the job while another key keeps rows apart."""
+    if not spent or any(key.counter or key.columns[1:] for key in spent):
+        return None
+    learnt, names = found.explanation.learnt, [key.names[0] for key in spent]
+    others = [key for key in learnt.keys if key.identifies and {*key.names}.isdisjoint(names)]
+    if not others or not (freer := learnt.reusing(spent)):
+        return None
+    warn(
+        f"{', '.join(map(str, spent))} in the examples, but too few such values are new, so they "
+        f"repeat. The rows still differ in {listed_plainly(others[0].names)}. "
+        f"Give {found.wording.reuse(names)} to accept that"
+    )
+    return replace(found, explanation=TableExplanation(freer))
 
 
 def _keys_spent_next(
@@ -157,8 +187,13 @@ def guarded_rows(
     return Guarded(map(release, batches), rows.tally)
 
 
+def warn_of_ties(found: TableStudy) -> None:
+    if (learnt := found.explanation.learnt).ties:
+        warn(tie_warning(learnt, found.wording))
+
+
 def warn_of_doubts(found: TableStudy) -> None:
-    for rule, places in found.explanation.near_misses.items():
+    for rule, places in found.explanation.lost.items():
         warn(
             f"{found.table.source}: the rule that {rule} is lost to {listed_plainly(places)} "
             "alone; "

@@ -45,6 +45,12 @@ from unseen.text_table import Asked
     multiple=True,
     help="Take these cells from one real row. Repeatable.",
 )
+@click.option(
+    "--free",
+    metavar="TABLE.A",
+    multiple=True,
+    help="Keep this column out of any tie with others. Repeatable.",
+)
 def fill(
     source: str,
     target: str,
@@ -54,6 +60,7 @@ def fill(
     rules: tuple[str, ...],
     where: tuple[str, ...],
     together: tuple[str, ...],
+    free: tuple[str, ...],
 ) -> None:
     """Add new rows to related tables, keeping the keys, checks and rules of the source.
 
@@ -62,7 +69,7 @@ def fill(
     """
     from unseen.api.databases import filled  # NumPy takes a while to load
 
-    asked = Asked(rules, where, [names_in([group]) for group in together])
+    asked = Asked(rules, where, [names_in([group]) for group in together], names_in(free))
     with progress("Opening the databases") as status:
         summary = filled(source, target, scale, seed, copy, asked, status, RULES_CLASS.wording)
     say(str(summary))

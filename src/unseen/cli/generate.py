@@ -13,6 +13,7 @@ from unseen.cli.inputs import (
     ExampleOptions,
     TakenOptions,
     example_options,
+    free_option,
     say_assumptions,
     taken_options,
     together_option,
@@ -84,6 +85,7 @@ _FILE = OutputFile()
 )
 @where_option
 @together_option
+@free_option
 @class_options
 @example_options
 @taken_options

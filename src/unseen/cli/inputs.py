@@ -39,10 +39,12 @@ class ExampleOptions(Dialect):
     reuse: tuple[str, ...] = ()
     where: tuple[str, ...] = ()
     together: tuple[str, ...] = ()
+    free: tuple[str, ...] = ()
 
     @property
     def asked(self) -> Asked:
-        return Asked(self.rules, self.where, [names_in([group]) for group in self.together])
+        groups = [names_in([group]) for group in self.together]
+        return Asked(self.rules, self.where, groups, names_in(self.free))
 
     def read(self, options: ClassOptions) -> FileExamples | TableFile:
         """Rows where they are asked for, or where a table has several columns and none is named."""
@@ -50,7 +52,7 @@ class ExampleOptions(Dialect):
         if rows and (self.column is not None or self.path is None or not options.holds_rows):
             raise click.UsageError(
                 "--columns, --rule and --reuse need a table, no --column, and the class rules, "
-                "as do --where and --together"
+                "as do --where, --together and --free"
             )
         if self.path is None:
             return FileExamples("", Column(), self.raw)
@@ -196,6 +198,12 @@ together_option = click.option(
     metavar="A,B",
     multiple=True,
     help="Take these cells from one real row. Repeatable.",
+)
+free_option = click.option(
+    "--free",
+    metavar="A",
+    multiple=True,
+    help="Keep this column out of any tie with others. Repeatable.",
 )
 taken_options = bundle(
     TakenOptions,

@@ -6,7 +6,13 @@ import click
 
 from unseen.api.study import study
 from unseen.classes.rules import Rules
-from unseen.cli.inputs import ExampleOptions, example_options, together_option, where_option
+from unseen.cli.inputs import (
+    ExampleOptions,
+    example_options,
+    free_option,
+    together_option,
+    where_option,
+)
 from unseen.cli.options import RULES_CLASS, examples
 from unseen.cli.paths import OutputFile, protect
 from unseen.cli.terminal import progress, say, write_text
@@ -30,6 +36,7 @@ from unseen.io.row_files import TableFile
 @click.option("--seed", metavar="S", type=int, default=0, show_default=True, help="For its starts.")
 @where_option
 @together_option
+@free_option
 @example_options
 def learn(reading: ExampleOptions, output: Path | None, seed: int) -> None:
     """Save the rules of the examples in a file that can be read, edited and committed.

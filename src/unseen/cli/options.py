@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -88,7 +88,9 @@ class ClassOptions:
             so_many="-n {} prints",
             extend="--extend",
             rules_only="-f rules",
-            reuse=_reuse,
+            reuse=partial(_listing, "--reuse"),
+            free=lambda name: _listing("--free", [name]),
+            rules="--rule",
             rule=lambda text: f"--rule {shlex.quote(text)}",
             where=lambda text: f"--where {shlex.quote(text)}",
             lengths="--min-length or --max-length",
@@ -114,9 +116,9 @@ class ClassOptions:
         return shlex.join(words + (["--window", str(remedy.window)] if remedy.window else []))
 
 
-def _reuse(names: Sequence[str]) -> str:
+def _listing(option: str, names: Sequence[str]) -> str:
     """The option reads its names as a row of CSV, and the shell must pass that on whole."""
-    return "--reuse " + shlex.quote(CsvDialect(names).head().removesuffix("\n"))
+    return f"{option} " + shlex.quote(CsvDialect(names).head().removesuffix("\n"))
 
 
 RULES_CLASS = ClassOptions(("rules",), (), None, None, False, DEFAULT_BUDGET)

@@ -10,7 +10,14 @@ from unseen.expressions import arithmetic, logic
 from unseen.expressions.arithmetic import in_floats, keeping_type, logarithm, rounding, to_whole
 from unseen.expressions.arrays import Array
 from unseen.expressions.check_digits.schemes import passing
-from unseen.expressions.gregorian import DAY, days_of, month_of, whole_years
+from unseen.expressions.gregorian import (
+    DAY,
+    add_months,
+    days_of,
+    month_of,
+    month_start,
+    whole_years,
+)
 from unseen.expressions.values import Numbers, Texts, Truth, Value, by_sqlite, truth_of
 
 JULIAN_1970 = 2440587.5
@@ -83,6 +90,9 @@ def _has_check_digit(texts: Value, scheme: Value) -> Truth:
 
 _PART = "CAST(strftime('%{}', {} * 86400, 'unixepoch') AS INTEGER)".format
 _DATE = "strftime('%Y%m%d', {} * 86400, 'unixepoch')".format
+_MONTHS_ON = (
+    f"(julianday(a * 86400, 'unixepoch', 'start of month', {{}} || ' months') - {JULIAN_1970})"
+).format
 
 FUNCTIONS: Mapping[str, Function] = {
     "+": _numeric(arithmetic.add, 2, "y - b", "y - a"),
@@ -145,6 +155,12 @@ FUNCTIONS: Mapping[str, Function] = {
         f" - {JULIAN_1970}",
     ),
     "month_of": _calendar(month_of, 1, f"12 * ({_PART('Y', 'a')} - 1970) + {_PART('m', 'a')} - 1"),
+    "month_start": _calendar(month_start, 2, _MONTHS_ON("b")),
+    "add_months": _calendar(
+        add_months,
+        2,
+        f"min({_MONTHS_ON('b')} + {_PART('d', 'a')}, {_MONTHS_ON('(b + 1)')}) - 1",
+    ),
     "whole_years": _calendar(whole_years, 2, f"floor(({_DATE('b')} - {_DATE('a')}) / 10000.0)"),
     # Text
     "||": Function(partial(by_sqlite, "{} || {}"), (2, 2)),

@@ -27,6 +27,16 @@ def days_of(year: Array | int, month: Array, day: Array | int) -> Array:
     return first_day(12 * (year - 1970) + month - 1) + day - 1
 
 
+def month_start(days: Array, months: Array) -> Array:
+    """The first day of the month that is so many later."""
+    return first_day(month_of(days) + months)
+
+
+def add_months(days: Array, months: Array) -> Array:
+    """The same day of that month, or its last if it is shorter."""
+    return np.minimum(month_start(days, months) + _day(days), month_start(days, months + 1)) - 1
+
+
 def whole_years(start: Array, end: Array) -> Array:
     def position(days: Array) -> Array:
         return 32 * month_of(days) + days - first_day(month_of(days))

@@ -1,6 +1,7 @@
 """From a tree to SQL, with no more brackets than it needs."""
 
 import re
+from collections.abc import Callable
 
 from unseen.expressions.functions import BINDING
 from unseen.expressions.parsing import KEYWORDS
@@ -15,8 +16,11 @@ _RESERVED = """
 _QUOTED = KEYWORDS | {*_RESERVED.split()}
 _TIGHTEST = max(BINDING.values()) + 1
 
+Naming = Callable[[str], str]
+"""From a column's name to how it is written."""
 
-def sql(expr: Expr) -> str:
+
+def sql(expr: Expr, naming: Naming | None = None) -> str:
     """Its columns must have names of text, and it may hold no lookup.
 
     >>> from unseen.expressions.parsing import parse
@@ -24,14 +28,14 @@ def sql(expr: Expr) -> str:
     a + b * 2 NOT BETWEEN "x y" AND 'it''s'
     """
     if isinstance(expr, Column):
-        return identifier(expr.name)
+        return (naming or identifier)(expr.name)
     if isinstance(expr, Constant):
         return _literal(expr.value)
     assert isinstance(expr, Call)
     name, arguments = expr.name, expr.arguments
     if name in BINDING:
-        return _operation(expr)
-    texts = list(map(sql, arguments))
+        return _operation(expr, naming)
+    texts = [sql(argument, naming) for argument in arguments]
     if name.startswith("cast as "):
         return f"CAST({texts[0]} AS {name.split()[-1].upper()})"
     if name in ("case", "case of"):
@@ -46,24 +50,24 @@ def identifier(name: str) -> str:
     return name if plain else '"' + name.replace('"', '""') + '"'
 
 
-def _operation(expr: Call, negation: str = "") -> str:
+def _operation(expr: Call, naming: Naming | None, negation: str = "") -> str:
     name, [first, *others], binding = expr.name, expr.arguments, BINDING[expr.name]
     if _has_not_within(expr):
         assert isinstance(first, Call)
-        return _operation(first, "NOT ")
+        return _operation(first, naming, "NOT ")
     if name == "not":
-        return f"NOT {_operand(first, binding)}"
+        return f"NOT {_operand(first, naming, binding)}"
     if name == "negative of":
-        return f"-{_operand(first, _TIGHTEST)}"
-    left, word = _operand(first, binding), negation + name.upper()
+        return f"-{_operand(first, naming, _TIGHTEST)}"
+    left, word = _operand(first, naming, binding), negation + name.upper()
     if name == "in":
-        return f"{left} {word} ({', '.join(map(sql, others))})"
-    rights = [_operand(other, binding + 1) for other in others]
+        return f"{left} {word} ({', '.join(sql(other, naming) for other in others)})"
+    rights = [_operand(other, naming, binding + 1) for other in others]
     return f"{left} {word} " + (" AND " if name == "between" else f" {word} ").join(rights)
 
 
-def _operand(expr: Expr, least: int) -> str:
-    text, binding = sql(expr), _TIGHTEST
+def _operand(expr: Expr, naming: Naming | None, least: int) -> str:
+    text, binding = sql(expr, naming), _TIGHTEST
     if isinstance(expr, Call):
         binding = BINDING["in"] if _has_not_within(expr) else BINDING.get(expr.name, _TIGHTEST)
     elif text.startswith("-"):

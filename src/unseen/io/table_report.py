@@ -7,9 +7,11 @@ import numpy as np
 
 from unseen.advice.tables import TableExplanation
 from unseen.io.html import element, page, row, table
+from unseen.io.pair_charts import pair_charts
 from unseen.messages import counted, listed_plainly, shortened
 from unseen.records.column import Column
 from unseen.records.fields import QUANTITIES, Records
+from unseen.rulebook.ties import described
 from unseen.text_table import OPAQUE, Columns, Row, columns_of
 
 MAX_CHARTED = 100_000  # new rows
@@ -25,6 +27,9 @@ dt { max-width: 11rem } dd { margin: 0; min-width: 7rem }
 dd i, dd b, span { display: block; height: 7px; background: #8a8f98 }
 dd b, span.new { background: #0b62a4 }
 span { display: inline-block; width: 1.5rem }
+svg { width: 47%; margin-right: 2%; border: 1px solid #ddd; stroke: #6b7078; stroke-width: 1.8;
+      stroke-linecap: round; stroke-opacity: .75 }
+svg.new { stroke: #0b62a4 }
 """
 
 
@@ -35,13 +40,13 @@ def table_report(explanation: TableExplanation, new: Sequence[Row], total: int) 
     made = columns_of(new, len(names))
     both = [(cells, learnt.schema.read(cells)[0]) for cells in (real, made)]
     near = [
-        f"{rule}, but for {listed_plainly(places)}"
-        for rule, places in explanation.near_misses.items()
+        f"{rule}, but for {listed_plainly(places)}" for rule, places in explanation.lost.items()
     ]
+    tied = described(learnt.ties) or [listed_plainly(one["columns"]) for one in explanation.ties]
     sections = [
-        "<section>" + element("h3", str(column.name)) + element("p", shortened(described.text, 160))
+        "<section>" + element("h3", str(column.name)) + element("p", shortened(said.text, 160))
         + _bars(*_shares(column, both)) + "</section>"
-        for column, described in zip(learnt.schema.columns, learnt.descriptions(), strict=True)
+        for column, said in zip(learnt.schema.columns, learnt.descriptions(), strict=True)
     ]  # fmt: skip
     shown = [
         row("td", [shortened(cell.removeprefix(OPAQUE), 40) for cell in cells])
@@ -50,15 +55,27 @@ def table_report(explanation: TableExplanation, new: Sequence[Row], total: int) 
     body = [
         element("p", f"{counted(total, 'new row')}, {explanation.assumption}."),
         *_listed("Rules", list(map(str, learnt.statements))),
+        *_listed("Cells that come together from real rows", tied),
         *_listed("Rules that nearly hold", near),
         element("h2", "Columns"),
         "<p>Shares among <span></span> the examples and "
         f'<span class="new"></span> {"the first " * (total > len(new))}{len(new):,} new rows.</p>',
         "<main>", *sections, "</main>",
+        *_pairs(list(pair_charts(learnt.book, both[0][1], both[1][1]))),
         element("h2", "The first new rows"),
         table(names, shown),
     ]  # fmt: skip
     return page(f"New rows for {learnt.table.source}", _STYLE, body)
+
+
+def _pairs(charts: list[str]) -> Iterator[str]:
+    if charts:
+        yield element("h2", "The most dependent pairs")
+        yield element(
+            "p",
+            "Examples on the left, and new rows on the right. Each value is placed by its rank.",
+        )
+        yield from ["<main>", *charts, "</main>"]
 
 
 def _listed(title: str, lines: list[str]) -> Iterator[str]:

@@ -31,8 +31,8 @@ class Counters:
         # A row that got its number only at the end would have to be checked again.
         tied = {
             at
-            for rule in book.active
-            if rule.check or rule.family is Family.WRITTEN
+            for rule in book.active + book.cautions
+            if rule.check or rule.target or rule.family is Family.WRITTEN
             for at in rule.columns
         }
         tied |= {column.index for column, _ in rules.schema.copies}

@@ -1,10 +1,9 @@
-"""Calendars across fields: a date in three columns, an age, and arithmetic on the clock."""
+"""Calendars across fields: a date in three columns, an age, and a number that is a time."""
 
 from itertools import permutations, product
 
-from unseen.expressions.gregorian import DAY, show_day, show_second
+from unseen.expressions.gregorian import show_day, show_second
 from unseen.expressions.parsing import template
-from unseen.expressions.tree import Expr
 from unseen.learning.facts import Facts, apart
 from unseen.records.fields import Field, Kind, defined
 from unseen.rulebook.conditions import formula
@@ -37,15 +36,6 @@ def clock_face(field: Field) -> Rule:
     return Rule(Family.CLOCK, template("x % 100 < 60", x=field), (field,), text)
 
 
-def clock_sum(end: Field, start: Field, minutes: Field) -> Rule:
-    total = template("a + b", a=_minutes(start), b=minutes)
-    condition = template("mod(a - b, 1440) = 0", a=_minutes(end), b=total)
-    of_day = template("t - 1440 * floor(t / 1440.0)", t=total)
-    clock = template("m + 40 * floor(m / 60.0)" if end.kind is Kind.NUMBER else "60 * m", m=of_day)
-    text = f"{end.name} = {start.name} + {minutes.name} minutes, by the clock"
-    return Rule(Family.CLOCK_SUM, condition, (end, start, minutes), text, end, {end: clock})
-
-
 def date_view(year: Field, month: Field, day: Field) -> Field:
     name, days = (
         f"{year.name}-{month.name}-{day.name}",
@@ -67,14 +57,10 @@ def learn(facts: Facts) -> None:
     for result, (start, end) in product(ages, permutations(dates, 2)):
         if apart(result, start, end):
             any(_holds(facts, age(result, start, end, way)) for way in AGES)
-    clocks = [one for one in facts.related(Kind.SECOND) if _within(facts, one, 0, DAY)]
     for one in numbers:
         plausible = _within(facts, one, 0, 2400) and facts.width(one) >= 300
-        if plausible and facts.distinct(one) >= 12 and _holds(facts, clock_face(one)):
-            clocks.append(one)
-    for (end, start), minutes in product(permutations(clocks, 2), numbers):
-        if apart(end, start, minutes):
-            _holds(facts, clock_sum(end, start, minutes))
+        if plausible and facts.distinct(one) >= 12:
+            _holds(facts, clock_face(one))
 
 
 def _dates(facts: Facts, numbers: list[Field]) -> None:
@@ -102,7 +88,3 @@ def _holds(facts: Facts, rule: Rule) -> bool:
 def _within(facts: Facts, one: Field, least: float, most: float) -> bool:
     low, high = facts.span(one)
     return least <= low <= high <= most
-
-
-def _minutes(clock: Field) -> Expr:
-    return template("x / 100 * 60 + x % 100" if clock.kind is Kind.NUMBER else "x / 60.0", x=clock)

@@ -6,18 +6,20 @@ grow, and on what other active rules hold fixed, such as a range. It may not res
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from unseen.expressions.arrays import Array
-from unseen.records.fields import Field, Records, bases_of
+from unseen.records.fields import Field, Kind, Records, bases_of
 from unseen.records.layout import NEAR_MISS, NEAR_MISS_SUPPORT
 from unseen.records.schema import Schema
 from unseen.rulebook.rule import Rule
 from unseen.rulebook.rulebook import SAMPLE, Rulebook
 
 _HEAD = 40  # rows
+_DIRT = 0.015  # of the examples; a sample from a table with 1% of dirt may well have so much
+_TELLING = 0.1  # of the examples, which would break a likely rule by chance
+_OF_A_CATEGORY = 3  # examples
 NEVER = 1 << 62  # as a threshold, it leaves a rule a caution
 
 
@@ -25,10 +27,10 @@ class Facts(Rulebook):
     def __init__(self, schema: Schema, records: Records, tolerance: int) -> None:
         super().__init__(schema, records, tolerance)
         self.near_misses: list[tuple[Rule, Array]] = []
+        self.evidence: int | None = None
+        """Where output may have been appended to the examples, how many of the first are real."""
         self.views: list[Field] = []
         """Those that families have added."""
-        self.sums: dict[Rule, Any] = {}
-        """The terms of each sum, so that it can be solved for another of them."""
         self.slack = max(tolerance, NEAR_MISS * (records.count >= NEAR_MISS_SUPPORT))
         """The most examples that may break a rule that is still worth a look."""
 
@@ -49,6 +51,10 @@ class Facts(Rulebook):
         """A column for each field."""
         return np.stack([self.records[one][:rows] for one in fields], axis=1)
 
+    def dirt_among(self, count: int) -> int:
+        """The most of so many examples that may break a rule that is still worth a look."""
+        return max(self.slack, int(_DIRT * count) * self.is_table)
+
     def judge(self, rule: Rule, threshold: int) -> bool:
         """File a rule as active, a caution or a near miss. False if too many examples break it."""
         broken = np.flatnonzero(~rule.holds(self.records))
@@ -56,9 +62,39 @@ class Facts(Rulebook):
         if len(broken) <= self.tolerance:
             (self.active if rule.support >= threshold + len(broken) else self.cautions).append(rule)
             return True
+        if likely := self._is_likely(rule, broken):
+            rule.exceptions = len(broken)
+            self.cautions.append(rule)
         if near := len(broken) <= NEAR_MISS and rule.support >= NEAR_MISS_SUPPORT:
             self.near_misses.append((rule, broken))
-        return near
+        return likely or near
+
+    def shuffled(self, field: Field) -> Records:
+        """The first examples, with this field dealt out again among them."""
+        order = np.random.Generator(np.random.PCG64(0)).permutation(self.first.count)
+        return self.first.changed({base: self.first[base][order] for base in field.bases})
+
+    @property
+    def is_table(self) -> bool:
+        return self.schema.columns[0].name is not None
+
+    def _is_likely(self, rule: Rule, broken: Array) -> bool:
+        """Whether the few examples that break it are better taken for dirt."""
+        if not self.is_table or len(broken) > _DIRT * rule.support:
+            return False
+        if all(field.kind is Kind.PART for field in rule.fields):
+            return False  # as the years of two dates nearly always agree
+        if len(rule.bases) > 1 and not rule.check:
+            by_chance = (~rule.holds(self.shuffled(rule.target or rule.fields[-1]))).mean()
+            if by_chance * self.records.count < max(_TELLING * rule.support, 12 * len(broken)):
+                return False
+        # A category whose every row breaks it has a rule of its own, and must not vanish.
+        for category in self.categories:
+            values, counts = self.counts(category)
+            own = (self.records[category][broken] == values[:, None]).sum(axis=1)
+            if ((own == counts) & (counts >= _OF_A_CATEGORY)).any():
+                return False
+        return True
 
 
 def hull(values: Array, tolerance: int) -> tuple[float, float]:

@@ -2,24 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from unseen.learning import (
     calendar,
     dependencies,
-    extremes,
     order,
-    products,
     ranges,
     scopes,
-    sums,
+    tails,
     validators,
     weighted_sums,
     words,
 )
 from unseen.learning.facts import Facts
+from unseen.learning.formulas import search as formulas
+from unseen.learning.formulas.screening import depends
 from unseen.learning.replay import limited_to, rests_on_repeats
 from unseen.records.fields import Field, Kind, Records
 from unseen.records.pieces import Domains, Texts
@@ -32,12 +32,11 @@ from unseen.rulebook.rulebook import Rulebook
 FAMILIES = (
     words,
     calendar,
-    extremes,
-    sums,
-    products,
+    formulas,
     order,
     dependencies,
     scopes,
+    tails,
     weighted_sums,
     validators,
 )
@@ -48,9 +47,6 @@ _TRIAL = 200  # examples
 
 class Model(Facts):
     """Learning takes two steps, so that a caller can choose which fields go on past their range."""
-
-    evidence: int | None = None
-    """Where output may have been appended to the examples, how many of the first are real."""
 
     def __init__(self, schema: Schema, records: Records, tolerance: int) -> None:
         super().__init__(schema, records, tolerance)
@@ -65,9 +61,18 @@ class Model(Facts):
         whole = len(readable) == records.count
         model = cls(schema, records if whole else records.rows(readable), tolerance)
         model.readable = readable
+        for column in schema.columns:
+            if column.whole:
+                column.whole.show = partial(_cell_with, model.records, column.whole, column.text)
         return model
 
-    def learn(self, unbounded: Sequence[Field] = ()) -> "Model":
+    def learn(
+        self,
+        unbounded: Sequence[Field] = (),
+        known: "Model | None" = None,
+        with_formulas: bool = True,
+    ) -> "Model":
+        """If a `known` model is given, its formulas are taken and not sought again."""
         self.unbounded.update(unbounded)
         for at, rule in enumerate(self.active):
             if rule.family is Family.RANGE and (field := rule.fields[0]) in self.unbounded:
@@ -75,7 +80,13 @@ class Model(Facts):
                 wider = in_range(field, domain.low, domain.high, domain.step)
                 self.domains[field], self.active[at] = domain, replace(wider, support=rule.support)
         for family in FAMILIES:
-            family.learn(self)
+            if family is formulas and known:
+                self.active += filter(_is_sought, known.active)
+                self.cautions += filter(_is_sought, known.cautions)
+            elif family is not formulas or with_formulas:
+                family.learn(self)
+        if self.tolerance and self.is_table:
+            self._drop_rules_that_set_aside_many()
         if self.given:
             self.active[:] = filter(self._concerns_the_row, self.active)
             self.cautions[:] = (one for one in self.cautions if not one.bases <= self.given)
@@ -87,7 +98,7 @@ class Model(Facts):
         """The model of those examples that are surely no appended output."""
         if self.evidence is None or self.evidence >= self.records.count:
             return self
-        return self._of_first(self.evidence).learn(list(self.unbounded))
+        return self._of_first(self.evidence).learn(list(self.unbounded), self)
 
     @cached_property
     def enforced(self) -> list[Rule]:
@@ -122,14 +133,27 @@ class Model(Facts):
     def in_formulas(self, fields: set[Field]) -> set[Field]:
         """Those that a formula ties to other fields, as far as the first examples tell."""
         trial = self._of_first(min(self.records.count, _TRIAL))
-        for family in sums, products:
-            family.learn(trial)
+        kinds = {Kind.NUMBER, *(one.kind for one in fields)}
+        others = [one for one in trial.related(*kinds) if one not in fields]
+        if others and any(depends(trial.records[one], trial.sample(others), []) for one in fields):
+            formulas.learn(trial, thorough=False)
         return {
             one for rule in trial.active if not rule.bases <= fields for one in rule.bases & fields
         }
 
     def _of_first(self, count: int) -> "Model":
         return Model(self.schema, self.records.rows(np.arange(count)), self.tolerance)
+
+    def _drop_rules_that_set_aside_many(self) -> None:
+        """Each bound may leave out so many examples, and a rule by category has many bounds."""
+        for rules in self.active, self.cautions:
+            rules[:] = (
+                rule
+                for rule in rules
+                if rule.family not in (Family.RANGE_BY_CATEGORY, Family.GAP)
+                or rule.exceptions
+                or (~rule.holds(self.records)).sum() <= 2 * self.tolerance
+            )
 
     def _concerns_the_row(self, rule: Rule) -> bool:
         """A parent answers for its own fields. Between two parents, only a sharp rule counts."""
@@ -147,3 +171,11 @@ class Model(Facts):
                 if not (rule.soft and rule.bases & self.given)
                 or plan.needed_for(rule.bases) - plan.solved - self.given
             )
+
+
+def _is_sought(rule: Rule) -> bool:
+    return rule.family in (Family.FORMULA, Family.LABEL)
+
+
+def _cell_with(records: Records, whole: Field, text: Field, fingerprint: float) -> str:
+    return str(records[text][(records[whole] == fingerprint).argmax()])

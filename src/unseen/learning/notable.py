@@ -6,6 +6,7 @@ import numpy as np
 
 from unseen.expressions.arrays import Array
 from unseen.learning.model import Model
+from unseen.messages import listed_plainly
 from unseen.records.fields import Field, Kind, Records
 from unseen.records.layout import NEAR_MISS, NEAR_MISS_SUPPORT
 from unseen.rulebook.plan import Plan
@@ -15,6 +16,9 @@ from unseen.rulebook.statements import TRUSTED, Statement, statement_of, stateme
 
 MOST_RELATIONS = 16
 _TELLING_SHARE, _TELLING_COUNT = 0.15, 8
+_TIGHT, _TIGHT_RATIO = 0.1, 4  # a gap's share of the range, and a ratio's ends over each other
+_CUT_OFF = 0.7  # of a range, which the average category may leave open
+_FEW_COMBINATIONS = 30
 _CHECKED = 6  # examples, from which a check digit is shown
 # Sharp rules come before those that are a matter of degree. Formulas, which are not here, lead.
 _PRIORITY = {
@@ -23,7 +27,6 @@ _PRIORITY = {
     Family.BETWEEN: 3,
     Family.SEEN: 5,
     Family.COMBINATIONS: 5,
-    Family.OUTCOME: 5,
     Family.RANGE_BY_CATEGORY: 6,
     Family.RATIO: 7,
     Family.DIFFER: 7,
@@ -31,12 +34,30 @@ _PRIORITY = {
 
 
 def relations(model: Model) -> list[Statement]:
-    """Beyond each piece's own range or words, shortest first."""
+    """Beyond each piece's own range or words, the most important first."""
     copies = model.schema.copies
     statements = [statement_of_copy(model, column, copy) for column, copy in copies if column.name]
     kept = (_on_all_examples(model, rule) for rule in _notable(model.early))
-    statements += (statement_of(model, rule) for rule in kept if rule)
-    return sorted({one.text: one for one in statements}.values(), key=lambda one: len(one.text))
+    statements += (_of_parts(model, statement_of(model, rule)) for rule in kept if rule)
+
+    def rank(said: Statement) -> tuple[int, int]:
+        return _priority(said.rules[0])[0] if said.rules else 0, len(said.text)
+
+    return sorted({one.text: one for one in statements}.values(), key=rank)
+
+
+def _of_parts(model: Model, said: Statement) -> Statement:
+    """A field that is the only number of its cell has the name of the whole column."""
+    [rule] = said.rules
+    cells = (model.names.cell_of.get(field) for field in rule.fields if field.kind is Kind.NUMBER)
+    parts = [
+        str(one.column.name)
+        for one in cells
+        if one and one.piece and one.piece.name == one.column.name
+    ]
+    if parts and rule.family in (Family.GAP, Family.FORMULA) and not rule.fields[2:]:
+        return replace(said, text=f"{said.text} (of the number within {listed_plainly(parts)})")
+    return said
 
 
 def _on_all_examples(model: Model, early: Rule) -> Rule | None:
@@ -44,21 +65,22 @@ def _on_all_examples(model: Model, early: Rule) -> Rule | None:
     if model.early is model:
         return early
     kept = early.signature in {rule.signature for rule in model.active + model.cautions}
-    if (kept or early.target) and (~early.holds(model.records)).sum() <= model.tolerance:
+    allowed = model.tolerance + early.exceptions
+    if (kept or early.target) and (~early.holds(model.records)).sum() <= allowed:
         return replace(early, support=int(early.scope(model.records).sum()))
     return next((rule for rule in model.enforced if rule.signature == early.signature), None)
 
 
 def _notable(model: Model) -> list[Rule]:
     plan = Plan(model)
-    formulas = [
-        one for one in plan.formulas if one in model.active and one.family is not Family.LOOKUP
-    ]
+    sure = model.active + [rule for rule in model.cautions if rule.exceptions]
+    formulas = [one for one in plan.formulas if one in sure and one.family is not Family.LOOKUP]
     kept: list[Rule] = [*formulas, *checks(model)]
     others = [
         rule
-        for rule in model.active
+        for rule in sure
         if rule not in kept and not rule.check and rule.family is not Family.ALPHABET
+        if not _is_noise(model, rule)
     ]
     probes = _Probes(model.first, plan, formulas)
     for rule in sorted(others, key=_priority):
@@ -200,6 +222,24 @@ def _tells_alone(model: Model, rule: Rule, kept: list[Rule]) -> bool:
     )
 
 
+def _is_noise(model: Model, rule: Rule) -> bool:
+    """Whether it is true, and yet nothing that a person who knows the table would name."""
+    low, high = rule.bounds
+    if rule.family is Family.GAP:
+        kinds = {field.kind for field in rule.fields}
+        if low == high:
+            return kinds == {Kind.PART}
+        is_loose = high - low > _TIGHT * min(map(model.width, rule.fields))
+        return Kind.PART in kinds or (Kind.NUMBER in kinds and is_loose)
+    if rule.family is Family.RATIO:
+        return rule.looseness > _TIGHT_RATIO
+    if rule.family is Family.RANGE_BY_CATEGORY:
+        return rule.looseness > _CUT_OFF
+    if rule.family is Family.COMBINATIONS:
+        return len(rule.fields) > 2 or rule.looseness > _FEW_COMBINATIONS
+    return rule.family is Family.FORMULA and not rule.target
+
+
 def _is_idle(rule: Rule, kept: list[Rule], formulas: list[Rule]) -> bool:
     """Bounds between amounts that a kept rule relates already, or on what a formula computes."""
     if any(one.bases == rule.bases for one in kept):
@@ -225,7 +265,5 @@ def _surprises(model: Model, rule: Rule) -> bool:
         return bool(rule.check) or _is_calendar(model, rule)
     if all(one.kind is Kind.PART for one in rule.fields):
         return False  # as the months of two dates often agree
-    records = model.first
-    order = np.random.Generator(np.random.PCG64(0)).permutation(records.count)
-    probe = records.changed({base: records[base][order] for base in rule.fields[-1].bases})
+    probe = model.shuffled(rule.fields[-1])
     return bool((~rule.holds(probe)).sum() >= max(0.3 * rule.scope(probe).sum(), 15))

@@ -19,6 +19,7 @@ from unseen.rulebook.rule import Family, Rule
 _NARROW = 0.7  # of the wider field's range; independent fields differ by more than all of it
 _ORDER_SUPPORT, _GAP_SUPPORT, _EQUAL_SUPPORT = 8, 12, 5
 _MOST_PARTS = 10
+_BETWEEN_ROWS = 200
 _LIFETIME = 300  # a number whose range is so near a date's years may be a year
 
 
@@ -29,10 +30,16 @@ def at_most(parts: Sequence[Field], whole: Field, strict: bool = False) -> Rule:
     return Rule(Family.ORDER, call(sign, total, Column(whole)), (*parts, whole), text)
 
 
+def lies_between(middle: Field, one: Field, other: Field) -> Rule:
+    condition = template("x BETWEEN min(a, b) AND max(a, b)", x=middle, a=one, b=other)
+    text = f"{middle.name} lies between {one.name} and {other.name}"
+    return Rule(Family.BETWEEN, condition, (middle, one, other), text)
+
+
 def ratio(above: Field, below: Field, low: float, high: float) -> Rule:
     condition = template("1.0 * a / b BETWEEN low AND high", a=above, b=below, low=low, high=high)
     text = f"{above.name} / {below.name} is about {low:.3g} to {high:.3g}"
-    return Rule(Family.RATIO, condition, (above, below), text, soft=True)
+    return Rule(Family.RATIO, condition, (above, below), text, soft=True, looseness=high / low)
 
 
 def differ(facts: Facts, one: Field, other: Field) -> tuple[Rule, int]:
@@ -79,9 +86,30 @@ def learn(facts: Facts) -> None:
         ):
             _ordered(facts, number, year)
             _ordered(facts, year, number)
+    _betweens(facts)
     for whole, smaller in below.items():
         if whole.kind is Kind.NUMBER:
             _sums(facts, whole, [one for one in smaller if facts.span(one)[0] >= 0][:_MOST_PARTS])
+
+
+def _betweens(facts: Facts) -> None:
+    """A value between two others, of which either may be the larger."""
+    quantities = [one for one in facts.quantities if not one.is_view]
+    values = facts.sample(quantities, _BETWEEN_ROWS) if quantities[2:] else np.zeros((0, 0))
+    for (at, one), (to, other) in combinations(enumerate(quantities) if values.size else (), 2):
+        first, second = values[:, at], values[:, to]
+        if (
+            one.kind is not other.kind
+            or min((first > second).sum(), (first < second).sum()) < _EQUAL_SUPPORT
+        ):
+            continue
+        beyond = (values - first[:, None]) * (values - second[:, None])
+        within = ((beyond > 0).sum(axis=0) <= facts.slack) & (
+            (beyond < 0).sum(axis=0) > 2 * _EQUAL_SUPPORT
+        )
+        for middle in (quantities[index] for index in np.flatnonzero(within)):
+            if apart(middle, one, other):
+                facts.judge(lies_between(middle, one, other), 3 * _EQUAL_SUPPORT)
 
 
 def _differ(facts: Facts, one: Field, other: Field) -> None:
@@ -99,10 +127,10 @@ def _differ(facts: Facts, one: Field, other: Field) -> None:
 def _ordered(facts: Facts, small: Field, large: Field) -> bool:
     if facts.span(small)[1] < facts.span(large)[0]:
         return True  # their ranges say so already
-    if (_room([small], large, facts.first) < 0).sum() > facts.slack:
+    if (_room([small], large, facts.first) < 0).sum() > facts.dirt_among(facts.first.count):
         return False
     room = _room([small], large, facts.records)
-    if (room < 0).sum() > facts.slack or not (room > 0).any():
+    if (room < 0).sum() > facts.dirt_among(len(room)) or not (room > 0).any():
         return False
     rule = at_most([small], large, strict=bool((room <= 0).sum() <= facts.tolerance))
     return facts.judge(rule, _ORDER_SUPPORT) and rule in facts.active[-1:]

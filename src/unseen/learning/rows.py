@@ -7,14 +7,17 @@ from unseen.learning import notable
 from unseen.learning.keys import keys_of
 from unseen.learning.model import Model
 from unseen.learning.replay import count_of_evidence
+from unseen.learning.ties import ties_of
 from unseen.records.column import table_column, whole_column
 from unseen.records.pieces import Words
 from unseen.records.schema import Schema
 from unseen.rulebook.amending import amended
 from unseen.rulebook.keys import Key
 from unseen.rulebook.rows import RowBook
+from unseen.rulebook.rule import LISTS
 from unseen.rulebook.rulebook import Rulebook
 from unseen.rulebook.statements import Statement, description_of
+from unseen.rulebook.ties import Tie
 from unseen.text_table import Asked, TextTable, chosen
 
 _MANY_WORDS = 30
@@ -49,6 +52,22 @@ class RowRules(RowBook):
             one: model.counts(one)[0][-1] + (model.domains[one].step or 1) for one in self.counters
         }
         self.book = amended(model, asked)
+        self.ties = self._ties()
+        if self.ties:
+            self.book = amended(self.book, Asked(together=[tie.names for tie in self.ties]))
+            together = {column for group in self.book.together for column in group}
+            self.keys = [key for key in self.keys if not together >= {*key.columns}]
+
+    def _ties(self) -> list[Tie]:
+        """A tied column repeats real cells, so one key that is surely a key must stay out."""
+        table, keys = self.table, [key for key in self.keys if not key.by_chance]
+        numbered = [key for key in keys if key.counter] or keys[:1]
+        pairs = (key for key in keys if key.columns[1:])
+        apart = {
+            max(key.columns, key=lambda one: len({*table.columns[one.index]}))
+            for key in [*numbered, *pairs]
+        }
+        return ties_of(self.model, self.book, apart, self.asked.free)
 
     @cached_property
     def closure(self) -> Rulebook:
@@ -72,10 +91,20 @@ class RowRules(RowBook):
 
     @cached_property
     def statements(self) -> list[Statement]:
-        """The keys and the notable rules between fields, shortest first."""
+        """The keys, and then the notable rules between fields."""
         support = len(self.table.rows)
         keys = [Statement(str(key), key.names, support) for key in self.keys if not key.by_chance]
-        return sorted([*keys, *notable.relations(self.model)], key=lambda one: len(one.text))
+        return [*keys, *self.relations]
+
+    @property
+    def relations(self) -> list[Statement]:
+        """A formula whose result is tied is left out. It is mostly the true one in reverse."""
+        tied = {base for tie in self.ties for column in tie.columns for base in column.bases}
+        return [
+            said
+            for said in notable.relations(self.model)
+            if not any(rule.target in tied and rule.family not in LISTS for rule in said.rules)
+        ]
 
     def descriptions(self) -> list[Statement]:
         model = self.model

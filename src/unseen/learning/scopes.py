@@ -150,9 +150,12 @@ def _scoped(
     chance = (1 - np.maximum(below, above) / len(ranked)) ** supports
     thin_blank = category.kind is Kind.FLAG and (used & ~firm & (chance < 0.01)).any()
     if chance.min() < _CHANCE or thin_blank:
-        whole = ranges(used, used)
+        # A key must move, so the rare categories would vanish if it were held to their few values.
+        bounded = used & firm if facts.distinct(one) == len(ranked) and not one.places else used
+        whole = ranges(bounded, bounded)
         few = settled or category in facts.likely_categories
-        if few or whole.overlap * whole.seen.size < 1.05:  # or else its ranges do not overlap
+        is_apart = whole.overlap * whole.seen.size < 1.05  # its ranges do not overlap
+        if bounded.any() and (few or is_apart):
             facts.cautions.append(whole.rule())
 
 

@@ -24,7 +24,12 @@ class ValueRules(ValueBook):
     models: dict[str, Model]
 
     def __init__(
-        self, examples: Sequence[str], tolerance: int, extend: bool, exponents: bool = True
+        self,
+        examples: Sequence[str],
+        tolerance: int,
+        extend: bool,
+        exponents: bool = True,
+        with_formulas: bool = True,
     ) -> None:
         if (longest := max(map(len, examples), default=0)) > MAX_SPLIT_LENGTH:
             raise TooLarge(
@@ -52,7 +57,9 @@ class ValueRules(ValueBook):
             if layout and not layout.is_sentence:
                 column = Column(None, 0, self.splitter, {key: layout}, [])
                 model = Model.of(Schema([column], [texts], tolerance), [texts], tolerance)
-                self.models[key] = model.learn(_counters(model) if extend else ())
+                self.models[key] = model.learn(
+                    _counters(model) if extend else (), None, with_formulas
+                )
                 self._places[key] = places
             else:
                 self.free_text |= bool(layout)
@@ -119,10 +126,9 @@ class ValueRules(ValueBook):
 
 def _counters(model: Model) -> list[Field]:
     """The field that is most like a counter, or failing that has most distinct values."""
-    facts = model
     fields = [one for one in model.schema.fields if one.kind in QUANTITIES and not one.is_view]
 
     def likeness(one: Field) -> tuple[int, bool]:
-        return facts.distinct(one), model.density(one) >= _COUNTER_DENSITY
+        return model.distinct(one), model.density(one) >= _COUNTER_DENSITY
 
     return [max(reversed(fields), key=likeness)] if fields else []

@@ -38,6 +38,8 @@ class Tally:
         """The combinations seen, with those that tolerance sets aside."""
         self._tolerance = facts.tolerance
         kept = self.counts > (facts.tolerance if least is None else least)
+        if facts.is_table and self.counts[~kept].sum() > facts.tolerance:
+            kept[:] = True  # so many are rare that they cannot all be wrong
         self.allowed, self.counts = self.allowed[kept], self.counts[kept]
         self.support = len(keys)
         self._axes = tuple(facts.counts(one)[0] for one in fields)

@@ -12,7 +12,6 @@ from itertools import compress
 from unseen.errors import Exhausted, UnseenError, warn
 from unseen.expressions.tree import Lookup, walk
 from unseen.issuing.rows import RowBatch
-from unseen.learning import notable
 from unseen.learning.model import Model
 from unseen.learning.rows import RowRules
 from unseen.learning.values import ValueRules
@@ -56,9 +55,9 @@ def pinned_table(real: RowRules, seed: int) -> tuple[list[Row], Saved, Stated]:
         conditions=list(asked.rules),
         where=list(asked.where),
         keys=[key.names for key in keys],
-        together=list(map(list, asked.together)),
+        together=[*map(list, asked.together), *(tie.names for tie in real.ties)],
     )
-    saved = _saved(real.model, notable.relations(real.model), stated, 1)
+    saved = _saved(real.model, real.relations, stated, 1)
     for name, piece in named_pieces(saved.book):
         if piece.fields[0] in real.next and name in stated.fields:
             first = written(piece, real.next[piece.fields[0]])
@@ -97,7 +96,7 @@ def pinned_layouts(real: ValueRules, seed: int) -> tuple[list[str], list[Saved],
 def _saved(model: Model, statements: Sequence[Statement], stated: Stated, layout: int) -> Saved:
     """It adds the notable rules and the limits of the free fields to what is `stated`."""
     saved = Saved(book := model.settled())
-    for said in statements:
+    for said in (said for said in statements if not any(rule.exceptions for rule in said.rules)):
         meaning = said.copy or replace(said.rules[0], stated=True)
         if said.rules and said.rules[0].family is Family.GAP and _has_long_list(said):
             [rule] = said.rules  # it stays, beside its bounds

@@ -39,8 +39,10 @@ class PinnedRows(RowBook):
                 self.next[piece.fields[0]] = first
 
     def asking(self, asked: Asked) -> "PinnedRows":
-        if asked.together:
-            raise UnseenError("a rules file has no real rows to keep together; give that to learn")
+        if asked.together or asked.free:
+            raise UnseenError(
+                "a rules file states which cells go together: delete a group there, or learn again"
+            )
         other = copy(self)
         other.book = amended(self.book, asked)
         return other

@@ -19,7 +19,7 @@ from unseen.rulebook.rule import Family, Rule
 from unseen.rulebook.rulebook import Rulebook
 
 _OF_A_VIEW = "places", "digits", "size", "related"
-_OF_A_RULE = "text", "soft", "looseness", "support"
+_OF_A_RULE = "text", "soft", "looseness", "support", "exceptions"
 
 
 @dataclass

@@ -8,6 +8,7 @@ import numpy as np
 from unseen.expressions.arrays import Array
 from unseen.learning.model import Model
 from unseen.learning.replay import count_of_evidence
+from unseen.learning.ties import ties_of
 from unseen.records.column import Column, column_for
 from unseen.records.fields import Field, Kind
 from unseen.records.schema import Schema
@@ -18,6 +19,7 @@ from unseen.related.keys import TableKeys
 from unseen.related.siblings import SiblingRule, sibling_rules
 from unseen.related.sources import RealRows
 from unseen.related.tables import Link
+from unseen.rulebook.amending import amended
 from unseen.rulebook.plan import Plan
 from unseen.rulebook.rule import LISTS, Family
 from unseen.text_table import NULL, Asked
@@ -82,6 +84,10 @@ class TableRules:
         self.book, self.filters = amended_table(
             self.model, asked, outline.checks, others, outline.postgres
         )
+        keyed = {self.own[name] for key in self.keys.all for name in key if name in self.own}
+        keyed.update(counter.column for counter in self.keys.counters)
+        self.ties = ties_of(self.model, self.book, keyed, asked.free)
+        self.book = amended(self.book, Asked(together=[tie.names for tie in self.ties]))
         self.owner = max(growing, key=self._ownership, default=None)
         """The link that holds its rows together as families."""
 

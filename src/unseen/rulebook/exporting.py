@@ -12,6 +12,7 @@ from unseen.records.copies import Copy, Part
 from unseen.records.fields import Field, Kind
 from unseen.rulebook.rule import Family, Rule
 from unseen.rulebook.rulebook import Rulebook
+from unseen.rulebook.wording import is_result
 from unseen.text_table import OPAQUE
 
 Literal = Callable[[float], Expr]
@@ -50,6 +51,9 @@ class Exporter:
             *values, results = condition.combinations()
             rows = [(*row[:-1], literal(row[-1])) for row in zip(*values, results, strict=True)]
             return call("=", result, _cases(keys, rows))
+        if rule.family is Family.LABEL and rule.target:
+            label, literal = self._key(rule.target)
+            return call("is", label, self._words(rule.formulas[rule.target], literal))
         if rule.family is Family.DIFFER:
             return call("<>", *(self._key(field)[0] for field in rule.fields))
         match condition:
@@ -85,6 +89,21 @@ class Exporter:
         if sql := FUNCTIONS[expr.name].sql:
             return template(sql, **dict(zip("abc", arguments, strict=False)))
         return call(expr.name, *arguments)
+
+    def _words(self, expr: Expr, literal: Literal) -> Expr:
+        """The formula of a label, whose results are the numbers of words."""
+        match expr:
+            case Constant(int() | float() as number):
+                return literal(number)
+            case Lookup():  # the word of another field
+                return self._key(expr.keys[0].name)[0]
+            case Call(name, arguments):
+                parts = (
+                    self._words(one, literal) if is_result(expr, at) else self.expr(one)
+                    for at, one in enumerate(arguments)
+                )
+                return call(name, *parts)
+        return expr
 
     def _moved(self, later: Field, earlier: Field, sign: str, span: Expr) -> Expr | None:
         """That one date is so far from another, if both are dates."""

@@ -37,6 +37,17 @@ class Key:
         return not self.columns[1:] and holds_amounts(self.columns[0])
 
     @property
+    def identifies(self) -> bool:
+        """Whether it is surely meant as a key. A bare number may be a count that never repeated."""
+        [column, *others] = self.columns
+        is_bare = (
+            isinstance(column.scalar, Number)
+            and len(column.pieces) == 1
+            and not column.scalar.width
+        )
+        return not self.by_chance and bool(self.counter or others or not is_bare)
+
+    @property
     def could_count(self) -> bool:
         """Whether `extend` would make it a counter."""
         [column, *others] = self.columns

@@ -8,6 +8,7 @@ from unseen.records.pieces import Texts
 from unseen.records.schema import Schema
 from unseen.rulebook.keys import Key
 from unseen.rulebook.rulebook import Rulebook
+from unseen.rulebook.ties import Tie
 from unseen.text_table import TextTable
 
 _FLOAT_DIGITS = 17
@@ -20,6 +21,7 @@ class RowBook:
     keys: list[Key]
     next: dict[Field, float]
     """Where each counter goes on."""
+    ties: Sequence[Tie] = ()
     known: Callable[[Sequence[str]], set[str]] | None = None
     """Where the examples are not at hand, those of some ledger entries that stand for them."""
     may_meet_examples = False

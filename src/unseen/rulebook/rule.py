@@ -23,12 +23,9 @@ class Family(StrEnum):
     REAL_DATE = auto()
     AGE = auto()
     CLOCK = auto()
-    CLOCK_SUM = auto()
-    EXTREME = auto()
     BETWEEN = auto()
-    OUTCOME = auto()
-    SUM = auto()
-    PRODUCT = auto()
+    FORMULA = auto()
+    LABEL = auto()
     ORDER = auto()
     GAP = auto()
     RATIO = auto()
@@ -40,7 +37,7 @@ class Family(StrEnum):
     WRITTEN = auto()  # by a user, or by a database's CHECK
 
 
-LISTS = Family.SEEN, Family.LOOKUP, Family.COMBINATIONS, Family.OUTCOME
+LISTS = Family.SEEN, Family.LOOKUP, Family.COMBINATIONS
 """Those that allow only the values, or the combinations of values, that were seen."""
 
 
@@ -62,6 +59,8 @@ class Rule:
     looseness: float = 0
     """Within its family, tighter rules are the more telling."""
     support: int = 0
+    exceptions: int = 0
+    """If it is only *likely*, the few examples that break it. Output keeps it all the same."""
     check: tuple[int, str] | None = None
     """For a check digit, the number of its layout and the name of its scheme."""
     cell: Cell | None = None
@@ -91,6 +90,11 @@ class Rule:
     def scope(self, records: Records) -> Array:
         if self.check:
             return records[self.fields[1]] == self.check[0]
+        if self.family is Family.LABEL:
+            return np.ones(records.count, bool)
+        if self.family is Family.FORMULA and self.target:  # it may take a blank for zero
+            with np.errstate(all="ignore"):
+                return present(records[self.target]) & ~self._formulas[self.target](records).is_null
         return np.logical_and.reduce([present(records[one]) for one in self.fields])
 
     @cached_property

@@ -8,6 +8,7 @@ import numpy as np
 
 from unseen.expressions.printing import sql
 from unseen.expressions.tree import joined
+from unseen.messages import counted
 from unseen.records.column import Column
 from unseen.records.copies import Copy
 from unseen.records.pieces import Domains
@@ -46,7 +47,7 @@ class Statement:
     @property
     def exceptions(self) -> int:
         if not self.book or not self.book.tolerance:
-            return 0
+            return sum(rule.exceptions for rule in self.rules)
         return int(np.any([~rule.holds(self.book.examples) for rule in self.rules], axis=0).sum())
 
     def to_dict(self) -> dict[str, Any]:
@@ -54,6 +55,8 @@ class Statement:
         return said | {"expression": self.expression, "exceptions": self.exceptions}
 
     def __str__(self) -> str:
+        if dirt := sum(rule.exceptions for rule in self.rules):
+            return f"{self.text} (but for {counted(dirt, 'example')}; new rows keep it)"
         return self.text + f" (only {self.support} examples)" * (self.support < TRUSTED)
 
 

@@ -22,13 +22,15 @@ _TAKING_EFFECT = 0.02  # of the records
 
 def steered(book: Rulebook) -> Rulebook:
     """The same rules, with records that keep them all."""
-    written = [rule for rule in book.active if rule.stated]
-    if not (book.changes or book.tolerance or written):
+    likely = [rule for rule in book.cautions if rule.exceptions]
+    if not (book.changes or book.tolerance or likely or any(one.stated for one in book.active)):
         return book
     rng, plan = np.random.Generator(np.random.PCG64(0)), Plan(book)
     # Counters get their values last, and so does text.
     rules = [
-        rule for rule in book.active if not rule.check and rule.bases.isdisjoint(book.unbounded)
+        rule
+        for rule in book.active + likely
+        if not rule.check and rule.bases.isdisjoint(book.unbounded)
     ]
     count = book.records.count
     places = np.arange(max(count, _CARRIED * bool(book.changes))) % count

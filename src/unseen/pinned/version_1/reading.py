@@ -45,7 +45,8 @@ def saved_table(starts: TextTable, learnt: Stated, stated: Stated, notes: Notes)
     columns = [_column(starts, at, own, learnt, notes) for at, own in enumerate(cells)]
     model = Model.of(Schema(columns, cells, 0), cells, 0)
     keys = dict(_keys(model, {*learnt.rules, *stated.rules}))
-    model.learn([key.counter for text, key in keys.items() if key.counter and text in learnt.rules])
+    counters = [key.counter for text, key in keys.items() if key.counter and text in learnt.rules]
+    model.learn(counters, with_formulas=False)  # the file states those
     used = [keys[text] for text in dict.fromkeys(stated.rules) if text in keys]
     stated.keys = [key.names for key in used]
     for top in learnt, stated:
@@ -57,7 +58,7 @@ def saved_table(starts: TextTable, learnt: Stated, stated: Stated, notes: Notes)
 def saved_layouts(
     starts: Sequence[str], extend: bool, learnt: Stated, stated: Stated, notes: Notes
 ) -> list[Saved]:
-    models = ValueRules(starts, 0, extend, notes.exponents).models.values()
+    models = ValueRules(starts, 0, extend, notes.exponents, with_formulas=False).models.values()
     return _saved(list(models), learnt, stated, notes, [SINGLE_VALUE])
 
 

@@ -10,14 +10,14 @@ from fractions import Fraction
 import numpy as np
 
 from unseen.expressions.check_digits.published import Part, Published, stdnum
-from unseen.learning import calendar, dependencies, extremes, order, products
+from unseen.learning import calendar, dependencies, order
 from unseen.learning.facts import Facts, hull
-from unseen.learning.sums import Sum
 from unseen.learning.validators import parts_of, published_check
 from unseen.learning.weighted_sums import weighted_check
 from unseen.learning.words import Tally
 from unseen.messages import quoted, shortened
 from unseen.pinned.stated import Mistake
+from unseen.pinned.version_1 import formulas
 from unseen.pinned.version_1.by_category import ranges_by
 from unseen.records.fields import QUANTITIES, Field, Kind
 from unseen.rulebook.conditions import gap, gap_view
@@ -79,14 +79,14 @@ class Sentences:
                 yield calendar.age(age, start, end, way)
         yield from (calendar.clock_face(*one) for one in amounts("{} is a time hhmm", text))
         for fields in amounts("{} = {} + {} minutes, by the clock", text):
-            yield calendar.clock_sum(*fields)
+            yield formulas.clock_sum(*fields)
         for way in _EXTREMES:
             for result, one, other in amounts("{} = " + way.format(a="{}", b="{}"), text):
-                yield extremes.extreme(result, one, other, way)
+                yield formulas.extreme(result, one, other, way)
         for fields in amounts("{} lies between {} and {}", text):
-            yield extremes.lies_between(*fields)
+            yield order.lies_between(*fields)
         for fields in self._fields("whether {} exceeds {} fixes {}", text):
-            yield extremes.outcome_of(facts, *fields)
+            yield formulas.outcome_of(facts, *fields)
         for parts in "{}", "{} + {}", "{} + {} + {}":
             for sign in "<", "<=":
                 for *smaller, whole in amounts(f"{parts} {sign} {{}}", text):
@@ -138,7 +138,7 @@ class Sentences:
             signed = f" {rest}" if rest.startswith("- ") else f" + {rest}"
             for terms, offset in self._terms(signed) if result.kind in _AMOUNTS else ():
                 if terms:
-                    yield Sum(result, terms, offset, slack, (bounds[0], bounds[1])).rule()
+                    yield formulas.Sum(result, terms, offset, slack, (bounds[0], bounds[1])).rule()
 
     def _terms(self, text: str) -> Iterator[tuple[Mapping[Field, Fraction], float]]:
         if not text:
@@ -163,13 +163,14 @@ class Sentences:
             signed = rest[1:] if rest.startswith("1 / ") else f" * {rest}"
             for factors, last in self._factors(signed) if result.kind is Kind.NUMBER else ():
                 for [kind] in self._fields(" * a rate for each {}", last):
-                    yield from filter(None, [products.rated(self._facts, result, factors, kind)])
+                    if factors:
+                        yield formulas.rated(self._facts, result, factors, kind)
                 if factors and (scale := re.fullmatch(rf"(?: ([*/]) ({_NUMBER}))?", last)):
                     constant = float(scale[2] or 1) ** (-1 if scale[1] == "/" else 1)
                     rounding = match[2] or "rounded"
-                    yield products.product_of(result, factors, constant, rounding, not match[2])
+                    yield formulas.product_of(result, factors, constant, rounding)
 
-    def _factors(self, text: str) -> Iterator[tuple[list[products.Factor], str]]:
+    def _factors(self, text: str) -> Iterator[tuple[list[formulas.Factor], str]]:
         """Those that the text begins with, and what is left of it. A rate may stand anywhere."""
         yield [], text
         found = [
@@ -181,7 +182,7 @@ class Sentences:
         ]
         for extra, pattern in enumerate([" * ({} - {})", " * ({} - {} + 1)"]):
             for (end, start), rest in self._starts(pattern, text):
-                found.append(((products.duration(start, end, extra), "* {}"), rest))
+                found.append(((formulas.duration(start, end, extra), "* {}"), rest))
         for factor, rest in found:
             yield from (([factor, *others], last) for others, last in self._factors(rest))
         for _, rest in self._starts(" * a rate for each {}", text):

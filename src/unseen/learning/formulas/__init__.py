@@ -1,0 +1,1 @@
+"""One search for the formulas that give a field from the others."""

@@ -1,0 +1,261 @@
+"""A small decision tree that says which piece of a formula, or which label, a row has."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import combinations
+from math import floor, log10
+
+import numpy as np
+
+from unseen.expressions.arrays import Array, present
+from unseen.expressions.parsing import as_expr, template
+from unseen.expressions.tree import Call, Column, Constant, Expr, Lookup, call, names_in
+from unseen.learning.formulas.constants import divided
+from unseen.learning.formulas.polynomials import Polynomial
+from unseen.learning.formulas.targets import Sample
+from unseen.learning.words import FEW_VALUES
+from unseen.records.fields import Field, Kind
+from unseen.rulebook.conditions import among
+
+_MOST_DERIVED = 3  # thresholds, in a tree that may ask of several columns at once
+_MOST_PAIRED = 10  # atoms
+_MOST_LEAVES, _MOST_LEAVES_WITH_DIRT = 24, 7
+_FEWEST_IN_A_LEAF = 3
+_LEAST_GAIN = 0.04  # of a node's impurity; a label that is noise gains less
+_MOST_CATEGORIES, _MOST_ROOTS = 60, 6
+
+
+@dataclass(frozen=True)
+class Branches:
+    formula: Expr
+    rivals: tuple[Expr, ...] = ()
+    """The same with each threshold as low, and as high, as the examples allow."""
+    has_threshold: bool = False
+
+
+class Questions:
+    """What a tree may ask of a row: is it of a category, or is a quantity below a threshold?"""
+
+    def __init__(self, sample: Sample) -> None:
+        self._sample, self._facts = sample, sample.facts
+
+    @cached_property
+    def _kinds(self) -> list[Field]:
+        facts = self._facts
+        parts = (one for one in facts.related(Kind.PART) if one.part in ("weekday", "month"))
+        fields = dict.fromkeys([*facts.categories, *facts.likely_categories, *parts])
+        # A whole cell says more than its layout does.
+        layouts = {one.form for one in facts.schema.columns if one.whole in fields}
+        return [
+            one for one in fields if facts.distinct(one) <= _MOST_CATEGORIES and one not in layouts
+        ]
+
+    def categories(self, excluded: frozenset[Field]) -> list[Array]:
+        """The rows of each value of the fields that have few."""
+        fields = (one for one in self._kinds if excluded.isdisjoint(one.bases) and not one.part)
+        return [
+            self._sample.records[one] == value
+            for one in sorted(fields, key=self._facts.distinct)
+            if self._facts.distinct(one) <= FEW_VALUES
+            for value in self._facts.counts(one)[0]
+        ]
+
+    def choosing(
+        self, pieces: Sequence[Expr], fits: Array, rows: Array, excluded: frozenset[Field]
+    ) -> Iterator[Branches]:
+        """`fits` says for each row and piece whether the piece is right there."""
+        kinds = [one for one in self._kinds if excluded.isdisjoint(one.bases)]
+        places = np.flatnonzero(rows & fits.any(axis=1))
+        dirt = self._facts.dirt_among(rows.sum()) - (rows.sum() - len(places))
+        for kind in kinds:
+            if found := self._by_category(kind, pieces, fits, places, dirt):
+                yield Branches(found)
+                return
+        atoms = self._sample.atoms(excluded)
+        moments = (
+            one
+            for one in self._facts.related(*Kind)
+            if one.kind is Kind.DAY or one.part in ("hour", "day")
+        )
+        plain = [*atoms, *(Column(one) for one in moments if excluded.isdisjoint(one.bases))]
+        varying = [piece for piece in pieces if names_in(piece) and not isinstance(piece, Lookup)]
+        numbers = [
+            piece for piece in varying if all(one.kind is Kind.NUMBER for one in names_in(piece))
+        ]
+        derived = [*self._pairs(atoms), *self._directions(atoms, fits, places), *numbers]
+        dirts = sorted({0, max(dirt, 0)})
+        grower = _Grower(self._sample, kinds, plain, derived, fits)
+        if not grower.question(places):
+            return
+        # Each category may have thresholds of its own, and one column at a time may be enough.
+        few = [one for one in kinds if self._facts.distinct(one) <= _MOST_ROOTS and not one.part]
+        simple = _Grower(self._sample, kinds, plain, [], fits)
+        for own, root in [
+            (simple, None),
+            *((simple, one) for one in few[:_MOST_ROOTS]),
+            (grower, None),
+        ]:
+            if tree := next(filter(None, (own.tree(places, one, root) for one in dirts)), None):
+                formula, *rivals = (_written(tree, pieces, end) for end in (0, 1, 2))
+                others = tuple(one for one in dict.fromkeys(rivals) if one != formula)
+                # With so many questions to choose from, a long tree can fit what it does not know.
+                if own is simple or own.thresholds <= _MOST_DERIVED:
+                    yield Branches(formula, others, bool(own.thresholds))
+
+    def _by_category(
+        self, kind: Field, pieces: Sequence[Expr], fits: Array, rows: Array, dirt: int
+    ) -> Expr | None:
+        values, seen = self._sample.records[kind][rows], self._facts.counts(kind)[0]
+        counts = (values == seen[:, None]).astype(float) @ fits[rows]
+        if len(rows) - counts.max(axis=1).sum() > dirt:
+            return None
+        best, shown = counts.argmax(axis=1), counts.max(axis=1) > 0
+        parts = [
+            part
+            for at in dict.fromkeys(best[shown].tolist())
+            for part in (among(kind, seen[shown & (best == at)]), pieces[at])
+        ]
+        return call("case", *parts) if parts[2:] else None
+
+    def _pairs(self, atoms: Sequence[Expr]) -> Iterator[Expr]:
+        for one, other in combinations(atoms if len(atoms) <= _MOST_PAIRED else (), 2):
+            yield from (call("-", one, other), call("+", one, other), divided(one, other))
+
+    def _directions(self, atoms: Sequence[Expr], fits: Array, rows: Array) -> Iterator[Expr]:
+        """Sums with small whole factors, which by least squares part one piece from the rest."""
+        values = self._sample.matrix(atoms)[rows]
+        if len(atoms) < 2 or len(rows) < 5 * len(atoms) or fits.shape[1] > 4:
+            return
+        values = np.nan_to_num(values - np.nanmean(values, axis=0))
+        found = np.linalg.lstsq(values, fits[rows].astype(float), rcond=None)[0]
+        for factors in found.T:
+            weight = abs(factors) * values.std(axis=0)
+            factors = np.where(weight > 0.1 * weight.max(), factors, 0)
+            for scale in (1, 2, 3) if np.count_nonzero(factors) > 1 else ():
+                whole = np.round(scale * factors / factors[weight.argmax()])
+                if np.count_nonzero(whole) > 1 and abs(whole).max() < 10:
+                    terms = {(at,): Fraction(int(one)) for at, one in enumerate(whole) if one}
+                    yield Polynomial(dict(terms.items())).expr(atoms)
+
+
+_Question = tuple[Expr, Expr, Expr]
+"""As it is best written, and with its threshold at either end of the gap in the examples."""
+
+
+@dataclass(frozen=True)
+class _Node:
+    questions: _Question
+    yes: "_Node | int"
+    no: "_Node | int"
+
+
+class _Grower:
+    def __init__(
+        self,
+        sample: Sample,
+        kinds: Sequence[Field],
+        plain: Sequence[Expr],
+        derived: Sequence[Expr],
+        fits: Array,
+    ) -> None:
+        self._sample, self._kinds, self._fits = sample, kinds, fits
+        self._features = list(dict.fromkeys([*plain, *derived]))
+        self._values = sample.matrix(self._features).T
+        # A question on one column wins against one on several that does no better.
+        self._weights = np.where(np.arange(len(self._features)) < len(plain), 0.999, 0.9)
+        self._shares = fits / np.maximum(fits.sum(axis=1, keepdims=True), 1)
+        self._questions: dict[bytes, _Question | None] = {}
+
+    def tree(self, rows: Array, dirt: int, root: Field | None) -> "_Node | int | None":
+        """It first asks for each value of the `root`, if there is one."""
+        self._dirt, self._leaves = dirt, _MOST_LEAVES_WITH_DIRT if dirt else _MOST_LEAVES
+        self.thresholds, first = 0, list[Expr]()
+        if root:
+            values = np.unique(self._sample.records[root][rows])[:-1]
+            first += (among(root, [one]) for one in values[present(values)])
+        found = self._grown(rows, first)
+        return None if isinstance(found, int) else found
+
+    def _grown(self, rows: Array, first: Sequence[Expr]) -> "_Node | int | None":
+        misses = len(rows) - self._fits[rows].sum(axis=0)
+        # A few rows that fit no rule are dirt. Many in one leaf are a rule that was missed.
+        if misses.min() <= min(self._dirt, len(rows) // 12):
+            self._dirt, self._leaves = self._dirt - misses.min(), self._leaves - 1
+            is_sound = self._leaves >= 0 and len(rows) >= _FEWEST_IN_A_LEAF
+            return int(misses.argmin()) if is_sound else None
+        questions = (first[0], first[0], first[0]) if first else self.question(rows)
+        if self._leaves < 2 or not questions:
+            return None
+        self.thresholds += not isinstance(questions[0], Lookup)
+        answers = self._sample.values(questions[0])[rows] == 1
+        if answers.all() or not answers.any():
+            return None
+        self._leaves -= 1  # kept for the other side
+        yes = self._grown(rows[answers], ())
+        self._leaves += 1
+        no = None if yes is None else self._grown(rows[~answers], first[1:])
+        return None if yes is None or no is None else _Node(questions, yes, no)
+
+    def question(self, rows: Array) -> _Question | None:
+        """The one that lowers the Gini impurity most."""
+        if (key := rows.tobytes()) not in self._questions:
+            self._questions[key] = self._best_question(rows)
+        return self._questions[key]
+
+    def _best_question(self, rows: Array) -> _Question | None:
+        shares = self._shares[rows]
+        total = shares.sum(axis=0)
+        base = total @ total / len(rows)
+        best = _LEAST_GAIN * ((shares**2).sum() - base)
+        found: _Question | None = None
+
+        def gains(sums: Array, counts: Array) -> Array:
+            others = np.maximum(len(rows) - counts, 1e-9)
+            return (
+                (sums**2).sum(axis=-1) / counts + ((total - sums) ** 2).sum(axis=-1) / others - base
+            )
+
+        for kind in self._kinds:
+            values = self._sample.records[kind][rows]
+            seen = np.unique(values[present(values)])
+            sums = (values == seen[:, None]).astype(float) @ shares
+            for leading in sums.T if len(seen) > 1 else ():
+                order = np.argsort(-leading / sums.sum(axis=1), kind="stable")
+                running = sums[order].cumsum(axis=0)[:-1]
+                own = gains(running, running.sum(axis=1))
+                if own.max() > best:
+                    best, question = own.max(), among(kind, seen[order[: own.argmax() + 1]])
+                    found = question, question, question
+        if self._features:
+            order = np.argsort(self._values[:, rows], axis=1)
+            ranked = np.take_along_axis(self._values[:, rows], order, axis=1)
+            own = gains(shares[order[:, :-1]].cumsum(axis=1), np.arange(1.0, len(rows)))
+            own = np.where(ranked[:, 1:] > ranked[:, :-1], own, 0) * self._weights[:, None]
+            feature, at = np.unravel_index(own.argmax(), own.shape)
+            if own[feature, at] > best:
+                found = _below(self._features[feature], *ranked[feature, at : at + 2].tolist())
+        return found
+
+
+def _below(feature: Expr, low: float, high: float) -> _Question:
+    """The threshold is the roundest number from the last value on one side to the first beyond."""
+    threshold, power = 0.0, floor(log10(max(abs(low), abs(high)))) + 1
+    while not low <= threshold <= high:
+        power -= 1
+        near = (round(end, -power) for end in ((low + high) / 2, low, high))
+        threshold = next((one for one in near if low <= one <= high), np.nan)
+    sign, sides = "<=" if threshold == low else "<", (feature, as_expr(threshold))
+    if not threshold and isinstance(feature, Call) and feature.name == "-":
+        sides = feature.arguments[0], feature.arguments[1]
+    ends = template("x <= t", x=feature, t=low), template("x < t", x=feature, t=high)
+    return call(sign, *sides), *ends
+
+
+def _written(tree: _Node | int, pieces: Sequence[Expr], version: int) -> Expr:
+    if isinstance(tree, int):
+        return pieces[tree]
+    yes, no = (_written(side, pieces, version) for side in (tree.yes, tree.no))
+    rest = no.arguments if isinstance(no, Call) and no.name == "case" else (no,)
+    return call("case", tree.questions[version], yes, *(() if no == Constant(None) else rest))

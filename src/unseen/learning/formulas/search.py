@@ -1,0 +1,226 @@
+"""The search itself: exact sums first, and then a formula for each field from the finest on."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+
+import numpy as np
+
+from unseen.expressions.arrays import present
+from unseen.expressions.tree import Call, Column, Expr, call, names_in
+from unseen.learning.facts import Facts
+from unseen.learning.formulas.branching import Branches, Questions
+from unseen.learning.formulas.cases import by_cases
+from unseen.learning.formulas.discrete import month_steps, remainders
+from unseen.learning.formulas.labels import label_rules
+from unseen.learning.formulas.proposals import FEWEST_ROWS, Problem, problems_of
+from unseen.learning.formulas.screening import depends, most_telling
+from unseen.learning.formulas.sums import Sum, sums_among
+from unseen.learning.formulas.targets import Sample, Target, bits_in, judge, targets_of
+from unseen.learning.words import FEW_VALUES
+from unseen.records.fields import Field, Kind, bases_of
+from unseen.rulebook.rule import Rule
+
+_MOST_ATOMS, _MOST_JUDGED = 9, 3
+_EXCEPTION = 10_000  # bits, so that no formula is short enough to excuse one
+_PROMISING = 0.4  # of the variance; where products of two leave more, longer ones are not tried
+_FEWEST_ROWS_FOR_CASES = 20
+_FEWEST_STEPS = 5  # a coarser field equals almost any product, to within rounding
+
+
+def learn(facts: Facts, thorough: bool = True) -> None:
+    """Unless `thorough`, it seeks no cases, remainders or labels."""
+    if facts.records.count >= FEWEST_ROWS and len(facts.related(*Kind)) > 1:
+        with np.errstate(all="ignore"):
+            # The parts of a single value are seldom more than a sum or a product of each other.
+            _Search(facts, thorough and len(facts.schema.columns) > 1).run()
+
+
+class _Search:
+    def __init__(self, facts: Facts, thorough: bool) -> None:
+        self._facts, self._thorough, self._sample = facts, thorough, Sample(facts)
+        self._questions = Questions(self._sample)
+        self._formulas = {rule.target: rule for rule in facts.active if rule.target}
+        self._sums: list[Sum] = []
+
+    def run(self) -> None:
+        facts = self._facts
+        fields = [one for one in facts.quantities if not one.is_view and one not in self._formulas]
+        self._sums = list(sums_among(self._sample, fields))
+        own = sorted((one for one in fields if one not in facts.given), key=self._turn)
+        for field in own if self._thorough else ():
+            target = Target(self._sample, field)
+            self._solved(target, [map(Branches, remainders(target, self._after(field)))])
+        for field in (one for one in own if one not in self._formulas):
+            for excluded in self._exclusions(field):
+                if any(
+                    self._solved(one, self._stages(one, excluded))
+                    for one in targets_of(self._sample, field, excluded)
+                ):
+                    break
+        for found in self._sums:
+            self._orient(found)
+        for field in facts.related(Kind.WORD) if self._thorough else ():
+            if field not in facts.given and self._sample.count >= _FEWEST_ROWS_FOR_CASES:
+                own_column = facts.schema.columns[field.column].bases
+                rules = label_rules(
+                    self._sample, self._questions, field, self._after(field).union(own_column)
+                )
+                any(self._accept(rule, rivals) for rule, rivals in rules)
+
+    def _exclusions(self, field: Field) -> list[frozenset[Field]]:
+        """Fields that its formula may not use: one of each sum that has it, lest that be found."""
+        after = self._after(field) | {self._facts.schema.columns[field.column].form}
+        records = self._sample.records
+        rows = np.nan_to_num(records[field]) != 0
+        members = []
+        for found in (found for found in self._sums if field in found.rule.bases):
+            others = [one for one in found.rule.fields if field not in one.bases]
+            # To leave out a part that is mostly blank or zero would change nothing.
+            filled = [
+                one for one in others if (np.nan_to_num(records[one][rows]) != 0).mean() > 0.5
+            ]
+            members.append(sorted(filled or others, key=self._fineness))
+        # With other factors than 1, the widest field of a sum is the only one that it can compute.
+        sums = (found for found in self._sums if field in found.rule.bases)
+        ends = (-1, 0) if all(found.is_plain for found in sums) else (-1,)
+        choices = (after | bases_of(own[end] for own in members) for end in ends)
+        return list(dict.fromkeys(choices))
+
+    def _solved(self, target: Target, stages: Iterable[Iterable[Branches]]) -> bool:
+        """Of the formulas that one stage proposes, the shortest with the fewest exceptions wins."""
+        best: list[tuple[float, Branches]] = []
+        for stage in stages:
+            costs = ((self._cost(target, found), found) for found in stage)
+            best += (pair for pair in costs if pair[0] < np.inf)
+            if any(cost < _EXCEPTION for cost, _ in best):
+                break
+        for _, found in sorted(best, key=lambda pair: pair[0])[:_MOST_JUDGED]:
+            rule = (
+                target.clock_rule(found.formula) if target.by_clock else target.rule(found.formula)
+            )
+            if self._accept(rule, found.rivals):
+                return True
+        return False
+
+    def _cost(self, target: Target, found: Branches) -> float:
+        formula = target.whole(found.formula) if target.by_clock else found.formula
+        judged, fitting = (
+            target.filled & present(self._sample.values(formula)),
+            target.fitting(formula),
+        )
+        exceptions = (judged & ~fitting).sum()
+        if exceptions > self._facts.dirt_among(judged.sum()) or not names_in(formula):
+            return np.inf
+        if not target.is_evident(formula, fitting) or target.is_reversed(formula):
+            return np.inf
+        unjudged = target.filled & ~judged
+        filled = present(self._sample.matrix(list(map(Column, names_in(formula))))).all(axis=1)
+        misses = abs(self._sample.values(formula) - target.own) / target.errors
+        # Dirt is far off. A formula that is often just beside the value is only nearly right.
+        is_approximate = (misses[judged & ~fitting] < 5).sum() > max(exceptions / 2, 1)
+        if is_approximate or (unjudged & filled).sum() > self._facts.dirt_among(judged.sum()):
+            return np.inf
+        return float(
+            _EXCEPTION * max(exceptions - self._facts.tolerance, unjudged.any() / 2)
+            + bits_in(formula)
+        )
+
+    def _stages(self, target: Target, excluded: frozenset[Field]) -> Iterator[Iterable[Branches]]:
+        """The simplest kinds of formula come first."""
+        sample, rows = self._sample, target.filled
+        whole = (lambda expr: expr) if target.by_clock else target.whole
+        if rows.sum() < FEWEST_ROWS:
+            return
+        if self._thorough and not target.by_clock:
+            yield map(Branches, month_steps(target, excluded))
+        atoms = sample.atoms(excluded)
+        if target.by_clock:
+            atoms = [atom for atom in atoms if {*names_in(atom)}.isdisjoint(sample.clocks)]
+        categories = [own[rows] for own in self._questions.categories(excluded)]
+        if not target.origin and not depends(
+            target.values[rows], sample.matrix(atoms)[rows], categories
+        ):
+            return
+        wide = list(problems_of(target, atoms))
+        problems = list(map(_narrowed, wide))
+        if np.nanmax(target.values) - np.nanmin(target.values) >= _FEWEST_STEPS * target.step:
+            for degree, problem in product((2, 4 if self._thorough else 3), problems):
+                if problem.unexplained <= _PROMISING:
+                    yield (Branches(whole(expr)) for expr in problem.formulas(degree))
+        if self._thorough and not target.by_clock and rows.sum() >= _FEWEST_ROWS_FOR_CASES:
+            narrow, every = (own[0] if own else Problem(target, []) for own in (problems, wide))
+            found = by_cases(narrow, every.atoms, self._questions, excluded)
+            # Constants by category alone are a lookup, which is learnt elsewhere.
+            yield (one for one in found if one.has_threshold or not _is_lookup(one.formula))
+
+    def _accept(self, rule: Rule, rivals: Sequence[Expr] = ()) -> bool:
+        """Output also keeps to the rivals, so it stays out of the gap around a threshold."""
+        facts = self._facts
+        if not judge(facts, rule):
+            return False
+        if rule.target and rule in facts.active[-1:] + facts.cautions[-1:]:
+            self._formulas[rule.target] = rule
+            for rival in rivals:
+                agreeing = call("is", rule.formulas[rule.target], rival)
+                caution = Rule(rule.family, agreeing, rule.fields[1:], rule.text)
+                if caution.holds(facts.records).all():
+                    facts.cautions.append(caution)
+        return True
+
+    def _orient(self, found: Sum) -> None:
+        """The sum computes a field that nothing else does, or the one with the longest formula."""
+        facts, rule = self._facts, found.rule
+        rules = facts.active if rule in facts.active else facts.cautions
+        if rule not in rules:
+            return
+        ways = {field: way for field, way in found.ways().items() if field not in facts.given}
+        bits = {
+            one: bits_in(own.formulas[one]) for one, own in self._formulas.items() if one in ways
+        }
+        for field in sorted(ways, key=lambda one: -bits.get(one, np.inf)):
+            former = self._formulas.get(field)
+            is_longer = not former or bits[field] > bits_in(ways[field].formulas[field])
+            if is_longer and self._after(field).isdisjoint(rule.bases - {field}):
+                if former:
+                    former.target, former.formulas = None, {}
+                self._formulas[field] = ways[field]
+                rules[rules.index(rule)] = ways[field]
+                return
+        if ways:
+            rule.target, rule.formulas = None, {}
+
+    def _after(self, field: Field) -> frozenset[Field]:
+        """The field, and all that is computed from it."""
+        found, size = set(field.bases), 0
+        while size < (size := len(found)):
+            found.update(one for one, rule in self._formulas.items() if rule.bases & found - {one})
+        return frozenset(found)
+
+    def _turn(self, field: Field) -> tuple[int, float, float]:
+        """The finest amounts come first, then moments from the latest on, and last classes."""
+        is_class = self._facts.distinct(field) <= FEW_VALUES
+        if field.kind is not Kind.NUMBER:
+            return 1, 0, -float(np.nanmean(self._sample.records[field]))
+        return 2 * is_class, -self._fineness(field), -sum(self._facts.span(field))
+
+    def _fineness(self, field: Field) -> float:
+        values = self._facts.counts(field)[0]
+        return (
+            float(np.subtract(*np.quantile(values, [0.9, 0.1])) / field.unit)
+            if not field.digits
+            else np.inf
+        )
+
+
+def _narrowed(problem: Problem) -> Problem:
+    rows = problem.rows
+    places = most_telling(problem.target.values[rows], problem.values[rows], _MOST_ATOMS)
+    return Problem(problem.target, [problem.atoms[at] for at in places] or problem.atoms[:1])
+
+
+def _is_lookup(formula: Expr) -> bool:
+    return (
+        isinstance(formula, Call)
+        and formula.name == "case"
+        and not any(names_in(piece) for piece in formula.arguments[1::2])
+    )

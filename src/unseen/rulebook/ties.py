@@ -1,0 +1,33 @@
+"""A tie keeps some cells as one real row has them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from unseen.messages import listed_plainly
+from unseen.records.column import Column
+
+
+@dataclass(frozen=True)
+class Tie:
+    follower: Column
+    inputs: tuple[Column, ...]
+
+    @property
+    def columns(self) -> list[Column]:
+        return sorted([*self.inputs, self.follower], key=lambda column: column.index)
+
+    @property
+    def names(self) -> list[str]:
+        return [str(column.name) for column in self.columns]
+
+
+def described(ties: Sequence[Tie]) -> list[str]:
+    """One phrase for all that follow the same inputs."""
+    followers: dict[tuple[Column, ...], list[str]] = {}
+    for tie in ties:
+        followers.setdefault(tie.inputs, []).append(str(tie.follower.name))
+    return [
+        f"{listed_plainly(names)} {'follow' if names[1:] else 'follows'} "
+        f"{listed_plainly([str(one.name) for one in inputs])}"
+        for inputs, names in followers.items()
+    ]

@@ -1,0 +1,234 @@
+"""The search for formulas, ties and likely rules. SQLite makes each column and judges it."""
+
+import json
+import random
+import sqlite3
+import warnings
+from contextlib import closing
+from datetime import date, timedelta
+
+import pytest
+from support import run
+from test_conditions import saved
+
+import unseen
+from unseen import UnseenWarning
+
+
+def drawn(rng, number):
+    return {
+        "id": number,
+        "kind": rng.choice(["red", "green", "blue"]),
+        "count": rng.randint(1, 40),
+        "price": f"{rng.uniform(1, 200):.2f}",
+        "extra": f"{rng.uniform(1, 30):.2f}" if rng.random() < 0.7 else "",
+        "day": str(date(2023, 1, 1) + timedelta(rng.randrange(700))),
+        "idle": rng.randint(1, 99),
+    }
+
+
+def values_of(formula, rows):
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute(
+            "CREATE TABLE t (id, kind, count INT, price REAL, extra REAL, day, idle INT)"
+        )
+        cells = [[row[name] or None for name in drawn(random.Random(), 0)] for row in rows]
+        database.executemany("INSERT INTO t VALUES (?, ?, ?, ?, ?, ?, ?)", cells)
+        return [cell for (cell,) in database.execute(f"SELECT {formula} FROM t")]
+
+
+def table(formula, count=400):
+    rng = random.Random(0)
+    rows = [{name: str(cell) for name, cell in drawn(rng, at + 1).items()} for at in range(count)]
+    results = (
+        f"{one:.2f}" if isinstance(one, float) else str(one) for one in values_of(formula, rows)
+    )
+    return [row | {"result": result} for row, result in zip(rows, results, strict=True)]
+
+
+def wrong_rows(formula, rows):
+    return [
+        row
+        for row, true in zip(rows, values_of(formula, rows), strict=True)
+        if (
+            abs(float(row["result"]) - true) > 0.00501
+            if isinstance(true, float)
+            else row["result"] != str(true)
+        )
+    ]
+
+
+def share_of_copies(examples, rows, *names):
+    real = {tuple(row[name] for name in names) for row in examples}
+    return sum(tuple(row[name] for name in names) in real for row in rows) / len(rows)
+
+
+@pytest.mark.parametrize(
+    ("formula", "text"),
+    [
+        ("count * price + coalesce(extra, 0)", "count * price + coalesce(extra, 0)"),
+        ("price * 0.029 + 0.3", "0.029 * price + 0.3, rounded"),
+        ("price * count / 60", "count * price / 60, rounded"),
+        ("100 * price / (price + count)", "100 * price / (count + price), rounded"),
+        ("sqrt(price * count)", "sqrt(count * price), rounded"),
+        ("CAST(ceil(price / count) AS INT)", "ceil(price / count)"),
+        ("min(price * count, 2500.0)", "min(count * price, 2500)"),
+        ("max(price - count, 0.0)", "max(price - count, 0)"),
+        ("count % 7", "count % 7"),
+        ("date(day, 'start of month', '+2 months', '-1 day')", "month_start(day, 2) - 1"),
+        ("date(day, count || ' days')", "count + day"),
+        ("iif(price > 3 * count, 'dear', 'fair')", "CASE WHEN "),
+        ("CASE kind WHEN 'red' THEN price / 2 ELSE price + count END", "CASE WHEN kind "),
+        (
+            "iif(price >= 100, 0.0, 1.5 * count)",
+            "CASE WHEN price < 100 THEN 1.5 * count ELSE 0 END",
+        ),
+    ],
+)
+def test_a_formula_is_found_kept_and_can_be_given_back(formula, text):
+    examples = table(formula)
+    [rule] = (one for one in unseen.explain(examples).rules if one["rule"].startswith("result ="))
+    assert rule["rule"].startswith(f"result = {text}")
+    rows = unseen.generate(examples, n=500, seed=0)
+    assert wrong_rows(formula, rows) == []
+    assert share_of_copies(examples, rows, "count", "price", "day") < 0.2
+    assert wrong_rows(formula, unseen.generate(examples, n=50, rules=rule["expression"])) == []
+
+
+@pytest.mark.parametrize("count", [12, 40, 400])
+def test_no_formula_or_tie_is_found_among_idle_columns(count):
+    found = unseen.explain([drawn(random.Random(at), at + 1) for at in range(count)])
+    assert [one["rule"] for one in found.rules if " = " in one["rule"]] == found.ties == []
+
+
+def test_a_formula_is_not_taken_in_reverse():
+    """`count` is `result` over `price` to within far less than its own rounding."""
+    formula = "pow(price, 0.3) * count"
+    with pytest.warns(UnseenWarning, match="by no formula that was found"):
+        assert wrong_rows(formula, unseen.generate(table(formula), n=300, seed=0)) == []
+
+
+def test_dirt_is_counted_and_kept_out_of_the_output_but_guard_passes_it():
+    formula = "count * price + 5"
+    examples = table(formula)
+    for at in 3, 90, 200, 377:
+        examples[at]["result"] = examples[at + 1]["result"]
+    [rule] = (one for one in unseen.explain(examples).rules if " = " in one["rule"])
+    assert (rule["rule"], rule["exceptions"]) == ("result = count * price + 5", 4)
+    assert wrong_rows(formula, unseen.generate(examples, n=1000, seed=0)) == []
+    assert wrong_rows(formula, unseen.learn(examples).generate(300, seed=0)) == []
+    assert len(list(unseen.guard(examples, [examples[3] | {"id": "401"}]))) == 1
+
+
+def test_a_rare_category_with_its_own_formula_is_no_dirt():
+    examples = table("count * price")
+    for row in examples[:4]:
+        row |= {"kind": "gift", "result": f"{float(row['price']) ** 1.1:.2f}"}
+    with warnings.catch_warnings(action="ignore", category=UnseenWarning):
+        rows = unseen.generate(examples, n=2000, seed=0)
+    gifts = [row for row in rows if row["kind"] == "gift"]
+    assert 5 < len(gifts) < 50
+    assert wrong_rows("count * price", [row for row in rows if row not in gifts]) == []
+
+
+UNKNOWN = "price * pow(1.07, count)"
+
+
+def test_what_no_formula_gives_is_tied_and_said_and_can_be_freed(tmp_path):
+    examples = table(UNKNOWN)
+    path = saved(examples, tmp_path / "a.csv")
+    made = run(
+        "generate", path, "-n", 300, "-o", tmp_path / "b.jsonl", "--report", tmp_path / "r.html"
+    )
+    assert "result follows count and price by no formula that was found" in made.err
+    assert "give one with --rule, or lift a tie with --free result" in made.err
+    assert "result against price" in (tmp_path / "r.html").read_text()
+    assert json.loads(run("explain", path, "--json").out)["ties"] == [
+        {"columns": ["count", "price", "result"]}
+    ]
+    assert "follows" not in run("generate", path, "--free", "result").err
+
+    with pytest.warns(UnseenWarning, match="come together"):
+        rows, rules = unseen.generate(examples, n=500, seed=0), unseen.learn(examples)
+    assert wrong_rows(UNKNOWN, rows + rules.generate(100, seed=0)) == []
+    assert share_of_copies(examples, rows, "price", "day", "idle") < 0.2
+    assert 'together = [["count", "price", "result"]]' in rules.text
+    given = unseen.generate(examples, n=500, seed=0, rules=f"result = round({UNKNOWN}, 2)")
+    assert wrong_rows(UNKNOWN, given) == []
+    assert share_of_copies(examples, given, "count", "price") < 0.2
+
+
+def test_it_is_said_when_nothing_but_keys_is_left_to_vary():
+    examples = [
+        {name: row[name] for name in ("id", "count", "price", "result")} for row in table(UNKNOWN)
+    ]
+    with pytest.warns(UnseenWarning, match="nothing but keys is left to vary"):
+        unseen.generate(examples)
+
+
+def test_a_tie_in_a_database(tmp_path):
+    (source := tmp_path / "source").mkdir()
+    saved(table(UNKNOWN), source / "loans.csv")
+    summary = unseen.fill(source, target := tmp_path / "b.db", seed=0)
+    assert "In loans, result follows count and price" in str(summary)
+    with closing(sqlite3.connect(target)) as database:
+        query = f"SELECT count(*), max(abs(result - {UNKNOWN})) < 0.00501 FROM loans"
+        assert database.execute(query).fetchall() == [(400, 1)]
+    assert "follows" not in str(unseen.fill(source, tmp_path / "c.db", free="loans.result"))
+
+
+def test_a_city_stays_with_its_postal_code_though_most_come_once():
+    rng = random.Random(0)
+    names = [
+        "".join(rng.choices(["ba", "lo", "mi", "ren", "tu", "ka"], k=4)).title() for _ in range(300)
+    ]
+    places = [(str(code), rng.choice(names)) for code in rng.sample(range(10000, 99999), 900)]
+    examples = [
+        dict(zip(["zip", "city"], rng.choice(places), strict=True))
+        | {"id": at, "age": rng.randint(1, 90)}
+        for at in range(300)
+    ]
+    with pytest.warns(UnseenWarning, match="city follows zip"):
+        rows = unseen.generate(examples, n=500, seed=0)
+    assert {(row["zip"], row["city"]) for row in rows} <= {*places}
+
+
+def test_a_column_that_is_merely_unique_repeats_while_another_key_keeps_rows_apart():
+    names = [a + b + c for a in ["Al", "Bren", "Cor", "Dal"] for b in "aeiou" for c in ["na", "mo"]]
+    examples = [{"id": at, "county": name, "size": at * 7 % 11} for at, name in enumerate(names)]
+    with pytest.warns(
+        UnseenWarning, match="county is unique in the examples, .* still differ in id"
+    ):
+        rows = unseen.generate(examples, n=100, seed=0)
+    assert [row["id"] for row in rows] == list(range(40, 140))
+
+
+def test_sparse_amounts_keep_their_share_and_their_place_in_a_sum():
+    rng, names = random.Random(0), ["pay", "overtime", "bonus"]
+
+    def row(number):
+        cents = [
+            rng.randrange(10**6, 10**7),
+            *(rng.randrange(10**4, 10**6) * (rng.random() < 0.03) for _ in "ab"),
+        ]
+        cells = [f"${one / 100:,.2f}" if one else "NA" for one in [*cents, sum(cents)]]
+        return {"id": number, **dict(zip([*names, "total"], cells, strict=True))}
+
+    def cents(cell):
+        return 0 if cell == "NA" else int(cell.translate(str.maketrans("", "", "$,.")))
+
+    rows = unseen.generate(list(map(row, range(1000))), n=2000, seed=0)
+    assert all(cents(one["total"]) == sum(cents(one[name]) for name in names) for one in rows)
+    assert all(30 < sum(one[name] != "NA" for one in rows) < 100 for name in names[1:])
+
+
+def test_tolerance_is_for_each_rule_and_not_for_each_rare_word():
+    rng = random.Random(0)
+    names = [
+        "".join(rng.choices(["ba", "lo", "mi", "ren", "tu", "ka"], k=4)).title() for _ in range(200)
+    ]
+    examples = [
+        {"id": at, "name": rng.choice(names), "age": rng.randint(1, 90)} for at in range(300)
+    ]
+    rows = unseen.generate(examples, n=600, seed=0, tolerance=2)
+    assert len({row["name"] for row in rows}) > 0.9 * len({row["name"] for row in examples})

@@ -12,6 +12,7 @@ from benchmarks.measure import CATALOGUES
 SECTIONS = [
     "columns",
     "tables",
+    "first_sight",
     "formulas",
     "pinned",
     "databases",

@@ -1,4 +1,4 @@
-"""Tables from other trades. `PRACTICE` has had a say in what is learnt, and `TABLES` has had none.
+"""Tables from other trades. Each set was run once before it had any say in what is learnt.
 
 All data is random and the formulas are model-written. The same SQL makes a column and judges it.
 """
@@ -19,7 +19,7 @@ def tenths(rng, low, high):
     return f"{rng.uniform(low, high):.1f}"
 
 
-PRACTICE = {
+FIRST = {
     "electricity": computed(
         lambda r: dict(previous=(p := r.randint(1000, 90000)), current=p + int(r.lognormvariate(5.6, 0.6)), days=r.randint(28, 33)),
         bill=("0.46 * days + 0.21 * min(current - previous, 300) + 0.29 * max(current - previous - 300, 0)", 2)),
@@ -83,7 +83,7 @@ PRACTICE = {
         feels=("13.12 + 0.6215 * celsius + (0.3965 * celsius - 11.37) * pow(kph, 0.16)", 1)),
 }  # fmt: skip
 
-TABLES = {
+SECOND = {
     "water": computed(
         lambda r: dict(opening=(p := r.randint(100, 9000)), closing=p + r.randint(4, 90), meter=r.choice(["small", "large"])),
         bill=("case meter when 'small' then 8.5 else 21 end + 1.87 * (closing - opening) + 0.9 * 2.35 * (closing - opening)", 2)),

@@ -1,6 +1,8 @@
 """Calendars across fields: a date in three columns, an age, and a number that is a time."""
 
-from itertools import permutations, product
+from itertools import compress, permutations, product
+
+import numpy as np
 
 from unseen.expressions.gregorian import show_day, show_second
 from unseen.expressions.parsing import template
@@ -15,7 +17,7 @@ AGES = {
     "whole years of 365 days": "floor((b - a) / 365.0)",
     "whole months": "month_of(b) - month_of(a)",
 }
-_SUPPORT = 8
+_SUPPORT, _FEW_ROWS = 8, 40
 _LEAP_YEAR = 2000
 
 
@@ -54,9 +56,14 @@ def learn(facts: Facts) -> None:
     _dates(facts, numbers)
     dates = facts.related(Kind.DAY)
     ages = [one for one in numbers if facts.span(one)[0] >= 0 and facts.width(one) < 1500]
-    for result, (start, end) in product(ages, permutations(dates, 2)):
-        if apart(result, start, end):
-            any(_holds(facts, age(result, start, end, way)) for way in AGES)
+    values = facts.sample(ages, _FEW_ROWS) if ages else None
+    for start, end in permutations(dates if ages else (), 2):
+        days = (facts.records[end] - facts.records[start])[:_FEW_ROWS, None]
+        # An age is within one of the days over the length of a year, or of a month.
+        far = [(abs(days / length - values) > 1.2).sum(axis=0) for length in (365.25, 30.44)]
+        for result in compress(ages, np.minimum(*far) <= facts.slack):
+            if apart(result, start, end):
+                any(_holds(facts, age(result, start, end, way)) for way in AGES)
     for one in numbers:
         plausible = _within(facts, one, 0, 2400) and facts.width(one) >= 300
         if plausible and facts.distinct(one) >= 12:

@@ -21,7 +21,7 @@ from unseen.records.schema import fingerprint
 from unseen.rulebook.keys import holds_amounts
 from unseen.rulebook.plan import Plan
 from unseen.rulebook.rule import LISTS, Family
-from unseen.rulebook.rulebook import Rulebook
+from unseen.rulebook.rulebook import SAMPLE, Rulebook
 from unseen.rulebook.ties import Tie
 from unseen.text_table import chosen
 
@@ -36,7 +36,7 @@ def ties_of(
     """`book` has the user's formulas too. No tie has a column that is `kept_apart` or `free`."""
     columns = model.schema.own
     freed = [columns[at] for at in chosen([str(one.name) for one in columns], free, "the table")]
-    finder = _Finder(model.early, book, {*kept_apart, *(one for one, _ in model.schema.copies)})
+    finder = _Finder(model, book, {*kept_apart, *(one for one, _ in model.schema.copies)})
     with np.errstate(all="ignore"):
         found = [*finder.by_shared_cells(), *finder.by_prediction()]
     ties = (
@@ -51,7 +51,10 @@ class _Finder:
     def __init__(self, model: Model, book: Rulebook, kept_apart: Collection[Column]) -> None:
         self._model, self._book, self._plan = model, book, Plan(book)
         self._columns = [one for one in model.schema.own if one.name and one not in kept_apart]
-        order = np.random.Generator(np.random.PCG64(0)).permutation(min(model.records.count, ROWS))
+        # Appended output is left out, since it repeats the coincidences of the examples.
+        count = min(model.evidence or SAMPLE, model.records.count, SAMPLE)
+        self._real = model.records.rows(np.arange(count))
+        order = np.random.Generator(np.random.PCG64(0)).permutation(min(count, ROWS))
         self._records, self._found = model.records.rows(order), list[Tie]()
         places = {column.index for column in self._columns}
         self._fields = [
@@ -60,7 +63,7 @@ class _Finder:
 
     def by_shared_cells(self) -> Iterator[Tie]:
         """Rows that share a postal code share a city, though most codes may come just once."""
-        records, rules = self._model.first, self._book.active + self._book.cautions
+        records, rules = self._real, self._book.active + self._book.cautions
         cells = {one: fingerprint(*(records[base] for base in one.bases)) for one in self._columns}
         shuffled = np.random.Generator(np.random.PCG64(0)).permutation(records.count)
         formulas = [rule for rule in self._plan.formulas if rule.family not in LISTS]

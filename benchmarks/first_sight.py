@@ -1,0 +1,72 @@
+"""Tables of business formulas and public exports, with no options."""
+
+import warnings
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import unseen
+from benchmarks import trades
+from benchmarks.measure import command, shared, table
+from benchmarks.tables import WANTED, ours
+
+
+def measured(case, soiled=False):
+    judge, formulas = shared("tables"), shared("formulas")
+    clean, rest = judge.split(case)
+    examples = formulas.soil(clean) if soiled else clean
+    new = ours(examples)
+    found = judge.measures(case, clean, rest, new)
+    tied = {name for tie in unseen.explain(examples).ties for name in tie["columns"]}
+    return {
+        "valid": found["valid"] * len(new) / WANTED,  # a missing row counts as an invalid one
+        "fresh": formulas.fresh(case, clean, rest, new),
+        "tied": bool(tied),
+        "idle": bool(tied - {*formulas.ruled(case, clean)}),
+    }
+
+
+def formula_tables():
+    judge, formulas, requested = shared("tables"), shared("formulas"), shared("requested").TABLES
+    depth = judge.near("depth", "200.0 * z / (x + y)", 0.5)
+    reported = {name: requested[name] for name in ("stall_fees", "districts")}
+    reported["diamonds"] = judge.Table(judge.real("ggplot2", "diamonds"), [depth])
+    row = table("tables", "valid", "fresh", "with a tie", "with an idle column tied", "missed")
+    for title, cases, soiled in [
+        ("with formulas", formulas.TABLES, False),
+        ("with 0.5% dirt", formulas.TABLES, True),
+        ("from reports", reported, False),
+        ("of other trades", trades.FIRST, False),
+        ("of further trades", trades.SECOND, False),
+    ]:
+        found = {name: measured(case, soiled) for name, case in cases.items()}
+        missed = [name for name, one in found.items() if one["valid"] < (0.985 if soiled else 0.99)]
+        row(
+            f"{len(cases)} {title}",
+            len(cases) - len(missed),
+            sum(one["fresh"] >= 0.5 for one in found.values()),
+            *(sum(one[key] for one in found.values()) for key in ("tied", "idle")),
+            ", ".join(missed) or "none",
+        )
+
+
+def exports():
+    judge, novelties = shared("exports"), []
+    row = table("export", "valid", "real rows", "novelty", "variety", "checks broken")
+    for name, case in judge.EXPORTS.items():
+        with TemporaryDirectory() as folder:
+            examples, new = Path(folder, "examples.csv"), Path(folder, "new.csv")
+            judge.write(case, examples)
+            command("generate", examples, "-n", 1000, "--seed", 0, "-o", new)
+            found = judge.measures(case, new)
+        novelties.append(found["novelty"])
+        shares = (f"{found[key]:.1%}" for key in ("valid", "real"))
+        ratios = (f"{found[key]:.2f}" for key in ("novelty", "variety"))
+        row(name, *shares, *ratios, ", ".join(found["broken"]) or "none")
+    print(f"\nmedian novelty: {median(novelties):.2f}")
+
+
+def main():
+    warnings.simplefilter("ignore")
+    formula_tables()
+    exports()

@@ -7,10 +7,12 @@ from typing import Any
 
 from unseen.learning import notable
 from unseen.messages import aligned, counted, listed, listed_plainly, sections, visible
+from unseen.records.fields import Kind
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.givens import Source, Total
 from unseen.related.table_rules import TableRules
 from unseen.related.tables import Link
+from unseen.rulebook.rule import LISTS
 from unseen.rulebook.statements import Statement
 from unseen.text_table import NULL, OPAQUE
 
@@ -139,7 +141,8 @@ class DatabaseExplanation:
         for said in notable.relations(table.model):
             across = not {*said.columns} <= {*table.own}
             # A given is blank or 0 when there is no parent or child, which says little.
-            if not (across and "whether " in said.text):
+            lists = (rule for rule in said.rules if rule.family in LISTS)
+            if not (across and any(one.kind is Kind.FLAG for rule in lists for one in rule.fields)):
                 yield said, across
 
     def _only_kinds(self, source: Source) -> list[str]:

@@ -21,10 +21,6 @@ from unseen.rulebook.rulebook import SAMPLE, Rulebook
 _SOLVED = 0.9  # of the examples, which a formula must bring to meet its equality
 
 
-class NoSuchColumn(UnseenError):
-    pass
-
-
 def written_rules(text: str, book: Rulebook, postgres: bool = False) -> list[Rule] | None:
     """One for each part of an AND. None if only SQLite can evaluate it."""
     try:
@@ -63,7 +59,7 @@ def _found(name: str, text: str, book: Rulebook) -> Cell | Field:
     if found := book.names.find(name):
         return found
     known = [cell.name for cell in book.names.columns.values()]
-    raise NoSuchColumn(
+    raise UnseenError(
         f"the rule {quoted(text)} is no condition on a row: no such column: {quoted(name)}. "
         f"There is {listed(known, 20)}, and text goes in single quotes"
     )

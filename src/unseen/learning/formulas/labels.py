@@ -43,7 +43,7 @@ def label_rules(
         trees = questions.choosing(pieces, np.array(fits).T, everywhere, excluded)
         for found in sorted(trees, key=lambda tree: bits_in(tree.formula)):
             rule, length = _rule(field, found.formula), bits_in(found.formula)
-            # A long tree with exceptions is a classifier, and no rule.
+            # A long tree that still gets rows wrong only approximates the label, so refuse it.
             is_sound = length <= _SHORT or rule.holds(sample.records).all()
             if found.has_threshold and is_sound and bits >= _MARGIN * length:
                 yield rule, found.rivals

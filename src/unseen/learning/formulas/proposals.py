@@ -102,7 +102,7 @@ class Problem:
             and not found.fits.any()
             and _is_nearly_spanned(wanted, columns[:, : len(plain)])
         ):
-            # Greed can miss terms that tell only together. The idle ones are dropped again later.
+            # Some terms help only in combination, so take many now and drop the unused ones later.
             found = selected(steps=len(rows) // 2, persistent=True)
         self.unexplained = float(found.unexplained[0, 0])
         fitting = np.flatnonzero(found.fits[0]).tolist()
@@ -229,7 +229,7 @@ class Problem:
         if major != fitted:
             yield fitted
         if major.factors:
-            # Rounding bounds a constant more tightly than least squares can.
+            # Each rounded value confines a constant to an interval, and those have a small overlap.
             term = max(
                 major.factors, key=lambda one: (digits_in(float(major.factors[one])), len(one))
             )

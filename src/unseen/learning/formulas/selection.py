@@ -63,7 +63,7 @@ def select(
     left -= constant * (left * constant).sum(axis=2, keepdims=True)
     total = np.maximum((left**2).sum(axis=2), 1e-300)
     noise = ((errors * weights) ** 2).sum(axis=2)
-    # How much of each term, and then of each single row, lies outside those chosen so far.
+    # For each term and each row that could be left out, the share that is not yet explained.
     room = np.concatenate([varies, 1 - constant[:, 0] ** 2], axis=1)[:, None].repeat(
         len(wanted[0]), 1
     )

@@ -122,7 +122,7 @@ class Target:
             else 1
         )
         if origin and self.by_clock:
-            gaps = sample.values(_minutes(field)) - sample.values(_minutes(origin))
+            gaps = sample.values(minutes_of(field)) - sample.values(minutes_of(origin))
             self.values, self.step = (gaps + _EARLY_MINUTES) % _DAY_MINUTES - _EARLY_MINUTES, 1
         elif origin:
             self.values = self.own - sample.records[origin]
@@ -141,7 +141,7 @@ class Target:
             return expr
         if not self.by_clock:
             return _plus(Column(self.origin), expr)
-        of_day = template("mod(mod(t, 1440) + 1440, 1440)", t=_plus(_minutes(self.origin), expr))
+        of_day = template("mod(mod(t, 1440) + 1440, 1440)", t=_plus(minutes_of(self.origin), expr))
         is_number = self.field.kind is Kind.NUMBER
         return template("m + 40 * floor(m / 60.0)" if is_number else "60 * m", m=of_day)
 
@@ -191,7 +191,7 @@ class Target:
     def clock_rule(self, minutes: Expr) -> Rule:
         """From the formula of its `values`."""
         assert self.origin
-        end, start = map(_minutes, (self.field, self.origin))
+        end, start = map(minutes_of, (self.field, self.origin))
         rule = self.rule(self.whole(minutes))
         rule.condition = template("mod(a - b, 1440) = 0", a=end, b=_plus(start, minutes))
         sum_text = shown(_plus(Column(self.origin), minutes))
@@ -249,5 +249,5 @@ def _plus(start: Expr, expr: Expr) -> Expr:
     return call("+", start, expr)
 
 
-def _minutes(clock: Field) -> Expr:
+def minutes_of(clock: Field) -> Expr:
     return template("x / 100 * 60 + x % 100" if clock.kind is Kind.NUMBER else "x / 60.0", x=clock)

@@ -12,6 +12,7 @@ from unseen.expressions.tree import Column, Constant, Expr, Lookup, call
 from unseen.expressions.values import places_of
 from unseen.learning.facts import Facts, hull
 from unseen.learning.formulas.constants import simplest
+from unseen.learning.formulas.targets import minutes_of
 from unseen.learning.words import Tally
 from unseen.records.fields import Field, Kind, defined
 from unseen.rulebook.conditions import formula, places_in
@@ -135,13 +136,9 @@ def outcome_of(facts: Facts, one: Field, other: Field, outcome: Field) -> Rule:
 
 
 def clock_sum(end: Field, start: Field, minutes: Field) -> Rule:
-    total = template("a + b", a=_minutes(start), b=minutes)
-    condition = template("mod(a - b, 1440) = 0", a=_minutes(end), b=total)
+    total = template("a + b", a=minutes_of(start), b=minutes)
+    condition = template("mod(a - b, 1440) = 0", a=minutes_of(end), b=total)
     of_day = template("t - 1440 * floor(t / 1440.0)", t=total)
     clock = template("m + 40 * floor(m / 60.0)" if end.kind is Kind.NUMBER else "60 * m", m=of_day)
     text = f"{end.name} = {start.name} + {minutes.name} minutes, by the clock"
     return Rule(Family.FORMULA, condition, (end, start, minutes), text, end, {end: clock})
-
-
-def _minutes(clock: Field) -> Expr:
-    return template("x / 100 * 60 + x % 100" if clock.kind is Kind.NUMBER else "x / 60.0", x=clock)

@@ -13,6 +13,7 @@ SECTIONS = [
     "columns",
     "tables",
     "first_sight",
+    "fidelity",
     "formulas",
     "pinned",
     "databases",

@@ -7,9 +7,9 @@ import numpy as np
 
 from unseen.expressions.arrays import Array, present
 from unseen.io.html import element
-from unseen.learning.formulas.screening import ranks
 from unseen.records.fields import QUANTITIES, Field, Kind, Records
 from unseen.rulebook.rulebook import Rulebook
+from unseen.trees import ranks
 
 _PAIRS, _POINTS, _BINS, _MOST_FIELDS = 6, 400, 6, 60
 _FEW_WORDS = 12

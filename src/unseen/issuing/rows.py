@@ -22,9 +22,10 @@ from unseen.records.fields import Field, Records
 from unseen.rulebook.keys import Key
 from unseen.rulebook.rows import RowBook
 from unseen.rulebook.rulebook import Rulebook
-from unseen.sampling.sampler import MOST_DARING, Sampler, Sieve
+from unseen.sampling.sampler import Sampler, Sieve
 from unseen.sampling.shifts import shifts
 from unseen.sampling.steering import steered
+from unseen.sampling.widths import Widths
 from unseen.text_table import ByColumn, Columns, Row
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 1024, 16_384
@@ -47,7 +48,7 @@ class RowBatch:
     ) -> None:
         self._rules, self._shown, self._ledger = rules, shown, ledger
         self._taken = Taken(rules, shown, ledger)
-        self._daring, self._bolder = 0, dict[int, int]()
+        self._widths = Widths()
         self._scarce: Key | None = None
         # What a ledger has issued is no evidence.
         watched = rules.keys if replayed and ledger is None else []
@@ -64,11 +65,15 @@ class RowBatch:
         return steered(self._rules.book)
 
     def batches(
-        self, n: int, seed: int | None, marks: Bookmarks, bold: Callable[[], bool] = lambda: True
+        self,
+        n: int,
+        seed: int | None,
+        marks: Bookmarks,
+        may_widen: Callable[[], bool] = lambda: True,
     ) -> Iterator[Sequence[Row]]:
         """`n` rows in all. Raises `Exhausted` once next to nothing new can be found.
 
-        They end early where it would have to dare more and `bold` says not to.
+        They end early where it would have to draw more widely and `may_widen` says not to.
         """
         rules, ledger = self._rules, self._ledger
         if seed is None:
@@ -92,9 +97,9 @@ class RowBatch:
             yield rows
             if self._due:  # the batch was cut short, so it says nothing of the yield
                 continue
-            if len(rows) < _POOR_YIELD * tried and not bold():
+            if len(rows) < _POOR_YIELD * tried and not may_widen():
                 return
-            spent = not self._grow_bolder(tried) and len(rows) <= _SPENT_YIELD * tried
+            spent = not self._widen(tried) and len(rows) <= _SPENT_YIELD * tried
             if (grace := grace - 1 if spent else _BATCHES_OF_GRACE) <= 0 and made < n:
                 self.spent_counter = next(filter(counters.is_spent, rules.keys), None)
                 raise Exhausted(f"asked for {counted(n, 'row')}, but found only {made:,}", made)
@@ -115,7 +120,7 @@ class RowBatch:
         """Where a key is scarce, the records whose key is taken are dropped early."""
         key = self._scarce
         if not key or key.counter or not {*key.columns} <= {*self._rules.schema.plain}:
-            return sampler.draw(count, rng, self._daring, self._bolder)
+            return sampler.draw(count, rng, self._widths)
 
         def is_free(records: Records) -> Array:
             free = self._taken.are_free(key, {one.index: one.spell(records) for one in key.columns})
@@ -123,7 +128,7 @@ class RowBatch:
             return free
 
         bases = {base for column in key.columns for base in column.bases}
-        return sampler.draw(count, rng, self._daring, self._bolder, Sieve(bases, is_free))
+        return sampler.draw(count, rng, self._widths, Sieve(bases, is_free))
 
     def _repeat(
         self, key: Key, keyed: list[Field], counters: Counters, rng: np.random.Generator
@@ -131,7 +136,7 @@ class RowBatch:
         """One new row with an example's key, or none if the rules leave no such row."""
         held = [base for column in key.columns for base in column.bases]
         sampler = Sampler(self.book, keyed, held)
-        records = sampler.draw(_SMALLEST_BATCH, rng, self._daring)
+        records = sampler.draw(_SMALLEST_BATCH, rng, self._widths)
         rows, _ = self._batch(sampler, counters, records, 1)
         self._coincidences.forget(key)
         self._due = None
@@ -141,7 +146,7 @@ class RowBatch:
         self, sampler: Sampler, counters: Counters, records: Records, most: int
     ) -> tuple[Sequence[Row], int]:
         records = sampler.with_fields(records, counters.values(records))
-        spelt, obeying = sampler.spell(records, self._daring)
+        spelt, obeying = sampler.spell(records, self._widths.cautious)
         for cause, count in sampler.rejected.items():
             self.dropped[self._named(cause)] += count
         self._warn_of_shifts(sampler, records, obeying)
@@ -181,26 +186,26 @@ class RowBatch:
                     f"{'; '.join(found)}. A rule of the form column = formula drops none"
                 )
 
-    def _grow_bolder(self, tried: int) -> bool:
-        """Where most rows were not new, dare more in their cause. False if that cannot help."""
+    def _widen(self, tried: int) -> bool:
+        """Where most rows were not new, draw their cause more widely. False if that cannot help."""
         clashes = {key: self.dropped[f"break: {key}"] for key in self._rules.keys}
         repeats = sum(self.dropped[cause] for cause in (SHOWN, REPEATED, ISSUED))
         key = max(self._rules.keys, key=lambda key: clashes[key], default=None)
         if sum(clashes.values()) + repeats <= (1 - _POOR_YIELD) * tried:
             return False
         if key is None or repeats >= clashes[key]:
-            self._daring = min(before := self._daring + 1, MOST_DARING)
-            return before <= MOST_DARING
-        daring = self._bolder.get(key.columns[0].index, 0) + 1
-        if key.by_chance and daring > 2 * len(key.columns) ** 2 and self._taken.let_repeat(key):
-            daring = 0
+            return self._widths.widen()
+        columns, self._scarce = [column.index for column in key.columns], key
+        is_wide = self._widths.of_columns.get(columns[0], 0) >= 2 * len(columns) ** 2
+        if key.by_chance and is_wide and self._taken.let_repeat(key):
             warn(
                 f"{key} in the examples, perhaps by chance. Few such values are left, so new rows "
                 "may share one, though never a real one"
             )
-        self._scarce = key if daring else None
-        self._bolder.update({column.index: min(daring, MOST_DARING) for column in key.columns})
-        return daring <= MOST_DARING
+            self._scarce = None
+            self._widths.of_columns |= dict.fromkeys(columns, 0)
+            return True
+        return self._widths.widen(columns)
 
 
 class RowFilter:

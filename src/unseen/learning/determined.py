@@ -10,9 +10,9 @@ import numpy as np
 
 from unseen.expressions.arrays import Array
 from unseen.learning.formulas.polynomials import prices_of, products, terms_of
-from unseen.learning.formulas.screening import most_telling, ranks
+from unseen.learning.formulas.screening import most_telling
 from unseen.learning.formulas.selection import select
-from unseen.learning.trees import grown
+from unseen.trees import Growth, Target, grown
 
 FEWEST_ROWS, _FEWEST_FOR_TREES = 60, 200
 _TESTED, _FEWEST_TESTED = 0.25, 15  # of the rows, and rows beside those of the commonest class
@@ -24,7 +24,7 @@ _NEEDED = 1.2  # how many times the error grows without a true input
 _MOST_INPUTS = 7
 _CLUSTERED = 0.3  # of the error, which one input alone leaves
 _LENIENT = 0.85  # of those demands, before the idle inputs are gone
-_ROUGH, _FINE = (3, 8), (5, 2)  # trees, and the fewest rows that are split
+_ROUGH, _FINE = (3, Growth(8, 8)), (5, Growth(8, 2))  # each with its count of trees
 
 
 def smooth_inputs(wanted: Array, atoms: Array) -> list[int]:
@@ -88,8 +88,7 @@ class TreeTest:
     ) -> None:
         """`amounts` are the places of the features whose differences and ratios may matter."""
         self._is_label, self._known = is_label, int(len(wanted) * (1 - _TESTED))
-        self._classes = np.unique(wanted, return_inverse=True)[1] * is_label
-        self._values = np.ones(len(wanted)) if is_label else ranks(wanted)
+        self._values, self._classes = self._target = Target.of(wanted, is_label)
         self._features, self._owners, self._amounts = features, np.array(owners), amounts
 
     def inputs(self) -> list[int]:
@@ -149,14 +148,18 @@ class TreeTest:
         return self._error(np.column_stack(columns), self._known // fewer, np.array(odds), _FINE)[0]
 
     def _error(
-        self, features: Array, known: int, odds: Array, size: tuple[int, int]
+        self, features: Array, known: int, odds: Array, size: tuple[int, Growth]
     ) -> tuple[float, Array]:
-        rows = np.r_[:known, self._known : len(features)]
-        values, classes = self._values[rows], self._classes[rows]
-        predictions, importance = grown(features[rows], values, classes, known, odds, *size)
+        (trees, growth), tested = size, np.arange(self._known, len(features))
+        forest = grown(features, self._target, np.tile(np.arange(known), (trees, 1)), odds, growth)
+        leaves = forest.leaves(
+            features, np.tile(tested, trees), np.arange(trees).repeat(len(tested))
+        )
+        predictions = forest.means[leaves].reshape(trees, len(tested), -1).mean(axis=0)
+        importance = forest.importance(features.shape[1])
         if self._is_label:
-            return float((predictions[known:].argmax(axis=1) != classes[known:]).mean()), importance
-        return _trimmed((predictions[known:, 0] - values[known:]) ** 2), importance
+            return float((predictions.argmax(axis=1) != self._classes[tested]).mean()), importance
+        return _trimmed((predictions[:, 0] - self._values[tested]) ** 2), importance
 
 
 def _trimmed(squares: Array) -> float:

@@ -85,7 +85,7 @@ class Model(Facts):
                 self.cautions += filter(_is_sought, known.cautions)
             elif family is not formulas or with_formulas:
                 family.learn(self)
-        if self.tolerance and self.is_table:
+        if self.is_table:
             self._drop_rules_that_set_aside_many()
         if self.given:
             self.active[:] = filter(self._concerns_the_row, self.active)
@@ -146,13 +146,14 @@ class Model(Facts):
 
     def _drop_rules_that_set_aside_many(self) -> None:
         """Each bound may leave out so many examples, and a rule by category has many bounds."""
+        records = self.records if self.tolerance else self.first
         for rules in self.active, self.cautions:
             rules[:] = (
                 rule
                 for rule in rules
                 if rule.family not in (Family.RANGE_BY_CATEGORY, Family.GAP)
                 or rule.exceptions
-                or (~rule.holds(self.records)).sum() <= 2 * self.tolerance
+                or (~rule.holds(records)).sum() <= 2 * self.tolerance
             )
 
     def _concerns_the_row(self, rule: Rule) -> bool:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from unseen.expressions.arrays import Array, present
+from unseen.expressions.values import MOST_PLACES
 from unseen.learning.facts import Facts
 from unseen.records.fields import EXACT_DIGITS, QUANTITIES, Field
 from unseen.records.pieces import Domain
@@ -16,6 +17,8 @@ def step_of(of: Field, values: Array, counts: Array, tolerance: int) -> float:
     """The largest that the distinct values keep to, less a few. 0 for a float, which has none."""
     if of.digits > EXACT_DIGITS or np.abs(values).max(initial=0) / of.unit >= 10**EXACT_DIGITS:
         return 0
+    if of.places > MOST_PLACES:  # a rule could not test a step exactly
+        return of.unit
     units, step = np.round(values / of.unit).astype(np.int64), 1
     for start in range(min(tolerance + 1, len(units))):  # one of these sets has no wrong example
         some = units[start :: tolerance + 1]

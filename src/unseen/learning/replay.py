@@ -18,6 +18,7 @@ from unseen.rulebook.rule import LISTS, Family, Rule
 from unseen.rulebook.statements import TRUSTED
 
 _ROOMY = 0.5  # a range that is filled less than this would soon be widened by more real rows
+_UNLIKE, _CHANCE = 0.25, 0.05
 
 
 def count_of_evidence(facts: Facts, counters: Collection[Field]) -> int | None:
@@ -36,6 +37,32 @@ def count_of_evidence(facts: Facts, counters: Collection[Field]) -> int | None:
         if field.kind in QUANTITIES
     )
     return min(count, records.count) if telling else None
+
+
+def count_before_output(facts: Facts, evidence: int | None) -> int | None:
+    """The same count, but None unless the later rows are many and like the earlier ones.
+
+    Real rows that are sorted may bring no news either, and none of those must be left out.
+    """
+    records = facts.records
+    if evidence is None or evidence >= records.count:
+        return None
+    fields = [
+        base
+        for column in facts.schema.own
+        for base in column.bases
+        if base not in facts.unbounded and facts.distinct(base) > 1
+    ]
+    lone_ends = 0
+    for field in fields:
+        early, late = np.sort(records[field][:evidence]), np.sort(records[field][evidence:])
+        if _distance(early, late) > _UNLIKE + 1 / np.sqrt(min(len(early), len(late))):
+            return None
+        if field.kind in QUANTITIES:
+            counts = np.unique(early[present(early)], return_counts=True)[1]
+            lone_ends += int((counts[:1] == 1).sum() + (counts[-1:] == 1).sum())
+    # Among real rows, each such end is as likely to be in one row as in another.
+    return evidence if (evidence / records.count) ** lone_ends < _CHANCE else None
 
 
 def rests_on_repeats(rule: Rule) -> bool:
@@ -85,6 +112,13 @@ def _last_news(field: Field, values: Array) -> int:
     if field.kind in (Kind.WORD, Kind.FLAG):
         return int(np.unique(values, return_index=True)[1].max())
     return 0
+
+
+def _distance(one: Array, other: Array) -> float:
+    """The Kolmogorov-Smirnov distance between two sorted samples."""
+    points = np.concatenate([one, other])
+    below = [own.searchsorted(points, "right") / len(own) for own in (one, other)]
+    return float(abs(below[0] - below[1]).max())
 
 
 def _is_roomy(values: Array, step: float) -> bool:

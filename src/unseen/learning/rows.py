@@ -6,7 +6,7 @@ from functools import cached_property
 from unseen.learning import notable
 from unseen.learning.keys import keys_of
 from unseen.learning.model import Model
-from unseen.learning.replay import count_of_evidence
+from unseen.learning.replay import count_before_output, count_of_evidence
 from unseen.learning.ties import ties_of
 from unseen.records.column import table_column, whole_column
 from unseen.records.pieces import Words
@@ -48,6 +48,7 @@ class RowRules(RowBook):
         self.keys = keys_of(model, cells, extend, {*reused, *tied})
         model.evidence = count_of_evidence(model, self.counters)
         model.learn(self.counters)
+        model.real_count = count_before_output(model, model.evidence)
         self.next = {
             one: model.counts(one)[0][-1] + (model.domains[one].step or 1) for one in self.counters
         }

@@ -9,11 +9,11 @@ from itertools import combinations
 import numpy as np
 
 from unseen.learning.facts import Facts, apart, hull
-from unseen.learning.formulas.screening import ranks
 from unseen.learning.order import ratio
 from unseen.records.fields import Kind
 from unseen.rulebook.conditions import gap_view, in_range
 from unseen.rulebook.rule import Family
+from unseen.trees import ranks
 
 _TAIL = 0.005  # of the examples, at each end
 _CORRELATED = 0.75

@@ -6,6 +6,7 @@ from itertools import compress
 from unseen.errors import TooLarge
 from unseen.learning import notable
 from unseen.learning.model import Model
+from unseen.learning.replay import count_before_output, count_of_evidence
 from unseen.records.column import MAX_SPLIT_LENGTH, Column
 from unseen.records.fields import QUANTITIES, Field
 from unseen.records.layout import NEAR_MISS, layout_for
@@ -60,6 +61,8 @@ class ValueRules(ValueBook):
                 self.models[key] = model.learn(
                     _counters(model) if extend else (), None, with_formulas
                 )
+                evidence = count_of_evidence(model, model.unbounded)
+                model.real_count = count_before_output(model, evidence)
                 self._places[key] = places
             else:
                 self.free_text |= bool(layout)

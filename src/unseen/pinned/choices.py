@@ -16,9 +16,10 @@ from unseen.records.pieces import Domain
 from unseen.rulebook.plan import Plan
 from unseen.rulebook.rule import Family, Rule
 from unseen.rulebook.rulebook import Rulebook
-from unseen.sampling.moves import Changes, Move
-from unseen.sampling.sampler import MOST_DARING, Sampler
+from unseen.sampling.draws import Changes
+from unseen.sampling.sampler import Sampler
 from unseen.sampling.steering import steered
+from unseen.sampling.widths import Widths
 
 _DRAWN, _MOST_STARTS = 2048, 256
 _MOST_STEERED = 16  # fields of one record
@@ -26,7 +27,7 @@ _FLOAT_STEPS = 1 << 20
 
 
 @dataclass
-class Choice(Move):
+class Choice:
     """A field takes the value at a place in its domain."""
 
     field: Field
@@ -36,14 +37,12 @@ class Choice(Move):
     place: int = 0
 
     def __post_init__(self) -> None:
-        self.bases, width = [self.field], self.domain.high - self.domain.low
+        width = self.domain.high - self.domain.low
         self._step = self.domain.step or width / _FLOAT_STEPS or 1
         values = self.domain.values
         self.last = int(width / self._step + 1e-6) if values is None else len(values) - 1
 
-    def proposed(
-        self, records: Records, rng: np.random.Generator, daring: int
-    ) -> tuple[Changes, None]:
+    def proposed(self, records: Records) -> Changes:
         values = self.domain.values
         value = self.domain.low + self.place * self._step if values is None else values[self.place]
         changes = {self.field: self.field.rounded(value + 0 * records[self.field])}
@@ -52,7 +51,7 @@ class Choice(Move):
             moved = records[other] + or_zero(changes[self.field] - records[self.field])
             near = moved.clip(domain.low, domain.high).clip(value + low, value + high)
             changes[other] = other.rounded(np.where(present(records[self.field]), near, moved))
-        return changes, None
+        return changes
 
 
 class Steering:
@@ -79,14 +78,14 @@ class Steering:
         first = start % len(choices) if len(choices) > _MOST_STEERED else 0
         for choice in [*choices[first:], *choices[:first]][:_MOST_STEERED]:
             choice.place = choose(choice.last)
-            records = sampler.moved(records, choice, self._rng, MOST_DARING)
-        [item] = self._items(sampler.spell(records, MOST_DARING)[0])
+            records = sampler.moved(records, choice.proposed(records))
+        [item] = self._items(sampler.spell(records, cautious=False)[0])
         return item if self._allows(item) else plain
 
     def _add_starts(self, book: Rulebook) -> None:
         sampler, choices, found = Sampler(book), list(_choices(book)), 0
-        records = sampler.draw(_DRAWN, self._rng, 0)
-        table, obeying = sampler.spell(records, 0)
+        records = sampler.draw(_DRAWN, self._rng, Widths())
+        table, obeying = sampler.spell(records)
         for at, item in enumerate(self._items(table)):
             if found < _MOST_STARTS and obeying[at] and self._allows(item):
                 self.starts.append((item, (sampler, records.rows(np.array([at])), choices)))

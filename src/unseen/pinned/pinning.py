@@ -163,7 +163,7 @@ def _drawn_rows(real: RowRules, seed: int) -> list[Row]:
     telling = telling if len(telling) > _TELLING * len(real.table.rows) else set()
     count = _count(len(real.table.rows))
     with suppress(Exhausted):
-        for some in batch.batches(count + _POOL, seed, {}, bold=is_short):
+        for some in batch.batches(count + _POOL, seed, {}, may_widen=is_short):
             rows += (row for row in some if content(row) not in telling)
             if len(rows) >= count:
                 break
@@ -173,7 +173,7 @@ def _drawn_rows(real: RowRules, seed: int) -> list[Row]:
 def _drawn_values(real: ValueRules, seed: int, count: int) -> list[str]:
     values: list[str] = []
     given = {*real.examples}
-    for some in drawn_values(real, seed, {}, given, bold=lambda: len(values) < _FEWEST_STARTS):
+    for some in drawn_values(real, seed, {}, given, may_widen=lambda: len(values) < _FEWEST_STARTS):
         if len(values := values + some) >= count:
             break
     return values

@@ -79,7 +79,7 @@ def _restored(given: Json, schema: Schema, starts: Sequence[Texts]) -> Saved:
         if len(column.pieces) == 1 and isinstance(column.scalar, Words | Number):
             column.take_whole()  # so that an edit needs no new layout
     book, reader = Rulebook(schema, schema.read(starts)[0]), _Reader(references(schema), given)
-    book.mixed, fields = True, reader.fields
+    book.generated, fields = True, reader.fields
     book.active = list(map(reader.rule, given["active"]))
     book.cautions = list(map(reader.rule, given["cautions"]))
     book.domains = {fields[name]: Domain(**one) for name, one in given["domains"].items()}

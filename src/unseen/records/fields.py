@@ -153,6 +153,15 @@ class Records(dict[Field, Array]):
         bases = {field: values[places] for field, values in self.items() if not field.is_view}
         return Records(len(places), bases)
 
+    def some(self, places: Array) -> "Records":
+        """As `rows`, but a base field is fetched only when it is first asked for."""
+        return _Lazy(self, places)
+
+    def replace(self, arrays: Mapping[Field, Array]) -> None:
+        for view in [one for one in self if one.is_view and not one.bases.isdisjoint(arrays)]:
+            del self[view]
+        self.update(arrays)
+
     def changed(self, arrays: Mapping[Field, Array]) -> "Records":
         """With these base fields replaced."""
         kept = {field: values for field, values in self.items() if field.bases.isdisjoint(arrays)}
@@ -169,3 +178,10 @@ class Selection(Records):
     def __missing__(self, field: Field) -> Array:
         values = self[field] = self._whole[field].take(self._places)
         return values
+
+
+class _Lazy(Selection):
+    """It computes its own views, so that its base fields can be replaced."""
+
+    def __missing__(self, field: Field) -> Array:
+        return (Records if field.is_view else Selection).__missing__(self, field)

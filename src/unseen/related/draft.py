@@ -13,13 +13,14 @@ from unseen.related.givens import Given, Source, quantity_of
 from unseen.related.keys import Names
 from unseen.related.maker import Maker, folded
 from unseen.related.tables import Cells, Rows
-from unseen.sampling.sampler import CAUTIOUS, MOST_DARING, Sampler
+from unseen.sampling.sampler import Sampler
+from unseen.sampling.widths import Widths
 from unseen.text_table import NULL
 
 Key = TypeVar("Key")
 
 CAREFUL = 3  # times that a row is blamed before it keeps all that others depend on
-_DARINGS = 0, 0, 1, 1, 2, 2, 3, CAUTIOUS + 1, CAUTIOUS + 1, CAUTIOUS + 2
+_ATTEMPTS, _CAUTIOUS = 10, 7  # in all, and of those that keep the likely rules
 _CHOOSY = 3  # attempts, in which a row must also keep the cautions and be no real row
 _FEWEST, _MOST, _MOST_TRIES = 512, 16_384, 64
 _CLASHING, _SHORT = 0.6, 0.02  # shares of rows whose key is taken
@@ -153,27 +154,31 @@ class Draft:
         """A row stays as it is if it can. Else its formulas and gaps follow the change."""
         sampler, wanted = self._maker.free, _at(self._wanted, places)
         same = self._records.rows(places).changed(wanted)
-        fine = sampler.obeying(same, MOST_DARING) & self._can_read(places)
+        fine = sampler.obeying(same, cautious=False) & self._can_read(places)
         self._store(places[fine], same.rows(np.flatnonzero(fine)))
         for some in _chunks(places[~fine | refilled]):
             self.pending[some] = True
             followed = sampler.with_fields(self._records.rows(some), _at(self._wanted, some))
-            self._offer(sampler, some, followed, 0, choosy=True)
+            self._offer(sampler, some, followed, attempt=0)
 
     def _make(self, sampler: Sampler, wanted: Array) -> None:
         idle = 0
-        for attempt, daring in enumerate(_DARINGS):
+        for attempt in range(_ATTEMPTS):
             if not len(places := np.flatnonzero(wanted & self.pending)) or idle > _CHOOSY:
                 return
             self.clashes.clear()
             tries = min(max(_FEWEST // len(places), 1), _MOST_TRIES) if attempt else 1
             for some in _chunks(np.tile(places, tries)):
-                self._attempt(sampler, some, attempt, daring)
+                self._attempt(sampler, some, attempt)
             left = int((wanted & self.pending).sum())
             idle = idle + 1 if left == len(places) and not self.clashes else 0
             for key, count in self.clashes.items():
-                if count > _CLASHING * len(places) * tries and left > _SHORT * len(wanted):
-                    self._grow_bolder(key, self._maker.bolder, 1)
+                if (
+                    count > _CLASHING * len(places) * tries
+                    and left > _SHORT * len(wanted)
+                    and self._columns_in(key)
+                ):
+                    self._maker.widths.widen(self._columns_in(key))
         if self.clashes and left > _SHORT * len(wanted):
             [(key, _)] = self.clashes.most_common(1)
             if key in self.table.keys.declared:
@@ -182,7 +187,7 @@ class Draft:
             del self.claims[key]
             self._make(sampler, wanted)
 
-    def _attempt(self, sampler: Sampler, places: Array, attempt: int, daring: int) -> None:
+    def _attempt(self, sampler: Sampler, places: Array, attempt: int) -> None:
         rng, book = self._rng, self._maker.donors
         records, size = self._start(sampler, places), book.records.count
         if attempt or self.table.steered:  # another real row may suit these givens better
@@ -191,14 +196,13 @@ class Draft:
                 donors = np.where(rng.random(len(places)) < 0.5, donors, self.templates[places])
             imposed = {base: records[base] for base in [*sampler.held, *self._wanted]}
             records = sampler.with_fields(book.starts(donors), imposed)
-        # Rows trade values, so a few need company.
-        company = book.starts(rng.integers(size, size=max(_FEWEST - len(set(places[:_FEWEST])), 0)))
-        both = {base: np.concatenate([records[base], company[base]]) for base in company}
-        bolder = dict(self._maker.bolder)
-        for key in self.claims:
-            self._grow_bolder(key, bolder, attempt // 2)
-        varied = sampler.varied(Records(len(places) + company.count, both), rng, daring, bolder)
-        self._offer(sampler, places, varied.rows(np.arange(len(places))), daring, attempt < _CHOOSY)
+        wider = {
+            column: self._maker.widths.of(column) + attempt // 2
+            for key in self.claims
+            for column in self._columns_in(key)
+        }
+        widths = Widths(attempt // 3, wider, attempt < _CAUTIOUS)
+        self._offer(sampler, places, sampler.varied(records, rng, widths), attempt)
 
     def _start(self, sampler: Sampler, places: Array) -> Records:
         """The templates under the present givens. What is not held follows those."""
@@ -207,11 +211,9 @@ class Draft:
         imposed |= _at(self._wanted | self._counted, places) | self._moved_series(records, places)
         return sampler.with_fields(records, imposed)
 
-    def _offer(
-        self, sampler: Sampler, places: Array, records: Records, daring: int, choosy: bool
-    ) -> None:
+    def _offer(self, sampler: Sampler, places: Array, records: Records, attempt: int) -> None:
         """Keep the first good record for each place."""
-        spelt, good = sampler.spell(records, daring)
+        (spelt, good), choosy = sampler.spell(records, attempt < _CAUTIOUS), attempt < _CHOOSY
         cells = {name: column[places] for name, column in self._cells.items()}
         cells |= {name: np.array(spelt[one.index], object) for name, one in self.table.own.items()}
         good &= self._can_read(places)
@@ -260,9 +262,8 @@ class Draft:
             good &= readable[places]
         return good
 
-    def _grow_bolder(self, key: Names, bolder: dict[int, int], by: int) -> None:
-        for column in (self.table.own[name] for name in key if name in self.table.own):
-            bolder[column.index] = min(bolder.get(column.index, 0) + by, MOST_DARING)
+    def _columns_in(self, key: Names) -> list[int]:
+        return [self.table.own[name].index for name in key if name in self.table.own]
 
     def _series_of_dates(self) -> list[Field]:
         """Dates that are in order among siblings, and so can only move together."""

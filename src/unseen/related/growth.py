@@ -10,9 +10,11 @@ from unseen.records.pieces import Words
 from unseen.related.keys import Names
 from unseen.related.table_rules import TableRules
 from unseen.related.tables import marks
-from unseen.sampling.sampler import CAUTIOUS, Sampler
+from unseen.sampling.sampler import Sampler
+from unseen.sampling.widths import Widths
 
 _TRIED, _TRIES = 150, 6  # templates, and draws from each
+_WIDE = 5
 _OPEN = 0.75  # of the templates, which must lead to a new key
 _FEW_ROWS, _FEW_NAMES = 20, 12
 _ENTITY = 3  # columns beside its names, from which a table is more than a list
@@ -82,12 +84,12 @@ class _Trial:
     def __init__(self, table: TableRules, keyed: Collection[str]) -> None:
         rng, columns = np.random.Generator(np.random.PCG64(0)), table.own.items()
         self._templates = np.tile(rng.permutation(table.size)[:_TRIED], _TRIES)
-        bolder = [column for name, column in columns if name in keyed]
-        sampler = Sampler(table.model, [base for column in bolder for base in column.bases])
+        wider = [column for name, column in columns if name in keyed]
+        sampler = Sampler(table.model, [base for column in wider for base in column.bases])
         records = sampler.varied(
-            sampler.real(self._templates), rng, 1, {one.index: CAUTIOUS for one in bolder}
+            sampler.real(self._templates), rng, Widths(1, {one.index: _WIDE for one in wider})
         )
-        spelt, self._obeying = sampler.spell(records, 1)
+        spelt, self._obeying = sampler.spell(records)
         self._real = {name: profile.cells for name, profile in table.profiles.items()}
         self._new = {name: cells[self._templates] for name, cells in self._real.items()}
         self._new |= {name: np.array(spelt[column.index], object) for name, column in columns}

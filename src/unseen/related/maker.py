@@ -16,6 +16,7 @@ from unseen.related.tables import Cells, marks
 from unseen.rulebook.rulebook import Rulebook
 from unseen.sampling.sampler import Sampler
 from unseen.sampling.steering import steered
+from unseen.sampling.widths import Widths
 
 _VARIED = 0.5  # of the real rows; where fewer differ, a new row may well equal one
 
@@ -42,7 +43,7 @@ class Maker:
             if not isinstance(column.scalar, Number | Moment)
         }
         """The givens that are passed on as text. A plain quantity needs no spelling."""
-        self.bolder: dict[int, int] = {}
+        self.widths = Widths()
         self._used: dict[Names, set[str | None]] = {}
         self.counting = [str(counter.column.name) for counter in table.keys.counters]
         self._pass_existing_rows()

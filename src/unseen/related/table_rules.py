@@ -7,7 +7,7 @@ import numpy as np
 
 from unseen.expressions.arrays import Array
 from unseen.learning.model import Model
-from unseen.learning.replay import count_of_evidence
+from unseen.learning.replay import count_before_output, count_of_evidence
 from unseen.learning.ties import ties_of
 from unseen.records.column import Column, column_for
 from unseen.records.fields import Field, Kind
@@ -73,6 +73,7 @@ class TableRules:
             if theirs := before[link.parent].model.evidence:
                 counts.append(real.rows.reach(link, theirs))
         self.model.evidence = max(filter(None, counts), default=None)
+        self.model.real_count = count_before_output(self.model, self.model.evidence)
         for copied, source in self.inherited.items():
             for given, column in self.givens.items():
                 if isinstance(given, Source) and (given.profile, given.path) == (

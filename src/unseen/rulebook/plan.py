@@ -30,12 +30,12 @@ class Step:
 class Plan:
     def __init__(self, book: Rulebook, keys: Iterable[Field] = ()) -> None:
         self._book, self._keys = book, set(keys)
-        self._steps: dict[Field, Step] = {}
+        self._step_of: dict[Field, Step] = {}
         tied = (base for group in book.together for column in group for base in column.bases)
         self._fixed = book.given | {*tied}
         rules = book.active + book.cautions
         self.formulas = [rule for rule in rules if rule.target and self._compute(rule, rule.target)]
-        self.solved = set(self._steps)
+        self.solved = set(self._step_of)
         """The fields that formulas compute."""
         self.anchors: dict[Field, Field] = {}
         """For each field that keeps its distance from another, that other."""
@@ -50,19 +50,19 @@ class Plan:
                     self.anchors[follower] = anchor
                     break
         graph = {
-            step: [self._steps[one] for one in self._ordered(step.inputs) if one in self._steps]
-            for step in self._steps.values()
+            step: [self._step_of[one] for one in self._ordered(step.inputs) if one in self._step_of]
+            for step in self._step_of.values()
         }
-        self._order = list(TopologicalSorter(graph).static_order())
+        self.steps = list(TopologicalSorter(graph).static_order())
 
     @property
     def ordered_formulas(self) -> list[Rule]:
-        return [step.rule for step in self._order if step.rule.target]
+        return [step.rule for step in self.steps if step.rule.target]
 
     def after(self, changed: Iterable[Field]) -> tuple[list[Step], set[Field]]:
         """The steps that follow a change, in order, and all the fields that may then differ."""
         steps, touched = [], set(changed)
-        for step in self._order:
+        for step in self.steps:
             if not touched.isdisjoint(step.inputs):
                 steps.append(step)
                 touched |= step.outputs
@@ -79,7 +79,7 @@ class Plan:
     def computed_from(self, fields: Iterable[Field]) -> set[Field]:
         """These fields, and what formulas make of them."""
         touched = set(fields)
-        for step in self._order:
+        for step in self.steps:
             if step.rule.target and not touched.isdisjoint(step.inputs):
                 touched |= step.outputs
         return touched
@@ -87,7 +87,7 @@ class Plan:
     def needed_for(self, fields: Iterable[Field]) -> set[Field]:
         """These fields, and what their formulas are made of."""
         needed = set(fields)
-        for step in reversed(self._order):
+        for step in reversed(self.steps):
             if step.rule.target and not needed.isdisjoint(step.outputs):
                 needed |= step.inputs
         return needed
@@ -101,15 +101,15 @@ class Plan:
             pending = {
                 source
                 for one in pending
-                if one in self._steps
-                for source in self._steps[one].inputs
+                if one in self._step_of
+                for source in self._step_of[one].inputs
             } - upstream
         outputs = frozenset(rule.cell.outputs(rule.fills_blanks)) if rule.cell else result.bases
         # A key must be free to take new values, which a table of seen ones cannot give.
         stuck = rule.family in LISTS and not self._keys.isdisjoint(outputs)
-        if stuck or not outputs.isdisjoint(upstream | self._steps.keys() | self._fixed):
+        if stuck or not outputs.isdisjoint(upstream | self._step_of.keys() | self._fixed):
             return False
-        self._steps.update(dict.fromkeys(self._ordered(outputs), Step(outputs, inputs, rule)))
+        self._step_of.update(dict.fromkeys(self._ordered(outputs), Step(outputs, inputs, rule)))
         return True
 
     def _ordered(self, fields: frozenset[Field]) -> list[Field]:

@@ -51,8 +51,10 @@ class Rulebook:
         self.changes: list[Change] = []
         self.together: list[list[Column]] = []
         """Groups of columns whose cells come from one example."""
-        self.mixed = False
-        """Whether the records are output already, and need no mixing."""
+        self.generated = False
+        """Whether the records are output that stands for the examples, as in a rules file."""
+        self.real_count: int | None = None
+        """Where the later records look like appended output, how many come before it."""
         self.domains: dict[Field, Domain] = {}
         self.unbounded: set[Field] = set()
         """Fields that may go on past their largest example."""
@@ -68,7 +70,8 @@ class Rulebook:
     def copy(self, records: Records | None = None) -> "Rulebook":
         """One that can be amended, perhaps with other records to start from."""
         book = Rulebook(self.schema, self.records if records is None else records, self.tolerance)
-        book.examples, book.names, book.mixed = self.examples, self.names, self.mixed
+        book.examples, book.names, book.generated = self.examples, self.names, self.generated
+        book.real_count = self.real_count if records is None else None
         for name in (
             "active",
             "cautions",
@@ -82,6 +85,11 @@ class Rulebook:
         ):
             setattr(book, name, copy(getattr(self, name)))
         return book
+
+    def trusted(self) -> "Rulebook":
+        """Without appended output, whose errors would otherwise add up from round to round."""
+        count = self.real_count
+        return self if count is None else self.copy(self.records.rows(np.arange(count)))
 
     @property
     def enforced(self) -> list[Rule]:

@@ -1,11 +1,7 @@
-"""New records from real ones: change a field, recompute what depends on it, keep what obeys.
-
-The least daring changes come first, since they keep best to rules that we do not know.
-"""
+"""New records, one field after another: draw it, compute what follows, and check the rules."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,14 +12,14 @@ from unseen.records.fields import Field, Records, Selection
 from unseen.rulebook.plan import Plan
 from unseen.rulebook.rule import Family, Rule
 from unseen.rulebook.rulebook import Rulebook
-from unseen.sampling.choosing import MoveChooser
-from unseen.sampling.moves import Move, Nudge, Swap
+from unseen.sampling.donors import evenly
+from unseen.sampling.draws import Changes, Character, Donated
+from unseen.sampling.ordering import Stage, stages_of
+from unseen.sampling.widths import Widths
 
-MOST_DARING = 8
-CAUTIOUS = 4  # the daring up to which cautions are kept
-_MIXING_SWEEPS = 2
-_COMPANY = 2048  # records, among which nearly each finds a partner for a swap
 _FEW_RULES = 6
+_TURNS = 9
+_NO_DONOR = -1
 
 
 class Sieve(NamedTuple):
@@ -37,92 +33,60 @@ class Sampler:
     def __init__(
         self, book: Rulebook, keys: Iterable[Field] = (), held: Iterable[Field] = ()
     ) -> None:
-        """It starts from the book's records. No move changes a field that is `held`."""
-        self._book, self._keys = book, set(keys)
-        self._plan = Plan(book, self._keys)
-        self.with_fields = self._plan.with_fields
-        self.held = self._plan.needed_for(held) - book.given
-        moves = MoveChooser(book, self._plan, self._keys).moves()
-        self._moves = [move for move in moves if self.held.isdisjoint(move.bases)]
+        """A field that is `held` keeps the value that its record starts with."""
+        self._book, self._donors = book, book.trusted()
+        plan = Plan(book, keys := set(keys))
+        self._plan, self.with_fields = plan, plan.with_fields
+        self.held = plan.needed_for(held) - book.given
         self._cautions = set(book.cautions)
         rules = book.active + book.cautions
         self._menders = {rule: _mender(rule, book) for rule in rules if rule.check}
-        # A character is only ever traded for, or redrawn as, one that its place allows.
+        # A character is only ever drawn from those that its place allows.
         self._rules = [
             rule for rule in rules if not rule.check and rule.family is not Family.ALPHABET
         ]
-        self._affected: dict[int, list[Rule]] = {}
+        self._stages = stages_of(self._donors, plan, self._rules, keys, self.held)
         self.rejected: Counter[str] = Counter()
         """By rule, the records that failed when they were last spelt."""
 
     def draw(
-        self,
-        count: int,
-        rng: np.random.Generator,
-        daring: int,
-        bolder: Mapping[int, int] | None = None,
-        sieve: Sieve | None = None,
+        self, count: int, rng: np.random.Generator, widths: Widths, sieve: Sieve | None = None
     ) -> Records:
         """Records that obey every rule but those on text. Some may be examples, or repeats."""
-        sweep = partial(self._swept, rng=rng, daring=daring, bolder=bolder or {})
-        # The first sweeps only mix the examples, so a few mixed records can serve many.
-        few = min(count, max(_COMPANY, 2 * self._book.records.count))
-        records = self.real(_evenly(self._book.records.count, few, rng))
-        if daring or not self._book.mixed:
-            records = sweep(records, self._mixing(daring, bolder or {}))
-        if few < count:
-            records = records.rows(_evenly(records.count, count, rng))
-        if not sieve:
-            return sweep(records, self._moves)
-        early, late = list[Move](), list[Move]()
-        for move in self._moves:
-            (early if self._plan.after(move.bases)[1] & sieve.bases else late).append(move)
-        passing = sieve.passes(records := sweep(records, early))
-        rows = np.flatnonzero(passing | (np.arange(records.count) < _COMPANY // 2))
-        return sweep(records.rows(rows), late).rows(np.flatnonzero(passing[rows]))
+        starts = self._donors.starts(evenly(self._donors.records.count, count, rng))
+        return self.varied(starts, rng, widths, sieve)
 
     def real(self, rows: Array) -> Records:
         return self._book.starts(rows)
 
     def varied(
-        self,
-        records: Records,
-        rng: np.random.Generator,
-        daring: int,
-        bolder: Mapping[int, int] | None = None,
+        self, starts: Records, rng: np.random.Generator, widths: Widths, sieve: Sieve | None = None
     ) -> Records:
-        """`bolder` has a greater daring for some columns, by their index."""
-        order, bolder = rng.permutation(records.count), bolder or {}
-        moves = self._mixing(daring, bolder) + self._moves
-        return self._swept(records.rows(order), moves, rng, daring, bolder).rows(np.argsort(order))
+        """These records keep their blanks, layouts and held fields, and have the rest drawn."""
+        batch = _Batch(starts, rng, widths)
+        sieving = [stage for stage in self._stages if sieve and sieve.bases & {*stage.draw.bases}]
+        for stage in self._stages:
+            rules = self._kept(stage.rules, widths.cautious)
+            stuck, culprits = batch.settle(stage, rules)
+            if len(stuck):
+                # The record becomes one that obeys every rule, and goes on from there.
+                is_bound = self.held or self._book.given or (culprits < 0).any()
+                source = batch.starts.rows(stuck) if is_bound else self._donors.starts(culprits)
+                batch.restart(stuck, source, _NO_DONOR if is_bound else culprits)
+            if sieve and sieving and stage is sieving[-1]:
+                batch.keep(np.flatnonzero(sieve.passes(batch.records)))
+        return batch.records
 
-    def _mixing(self, daring: int, bolder: Mapping[int, int]) -> list[Move]:
-        def mixes(move: Move) -> bool:
-            first = move.bases[0]
-            if isinstance(move, Nudge):
-                return bool(daring or bolder.get(first.column)) or first in self._keys
-            return isinstance(move, Swap) and first.related
+    def moved(self, record: Records, changes: Changes) -> Records:
+        """One record with these changes and what follows from them, unless that breaks a rule."""
+        proposal, touched = self.with_fields(record, changes), self._plan.after(changes)[1]
+        rules = (rule for rule in self._kept(self._rules, False) if rule.bases & touched)
+        return proposal if all(rule.holds(proposal)[0] for rule in rules) else record
 
-        return list(filter(mixes, self._moves)) * _MIXING_SWEEPS
-
-    def _swept(
-        self,
-        records: Records,
-        moves: Iterable[Move],
-        rng: np.random.Generator,
-        daring: int,
-        bolder: Mapping[int, int],
-    ) -> Records:
-        """The records are in random order, which swaps rely on."""
-        for move in moves:
-            if (own := max(daring, bolder.get(move.bases[0].column, 0))) >= move.least_daring:
-                records = self.moved(records, move, rng, own)
-        return records
-
-    def spell(self, records: Records, daring: int) -> tuple[list[list[str]], Array]:
+    def spell(self, records: Records, cautious: bool = True) -> tuple[list[list[str]], Array]:
         """The columns of text, and which rows obey every rule when they are read back."""
         book = self._book
-        table, checks = book.schema.spell(records), self._kept(self._menders, daring)
+        table, checks = book.schema.spell(records), self._kept(self._menders, cautious)
         for rule in checks:
             column = rule.fields[0].column
             table[column] = self._menders[rule](table[column], records)
@@ -140,9 +104,9 @@ class Sampler:
             self.rejected[cause] += int(broken.sum())
         return table, good
 
-    def obeying(self, records: Records, daring: int) -> Array:
+    def obeying(self, records: Records, cautious: bool = True) -> Array:
         """Which of them keep every rule but those on text."""
-        return obeying(records, self._kept(self._rules, daring))
+        return obeying(records, self._kept(self._rules, cautious))
 
     def keeps_cautions(self, records: Records) -> Array:
         """Those that concern a given field."""
@@ -151,40 +115,94 @@ class Sampler:
             records, [one for one in self._rules if one in self._cautions and one.bases & given]
         )
 
-    def moved(self, records: Records, move: Move, rng: np.random.Generator, daring: int) -> Records:
-        changes, partners = move.proposed(records, rng, daring)
-        proposal, touched = self.with_fields(records, changes), self._plan.after(changes)[1]
-        if id(move) not in self._affected:
-            self._affected[id(move)] = [
-                rule for rule in self._rules if not rule.bases.isdisjoint(touched)
-            ]
-        kept = obeying(proposal, self._kept(self._affected[id(move)], daring))
-        for field in self.held & touched:  # a gap would take it along
-            kept &= ~(abs(proposal[field] - records[field]) > 0)
-        if kept.all():
-            return proposal
-        if partners is not None:
-            kept &= kept.take(partners)
-        undone = np.flatnonzero(~kept)
-        for field in list(proposal):
-            if not field.bases.isdisjoint(touched):
-                if field in records:
-                    proposal[field] = values = proposal[field].copy()
-                    values[undone] = records[field].take(undone)
-                else:
-                    del proposal[field]
-        return proposal
-
-    def _kept(self, rules: Iterable[Rule], daring: int) -> list[Rule]:
-        return [rule for rule in rules if daring <= CAUTIOUS or rule not in self._cautions]
+    def _kept(self, rules: Iterable[Rule], cautious: bool) -> list[Rule]:
+        return [rule for rule in rules if cautious or rule not in self._cautions]
 
 
-def _evenly(size: int, count: int, rng: np.random.Generator) -> Array:
-    """So many numbers below `size`, in random order, each as often as the others."""
-    if not size:
-        return np.zeros(0, int)
-    rest = rng.choice(size, count % size, replace=False)
-    return rng.permutation(np.concatenate([np.tile(np.arange(size), count // size), rest]))
+class _Batch:
+    """Records that are partly settled. Their other fields are still those that they began with."""
+
+    def __init__(self, starts: Records, rng: np.random.Generator, widths: Widths) -> None:
+        self.starts = starts.rows(np.arange(starts.count))
+        self.records = starts.rows(np.arange(starts.count))
+        self._rng, self._widths = rng, widths
+        self._donors: list[Array] = []
+        """For each stage so far, the donor of each record."""
+
+    def settle(self, stage: Stage, rules: Sequence[Rule]) -> tuple[Array, Array]:
+        """The records for which no draw kept the rules, each with a donor that is in the way."""
+        draw, rng, count = stage.draw, self._rng, self.records.count
+        width, places = self._widths.of(draw.bases[0].column), np.arange(count)
+        self._donors.append(culprits := np.full(count, _NO_DONOR))
+        turns = 0 if width < draw.least_width else 1 if isinstance(draw, Character) else _TURNS
+        for turn in range(turns + 1):
+            trial = self.records.changed({}) if not turn else self.records.some(places)
+            donors = np.full(len(places), _NO_DONOR)
+            if turn == turns:
+                changes = {base: self.starts[base][places] for base in draw.bases}
+            elif isinstance(draw, Donated):
+                donors = self._chosen(draw, trial, turn, culprits, width)
+                changes = draw.proposed(trial, donors, rng, width, turn)
+            else:
+                assert isinstance(draw, Character)
+                changes = draw.proposed(trial, rng, width)
+            changes = _with_formulas(trial, changes, stage.formulas)
+            self._store(places, changes, donors, trial if not turn else None)
+            broken = [(rule, ~holds) for rule in rules if not (holds := rule.holds(trial)).all()]
+            if not broken:
+                return places[:0], places[:0]
+            failing = np.logical_or.reduce([rows for _, rows in broken])
+            places, culprits = places[failing], self._culprits(stage, places, broken)[failing]
+        return places, culprits
+
+    def restart(self, places: Array, source: Records, donors: Array | int) -> None:
+        for own in self.records, self.starts:
+            for base, values in source.items():
+                own[base][places] = values
+            own.replace({base: own[base] for base in source})
+        for earlier in self._donors:
+            earlier[places] = donors
+
+    def keep(self, places: Array) -> None:
+        self.starts, self.records = self.starts.rows(places), self.records.rows(places)
+        self._donors = [earlier[places] for earlier in self._donors]
+
+    def _chosen(
+        self, draw: Donated, records: Records, turn: int, culprits: Array, width: int
+    ) -> Array:
+        """Mostly by the trees. A rare category may have too few examples for a leaf of its own, so
+        the example that gave the category is asked as well."""
+        if turn == _TURNS - 2 or width > 2:
+            return draw.donors.any(records.count, self._rng)
+        donors = draw.donors.like(records, self._rng)
+        return np.where(culprits < 0, donors, culprits) if turn in (2, 3, 5) else donors
+
+    def _culprits(self, stage: Stage, places: Array, broken: Sequence[tuple[Rule, Array]]) -> Array:
+        """The donor of one of the earlier fields in a rule that the record breaks."""
+        culprits = self._donors[-1][places]
+        for rule, rows in broken:
+            if earlier := stage.rules[rule]:
+                culprits[rows] = self._donors[self._rng.choice(earlier)][places[rows]]
+        return culprits
+
+    def _store(self, places: Array, changes: Changes, donors: Array, whole: Records | None) -> None:
+        self._donors[-1][places] = donors
+        if whole is not None:
+            self.records = whole
+            return
+        for base, values in changes.items():
+            self.records[base][places] = values
+        self.records.replace({base: self.records[base] for base in changes})
+
+
+def _with_formulas(records: Records, changes: Changes, formulas: Sequence[Rule]) -> Changes:
+    """Make the changes and those that follow from them, and give all."""
+    records.replace(changes)
+    for rule in formulas:
+        computed = {base: values.copy() for base, values in rule.solved(records).items()}
+        records.replace(computed)
+        changes |= computed
+    return changes
 
 
 def obeying(records: Records, rules: Sequence[Rule]) -> Array:

@@ -13,6 +13,7 @@ from unseen.rulebook.rule import Family, Rule
 from unseen.rulebook.rulebook import Rulebook
 from unseen.sampling.sampler import Sampler, obeying
 from unseen.sampling.shifts import shifts
+from unseen.sampling.widths import Widths
 
 _CARRIED = 2048  # records, among which an edit's new values are spread
 _SEARCHED = 16_384
@@ -25,6 +26,7 @@ def steered(book: Rulebook) -> Rulebook:
     likely = [rule for rule in book.cautions if rule.exceptions]
     if not (book.changes or book.tolerance or likely or any(one.stated for one in book.active)):
         return book
+    book = book.trusted()
     rng, plan = np.random.Generator(np.random.PCG64(0)), Plan(book)
     # Counters get their values last, and so does text.
     rules = [
@@ -114,7 +116,7 @@ def _enlarged(
     free.active = looser
     found = [records.rows(np.flatnonzero(good))]
     if free.records.count:
-        drawn = Sampler(free).draw(_SEARCHED, rng, 1)
+        drawn = Sampler(free).draw(_SEARCHED, rng, Widths(1))
         found.append(drawn.rows(np.flatnonzero(obeying(drawn, rules))[:_CARRIED]))
     arrays = {base: np.concatenate([own[base] for own in found]) for base in found[0]}
     return Records(sum(own.count for own in found), arrays)

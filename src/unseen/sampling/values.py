@@ -10,8 +10,9 @@ from unseen.errors import Exhausted
 from unseen.languages.protocols import Bookmarks
 from unseen.rulebook.rulebook import Rulebook
 from unseen.rulebook.values import ValueBook
-from unseen.sampling.sampler import MOST_DARING, Sampler
+from unseen.sampling.sampler import Sampler
 from unseen.sampling.steering import steered
+from unseen.sampling.widths import Widths
 
 _FIRST_BATCH, _LARGEST_BATCH = 512, 32_768
 _BATCH_CHARACTERS = 1 << 21
@@ -23,15 +24,15 @@ def drawn_values(
     seed: int,
     bookmarks: Bookmarks,
     given: set[str],
-    bold: Callable[[], bool] = lambda: True,
+    may_widen: Callable[[], bool] = lambda: True,
 ) -> Iterator[list[str]]:
     """Batches of values that are new to `given`, until the sampler finds next to none.
 
-    It also ends where it would have to dare more and `bold` says not to.
+    It also ends where it would have to draw more widely and `may_widen` says not to.
     """
     described = f"{seed} {rules.descriptions()}".encode(errors="replace")
     name = hashlib.blake2b(described).hexdigest()[:24]
-    streams = [_Stream(model, bold) for model in rules.filled]
+    streams = [_Stream(model, may_widen) for model in rules.filled]
     turn = bookmarks.get(name, 0)
     largest = min(
         _LARGEST_BATCH, _BATCH_CHARACTERS // (1 + max(map(len, rules.examples), default=0))
@@ -51,13 +52,13 @@ def drawn_values(
 
 
 class _Stream:
-    """The new values of one layout. It grows more daring as they grow scarce."""
+    """The new values of one layout. It draws more widely as they grow scarce."""
 
-    def __init__(self, book: Rulebook, bold: Callable[[], bool]) -> None:
-        self._bold = bold
+    def __init__(self, book: Rulebook, may_widen: Callable[[], bool]) -> None:
+        self._may_widen = may_widen
         self._book, self.weight = book, book.records.count
         self._sampler: Sampler | None = None
-        self._daring, self._ready, self.spent = 0, list[str](), False
+        self._widths, self._ready, self.spent = Widths(), list[str](), False
 
     def take(self, count: int, rng: np.random.Generator, given: set[str]) -> list[str]:
         while len(self._ready) < count and not self.spent:
@@ -67,15 +68,17 @@ class _Stream:
                 self.spent = True
                 break
             tried = max(count - len(self._ready), _FIRST_BATCH // 4) * 9 // 8
-            [texts], obeying = sampler.spell(sampler.draw(tried, rng, self._daring), self._daring)
+            [texts], obeying = sampler.spell(
+                sampler.draw(tried, rng, self._widths), self._widths.cautious
+            )
             distinct = dict.fromkeys(compress(texts, obeying.tolist()))
             new = list(filterfalse(given.__contains__, distinct))
             given.update(new)
             self._ready += new
-            self.spent = self._daring == MOST_DARING and len(new) <= _SPENT_YIELD * tried
+            self.spent = not self._widths.cautious and len(new) <= _SPENT_YIELD * tried
             if len(new) < _POOR_YIELD * max(obeying.sum(), tried / 10):
-                self._daring = min(self._daring + 1, MOST_DARING)
-                self.spent |= not self._bold()
+                self._widths.widen()
+                self.spent |= not self._may_widen()
         count = len(self._ready) if self.spent else count
         taken, self._ready = self._ready[:count], self._ready[count:]
         return taken

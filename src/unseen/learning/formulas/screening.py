@@ -6,20 +6,11 @@ import numpy as np
 
 from unseen.expressions.arrays import Array, present
 from unseen.learning.formulas.selection import select
+from unseen.trees import ranks
 
 _ROWS = 400
 _FEW_ROWS = 100  # among fewer, dependence is hard to see, and a search is quick anyway
 _STANDARD_ERRORS = 3.5
-
-
-def ranks(values: Array) -> Array:
-    """From 0 to 1 in each column, with equal values alike and blanks last."""
-    columns = values.reshape(len(values), -1).T
-    found = [
-        (own.searchsorted(column) + own.searchsorted(column, "right")) / (2 * len(values))
-        for column, own in zip(columns, np.sort(columns, axis=1), strict=True)
-    ]
-    return np.array(found).T.reshape(values.shape)
 
 
 def depends(wanted: Array, atoms: Array, categories: Sequence[Array]) -> bool:

@@ -96,7 +96,7 @@ def _read(model: Model, layout: int, learnt: Stated, stated: Stated, notes: Note
         if notes.typical
         else None
     )
-    book.mixed = bool(notes.typical)
+    book.generated = bool(notes.typical)
     # The entry of a field took the place of any list of its values.
     named = {*learnt.fields, *stated.fields}
     entered = {piece.fields[0] for name, piece in named_pieces(book, layout) if name in named}

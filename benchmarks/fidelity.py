@@ -1,0 +1,48 @@
+"""How well new rows stand in for real ones, beside a sequential CART."""
+
+import warnings
+
+import numpy as np
+
+import unseen
+from benchmarks.measure import shared, table
+
+FRESH = {  # the R package, its table, and the column that a model is to predict
+    "jobs": ("modeldata", "hpc_data", "class"),
+    "wages": ("ISLR", "Wage", "health_ins"),
+    "computers": ("Ecdat", "Computers", "price"),
+    "mortgages": ("AER", "HMDA", "deny"),
+    "programmers": ("modeldata", "stackoverflow", "Salary"),
+}
+MEASURES = "utility", "detection", "nearer"
+ROWS, SEEDS = 1000, 3
+
+
+def measured(case, target):
+    """For each measure, ours and then CART's."""
+    judge = shared("fidelity")
+    examples, rest = shared("tables").split(case)
+    tools = (
+        lambda seed: unseen.generate(examples, n=ROWS, seed=seed),
+        lambda seed: judge.cart(examples, ROWS, seed),
+    )
+    runs = [
+        [judge.measures(target, examples, rest, make(seed)) for seed in range(SEEDS)]
+        for make in tools
+    ]
+    return [np.mean([run[name] for run in own]) for name in MEASURES for own in runs]
+
+
+def main():
+    warnings.simplefilter("ignore")
+    tables = shared("tables")
+    fresh = {
+        name: (tables.Table(tables.real(package, data), []), target)
+        for name, (package, data, target) in FRESH.items()
+    }
+    row = table("table", *(title for name in MEASURES for title in (name, "CART")))
+    for cases in shared("fidelity").CASES, fresh:
+        figures = {name: measured(*case) for name, case in cases.items()}
+        figures[f"mean of these {len(cases)}"] = np.mean(list(figures.values()), axis=0)
+        for name, own in figures.items():
+            row(name, *(f"{one:.3f}" for one in own))

@@ -1,0 +1,148 @@
+"""A donor is the example that a new record takes a cell from. Trees find one that is like it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from unseen.expressions.arrays import Array
+from unseen.records.fields import QUANTITIES, Field, Kind, Records
+from unseen.rulebook.rulebook import Rulebook
+from unseen.trees import Forest, Growth, Target, grown, ranks
+
+_TREES = 8
+_GROWTH = Growth(candidates=24, least_split=6, least_leaf=3)
+_FEWEST_ROWS, _MOST_ROWS = 24, 4000  # that trees are grown from
+_BINS = 8  # of a feature, and classes of a label
+_MOST_WORDS = 48
+_EVIDENT = 2.5  # standard errors by which some feature must tell more than chance does
+
+
+class Pools:
+    """Examples in numbered groups, from which one is picked at random."""
+
+    def __init__(self, rows: Array, groups: Array, size: int) -> None:
+        self._rows = rows[np.argsort(groups, kind="stable")]
+        self.counts = np.bincount(groups, minlength=size)
+        self._starts = self.counts.cumsum() - self.counts
+
+    def picked(self, groups: Array, rng: np.random.Generator) -> Array:
+        places = self._starts.take(groups) + rng.random(len(groups)) * self.counts.take(groups)
+        return self._rows.take(places.astype(np.intp), mode="clip")
+
+
+class Predictors:
+    """The fields that trees may split on, with coarse bins by which the telling ones are found."""
+
+    def __init__(self, book: Rulebook) -> None:
+        self.book, categories = book, {*book.categories, *book.likely_categories}
+        self.fields = [
+            one
+            for one in book.related(*QUANTITIES, Kind.WORD, Kind.FLAG, Kind.PART, Kind.CELL)
+            if one.kind is not Kind.CELL or one in categories
+        ]
+        self._bins: dict[Field, Array] = {}
+
+    def odds(self, fields: Sequence[Field], rows: Array, target: Target) -> Array | None:
+        """How often each field should be tried. None if none tells anything of the target."""
+        kinds, (values, classes) = int(target.classes.max()) + 1, target
+        total = np.bincount(classes, values, kinds)
+        chance = (total**2).sum() / len(rows)
+        variance = max(values @ values - chance, 1e-12) / len(rows)
+        excess, scores = np.zeros((2, len(fields)))
+        for at, field in enumerate(fields):
+            counts = np.bincount(bins := self._binned(field)[rows])
+            sums = np.bincount(bins * kinds + classes, values, len(counts) * kinds)
+            gain = ((sums.reshape(-1, kinds) ** 2).sum(axis=1) / np.maximum(counts, 1)).sum()
+            freedom = int(np.count_nonzero(counts)) - 1
+            excess[at] = (gain - chance) / variance - freedom
+            scores[at] = excess[at] / np.sqrt(2 * max(freedom, 1) / max(kinds - 1, 1))
+        if scores.max() < _EVIDENT:
+            return None
+        odds = np.sqrt(np.maximum(excess, 0))
+        return odds + 0.25 * odds.mean()
+
+    def _binned(self, field: Field) -> Array:
+        if field not in self._bins:
+            values = self.book.records[field]
+            if is_word(field) and self.book.distinct(field) <= _MOST_WORDS:
+                self._bins[field] = self.book.records[self.book.code(field)]
+            else:
+                self._bins[field] = (ranks(values) * _BINS).astype(np.intp)
+        return self._bins[field]
+
+
+class Donors:
+    """`rows` are the examples that can give a cell, and `cells` is what each would give."""
+
+    def __init__(
+        self,
+        predictors: Predictors,
+        fields: Sequence[Field],
+        rows: Array,
+        cells: Array,
+        is_label: bool,
+    ) -> None:
+        self._rows, self._forest = rows, None
+        if not fields or len(rows) < _FEWEST_ROWS:
+            return
+        rng, book = np.random.Generator(np.random.PCG64(0)), predictors.book
+        target = Target.of(_few_classes(cells) if is_label else cells, is_label)
+        sample = rng.permutation(len(rows))[:_MOST_ROWS]
+        if (odds := predictors.odds(fields, rows[sample], target.rows(sample))) is None:
+            return
+        self._fields, real = fields, book.records.rows(rows)
+        # A tree grows from one half and gives donors from the other. Were they the same rows, it
+        # would fit their noise, and new records would lie nearer to them than real ones do.
+        halves = [np.array_split(rng.permutation(len(sample)), 2) for _ in range(_TREES // 2)]
+        growers = np.array([half[: len(sample) // 2] for pair in halves for half in pair])
+        if book.generated:  # its records are no secret, so all that they show can be kept
+            growers = np.tile(np.arange(len(sample)), (_TREES // 2, 1))
+        self._trees, words = len(growers), np.array(list(map(is_word, fields)))
+        features = self._features(real)
+        forest = grown(features[sample], target.rows(sample), growers, odds, _GROWTH, words)
+        self._forest = forest
+        self._pools = self._filled(forest, features, sample, growers)
+
+    def like(self, records: Records, rng: np.random.Generator) -> Array:
+        """For each record, an example from its leaf in a random tree."""
+        if not self._forest:
+            return self.any(records.count, rng)
+        trees = rng.integers(self._trees, size=records.count)
+        leaves = self._forest.leaves(self._features(records), np.arange(records.count), trees)
+        return self._pools.picked(leaves, rng)
+
+    def any(self, count: int, rng: np.random.Generator) -> Array:
+        return self._rows.take(evenly(len(self._rows), count, rng))
+
+    def _features(self, records: Records) -> Array:
+        return np.stack([records[one] for one in self._fields], axis=1, dtype=float)
+
+    def _filled(self, forest: Forest, features: Array, sample: Array, growers: Array) -> Pools:
+        """A leaf that only its own growers reach keeps those."""
+        is_grower = np.zeros((self._trees, len(sample)), bool)
+        np.put_along_axis(is_grower, growers, True, axis=1)
+        others = np.delete(np.arange(len(features)), sample)
+        rows = np.r_[np.tile(sample, self._trees), others]
+        trees = np.r_[np.arange(self._trees).repeat(len(sample)), others % self._trees]
+        leaves, size = forest.leaves(features, rows, trees), len(forest.children)
+        kept = np.r_[~is_grower.ravel(), np.ones(len(others), bool)]
+        kept |= np.bincount(leaves[kept], minlength=size)[leaves] == 0
+        return Pools(self._rows[rows[kept]], leaves[kept], size)
+
+
+def is_word(field: Field) -> bool:
+    return field.kind in (Kind.WORD, Kind.FLAG, Kind.CELL)
+
+
+def evenly(size: int, count: int, rng: np.random.Generator) -> Array:
+    """So many numbers below `size`, in random order, each as often as the others."""
+    if not size:
+        return np.zeros(0, int)
+    rest = rng.choice(size, count % size, replace=False)
+    return rng.permutation(np.concatenate([np.tile(np.arange(size), count // size), rest]))
+
+
+def _few_classes(cells: Array) -> Array:
+    """The commonest words have a class each at first, and the others are dealt out among those."""
+    _, words, counts = np.unique(cells, return_inverse=True, return_counts=True)
+    return np.argsort(np.argsort(-counts, kind="stable"))[words] % _BINS

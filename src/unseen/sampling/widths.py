@@ -1,0 +1,32 @@
+"""How far from the examples new values are sought.
+
+Narrow draws keep best to the rules that we do not know, so they widen only as new values grow
+scarce.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+WIDEST = 8
+
+
+@dataclass
+class Widths:
+    overall: int = 0
+    of_columns: dict[int, int] = field(default_factory=dict)
+    """By index, for the columns of keys that are running out."""
+    cautious: bool = True
+    """Whether rules that are only likely are kept. They are the last thing to go."""
+
+    def of(self, column: int) -> int:
+        return max(self.overall, self.of_columns.get(column, 0))
+
+    def widen(self, columns: Iterable[int] = ()) -> bool:
+        """These columns, or else all. False if they were as wide as can be."""
+        if columns := list(columns):
+            before = min(self.of_columns.get(column, 0) for column in columns)
+            self.of_columns |= dict.fromkeys(columns, min(before + 1, WIDEST))
+            return before < WIDEST
+        was_cautious, self.cautious = self.cautious, self.overall < WIDEST
+        self.overall = min(self.overall + 1, WIDEST)
+        return was_cautious

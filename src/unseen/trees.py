@@ -1,0 +1,136 @@
+"""Extremely randomised trees. All the nodes of one depth, in all the trees, are split at once."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from unseen.expressions.arrays import Array
+
+_DEEPEST = 16
+
+
+class Target(NamedTuple):
+    """A number has its `values` and the one class 0. A label has its `classes` and the value 1."""
+
+    values: Array
+    classes: Array
+
+    @classmethod
+    def of(cls, cells: Array, is_label: bool) -> "Target":
+        if is_label:
+            return cls(np.ones(len(cells)), np.unique(cells, return_inverse=True)[1])
+        return cls(ranks(cells), np.zeros(len(cells), int))
+
+    def rows(self, places: Array) -> "Target":
+        return Target(self.values[places], self.classes[places])
+
+
+class Growth(NamedTuple):
+    candidates: int
+    """How many random splits are tried at each node."""
+    least_split: int
+    least_leaf: int = 1
+
+
+@dataclass(frozen=True)
+class Forest:
+    """Each array has an entry for each node. The first nodes are the roots."""
+
+    features: Array
+    lows: Array
+    highs: Array
+    children: Array
+    """A row goes to this node, or to the next if its feature is from `low` to below `high`.
+    A leaf is its own child."""
+    means: Array
+    """For each class, over the rows that grew it."""
+    gains: Array
+    depth: int
+
+    def leaves(self, features: Array, rows: Array, trees: Array) -> Array:
+        """Where each of these rows ends in each of these trees."""
+        nodes, flat, starts = trees, features.ravel(), rows * features.shape[1]
+        for _ in range(self.depth):
+            values = flat.take(starts + self.features.take(nodes))
+            inside = (values >= self.lows.take(nodes)) & (values < self.highs.take(nodes))
+            nodes = self.children.take(nodes) + inside
+        return nodes
+
+    def importance(self, width: int) -> Array:
+        """For each feature, the share of the gain that its splits made."""
+        gains = np.bincount(self.features, self.gains, width)
+        return gains / max(gains.sum(), 1e-300)
+
+
+def grown(
+    features: Array,
+    target: Target,
+    samples: Array,
+    odds: Array,
+    growth: Growth,
+    are_words: Array | None = None,
+) -> Forest:
+    """A tree from each row of `samples`. `odds` says how often each feature is tried.
+
+    A feature that numbers words has no order, so a split may also take one word alone.
+    """
+    rng, width = np.random.Generator(np.random.PCG64(0)), features.shape[1]
+    (values, classes), flat = target, features.ravel()
+    kinds, tries = int(classes.max()) + 1, growth.candidates
+    rows, nodes = samples.ravel(), np.arange(len(samples)).repeat(samples.shape[1])
+    levels: list[tuple[Array, ...]] = []
+    first = 0
+    while len(rows):
+        counts = np.bincount(nodes)
+        size = len(counts)
+        sums = np.bincount(nodes * kinds + classes[rows], values[rows], size * kinds)
+        sums = sums.reshape(size, kinds)
+        # Each candidate is a feature, and its value in a random row of the node.
+        tried = rng.choice(width, (size, tries), p=odds / odds.sum())
+        members = (counts.cumsum() - counts)[:, None] + rng.random(tried.shape) * counts[:, None]
+        highs = features[rows[np.argsort(nodes, kind="stable")][members.astype(int)], tried]
+        lows = np.full(tried.shape, -np.inf)
+        cells = flat.take(rows[:, None] * width + tried[nodes])
+        if are_words is not None:
+            alone = are_words[tried] & (np.arange(tries) % 2 == 0)
+            lows[alone], highs[alone] = highs[alone], np.nextafter(highs[alone], np.inf)
+        inside = (cells >= lows[nodes]) & (cells < highs[nodes])
+        splits = nodes[:, None] * tries + np.arange(tries)
+        within = np.bincount(splits[inside], minlength=tried.size).reshape(tried.shape)
+        weights = (inside * values[rows, None]).ravel()
+        parts = np.bincount(
+            (splits * kinds + classes[rows, None]).ravel(), weights, tried.size * kinds
+        ).reshape(size, tries, kinds)
+        without = counts[:, None] - within
+        gains = (
+            (parts**2).sum(axis=2) / np.maximum(within, 1)
+            + ((sums[:, None] - parts) ** 2).sum(axis=2) / np.maximum(without, 1)
+            - ((sums**2).sum(axis=1) / counts)[:, None]
+        ) * (np.minimum(within, without) >= growth.least_leaf)
+        best = np.arange(size), gains.argmax(axis=1)
+        is_split = (gains[best] > 1e-9) & (counts >= growth.least_split) & (len(levels) < _DEEPEST)
+        below = 2 * (is_split.cumsum() - 1)
+        levels.append(
+            (
+                tried[best],
+                np.where(is_split, lows[best], np.inf),
+                highs[best],
+                first + np.where(is_split, size + below, np.arange(size)),
+                sums / counts[:, None],
+                gains[best] * is_split,
+            )
+        )
+        going, sides = is_split[nodes], inside[np.arange(len(rows)), best[1][nodes]]
+        rows, nodes, first = rows[going], (below[nodes] + sides)[going], first + size
+    return Forest(*map(np.concatenate, zip(*levels, strict=True)), depth=len(levels) - 1)  # type: ignore[arg-type, misc]
+
+
+def ranks(values: Array) -> Array:
+    """From 0 to 1 in each column, with equal values alike and blanks last."""
+    columns = values.reshape(len(values), -1).T
+    found = [
+        (own.searchsorted(column) + own.searchsorted(column, "right")) / (2 * len(values))
+        for column, own in zip(columns, np.sort(columns, axis=1), strict=True)
+    ]
+    return np.array(found).T.reshape(values.shape)

@@ -17,6 +17,7 @@ MEASURES = "valid rows", "likeness", "true rules that the data obeys"
 COLOURS = {
     "unseen": "#0b62a4",
     "unseen with a ledger": "#5fb0e5",
+    "CART": "#3d8b40",
     "SDV": "#c4321c",
     "SDV behind guard": "#d99000",
 }
@@ -46,6 +47,10 @@ def with_ledger(case):
         return list(history(case, lambda pool, seed: ours(pool, seed, ledger=ledger)))
 
 
+def by_cart(pool, generation):
+    return shared("fidelity").cart(pool, WANTED, generation)
+
+
 def guarded(pool, generation):
     return pd.DataFrame(unseen.guard(pool, by_sdv(pool)), columns=pool.columns)
 
@@ -56,6 +61,7 @@ def main():
     runs = {
         "unseen": lambda case: list(history(case, ours)),
         "unseen with a ledger": with_ledger,
+        "CART": lambda case: list(history(case, by_cart)),
         "SDV": lambda case: list(history(case, lambda pool, _: by_sdv(pool))),
         "SDV behind guard": lambda case: list(history(case, guarded)),
     }
@@ -99,7 +105,7 @@ def draw(means, path):
     with rc_context(style):
         figure = Figure((9.5, 3.3), layout="constrained")
         for index, axes in enumerate(figure.subplots(1, 3)):
-            for (tool, colour), width in zip(COLOURS.items(), (5, 2.5, 2, 1.5), strict=True):
+            for (tool, colour), width in zip(COLOURS.items(), (5, 2.5, 2, 2, 1.5), strict=True):
                 dashes = "--" if "guard" in tool else "-"
                 axes.plot(
                     range(1, GENERATIONS + 1),
@@ -118,6 +124,6 @@ def draw(means, path):
             if index != 1:
                 axes.yaxis.set_major_formatter(PercentFormatter(1))
         figure.legend(
-            *axes.get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False
+            *axes.get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False
         )
         figure.savefig(path, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))

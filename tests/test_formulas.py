@@ -149,7 +149,9 @@ def test_what_no_formula_gives_is_tied_and_said_and_can_be_freed(tmp_path):
     assert "follows" not in run("generate", path, "--free", "result").err
 
     with pytest.warns(UnseenWarning, match="come together"):
-        rows, rules = unseen.generate(examples, n=500, seed=0), unseen.learn(examples)
+        rows = unseen.generate(examples, n=500, seed=0)
+    with pytest.warns(UnseenWarning, match="The file holds real cells of count, price and result"):
+        rules = unseen.learn(examples)
     assert wrong_rows(UNKNOWN, rows + rules.generate(100, seed=0)) == []
     assert share_of_copies(examples, rows, "price", "day", "idle") < 0.2
     assert 'together = [["count", "price", "result"]]' in rules.text
@@ -164,6 +166,9 @@ def test_it_is_said_when_nothing_but_keys_is_left_to_vary():
     ]
     with pytest.warns(UnseenWarning, match="nothing but keys is left to vary"):
         unseen.generate(examples)
+    with pytest.raises(unseen.UnseenError, match=r"whole real rows away.*together=\[\['count'"):
+        unseen.learn(examples)
+    assert unseen.learn(examples, together=[["count", "price", "result"]]).generate(5)
 
 
 def test_a_tie_in_a_database(tmp_path):

@@ -234,7 +234,7 @@ def test_added_and_removed_words(edited):
 
 def test_conditions_and_contradictions(edited):
     rules = edited(r"^conditions = \[", """conditions = ["country <> 'GB' or total < 100", """)
-    with pytest.warns(UnseenWarning, match=r"currency is GBP in 1\d% of rows, not 3\d%"):
+    with pytest.warns(UnseenWarning, match=r"currency is EUR in 9\d% of rows, not 7\d%"):
         rows = rules.generate(300, seed=0)
     assert all(row["country"] != "GB" or row["total"] < 100 for row in rows)
     large = next(row for row in ORDERS if row["country"] == "GB" and row["total"] > 100)

@@ -7,14 +7,13 @@ from functools import cached_property
 from typing import Any
 
 from unseen.advice.wording import Wording
-from unseen.errors import Exhausted
+from unseen.errors import Exhausted, UnseenError, warn
 from unseen.issuing.rows import RowBatch
 from unseen.learning import notable
 from unseen.learning.rows import RowRules
 from unseen.messages import counted, listed, listed_plainly, sections, shortened
 from unseen.records.moments import Moment
 from unseen.rulebook.keys import Key
-from unseen.rulebook.plan import Plan
 from unseen.rulebook.rows import RowBook
 from unseen.rulebook.statements import TRUSTED
 from unseen.rulebook.ties import described
@@ -159,20 +158,26 @@ def explained(
 
 
 def tie_warning(learnt: RowBook, wording: Wording) -> str:
-    ties, plan = learnt.ties, Plan(learnt.book)
-    fixed = {column for group in learnt.book.together for column in group}
-    fixed.update(column for key in learnt.keys for column in key.columns)
-    varying = (
-        base
-        for column in learnt.schema.columns
-        for base in column.bases
-        if column not in fixed and base not in plan.solved and learnt.book.distinct(base) > 1
-    )
+    ties = learnt.ties
     return (
         f"{'; '.join(described(ties))} by no formula that was found, so they come together from "
-        f"real rows{'' if any(varying) else ', and nothing but keys is left to vary'}; give one "
+        f"real rows{', and nothing but keys is left to vary' * learnt.only_keys_vary}; give one "
         f"with {wording.rules}, or lift a tie with {wording.free(str(ties[0].follower.name))}"
     )
+
+
+def check_ties_in_file(learnt: RowRules, wording: Wording) -> None:
+    """A rules file must hold the real cells of a tie, and only a user may give whole rows away."""
+    names = [str(column.name) for group in learnt.book.together for column in group]
+    asked = {name.casefold() for group in learnt.asked.together for name in group}
+    if not learnt.ties or asked >= {*map(str.casefold, names)}:
+        return
+    if learnt.only_keys_vary:
+        raise UnseenError(
+            f"{tie_warning(learnt, wording)}. A rules file would give whole real rows away, so "
+            f"none was written. Give {wording.together(names)} to write it all the same"
+        )
+    warn(f"{tie_warning(learnt, wording)}. The file holds real cells of {listed_plainly(names)}")
 
 
 def _spent_keys(keys: Sequence[Key], stated: bool, wording: Wording) -> str:

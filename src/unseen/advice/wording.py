@@ -16,6 +16,7 @@ class Wording:
         f"reuse={list(names) if names[1:] else names[0]!r}"
     )
     free: Callable[[str], str] = lambda name: f"free=[{name!r}]"
+    together: Callable[[Sequence[str]], str] = lambda names: f"together=[{list(names)!r}]"
     rules: str = "rules="
     rule: Callable[[str], str] = lambda text: f"rules=[{text!r}]"
     where: Callable[[str], str] = lambda text: f"where=[{text!r}]"

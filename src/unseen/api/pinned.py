@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any, cast
 
 from unseen.advice.pinned import PinnedExplanation
+from unseen.advice.tables import check_ties_in_file
 from unseen.advice.wording import PYTHON, Wording
-from unseen.api.rows import TableStudy, new_rows, warn_of_doubts, warn_of_ties
+from unseen.api.rows import TableStudy, new_rows, warn_of_doubts
 from unseen.api.study import Study
 from unseen.classes.rules import RuleFindings
 from unseen.errors import BudgetExceeded, Exhausted, UnseenError
@@ -244,7 +245,7 @@ class LearntRules:
 def pinned_rows(found: TableStudy, file: TableFile, seed: int) -> LearntRules:
     real = found.explanation.learnt
     warn_of_doubts(found)
-    warn_of_ties(found)
+    check_ties_in_file(real, found.wording)
     starts, table, stated = pinning.pinned_table(real, seed)
     shown = [
         {*cells, *words_of(stated.fields.get(name, {}))}

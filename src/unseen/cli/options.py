@@ -90,6 +90,7 @@ class ClassOptions:
             rules_only="-f rules",
             reuse=partial(_listing, "--reuse"),
             free=lambda name: _listing("--free", [name]),
+            together=partial(_listing, "--together"),
             rules="--rule",
             rule=lambda text: f"--rule {shlex.quote(text)}",
             where=lambda text: f"--where {shlex.quote(text)}",

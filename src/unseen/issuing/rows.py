@@ -25,11 +25,12 @@ from unseen.rulebook.rulebook import Rulebook
 from unseen.sampling.sampler import Sampler, Sieve
 from unseen.sampling.shifts import shifts
 from unseen.sampling.steering import steered
-from unseen.sampling.widths import Widths
+from unseen.sampling.widths import BY_TREES, Widths
 from unseen.text_table import ByColumn, Columns, Row
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 1024, 16_384
 _POOR_YIELD, _SPENT_YIELD = 0.4, 0.002
+_SKEWING = 0.1
 _BATCHES_OF_GRACE = 4
 
 
@@ -191,11 +192,17 @@ class RowBatch:
         clashes = {key: self.dropped[f"break: {key}"] for key in self._rules.keys}
         repeats = sum(self.dropped[cause] for cause in (SHOWN, REPEATED, ISSUED))
         key = max(self._rules.keys, key=lambda key: clashes[key], default=None)
+        # The likeliest rows repeat first, so dropping many repeats would skew the shares.
+        if repeats > _SKEWING * tried and self._widths.overall < BY_TREES:
+            return self._widths.widen()
         if sum(clashes.values()) + repeats <= (1 - _POOR_YIELD) * tried:
             return False
         if key is None or repeats >= clashes[key]:
             return self._widths.widen()
         columns, self._scarce = [column.index for column in key.columns], key
+        for other, count in clashes.items():  # they stop most of the rows that pass this key
+            if other is not key and count > (1 - _POOR_YIELD) * (tried - clashes[key]):
+                self._widths.widen(column.index for column in other.columns)
         is_wide = self._widths.of_columns.get(columns[0], 0) >= 2 * len(columns) ** 2
         if key.by_chance and is_wide and self._taken.let_repeat(key):
             warn(

@@ -23,6 +23,7 @@ from unseen.sampling.widths import Widths
 
 _DRAWN, _MOST_STARTS = 2048, 256
 _MOST_STEERED = 16  # fields of one record
+_NEAR = 0, 1, -1, 2, -2
 _FLOAT_STEPS = 1 << 20
 
 
@@ -76,9 +77,17 @@ class Steering:
             return plain
         sampler, records, choices = way
         first = start % len(choices) if len(choices) > _MOST_STEERED else 0
+        refused = []
         for choice in [*choices[first:], *choices[:first]][:_MOST_STEERED]:
-            choice.place = choose(choice.last)
+            choice.place, before = choose(choice.last), records
             records = sampler.moved(records, choice.proposed(records))
+            refused += [choice] * (records is before)
+        for choice in refused:  # a later field may have been in the way, or a near place may do
+            wanted, before = choice.place, records
+            for step in (one for one in _NEAR if 0 <= wanted + one <= choice.last):
+                choice.place = wanted + step
+                if (records := sampler.moved(records, choice.proposed(records))) is not before:
+                    break
         [item] = self._items(sampler.spell(records, cautious=False)[0])
         return item if self._allows(item) else plain
 

@@ -160,7 +160,8 @@ def _drawn_rows(real: RowRules, seed: int) -> list[Row]:
 
     # Where the rest of a row tells who it is, a new key alone would not hide it.
     telling = set(map(content, real.table.rows))
-    telling = telling if len(telling) > _TELLING * len(real.table.rows) else set()
+    if len(telling) <= _TELLING * len(real.table.rows) or real.only_keys_vary:
+        telling.clear()
     count = _count(len(real.table.rows))
     with suppress(Exhausted):
         for some in batch.batches(count + _POOL, seed, {}, may_widen=is_short):

@@ -7,6 +7,7 @@ from unseen.records.fields import Field
 from unseen.records.pieces import Texts
 from unseen.records.schema import Schema
 from unseen.rulebook.keys import Key
+from unseen.rulebook.plan import Plan
 from unseen.rulebook.rulebook import Rulebook
 from unseen.rulebook.ties import Tie
 from unseen.text_table import TextTable
@@ -46,6 +47,17 @@ class RowBook:
         fields = (one for rule in self.book.active if rule.target for one in rule.bases)
         places = sorted({one.column for one in fields if one.digits > _FLOAT_DIGITS})
         return [self.table.names[at] for at in places]
+
+    @property
+    def only_keys_vary(self) -> bool:
+        """Whether the rest of a new row is that of one real row."""
+        fixed = {column for group in self.book.together for column in group}
+        fixed.update(column for key in self.keys for column in key.columns)
+        solved = Plan(self.book).solved
+        free = (base for one in self.schema.columns if one not in fixed for base in one.bases)
+        return len(self.book.together) == 1 and not any(
+            base not in solved and self.book.distinct(base) > 1 for base in free
+        )
 
     def reusing(self, keys: Sequence[Key]) -> "RowBook | None":
         """Learnt again, with the columns of these keys free to repeat. None if a file has them."""

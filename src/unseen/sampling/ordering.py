@@ -28,6 +28,8 @@ class Stage:
     """Those whose last input it is."""
     rules: dict[Rule, list[int]] = field(default_factory=dict)
     """Those whose last field it settles, each with the earlier stages that it rests on."""
+    revision: "Stage | None" = None
+    """The same draw for a record that is whole, with all the formulas and rules that it touches."""
 
 
 def stages_of(
@@ -36,16 +38,21 @@ def stages_of(
     """`keys` must take new values. Blanks, layouts and what is `held` are settled at the start."""
     predictors = Predictors(book)
     draws = _DrawChooser(predictors, plan, keys).draws()
-    stages = [Stage(draw) for draw in draws if held.isdisjoint(draw.bases)]
+    draws = [draw for draw in draws if held.isdisjoint(draw.bases)]
+    revisions = [Stage(draw) for draw in draws]
+    # A code is whole at all times, so it is checked after each of its characters.
+    stages = [
+        one if isinstance(one.draw, Character) else Stage(one.draw, revision=one)
+        for one in revisions
+    ]
     behind = {base: {at} for at, stage in enumerate(stages) for base in stage.draw.bases}
 
     def stages_behind(fields: Iterable[Field]) -> list[int]:
         return sorted(set[int]().union(*(behind.get(one, ()) for one in fields)))
 
     def checking(places: Sequence[int]) -> list[Stage]:
-        """A code is whole at all times, so it is checked after each of its characters."""
-        is_code = places and isinstance(stages[places[-1]].draw, Character)
-        return [stages[at] for at in (places if is_code else places[-1:])]
+        last = [stages[at] for at in places[-1:] if stages[at].revision]
+        return [*last, *(revisions[at] for at in places)]
 
     for step in (step for step in plan.steps if step.rule.target):
         places = stages_behind(step.inputs)

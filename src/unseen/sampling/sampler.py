@@ -15,7 +15,7 @@ from unseen.rulebook.rulebook import Rulebook
 from unseen.sampling.donors import evenly
 from unseen.sampling.draws import Changes, Character, Donated
 from unseen.sampling.ordering import Stage, stages_of
-from unseen.sampling.widths import Widths
+from unseen.sampling.widths import BY_TREES, Widths
 
 _FEW_RULES = 6
 _TURNS = 9
@@ -74,7 +74,16 @@ class Sampler:
                 source = batch.starts.rows(stuck) if is_bound else self._donors.starts(culprits)
                 batch.restart(stuck, source, _NO_DONOR if is_bound else culprits)
             if sieve and sieving and stage is sieving[-1]:
-                batch.keep(np.flatnonzero(sieve.passes(batch.records)))
+                batch.keep(np.flatnonzero(sieve.passes(batch.records) | batch.restarted))
+        if len(places := np.flatnonzero(batch.restarted)):
+            batch.put(places, self._revised(batch.records.rows(places), rng, widths))
+        return batch.records
+
+    def _revised(self, records: Records, rng: np.random.Generator, widths: Widths) -> Records:
+        """Each field is drawn again while the others stay, so that there can be no dead end."""
+        batch = _Batch(records, rng, widths)
+        for stage in (stage.revision or stage for stage in self._stages):
+            batch.settle(stage, self._kept(stage.rules, widths.cautious))
         return batch.records
 
     def moved(self, record: Records, changes: Changes) -> Records:
@@ -125,6 +134,7 @@ class _Batch:
     def __init__(self, starts: Records, rng: np.random.Generator, widths: Widths) -> None:
         self.starts = starts.rows(np.arange(starts.count))
         self.records = starts.rows(np.arange(starts.count))
+        self.restarted = np.zeros(starts.count, bool)
         self._rng, self._widths = rng, widths
         self._donors: list[Array] = []
         """For each stage so far, the donor of each record."""
@@ -155,24 +165,27 @@ class _Batch:
             places, culprits = places[failing], self._culprits(stage, places, broken)[failing]
         return places, culprits
 
+    def put(self, places: Array, source: Changes) -> None:
+        _put(self.records, places, source)
+
     def restart(self, places: Array, source: Records, donors: Array | int) -> None:
-        for own in self.records, self.starts:
-            for base, values in source.items():
-                own[base][places] = values
-            own.replace({base: own[base] for base in source})
+        self.put(places, source)
+        _put(self.starts, places, source)
+        self.restarted[places] = True
         for earlier in self._donors:
             earlier[places] = donors
 
     def keep(self, places: Array) -> None:
         self.starts, self.records = self.starts.rows(places), self.records.rows(places)
         self._donors = [earlier[places] for earlier in self._donors]
+        self.restarted = self.restarted[places]
 
     def _chosen(
         self, draw: Donated, records: Records, turn: int, culprits: Array, width: int
     ) -> Array:
         """Mostly by the trees. A rare category may have too few examples for a leaf of its own, so
         the example that gave the category is asked as well."""
-        if turn == _TURNS - 2 or width > 2:
+        if turn == _TURNS - 2 or width > BY_TREES:
             return draw.donors.any(records.count, self._rng)
         donors = draw.donors.like(records, self._rng)
         return np.where(culprits < 0, donors, culprits) if turn in (2, 3, 5) else donors
@@ -181,7 +194,7 @@ class _Batch:
         """The donor of one of the earlier fields in a rule that the record breaks."""
         culprits = self._donors[-1][places]
         for rule, rows in broken:
-            if earlier := stage.rules[rule]:
+            if earlier := [at for at in stage.rules[rule] if at < len(self._donors) - 1]:
                 culprits[rows] = self._donors[self._rng.choice(earlier)][places[rows]]
         return culprits
 
@@ -189,10 +202,15 @@ class _Batch:
         self._donors[-1][places] = donors
         if whole is not None:
             self.records = whole
-            return
-        for base, values in changes.items():
-            self.records[base][places] = values
-        self.records.replace({base: self.records[base] for base in changes})
+        else:
+            self.put(places, changes)
+
+
+def _put(records: Records, places: Array, source: Changes) -> None:
+    bases = [one for one in source if not one.is_view]
+    for base in bases:
+        records[base][places] = source[base]
+    records.replace({base: records[base] for base in bases})
 
 
 def _with_formulas(records: Records, changes: Changes, formulas: Sequence[Rule]) -> Changes:

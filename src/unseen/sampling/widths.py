@@ -7,6 +7,7 @@ scarce.
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+BY_TREES = 2  # up to this width, trees choose the donors
 WIDEST = 8
 
 

@@ -6,8 +6,8 @@ from support import ROOT
 PACKAGE = ROOT / "src" / "unseen"
 LAYERS = (
     "messages errors budget text_table languages expressions trees records rulebook "
-    "sampling learning "
-    "classes issuing related pinned generators advice game io api cli faker hypothesis"
+    "sampling learning classes issuing related grouped private pinned "
+    "generators advice game io api cli faker hypothesis"
 )
 
 

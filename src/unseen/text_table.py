@@ -33,9 +33,15 @@ class Asked:
     together: Sequence[Sequence[str]] = ()
     free: Sequence[str] = ()
     """Columns that are in no tie."""
+    group: str | None = None
+    no_group: bool = False
+
+    def __post_init__(self) -> None:
+        if self.group is not None and self.no_group:
+            raise UnseenError("give a group or no group, not both")
 
     def __bool__(self) -> bool:
-        return bool(self.rules or self.where or self.together or self.free)
+        return bool(self.rules or self.where or self.together or self.free or self.group)
 
 
 def asked_of(
@@ -43,19 +49,21 @@ def asked_of(
     where: Sequence[str] = (),
     together: Sequence[Sequence[str]] = (),
     free: Sequence[str] = (),
+    group: str | None = None,
+    no_group: bool = False,
 ) -> Asked:
-    """From keywords. A group is a list of names or one text with commas, and may stand alone."""
+    """From keywords. A tie is a list of names or one text with commas, and may stand alone."""
 
     def several(given: Sequence[Any]) -> list[Any]:
         return [given] if isinstance(given, str) else list(given)
 
     groups = [
-        [name.strip() for name in group.split(",")] if isinstance(group, str) else list(group)
-        for group in several(together)
+        [name.strip() for name in tie.split(",")] if isinstance(tie, str) else list(tie)
+        for tie in several(together)
     ]
-    if groups and all(len(group) == 1 for group in groups):
+    if groups and all(len(tie) == 1 for tie in groups):
         groups = [[name for [name] in groups]]
-    return Asked(several(rules), several(where), groups, several(free))
+    return Asked(several(rules), several(where), groups, several(free), group, no_group)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from unseen.messages import aligned, counted, listed, listed_plainly, sections, 
 from unseen.records.fields import Kind
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.givens import Source, Total
+from unseen.related.sources import RealRows
 from unseen.related.table_rules import TableRules
 from unseen.related.tables import Link
 from unseen.rulebook.rule import LISTS
@@ -67,7 +68,7 @@ class DatabaseExplanation:
                 "exceptions": said.exceptions,
             }
             for name, table in self._learnt.tables.items()
-            for said, across in self._statements(table)
+            for said, across in statements_of(table)
         ]
 
     @property
@@ -122,39 +123,45 @@ class DatabaseExplanation:
         counts = self._real.rows.child_counts(link)
         return [int(counts.min()), int(counts.max())] if len(counts) else [0, 0]
 
-    def _statements(self, table: TableRules) -> Iterator[tuple[Statement, bool]]:
-        """Each, and whether it spans tables."""
-        for name, source in table.inherited.items():
-            yield Statement(f"{name} = {source}", [name, source.name], table.size), True
-        for one, other in self._real.agreeing(table.name):
-            yield Statement(f"{one} = {other}", [str(one), str(other)], table.size), True
-        for given in table.givens:
-            if isinstance(given, Source) and (kinds := self._only_kinds(given)):
-                text = f"{given} is {listed_plainly(kinds, 'or')}"
-                yield Statement(text, [given.name], table.size), True
-        for rule in table.siblings:
-            yield Statement(rule.text, list(map(str, rule.sources)), rule.support), True
-        for key in table.keys.all:
-            if key not in table.keys.declared and table.keys.is_evident(key, table.model.evidence):
-                text = f"{listed_plainly(key)} {'are unique together' if key[1:] else 'is unique'}"
-                yield Statement(text, list(key), table.size), False
-        for said in notable.relations(table.model):
-            across = not {*said.columns} <= {*table.own}
-            # A given is blank or 0 when there is no parent or child, which says little.
-            lists = (rule for rule in said.rules if rule.family in LISTS)
-            if not (across and any(one.kind is Kind.FLAG for rule in lists for one in rule.fields)):
-                yield said, across
 
-    def _only_kinds(self, source: Source) -> list[str]:
-        """The categories of parent that have such children, where others plainly have none."""
-        if not source.profile.is_category or source.path[1:] or source.whole:
-            return []
-        unused, cells = self._real.unused(source), source.possible_cells(self._real.rows)
-        childless = sum(cell in unused for cell in cells)
-        share = (self._real.rows.child_counts(source.link) > 0).sum() / max(
-            len(cells) - childless, 1
-        )
-        return sorted({*cells} - unused) if childless * share >= _EXPECTED else []
+def statements_of(table: TableRules) -> Iterator[tuple[Statement, bool]]:
+    """Each, and whether it spans tables."""
+    for name, source in table.inherited.items():
+        yield Statement(f"{name} = {source}", [name, source.name], table.size), True
+    for one, other in table.real.agreeing(table.name):
+        yield Statement(f"{one} = {other}", [str(one), str(other)], table.size), True
+    for given in table.givens:
+        if (
+            isinstance(given, Source)
+            and given.link.columns
+            and (kinds := _only_kinds(table.real, given))
+        ):
+            text = f"{given} is {listed_plainly(kinds, 'or')}"
+            yield Statement(text, [given.name], table.size), True
+    for rule in table.siblings:
+        yield Statement(rule.text, list(map(str, rule.sources)), rule.support), True
+    for path in table.paths:
+        yield Statement(str(path), [path.column, path.part], table.size), True
+    for key in table.keys.all:
+        if key not in table.keys.declared and table.keys.is_evident(key, table.model.evidence):
+            text = f"{listed_plainly(key)} {'are unique together' if key[1:] else 'is unique'}"
+            yield Statement(text, list(key), table.size), False
+    for said in notable.relations(table.model):
+        across = not {*said.columns} <= {*table.own}
+        # A given is blank or 0 when there is no parent or child, which says little.
+        lists = (rule for rule in said.rules if rule.family in LISTS)
+        if not (across and any(one.kind is Kind.FLAG for rule in lists for one in rule.fields)):
+            yield said, across
+
+
+def _only_kinds(real: RealRows, source: Source) -> list[str]:
+    """The categories of parent that have such children, where others plainly have none."""
+    if not source.profile.is_category or source.path[1:] or source.whole:
+        return []
+    unused, cells = real.unused(source), source.possible_cells(real.rows)
+    childless = sum(cell in unused for cell in cells)
+    share = (real.rows.child_counts(source.link) > 0).sum() / max(len(cells) - childless, 1)
+    return sorted({*cells} - unused) if childless * share >= _EXPECTED else []
 
 
 def doubts(learnt: DatabaseRules) -> Iterator[str]:

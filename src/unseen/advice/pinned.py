@@ -3,10 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
+from unseen.advice import groups as grouped
+from unseen.grouped.table import GroupedTable
 from unseen.messages import aligned, counted, listed_plainly, sections, shortened
 from unseen.pinned.rows import PinnedRows
 from unseen.pinned.stated import Stated
 from unseen.pinned.values import PinnedValues
+from unseen.rulebook.statements import Statement
+from unseen.rulebook.ties import Tie
 
 
 class PinnedExplanation:
@@ -24,6 +28,16 @@ class PinnedExplanation:
         self.lost = self.near_misses
         self.ties = [{"columns": names} for names in stated.together]
         self.caveats: list[str] = []
+        self.tied: list[Tie] = []
+        self.groups: GroupedTable | None = None
+        self.group = stated.group or None
+
+    @property
+    def statements(self) -> list[Statement]:
+        """Rules that span rows are learnt from the starts, and so are not stated in the file."""
+        own = self.learnt.statements
+        across = grouped.statements(self.groups) if self.groups else ()
+        return [*own, *(one for one in across if one.expression is None)]
 
     @property
     def rules(self) -> list[dict[str, Any]]:
@@ -31,9 +45,7 @@ class PinnedExplanation:
             replace(one, text=": ".join([*one.columns, one.text]))
             for one in self.learnt.descriptions()
         )
-        return [
-            replace(one, support=self.examples).to_dict() for one in [*self.learnt.statements, *own]
-        ]
+        return [replace(one, support=self.examples).to_dict() for one in [*self.statements, *own]]
 
     @property
     def assumption(self) -> str:
@@ -41,7 +53,9 @@ class PinnedExplanation:
 
     def to_dict(self) -> dict[str, Any]:
         keys = ["examples", "candidates", "size", "fresh", "pattern", "exact", "rules"]
-        return {key: getattr(self, key) for key in [*keys, "near_misses", "ties", "conditions"]}
+        return {
+            key: getattr(self, key) for key in [*keys, "near_misses", "ties", "group", "conditions"]
+        }
 
     def __str__(self) -> str:
         fields = [
@@ -57,7 +71,8 @@ class PinnedExplanation:
         return sections(
             {
                 f"{title}, from {counted(self.examples, 'example')}:": [*aligned(fields), *words],
-                "Rules:": [one.text for one in self.learnt.statements],
+                "Groups:": [grouped.summary(self.groups)] if self.groups else [],
+                "Rules:": [one.text for one in self.statements],
                 "Taken together from real rows:": [
                     listed_plainly(one["columns"]) for one in self.ties
                 ],

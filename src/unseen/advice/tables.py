@@ -6,17 +6,18 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from unseen.advice import groups as grouped
 from unseen.advice.wording import Wording
 from unseen.errors import Exhausted, UnseenError, warn
+from unseen.grouped.table import GroupedTable
 from unseen.issuing.rows import RowBatch
 from unseen.learning import notable
 from unseen.learning.rows import RowRules
 from unseen.messages import counted, listed, listed_plainly, sections, shortened
 from unseen.records.moments import Moment
 from unseen.rulebook.keys import Key
-from unseen.rulebook.rows import RowBook
-from unseen.rulebook.statements import TRUSTED
-from unseen.rulebook.ties import described
+from unseen.rulebook.statements import TRUSTED, Statement
+from unseen.rulebook.ties import Tie, described
 
 _MOST_NEAR_MISSES = 8
 _NAME_WIDTH = 24
@@ -28,7 +29,8 @@ class TableExplanation:
     size = fresh = pattern = None
     exact = False
 
-    def __init__(self, learnt: RowRules) -> None:
+    def __init__(self, learnt: RowRules, groups: GroupedTable | None = None) -> None:
+        self.groups, self.group = groups, groups.key if groups else None
         self.learnt, self.examples, self.candidates = learnt, len(learnt.table.rows), ["rules"]
 
     @property
@@ -36,11 +38,20 @@ class TableExplanation:
         own = (
             replace(one, text=f"{one.columns[0]}: {one.text}") for one in self.learnt.descriptions()
         )
-        return [one.to_dict() for one in [*self.learnt.statements, *own]]
+        return [one.to_dict() for one in [*self.statements, *own]]
+
+    @property
+    def statements(self) -> list[Statement]:
+        return list(grouped.statements(self.groups)) if self.groups else self.learnt.statements
+
+    @property
+    def tied(self) -> Sequence[Tie]:
+        return grouped.ties(self.groups) if self.groups else self.learnt.ties
 
     @property
     def ties(self) -> list[dict[str, list[str]]]:
-        groups = self.learnt.book.together
+        tables = self.groups.rules.tables.values() if self.groups else [self.learnt]
+        groups = (group for table in tables for group in table.book.together)
         return [{"columns": [str(column.name) for column in group]} for group in groups]
 
     @cached_property
@@ -70,12 +81,13 @@ class TableExplanation:
                 "missed"
             )
         # An amount is no one's key, so a repeat of one needs no word.
-        if keys := [key for key in self.learnt.keys if key.by_chance and not key.is_amount]:
+        keys = [key for key in self.learnt.keys if key.by_chance and not key.is_amount]
+        if keys and not self.groups:
             caveats.append(
                 f"{', and '.join(map(str, keys))}, perhaps by chance, so in a long run one row "
                 "repeats an example there, unless it has a ledger (--ledger FILE)"
             )
-        if names := self.learnt.drawn_from_real:
+        if names := [name for name in self.learnt.drawn_from_real if name != self.group]:
             caveats.append(
                 f"the words of {listed(names, 12)} are drawn from the real cells: this is not "
                 "anonymisation"
@@ -90,13 +102,14 @@ class TableExplanation:
         return "; ".join(
             [
                 f"learnt from {shape}, assuming that the table has no rule that they do not show",
+                *([grouped.summary(self.groups)] if self.groups else []),
                 *self.caveats,
             ]
         )
 
     def to_dict(self) -> dict[str, Any]:
         keys = "examples", "candidates", "size", "fresh", "pattern", "exact", "rules", "near_misses"
-        return {key: getattr(self, key) for key in [*keys, "ties"]}
+        return {key: getattr(self, key) for key in [*keys, "ties", "group"]}
 
     def __str__(self) -> str:
         columns = [
@@ -107,11 +120,12 @@ class TableExplanation:
             f"Columns, from {counted(self.examples, 'distinct row')}:": [
                 f"{name:{width}}  {shortened(text, 160)}" for name, text in columns
             ],
+            "Groups:": [grouped.summary(self.groups)] if self.groups else [],
             "Rules:": [
-                one.text if self.examples < TRUSTED else str(one) for one in self.learnt.statements
+                one.text if self.examples < TRUSTED else str(one) for one in self.statements
             ],
             "Tied by no formula that was found, so taken together from real rows:": described(
-                self.learnt.ties
+                self.tied
             ),
             "Rules that nearly hold:": [
                 f"{rule}, but for {listed_plainly(places)}" for rule, places in self.lost.items()
@@ -157,11 +171,10 @@ def explained(
     return Exhausted(f"{error}: {why}", error.available)
 
 
-def tie_warning(learnt: RowBook, wording: Wording) -> str:
-    ties = learnt.ties
+def tie_warning(ties: Sequence[Tie], only_keys_vary: bool, wording: Wording) -> str:
     return (
         f"{'; '.join(described(ties))} by no formula that was found, so they come together from "
-        f"real rows{', and nothing but keys is left to vary' * learnt.only_keys_vary}; give one "
+        f"real rows{', and nothing but keys is left to vary' * only_keys_vary}; give one "
         f"with {wording.rules}, or lift a tie with {wording.free(str(ties[0].follower.name))}"
     )
 
@@ -174,10 +187,16 @@ def check_ties_in_file(learnt: RowRules, wording: Wording) -> None:
         return
     if learnt.only_keys_vary:
         raise UnseenError(
-            f"{tie_warning(learnt, wording)}. A rules file would give whole real rows away, so "
-            f"none was written. Give {wording.together(names)} to write it all the same"
+            f"{tie_warning(learnt.ties, True, wording)}. A rules file would give whole real rows "
+            f"away, so none was written. Give {wording.together(names)} to write it all the same"
         )
-    warn(f"{tie_warning(learnt, wording)}. The file holds real cells of {listed_plainly(names)}")
+    warn_of_real_cells(learnt.ties, wording)
+
+
+def warn_of_real_cells(ties: Sequence[Tie], wording: Wording) -> None:
+    if names := list(dict.fromkeys(name for tie in ties for name in tie.names)):
+        held = f"The file holds real cells of {listed_plainly(names, width=200)}"
+        warn(f"{tie_warning(ties, False, wording)}. {held}")
 
 
 def _spent_keys(keys: Sequence[Key], stated: bool, wording: Wording) -> str:

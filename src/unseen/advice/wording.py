@@ -17,6 +17,7 @@ class Wording:
     )
     free: Callable[[str], str] = lambda name: f"free=[{name!r}]"
     together: Callable[[Sequence[str]], str] = lambda names: f"together=[{list(names)!r}]"
+    no_group: str = "no_group=True"
     rules: str = "rules="
     rule: Callable[[str], str] = lambda text: f"rules=[{text!r}]"
     where: Callable[[str], str] = lambda text: f"where=[{text!r}]"

@@ -26,7 +26,7 @@ MAX_ROWS = 100_000_000
 def explained_database(source: Address, progress: Progress = silent) -> DatabaseExplanation:
     with opened(source) as store:
         given = Source(store)
-    return DatabaseExplanation(DatabaseRules(given.real, (), 1, progress), given.links_found)
+    return DatabaseExplanation(DatabaseRules(given.real, {}, 1, progress), given.links_found)
 
 
 def filled(
@@ -48,16 +48,19 @@ def filled(
             raise UnseenError(
                 f"that scale asks for {count:,.0f} rows, and the limit is {MAX_ROWS:,}"
             )
-        copied, by_table = [_table(one, given) for one in copy], _by_table(asked, given)
+        copied, by_table = {_table(one, given): "as asked" for one in copy}, _by_table(asked, given)
         rules = DatabaseRules(given.real, copied, scale, progress, by_table)
         for name in by_table.keys() & rules.tables.keys():
             _check_source(given, rules.tables[name], by_table[name].rules, wording)
         filters = {name: table.filters for name, table in rules.tables.items()}
         destination = Target(writing, given, filters)
         filling = Filling(rules, destination, seed)
-        for additions in filling.additions(scale):
+
+        def show(table: str) -> None:
+            progress(f"Filling {visible(table)}", filling.made.total(), filling.expected(scale))
+
+        for additions in filling.additions(scale, show):
             destination.add(additions)
-            progress("Filling", filling.made.total(), filling.expected(scale))
         for name in (
             name for name, own in by_table.items() if own.where and name in filling.copied
         ):

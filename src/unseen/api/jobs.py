@@ -21,7 +21,7 @@ from unseen.issuing.batch import Order
 from unseen.issuing.issued import Issued
 from unseen.issuing.proposals import Guarded
 from unseen.languages.base import Item
-from unseen.text_table import asked_of, read_singly, stacked
+from unseen.text_table import Asked, asked_of, read_singly, stacked
 
 if TYPE_CHECKING:
     from unseen.advice.databases import DatabaseExplanation, Filled
@@ -50,6 +50,8 @@ def generate(
     where: Sequence[str] = (),
     together: Sequence[Sequence[str]] = (),
     free: Sequence[str] = (),
+    group: str | None = None,
+    no_group: bool = False,
 ) -> Any:
     r"""`n` distinct values or rows of the closure that are not examples. None asks for all values.
 
@@ -60,7 +62,7 @@ def generate(
     >>> generate(["A12", "B13", "B24"], n=None, order="shortlex")
     ['A13', 'B12']
     """
-    examples, asked = _listed(examples), asked_of(rules, where, together, free)
+    examples, asked = _listed(examples), asked_of(rules, where, together, free, group, no_group)
     if table := _table(examples, formats, columns, bool(asked or reuse)):
         from unseen.api.rows import new_rows, study_table
 
@@ -84,6 +86,8 @@ def explain(
     tolerance: int = 0,
     *,
     columns: Sequence[str] | None = None,
+    group: str | None = None,
+    no_group: bool = False,
 ) -> "Explanation[Any] | TableExplanation | DatabaseExplanation":
     r"""What the examples establish. Its `str()` is the text of the command.
 
@@ -98,11 +102,11 @@ def explain(
         if formats is not None or tolerance or columns is not None:
             raise UnseenError("a database is explained with no class, tolerance or columns")
         return explained_database(examples)
-    examples = _listed(examples)
-    if table := _table(examples, formats, columns, False):
+    examples, asked = _listed(examples), Asked(group=group, no_group=no_group)
+    if table := _table(examples, formats, columns, bool(asked)):
         from unseen.api.rows import study_table
 
-        return study_table(table.text, tolerance).explanation
+        return study_table(table.text, tolerance, asked=asked).explanation
     cells = _typed_column(examples, formats)
     return study(
         Examples(cells.texts if cells else examples, nulls=bool(cells)), formats, tolerance
@@ -119,6 +123,8 @@ def guard(
     ledger: Issued[Any] | None = None,
     extend: bool = False,
     rules: Sequence[str] = (),
+    group: str | None = None,
+    no_group: bool = False,
 ) -> Guarded[Any]:
     r"""An iterator over the proposals that are in the closure and new, each once.
 
@@ -126,12 +132,12 @@ def guard(
     >>> list(guard(["A1"], ["A7", "oops", "A7", "A1"], Catalogue({"code": r"A\d"})))
     ['A7']
     """
-    examples = _listed(examples)
-    if table := _table(examples, formats, None, bool(rules)):
+    examples, asked = _listed(examples), asked_of(rules, group=group, no_group=no_group)
+    if table := _table(examples, formats, None, bool(asked)):
         from unseen.api.rows import guarded_rows, study_table
 
         extend = extend or (isinstance(formats, Rules) and formats.extend)
-        found = study_table(table.text, tolerance, ledger, extend, asked_of(rules))
+        found = study_table(table.text, tolerance, ledger, extend, asked)
         batches = _batches(frames.dicts_of(proposals), ledger)
         read = partial(read_singly, table.row_of, len(table.paths))
         return guarded_rows(found, batches, read, table.rows_of(exclude))
@@ -159,12 +165,14 @@ def learn(
     where: Sequence[str] = (),
     together: Sequence[Sequence[str]] = (),
     free: Sequence[str] = (),
+    group: str | None = None,
+    no_group: bool = False,
 ) -> "LearntRules":
     """The rules of some values or rows, which can be saved, and used without those."""
     from unseen.api.pinned import pinned_rows, pinned_values
     from unseen.api.rows import study_table
 
-    examples, asked = _listed(examples), asked_of(rules, where, together, free)
+    examples, asked = _listed(examples), asked_of(rules, where, together, free, group, no_group)
     if table := _table(examples, None, columns, bool(asked or reuse)):
         found = study_table(table.text, tolerance, None, extend, asked, _several(reuse))
         learnt = pinned_rows(found, typed_file("csv", table), seed)
@@ -243,7 +251,7 @@ def _table(
     if columns is not None or for_rows:
         raise UnseenError(
             "columns, rules and reuse are for rows: a frame or a list of dicts. So are where, "
-            "together and free"
+            "together, free and group"
         )
     return None
 

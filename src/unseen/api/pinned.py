@@ -11,12 +11,15 @@ from pathlib import Path
 from typing import Any, cast
 
 from unseen.advice.pinned import PinnedExplanation
-from unseen.advice.tables import check_ties_in_file
+from unseen.advice.tables import check_ties_in_file, warn_of_real_cells
 from unseen.advice.wording import PYTHON, Wording
 from unseen.api.rows import TableStudy, new_rows, warn_of_doubts
 from unseen.api.study import Study
 from unseen.classes.rules import RuleFindings
-from unseen.errors import BudgetExceeded, Exhausted, UnseenError
+from unseen.errors import BudgetExceeded, Exhausted, UnseenError, warn
+from unseen.grouped.finding import grouping_of
+from unseen.grouped.making import GroupBatch
+from unseen.grouped.table import GroupedTable
 from unseen.io import frames, rules_file
 from unseen.io.cells import Cells
 from unseen.io.row_files import TableFile
@@ -94,7 +97,8 @@ class LearntRules:
     def stream(self, seed: int) -> Iterator[Any]:
         """New texts or rows of cells, until they run out. `value` gives each its type."""
         if isinstance(self.pinned, PinnedRows):
-            batch = RowBatch(self.pinned, [], None)
+            groups = self.explanation.groups
+            batch = GroupBatch(groups, [], None) if groups else RowBatch(self.pinned, [], None)
             with suppress(Exhausted):
                 yield from chain.from_iterable(batch.batches(sys.maxsize, seed, {}))
         else:
@@ -122,6 +126,7 @@ class LearntRules:
         assert isinstance(self.pinned, PinnedRows)
         explanation = copy(self.explanation)
         explanation.learnt = self.pinned.asking(asked)
+        explanation.groups = None if asked.no_group else self._groups(explanation.learnt, asked)
         table = self.pinned.table.keeping([])
         return TableStudy(table, cast(Any, explanation), checked_ledger(ledger), wording)
 
@@ -218,6 +223,19 @@ class LearntRules:
         self.explanation = PinnedExplanation(
             self.pinned, self.stated, self.source, form["examples"]
         )
+        if isinstance(self.pinned, PinnedRows):
+            self.explanation.groups = self._groups(self.pinned, Asked())
+
+    def _groups(self, flat: PinnedRows, asked: Asked) -> GroupedTable | None:
+        stated, key = self.stated, asked.group or self.stated.group
+        if key is None or not (grouping := grouping_of(flat.table, key or None)):
+            return None
+        if any(change.former for change in flat.book.changes):
+            warn(f"{self.source} has groups, so a range in it can be narrowed but not widened")
+        conditions = Asked(
+            [*stated.conditions, *asked.rules], [*stated.where, *asked.where], stated.together
+        )
+        return GroupedTable(flat.table, grouping, flat, conditions)
 
     def _check(self) -> None:
         known = [*self.pinned.pieces, *[WHOLE] * (not self.file)]
@@ -245,8 +263,12 @@ class LearntRules:
 def pinned_rows(found: TableStudy, file: TableFile, seed: int) -> LearntRules:
     real = found.explanation.learnt
     warn_of_doubts(found)
-    check_ties_in_file(real, found.wording)
-    starts, table, stated = pinning.pinned_table(real, seed)
+    if groups := found.explanation.groups:
+        warn_of_real_cells(found.explanation.tied, found.wording)
+        starts, table, stated = pinning.pinned_groups(groups, real.asked, seed)
+    else:
+        check_ties_in_file(real, found.wording)
+        starts, table, stated = pinning.pinned_table(real, seed)
     shown = [
         {*cells, *words_of(stated.fields.get(name, {}))}
         for name, cells in zip(
@@ -255,7 +277,9 @@ def pinned_rows(found: TableStudy, file: TableFile, seed: int) -> LearntRules:
     ]
     form: dict[str, Any] = {**stored_form(file, shown), "examples": len(real.table.rows)}
     notes = [f"{one.columns[0]}: {one.text}" for one in real.descriptions()]
-    hashes = _hashed(entries_of(found.table.rows, real.keys), starts)
+    hashes = _hashed(
+        entries_of(found.table.rows, [*real.keys, *(groups.keys if groups else ())]), starts
+    )
     return _written(rules_file.Learnt(stated, starts, form, hashes), [table], notes)
 
 

@@ -1,7 +1,7 @@
 """The jobs on rows."""
 
 import warnings
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,6 +13,10 @@ from unseen.advice.wording import PYTHON, Wording
 from unseen.classes.base import checked_tolerance
 from unseen.classes.dimension import Progress, silent
 from unseen.errors import Exhausted, UnseenError, UnseenWarning, warn
+from unseen.grouped.finding import grouping_of
+from unseen.grouped.guarding import GroupFilter
+from unseen.grouped.making import GroupBatch
+from unseen.grouped.table import GroupedTable
 from unseen.issuing.issued import Issued, checked_ledger
 from unseen.issuing.proposals import Guarded
 from unseen.issuing.rows import RowBatch, RowFilter
@@ -23,6 +27,7 @@ from unseen.rulebook.keys import Key
 from unseen.text_table import Asked, Columns, Proposal, Row, TextTable, chosen, ledger_entry
 
 MAX_HELD_ROWS = 10_000_000
+_NO_ROW = "not a row of this table"
 _CERTAIN = 100_000  # rows; up to here all are made before any is given
 
 
@@ -75,7 +80,32 @@ def study_table(
         return evidence.place(model.readable[record])
 
     check_examples(model, asked.rules, place, table.source, wording)
-    return TableStudy(table, TableExplanation(learnt), ledger, wording)
+    groups = None if asked.no_group else _groups(learnt, asked, reuse, wording)
+    return TableStudy(table, TableExplanation(learnt, groups), ledger, wording)
+
+
+def _groups(
+    learnt: RowRules, asked: Asked, reuse: Sequence[str], wording: Wording
+) -> GroupedTable | None:
+    table = learnt.table
+    reused = [table.names[at] for at in chosen(table.names, reuse, table.source)]
+    if not (grouping := grouping_of(table, asked.group, reused)):
+        return None
+    if learnt.book.tolerance and grouping.key is not None:  # a wrong row takes its group along
+        keys = table.columns[table.names.index(grouping.key)]
+        wrong = set(compress(keys, ~learnt.model.allows(table.columns)))
+        table = table.keeping(at for at, key in enumerate(keys) if key not in wrong)
+    groups = GroupedTable(table, grouping, learnt, asked)
+    if groups.splits_a_tie or not table.rows:
+        cause = (
+            "some cells that must come together" if table.rows else "the rows that are set aside"
+        )
+        warn(
+            f"the rows of each {grouping.key} belong together, but {cause} cut across those "
+            f"groups, so every row stands alone. Give {wording.no_group} to accept that"
+        )
+        return None
+    return groups
 
 
 def new_rows(
@@ -104,7 +134,11 @@ def new_rows(
 def _new_rows(
     found: TableStudy, n: int, seed: int | None, shown: Sequence[Row], progress: Progress
 ) -> Iterator[Sequence[Row]]:
-    batch = RowBatch(found.explanation.learnt, shown, found.ledger, replayed=True)
+    batch: RowBatch | GroupBatch
+    if groups := found.explanation.groups:
+        batch = GroupBatch(groups, shown, found.ledger)
+    else:
+        batch = RowBatch(found.explanation.learnt, shown, found.ledger, replayed=True)
     spent: list[Key] = []
 
     def batches(marks: dict[str, int]) -> Iterator[Sequence[Row]]:
@@ -114,6 +148,9 @@ def _new_rows(
                 progress("Generating", made := made + len(rows), n)
                 yield rows
         except Exhausted as error:
+            if isinstance(batch, GroupBatch):
+                advice = f"With {found.wording.no_group}, every row stands alone"
+                raise Exhausted(f"{error}. {advice}", error.available) from None
             others = _keys_spent_next(found, batch, shown, n)
             spent.extend(
                 [batch.spent_key, *others] if batch.spent_key and others is not None else []
@@ -176,20 +213,45 @@ def guarded_rows(
 ) -> Guarded[Proposal]:
     """`read` gives those of a batch that are rows of this table, and their cells."""
     warn_of_doubts(found)
-    rows = RowFilter(found.explanation.learnt, [*found.table.rows, *excluded], found.ledger)
+    shown = [*found.table.rows, *excluded]
+    if groups := found.explanation.groups:
+        return _guarded_groups(GroupFilter(groups, shown, found.ledger), batches, read)
+    rows = RowFilter(found.explanation.learnt, shown, found.ledger)
 
     def release(proposals: Sequence[Proposal]) -> list[Proposal]:
         readable, table = read(proposals)
         if len(readable) < len(proposals):
-            rows.tally.dropped["not a row of this table"] += len(proposals) - len(readable)
+            rows.tally.dropped[_NO_ROW] += len(proposals) - len(readable)
         return list(compress(readable, rows.release(table)))
 
     return Guarded(map(release, batches), rows.tally)
 
 
+def _guarded_groups(
+    groups: GroupFilter,
+    batches: Iterable[Sequence[Proposal]],
+    read: Callable[[Sequence[Proposal]], tuple[Sequence[Proposal], Columns]],
+) -> Guarded[Proposal]:
+    def passed() -> Iterator[list[Proposal]]:
+        waiting, rows = list[Proposal](), list[Row]()
+        for proposals in batches:
+            readable, table = read(proposals)
+            groups.tally.dropped += Counter({_NO_ROW: len(proposals) - len(readable)})
+            waiting += readable
+            rows += zip(*table, strict=True)
+            count = groups.ended(rows)
+            yield list(compress(waiting, groups.release(rows[:count])))
+            del waiting[:count], rows[:count]
+        yield list(compress(waiting, groups.release(rows)))
+
+    return Guarded(passed(), groups.tally)
+
+
 def warn_of_ties(found: TableStudy) -> None:
-    if (learnt := found.explanation.learnt).ties:
-        warn(tie_warning(learnt, found.wording))
+    explanation = found.explanation
+    if explanation.tied:
+        only_keys_vary = not explanation.groups and explanation.learnt.only_keys_vary
+        warn(tie_warning(explanation.tied, only_keys_vary, found.wording))
 
 
 def warn_of_doubts(found: TableStudy) -> None:

@@ -40,11 +40,13 @@ class ExampleOptions(Dialect):
     where: tuple[str, ...] = ()
     together: tuple[str, ...] = ()
     free: tuple[str, ...] = ()
+    group: str | None = None
+    no_group: bool = False
 
     @property
     def asked(self) -> Asked:
         groups = [names_in([group]) for group in self.together]
-        return Asked(self.rules, self.where, groups, names_in(self.free))
+        return Asked(self.rules, self.where, groups, names_in(self.free), self.group, self.no_group)
 
     def read(self, options: ClassOptions) -> FileExamples | TableFile:
         """Rows where they are asked for, or where a table has several columns and none is named."""
@@ -52,7 +54,7 @@ class ExampleOptions(Dialect):
         if rows and (self.column is not None or self.path is None or not options.holds_rows):
             raise click.UsageError(
                 "--columns, --rule and --reuse need a table, no --column, and the class rules, "
-                "as do --where, --together and --free"
+                "as do --where, --together, --free and --group"
             )
         if self.path is None:
             return FileExamples("", Column(), self.raw)
@@ -186,6 +188,8 @@ example_options = bundle(
         multiple=True,
         help="Let these columns repeat, though their examples do not.",
     ),
+    click.option("--group", metavar="A", help="Rows that share this column belong together."),
+    click.option("--no-group", is_flag=True, help="Every row stands alone."),
 )
 where_option = click.option(
     "--where",

@@ -91,6 +91,7 @@ class ClassOptions:
             reuse=partial(_listing, "--reuse"),
             free=lambda name: _listing("--free", [name]),
             together=partial(_listing, "--together"),
+            no_group="--no-group",
             rules="--rule",
             rule=lambda text: f"--rule {shlex.quote(text)}",
             where=lambda text: f"--where {shlex.quote(text)}",

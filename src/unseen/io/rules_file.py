@@ -21,7 +21,7 @@ from unseen.pinned.stated import Mistake, Stated
 
 VERSION = 2
 _TEXTS, _GROUPS = ("rules", "conditions", "where"), ("keys", "together")
-_KEYS = RULES_MARK, *_TEXTS, *_GROUPS, "fields", "learnt"
+_KEYS = RULES_MARK, *_TEXTS, *_GROUPS, "group", "fields", "learnt"
 _LINE = 96  # characters
 _HEAD = """\
 # Rules that unseen learnt. Everything above [learnt] can be edited: change, add or delete a rule,
@@ -56,6 +56,7 @@ def text_of(learnt: Learnt, descriptions: Mapping[str, str], notes: Sequence[str
     }
     top |= {"where": _texts(stated.where, {})} if stated.where else {}
     top |= {key: _list(own) for key in _GROUPS if (own := getattr(stated, key))}
+    top |= {} if stated.group is None else {"group": stated.group}
     fields = {
         name: {key: _list(one) if isinstance(one, list) else one for key, one in entry.items()}
         for name, entry in stated.fields.items()
@@ -98,7 +99,9 @@ def parsed(text: str, source: str) -> tuple[Learnt, Stated]:
     fields = table.get("fields", {})
     if not isinstance(fields, dict) or not all(isinstance(one, dict) for one in fields.values()):
         raise Mistake("each of the fields is a table, as [fields.name]", "fields")
-    stated = Stated(fields=fields, **{key: table[key] for key in (*_TEXTS, *_GROUPS)})
+    if not isinstance(group := table.get("group"), str | None):
+        raise Mistake("group must be the name of a column", "group")
+    stated = Stated(fields=fields, group=group, **{key: table[key] for key in (*_TEXTS, *_GROUPS)})
     return _learnt(table.get("learnt")), stated
 
 

@@ -42,7 +42,9 @@ def table_report(explanation: TableExplanation, new: Sequence[Row], total: int) 
     near = [
         f"{rule}, but for {listed_plainly(places)}" for rule, places in explanation.lost.items()
     ]
-    tied = described(learnt.ties) or [listed_plainly(one["columns"]) for one in explanation.ties]
+    tied = described(explanation.tied) or [
+        listed_plainly(one["columns"]) for one in explanation.ties
+    ]
     sections = [
         "<section>" + element("h3", str(column.name)) + element("p", shortened(said.text, 160))
         + _bars(*_shares(column, both)) + "</section>"
@@ -54,7 +56,7 @@ def table_report(explanation: TableExplanation, new: Sequence[Row], total: int) 
     ]
     body = [
         element("p", f"{counted(total, 'new row')}, {explanation.assumption}."),
-        *_listed("Rules", list(map(str, learnt.statements))),
+        *_listed("Rules", list(map(str, explanation.statements))),
         *_listed("Cells that come together from real rows", tied),
         *_listed("Rules that nearly hold", near),
         element("h2", "Columns"),

@@ -84,7 +84,7 @@ def _file(facts: Facts, tally: Tally, possible: int, share: float) -> None:
         return
     if is_complete(tally, possible, share, lone=1):
         facts.active.append(combinations_of(tally))
-    elif _missing(facts, tally) >= (3 if len(tally.fields) == 2 else 6) * (tally.lone + 1):
+    elif _missing(facts, tally) >= 3 * (tally.lone + 1):
         facts.cautions.append(combinations_of(tally))
 
 

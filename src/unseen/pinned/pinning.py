@@ -9,8 +9,13 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
 
+import numpy as np
+
 from unseen.errors import Exhausted, UnseenError, warn
 from unseen.expressions.tree import Lookup, walk
+from unseen.grouped.finding import Grouping
+from unseen.grouped.making import GroupBatch
+from unseen.grouped.table import GroupedTable
 from unseen.issuing.rows import RowBatch
 from unseen.learning.model import Model
 from unseen.learning.rows import RowRules
@@ -26,7 +31,7 @@ from unseen.rulebook.plan import Plan
 from unseen.rulebook.rule import LISTS, Family, Rule
 from unseen.rulebook.statements import Statement
 from unseen.sampling.values import drawn_values
-from unseen.text_table import Row
+from unseen.text_table import Asked, Row
 
 _FEWEST_STARTS, _MOST_STARTS = 300, 2000
 _POOL = 4000  # further values, among which rare layouts are looked for
@@ -50,6 +55,40 @@ def pinned_table(real: RowRules, seed: int) -> tuple[list[Row], Saved, Stated]:
         raise UnseenError(
             f"{real.table.source} leaves no new row, and a rules file holds no real one"
         )
+    return starts, *_described(real, asked)
+
+
+def pinned_groups(groups: GroupedTable, asked: Asked, seed: int) -> tuple[list[Row], Saved, Stated]:
+    """What spans rows is not stored. The starts keep it, and it is learnt again from them."""
+    table, plain = groups.table, replace(asked, where=())
+    if asked.where:  # a condition that is deleted from the file must leave no mark on the starts
+        flat = RowRules(table, 0, False, (), plain)
+        groups = GroupedTable(table, Grouping(groups.key, groups.heads[1:]), flat, plain)
+    sizes = (
+        groups.rules.real.rows.child_counts(groups.link)
+        if groups.link
+        else np.ones(len(table.rows), int)
+    )
+    whole = sizes.cumsum()[sizes.cumsum() <= max(_MOST_STARTS, sizes[0])][-1]
+    count = int(whole * -(-_FEWEST_STARTS // whole))
+    starts = [
+        row
+        for rows in GroupBatch(groups, table.rows, None).batches(count, seed, {})
+        for row in rows
+    ]
+    generated = RowRules(replace(table, rows=starts, numbers=range(count)), 0, False, (), plain)
+    generated.ties = ()  # within groups, they are found again
+    saved, stated = _described(generated, asked)
+    # The next groups' keys go on from these, so the range of the starts is no rule.
+    stated.fields = {
+        name: entry
+        for name, entry in stated.fields.items()
+        if not name.startswith(tuple(groups.counting))
+    }
+    return starts, saved, replace(stated, group=groups.key or "")
+
+
+def _described(real: RowRules, asked: Asked) -> tuple[Saved, Stated]:
     keys = [key for key in real.keys if not key.by_chance]
     stated = Stated(
         conditions=list(asked.rules),
@@ -62,7 +101,7 @@ def pinned_table(real: RowRules, seed: int) -> tuple[list[Row], Saved, Stated]:
         if piece.fields[0] in real.next and name in stated.fields:
             first = written(piece, real.next[piece.fields[0]])
             stated.fields[name] = {"from": stated.fields[name]["from"], "next": first}
-    return starts, replace(saved, keys=keys), stated
+    return replace(saved, keys=keys), stated
 
 
 def pinned_layouts(real: ValueRules, seed: int) -> tuple[list[str], list[Saved], Stated]:

@@ -184,9 +184,15 @@ class Column:
 def table_column(
     table: TextTable, index: int, texts: Texts, tolerance: int, exponents: bool = True
 ) -> Column:
-    """As `column_for`, with what the table declares of it."""
     name = table.names[index]
     declared = table.declared.get(name, Declared())
+    return declared_column(name, index, texts, tolerance, declared, exponents)
+
+
+def declared_column(
+    name: str, index: int, texts: Texts, tolerance: int, declared: Declared, exponents: bool = True
+) -> Column:
+    """As `column_for`, with what its type or file declares of it."""
     column = column_for(name, index, texts, tolerance, exponents)
     if declared.grouped:
         number = Number(0, Spelling(point=",", mark="."), strict=True, digits=0)

@@ -17,7 +17,9 @@ def amended_table(
 ) -> tuple[Rulebook, list[str]]:
     """With the conditions on `linking` columns, which are no fields, so that they only filter."""
     names = {name.casefold() for name in linking if not book.names.find(name)}
-    filters = [text for text in [*asked.rules, *asked.where] if not names.isdisjoint(_words(text))]
+    filters = [
+        text for text in [*asked.rules, *asked.where] if not names.isdisjoint(words_in(text))
+    ]
     if not asked and not checks:
         return book, filters
     amendment = Amendment(book)
@@ -38,5 +40,5 @@ def amended_table(
     return amendment.finished(), filters
 
 
-def _words(text: str) -> set[str]:
+def words_in(text: str) -> set[str]:
     return {(one.unquoted if one.kind == "quoted" else one.text).casefold() for one in tokens(text)}

@@ -4,12 +4,12 @@ The real rows obey every rule, so a row that cannot be made to fit can always as
 go back towards their templates.
 """
 
-from collections.abc import Mapping, Sequence
-from operator import is_
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from unseen.expressions.arrays import Array
+from unseen.messages import quoted
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.draft import CAREFUL, Draft, Spent
 from unseen.related.givens import Given, Total
@@ -33,7 +33,6 @@ class Batch:
         makers: Mapping[str, Maker],
         standing: Mapping[str, Cells],
         copies: Sequence[Copy],
-        first: int,
         rng: np.random.Generator,
     ) -> None:
         real, self._rules = rules.real.rows, rules
@@ -43,34 +42,60 @@ class Batch:
         for name, own in templates.items():
             self.rows.cells[name] = {one: cells[own] for one, cells in real.cells[name].items()}
             self.rows.sizes[name] = len(own)
-        for link in (one for one in real.parents if one.child in makers):
+        for link in (one for one in rules.real.links if one.child in makers):
             self.rows.parents[link] = _copied_link(real, link, copies, link.parent in makers)
         for name, maker in makers.items():
-            numbers = np.repeat(
-                first + np.arange(len(copies)), [len(copy[name]) for copy in copies]
-            )
+            numbers = np.repeat(np.arange(len(copies)), [len(copy[name]) for copy in copies])
+            if series := maker.table.series:
+                ranks = numbers * maker.table.size + series.ranks[templates[name]]
+                self.rows.parents[series.link] = series.previous(self.rows, ranks)
             self.drafts[name] = Draft(maker, self.rows, templates[name], numbers, standing, rng)
 
-    def settled(self, missing: Mapping[str, Array]) -> dict[str, Array]:
-        """For each table, which rows are kept. `missing` marks standing rows that are not there."""
+    def settled(
+        self,
+        missing: Mapping[str, Array],
+        progress: Callable[[str], None] = lambda table: None,
+        least: float = _MOSTLY,
+    ) -> dict[str, Array]:
+        """For each table, which rows are kept. `missing` marks standing rows that are not there.
+
+        A table is `Spent` if less than the share `least` of its rows can be made.
+        """
         drafts = self.drafts
         for turn in range(_ROUNDS):
-            before = [cells for name in drafts for cells in self.rows.cells[name].values()]
-            failures = {name: draft.settle() for name, draft in drafts.items()}
-            after = (cells for name in drafts for cells in self.rows.cells[name].values())
-            if not any(map(len, failures.values())) and all(map(is_, before, after)):
+            before, failures = sum(draft.changes for draft in drafts.values()), {}
+            for name, draft in drafts.items():
+                progress(name)
+                failures[name] = draft.settle()
+            after = sum(draft.changes for draft in drafts.values())
+            if not any(map(len, failures.values())) and before == after:
                 break
             for name, places in failures.items() if turn < _ROUNDS - 2 else ():
                 if len(places):
                     self._blame(drafts[name], places)
         lost = {name: draft.unsettled() for name, draft in drafts.items()}
         for name, marks in lost.items():
-            if marks.sum() > _MOSTLY * len(marks):
-                raise Spent(name, "few new rows keep its rules and checks")
-        links = [link for link in self.rows.parents if link.parent in {*lost, *missing}]
-        vital = [link for link in links if link.parent in drafts and self._rules.is_vital(link)]
-        self.rows.spread(lost | dict(missing), up=vital, down=links)
+            if marks.sum() > (1 - least) * len(marks):
+                raise Spent(name, f"few new rows keep to {quoted(drafts[name].cause)}")
+        self._spread(lost | dict(missing))
+        for draft in drafts.values():
+            draft.renumber()
+        for draft in drafts.values():
+            draft.refill()
         return {name: ~marks for name, marks in lost.items()}
+
+    def _spread(self, lost: dict[str, Array]) -> None:
+        """To the rows that depend on lost ones, or that lack a child which every real one has."""
+        real, before = self._rules.real, -1
+        links = [link for link in self.rows.parents if link.parent in lost]
+        growing = [link for link in links if link.parent in self.drafts and link.columns]
+        needed = [link for link in growing if real.rows.child_counts(link).all()]
+        while before < (before := sum(int(marks.sum()) for marks in lost.values())):
+            self.rows.spread(lost, up=filter(self._rules.is_vital, growing), down=links)
+            for link in needed:
+                parents, size = self.rows.parents[link], self.rows.sizes[link.parent]
+                left = np.bincount(parents[(parents >= 0) & ~lost[link.child]], minlength=size)
+                lost[link.parent] |= (left == 0) & (self.rows.child_counts(link) > 0)
 
     def _blame(self, draft: Draft, places: Array) -> None:
         """Each failure reaches one link further, and the last ones restore the templates."""
@@ -83,7 +108,6 @@ class Batch:
                 self._remake(given, some, reach if reach < CAREFUL else len(self.drafts), reach)
         hopeless = draft.blame[places] > (0 if draft.clashes else CAREFUL)
         draft.abandoned[places[hopeless & ~obstructed]] = True
-        draft.steady_families(places)
 
     def _remake(self, given: Given, places: Array, reach: int, blame: int) -> None:
         """The rows that a given of these rows comes from, and in turn those that theirs do."""
@@ -96,6 +120,8 @@ class Batch:
                     self.rows.parents.get(link, np.full(1, -1)).take(theirs, mode="clip")
                 )
                 theirs = theirs[theirs >= 0]
+            if source.path and not source.link.columns:
+                theirs = self._with_earlier(source.link, theirs, blame)
             if not (draft := self.drafts.get(source.profile.table)) or not len(theirs):
                 continue
             draft.pending[theirs] |= draft.blame[theirs] < CAREFUL
@@ -103,6 +129,16 @@ class Batch:
             for further in draft.table.behind(source.profile) if reach > 1 else ():
                 if self.rows.parents.keys() >= {*further.links}:
                     self._remake(further, theirs, reach - 1, blame)
+
+    def _with_earlier(self, link: Link, places: Array, blame: int) -> Array:
+        """Any row before it may have led a row to a dead end, so in the end all are redrawn."""
+        found, parents = np.zeros(len(self.rows.parents[link]), bool), self.rows.parents[link]
+        for _ in range(len(parents) if blame >= CAREFUL else 4**blame // 2):
+            if not len(places := places[~found[places]]):
+                break
+            found[places] = True
+            places = parents[places][parents[places] >= 0]
+        return np.flatnonzero(found)
 
 
 def _copied_link(real: Rows, link: Link, copies: Sequence[Copy], growing: bool) -> Array:

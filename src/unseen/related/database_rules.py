@@ -1,6 +1,6 @@
 """The rules of related tables, and what they ask of each other."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from unseen.classes.dimension import Progress, silent
@@ -12,20 +12,20 @@ from unseen.related.tables import Link
 from unseen.rulebook.rule import LISTS
 from unseen.text_table import Asked
 
-_DEEP = 8  # levels of a self-reference, past which a change would take too long to settle
-
 
 class DatabaseRules:
     def __init__(
         self,
         real: RealRows,
-        copied: Collection[str],
+        copied: Mapping[str, str],
         scale: float,
         progress: Progress = silent,
         asked: Mapping[str, Asked] = {},
+        has_lists: bool = True,
     ) -> None:
+        """Unless it `has_lists`, every table must grow."""
         self.real, self.tables = real, dict[str, TableRules]()
-        self.fixed = dict.fromkeys(copied, "as asked")
+        self.fixed = dict(copied)
         """The tables that can have no new rows, with the reason."""
         for name in (name for name in real.outlines if real.rows.sizes[name]):
             progress(f"Learning {name}", len(self.tables), len(real.outlines))
@@ -33,7 +33,7 @@ class DatabaseRules:
             table = self.tables[name] = TableRules(real, name, self.tables, self.fixed, scale, own)
             if name not in self.fixed:
                 why = why_stalled(table, self.tables.values(), self.fixed)
-                if why := why or why_fixed(table, self.fixed):
+                if why := why or why_fixed(table, self.fixed, has_lists):
                     self.fixed[name] = why
         self.stall(self.fixed)
 
@@ -50,7 +50,7 @@ class DatabaseRules:
         if link.child not in self.tables or link.parent not in self.tables:
             return False
         child, counts = self.tables[link.child], self.real.rows.child_counts(link)
-        ruled = any(rule.link == link for rule in child.siblings)
+        ruled = link in child.ruled_links
         always = link == child.owner and counts.min() > 0
         return bool(ruled or always or any(link in one.binding for one in self.tables.values()))
 
@@ -74,18 +74,13 @@ class DatabaseRules:
 
     def _relied_on(self, table: TableRules) -> Iterator[Profile]:
         real = self.real
-        kept = {
-            one.profile
-            for rule in table.siblings
-            for one in rule.sources
-            if not one.profile.is_date
-        }
+        kept = {one.profile for rule in table.siblings for one in rule.sources}
         for rule in table.book.active:
             givens, alone = table.givens_in(rule.bases), not table.own_in(rule.bases)
             stuck = not alone and not rule.target and kept >= {*table.own_in(rule.bases)}
             if rule.family in LISTS:  # a formula's inputs must keep its result among those seen
                 givens = table.givens_in(table.plan.needed_for(rule.bases))
-            for given in givens:
+            for given in (one for one in givens if one.link != table.chain):
                 if isinstance(given, Total):
                     yield from (one.profile for one in given.sources if alone and rule.target)
                 elif (
@@ -95,15 +90,17 @@ class DatabaseRules:
                     or (alone and given.link != table.owner)
                 ):
                     yield given.profile
-        for given in (one for one in table.givens if isinstance(one, Source)):
-            deep = given.link.parent == table.name and real.rows.depth(given.link, _DEEP) == _DEEP
+        for given in (one for one in table.givens if isinstance(one, Source) and one.link.columns):
             # Only some kinds of parent may have such children at all.
-            if deep or (given.profile.is_category and len(real.unused(given))):
+            if given.profile.is_category and len(real.unused(given)):
                 yield given.profile
         yield from (one.profile for pair in real.agreeing(table.name) for one in pair)
         yield from (one.profile for rule in table.siblings for one in rule.sources)
         yield from (table.profiles[name] for name in table.outline.intricate)
         for key in table.keys.drawn:
             growing = (link for link in table.links if link.parent not in self.fixed)
-            if any({*link.columns} <= {*key} for link in growing) and table.keys.is_dense(key):
+            is_dense = any({*link.columns} <= {*key} for link in growing) and table.keys.is_dense(
+                key
+            )
+            if is_dense and not (table.series and table.series.keeps_unique(key)):
                 yield from (table.profiles[name] for name in key)

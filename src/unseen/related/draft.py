@@ -6,12 +6,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from unseen.expressions.arrays import Array, or_zero, present
-from unseen.expressions.gregorian import DAY
-from unseen.records.fields import Field, Kind, Records
+from unseen.expressions.arrays import Array, present
+from unseen.records.fields import Records
 from unseen.related.givens import Given, Source, quantity_of
 from unseen.related.keys import Names
-from unseen.related.maker import Maker, folded
+from unseen.related.maker import Maker
 from unseen.related.tables import Cells, Rows
 from unseen.sampling.sampler import Sampler
 from unseen.sampling.widths import Widths
@@ -24,8 +23,7 @@ _ATTEMPTS, _CAUTIOUS = 10, 7  # in all, and of those that keep the likely rules
 _CHOOSY = 3  # attempts, in which a row must also keep the cautions and be no real row
 _FEWEST, _MOST, _MOST_TRIES = 512, 16_384, 64
 _CLASHING, _SHORT = 0.6, 0.02  # shares of rows whose key is taken
-_WEEKS = 8
-_PER_DAY = {Kind.DAY: 1, Kind.SECOND: DAY}
+_DECLARED = "a declared type or check, or a condition on a link"
 
 
 class Spent(Exception):
@@ -67,28 +65,41 @@ class Draft:
         }
         self.clashes = Counter[Names]()
         """The rows of the last attempt whose key was taken."""
-        self._series = self._series_of_dates()
-        self._anchors = [
-            base
-            for given, column in self.table.givens.items()
-            if isinstance(given, Source) and given.path == (self.table.owner,)
-            for base in column.bases
-            if base.kind in _PER_DAY
-        ][:1]
-        owners = rows.sizes[self.table.owner.parent] if self.table.owner else 0
-        self._drift = 7 * rng.integers(-_WEEKS, _WEEKS + 1, owners + 1)
-        """For each family, the days by which its series of dates moves."""
+        self.rejected = Counter[str]()
+        """By cause, the rows of the last attempt that failed."""
+        self.changes = 0
+        """It rises whenever a cell changes."""
+        chain = self.table.chain
+        self._earlier = [
+            one for one in self._readable if isinstance(one, Source) and one.path == (chain,)
+        ]
+        self._everywhere = np.arange(len(templates))
+        self._generations = (
+            rows.generations(chain) if chain and self._earlier else [self._everywhere]
+        )
 
     def settle(self) -> Array:
-        """Bring every row in line with its parents and children. Gives the places of failures."""
-        refilled, regiven = self._refill(), self._take_givens()
-        if self._series:
-            self.pending |= regiven
-        if len(stale := np.flatnonzero((refilled | regiven) & ~self.pending)):
-            self._follow(stale, refilled[stale])
-        for sampler, careful in (self._maker.free, False), (self._maker.careful, True):
-            self._make(sampler, ~self.abandoned & ((self.blame >= CAREFUL) == careful))
+        """Bring every row in line with its parents and children. Gives the places of failures.
+
+        A row that builds on another of the same table is made after that.
+        """
+        refilled, stale = self.refill(), self._take_givens()
+        for places in self._generations:
+            changed = refilled[places] | stale[places] | self._take_earlier(places)
+            if len(some := places[changed & ~self.pending[places]]):
+                self._follow(some, refilled[some])
+            for sampler, careful in (self._maker.free, False), (self._maker.careful, True):
+                is_wanted = (self.blame[places] >= CAREFUL) == careful
+                self._make(sampler, places[is_wanted & ~self.abandoned[places]])
         return np.flatnonzero(self.pending & ~self.abandoned)
+
+    @property
+    def cause(self) -> str:
+        """What stopped most rows of the last attempt that failed."""
+        causes = self.rejected + Counter(
+            {f"{', '.join(key)} is unique": count for key, count in self.clashes.items()}
+        )
+        return max(causes, key=causes.__getitem__, default="its rules with other tables")
 
     def obstacles(self, places: Array) -> dict[Given, Array]:
         """For each given, which of these rows it keeps from being like their templates."""
@@ -97,23 +108,36 @@ class Draft:
         for rule in table.book.active:
             if not rule.check and (broken := ~rule.holds(records)).any():
                 needed = table.plan.needed_for(rule.bases)
-                needed.update(() if needed.isdisjoint(self._series) else self._anchors)
                 for given in found.keys() & {*table.givens_in(needed)}:
                     found[given] |= broken
         return found
 
-    def steady_families(self, places: Array) -> None:
-        """Their series of dates go back to where the templates have them."""
-        if self._series and self.table.owner:
-            owners = self._rows.parents[self.table.owner]
-            self.pending |= np.isin(owners, owners[places]) & (self._drift[owners] != 0)
-            self._drift[owners[places]] = 0
-
     def unsettled(self) -> Array:
         """The rows that failed, or whose neighbours changed after them."""
-        return self.pending | self._refill() | self._take_givens()
+        changed = self.refill() | self._take_givens() | self._take_earlier(self._everywhere)
+        return self.pending | changed
 
-    def _refill(self) -> Array:
+    def record(self, kept: Array) -> None:
+        """So that later batches go on from these rows."""
+        cells = _at(self._cells, places := np.flatnonzero(kept))
+        self._maker.record(cells, self.claims)
+        if self._maker.last and len(places):
+            last = next(own[0] for own in reversed(self._generations) if kept[own[0]])
+            self._maker.last = {name: self._cells[name][last] for name in self._maker.last}
+
+    def renumber(self) -> None:
+        """Ids that rise with a date in the real rows are dealt out in the new dates' order."""
+        if self.table.rising_date:
+            order = np.argsort(
+                self.table.rising_date.values(self._cells[self.table.rising_date.name]),
+                kind="stable",
+            )
+            for name in self._maker.counting:
+                self._cells[name][order] = self._cells[name][
+                    np.argsort(self._counted[self.table.keys.counters[0].field])
+                ]
+
+    def refill(self) -> Array:
         """Links and inherited cells. A row with no parent keeps its template's."""
         rows, changed = self._rows, np.zeros(len(self.templates), bool)
         new = [
@@ -123,31 +147,52 @@ class Draft:
         ]
         new += [(name, one.link, one.cells(rows)) for name, one in self.table.inherited.items()]
         for name, link, cells in new:
-            if (differing := (rows.parents[link] >= 0) & (cells != self._cells[name])).any():
-                self._cells[name] = np.where(differing, cells, self._cells[name])
-                rows.numbers.pop((self.table.name, name), None)
-                changed |= differing
+            changed |= self._replace(
+                name, np.where(rows.parents[link] >= 0, cells, self._cells[name])
+            )
+        for path in self.table.paths:
+            self._replace(path.column, path.cells(rows, self.table.real.rows, self.templates))
         return changed
+
+    def _replace(self, name: str, cells: Array) -> Array:
+        if (differing := cells != self._cells[name]).any():
+            self._cells[name], self.changes = cells, self.changes + 1
+            self._rows.numbers.pop((self.table.name, name), None)
+        return differing
 
     def _take_givens(self) -> Array:
         changed = np.zeros(len(self.templates), bool)
-        for given, readable in self._readable.items():
-            column = self.table.givens[given]
+        for given in (one for one in self._readable if one not in self._earlier):
             if given in self._texts:
-                cells = given.cells(self._rows)
-                places, self._texts[given] = np.flatnonzero(cells != self._texts[given]), cells
-                parsed = column.read(cells[places].tolist())
-                readable[places] = ~np.logical_or.reduce(list(parsed.faults.values()))
-                arrays = parsed.arrays
-            else:
-                [form, quantity], values = column.bases, given.values(self._rows)
-                before = self._wanted[quantity]
-                places = np.flatnonzero((values != before) & (present(values) | present(before)))
-                blank = 1 + column.blanks.index(NULL)
-                arrays = {quantity: values[places], form: blank * np.isnan(values[places])}
-            for base, own in arrays.items():
-                self._wanted[base][places] = own
+                changed |= self._read(given, self._everywhere, given.cells(self._rows))
+                continue
+            column = self.table.givens[given]
+            [form, quantity], values = column.bases, given.values(self._rows)
+            before = self._wanted[quantity]
+            places = np.flatnonzero((values != before) & (present(values) | present(before)))
+            self._wanted[quantity][places] = values[places]
+            self._wanted[form][places] = (1 + column.blanks.index(NULL)) * np.isnan(values[places])
             changed[places] = True
+        return changed
+
+    def _take_earlier(self, places: Array) -> Array:
+        changed = np.zeros(len(places), bool)
+        for given in self._earlier:
+            name, parents = given.profile.name, self._rows.parents[given.link][places]
+            cells = self._cells[name][parents]
+            cells[(parents < 0) | (parents == places)] = self._maker.last.get(name, NULL)
+            changed |= self._read(given, places, cells)
+        return changed
+
+    def _read(self, given: Given, places: Array, cells: Array) -> Array:
+        """Take these cells as the given of these rows. Gives those for which that is a change."""
+        if (changed := cells != self._texts[given][places]).any():
+            places, cells = places[changed], cells[changed]
+            parsed = self.table.givens[given].read(cells.tolist())
+            self._texts[given][places] = cells
+            self._readable[given][places] = ~np.logical_or.reduce(list(parsed.faults.values()))
+            for base, own in parsed.arrays.items():
+                self._wanted[base][places] = own
         return changed
 
     def _follow(self, places: Array, refilled: Array) -> None:
@@ -162,35 +207,40 @@ class Draft:
             self._offer(sampler, some, followed, attempt=0)
 
     def _make(self, sampler: Sampler, wanted: Array) -> None:
-        idle = 0
+        idle, short = 0, _SHORT * len(self.templates)
         for attempt in range(_ATTEMPTS):
-            if not len(places := np.flatnonzero(wanted & self.pending)) or idle > _CHOOSY:
+            if not len(places := wanted[self.pending[wanted]]) or idle > _CHOOSY:
                 return
             self.clashes.clear()
-            tries = min(max(_FEWEST // len(places), 1), _MOST_TRIES) if attempt else 1
+            is_few = len(places) < _MOST_TRIES and len(self._generations) > 1
+            tries = min(max(_FEWEST // len(places), 1), _MOST_TRIES) if attempt else 1 + 3 * is_few
             for some in _chunks(np.tile(places, tries)):
                 self._attempt(sampler, some, attempt)
-            left = int((wanted & self.pending).sum())
+            left = int(self.pending[wanted].sum())
             idle = idle + 1 if left == len(places) and not self.clashes else 0
             for key, count in self.clashes.items():
                 if (
                     count > _CLASHING * len(places) * tries
-                    and left > _SHORT * len(wanted)
+                    and left > short
                     and self._columns_in(key)
                 ):
                     self._maker.widths.widen(self._columns_in(key))
-        if self.clashes and left > _SHORT * len(wanted):
-            [(key, _)] = self.clashes.most_common(1)
-            if key in self.table.keys.declared:
+        if self.clashes and left > short:
+            [(key, _)], keys = self.clashes.most_common(1), self.table.keys
+            if key in self.table.outline.partial_keys:
+                return
+            if key not in keys.declared:
+                keys.give_up([key])
+                del self.claims[key]
+            elif not keys.number(key):
                 raise Spent(self.table.name, f"{', '.join(key)} has no more new values")
-            self.table.keys.give_up([key])
-            del self.claims[key]
             self._make(sampler, wanted)
 
     def _attempt(self, sampler: Sampler, places: Array, attempt: int) -> None:
         rng, book = self._rng, self._maker.donors
         records, size = self._start(sampler, places), book.records.count
-        if attempt or self.table.steered:  # another real row may suit these givens better
+        # Another real row may suit these givens better, unless it stands elsewhere in its group.
+        if (attempt and not (self.table.series and self.table.series.group)) or self.table.steered:
             donors = rng.integers(size, size=len(places))
             if not self.table.steered:
                 donors = np.where(rng.random(len(places)) < 0.5, donors, self.templates[places])
@@ -208,7 +258,7 @@ class Draft:
         """The templates under the present givens. What is not held follows those."""
         records = sampler.real(self.templates[places])
         imposed = {base: records[base] for base in sampler.held - self.table.plan.solved}
-        imposed |= _at(self._wanted | self._counted, places) | self._moved_series(records, places)
+        imposed |= _at(self._wanted | self._counted, places)
         return sampler.with_fields(records, imposed)
 
     def _offer(self, sampler: Sampler, places: Array, records: Records, attempt: int) -> None:
@@ -221,16 +271,21 @@ class Draft:
         if choosy and real:
             contents = zip(*(cells[name].tolist() for name in names), strict=True)
             good &= ~np.fromiter(map(real.__contains__, contents), bool, len(places))
-        if choosy and not self._series:
+        if choosy:
             good &= sampler.keeps_cautions(records)
-        found = np.flatnonzero(good)
-        found = found[self._maker.destination.accepts(self.table.name, _at(cells, found))]
-        found = found[self._claimed(places[found], _at(cells, found))]
+        cells = _at(cells, found := np.flatnonzero(good))
+        for key in self.table.keys.numbered:
+            self._maker.number(cells, key, self._rng)
+        accepted = np.flatnonzero(self._maker.destination.accepts(self.table.name, cells))
+        rejected = sampler.rejected + Counter({_DECLARED: len(found) - len(accepted)})
+        self.rejected = rejected or self.rejected
+        chosen = accepted[self._claimed(places[found[accepted]], _at(cells, accepted))]
+        found = found[chosen]
         self._store(places[found], records.rows(found))
         self.pending[places[found]] = False
-        for name in self.table.own if len(found) else ():
-            self._cells[name] = self._cells[name].copy()  # others keep what they last saw
-            self._cells[name][places[found]] = cells[name][found]
+        self.changes += bool(len(found))
+        for name in self.table.own:
+            self._cells[name][places[found]] = cells[name][chosen]
 
     def _claimed(self, places: Array, cells: Cells) -> Array:
         """For each place, the first row whose keys are free. They are its own from now on."""
@@ -238,7 +293,8 @@ class Draft:
             return np.unique(places, return_index=True)[1]
         keys = [(key, self._maker.used(key), claims) for key, claims in self.claims.items()]
         done: dict[int, int] = {}
-        marked = zip(places.tolist(), *(folded(cells, key) for key in self.claims), strict=True)
+        marks = (self._maker.marks(cells, key) for key in self.claims)
+        marked = zip(places.tolist(), *marks, strict=True)
         for at, (place, *own) in enumerate(marked):
             if place in done:
                 continue
@@ -264,23 +320,6 @@ class Draft:
 
     def _columns_in(self, key: Names) -> list[int]:
         return [self.table.own[name].index for name in key if name in self.table.own]
-
-    def _series_of_dates(self) -> list[Field]:
-        """Dates that are in order among siblings, and so can only move together."""
-        table = self.table
-        ordered = [one.profile for rule in table.siblings for one in rule.sources]
-        return [one for one in table.fields_of(ordered) if one.kind in _PER_DAY and table.owner]
-
-    def _moved_series(self, templates: Records, places: Array) -> dict[Field, Array]:
-        """As far as the owner's date has moved, or where it has none, by the family's drift."""
-        if not self._series or not (owner := self.table.owner):
-            return {}
-        days: Array = self._drift[self._rows.parents[owner][places]]
-        for anchor in self._anchors:
-            days = or_zero(self._wanted[anchor][places] - templates[anchor]) / _PER_DAY[anchor.kind]
-        if any(rule.link != owner for rule in self.table.siblings):
-            days = 0 * days
-        return {one: templates[one] + np.round(days * _PER_DAY[one.kind]) for one in self._series}
 
 
 def _at(arrays: dict[Key, Array], places: Array) -> dict[Key, Array]:

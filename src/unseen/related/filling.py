@@ -2,7 +2,7 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from unseen.messages import visible
 from unseen.related.batch import Batch, Copy
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.draft import Spent
-from unseen.related.maker import Destination, Maker, folded
+from unseen.related.maker import Destination, Maker
 from unseen.related.table_rules import sources_of
 from unseen.related.tables import Cells, Rows, marks
 
@@ -31,6 +31,8 @@ class Filling:
         self.fixed = dict(rules.fixed)
         """The tables that do not grow, or have stopped, with the reason."""
         self.made, self.copied = Counter[str](), dict[str, int]()
+        self.left_out = Counter[tuple[str, str]]()
+        """By table and cause, the rows that could not be made."""
         self._makers = {
             name: Maker(rules, name, destination) for name in rules.tables if name not in self.fixed
         }
@@ -44,16 +46,16 @@ class Filling:
     def expected(self, scale: float) -> int:
         return round(scale * sum(self._real.sizes[name] for name in self._makers))
 
-    def additions(self, scale: float) -> Iterator[Additions]:
+    def additions(self, scale: float, progress: Callable[[str], None]) -> Iterator[Additions]:
         done, most = 0, _BATCH_ROWS
         yield self._real_rows()
         while done < scale and self._makers:
             count = max(min(most // self.expected(1), int(np.ceil(scale - done))), 1)
             copies = [self._copy(min(scale - done - at, 1)) for at in range(count)]
-            batch = Batch(self._rules, self._makers, self._standing, copies, done, self._rng)
+            batch = Batch(self._rules, self._makers, self._standing, copies, self._rng)
             stopped = {name: gone for name, gone in self._missing.items() if name in self.fixed}
             try:
-                yield self._kept(batch, batch.settled(stopped))
+                yield self._kept(batch, batch.settled(stopped, progress))
                 done += count
             except Spent as spent:
                 most = self.expected(count // 2)  # fewer copies may still fit
@@ -96,8 +98,9 @@ class Filling:
             additions[name] = {column: own[kept[name]] for column, own in cells.items()}
             self.made[name] += len(templates)
             self._missing[name][templates] = False
-            for key in draft.claims:
-                self._makers[name].used(key).update(filter(None, folded(additions[name], key)))
+            draft.record(kept[name])
+            if lost := int(draft.pending.sum()):
+                self.left_out[name, draft.cause] += lost
             latest = self._latest.setdefault(name, self._carrying(self._real, name))
             for column, own in self._carrying(batch.rows, name).items():
                 latest[column][templates] = own[kept[name]]
@@ -132,7 +135,7 @@ class Filling:
             name: np.full(size, name in self.fixed and not self.made[name])
             for name, size in real.sizes.items()
         }
-        growing = (link for link in real.parents if link.parent in self._makers)
+        growing = (link for link in rules.real.links if link.parent in self._makers)
         real.spread(needed, up=real.parents, down=filter(rules.is_vital, growing))
         rows, additions = Rows(dict(real.cells), real.sizes, real.parents), {}
         for name in (name for name in rules.tables if needed[name].any()):

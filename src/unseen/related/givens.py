@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from unseen.expressions.arrays import Array, present
-from unseen.records.column import Column, column_for
+from unseen.records.column import Column, declared_column
 from unseen.records.fields import Field, Kind
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
 from unseen.related.tables import Link, Rows
-from unseen.text_table import NULL, OPAQUE
+from unseen.text_table import NULL, OPAQUE, Declared
 
 FORMS: Mapping[str, Callable[[Array], Array]] = {
     "{}": lambda x: x,
@@ -24,19 +24,20 @@ FORMS: Mapping[str, Callable[[Array], Array]] = {
 }
 _FEW, _MOST_CATEGORIES = 12, 50
 _MOST_PLACES = 6
+_SAMPLED_STEP = 2
 _DIGIT = re.compile("[0-9]")
 
 
 class Profile:
     """What the real cells of one column are."""
 
-    def __init__(self, table: str, name: str, cells: Array) -> None:
-        self.table, self.name, self.cells = table, name, cells
+    def __init__(self, table: str, name: str, cells: Array, declared: Declared) -> None:
+        self.table, self.name, self.cells, self.declared = table, name, cells, declared
         self.distinct = len(set(cells.tolist()))
 
     @cached_property
     def column(self) -> Column:
-        return column_for(self.name, 0, [*self.cells.tolist(), NULL], 0)
+        return declared_column(self.name, 0, [*self.cells.tolist(), NULL], 0, self.declared)
 
     @cached_property
     def quantity(self) -> Field | None:
@@ -64,6 +65,13 @@ class Profile:
         return not self.quantity.places and bool(
             np.nanmax(self.real) - np.nanmin(self.real) < 2 * self.distinct
         )
+
+    @property
+    def numbers_the_rows(self) -> bool:
+        """As an id does in a sample, where most of its values are missing."""
+        is_whole = self.is_number and self.quantity and not self.quantity.places
+        steps = np.diff(self.real) if is_whole else np.zeros(0)
+        return bool(len(steps) and (steps > 0).all() and np.median(steps) <= _SAMPLED_STEP)
 
     @cached_property
     def real(self) -> Array:
@@ -241,6 +249,21 @@ class Total:
         places = places[parents[places] >= 0]
         found[parents[places]] = places
         return found
+
+
+@dataclass(frozen=True)
+class Later(Total):
+    """How many rows follow a row in its group. Its `link` is that to the previous row."""
+
+    @property
+    def name(self) -> str:
+        return "the number of later rows"
+
+    def values(self, rows: Rows) -> Array:
+        counts = np.zeros(rows.sizes[self.link.child] + 1)
+        for places in reversed(rows.generations(self.link)):
+            counts[rows.parents[self.link][places]] = counts[places] + 1
+        return counts[:-1]
 
 
 Given = Source | Total

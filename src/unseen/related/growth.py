@@ -1,15 +1,19 @@
 """Which tables can have new rows."""
 
+import re
 from collections.abc import Collection, Iterable
 
 import numpy as np
 
 from unseen.expressions.arrays import Array
+from unseen.expressions.gregorian import DAY
 from unseen.messages import listed_plainly
+from unseen.records.fields import Kind
 from unseen.records.pieces import Words
+from unseen.related.givens import Profile
 from unseen.related.keys import Names
 from unseen.related.table_rules import TableRules
-from unseen.related.tables import marks
+from unseen.related.tables import is_unique, marks
 from unseen.sampling.sampler import Sampler
 from unseen.sampling.widths import Widths
 
@@ -18,15 +22,26 @@ _WIDE = 5
 _OPEN = 0.75  # of the templates, which must lead to a new key
 _FEW_ROWS, _FEW_NAMES = 20, 12
 _ENTITY = 3  # columns beside its names, from which a table is more than a list
+_OF_A_FRAMEWORK = re.compile(
+    r"(\w+_)?_*(ef)?migrations?(_?(history|lock|versions))?|\w*schema_(history|version)"
+    r"|alembic_version|databasechangelog(lock)?|sequelizemeta|goose_db_version"
+    r"|ar_internal_metadata|django_(content_type|site)|auth_permission|spatial_ref_sys"
+)
 
 
-def why_fixed(table: TableRules, fixed: Collection[str]) -> str | None:
-    """Why it can have no new rows, or None. A learnt key that stands in the way may be given up."""
+def is_frameworks_own(name: str) -> bool:
+    """Such a table says what the application's code is like, so one more row would break it."""
+    return bool(_OF_A_FRAMEWORK.fullmatch(name.rpartition(".")[2].casefold()))
+
+
+def why_fixed(table: TableRules, fixed: Collection[str], may_be_list: bool) -> str | None:
+    """Why it can have no new rows, or None. A key in the way takes numbers, or is given up."""
     growing = [link for link in table.links if link.parent not in {*fixed, table.name}]
     keys = [
         key
         for key in table.keys.drawn
         if not any({*link.columns} <= {*key} for link in growing) and {*key} & {*table.own}
+        if key not in table.outline.partial_keys and not table.series
     ]
     counting = {counter.column.name for counter in table.keys.counters}
     contents = tuple(name for name in table.own if name not in counting)
@@ -41,18 +56,24 @@ def why_fixed(table: TableRules, fixed: Collection[str]) -> str | None:
         return None
     trial = _Trial(table, {name for key in keys for name in key})
     closed = [key for key in keys if trial.share_new(key) < _OPEN or _are_few_names(table, key)]
+    declared = [key for key in closed if key in table.keys.declared]
     names = [key[0] for key in closed if not key[1:]]
-    if declared := [key for key in closed if key in table.keys.declared]:
-        return f"{listed_plainly(declared[0])} cannot be new"
     others = [table.profiles[name] for name in contents if name not in names]
-    listlike = len(others) < _ENTITY and not any(
-        one.quantity and one.distinct > 1 for one in others
-    )
-    if names and not growing and not table.binding and (listlike or table.size < _FEW_ROWS):
-        return f"{names[0]} cannot be new"
-    if not table.links and listlike and not table.binding and not trial.share_new(contents):
-        return "every possible row is there"
-    table.keys.give_up(closed)
+    others = [one for one in others if not _is_bookkeeping(one)]
+    is_narrow, is_small = len(others) < _ENTITY, table.size < _FEW_ROWS
+    listlike = is_narrow and not any(one.quantity and one.distinct > 1 for one in others)
+    if may_be_list and not growing and not table.binding:
+        if (names or declared) and (listlike or (is_small and (is_narrow or not declared))):
+            return f"{listed_plainly([*declared, names[:1]][0])} cannot be new"
+        is_plain_list = (
+            listlike and not table.links and is_unique(table.real.rows.cells[table.name], contents)
+        )
+        if is_plain_list and not trial.share_new(contents):
+            return "every possible row is there"
+    for key in declared:
+        if not table.keys.number(key):
+            return f"{listed_plainly(key)} cannot be new"
+    table.keys.give_up([key for key in closed if key not in declared])
     return None
 
 
@@ -67,9 +88,8 @@ def why_stalled(
     for link in stopped:
         if any(link in one.binding for one in tables):
             return f"{link.parent} holds its totals"
-    for rule in table.siblings:
-        if rule.link in stopped:
-            return rule.text
+    for link in (link for link in table.ruled_links if link in stopped):
+        return f"its rows for each {', '.join(link.columns)} depend on each other"
     settled = {name for link in stopped for name in link.columns}
     settled -= {name for link in table.links if link not in stopped for name in link.columns}
     for key in table.keys.drawn:
@@ -99,6 +119,14 @@ class _Trial:
         new: Array = np.array([mark not in real for mark in marks(self._new, key)]) & self._obeying
         filled = np.array([mark is not None for mark in marks(self._new, key)])
         return len(set(self._templates[new])) / max(len(set(self._templates[filled])), 1)
+
+
+def _is_bookkeeping(column: Profile) -> bool:
+    """It says when the rows were loaded or last changed, and nothing of what they stand for."""
+    if not column.quantity or column.quantity.kind is not Kind.SECOND:
+        return False
+    span = np.nanmax(column.real) - np.nanmin(column.real)
+    return bool(span < DAY or re.search("update|modified", column.name.casefold()))
 
 
 def _are_few_names(table: TableRules, key: Names) -> bool:

@@ -2,7 +2,7 @@
 
 import collections
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +16,7 @@ from unseen.records.fields import Field, Kind
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
 from unseen.related.tables import Link, Outline, Rows, is_unique
-from unseen.text_table import NULL
+from unseen.text_table import NULL, OPAQUE
 
 Names = tuple[str, ...]
 
@@ -51,8 +51,10 @@ class Counter:
             self._offsets, self._span = self.real - self._low, self._above(self.highest)
 
     def values(self, templates: Array, copies: Array) -> Array:
-        first = self._low + self._above(self.highest)
-        return first + copies * self._span + self._offsets[templates] + 0 * self.real[templates]
+        offsets = copies * self._span + self._offsets[templates]
+        if self.field.kind is Kind.NUMBER:  # a part of a copy leaves no gaps
+            offsets = np.unique(offsets, return_inverse=True)[1] * self.step
+        return self._low + self._above(self.highest) + offsets + 0 * self.real[templates]
 
     def _above(self, value: float) -> float:
         return ((value - self._low) // self._stride + 1) * self._stride
@@ -67,7 +69,9 @@ class TableKeys:
         cells: Sequence[Sequence[str]],
         growing: Sequence[Link],
         scale: float,
+        following: Collection[str],
     ) -> None:
+        """The columns that are `following` go on from the previous row, and so are no counters."""
         self._cells, self._model, self._outline = rows.cells[outline.name], model, outline
         self._columns = {str(column.name): column for column in model.schema.own[1:]}
         self.declared = list(dict.fromkeys(outline.keys))
@@ -82,6 +86,7 @@ class TableKeys:
                 {*one.columns} <= {*key} for one in growing
             ):
                 counting |= self._counter_in(key, scale)
+        counting = {name: one for name, one in counting.items() if name not in following}
         self.counters = [
             Counter(
                 self._columns[name],
@@ -105,12 +110,26 @@ class TableKeys:
             self.all += [key] * (not any({*one} <= {*key} for one in self.all))
         self.drawn = [key for key in self.all if counting.keys().isdisjoint(key)]
         """Those that no counter makes new."""
+        self.drawn += (key for key in outline.partial_keys if key not in self.all)
+        self.numbered: dict[Names, str] = {}
+        """For the keys that have too few new values, the column whose cells are given a number."""
         self.given_up: list[Names] = []
 
     def give_up(self, keys: Sequence[Names]) -> None:
         """Let these repeat."""
         self.given_up += [key for key in keys if key in self.drawn]
         self.drawn = [key for key in self.drawn if key not in keys]
+
+    def number(self, key: Names) -> bool:
+        """Let a column of text in it take numbers, as acme-2 does. False if there is none."""
+        columns = (self._columns.get(name) for name in key)
+        texts = [one for one in columns if one and _takes_a_number(one, self._cells[str(one.name)])]
+        if not texts or key in self.numbered or key in self._outline.partial_keys:
+            return False
+        self.numbered[key] = max(
+            (str(one.name) for one in texts), key=lambda name: len({*self._cells[name]})
+        )
+        return True
 
     def is_dense(self, key: Names) -> bool:
         """Whether new cells would often clash."""
@@ -168,6 +187,15 @@ class TableKeys:
         tally = collections.Counter(self._cells[name][: count : 1 + count // _TALLIED].tolist())
         pairs = sum(count * (count - 1) for cell, count in tally.items() if cell != NULL)
         return pairs / tally.total() ** 2
+
+
+def _takes_a_number(column: Column, cells: Array) -> bool:
+    plain = all(cell == NULL or not cell.startswith(OPAQUE) for cell in cells.tolist())
+    return (
+        plain
+        and any(map(str.isalpha, "".join(cells[cells != np.array(NULL, object)])))
+        and not any(isinstance(piece, Moment) for piece in column.pieces)
+    )
 
 
 def _is_short_number(column: Column) -> bool:

@@ -1,6 +1,6 @@
 """What one table needs from batch to batch: its samplers, its counters, and the keys in use."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from functools import cached_property
 from typing import Protocol
 
@@ -11,7 +11,9 @@ from unseen.records.fields import Field
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
 from unseen.related.database_rules import DatabaseRules
+from unseen.related.givens import Source
 from unseen.related.keys import Names
+from unseen.related.numbering import Numbering
 from unseen.related.tables import Cells, marks
 from unseen.rulebook.rulebook import Rulebook
 from unseen.sampling.sampler import Sampler
@@ -31,6 +33,9 @@ class Destination(Protocol):
     def accepts(self, table: str, cells: Cells) -> Array:
         """Which rows keep the declared types and checks."""
 
+    def meeting(self, table: str, cells: Cells, condition: str) -> Array:
+        """Which rows meet a condition of the schema."""
+
 
 class Maker:
     def __init__(self, rules: DatabaseRules, name: str, destination: Destination) -> None:
@@ -41,10 +46,14 @@ class Maker:
             given: given.cells(rules.real.rows)
             for given, column in table.givens.items()
             if not isinstance(column.scalar, Number | Moment)
+            or (isinstance(given, Source) and given.path == (table.chain,))
         }
         """The givens that are passed on as text. A plain quantity needs no spelling."""
         self.widths = Widths()
         self._used: dict[Names, set[str | None]] = {}
+        self._numberings: dict[str, tuple[Numbering, set[str]]] = {}
+        self.last = self._last_row()
+        """Where the whole table is in time order, the row that the next one follows."""
         self.counting = [str(counter.column.name) for counter in table.keys.counters]
         self._pass_existing_rows()
 
@@ -71,10 +80,21 @@ class Maker:
         real = set(zip(*(self.real[name].tolist() for name in names), strict=True))
         return (*names,), real if len(real) >= _VARIED * table.size else set()
 
+    def marks(self, cells: Cells, key: Names) -> list[str | None]:
+        """Each row's key. A database may ignore case and trailing spaces when it compares them."""
+        outline = self.table.outline
+        own = marks(cells, key, nulls=key in outline.keys_with_nulls)
+        if own and (condition := outline.partial_keys.get(key)):
+            covered = self.destination.meeting(outline.name, cells, condition)
+            own = [mark if counts else None for mark, counts in zip(own, covered, strict=True)]
+        return [mark and mark.casefold().rstrip(" ") for mark in own]
+
     def used(self, key: Names) -> set[str | None]:
         if key not in self._used:
-            existing = self.destination.cells(self.table.name, key)
-            self._used[key] = {*folded(self.real, key), *folded(existing, key)} - {None}
+            outline = self.table.outline
+            needed = outline.columns if key in outline.partial_keys else key
+            existing = self.destination.cells(outline.name, needed)
+            self._used[key] = {*self.marks(self.real, key), *self.marks(existing, key)} - {None}
         return self._used[key]
 
     def keys_to_check(self, fixed: Collection[str]) -> list[Names]:
@@ -91,6 +111,29 @@ class Maker:
     def counted(self, templates: Array, copies: Array) -> dict[Field, Array]:
         return {one.field: one.values(templates, copies) for one in self.table.keys.counters}
 
+    def number(self, cells: Cells, key: Names, rng: np.random.Generator) -> None:
+        """Give a number to each cell whose key is taken, and to its copies in the row."""
+        name, used = self.table.keys.numbered[key], self.used(key)
+        if name not in self._numberings:
+            self._numberings[name] = Numbering(self.table.outline.lengths.get(name), rng), set()
+        (numbering, given), before = self._numberings[name], cells[name].copy()
+        given.update(() if given else map(str.casefold, self.real[name].tolist()))
+        for at, mark in enumerate(self.marks(cells, key)):
+            if mark is not None and (mark in used or mark in given):
+                cells[name][at] = numbering.next(before[at], _Either(given, used))
+            given.add(cells[name][at].casefold())
+        for other in self.table.own:
+            if other != name and (self.real[other] == self.real[name]).all():
+                cells[other] = cells[name]
+
+    def record(self, cells: Cells, keys: Iterable[Names]) -> None:
+        """Of rows that are kept, so that later ones go on from them."""
+        for key in keys:
+            self.used(key).update(filter(None, self.marks(cells, key)))
+        for counter, name in zip(self.table.keys.counters, self.counting, strict=True):
+            values = counter.column.read(cells[name].tolist()).arrays[counter.field]
+            counter.highest = float(np.fmax.reduce(values, initial=counter.highest))
+
     def _sampler(self, held: Collection[object]) -> Sampler:
         table = self.table
         keyed = [table.profiles[key[0]] for key in table.keys.drawn if not key[1:]]
@@ -99,8 +142,21 @@ class Maker:
         counters = [counter.field for counter in table.keys.counters]
         return Sampler(table.book, table.fields_of(keyed), [*table.fields_of(kept), *counters])
 
+    def _last_row(self) -> dict[str, str]:
+        series = self.table.series
+        if not series or series.group or not series.order:
+            return {}
+        names, order = [one.name for one in series.columns], series.order
+        theirs = self.destination.cells(self.table.name, names)
+        ours = {name: self.real[name][np.argsort(series.ranks)] for name in names}
+        both = {name: np.r_[ours[name], theirs[name]] for name in names}
+        place = -1 - int(np.nanargmax(order.values(both[order.name])[::-1]))
+        return {name: cells[place] for name, cells in both.items()}
+
     def _pass_existing_rows(self) -> None:
         counters, name = self.table.keys.counters, self.table.name
+        for counter in counters:
+            counter.highest = float(np.nanmax(counter.real))
         existing = self.destination.cells(name, self.counting)
         for counter, column in zip(counters, self.counting, strict=True):
             values = counter.column.read(existing[column].tolist()).arrays[counter.field]
@@ -111,6 +167,9 @@ class Maker:
                 other.highest = max(other.highest, highest)
 
 
-def folded(cells: Cells, key: Names) -> list[str | None]:
-    """A database may ignore case and trailing spaces when it compares keys."""
-    return [mark and mark.casefold().rstrip(" ") for mark in marks(cells, key)]
+class _Either(Container[str]):
+    def __init__(self, *sets: Container[object]) -> None:
+        self._sets = sets
+
+    def __contains__(self, text: object) -> bool:
+        return any(text in one for one in self._sets)

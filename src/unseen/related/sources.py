@@ -9,6 +9,7 @@ from unseen.expressions.arrays import Array
 from unseen.related import choosing
 from unseen.related.givens import Profile, Source, Total
 from unseen.related.tables import Link, Outline, Rows, parents_first
+from unseen.text_table import Declared
 
 _COPIES = 4  # rows that must agree before a column is taken for a copy of another
 _MOST_GIVEN = 24
@@ -20,7 +21,12 @@ class RealRows:
         self.outlines = {one.name: one for one in parents_first(outlines)}
         self.rows, self.links = rows, list(rows.parents)
         self.profiles = {
-            table: {name: Profile(table, name, column) for name, column in cells.items()}
+            table: {
+                name: Profile(
+                    table, name, column, self.outlines[table].declared.get(name, Declared())
+                )
+                for name, column in cells.items()
+            }
             for table, cells in rows.cells.items()
         }
 

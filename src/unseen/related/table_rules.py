@@ -6,25 +6,29 @@ from functools import cached_property
 import numpy as np
 
 from unseen.expressions.arrays import Array
+from unseen.learning.endless import lift_ends
 from unseen.learning.model import Model
 from unseen.learning.replay import count_before_output, count_of_evidence
 from unseen.learning.ties import ties_of
-from unseen.records.column import Column, column_for
+from unseen.records.column import Column, column_for, declared_column
 from unseen.records.fields import Field, Kind
 from unseen.records.schema import Schema
 from unseen.related import choosing
 from unseen.related.asking import amended_table
-from unseen.related.givens import Given, Profile, Source, Total
+from unseen.related.givens import Given, Profile, Source, Total, quantity_of
 from unseen.related.keys import TableKeys
+from unseen.related.paths import paths_of
+from unseen.related.series import Series, series_of
 from unseen.related.siblings import SiblingRule, sibling_rules
 from unseen.related.sources import RealRows
 from unseen.related.tables import Link
 from unseen.rulebook.amending import amended
 from unseen.rulebook.plan import Plan
 from unseen.rulebook.rule import LISTS, Family
-from unseen.text_table import NULL, Asked
+from unseen.text_table import NULL, Asked, Declared
 
 _MOST_CAPS = 4
+_RISING_ROWS, _MOSTLY = 12, 0.985
 
 
 class TableRules:
@@ -39,10 +43,12 @@ class TableRules:
         scale: float,
         asked: Asked,
     ) -> None:
-        self.name, self.outline, self._real = name, real.outlines[name], real
+        self.name, self.outline, self.real = name, real.outlines[name], real
         self.size, self.profiles = real.rows.sizes[name], real.profiles[name]
         self.links = self.outline.links
         linking = {column for link in self.links for column in link.columns}
+        self.paths = paths_of(real.rows, self.outline)
+        linking.update(one.column for one in self.paths)
         self.inherited = real.inherited(name, linking)
         own = [one for one in self.outline.columns if one not in {*linking, *self.inherited}]
         sources = [one for one in real.own(name) if one.profile.name in own]
@@ -58,15 +64,20 @@ class TableRules:
             for profile in before[link.parent].withheld_from(link)
         }
         from_parents = real.from_parents(name, [*self._quantities.values()], fixed, unusable)
+        self.series = self._series([one.profile for one in sources])
         givens: list[Given] = [*from_parents, *self._totals(from_parents)]
+        givens += self.series.givens if self.series else ()
         self.model, self.own, self.givens, cells = self._model(own, givens)
         self.siblings: list[SiblingRule] = [
             rule for link in self.links for rule in sibling_rules(real, link, sources)
         ]
         growing = [link for link in self.links if link.parent not in fixed]
-        self.keys = TableKeys(real.rows, self.outline, self.model, cells, growing, scale)
+        following = [one.name for one in self.series.columns] if self.series else []
+        self.keys = TableKeys(real.rows, self.outline, self.model, cells, growing, scale, following)
         counters = [counter.field for counter in self.keys.counters]
         self.model.learn(counters)
+        if self.series and not self.series.group:
+            lift_ends(self.model, self._rising())
         # New rows go with new parents, so the children of a real parent are real.
         counts = [count_of_evidence(self.model, counters)]
         for link in (link for link in growing if link.parent in before):
@@ -113,7 +124,7 @@ class TableRules:
             for given in self.givens_in(rule.bases)
             if isinstance(given, Total)
         }
-        return [link for link in self._real.links if link in used | self._totalled]
+        return [link for link in self.real.links if link in used | self._totalled]
 
     def behind(self, profile: Profile) -> list[Given]:
         """The givens that one of its columns is computed or copied from."""
@@ -148,9 +159,53 @@ class TableRules:
         columns = (column for name, column in self.own.items() if self.profiles[name] in profiles)
         return [base for column in columns for base in column.bases]
 
+    @cached_property
+    def rising_date(self) -> Profile | None:
+        """A date with which the ids rise, where those can be dealt out again at the end."""
+        counters = [one for one in self.keys.counters if one.field.kind is Kind.NUMBER]
+        copied = self.model.schema.copies or self.series or self.size < _RISING_ROWS
+        if not counters or counters != self.keys.counters or copied:
+            return None
+        order = np.argsort(counters[0].real)
+        dates = (one for one in self._quantities if one.is_date and one.distinct >= _RISING_ROWS)
+        is_alike = all((np.diff(one.real[order]) > 0).all() for one in counters)
+        rising = (one for one in dates if (np.diff(one.real[order]) >= 0).mean() >= _MOSTLY)
+        return next(rising, None) if is_alike else None
+
+    @property
+    def chain(self) -> Link | None:
+        """The link to the row of its own that a row builds on: the previous one, or its parent."""
+        own = (one.link for one in self.givens if isinstance(one, Source))
+        return (
+            self.series.link
+            if self.series
+            else next((one for one in own if one.parent == self.name), None)
+        )
+
+    @property
+    def ruled_links(self) -> list[Link]:
+        """Those whose children are right only as a whole."""
+        group = self.series and self.series.group
+        return [*(rule.link for rule in self.siblings), *([group] if group else [])]
+
+    def _series(self, own: Sequence[Profile]) -> Series | None:
+        rows, groups = self.real.rows, [link for link in self.links if link.parent != self.name]
+        if series := series_of(rows, self.name, [None, *groups], own):
+            rows.parents[series.link] = series.previous(rows, series.ranks)
+        return series
+
+    def _rising(self) -> list[Field]:
+        """The quantities that never fall from one row to the next, with their previous values."""
+        records, found = self.model.records, list[Field]()
+        for given, column in self.givens.items():
+            if isinstance(given, Source) and not given.link.columns and given.profile.quantity:
+                pair = [*filter(None, map(quantity_of, (self.own[given.profile.name], column)))]
+                found += pair * (len(pair) == 2 and not (records[pair[0]] < records[pair[1]]).any())
+        return found
+
     def _totals(self, from_parents: Sequence[Source]) -> list[Total]:
         """Each count that varies, and the totals that its columns record or cap."""
-        real, rows, found = self._real, self._real.rows, list[Total]()
+        real, rows, found = self.real, self.real.rows, list[Total]()
         known = [
             one.values(rows) for one in from_parents if one.profile.is_number and not one.whole
         ]
@@ -189,11 +244,16 @@ class TableRules:
     ) -> tuple[Model, dict[str, Column], dict[Given, Column], list[list[str]]]:
         # A link table has no column of its own, so every table gets a blank one.
         cells = [[NULL] * self.size, *(self.profiles[name].cells.tolist() for name in own)]
-        columns = [column_for(name, at, cells[at], 0) for at, name in enumerate(["", *own])]
+        columns = [column_for("", 0, cells[0], 0)]
+        for at, name in enumerate(own, 1):
+            columns.append(declared_column(name, at, cells[at], 0, self.profiles[name].declared))
         for given in givens:
-            cells.append(given.cells(self._real.rows).tolist())
-            known = given.possible_cells(self._real.rows)
-            columns.append(column := column_for(given.name, len(columns), [*known, NULL], 0))
+            cells.append(given.cells(self.real.rows).tolist())
+            known = given.possible_cells(self.real.rows)
+            declared = given.profile.declared if isinstance(given, Source) else Declared()
+            columns.append(
+                column := declared_column(given.name, len(columns), [*known, NULL], 0, declared)
+            )
             column.origin = given.link
             for field in (field for piece in column.pieces for field in piece.fields):
                 field.related &= field.kind is not Kind.PART or field.part == "year"
@@ -206,9 +266,13 @@ class TableRules:
         )
 
     def _ownership(self, link: Link) -> tuple[float, ...]:
-        counts: Array = self._real.rows.child_counts(link)
-        ruled = any(rule.link == link for rule in self.siblings)
-        return link.parent != self.name, ruled, counts.min(initial=1) > 0, len(counts)
+        counts: Array = self.real.rows.child_counts(link)
+        return (
+            link.parent != self.name,
+            link in self.ruled_links,
+            counts.min(initial=1) > 0,
+            len(counts),
+        )
 
 
 def sources_of(given: Given) -> list[Source]:

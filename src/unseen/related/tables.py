@@ -6,10 +6,10 @@ from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
-from unseen.errors import UnseenError, warn
+from unseen.errors import warn
 from unseen.expressions.arrays import Array
-from unseen.messages import counted, listed_plainly, visible
-from unseen.text_table import NULL
+from unseen.messages import counted, visible
+from unseen.text_table import NULL, Declared
 
 _FIRST_ROWS = 2000  # which mostly have a repeat if any rows do
 
@@ -23,9 +23,12 @@ class Link:
     columns: tuple[str, ...]
     parent: str
     key: tuple[str, ...]
+    when: tuple[str, str] | None = None
+    """For a link to one of several tables, the column and the cell that choose this one."""
 
     def __str__(self) -> str:
-        return f"{_columns(self.child, self.columns)} -> {_columns(self.parent, self.key)}"
+        text = f"{_columns(self.child, self.columns)} -> {_columns(self.parent, self.key)}"
+        return text + (f" where {self.when[0]} is {self.when[1]}" if self.when else "")
 
 
 @dataclass
@@ -42,6 +45,14 @@ class Outline:
     checks: list[str] = field(default_factory=list)
     postgres: bool = False
     """Whether the checks are in PostgreSQL's dialect."""
+    partial_keys: dict[tuple[str, ...], str] = field(default_factory=dict)
+    """Keys among only those rows that meet a condition."""
+    keys_with_nulls: set[tuple[str, ...]] = field(default_factory=set)
+    """Those in which two nulls are equal."""
+    caseless: set[str] = field(default_factory=set)
+    """The columns that are compared without regard to case."""
+    lengths: dict[str, int] = field(default_factory=dict)
+    declared: Mapping[str, Declared] = field(default_factory=dict)
 
 
 @dataclass
@@ -69,13 +80,18 @@ class Rows:
             self.parents[link]
         ]
 
-    def depth(self, link: Link, most: int) -> int:
-        """The longest chain of a self-reference, up to `most`."""
+    def generations(self, link: Link) -> list[Array]:
+        """The places of the roots of a self-reference, then of their children, and so on."""
         parents = self.parents[link]
-        places, depth = np.flatnonzero(parents != np.arange(len(parents))), 0
-        while depth < most and len(places := places[parents[places] >= 0]):
-            places, depth = parents[places][parents[places] != places], depth + 1
-        return depth
+        above = np.where(parents == np.arange(len(parents)), -1, parents)
+        depths = (above >= 0).astype(np.int64)
+        for _ in range(len(parents).bit_length()):  # each step looks twice as far up
+            places = np.flatnonzero(above >= 0)
+            depths[places] += depths[above[places]]
+            above[places] = above[above[places]]
+        depths[above >= 0] = 0  # in a cycle, no row comes first
+        order = np.argsort(depths, kind="stable")
+        return np.split(order, np.flatnonzero(np.diff(depths[order])) + 1)
 
     def keeping(self, kept: Mapping[str, Array]) -> "Rows":
         """These places of each table, which must include the parents of all."""
@@ -104,12 +120,15 @@ class Rows:
 def linked(outlines: Sequence[Outline], cells: dict[str, Cells], sizes: dict[str, int]) -> Rows:
     """Without the rows whose parent is missing, which show nothing that new rows should keep."""
     rows, orphans = Rows(cells, sizes, {}), {name: np.zeros(sizes[name], bool) for name in sizes}
+    caseless = {(one.name, name) for one in outlines for name in one.caseless}
     for link in (link for outline in outlines for link in outline.links):
-        keys = marks(cells[link.parent], link.key)
+        keys, wanted = marks(cells[link.parent], link.key), marks(cells[link.child], link.columns)
+        if any((link.parent, name) in caseless for name in link.key):
+            keys, wanted = ([mark and mark.lower() for mark in own] for own in (keys, wanted))
         places = dict(zip(keys, range(len(keys)), strict=True)) | {None: -1}
-        found = np.array(
-            [places.get(key, -2) for key in marks(cells[link.child], link.columns)], int
-        )
+        found = np.array([places.get(key, -2) for key in wanted], int)
+        if link.when:
+            found[cells[link.child][link.when[0]] != link.when[1]] = -1
         if (missing := found == -2).any():
             warn(f"left out {counted(int(missing.sum()), 'orphan')} of {visible(str(link))}")
         rows.parents[link] = np.maximum(found, -1)
@@ -136,7 +155,7 @@ def is_unique(cells: Mapping[str, Array], columns: Sequence[str]) -> bool:
 
 
 def parents_first(outlines: Sequence[Outline]) -> list[Outline]:
-    """In a cycle, a link that may be null is passed over. A cycle with none is refused."""
+    """In a cycle one link is passed over, and if possible one that may be null."""
     graph: dict[str, list[str]] = {outline.name: [] for outline in outlines}
     links = [
         (not outline.required >= {*link.columns}, link)
@@ -144,18 +163,11 @@ def parents_first(outlines: Sequence[Outline]) -> list[Outline]:
         for link in outline.links
         if link.parent != link.child
     ]
-    for optional, link in sorted(links, key=lambda pair: pair[0]):
+    for _, link in sorted(links, key=lambda pair: pair[0]):
         graph[link.child].append(link.parent)
         try:
             TopologicalSorter(graph).prepare()
-        except CycleError as error:
-            if not optional:
-                circle = set(zip(error.args[1][1:], error.args[1], strict=False))
-                named = [str(one) for _, one in links if (one.child, one.parent) in circle]
-                raise UnseenError(
-                    f"{listed_plainly(named, width=200)} make a cycle of NOT NULL foreign keys, "
-                    "so no row of them can come first; let one of these columns be NULL"
-                ) from None
+        except CycleError:
             graph[link.child].pop()
     by_name = {outline.name: outline for outline in outlines}
     return [by_name[name] for name in TopologicalSorter(graph).static_order()]

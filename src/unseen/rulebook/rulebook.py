@@ -58,6 +58,8 @@ class Rulebook:
         self.domains: dict[Field, Domain] = {}
         self.unbounded: set[Field] = set()
         """Fields that may go on past their largest example."""
+        self.endless: set[Field] = set()
+        """Fields that go on from the previous row, beyond all examples."""
         self.likely_categories: list[Field] = []
         """Fields with few values, which no rule yet keeps to those."""
         self.given = {
@@ -81,6 +83,7 @@ class Rulebook:
             "together",
             "domains",
             "unbounded",
+            "endless",
             "likely_categories",
         ):
             setattr(book, name, copy(getattr(self, name)))

@@ -83,6 +83,8 @@ class Donors:
         is_label: bool,
     ) -> None:
         self._rows, self._forest = rows, None
+        # Beyond all examples, every record would end in the same leaf.
+        fields = [one for one in fields if one.bases.isdisjoint(predictors.book.endless)]
         if not fields or len(rows) < _FEWEST_ROWS:
             return
         rng, book = np.random.Generator(np.random.PCG64(0)), predictors.book

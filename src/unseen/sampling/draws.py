@@ -195,6 +195,8 @@ class Smoothed(Donated):
         ranked = sorted(looseness, key=looseness.__getitem__)
         close = [one for one in ranked if looseness[one] < _CLOSE][:1]
         bound = [one for one in ranked if one.field in ruled and not one.is_ratio][:2]
+        if field in self._book.endless:
+            return [next((one for one in ranked if one.field in self._book.endless), None)]
         return list(dict.fromkeys([*close, *[None] * (not close), *bound, None]))
 
 

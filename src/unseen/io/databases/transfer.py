@@ -226,6 +226,9 @@ class Target:
                     good[good] = [row not in failing for row in rows]
         return good
 
+    def meeting(self, table: str, cells: Cells, condition: str) -> Array:
+        raise NotImplementedError
+
     def add(self, additions: Mapping[str, Cells]) -> None:
         tables = {}
         for table, cells in additions.items():

@@ -1,0 +1,141 @@
+"""Which column, if any, holds a table's rows together in groups.
+
+New groups get new keys, so a wrong guess would invent postal codes or a thirteenth month. Rows that
+merely share some words therefore make no group: those are a list that the rows refer to. A group is
+something that happened, with a date of its own or with rows that follow one another.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from unseen.errors import UnseenError
+from unseen.expressions.arrays import Array
+from unseen.messages import quoted
+from unseen.related.givens import Profile
+from unseen.related.series import Series, neighbours, series_of
+from unseen.related.tables import Link, Rows
+from unseen.text_table import Declared, TextTable, chosen
+
+_TRIED_ROWS, _MOST_TRIED = 4000, 8
+_FEWEST_GROUPS, _FEWEST_PAIRS = 3, 12
+_IN_COMPANY = 0.2  # of the rows, which must follow another of their group
+_MOSTLY = 0.9
+_CALENDAR = 60  # whole numbers up to this may be months, days or minutes
+_YEARS = 1800, 2200
+_AN_EVENT = re.compile(
+    "order|invoice|receipt|transaction|basket|cart|booking|session|ticket|voucher|shipment"
+)
+_AN_ID = re.compile(r"(id|no|nr|number|key|ref)\W*$")
+
+
+@dataclass(frozen=True)
+class Grouping:
+    key: str | None
+    """None where the whole table is one group, in time order."""
+    shared: list[str]
+    """The other columns on which all the rows of a group agree."""
+
+
+def grouping_of(table: TextTable, named: str | None, reused: Sequence[str] = ()) -> Grouping | None:
+    """Of several columns that qualify, that with the smallest groups."""
+    if named is not None:
+        return _named(table, table.names[chosen(table.names, [named], table.source)[0]])
+    if len(table.rows) < _FEWEST_PAIRS or len(table.names) < 2:
+        return None
+    first = _Columns(table.keeping(range(min(len(table.rows), _TRIED_ROWS))))
+    if first.series(None):
+        return Grouping(None, [])
+    keys = [name for name in table.names if name not in reused and first.may_be_key(name)]
+    keys.sort(key=lambda name: -first.profiles[name].distinct)
+    key = next(filter(first.qualifies, keys[:_MOST_TRIED]), None)
+    return None if key is None else Grouping(key, _Columns(table).shared(key))
+
+
+def _named(table: TextTable, key: str) -> Grouping:
+    columns = _Columns(table)
+    if columns.has_blanks(key) or columns.profiles[key].distinct == len(table.rows):
+        fault = "has blank cells" if columns.has_blanks(key) else "is different in every row"
+        raise UnseenError(f"{quoted(key)} cannot be the group of {table.source}, since it {fault}")
+    return Grouping(key, columns.shared(key))
+
+
+class _Columns:
+    def __init__(self, table: TextTable) -> None:
+        self._size = len(table.rows)
+        self.profiles = {
+            name: Profile("", name, np.array(cells, object), table.declared.get(name, Declared()))
+            for name, cells in zip(table.names, table.columns, strict=True)
+        }
+
+    def has_blanks(self, name: str) -> bool:
+        profile = self.profiles[name]
+        return not {*profile.column.blanks}.isdisjoint(profile.cells.tolist())
+
+    def may_be_key(self, name: str) -> bool:
+        profile = self.profiles[name]
+        pairs = self._size - profile.distinct
+        if profile.distinct < _FEWEST_GROUPS or pairs < max(
+            _FEWEST_PAIRS, _IN_COMPANY * self._size
+        ):
+            return False
+        is_measure = profile.is_date or bool(profile.quantity and profile.quantity.places)
+        return not is_measure and not self.has_blanks(name)
+
+    def qualifies(self, key: str) -> bool:
+        owners, series = self._codes[key], self.series(key)
+        if series and series.is_strict:
+            return True
+        if not _looks_like_an_id(self.profiles[key]):
+            return False
+        shared = [self.profiles[one] for one in self.shared(key) if self.profiles[one].distinct > 1]
+        is_in_runs = self.profiles[key].distinct >= _MOSTLY * (
+            1 + np.count_nonzero(np.diff(owners))
+        )
+        return (
+            any(one.is_date for one in shared)
+            or bool(series and any(_numbers_lines(one, owners) for one in series.columns))
+            or bool(shared and is_in_runs and _AN_EVENT.search(key.casefold()))
+        )
+
+    def shared(self, key: str) -> list[str]:
+        earlier, later = neighbours(self._codes[key], np.arange(self._size))
+        agreeing = (name for name, own in self._codes.items() if (own[earlier] == own[later]).all())
+        return [name for name in agreeing if name != key]
+
+    def series(self, key: str | None) -> Series | None:
+        link, left_out = Link("", (key or "",), "", ()), [key, *self.shared(key)] if key else []
+        rows = Rows({}, {"": self._size}, {link: self._codes[key]} if key else {})
+        own = [one for name, one in self.profiles.items() if name not in left_out]
+        return series_of(rows, "", [link] if key else [None], own)
+
+    @cached_property
+    def _codes(self) -> dict[str, Array]:
+        return {name: numbered_cells(one.cells) for name, one in self.profiles.items()}
+
+
+def numbered_cells(cells: Sequence[str] | Array) -> Array:
+    """Equal cells get the same number, from 0 in the order in which they first come."""
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(cell, len(numbers)) for cell in cells], int)
+
+
+def _looks_like_an_id(column: Profile) -> bool:
+    if column.is_number and len(column.column.pieces) == 1:
+        low, high = column.real.min(), column.real.max()
+        is_calendar = high <= _CALENDAR or _YEARS[0] <= low <= high <= _YEARS[1]
+        name = column.name.casefold()
+        return not is_calendar or bool(_AN_ID.search(name) or _AN_EVENT.search(name))
+    return all(re.search(r"\d", cell) for cell in set(column.cells.tolist()))
+
+
+def _numbers_lines(column: Profile, owners: Array) -> bool:
+    """As 1, 2, 3 does, or 10, 20, 30."""
+    if not column.is_number:
+        return False
+    earlier, later = neighbours(owners, column.real)
+    steps = column.real[later] - column.real[earlier]
+    return bool(not np.ptp(steps) and 0 <= column.real.min() <= steps[0] > 0)

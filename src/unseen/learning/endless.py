@@ -1,0 +1,36 @@
+"""A table in time order goes on after its last row, so what only rises has no upper end."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from unseen.learning.model import Model
+from unseen.records.fields import Field
+from unseen.rulebook.plan import Plan
+from unseen.rulebook.rule import LISTS, Family, Rule
+
+
+def lift_ends(model: Model, rising: Collection[Field]) -> None:
+    """Only formulas, orders, and the gaps among what rises still bind these fields."""
+    plan = Plan(model)
+    endless = {*rising, *(one for one, anchor in plan.anchors.items() if anchor in rising)}
+    for rule in plan.ordered_formulas:  # such as a year, or a total of two of them
+        if rule.family not in LISTS and rule.target and rule.bases & endless:
+            values = model.records[rule.target]
+            steps = np.diff(values)
+            endless.update([rule.target] * (not (steps < 0).any() or not (steps > 0).any()))
+
+    def is_kept(rule: Rule) -> bool:
+        fields = [one for one in rule.fields if one.bases & endless]
+        if not fields or rule.family in (Family.FORMULA, Family.ORDER, Family.LABEL):
+            return True
+        if all(one.part and one.part != "year" for one in fields):  # as working days are
+            return bool(rule.target) or all(one.part in ("weekday", "hour") for one in fields)
+        return rule.family is Family.GAP and (len(fields) == 2 or bool(rule.target))
+
+    for rules in model.active, model.cautions:
+        rules[:] = filter(is_kept, rules)
+    for one in endless & model.domains.keys():
+        model.domains[one] = replace(model.domains[one], high=np.inf, values=None)
+    model.endless = endless

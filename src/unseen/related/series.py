@@ -1,0 +1,222 @@
+"""Rows that follow one another. Each is linked to its previous row, whose cells become givens.
+
+The rules are then found as any others are. This module only tells which order and which columns are
+worth offering: those where real neighbours keep to something that shuffled ones do not.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from unseen.expressions.arrays import Array, or_zero, present
+from unseen.related.givens import Given, Later, Profile, Source
+from unseen.related.tables import Link, Rows
+
+_FEWEST_PAIRS, _MOST_ROWS, _MOST_COLUMNS = 8, 4000, 16
+_EVIDENT = 6  # times as many exceptions among shuffled neighbours as among real ones
+_DIRT = 0.015
+_FEW_GAPS, _MANY_VALUES = 3, 12
+_EXACT, _CLOSE = 0.02, 0.4  # of a step's usual size
+
+Pairs = tuple[Array, Array]
+"""The places of some rows, and of the rows that follow those."""
+
+
+@dataclass(frozen=True)
+class Series:
+    table: str
+    group: Link | None
+    """Its children by this link follow one another. If None, all its rows do."""
+    order: Profile | None
+    """A column that never falls from one row to the next."""
+    ranks: Array
+    """Each real row's place in that order."""
+    columns: list[Profile]
+    is_strict: bool
+    """Whether the rows do more than count on and stay near each other."""
+
+    @property
+    def link(self) -> Link:
+        """From a row to the previous one."""
+        return Link(self.table, (), self.table, ())
+
+    @property
+    def givens(self) -> list[Given]:
+        before = (Source(one, (self.link,), f"previous({one.name})") for one in self.columns)
+        return [*before, *[Later(self.link, self.table)] * bool(self.group)]
+
+    def keeps_unique(self, key: Sequence[str]) -> bool:
+        """Whether the key has the group and a quantity that goes on from the previous row's."""
+        columns = {one.name for one in self.columns if one.quantity}
+        return bool(self.group and {*self.group.columns} <= {*key} and columns & {*key})
+
+    def previous(self, rows: Rows, ranks: Array) -> Array:
+        """For each row the place of the previous one, or -1."""
+        owners = rows.parents[self.group] if self.group else np.zeros(len(ranks), int)
+        earlier, later = neighbours(owners, ranks)
+        places = np.full(len(ranks), -1)
+        places[later] = earlier
+        return places
+
+
+def series_of(
+    rows: Rows, table: str, groups: Sequence[Link | None], own: Sequence[Profile]
+) -> Series | None:
+    """The most evident one among these groups, where None stands for the whole table."""
+    usable = [one for one in own if one.distinct > 1 and (one.quantity or one.is_category)]
+    usable = [one for one in usable if not one.numbers_the_rows][:_MOST_COLUMNS]
+    trials = (
+        _Trial(table, group, owners, ranks, usable)
+        for group in groups
+        for owners in [rows.parents[group] if group else np.zeros(rows.sizes[table], int)]
+        for ranks in _orders(owners, usable, bool(group))
+    )
+    # What holds from each row to the next also seems to hold within any long runs of them.
+    best = max(
+        (one for one in trials if one.evidence),
+        key=lambda one: (not one.group, one.is_strict, len(one.evidence)),
+        default=None,
+    )
+    return best.series() if best else None
+
+
+def neighbours(owners: Array, by: Array) -> Pairs:
+    order = np.lexsort((by, owners))
+    same = (np.diff(owners[order]) == 0) & (owners[order[1:]] >= 0)
+    return order[:-1][same], order[1:][same]
+
+
+def _orders(owners: Array, own: Sequence[Profile], may_sort: bool) -> Iterator[Array]:
+    """As stored, newest first, or by a date or a number that does not repeat in a group."""
+    stored = np.arange(len(owners))
+    earlier, later = neighbours(owners, stored)
+    if len(later) < _FEWEST_PAIRS:
+        return
+    dates = [one.real for one in own if one.is_date and present(one.real).all()]
+    if may_sort or any((values[later] >= values[earlier]).all() for values in dates):
+        yield stored
+    if any((values[later] <= values[earlier]).all() for values in dates):
+        yield stored[::-1]
+    for one in (one for one in own if may_sort and one.quantity and present(one.real).all()):
+        steps = np.subtract(*one.real[np.array(neighbours(owners, one.real))[::-1]])
+        counts = one.is_number and not np.ptp(steps) and steps[0] > 0
+        is_sorted = (one.real[later] >= one.real[earlier]).all()
+        if (counts or (one.is_date and (steps > 0).mean() > 0.5)) and not is_sorted:
+            yield np.argsort(np.argsort(one.real, kind="stable"))
+
+
+class _Trial:
+    def __init__(
+        self, table: str, group: Link | None, owners: Array, ranks: Array, own: Sequence[Profile]
+    ) -> None:
+        self._table, self.group, self._ranks, self._own = table, group, ranks, own
+        self._all = neighbours(owners, ranks)
+        rng = np.random.Generator(np.random.PCG64(0))
+        # Other groups show what the order alone brings about, and other orders what the group does.
+        self._real, self._regrouped, self._reordered = (
+            (earlier[:_MOST_ROWS], later[:_MOST_ROWS])
+            for earlier, later in (
+                self._all,
+                neighbours(rng.permutation(owners), ranks),
+                neighbours(owners, rng.permutation(ranks)),
+            )
+        )
+
+    @cached_property
+    def evidence(self) -> dict[tuple[Profile, Profile], bool]:
+        """For a column of the previous row and one that it bears on, whether that is strict."""
+        numbers = [one for one in self._own if one.is_number and one.distinct > _MANY_VALUES]
+        found = {(one, one): True for one in numbers if self._is_running_total(one)}
+        for before, one in product(self._own, repeat=2):
+            if one.quantity and before.quantity and one.quantity.kind is before.quantity.kind:
+                if self._is_bound(before, one):
+                    found.setdefault((before, one), before is not one)
+            elif before is one and self.group and self._has_moves(one):
+                found[one, one] = True
+        near = (one for one in numbers if self.group and self._stays_near(one))
+        return {(one, one): False for one in near} | found
+
+    @property
+    def is_strict(self) -> bool:
+        return any(self.evidence.values())
+
+    def series(self) -> Series:
+        earlier, later = self._all
+        rising = [
+            one
+            for one in self._own
+            if one.quantity and (one.real[later] >= one.real[earlier]).all()
+        ]
+        rising = [one for one in rising if (one.real[later] > one.real[earlier]).any()]
+        order = max(rising, key=lambda one: one.is_date, default=None)
+        wanted = {before for before, _ in self.evidence} | {order}
+        columns = [one for one in self._own if one in wanted]
+        return Series(self._table, self.group, order, self._ranks, columns, self.is_strict)
+
+    def _is_running_total(self, one: Profile) -> bool:
+        """Its steps, or their sizes, are a sum of the row's other numbers."""
+        earlier, later = self._real
+        steps = one.real[later] - one.real[earlier]
+        others = [or_zero(own.real[later]) for own in self._own if own.is_number and own is not one]
+        rows = present(steps) & (steps != 0)
+        if rows.sum() < _FEWEST_PAIRS + len(others) or len(np.unique(steps[rows])) <= _FEW_GAPS:
+            return False
+        inputs = np.column_stack([*others, one.real[earlier]])[rows]
+        return bool(others) and any(_fits(way(inputs), way(steps[rows])) for way in (np.array, abs))
+
+    def _is_bound(self, before: Profile, one: Profile) -> bool:
+        """The gap between them has one sign, or very few sizes."""
+        real, *shuffled = (
+            gaps[present(gaps)].round(6)
+            for earlier, later in (self._real, self._regrouped, self._reordered)
+            for gaps in [one.real[later] - before.real[earlier]]
+        )
+        if len(real) < _FEWEST_PAIRS:
+            return False
+        if not self.group:  # in a table in time order, only what is carried over counts
+            is_fine = before is not one and one.distinct > _MANY_VALUES
+            return is_fine and (real != 0).mean() <= _DIRT and (shuffled[1] != 0).mean() > 0.5
+        if len(np.unique(real)) <= _FEW_GAPS and _avoids(real, shuffled[: 1 + bool(real.any())]):
+            return True
+        return any(
+            (wrong := (sign * real < 0).sum()) <= _DIRT * len(real)
+            and min((sign * own < 0).sum() for own in shuffled) >= _EVIDENT * (wrong + 1)
+            for sign in (1, -1)
+        )
+
+    def _has_moves(self, one: Profile) -> bool:
+        """Only some of its words come first, or follow a given one."""
+        words = np.unique(one.cells, return_inverse=True)[1]
+        real, *shuffled = (
+            np.r_[
+                words[earlier] * one.distinct + words[later], ~words[np.setdiff1d(earlier, later)]
+            ]
+            for earlier, later in (self._real, self._regrouped, self._reordered)
+        )
+        is_constant = (words[self._real[0]] == words[self._real[1]]).all()
+        return _avoids(real, shuffled[: 2 - bool(is_constant)])
+
+    def _stays_near(self, one: Profile) -> bool:
+        real, *shuffled = (
+            np.median(or_zero(abs(one.real[later] - one.real[earlier]))) if len(later) else 0
+            for earlier, later in (self._real, self._regrouped, self._reordered)
+        )
+        return len(self._real[0]) >= _EVIDENT * _FEWEST_PAIRS and 0 < real < _CLOSE * min(shuffled)
+
+
+def _avoids(real: Array, shuffled: Sequence[Array]) -> bool:
+    """Values that were seen just once tell how many unseen ones to expect by chance."""
+    lone = (np.unique(real, return_counts=True)[1] == 1).sum()
+    return all((~np.isin(own, real)).sum() >= _EVIDENT * (lone + 1) for own in shuffled)
+
+
+def _fits(inputs: Array, wanted: Array) -> bool:
+    """Least squares, and again on the closer half of the rows, so that dirt does no harm."""
+    rows = np.ones(len(wanted), bool)
+    for _ in range(2):
+        errors = abs(inputs @ np.linalg.lstsq(inputs[rows], wanted[rows])[0] - wanted)
+        rows = errors <= np.quantile(errors, 0.5 if len(wanted) > 10 * inputs.shape[1] else 1)
+    return bool(np.quantile(errors, 0.75) <= _EXACT * np.median(abs(wanted)))

@@ -166,7 +166,7 @@ def cases(groups):
         (salaries, "employee", "since", ["since = date(lag(until) over w, '+1 day')", "until > since", "salary > lag(salary) over w"]),
         (meter, "meter", "day", [groups.same("tariff"), "reading = lag(reading) over w + used", "julianday(day) - julianday(lag(day) over w) between 27 and 34"]),
         (case_log, "issue", "changed", [moves, "(state = 'closed') = (lead(state) over w is null)"]),
-        (loan, "loan", "instalment", [groups.same("percent"), "instalment = row_number() over w", "abs(interest - lag(owed) over w * percent / 100) < 0.0051", "abs(owed - lag(owed) over w - interest + paid) < 0.005"]),
+        (loan, "loan", "instalment", [groups.same("percent"), "instalment = row_number() over w", "abs(interest - lag(owed) over w * percent / 100.0) < 0.0051", "abs(owed - lag(owed) over w - interest + paid) < 0.005"]),
         (voyage, "voyage", "leg", ["leg = row_number() over w", "origin = lag(destination) over w", "origin <> destination", "sails >= lag(arrives) over w", "arrives > sails"]),
         (portfolio, "portfolio", "fund", [groups.same("opened"), "sum(share) over (partition by portfolio) = 100", "count(*) over (partition by portfolio, fund) = 1"]),
         (bin_card, "bin", "moved", ["held = lag(held) over w + iif(way = 'in', units, -units)", "held >= 0"]),

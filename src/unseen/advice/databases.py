@@ -9,11 +9,11 @@ from unseen.learning import notable
 from unseen.messages import aligned, counted, listed, listed_plainly, sections, visible
 from unseen.records.fields import Kind
 from unseen.related.database_rules import DatabaseRules
-from unseen.related.givens import Source, Total
+from unseen.related.givens import Later, Source, Total
 from unseen.related.sources import RealRows
 from unseen.related.table_rules import TableRules
 from unseen.related.tables import Link
-from unseen.rulebook.rule import LISTS
+from unseen.rulebook.rule import LISTS, Family
 from unseen.rulebook.statements import Statement
 from unseen.text_table import NULL, OPAQUE
 
@@ -148,6 +148,13 @@ def statements_of(table: TableRules) -> Iterator[tuple[Statement, bool]]:
             yield Statement(text, list(key), table.size), False
     for said in notable.relations(table.model):
         across = not {*said.columns} <= {*table.own}
+        # How a group begins and ends mostly follows from the rules between its rows.
+        givens = table.givens_in(base for rule in said.rules for base in rule.bases)
+        if any(isinstance(one, Later) for one in givens) or any(
+            rule.family is Family.RANGE_BY_CATEGORY and any(not one.link.columns for one in givens)
+            for rule in said.rules
+        ):
+            continue
         # A given is blank or 0 when there is no parent or child, which says little.
         lists = (rule for rule in said.rules if rule.family in LISTS)
         if not (across and any(one.kind is Kind.FLAG for rule in lists for one in rule.fields)):

@@ -134,8 +134,10 @@ class _Trial:
             if one.quantity and before.quantity and one.quantity.kind is before.quantity.kind:
                 if self._is_bound(before, one):
                     found.setdefault((before, one), before is not one)
-            elif before is one and self.group and self._has_moves(one):
-                found[one, one] = True
+            elif self.group and (
+                self._has_moves(one) if before is one else self._is_handed_on(before, one)
+            ):
+                found[before, one] = True
         near = (one for one in numbers if self.group and self._stays_near(one))
         return {(one, one): False for one in near} | found
 
@@ -198,6 +200,14 @@ class _Trial:
         )
         is_constant = (words[self._real[0]] == words[self._real[1]]).all()
         return _avoids(real, shuffled[: 2 - bool(is_constant)])
+
+    def _is_handed_on(self, before: Profile, one: Profile) -> bool:
+        """As a leg of a journey begins where the last one ended."""
+        real, shuffled = (
+            (one.cells[later] != before.cells[earlier]).sum()
+            for earlier, later in (self._real, self._reordered)
+        )
+        return bool(real <= _DIRT * len(self._real[0]) and shuffled >= _EVIDENT * (real + 1))
 
     def _stays_near(self, one: Profile) -> bool:
         real, *shuffled = (

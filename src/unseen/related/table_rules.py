@@ -68,8 +68,11 @@ class TableRules:
         givens: list[Given] = [*from_parents, *self._totals(from_parents)]
         givens += self.series.givens if self.series else ()
         self.model, self.own, self.givens, cells = self._model(own, givens)
+        unordered = [
+            one for one in sources if not self.series or one.profile is not self.series.order
+        ]
         self.siblings: list[SiblingRule] = [
-            rule for link in self.links for rule in sibling_rules(real, link, sources)
+            rule for link in self.links for rule in sibling_rules(real, link, unordered)
         ]
         growing = [link for link in self.links if link.parent not in fixed]
         following = [one.name for one in self.series.columns] if self.series else []

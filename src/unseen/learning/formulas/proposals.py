@@ -9,7 +9,7 @@ import numpy as np
 
 from unseen.expressions.arrays import Array, present
 from unseen.expressions.parsing import as_expr, template
-from unseen.expressions.tree import Column, Expr, call
+from unseen.expressions.tree import Column, Expr, call, names_in
 from unseen.learning.facts import hull
 from unseen.learning.formulas.constants import digits_in, divided, simplest
 from unseen.learning.formulas.polynomials import (
@@ -277,6 +277,18 @@ def problems_of(target: Target, atoms: Sequence[Expr]) -> Iterator[Problem]:
     )
     zeroed = [_as_zero_if_blank(atom, sample.values(atom), rows) for atom in shares if shares[atom]]
     choices = [[atom for atom in zeroed if present(sample.values(atom)[rows]).all()]]
+    # A first row has no previous one, and a root no parent. That need not count as zero.
+    lacking = [
+        one for one in shares if 0.5 < shares[one] < 1 and {*names_in(one)} <= sample.facts.given
+    ]
+    is_rare = all(
+        shares[one] * rows.sum() >= rows.sum() - sample.facts.dirt_among(rows.sum())
+        for one in lacking
+    )
+    if lacking and (is_rare or any(0 < shares[one] < 1 for one in shares if one not in lacking)):
+        names = {name for one in lacking for name in names_in(one)}
+        others = [one for one in choices[0] if names.isdisjoint(names_in(one))]
+        choices.insert(0 if is_rare else 1, [*others, *lacking])
     if any(0 < share < 1 for share in shares.values()):
         kept, complete = set(), rows
         for atom in sorted(shares, key=lambda atom: -shares[atom]):

@@ -180,7 +180,9 @@ class _Search:
         for field in sorted(ways, key=lambda one: -bits.get(one, np.inf)):
             former = self._formulas.get(field)
             is_longer = not former or bits[field] > bits_in(ways[field].formulas[field])
-            if is_longer and self._after(field).isdisjoint(rule.bases - {field}):
+            # One that holds only where some input is filled would leave the other rows unsolved.
+            is_partial = former and former.support < rule.support
+            if (is_longer or is_partial) and self._after(field).isdisjoint(rule.bases - {field}):
                 if former:
                     former.target, former.formulas = None, {}
                 self._formulas[field] = ways[field]

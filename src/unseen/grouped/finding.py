@@ -23,11 +23,13 @@ from unseen.text_table import Declared, TextTable, chosen
 _TRIED_ROWS, _MOST_TRIED = 4000, 8
 _FEWEST_GROUPS, _FEWEST_PAIRS = 3, 12
 _IN_COMPANY = 0.2  # of the rows, which must follow another of their group
-_MOSTLY = 0.9
+_DIRT = 0.015  # of the rows that would disagree with their group by chance
 _CALENDAR = 60  # whole numbers up to this may be months, days or minutes
+_SPARSE, _LONG_NUMBER = 3, 10_000
 _YEARS = 1800, 2200
 _AN_EVENT = re.compile(
-    "order|invoice|receipt|transaction|basket|cart|booking|session|ticket|voucher|shipment"
+    "(order|invoice|receipt|transaction|basket|cart|booking|session|ticket|voucher|shipment)"
+    r"[\W_]*(id|no|nr|number|key|ref)?\W*$"
 )
 _AN_ID = re.compile(r"(id|no|nr|number|key|ref)\W*$")
 
@@ -86,25 +88,28 @@ class _Columns:
         return not is_measure and not self.has_blanks(name)
 
     def qualifies(self, key: str) -> bool:
-        owners, series = self._codes[key], self.series(key)
-        if series and series.is_strict:
-            return True
-        if not _looks_like_an_id(self.profiles[key]):
+        is_id = _looks_like_an_id(self.profiles[key])
+        if self.profiles[key].is_number and not is_id:
             return False
+        owners, series = self._codes[key], self.series(key)
+        if not is_id or (series and series.is_strict):
+            return bool(series and series.is_strict)
         shared = [self.profiles[one] for one in self.shared(key) if self.profiles[one].distinct > 1]
-        is_in_runs = self.profiles[key].distinct >= _MOSTLY * (
-            1 + np.count_nonzero(np.diff(owners))
-        )
         return (
             any(one.is_date for one in shared)
             or bool(series and any(_numbers_lines(one, owners) for one in series.columns))
-            or bool(shared and is_in_runs and _AN_EVENT.search(key.casefold()))
+            or bool(shared and _AN_EVENT.search(key.casefold()))
         )
 
     def shared(self, key: str) -> list[str]:
         earlier, later = neighbours(self._codes[key], np.arange(self._size))
-        agreeing = (name for name, own in self._codes.items() if (own[earlier] == own[later]).all())
-        return [name for name in agreeing if name != key]
+
+        def is_shared(cells: Array) -> bool:
+            differing = (cells[earlier] != cells[later]).mean() if len(later) else 0
+            by_chance = 1 - ((np.bincount(cells) / len(cells)) ** 2).sum()
+            return bool(differing <= _DIRT * by_chance)
+
+        return [name for name, cells in self._codes.items() if name != key and is_shared(cells)]
 
     def series(self, key: str | None) -> Series | None:
         link, left_out = Link("", (key or "",), "", ()), [key, *self.shared(key)] if key else []
@@ -127,8 +132,11 @@ def _looks_like_an_id(column: Profile) -> bool:
     if column.is_number and len(column.column.pieces) == 1:
         low, high = column.real.min(), column.real.max()
         is_calendar = high <= _CALENDAR or _YEARS[0] <= low <= high <= _YEARS[1]
+        is_counted = high - low < _SPARSE * column.distinct or low >= _LONG_NUMBER
         name = column.name.casefold()
-        return not is_calendar or bool(_AN_ID.search(name) or _AN_EVENT.search(name))
+        return bool(
+            (is_counted and not is_calendar) or _AN_ID.search(name) or _AN_EVENT.search(name)
+        )
     return all(re.search(r"\d", cell) for cell in set(column.cells.tolist()))
 
 

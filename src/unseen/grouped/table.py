@@ -1,6 +1,7 @@
 """A flat table, split into its groups and their rows, with the rules of both."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -21,6 +22,7 @@ from unseen.text_table import Asked, Columns, TextTable, chosen
 GROUP, ROWS = "group", "rows"
 """The two tables, as rules name them."""
 
+_MOST_KINDS = 4
 _SCALE = 100  # a key counts on unless there is room for so many times its values
 
 
@@ -39,13 +41,14 @@ class GroupedTable:
 
     @cached_property
     def rules(self) -> DatabaseRules:
+        rows = self.split(self.table.columns)
         outlines = [Outline(ROWS, self._own, declared=self.table.declared)]
         if self.link:
             outlines[0].links.append(self.link)
             outlines.append(
-                Outline(GROUP, self.heads, [self.link.key], declared=self.table.declared)
+                Outline(GROUP, [*rows.cells[GROUP]], [self.link.key], declared=self.table.declared)
             )
-        real = RealRows(outlines, self.split(self.table.columns))
+        real = RealRows(outlines, rows)
         asked = {one.name: self._asked_of(one.name == GROUP) for one in outlines}
         return DatabaseRules(real, {}, _SCALE, asked=asked, has_lists=False)
 
@@ -76,6 +79,8 @@ class GroupedTable:
             firsts = np.unique(owners, return_index=True)[1]
             rows.cells[GROUP] = {name: cells[name][firsts] for name in self.heads}
             rows.sizes[GROUP] = len(firsts)
+            if self._has_kinds:
+                rows.cells[GROUP][f"letters of {self.key}"] = _letters(cells[self.heads[0]][firsts])
         return rows
 
     def joined(self, rows: Rows, places: Array) -> list[list[str]]:
@@ -111,6 +116,12 @@ class GroupedTable:
             for profile in table.own_in(table.model.unbounded | table.model.endless)
         }
 
+    @cached_property
+    def _has_kinds(self) -> bool:
+        """Whether the key's letters tell kinds of group apart, as a C may mark a credit note."""
+        keys = self.table.columns[self.table.names.index(self.heads[0])]
+        return 1 < len({*_letters(keys)}) <= min(_MOST_KINDS, len({*keys}) / _MOST_KINDS)
+
     def _asked_of(self, of_groups: bool) -> Asked:
         def is_here(names: Sequence[str]) -> bool:
             return (names[0] in self.heads) == of_groups
@@ -133,3 +144,7 @@ class GroupedTable:
 
     def _columns(self, names: Sequence[str]) -> list[str]:
         return [self.table.names[at] for at in chosen(self.table.names, names, self.table.source)]
+
+
+def _letters(keys: Iterable[str]) -> Array:
+    return np.array([re.sub(r"[\W\d_]", "", key) or "none" for key in keys], object)

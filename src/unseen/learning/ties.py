@@ -36,7 +36,8 @@ def ties_of(
     """`book` has the user's formulas too. No tie has a column that is `kept_apart` or `free`."""
     columns = model.schema.own
     freed = [columns[at] for at in chosen([str(one.name) for one in columns], free, "the table")]
-    finder = _Finder(model, book, {*kept_apart, *(one for one, _ in model.schema.copies)})
+    copied = (one for one, _ in model.schema.copies if len(one.bases) < 2)
+    finder = _Finder(model, book, {*kept_apart, *copied})
     with np.errstate(all="ignore"):
         found = [*finder.by_shared_cells(), *finder.by_prediction()]
     ties = (
@@ -68,7 +69,7 @@ class _Finder:
         shuffled = np.random.Generator(np.random.PCG64(0)).permutation(records.count)
         formulas = [rule for rule in self._plan.formulas if rule.family not in LISTS]
         computed = {rule.target.column for rule in formulas if rule.target}
-        ruled = {(*rule.columns,) for rule in rules if rule.target}
+        ruled = {(*rule.columns,) for rule in rules if rule.target and self._is_whole(rule.target)}
         ruled.update(pair for rule in formulas for pair in combinations(rule.columns, 2))
         parts = [
             (column, own, alike)
@@ -113,6 +114,12 @@ class _Finder:
             rows = np.flatnonzero(present(self._records[field] + self._records[anchor]))
             if len(rows) >= FEWEST_ROWS and (inputs := self._inputs(field, rows)):
                 yield from self._tie(column, [base for one in inputs for base in one.bases])
+
+    def _is_whole(self, field: Field) -> bool:
+        """Whether it is all that varies in its column."""
+        column = self._model.schema.columns[field.column]
+        others = (one for one in column.bases if one not in field.bases and one is not column.form)
+        return all(self._model.distinct(one) < 2 for one in others)
 
     def _inputs(self, field: Field, rows: Array) -> list[Field]:
         plan, records = self._plan, self._records.rows(rows)
@@ -180,7 +187,12 @@ class _Finder:
             for one in needed
             if one in plan.anchors and one.kind is not Kind.NUMBER
         }
-        inputs = [columns[at] for at in sorted({one.column for one in needed} - {column.index})]
+        places = {column.index, *(one.column for one in needed)}
+        copies = (copy for own, copy in self._model.schema.copies if own.index in places)
+        places.update(
+            [one.column for copy in copies for part in copy.parts for one in part.source.fields]
+        )
+        inputs = [columns[at] for at in sorted(places - {column.index})]
         whole = {column, *inputs}
         if (
             inputs

@@ -77,7 +77,7 @@ class TableKeys:
         self.declared = list(dict.fromkeys(outline.keys))
         found = [key for key in keys_of(model, cells, False, ()) if not key.by_chance]
         counting = {
-            key.names[0]: key.counter
+            key.names[0]: [key.counter]
             for key in found
             if key.counter and key.counter.kind is Kind.NUMBER
         }
@@ -86,15 +86,11 @@ class TableKeys:
                 {*one.columns} <= {*key} for one in growing
             ):
                 counting |= self._counter_in(key, scale)
-        counting = {name: one for name, one in counting.items() if name not in following}
+        counting = {name: own for name, own in counting.items() if name not in following}
         self.counters = [
-            Counter(
-                self._columns[name],
-                one,
-                model.records[one],
-                model.domains[one].step or 1,
-            )
-            for name, one in counting.items()
+            Counter(self._columns[name], one, model.records[one], model.domains[one].step or 1)
+            for name, own in counting.items()
+            for one in own
         ]
         # An amount that happens not to repeat is no key, and nor is a date that seems to count on.
         amounts = (
@@ -140,26 +136,25 @@ class TableKeys:
         is_link = any(key == link.columns for link in self._outline.links)
         return is_link or not key[1:] or self._collisions(key, count) >= _COLLISIONS
 
-    def _counter_in(self, key: Names, scale: float) -> dict[str, Field]:
-        model, facts, room, fields = self._model, self._model, 1.0, dict[str, Field]()
+    def _counter_in(self, key: Names, scale: float) -> dict[str, list[Field]]:
+        """A column has a counter for each of its layouts."""
+        model, room, counters = self._model, 1.0, dict[str, list[Field]]()
         for name in key:
-            piece = self._columns[name].scalar if name in self._columns else None
-            if (
-                isinstance(piece, Number | Moment)
-                and not piece.field.places
-                and facts.distinct(piece.field)
-            ):
-                fields[name] = piece.field
-                room *= self._steps(piece.field)
+            own = _countable(self._columns[name]) if name in self._columns else []
+            if own and all(map(model.distinct, own)):
+                counters[name] = own
+                room *= max(map(self._steps, own))
                 if key == self.declared[0] == (name,) and _is_short_number(self._columns[name]):
-                    return fields
+                    return counters
             else:
                 room *= len(set(self._cells[name].tolist()))
-        if not fields or facts.records.count * (scale + 1) < _CROWDED * room:
+        if not counters or model.records.count * (scale + 1) < _CROWDED * room:
             return {}
-        name = max(fields, key=lambda name: facts.distinct(fields[name]))
-        beyond = model.ceiling(fields[name]) - facts.span(fields[name])[1]
-        return {name: fields[name]} if beyond > facts.width(fields[name]) else {}
+        name = max(counters, key=lambda name: model.distinct(counters[name][0]))
+        fits = all(
+            model.ceiling(one) - model.span(one)[1] > model.width(one) for one in counters[name]
+        )
+        return {name: counters[name]} if fits else {}
 
     def _steps(self, one: Field) -> float:
         facts = self._model
@@ -187,6 +182,18 @@ class TableKeys:
         tally = collections.Counter(self._cells[name][: count : 1 + count // _TALLIED].tolist())
         pairs = sum(count * (count - 1) for cell, count in tally.items() if cell != NULL)
         return pairs / tally.total() ** 2
+
+
+def _countable(column: Column) -> list[Field]:
+    """The whole number or moment of each layout, if that is all that varies in it."""
+    layouts = [[one for one in own.pieces if one.fields] for own in column.layouts.values()]
+    pieces = (
+        [column.scalar] if column.scalar else [own[0] if len(own) == 1 else None for own in layouts]
+    )
+    fields = [
+        one.field for one in pieces if isinstance(one, Number | Moment) and not one.field.places
+    ]
+    return fields if len(fields) == len(pieces) else []
 
 
 def _takes_a_number(column: Column, cells: Array) -> bool:

@@ -163,8 +163,9 @@ class Maker:
             last = self.destination.last_used(name, column)
             highest = np.nanmax([counter.highest, *values, *filter(None, [last])])
             # An id and the number that repeats it stay in step.
-            for other in (one for one in counters if np.array_equal(one.real, counter.real, True)):
-                other.highest = max(other.highest, highest)
+            for other in counters:
+                if other.column is counter.column or np.array_equal(other.real, counter.real, True):
+                    other.highest = max(other.highest, highest)
 
 
 class _Either(Container[str]):

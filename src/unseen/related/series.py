@@ -4,7 +4,7 @@ The rules are then found as any others are. This module only tells which order a
 worth offering: those where real neighbours keep to something that shuffled ones do not.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -63,9 +63,16 @@ class Series:
 
 
 def series_of(
-    rows: Rows, table: str, groups: Sequence[Link | None], own: Sequence[Profile]
+    rows: Rows,
+    table: str,
+    groups: Sequence[Link | None],
+    own: Sequence[Profile],
+    fixed: Collection[str] = (),
 ) -> Series | None:
-    """The most evident one among these groups, where None stands for the whole table."""
+    """The most evident one among these groups, where None stands for the whole table.
+
+    It would keep the children of a `fixed` table from growing, so there it must be strict.
+    """
     usable = [one for one in own if one.distinct > 1 and (one.quantity or one.is_category)]
     usable = [one for one in usable if not one.numbers_the_rows][:_MOST_COLUMNS]
     trials = (
@@ -76,7 +83,11 @@ def series_of(
     )
     # What holds from each row to the next also seems to hold within any long runs of them.
     best = max(
-        (one for one in trials if one.evidence),
+        (
+            one
+            for one in trials
+            if one.is_strict or (one.evidence and one.group and one.group.parent not in fixed)
+        ),
         key=lambda one: (not one.group, one.is_strict, len(one.evidence)),
         default=None,
     )
@@ -132,12 +143,12 @@ class _Trial:
         found = {(one, one): True for one in numbers if self._is_running_total(one)}
         for before, one in product(self._own, repeat=2):
             if one.quantity and before.quantity and one.quantity.kind is before.quantity.kind:
-                if self._is_bound(before, one):
+                if (before is one or self._is_span(before, one)) and self._is_bound(before, one):
                     found.setdefault((before, one), before is not one)
             elif self.group and (
                 self._has_moves(one) if before is one else self._is_handed_on(before, one)
             ):
-                found[before, one] = True
+                found[before, one] = before is not one or self._is_state(one)
         near = (one for one in numbers if self.group and self._stays_near(one))
         return {(one, one): False for one in near} | found
 
@@ -159,15 +170,30 @@ class _Trial:
         return Series(self._table, self.group, order, self._ranks, columns, self.is_strict)
 
     def _is_running_total(self, one: Profile) -> bool:
-        """Its steps, or their sizes, are a sum of the row's other numbers."""
+        """Its steps, or their sizes, are a sum of the row's other numbers, and not in any order."""
+        others = [or_zero(own.real) for own in self._own if own.is_number and own is not one]
+
+        def misfit(earlier: Array, later: Array) -> float:
+            steps = one.real[later] - one.real[earlier]
+            rows = present(steps) & (steps != 0)
+            if rows.sum() < _FEWEST_PAIRS + len(others) or len(np.unique(steps[rows])) <= _FEW_GAPS:
+                return np.inf
+            inputs = np.column_stack([*(own[later] for own in others), one.real[earlier]])[rows]
+            return min(_misfit(way(inputs), way(steps[rows])) for way in (np.array, abs))
+
         earlier, later = self._real
-        steps = one.real[later] - one.real[earlier]
-        others = [or_zero(own.real[later]) for own in self._own if own.is_number and own is not one]
-        rows = present(steps) & (steps != 0)
-        if rows.sum() < _FEWEST_PAIRS + len(others) or len(np.unique(steps[rows])) <= _FEW_GAPS:
-            return False
-        inputs = np.column_stack([*others, one.real[earlier]])[rows]
-        return bool(others) and any(_fits(way(inputs), way(steps[rows])) for way in (np.array, abs))
+        strangers = np.random.Generator(np.random.PCG64(0)).permutation(earlier)
+        return (
+            bool(others)
+            and misfit(earlier, later) <= _EXACT
+            and misfit(strangers, later) > _CLOSE / 2
+        )
+
+    def _is_span(self, end: Profile, start: Profile) -> bool:
+        """Whether a row's start lies between the previous end and its own."""
+        earlier, later = self._real
+        own, before = (or_zero(start.real[later] - end.real[rows]) for rows in (later, earlier))
+        return bool((own * before > 0).mean() <= _DIRT and (own != 0).mean() > 0.5)
 
     def _is_bound(self, before: Profile, one: Profile) -> bool:
         """The gap between them has one sign, or very few sizes."""
@@ -201,6 +227,14 @@ class _Trial:
         is_constant = (words[self._real[0]] == words[self._real[1]]).all()
         return _avoids(real, shuffled[: 2 - bool(is_constant)])
 
+    def _is_state(self, one: Profile) -> bool:
+        """It has a usual start and then keeps changing, as the steps of a process do."""
+        earlier, later = self._real
+        firsts = np.unique(one.cells[np.setdiff1d(earlier, later)], return_counts=True)[1]
+        is_sorted = (one.cells[1:] == one.cells[:-1]).mean() > 1 - _DIRT
+        changes = (one.cells[earlier] != one.cells[later]).mean()
+        return bool(2 * firsts.max() >= firsts.sum() and changes > _CLOSE and not is_sorted)
+
     def _is_handed_on(self, before: Profile, one: Profile) -> bool:
         """As a leg of a journey begins where the last one ended."""
         real, shuffled = (
@@ -223,10 +257,11 @@ def _avoids(real: Array, shuffled: Sequence[Array]) -> bool:
     return all((~np.isin(own, real)).sum() >= _EVIDENT * (lone + 1) for own in shuffled)
 
 
-def _fits(inputs: Array, wanted: Array) -> bool:
+def _misfit(inputs: Array, wanted: Array) -> float:
     """Least squares, and again on the closer half of the rows, so that dirt does no harm."""
-    rows = np.ones(len(wanted), bool)
+    rows, least = np.ones(len(wanted), bool), np.inf
     for _ in range(2):
         errors = abs(inputs @ np.linalg.lstsq(inputs[rows], wanted[rows])[0] - wanted)
         rows = errors <= np.quantile(errors, 0.5 if len(wanted) > 10 * inputs.shape[1] else 1)
-    return bool(np.quantile(errors, 0.75) <= _EXACT * np.median(abs(wanted)))
+        least = min(least, float(np.quantile(errors, 0.95)))
+    return least / float(np.median(abs(wanted)))

@@ -64,7 +64,7 @@ class TableRules:
             for profile in before[link.parent].withheld_from(link)
         }
         from_parents = real.from_parents(name, [*self._quantities.values()], fixed, unusable)
-        self.series = self._series([one.profile for one in sources])
+        self.series = self._series(sources, from_parents, fixed)
         givens: list[Given] = [*from_parents, *self._totals(from_parents)]
         givens += self.series.givens if self.series else ()
         self.model, self.own, self.givens, cells = self._model(own, givens)
@@ -99,7 +99,11 @@ class TableRules:
         self.book, self.filters = amended_table(
             self.model, asked, outline.checks, others, outline.postgres
         )
-        keyed = {self.own[name] for key in self.keys.all for name in key if name in self.own}
+        # A new parent makes a key new, whatever the rest of it is.
+        alone = (
+            key for key in self.keys.all if not any({*one.columns} <= {*key} for one in growing)
+        )
+        keyed = {self.own[name] for key in alone for name in key if name in self.own}
         keyed.update(counter.column for counter in self.keys.counters)
         self.ties = ties_of(self.model, self.book, keyed, asked.free)
         self.book = amended(self.book, Asked(together=[tie.names for tie in self.ties]))
@@ -191,9 +195,17 @@ class TableRules:
         group = self.series and self.series.group
         return [*(rule.link for rule in self.siblings), *([group] if group else [])]
 
-    def _series(self, own: Sequence[Profile]) -> Series | None:
+    def _series(
+        self, sources: Sequence[Source], from_parents: Sequence[Source], fixed: Collection[str]
+    ) -> Series | None:
         rows, groups = self.real.rows, [link for link in self.links if link.parent != self.name]
-        if series := series_of(rows, self.name, [None, *groups], own):
+        theirs = [one.cells(rows) for one in from_parents]
+        own = [
+            one.profile
+            for one in sources
+            if not any((one.cells(rows) == cells).all() for cells in theirs)
+        ]
+        if series := series_of(rows, self.name, [None, *groups], own, fixed):
             rows.parents[series.link] = series.previous(rows, series.ranks)
         return series
 

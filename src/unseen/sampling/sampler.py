@@ -38,6 +38,8 @@ class Sampler:
         plan = Plan(book, keys := set(keys))
         self._plan, self.with_fields = plan, plan.with_fields
         self.held = plan.needed_for(held) - book.given
+        for tie in ({base for column in own for base in column.bases} for own in book.together):
+            self.held |= set() if tie.isdisjoint(self.held) else tie
         self._cautions = set(book.cautions)
         rules = book.active + book.cautions
         self._menders = {rule: _mender(rule, book) for rule in rules if rule.check}

@@ -1,0 +1,219 @@
+"""Rows that depend on each other. Plain loops over each group are the judges."""
+
+import json
+import random
+import sqlite3
+from contextlib import closing
+from datetime import date, timedelta
+from decimal import Decimal
+from functools import cache
+from itertools import groupby, pairwise
+
+import pytest
+from support import run
+from test_conditions import saved
+
+import unseen
+from unseen import UnseenWarning
+
+PRICES = {"ink": 240, "pen": 180, "pad": 460, "tape": 390, "clip": 70, "file": 1150}
+MOVES = {"new": ["open"], "open": ["held", "done"], "held": ["open"], "done": []}
+
+
+def order(rng, number):
+    lines = [(item, rng.randint(1, 9)) for item in rng.sample(sorted(PRICES), rng.randint(2, 4))]
+    day, total = date(2024, 1, 1) + timedelta(rng.randrange(300)), 0
+    total = sum(PRICES[item] * count for item, count in lines)
+    for line, (item, count) in enumerate(lines, 1):
+        yield {
+            "key": 7000 + number,
+            "day": day,
+            "total": total,
+            "line": line,
+            "item": item,
+            "price": PRICES[item],
+            "count": count,
+        }
+
+
+def is_order(rows):
+    return (
+        len({(row["day"], row["total"]) for row in rows}) == 1
+        and [row["line"] for row in rows] == [*range(1, len(rows) + 1)]
+        and len({row["item"] for row in rows}) == len(rows)
+        and rows[0]["total"] == sum(PRICES[row["item"]] * row["count"] for row in rows)
+    )
+
+
+def account(rng, number, count=None):
+    day, balance = date(2024, 1, 1), Decimal(rng.randint(50_000, 90_000)) / 100
+    for _ in range(count or rng.randint(3, 9)):
+        day, pence = day + timedelta(rng.randint(1, 9)), rng.randint(100, 9000)
+        paid = Decimal(pence).scaleb(-2) if rng.random() < (0.7 if balance > 700 else 0.3) else None
+        received = None if paid else Decimal(pence).scaleb(-2)
+        balance += (received or 0) - (paid or 0)
+        yield {
+            "key": f"AC{number * 7919 % 100_000:05}",
+            "day": day,
+            "received": received,
+            "paid": paid,
+            "balance": balance.quantize(Decimal("0.01")),
+        }
+
+
+def is_account(rows):
+    return all(
+        row["balance"] == before["balance"] + (row["received"] or 0) - (row["paid"] or 0)
+        and row["day"] > before["day"]
+        for before, row in pairwise(rows)
+    )
+
+
+def case(rng, number):
+    state, day = "new", date(2024, 1, 1) + timedelta(rng.randrange(200))
+    while state:
+        yield {"key": 100 + number, "day": day, "state": state, "cost": rng.randint(1, 500)}
+        state, day = rng.choice(MOVES[state] or [None]), day + timedelta(rng.randint(1, 5))
+
+
+def is_case(rows):
+    states = [row["state"] for row in rows]
+    moves = all(after in MOVES[before] for before, after in pairwise(states))
+    return moves and (states[0], states[-1]) == ("new", "done")
+
+
+def room(rng, number):
+    end = date(2024, 1, 1) + timedelta(rng.randrange(20))
+    for _ in range(rng.randint(3, 9)):
+        start = end + timedelta(rng.randint(0, 6))
+        yield {
+            "key": 200 + number,
+            "start": start,
+            "end": (end := start + timedelta(rng.randint(1, 9))),
+        }
+
+
+def is_room(rows):
+    days = [day for row in rows for day in (row["start"], row["end"])]
+    return days == sorted(days)
+
+
+JUDGES = {order: is_order, account: is_account, case: is_case, room: is_room}
+
+
+@cache
+def examples(make):
+    rng = random.Random(0)
+    return [row for number in range(80) for row in make(rng, number)]
+
+
+def groups_in(rows):
+    return [list(group) for _, group in groupby(rows, lambda row: row["key"])]
+
+
+def assert_new_groups(make, rows):
+    keys = [group[0]["key"] for group in groups_in(rows)]
+    assert len({*keys} - {row["key"] for row in examples(make)}) == len(keys)
+    assert [group for group in groups_in(rows) if not JUDGES[make](group)] == []
+
+
+@pytest.mark.parametrize("make", JUDGES)
+def test_new_groups_keep_the_rules_between_rows(make):
+    rows = unseen.generate(examples(make), n=301, seed=0)
+    assert len(rows) == 301
+    assert_new_groups(make, rows)
+    real = {tuple(row.values())[1:] for row in examples(make)}
+    assert sum(tuple(row.values())[1:] in real for row in rows) < (150 if make is room else 15)
+
+
+def test_the_order_of_the_examples_does_not_matter():
+    by_day = sorted(examples(case), key=lambda row: row["day"])
+    assert_new_groups(case, unseen.generate(by_day, n=200, seed=0))
+    assert_new_groups(account, unseen.generate(examples(account)[::-1], n=200, seed=0))
+
+
+def test_a_whole_table_in_time_order_goes_on_from_its_last_row():
+    real = list(account(random.Random(0), 1, 150))
+    rows = unseen.generate(real, n=40, seed=0)
+    assert is_account(real + rows)
+    assert len({row["paid"] for row in rows} - {row["paid"] for row in real}) > 5
+    assert list(unseen.guard(real, [rows[1], rows[0], rows[1]])) == rows[:2]
+
+
+def test_rows_that_merely_share_words_or_a_formula_are_no_group():
+    rng = random.Random(0)
+    rows = [
+        {"zip": 10_000 + 7 * at, "town": f"{'ABCDEFGH'[at % 8]}ville", "a": a, "b": b, "sum": a + b}
+        for at in range(40)
+        for a, b in [(rng.randint(1, 900), rng.randint(1, 900)) for _ in range(5)]
+    ]
+    assert unseen.explain(rows).group is None
+    assert unseen.explain(rows, group="zip").group == "zip"
+
+
+def test_the_command_names_the_group_and_can_be_overruled(tmp_path):
+    path = saved(examples(order), tmp_path / "orders.csv")
+    assert json.loads(run("explain", path, "--json").out)["group"] == "key"
+    assert json.loads(run("explain", path, "--json", "--no-group").out)["group"] is None
+    assert "the rows of each key share day and total" in run("explain", path).out
+    made = run("generate", path, "-n", 1, "--report", tmp_path / "report.html")
+    assert "new groups get a new key" in made.err
+    assert "the last has only 1 of its" in made.err
+    assert "has no column 'nothing'" in run("generate", path, "--group", "nothing").err
+
+
+def test_conditions_hold_on_groups_and_on_rows():
+    with pytest.warns(UnseenWarning):
+        rows = unseen.generate(
+            examples(order), n=60, seed=0, where=["day >= '2024-06-01'", "count <= 4"]
+        )
+    assert_new_groups(order, rows)
+    assert all(row["day"] >= date(2024, 6, 1) and row["count"] <= 4 for row in rows)
+
+
+def test_guard_passes_whole_groups_only():
+    good, wrong, short, *_ = groups_in(unseen.generate(examples(order), n=30, seed=0))
+    wrong = [wrong[0] | {"day": wrong[0]["day"] + timedelta(1)}, *wrong[1:]]
+    real = groups_in(examples(order))[0]
+    guarded = unseen.guard(examples(order), iter([*wrong, *good, *short[:-1], *real, *good]))
+    assert list(guarded) == good
+    assert guarded.dropped["break: the rows of a group share day"] == len(wrong)
+    assert guarded.dropped["in a group that is not new"] == len(real) + len(good)
+
+
+@pytest.mark.parametrize("make", [order, account])
+def test_a_ledger_and_replay(make, tmp_path):
+    with unseen.Ledger(tmp_path / "issued.db") as ledger:
+        rows = [
+            row
+            for _ in range(3)
+            for row in unseen.generate(examples(make), n=60, seed=1, ledger=ledger)
+        ]
+    assert_new_groups(make, rows)
+    again = unseen.generate(examples(make) + rows, n=60, seed=1)
+    assert_new_groups(make, rows + again)
+
+
+@pytest.mark.parametrize("make", [order, account])
+def test_a_rules_file_keeps_groups(make, tmp_path):
+    unseen.learn(examples(make)).save(tmp_path / "rules.toml")
+    rules = unseen.load_rules(tmp_path / "rules.toml")
+    assert 'group = "key"' in rules.text
+    assert_new_groups(make, rules.generate(100, seed=0))
+
+
+def test_depths_and_paths_in_a_hierarchy(tmp_path):
+    rng, rows = random.Random(0), [(1, None, 0, "/1/", 5)]
+    for number in range(2, 120):
+        parent, _, depth, path, _ = rng.choice(rows[-6:])
+        rows.append((number, parent, depth + 1, f"{path}{number}/", rng.randint(1, 900)))
+    with closing(sqlite3.connect(tmp_path / "a.db")) as database, database:
+        database.execute(
+            "create table t (id integer primary key, up references t, depth, path, size)"
+        )
+        database.executemany("insert into t values (?, ?, ?, ?, ?)", rows)
+    unseen.fill(tmp_path / "a.db", tmp_path / "b.db", 2, seed=0)
+    with closing(sqlite3.connect(tmp_path / "b.db")) as database:
+        query = """select count(*), sum(c.depth = p.depth + 1 and c.path = p.path || c.id || '/')
+            from t c join t p on p.id = c.up"""
+        assert database.execute(query).fetchone() == (236, 236)

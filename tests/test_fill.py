@@ -337,6 +337,6 @@ def test_bad_input_is_named_and_writes_nothing(hotel, source, destination, optio
 def test_another_system_or_a_missing_extra_is_named_without_the_password(hotel, monkeypatch):
     with pytest.raises(UnseenError, match=r"^mysql://ann:\*\*\*@/shop: only SQLite and PostgreSQL"):
         unseen.fill(hotel, "mysql://ann:secret@/shop")
-    monkeypatch.setitem(sys.modules, "sqlalchemy", None)
+    monkeypatch.setitem(sys.modules, "psycopg", None)
     with pytest.raises(UnseenError, match=r"pip install .*\.\[postgres\]"):
         unseen.fill(hotel, f"postgresql:///shop?host={hotel.parent}")

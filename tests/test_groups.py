@@ -14,7 +14,6 @@ from support import run
 from test_conditions import saved
 
 import unseen
-from unseen import UnseenWarning
 
 PRICES = {"ink": 240, "pen": 180, "pad": 460, "tape": 390, "clip": 70, "file": 1150}
 MOVES = {"new": ["open"], "open": ["held", "done"], "held": ["open"], "done": []}
@@ -163,10 +162,8 @@ def test_the_command_names_the_group_and_can_be_overruled(tmp_path):
 
 
 def test_conditions_hold_on_groups_and_on_rows():
-    with pytest.warns(UnseenWarning):
-        rows = unseen.generate(
-            examples(order), n=60, seed=0, where=["day >= '2024-06-01'", "count <= 4"]
-        )
+    where = ["day >= '2024-06-01'", "count <= 4"]
+    rows = unseen.generate(examples(order), n=60, seed=0, where=where)
     assert_new_groups(order, rows)
     assert all(row["day"] >= date(2024, 6, 1) and row["count"] <= 4 for row in rows)
 

@@ -14,10 +14,10 @@ def shortened(text: str, width: int = 80) -> str:
     return visible(text if len(text) <= width else text[: width - 3] + "...")
 
 
-def quoted(item: object) -> str:
+def quoted(item: object, *width: int) -> str:
     """Unlike `repr`, this leaves a pattern's backslashes single."""
     if isinstance(item, str):
-        return f"'{shortened(item)}'"
+        return f"'{shortened(item, *width)}'"
     return shortened(digits(item) if type(item) is int else repr(item))
 
 

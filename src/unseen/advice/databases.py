@@ -1,6 +1,6 @@
 """What related tables establish, and what a filling did."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -27,8 +27,8 @@ _EXPECTED = 5  # children that the other kinds of parent would have had by chanc
 class DatabaseExplanation:
     """What `explain` gives for related tables. Its attributes are named as the JSON keys."""
 
-    def __init__(self, learnt: DatabaseRules, links_found: bool) -> None:
-        self._learnt, self._real, self._found = learnt, learnt.real, links_found
+    def __init__(self, learnt: DatabaseRules, found: Sequence[Link]) -> None:
+        self._learnt, self._real, self._found = learnt, learnt.real, found
 
     @property
     def tables(self) -> list[dict[str, Any]]:
@@ -49,7 +49,7 @@ class DatabaseExplanation:
                 "columns": list(link.columns),
                 "parent": link.parent,
                 "key": list(link.key),
-                "declared": not self._found,
+                "declared": link not in self._found,
                 "children": self._children(link),
             }
             for link in self._real.links
@@ -91,8 +91,13 @@ class DatabaseExplanation:
             ]
             for one in self.tables
         ]
+        all_found = len(self._found) == len(self._real.links)
         links = [
-            [visible(str(link)), "{:,} to {:,} for each".format(*self._children(link))]
+            [
+                visible(str(link)),
+                "{:,} to {:,} for each".format(*self._children(link))
+                + ", found from the values" * (link in self._found and not all_found),
+            ]
             for link in self._real.links
         ]
 
@@ -106,7 +111,7 @@ class DatabaseExplanation:
         return sections(
             {
                 "Tables:": aligned(tables),
-                "Links, found from the values:" if self._found else "Links:": aligned(links)
+                "Links, found from the values:" if all_found else "Links:": aligned(links)
                 or ["none"],
                 "Rules across tables:": rules(True),
                 "Rules within a table:": rules(False),

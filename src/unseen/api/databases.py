@@ -1,32 +1,52 @@
 """The jobs on related tables."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from unseen.advice.conditions import broken_rule, check_examples
-from unseen.advice.databases import DatabaseExplanation, Filled, doubts
+from unseen.advice.databases import DatabaseExplanation, Filled
+from unseen.advice.filling import summary
 from unseen.advice.wording import PYTHON, Wording
 from unseen.classes.dimension import Progress, silent
 from unseen.errors import UnseenError
 from unseen.io.databases.addresses import Address
 from unseen.io.databases.opening import opened
-from unseen.io.databases.transfer import Source, Target
-from unseen.messages import listed, listed_plainly, quoted, visible
+from unseen.io.databases.source import Source
+from unseen.io.databases.store import Store
+from unseen.io.databases.target import Target
+from unseen.io.text import decode, read_bytes
+from unseen.messages import counted, listed, quoted, visible
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.filling import Filling
+from unseen.related.finding import Hints, table_named
 from unseen.related.table_rules import TableRules
-from unseen.rulebook.ties import described
 from unseen.text_table import Asked
 
 MAX_ROWS = 100_000_000
 
 
-def explained_database(source: Address, progress: Progress = silent) -> DatabaseExplanation:
+@dataclass(frozen=True)
+class Request:
+    """All that a user says of a database."""
+
+    asked: Asked = Asked()  # noqa: RUF009
+    hints: Hints = Hints()  # noqa: RUF009
+    copy: Sequence[str] = ()
+    check: Sequence[str | PathLike[str]] = ()
+    wording: Wording = PYTHON
+
+
+def explained_database(
+    source: Address, request: Request, progress: Progress = silent
+) -> DatabaseExplanation:
     with opened(source) as store:
-        given = Source(store)
-    return DatabaseExplanation(DatabaseRules(given.real, {}, 1, progress), given.links_found)
+        given = Source(store, None, request.hints)
+    return DatabaseExplanation(_learnt(given, request, 1, progress), given.found_links)
 
 
 def filled(
@@ -34,43 +54,98 @@ def filled(
     target: Address,
     scale: float,
     seed: int | None,
-    copy: Sequence[str],
-    asked: Asked,
+    request: Request,
     progress: Progress = silent,
-    wording: Wording = PYTHON,
 ) -> Filled:
     if not isinstance(scale, int | float) or not 0 < scale < math.inf:
         raise UnseenError(f"the scale must be a number above 0, not {quoted(scale)}")
     with opened(source) as reading, opened(target, writing=True) as writing:
-        progress("Reading the source", 0, None)
-        given = Source(reading, writing)
-        if (count := scale * sum(given.real.rows.sizes.values())) > MAX_ROWS:
-            raise UnseenError(
-                f"that scale asks for {count:,.0f} rows, and the limit is {MAX_ROWS:,}"
-            )
-        copied, by_table = {_table(one, given): "as asked" for one in copy}, _by_table(asked, given)
-        rules = DatabaseRules(given.real, copied, scale, progress, by_table)
-        for name in by_table.keys() & rules.tables.keys():
-            _check_source(given, rules.tables[name], by_table[name].rules, wording)
-        filters = {name: table.filters for name, table in rules.tables.items()}
-        destination = Target(writing, given, filters)
-        filling = Filling(rules, destination, seed)
+        return fill_store(reading, writing, scale, seed, request, progress)
 
-        def show(table: str) -> None:
-            progress(f"Filling {visible(table)}", filling.made.total(), filling.expected(scale))
 
-        for additions in filling.additions(scale, show):
-            destination.add(additions)
-        for name in (
-            name for name, own in by_table.items() if own.where and name in filling.copied
-        ):
+def fill_store(
+    reading: Store,
+    writing: Store,
+    scale: float,
+    seed: int | None,
+    request: Request,
+    progress: Progress,
+) -> Filled:
+    progress("Reading the source", 0, None)
+    given, checks = Source(reading, writing, request.hints), dict(_queries(request.check))
+    if (count := scale * sum(given.real.rows.sizes.values())) > MAX_ROWS:
+        raise UnseenError(f"that scale asks for {count:,.0f} rows, and the limit is {MAX_ROWS:,}")
+    rules = _learnt(given, request, scale, progress)
+    destination = Target(writing, given, {name: one.filters for name, one in rules.tables.items()})
+    checks |= destination.orphans()
+    offenders = {name: writing.count(query) for name, query in checks.items()}
+    filling = Filling(rules, destination, seed, _closed(given, request))
+
+    def show(table: str) -> None:
+        progress(f"Filling {visible(table)}", filling.made.total(), filling.expected(scale))
+
+    for additions in filling.additions(scale, show):
+        destination.add(additions)
+    for name, own in _by_table(request.asked, given).items():
+        if own.where and name in filling.copied:
             why = filling.fixed.get(name, "rows that were copied need them")
             raise UnseenError(
                 f"{visible(name)} would get real rows ({why}), and those need not meet "
-                f"{listed(by_table[name].where)}. Nothing was written; loosen or drop the condition"
+                f"{listed(own.where)}. Nothing was written; loosen or drop the condition"
             )
-        writing.finish(destination.added)
-    return _summary(given, rules, filling, wording)
+    writing.finish(destination.added)
+    progress("Checking", 0, None)
+    _check(writing, checks, offenders, request.wording)
+    return summary(rules, filling, given.found_links, request.wording)
+
+
+def _learnt(source: Source, request: Request, scale: float, progress: Progress) -> DatabaseRules:
+    fixed = {
+        name: "it is in another schema" for name, one in source.definitions.items() if one.elsewhere
+    }
+    fixed |= {_table(name, source): "as asked" for name in request.copy}
+    fixed |= {_table(name, source): "it is skipped" for name in request.hints.skip}
+    by_table = _by_table(request.asked, source)
+    rules = DatabaseRules(source.real, fixed, scale, progress, by_table)
+    for name in by_table.keys() & rules.tables.keys():
+        _check_source(source, rules.tables[name], by_table[name].rules, request.wording)
+    return rules
+
+
+def _closed(source: Source, request: Request) -> dict[str, str]:
+    copied = {_table(name, source) for name in request.copy}
+    elsewhere = {name for name, one in source.definitions.items() if one.elsewhere} - copied
+    return {name: f"give {request.wording.option('copy', name)}" for name in elsewhere} | {
+        _table(name, source): "skip those tables too, or do not skip this one"
+        for name in request.hints.skip
+    }
+
+
+def _queries(paths: Sequence[str | PathLike[str]]) -> Iterator[tuple[str, str]]:
+    """Each statement of these files, under a name for messages."""
+    for path in paths:
+        source, query = visible(str(path)), ""
+        for piece in f"{decode(read_bytes(Path(path)), source)}\n".split(";"):
+            if sqlite3.complete_statement(f"{(query := query + piece)};"):
+                if any(line.strip()[:2] not in ("", "--") for line in query.splitlines()):
+                    yield f"the check {quoted(' '.join(query.split()), 200)} of {source}", query
+                query = ""
+            else:
+                query += ";"
+        if query:
+            raise UnseenError(f"{source} ends within a quotation or a comment")
+
+
+def _check(
+    store: Store, checks: Mapping[str, str], before: Mapping[str, int], wording: Wording
+) -> None:
+    for name, query in checks.items():
+        if (more := store.count(query) - before[name]) > 0:
+            raise UnseenError(
+                f"{counted(more, 'more row')} would break {name}, so nothing was written. "
+                f"State its rule with {wording.rules}, or take real rows with "
+                f"{wording.option('copy', 'TABLE')}"
+            )
 
 
 def _by_table(asked: Asked, source: Source) -> dict[str, Asked]:
@@ -126,44 +201,4 @@ def _check_source(
 
 
 def _table(name: str, source: Source) -> str:
-    names = list(source.definitions)
-    alike = [one for one in names if one.casefold() == str(name).casefold()]
-    if not alike:
-        raise UnseenError(
-            f"{source.store.label} has no table {quoted(name)}; it has {listed(names, 20)}"
-        )
-    return name if name in names else alike[0]
-
-
-def _summary(source: Source, rules: DatabaseRules, filling: Filling, wording: Wording) -> Filled:
-    names, notes = list(source.real.outlines), list(doubts(rules))
-    reasons = dict.fromkeys(filling.copied, "rows that were copied need them") | filling.fixed
-    reasons |= {name: "the source has none" for name in names if name not in rules.tables}
-    if source.links_found and source.real.links:
-        links = listed_plainly(list(map(str, source.real.links)), width=200)
-        notes.append(f"Links found from the values: {links}.")
-    for name, table in rules.tables.items():
-        if table.ties and filling.made[name]:
-            notes.append(
-                f"In {visible(name)}, {'; '.join(described(table.ties))} by no formula that was "
-                f"found, so they come together from real rows; give one with {wording.rules}, or "
-                f"lift a tie with {wording.free(f'{name}.{table.ties[0].follower.name}')}."
-            )
-    if repeating := [
-        f"{name}.{'+'.join(key)}"
-        for name, table in rules.tables.items()
-        for key in table.keys.given_up
-        if filling.made[name]
-    ]:
-        notes.append(
-            f"Unique in the source, but too few values are new: {listed_plainly(repeating)}."
-        )
-    if crowded := dict.fromkeys(
-        link.parent
-        for link in source.real.links
-        if link.parent in filling.fixed and filling.made[link.child]
-    ):
-        notes.append(
-            f"Rows of {listed_plainly(list(crowded))} have more children than in the source."
-        )
-    return Filled({name: filling.made[name] for name in names}, filling.copied, reasons, notes)
+    return table_named(name, list(source.definitions), source.store.label)

@@ -88,6 +88,9 @@ def explain(
     columns: Sequence[str] | None = None,
     group: str | None = None,
     no_group: bool = False,
+    link: Sequence[str] = (),
+    no_link: Sequence[str] = (),
+    skip: Sequence[str] = (),
 ) -> "Explanation[Any] | TableExplanation | DatabaseExplanation":
     r"""What the examples establish. Its `str()` is the text of the command.
 
@@ -97,11 +100,14 @@ def explain(
     (['bin', 'seat'], '[AB][123]', 6, 5)
     """
     if isinstance(examples, str | PathLike) and is_database(examples):
-        from unseen.api.databases import explained_database
+        from unseen.api.databases import Request, explained_database
+        from unseen.related.finding import Hints
 
         if formats is not None or tolerance or columns is not None:
             raise UnseenError("a database is explained with no class, tolerance or columns")
-        return explained_database(examples)
+        return explained_database(
+            examples, Request(hints=Hints(*map(_several, (link, no_link, skip))))
+        )
     examples, asked = _listed(examples), Asked(group=group, no_group=no_group)
     if table := _table(examples, formats, columns, bool(asked)):
         from unseen.api.rows import study_table
@@ -211,6 +217,10 @@ def fill(
     where: Sequence[str] = (),
     together: Sequence[Sequence[str]] = (),
     free: Sequence[str] = (),
+    link: Sequence[str] = (),
+    no_link: Sequence[str] = (),
+    skip: Sequence[str] = (),
+    check: Sequence[str | PathLike[str]] = (),
 ) -> "Filled":
     """Add about `scale` new rows to the target for each row of the source, all of them or none.
 
@@ -218,11 +228,14 @@ def fill(
     their real rows in place of new ones. A condition begins `TABLE:`, and a column is
     `TABLE.COLUMN`.
     """
-    from unseen.api.databases import filled
+    from unseen.api.databases import Request, filled
+    from unseen.related.finding import Hints
 
-    return filled(
-        source, target, scale, seed, _several(copy), asked_of(rules, where, together, free)
+    hints = Hints(*map(_several, (link, no_link, skip)))
+    request = Request(
+        asked_of(rules, where, together, free), hints, _several(copy), _several(check)
     )
+    return filled(source, target, scale, seed, request)
 
 
 def _listed(examples: Any) -> Any:
@@ -262,8 +275,8 @@ def _typed_column(examples: Any, formats: LanguageClass[Any] | None) -> Cells | 
     return Cells(frames.values_of(examples)) if textual and frames.is_column(examples) else None
 
 
-def _several(names: Sequence[str]) -> Sequence[str]:
-    return [names] if isinstance(names, str) else list(names)
+def _several(names: Sequence[Any]) -> Sequence[Any]:
+    return [names] if isinstance(names, str | PathLike) else list(names)
 
 
 def _batches(proposals: Iterable[Item], ledger: object) -> Iterator[Sequence[Item]]:

@@ -4,6 +4,7 @@ import json
 
 import click
 
+from unseen.cli.databases import DatabaseOptions, database_options
 from unseen.cli.inputs import ExampleOptions, example_options, say_assumptions
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.terminal import progress, say, write
@@ -19,8 +20,11 @@ from unseen.io.row_files import TableFile
 )
 @class_options
 @example_options
+@database_options
 @click.option("--json", "as_json", is_flag=True, help="Write one JSON object, with exact sizes.")
-def explain(options: ClassOptions, reading: ExampleOptions, as_json: bool) -> None:
+def explain(
+    options: ClassOptions, reading: ExampleOptions, database: DatabaseOptions, as_json: bool
+) -> None:
     """Say what the examples establish.
 
     That is their rules, and those that nearly hold. With a catalogue it is the formats that fit
@@ -31,12 +35,13 @@ def explain(options: ClassOptions, reading: ExampleOptions, as_json: bool) -> No
         from unseen.api.databases import explained_database  # NumPy takes a while to load
 
         if reading != ExampleOptions(path=reading.path) or not options.holds_rows:
-            raise click.UsageError("a database takes no option but --json")
+            raise click.UsageError("a database takes none of the options for examples")
         with progress("Reading the database") as status:
-            tables = explained_database(reading.path, status)
+            tables = explained_database(reading.path, database.request(reading.asked), status)
             text = json.dumps(tables.to_dict()) if as_json else str(tables)
         write(text)
         return
+    database.refuse()
     if pinned := options.pinned():
         reading.check_for_pinned(rows=False)
         write(json.dumps(pinned.explanation.to_dict()) if as_json else str(pinned))

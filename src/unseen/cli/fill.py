@@ -2,8 +2,9 @@
 
 import click
 
+from unseen.cli.databases import DatabaseOptions, check_option, database_options
 from unseen.cli.inputs import names_in
-from unseen.cli.options import RULES_CLASS, examples
+from unseen.cli.options import examples
 from unseen.cli.terminal import progress, say
 from unseen.text_table import Asked
 
@@ -24,7 +25,6 @@ from unseen.text_table import Asked
     show_default=True,
     help="About so many new rows for each row of the source.",
 )
-@click.option("--copy", metavar="TABLE", multiple=True, help="Copy its real rows. Repeatable.")
 @click.option("--seed", metavar="S", type=int, help="Repeat a run.  [default: a new seed each run]")
 @click.option(
     "--rule",
@@ -51,11 +51,13 @@ from unseen.text_table import Asked
     multiple=True,
     help="Keep this column out of any tie with others. Repeatable.",
 )
+@check_option
+@database_options
 def fill(
+    database: DatabaseOptions,
     source: str,
     target: str,
     scale: float,
-    copy: tuple[str, ...],
     seed: int | None,
     rules: tuple[str, ...],
     where: tuple[str, ...],
@@ -71,5 +73,5 @@ def fill(
 
     asked = Asked(rules, where, [names_in([group]) for group in together], names_in(free))
     with progress("Opening the databases") as status:
-        summary = filled(source, target, scale, seed, copy, asked, status, RULES_CLASS.wording)
+        summary = filled(source, target, scale, seed, database.request(asked), status)
     say(str(summary))

@@ -92,6 +92,7 @@ class ClassOptions:
             free=lambda name: _listing("--free", [name]),
             together=partial(_listing, "--together"),
             no_group="--no-group",
+            option=lambda name, value: f"--{name.replace('_', '-')} {shlex.quote(value)}",
             rules="--rule",
             rule=lambda text: f"--rule {shlex.quote(text)}",
             where=lambda text: f"--where {shlex.quote(text)}",

@@ -56,7 +56,7 @@ class TypedTable:
         if not isinstance(record, Mapping):
             return None
         flat = (
-            dict(_leaves(record))
+            dict(leaves(record))
             if self.frame is None
             else {(key,): cell for key, cell in record.items()}
         )
@@ -118,7 +118,7 @@ def typed_table(examples: Any, wanted: Sequence[str] | None, **place: Any) -> Ty
             raise UnseenError(
                 f"the examples, index {index}: {quoted(record)} is no dict, as the first is"
             )
-        for path, value in _leaves(record):
+        for path, value in leaves(record):
             if path not in columns:
                 columns[path] = [Missing] * len(examples)
             columns[path][index] = value
@@ -187,10 +187,10 @@ def _declared(column: Any) -> Declared:
     return Declared(listed=kind == "category" or kind.startswith(("enum", "dictionary")))
 
 
-def _leaves(record: Mapping[Any, Any], outer: Path = ()) -> Iterator[tuple[Path, Any]]:
+def leaves(record: Mapping[Any, Any], outer: Path = ()) -> Iterator[tuple[Path, Any]]:
     for key, value in record.items():
         if isinstance(value, Mapping) and value:
-            yield from _leaves(value, (*outer, key))
+            yield from leaves(value, (*outer, key))
         else:
             yield (*outer, key), value
 

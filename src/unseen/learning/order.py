@@ -20,6 +20,10 @@ _NARROW = 0.7  # of the wider field's range; independent fields differ by more t
 _ORDER_SUPPORT, _GAP_SUPPORT, _EQUAL_SUPPORT = 8, 12, 5
 _MOST_PARTS = 10
 _BETWEEN_ROWS = 200
+_UNITS = {
+    Kind.DAY: {1: "days", 7: "weeks"},
+    Kind.SECOND: {1: "seconds", 60: "minutes", 3600: "hours", 86_400: "days"},
+}
 _LIFETIME = 300  # a number whose range is so near a date's years may be a year
 
 
@@ -87,6 +91,12 @@ def learn(facts: Facts) -> None:
             _ordered(facts, number, year)
             _ordered(facts, year, number)
     _betweens(facts)
+    lengths = [
+        one for one in facts.related(Kind.NUMBER) if not one.places and facts.span(one)[0] >= 0
+    ]
+    for end, starts in below.items():
+        for start, length in product(starts, lengths) if end.kind in _UNITS else ():
+            _within(facts, end, start, length)
     for whole, smaller in below.items():
         if whole.kind is Kind.NUMBER:
             _sums(facts, whole, [one for one in smaller if facts.span(one)[0] >= 0][:_MOST_PARTS])
@@ -110,6 +120,22 @@ def _betweens(facts: Facts) -> None:
         for middle in (quantities[index] for index in np.flatnonzero(within)):
             if apart(middle, one, other):
                 facts.judge(lies_between(middle, one, other), 3 * _EQUAL_SUPPORT)
+
+
+def _within(facts: Facts, moment: Field, start: Field, length: Field) -> None:
+    """A moment that comes at most some number of days, or other units, after a start."""
+    records = facts.first
+    taken = _room([start], moment, records) / np.where(records[length] > 0, records[length], np.nan)
+    longest = hull(taken, facts.dirt_among(len(taken)))[1]
+    for unit in (one for one in _UNITS[moment.kind] if _NARROW * one < longest <= one):
+        condition = template("x <= a + unit * n", x=moment, a=start, n=length, unit=unit)
+        text = (
+            f"{moment.name} is at most {length.name} {_UNITS[moment.kind][unit]} after {start.name}"
+        )
+        rule = Rule(Family.ORDER, condition, (start, length, moment), text)
+        is_exact = (taken == unit).sum() > _NARROW * present(taken).sum()
+        if not is_exact and (~rule.holds(facts.shuffled(length))).sum() >= _GAP_SUPPORT:
+            facts.judge(rule, 2 * _GAP_SUPPORT)
 
 
 def _differ(facts: Facts, one: Field, other: Field) -> None:

@@ -20,7 +20,10 @@ from unseen.text_table import OPAQUE, Declared, TextTable
 MAX_LAYOUTS = 40  # in a column of a table; with more, its cells are drawn as they are
 MAX_SPLIT_LENGTH = 1000
 
-_BLANK = re.compile(r"\s*|-|\\N|#?N/?A|NULL|null|None|NaN|nan|n/a|\0null|\0missing|\0NaN")
+_BLANK = re.compile(
+    r"\s*|-|\\N|#?N/?A|NULL|null|None|NaN|nan|n/a|\0null|\0missing|\0NaN"
+    r'|\0"-?(?i:inf|infinity|nan)"'
+)
 _WHOLE = "*"
 _SPELT = "is spelt as the examples are"
 

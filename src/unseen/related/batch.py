@@ -76,7 +76,8 @@ class Batch:
         lost = {name: draft.unsettled() for name, draft in drafts.items()}
         for name, marks in lost.items():
             if marks.sum() > (1 - least) * len(marks):
-                raise Spent(name, f"few new rows keep to {quoted(drafts[name].cause)}")
+                cause = quoted(drafts[name].cause, 200)
+                raise Spent(name, f"few new rows keep to {cause}; state a formula for it as a rule")
         self._spread(lost | dict(missing))
         for draft in drafts.values():
             draft.renumber()

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from unseen.classes.dimension import Progress, silent
 from unseen.related.givens import Profile, Source, Total
-from unseen.related.growth import why_fixed, why_stalled
+from unseen.related.growth import is_frameworks_own, why_fixed, why_stalled
 from unseen.related.sources import RealRows
 from unseen.related.table_rules import TableRules, sources_of
 from unseen.related.tables import Link
@@ -25,7 +25,8 @@ class DatabaseRules:
     ) -> None:
         """Unless it `has_lists`, every table must grow."""
         self.real, self.tables = real, dict[str, TableRules]()
-        self.fixed = dict(copied)
+        theirs = filter(is_frameworks_own, real.outlines)
+        self.fixed = {**dict.fromkeys(theirs, "it is a framework's own"), **copied}
         """The tables that can have no new rows, with the reason."""
         for name in (name for name in real.outlines if real.rows.sizes[name]):
             progress(f"Learning {name}", len(self.tables), len(real.outlines))
@@ -97,6 +98,9 @@ class DatabaseRules:
         yield from (one.profile for pair in real.agreeing(table.name) for one in pair)
         yield from (one.profile for rule in table.siblings for one in rule.sources)
         yield from (table.profiles[name] for name in table.outline.intricate)
+        for key in (key for key in table.keys.all if key not in table.keys.drawn):
+            if all(table.profiles[name].distinct < table.size for name in key):
+                yield from (table.profiles[name] for name in key)  # its counter repeats
         for key in table.keys.drawn:
             growing = (link for link in table.links if link.parent not in self.fixed)
             is_dense = any({*link.columns} <= {*key} for link in growing) and table.keys.is_dense(

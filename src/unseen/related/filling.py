@@ -2,16 +2,17 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
-from unseen.errors import warn
+from unseen.errors import UnseenError, warn
 from unseen.expressions.arrays import Array
 from unseen.messages import visible
 from unseen.related.batch import Batch, Copy
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.draft import Spent
+from unseen.related.growth import is_frameworks_own
 from unseen.related.maker import Destination, Maker
 from unseen.related.table_rules import sources_of
 from unseen.related.tables import Cells, Rows, marks
@@ -24,7 +25,15 @@ Additions = dict[str, Cells]
 
 
 class Filling:
-    def __init__(self, rules: DatabaseRules, destination: Destination, seed: int | None) -> None:
+    def __init__(
+        self,
+        rules: DatabaseRules,
+        destination: Destination,
+        seed: int | None,
+        closed: Mapping[str, str] = {},
+    ) -> None:
+        """The tables in `closed` get no rows. Each has the way out, should that be impossible."""
+        self._closed = closed
         self._rules, self._destination, self._real = rules, destination, rules.real.rows
         seed = secrets.randbits(128) if seed is None else seed
         self._rng = np.random.Generator(np.random.PCG64(seed % (1 << 128)))
@@ -139,7 +148,14 @@ class Filling:
         real.spread(needed, up=real.parents, down=filter(rules.is_vital, growing))
         rows, additions = Rows(dict(real.cells), real.sizes, real.parents), {}
         for name in (name for name in rules.tables if needed[name].any()):
-            rows.cells[name], absent = self._as_in_destination(rows, name)
+            rows.cells[name], absent, is_empty = self._as_in_destination(rows, name)
+            if name in self._closed or (is_frameworks_own(name) and not is_empty):
+                absent &= self._referred_to(name)
+            if name in self._closed and absent.any():
+                raise UnseenError(
+                    f"other tables need rows of {visible(name)} that the target lacks, so nothing "
+                    f"was written; {self._closed[name]}"
+                )
             new = needed[name] & absent & ~self._written(name)
             self._written(name)[new] = True
             additions[name] = {column: own[new] for column, own in rows.cells[name].items()}
@@ -148,11 +164,19 @@ class Filling:
                 self._standing[name] = self._carrying(rows, name)
         return additions
 
+    def _referred_to(self, name: str) -> Array:
+        links = (one for one in self._rules.real.links if one.parent == name != one.child)
+        counts = (self._real.child_counts(one) for one in links if one.child not in self._closed)
+        return sum(counts, np.zeros(self._real.sizes[name], int)) > 0
+
     def _written(self, name: str) -> Array:
         return self._real_written.setdefault(name, np.zeros(self._real.sizes[name], bool))
 
-    def _as_in_destination(self, rows: Rows, name: str) -> tuple[Cells, Array]:
-        """A row that is there already, under any of its keys, stands in for the real one."""
+    def _as_in_destination(self, rows: Rows, name: str) -> tuple[Cells, Array, bool]:
+        """A row that is there already, under any of its keys, stands in for the real one.
+
+        Also gives which rows are not there, and whether none at all is.
+        """
         table, cells = self._rules.tables[name], dict(rows.cells[name])
         for link in table.links:
             for column, target in zip(link.columns, link.key, strict=True):
@@ -160,7 +184,11 @@ class Filling:
                 cells[column] = np.where(linked, rows.of_parent(link, target), cells[column])
         existing = self._destination.cells(name, table.outline.columns)
         found = np.full(table.size, -1)
-        for key in table.keys.declared or [(*table.outline.columns,)]:
+        # Two databases may give the same row different ids, so any other key tells more.
+        natural = [
+            key for key in table.keys.declared if not table.profiles[key[0]].is_serial or key[1:]
+        ]
+        for key in [*natural, *table.keys.declared] or [(*table.outline.columns,)]:
             theirs, ours = (
                 marks(one, key, nulls=not table.keys.declared) for one in (existing, cells)
             )
@@ -170,7 +198,8 @@ class Filling:
             theirs_all = {
                 c: np.where(found < 0, own, existing[c][found]) for c, own in cells.items()
             }
-            if any((theirs_all[c] != own).any() for c, own in cells.items()):
+            is_other = any((theirs_all[c] != own).any() for c, own in cells.items())
+            if is_other and not is_frameworks_own(name):
                 warn(f"the target has other rows under keys of {visible(name)}, so those are used")
             cells = theirs_all
-        return cells, found < 0
+        return cells, found < 0, not len(next(iter(existing.values())))

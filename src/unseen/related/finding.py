@@ -6,39 +6,185 @@ ids as a link would, or if its name points to the table.
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import combinations, product
 
+from unseen.errors import UnseenError
+from unseen.messages import listed, quoted
 from unseen.related.tables import Cells, Link, Outline, is_unique, marks
-from unseen.text_table import NULL
+from unseen.text_table import MISSING, NULL, chosen
 
 _FEWEST_NUMBERS = 10  # distinct values that show a link with no help from names
 _SPARSE = 4  # times its count that the range of a key must be, for chance to be ruled out
 _CONTAINED = 0.98  # of a named column's rows; the rest are orphans
+_MOST_KINDS = 12
+_AN_ID = re.compile(r"(^|[\W_]|(?<=[a-z])(?=[A-Z]))(?i:id|key|fk|ref)$")
+_A_MEASURE = re.compile(
+    r"(^|[\W_])(age|amount|count|days|duration|hours|length|level|min(ute)?s|months|percent|price"
+    r"|qty|quantity|rank|rating|score|sec(ond)?s|size|total|weeks|weight|years?)([\W_]|$)"
+)
+
+Place = tuple[str, str]
+"""A table and a column."""
 
 
-def find_links(outlines: Sequence[Outline], cells: Mapping[str, Cells]) -> None:
+@dataclass(frozen=True)
+class Hints:
+    """What a user says of a database, in the words of the options."""
+
+    link: Sequence[str] = ()
+    no_link: Sequence[str] = ()
+    skip: Sequence[str] = ()
+
+    def skipped_in(self, outlines: Sequence[Outline]) -> list[str]:
+        return [table_named(name, [one.name for one in outlines]) for name in self.skip]
+
+
+def table_named(name: str, names: Sequence[str], source: str = "the source") -> str:
+    if not (alike := [one for one in names if one.casefold() == str(name).casefold()]):
+        raise UnseenError(f"{source} has no table {quoted(name)}; it has {listed(names, 20)}")
+    return name if name in names else alike[0]
+
+
+def place_named(text: str, outlines: Sequence[Outline]) -> Place:
+    """From TABLE.COLUMN, either of which may have points of its own."""
+    text = text.strip()
+    for table in outlines:
+        if text.casefold().startswith(f"{table.name.casefold()}."):
+            [at, *_] = chosen(table.columns, [text[len(table.name) + 1 :]], quoted(table.name))
+            return table.name, table.columns[at]
+    if "." in text:
+        table_named(text.partition(".")[0], [one.name for one in outlines])
+    raise UnseenError(f"{quoted(text)} must name its table, as in orders.customer_id")
+
+
+def is_named_like_a_link(column: str) -> bool:
+    return bool(_AN_ID.search(column)) and len(column) > len("ref")
+
+
+def find_links(outlines: Sequence[Outline], cells: Mapping[str, Cells], hints: Hints) -> None:
     """Add them to the outlines, with the keys that they lead to."""
+    by_name, is_declaring = {one.name: one for one in outlines}, any(one.links for one in outlines)
+    rejected = {place_named(text, outlines) for text in hints.no_link}
+    for given in (_given_link(text, outlines, cells) for text in hints.link):
+        by_name[given.child].links += [given] * (given not in by_name[given.child].links)
     values = {
-        (one.name, column): set(cells[one.name][column]) - {NULL}
+        (one.name, column): set(cells[one.name][column]) - {NULL, MISSING}
         for one in outlines
         for column in one.columns
     }
     unique = [
         place for place, own in values.items() if len(own) == len(cells[place[0]][place[1]]) > 0
     ]
-    by_name = {one.name: one for one in outlines}
+    unique.sort(key=lambda place: (place[1],) not in by_name[place[0]].keys[:1])
     for child in outlines:
+        linking = {name for link in child.links for name in link.columns}
         for column in child.columns:
+            if column in linking and (child.name, column) in rejected:
+                raise UnseenError(
+                    f"the link of {child.name}.{column} is declared, so it must be kept"
+                )
+            if column in linking or (child.name, column) in rejected:
+                continue
+            if several := _links_by_kind(child, column, values, cells, unique):
+                child.links += several
+                child.intricate.update({link.when[0] for link in several if link.when} - linking)
+                continue
             links = [Link(child.name, (column,), parent, (key,)) for parent, key in unique]
             scored = [(_score(link, values, cells, unique, by_name), link) for link in links]
             score, link = max(scored, key=lambda pair: pair[0], default=((), None))
-            if score and link and not _leads_back(link, by_name):
+            # A schema that declares links has mostly left one out on purpose.
+            if (
+                score
+                and link
+                and not _leads_back(link, by_name)
+                and (score[0] > 1 or not is_declaring)
+            ):
                 child.links.append(link)
-    for child, parent in product(outlines, repeat=2):
+    for child, parent in product(outlines, repeat=2) if not is_declaring else ():
         child.links += _double_links(child, parent, cells) if child is not parent else ()
     for link in (link for one in outlines for link in one.links):
-        if link.key not in (keys := by_name[link.parent].keys):
-            keys.append(link.key)
+        if all({*key} != {*link.key} for key in by_name[link.parent].keys):
+            by_name[link.parent].keys.append(link.key)
+
+
+def _given_link(text: str, outlines: Sequence[Outline], cells: Mapping[str, Cells]) -> Link:
+    if text.count("=") != 1:
+        raise UnseenError(f"a link is written as orders.buyer=customers.id, not {quoted(text)}")
+    (child, column), (parent, key) = (place_named(end, outlines) for end in text.split("="))
+    if not is_unique(cells[parent], [key]):
+        raise UnseenError(f"no link can lead to {parent}.{key}, since it is not unique")
+    return Link(child, (column,), parent, (key,))
+
+
+def _links_by_kind(
+    child: Outline,
+    column: str,
+    values: Mapping[Place, set[str]],
+    cells: Mapping[str, Cells],
+    unique: Sequence[Place],
+) -> list[Link]:
+    """To one of several tables, where another column says which."""
+    own, keys = cells[child.name], dict(reversed(unique))
+    are_numbers = all(cell.isdigit() for cell in values[child.name, column])
+    if (child.name, column) in unique and (column,) in child.keys:
+        return []
+    if not values[child.name, column] or (are_numbers and not is_named_like_a_link(column)):
+        return []
+    kinds = [
+        one
+        for one in child.columns
+        if one != column and len(values[child.name, one]) <= _MOST_KINDS
+    ]
+    for kind in kinds:
+        links = []
+        for word in sorted(values[child.name, kind]):
+            wanted = set(own[column][own[kind] == word]) - {NULL, MISSING}
+            holding = [
+                table
+                for table, key in keys.items()
+                if len(wanted & values[table, key]) >= _CONTAINED * len(wanted)
+                and (table, key) != (child.name, column)
+            ]
+            labels = _labels(child, kind, word, cells) if wanted and holding else []
+            named = [table for table in holding if any(_names_table(one, table) for one in labels)]
+            found = named or holding * (not are_numbers and len(holding) == 1)
+            if wanted and not found:
+                break
+            links += [
+                Link(child.name, (column,), table, (keys[table],), (kind, word))
+                for table in found[: len(wanted) and 1]
+            ]
+        else:
+            parents = {link.parent for link in links}
+            is_generic = are_numbers and not any(_naming(link, True, False) for link in links)
+            if links and (len(parents) > 1 or is_generic):
+                return links
+    return []
+
+
+def _labels(child: Outline, kind: str, word: str, cells: Mapping[str, Cells]) -> list[str]:
+    """The word, or if it refers to a list of kinds, the cells of its row there."""
+    for link in (link for link in child.links if link.columns == (kind,)):
+        rows = cells[link.parent][link.key[0]] == word
+        return [cell for own in cells[link.parent].values() for cell in own[rows]]
+    return [word]
+
+
+def _names_table(label: str, table: str) -> bool:
+    """As Ticket, or App\\Models\\Ticket, does saas_tickets."""
+    word = _stem(re.sub("_", "", re.split(r"\W+", label.casefold())[-1]))
+    return bool(word) and word in map(_stem, _short_names(table))
+
+
+def _short_names(table: str) -> list[str]:
+    """Its letters, and those after a prefix such as that of its application."""
+    names = [table.casefold(), re.split(r"[_.]", table.casefold(), maxsplit=1)[-1]]
+    return [re.sub(r"[\W_]", "", name) for name in names]
+
+
+def _stem(word: str) -> str:
+    return re.sub("(ies|es|s|y|e)$", "", word)
 
 
 def _score(
@@ -57,11 +203,13 @@ def _score(
     first = next(name for table, name in unique if table == link.parent) == key
     named = _naming(link, first, one_to_one)
     if not own <= keys:
-        inside = sum(cell in keys or cell == NULL for cell in cells[link.child][column])
+        inside = sum(cell in keys or cell in (NULL, MISSING) for cell in cells[link.child][column])
         if named < 2 or inside < _CONTAINED * len(cells[link.child][column]):
             return ()
     if all(re.fullmatch(r"-?\d{1,18}", one) for one in keys):
-        evident = _spreads(own & keys, keys, link, one_to_one) and first
+        is_measure = bool(_A_MEASURE.search(column.casefold())) and not is_named_like_a_link(column)
+        evident = _spreads(own & keys, keys, link, one_to_one) and first and not is_measure
+        named *= not is_measure
     else:  # a copy of the parent's name or date is no second link
         leading = outlines[link.parent].columns.index(key) <= 1 or first
         amounts = re.fullmatch(r"-?\d+[.,]\d+|\d{4}-\d\d-\d\d.*", min(keys))
@@ -75,13 +223,16 @@ def _naming(link: Link, first: bool, one_to_one: bool) -> int:
         re.sub(r"[\W_]", "", re.sub(r"^[a-z]{1,2}_", "", name.casefold()))
         for name in (link.columns[0], link.key[0], link.parent)
     )
-    stem = re.sub("(ies|es|s|y|e)$", "", parent)
+    stem = _stem(parent)
     if link.child == link.parent:
-        return int(not one_to_one and column.endswith(key))
-    if re.fullmatch(
-        rf".*{re.escape(stem)}(ies|es|s|y|e)?(id|key|no|code|{re.escape(key)})?", column
+        return int(not one_to_one and column.endswith(key)) * (1 + column.startswith("parent"))
+    short, ending = _stem(_short_names(link.parent)[1]), f"(id|key|no|code|{re.escape(key)})"
+    for named in (
+        f"{re.escape(stem)}(ies|es|s|y|e)?{ending}?",
+        f"{re.escape(short)}(ies|es|s|y|e)?{ending}",
     ):
-        return 2
+        if re.fullmatch(f".*{named}", column) and (len(short) > 1 or named.endswith("?")):
+            return 2
     return int(column == key and first and not one_to_one and len(key) > 2)
 
 

@@ -244,7 +244,7 @@ class TableRules:
         caps = [
             one
             for one, values in plain.items()
-            if one.link not in self._totalled and choosing.bounded([*results.values()], values)
+            if not self._totalled >= {*one.links} and choosing.bounded([*results.values()], values)
         ]
         self._totalled.update(link for total in caps[:_MOST_CAPS] for link in total.links)
         counts = (

@@ -9,7 +9,7 @@ import numpy as np
 from unseen.errors import warn
 from unseen.expressions.arrays import Array
 from unseen.messages import counted, visible
-from unseen.text_table import NULL, Declared
+from unseen.text_table import MISSING, NULL, Declared
 
 _FIRST_ROWS = 2000  # which mostly have a repeat if any rows do
 
@@ -142,7 +142,9 @@ def marks(
 ) -> list[str | None]:
     """For each row, its key as one text. Unless `nulls` count, one with a null has none."""
     rows = zip(*(cells[name].tolist() for name in columns), strict=True)
-    return [None if NULL in row and not nulls else "\x1f".join(row) for row in rows]
+    return [
+        None if (NULL in row or MISSING in row) and not nulls else "\x1f".join(row) for row in rows
+    ]
 
 
 def is_unique(cells: Mapping[str, Array], columns: Sequence[str]) -> bool:

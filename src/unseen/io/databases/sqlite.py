@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from unseen.io.databases.store import (
     creation,
     identifier,
     identifiers,
+    orphans_of,
 )
 from unseen.io.json_rows import dumps
 from unseen.io.staging import replacing
@@ -25,8 +27,7 @@ from unseen.messages import visible
 from unseen.related.tables import Link
 
 _NATIVE = {int, float, str, bytes, bool, type(None)}
-_WRITES = sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE
-_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*]|--.*|/\*[\s\S]*?\*/|[(),]|\w+""")
+_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*]|--.*|/\*[\s\S]*?\*/|[(),;]|\w+""")
 _CACHE_KIB = 200_000
 _LOCK_SECONDS = 30
 
@@ -72,10 +73,10 @@ class SQLite(Store):
         finally:
             self._database.rollback()
 
-    def failing(self, table: str, values: Values) -> list[int]:
+    def failing(self, table: str, values: Values, checks: Sequence[str]) -> list[int]:
         """SQLite itself is asked, in a table that has the checks and no keys."""
         own = self.definitions[table]
-        parts = [f"{identifier(name)} {own.types[name].name}" for name in values]
+        parts = [f"{identifier(name)} {self._declarations[table, name]}" for name in values]
         parts += (
             f"{identifier(name)} AS {made}" for name, made in own.generated_from(values).items()
         )
@@ -83,9 +84,16 @@ class SQLite(Store):
         with closing(sqlite3.connect(":memory:")) as scratch:
             scratch.execute(f"CREATE TABLE {identifier(table)} ({', '.join(parts)})")
             scratch.executemany(_insert(table, list(values)), rows)
-            checks = " AND ".join(own.checks)
-            query = f"SELECT _rowid_ - 1 FROM {identifier(table)} WHERE NOT ({checks})"
+            query = (
+                f"SELECT _rowid_ - 1 FROM {identifier(table)} WHERE NOT ({' AND '.join(checks)})"
+            )
             return [row for (row,) in scratch.execute(query)]
+
+    def count(self, query: str) -> int:
+        return int(self._all(f"SELECT count(*) FROM ({query}\n)")[0][0])
+
+    def orphans(self, link: Link) -> str:
+        return orphans_of(link, identifier(link.child), identifier(link.parent))
 
     def last_used(self, table: str, column: str) -> int | None:
         counted = "sqlite_sequence" in self._sql and self.definitions[table].primary == (column,)
@@ -103,8 +111,9 @@ class SQLite(Store):
         self._reflect()
 
     def add(self, tables: Mapping[str, Values]) -> None:
-        for name, _ in self._suspended:
+        for name, (_, held_back) in self._suspended.items():
             self._database.execute(f"DROP TRIGGER IF EXISTS {identifier(name)}")
+            self._database.execute(held_back)
         for table, values in tables.items():
             rows = zip(*map(_stored, values.values()), strict=True)
             try:
@@ -113,27 +122,24 @@ class SQLite(Store):
                 raise _failure(f"{self.label}, table {visible(table)}", error, True) from None
 
     def finish(self, added: Mapping[str, int]) -> None:
-        for _, statement in self._suspended:
+        for name, (statement, _) in self._suspended.items():
+            self._database.execute(f"DROP TRIGGER IF EXISTS {identifier(name)}")
             self._database.execute(statement)
 
     @cached_property
-    def _suspended(self) -> list[tuple[str, str]]:
-        """Triggers that write to tables. The source's rows have their effects in them already."""
-        writing: set[str] = set()
+    def _suspended(self) -> dict[str, tuple[str, str]]:
+        """By name, triggers as they are, and without their writes to the tables that are filled.
 
-        def note(action: int, table: str | None, *rest: str | None) -> int:
-            if action in _WRITES and table in self.definitions and rest[-1]:
-                writing.add(rest[-1])
-            return sqlite3.SQLITE_OK
-
-        triggers = self._all("SELECT name, sql, tbl_name FROM sqlite_master WHERE type = 'trigger'")
-        self._database.set_authorizer(note)
-        for table in {table.lower() for *_, table in triggers} & {
-            *map(str.lower, self.definitions)
-        }:
-            self._all(f"EXPLAIN INSERT INTO {identifier(table)} DEFAULT VALUES")
-        self._database.set_authorizer(None)
-        return [(name, sql) for name, sql, _ in triggers if name in writing]
+        The source's rows have the effects of those in them already. The rest of a trigger must go
+        on, since it may keep a full-text index in step.
+        """
+        tables, found = {*map(str.lower, self.definitions)}, {}
+        for name, sql in self._all("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'"):
+            head, body = _statements_of(_without_comments(sql))
+            kept = [one for one in body if _written_by(one) not in tables]
+            if kept != body:
+                found[name] = sql, f"{head} {'; '.join(kept)}; END" * bool(kept)
+        return found
 
     def _schema(self, tables: Sequence[str] | None) -> list[str]:
         """The statements that make these tables with their indexes, or for None everything."""
@@ -149,7 +155,10 @@ class SQLite(Store):
         return [*settings, *(sql for _, table, sql in objects if table not in shadows)]
 
     def _reflect(self) -> None:
-        self._sql = dict(self._all("SELECT name, sql FROM sqlite_master"))
+        # A trigger may have the name of a table.
+        objects = self._all("SELECT name, sql FROM sqlite_master WHERE type != 'trigger'")
+        self._sql = {name: _without_comments(sql or "") for name, sql in objects}
+        self._declarations: dict[tuple[str, str], str] = {}
         plain = {row[1] for row in self._all("PRAGMA main.table_list") if row[2] == "table"}
         names = [name for name in self._sql if name in plain and not name.startswith("sqlite_")]
         self.definitions = {name: self._definition(name) for name in names}
@@ -169,6 +178,11 @@ class SQLite(Store):
                 table.columns.append(column)
                 table.types[column] = Type(kind, 2.0**63 if "INT" in kind.upper() else None)
                 table.required.update([column] * bool(required))
+                collation = _collation_in(text)
+                table.caseless.update([column] * (collation == "NOCASE"))
+                # In a STRICT table, ANY converts nothing, as having no type does elsewhere.
+                affinity = "" if kind.upper() == "ANY" else kind
+                self._declarations[name, column] = f"{affinity} COLLATE {collation}"
         table.checks = _bracketed_after("CHECK", self._sql[name])
         table.primary = tuple(row[0] for row in sorted(rows, key=lambda row: row[3]) if row[3])
         table.keys += [table.primary] * bool(table.primary)
@@ -197,7 +211,7 @@ class SQLite(Store):
         for name, partial in reversed(self._all(query, table.name)):
             columns = [row[0] for row in self._all("SELECT name FROM pragma_index_info(?)", name)]
             parts, rest = _listed(self._sql[name]) if partial or None in columns else (columns, "")
-            table.add_unique(parts, rest)
+            table.add_unique(parts, rest[len("WHERE") :])
 
     def _all(self, query: str, *parameters: Any) -> list[Any]:
         return self._database.execute(query, parameters).fetchall()
@@ -220,6 +234,39 @@ def _listed(statement: str) -> tuple[list[str], str]:
 def _bracketed_after(keyword: str, text: str) -> list[str]:
     starts = (token.end() for token in _TOKEN.finditer(text) if token[0].upper() == keyword)
     return [f"({_listed(text[at:])[0][0]})" for at in starts if text[at:].lstrip()[:1] == "("]
+
+
+def _statements_of(trigger: str) -> tuple[str, list[str]]:
+    """Its text up to BEGIN, and the statements after that."""
+    tokens = list(_TOKEN.finditer(trigger))
+    begin = next(
+        one for one in tokens if one[0].upper() == "BEGIN" and trigger[one.start() - 1] != "."
+    )
+    ends = [begin, *(one for one in tokens if one[0] == ";")]
+    return trigger[: begin.end()], [
+        trigger[one.end() : after.start()] for one, after in pairwise(ends)
+    ]
+
+
+def _written_by(statement: str) -> str | None:
+    """The table, in lower case."""
+    words = [word.lower() for word in _TOKEN.findall(statement)]
+    if not words or words[0] not in ("insert", "replace", "update", "delete"):
+        return None
+    rest = words[3:] if words[1] == "or" else words[1:]
+    name: str = rest[rest[0] in ("into", "from")]
+    return name[1:-1] if name[0] in "\"'`[" else name
+
+
+def _without_comments(sql: str) -> str:
+    return _TOKEN.sub(lambda token: " " if token[0][:2] in ("--", "/*") else token[0], sql)
+
+
+def _collation_in(column: str) -> str:
+    """One that an application defines is not at hand, so it counts as the plain one."""
+    words = [token.strip("\"'`[]").upper() for token in _TOKEN.findall(column)]
+    named = (after for word, after in pairwise(words) if word == "COLLATE")
+    return next((one for one in named if one in ("NOCASE", "RTRIM")), "BINARY")
 
 
 def _types(table: Definition) -> dict[str, str]:

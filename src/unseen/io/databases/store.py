@@ -8,12 +8,23 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
 
+from unseen.errors import UnseenError
 from unseen.related.tables import Link, Outline
 
 Values = Mapping[str, Sequence[Any]]
 """Python's values for each column of a table."""
 
 _ISO = {"DATE": r"\d{4}-\d\d-\d\d", "TIMESTAMP": r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"}
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    """A value that Python's type for its column lacks, such as an infinite date."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
 
 
 @dataclass(frozen=True)
@@ -42,6 +53,7 @@ class Type:
 
     def portable(self, values: Sequence[Any]) -> str:
         """A type that another system knows, and that holds these values."""
+        values = [one for one in values if not isinstance(one, Verbatim)]
         kinds = set(map(type, values)) - {type(None)}
         name = self.name.upper()
         if kinds == {bool} or (kinds <= {int} and "BOOL" in name):
@@ -58,7 +70,8 @@ class Type:
             if all(re.fullmatch(pattern, one) for one in values if one is not None):
                 return iso
         known = {date: "DATE", time: "TIME", bytes: "BYTEA"}
-        text = f"VARCHAR({self.length})" if self.length else "TEXT"
+        longest = max((len(one) for one in values if isinstance(one, str)), default=0)
+        text = f"VARCHAR({self.length})" if self.length and longest <= self.length else "TEXT"
         return known.get(kinds.pop(), text) if len(kinds) == 1 else text
 
 
@@ -69,6 +82,8 @@ class Definition(Outline):
     types: dict[str, Type] = field(default_factory=dict)
     primary: tuple[str, ...] = ()
     generated: dict[str, str] = field(default_factory=dict)
+    elsewhere: bool = False
+    """Whether it lies in another schema, and is read only since a link leads there."""
 
     def add_unique(self, parts: Sequence[str], condition: str = "") -> None:
         """Each part is a column or an expression. The links must be known already."""
@@ -78,6 +93,8 @@ class Definition(Outline):
         key = self.mentioned_in(parts)
         if any({*link.columns} <= {*key} for link in self.links):
             self.intricate.update(key, self.mentioned_in([condition]))
+        elif key and condition:
+            self.partial_keys[key] = condition
         elif key:
             self.keys.append(key)
 
@@ -113,9 +130,17 @@ class Store(ABC):
         """Every table, as of one moment."""
         return {name: self.read(name, one.columns) for name, one in self.definitions.items()}
 
-    def failing(self, table: str, values: Values) -> list[int]:
+    def failing(self, table: str, values: Values, checks: Sequence[str]) -> list[int]:
         """The rows that break a check. They have just the columns that the checks mention."""
         return []
+
+    def count(self, query: str) -> int:
+        """How many rows it gives."""
+        raise UnseenError(f"{self.label} is a folder, so no query can be run on it")
+
+    def orphans(self, link: Link) -> str | None:
+        """A query for the rows that lack their parent. None if there can be none."""
+        return None
 
     def last_used(self, table: str, column: str) -> int | None:
         return None
@@ -153,6 +178,14 @@ def creation(table: Definition, types: Mapping[str, str], links: Collection[Link
         for key in dict.fromkeys(table.keys)
     )
     return f"CREATE TABLE {identifier(table.name)} ({', '.join([*parts, *map(reference, links)])})"
+
+
+def orphans_of(link: Link, child: str, parent: str, cast: str = "") -> str:
+    pairs = zip(map(identifier, link.key), map(identifier, link.columns), strict=True)
+    matching = " AND ".join(f"p.{key}{cast} = c.{column}{cast}" for key, column in pairs)
+    filled = "".join(f" AND c.{identifier(name)} IS NOT NULL" for name in link.columns)
+    missing = f"p.{identifier(link.key[0])} IS NULL"
+    return f"SELECT 1 FROM {child} c LEFT JOIN {parent} p ON {matching} WHERE {missing}{filled}"
 
 
 def reference(link: Link) -> str:

@@ -1,0 +1,162 @@
+"""Where new rows go: what it holds already, what it accepts, and the adding itself."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from unseen.errors import warn
+from unseen.expressions.arrays import Array
+from unseen.io.databases.codec import Codec
+from unseen.io.databases.source import Source
+from unseen.io.databases.store import Definition, Store, Type, columns_from
+from unseen.related.tables import Cells, Link
+
+
+class Target:
+    """The `Destination` of a filling."""
+
+    def __init__(self, store: Store, source: Source, filters: Mapping[str, Sequence[str]]) -> None:
+        """`filters` has further conditions for each table."""
+        self._store, self._source, self._filters = store, source, filters
+        missing = [name for name, (own, _) in source.names.items() if own not in store.definitions]
+        if missing:
+            store.create(source.store, list(map(self._portable, missing)))
+        if missing and source.store.system and store.system not in ("", source.store.system):
+            warn(
+                f"tables were made with the keys and links of {source.store.label}, and without "
+                "its checks, defaults, generated columns and views, which are in another dialect"
+            )
+        store.spell_like(source.store)
+        self._made = missing
+        self._limits = {table: self._limits_of(table) for table in source.names}
+        self.added: dict[str, int] = {}
+
+    def cells(self, table: str, columns: Sequence[str]) -> Cells:
+        source, (own, names) = self._source, self._source.names[table]
+        stored = list(dict.fromkeys(source.stored_as(table, name) for name in columns))
+        theirs = self._store.read(own, [names[name] for name in stored]) if stored else {}
+        values = source.split(table, {name: theirs[names[name]] for name in stored})
+        return {name: source.codecs[table][name].texts(values[name]) for name in columns}
+
+    def last_used(self, table: str, column: str) -> int | None:
+        own, names = self._source.names[table]
+        return self._store.last_used(own, names[column]) if column in names else None
+
+    def accepts(self, table: str, cells: Cells) -> Array:
+        source, (own, names) = self._source, self._source.names[table]
+        good = np.ones(len(next(iter(cells.values()))), bool)
+        for name, kind in self._limits[table]:
+            good &= _fits(cells[name], kind, source.codecs[table][name])
+        if conditions := self._filters.get(table):
+            for _, holds in source.verdicts(table, cells, conditions):
+                good &= holds
+        # A table that was made here has the source's checks, or none.
+        for store, name, spelt in [
+            (source.store, table, {}),
+            *[(self._store, own, names)] * (table not in self._made),
+        ]:
+            good &= ~self._failing(table, cells, store, name, spelt, store.definitions[name].checks)
+        return good
+
+    def meeting(self, table: str, cells: Cells, condition: str) -> Array:
+        check = f"NOT coalesce(({condition}), false)"
+        return self._failing(table, cells, self._source.store, table, {}, [check])
+
+    def _failing(
+        self,
+        table: str,
+        cells: Cells,
+        store: Store,
+        name: str,
+        spelt: Mapping[str, str],
+        checks: Sequence[str],
+    ) -> Array:
+        """Which rows break a check. The store has its own `name`, and `spelt` columns."""
+        source, mentioned = self._source, store.definitions[name].mentioned_in(checks)
+        stored = {one: source.stored_as(table, one) for one in cells}
+        columns = [one for one, own in stored.items() if spelt.get(own, own) in mentioned]
+        count = len(next(iter(cells.values())))
+        if not count or not 0 < len({stored[one] for one in columns}) == len(mentioned):
+            return np.zeros(count, bool)
+        rows = list(zip(*(cells[one].tolist() for one in columns), strict=True))
+        distinct = list(dict.fromkeys(rows))
+        some = {one: np.array(own, object) for one, own in columns_from(distinct, columns).items()}
+        values = {spelt.get(one, one): own for one, own in source.values(table, some).items()}
+        failing = {distinct[at] for at in store.failing(name, values, checks)}
+        return np.fromiter(map(failing.__contains__, rows), bool, count)
+
+    def _limits_of(self, table: str) -> set[tuple[str, Type]]:
+        """SQLite lets cells exceed their type, and where real ones do it is no limit."""
+        source, (own, names) = self._source, self._source.names[table]
+        return {
+            (name, kind)
+            for store, types, spelt in [
+                (source.store, source.definitions[table].types, {}),
+                (self._store, self._store.definitions[own].types, names),
+            ]
+            for name in names
+            if (kind := types[spelt.get(name, name)]).length or kind.limit
+            if store.system != "SQLite"
+            or np.all(_fits(source.real.rows.cells[table][name], kind, source.codecs[table][name]))
+        }
+
+    def orphans(self) -> dict[str, str]:
+        """By link, a query for the rows without a parent, unless the database forbids those."""
+        queries, source = {}, self._source
+        for link in filter(self._is_plain, source.real.links if self._store.system else ()):
+            (child, ours), (parent, theirs) = source.names[link.child], source.names[link.parent]
+            own = Link(
+                child,
+                (*map(ours.__getitem__, link.columns),),
+                parent,
+                (*map(theirs.__getitem__, link.key),),
+            )
+            if query := self._store.orphans(own):
+                queries[f"the link {link}"] = query
+        return queries
+
+    def _is_plain(self, link: Link) -> bool:
+        """Whether a foreign key could state it."""
+        return not link.when and {*link.columns} <= self._source.names[link.child][1].keys()
+
+    def add(self, additions: Mapping[str, Cells]) -> None:
+        tables = {}
+        for table, cells in additions.items():
+            own, names = self._source.names[table]
+            if count := len(next(iter(cells.values()))):
+                values = self._source.values(table, cells)
+                tables[own] = {names[name]: one for name, one in values.items()}
+                self.added[own] = self.added.get(own, 0) + count
+        self._store.add(tables)
+
+    def _portable(self, name: str) -> Definition:
+        table, values = self._source.definitions[name], self._source.contents[name]
+        types = {one: Type(kind.portable(values[one])) for one, kind in table.types.items()}
+        links = list(filter(self._is_plain, table.links))
+        for link in links:  # a column that is all null shows no type of its own
+            for column, key in zip(link.columns, link.key, strict=True):
+                theirs = self._source.contents[link.parent][key]
+                types[column] = Type(
+                    self._source.definitions[link.parent].types[key].portable(theirs)
+                )
+        primary = table.primary or next(iter(table.keys), ()) * (not self._source.declared_links)
+        return replace(table, types=types, primary=primary, links=links)
+
+
+def _fits(texts: Array, kind: Type, codec: Codec) -> Array | bool:
+    if kind.length and max(map(len, texts.tolist()), default=0) > kind.length:
+        return np.array([len(one) <= kind.length for one in map(_plain, codec.values(texts))], bool)
+    limit = kind.limit
+    if limit and max(map(len, texts.tolist()), default=0) >= len(f"{limit - 1:.0f}"):
+        values = codec.values(texts)
+        return np.array(
+            [not isinstance(v, int | float | Decimal) or -limit <= v < limit for v in values], bool
+        )
+    return True
+
+
+def _plain(value: Any) -> str:
+    return value if isinstance(value, str) else ""

@@ -75,6 +75,8 @@ class Declared:
     highest: float = math.inf
     grouped: bool = False
     """Whether the point in 24.680 stands between thousands."""
+    measured: bool = False
+    """Whether it takes new values however often the examples repeat, as a parent's date does."""
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ def _key(model: Model, column: Column, cells: Texts, extend: bool) -> Key | None
     ]
     if counter := next((one for one in reversed(serial) if _counts(model, one)), None):
         return Key((column,), counter)
-    measured = isinstance(scalar, Moment) or holds_amounts(column)
+    measured = isinstance(scalar, Moment) or holds_amounts(column) or bool(column.fractions)
     plain = isinstance(scalar, Words) or (
         isinstance(scalar, Number)
         and len(column.pieces) == 1

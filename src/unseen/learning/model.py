@@ -85,6 +85,8 @@ class Model(Facts):
                 self.cautions += filter(_is_sought, known.cautions)
             elif family is not formulas or with_formulas:
                 family.learn(self)
+            if family is order and self.given:
+                self._drop_wider_gaps()
         if self.is_table:
             self._drop_rules_that_set_aside_many()
         if self.given:
@@ -172,6 +174,28 @@ class Model(Facts):
                 if not (rule.soft and rule.bases & self.given)
                 or plan.needed_for(rule.bases) - plan.solved - self.given
             )
+
+    def _drop_wider_gaps(self) -> None:
+        """A date follows the given that it stays nearest to. With the others it keeps its order."""
+        nearest: dict[frozenset[Field], Rule] = {}
+        gaps = [
+            rule
+            for rule in self.active + self.cautions
+            if rule.family is Family.GAP and rule.soft and rule.fields[0].kind is not Kind.NUMBER
+            if rule.bases & self.given and rule.bases - self.given
+        ]
+        for rule in sorted(gaps, key=lambda one: one.bounds[1] - one.bounds[0]):
+            # One that is sometimes blank leaves the other rows to the next.
+            scope = rule.scope(self.records)
+            if not any(
+                own.bases - self.given == rule.bases - self.given
+                and own.scope(self.records)[scope].all()
+                for own in nearest.values()
+            ):
+                nearest[frozenset(rule.bases)] = rule
+        wider = {*gaps} - {*nearest.values()}
+        for rules in self.active, self.cautions:
+            rules[:] = (rule for rule in rules if rule not in wider)
 
 
 def _is_sought(rule: Rule) -> bool:

@@ -90,6 +90,7 @@ def learn(facts: Facts) -> None:
         if one.kind is not Kind.CHAR and facts.unbounded.isdisjoint(one.bases) and not repeated:
             _single(facts, one)
     few = (one for one in facts.related(Kind.NUMBER) if facts.distinct(one) <= FEW_VALUES)
+    few = (one for one in few if not facts.schema.columns[one.column].declared.measured)
     facts.likely_categories += [one for one in few if facts.domains[one].values is None]
     for column in facts.schema.own:
         for piece in column.pieces:
@@ -104,6 +105,8 @@ def is_complete(tally: Tally, possible: float, share: float = 0.01, lone: int = 
 
 
 def _single(facts: Facts, one: Field) -> None:
+    if facts.schema.columns[one.column].declared.measured and one.kind is not Kind.FLAG:
+        return
     distinct, support = facts.distinct(one), facts.counts(one)[1].sum()
     listed = facts.schema.columns[one.column].declared.listed and not one.is_view
     always = listed or one.kind in (Kind.WORD, Kind.FLAG)

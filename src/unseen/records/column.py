@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
@@ -60,6 +61,20 @@ class Column:
         self.whole: Field | None = None
         for layout in self.layouts.values():
             layout.name_fields(self.name)
+        for one in self.fractions:
+            one.related = False
+
+    @property
+    def fractions(self) -> list[Field]:
+        """In a table, the parts of a second. They are noise, and stay as a record starts."""
+        pieces = (own.pieces for own in self.layouts.values() if self.name is not None)
+        return [
+            after.field
+            for own in pieces
+            for moment, after in pairwise(one for one in own if one.fields)
+            if isinstance(moment, Moment) and moment.field.kind is Kind.SECOND
+            if isinstance(after, Number) and after.width and after.slots[0] == max(moment.slots) + 2
+        ]
 
     @property
     def pieces(self) -> list[Piece]:
@@ -81,6 +96,7 @@ class Column:
         return [
             number
             for number, layout in enumerate(self.layouts.values())
+            if self.origin is None and not self.fractions
             if any(
                 isinstance(one, Code) or (isinstance(one, Number) and one.width)
                 for one in layout.pieces

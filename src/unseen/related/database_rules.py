@@ -1,10 +1,10 @@
 """The rules of related tables, and what they ask of each other."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from unseen.classes.dimension import Progress, silent
-from unseen.related.givens import Profile, Source, Total
+from unseen.related.givens import Given, Profile, Source, Total
 from unseen.related.growth import is_frameworks_own, why_fixed, why_stalled
 from unseen.related.sources import RealRows
 from unseen.related.table_rules import TableRules, sources_of
@@ -50,10 +50,13 @@ class DatabaseRules:
         """Whether a parent needs all its children by this link, and is wrong without one."""
         if link.child not in self.tables or link.parent not in self.tables:
             return False
-        child, counts = self.tables[link.child], self.real.rows.child_counts(link)
-        ruled = link in child.ruled_links
-        always = link == child.owner and counts.min() > 0
-        return bool(ruled or always or any(link in one.binding for one in self.tables.values()))
+        ruled = link in self.tables[link.child].ruled_links
+        return ruled or any(link in one.binding for one in self.tables.values())
+
+    def is_family(self, link: Link) -> bool:
+        """Whether a parent that is copied takes these children along."""
+        is_owner = link.child in self.tables and link == self.tables[link.child].owner
+        return self.is_vital(link) or (is_owner and bool(self.real.rows.child_counts(link).all()))
 
     @cached_property
     def held(self) -> set[Profile]:
@@ -73,12 +76,25 @@ class DatabaseRules:
         givens = (given for table in self.tables.values() for given in table.givens)
         return {one.profile for given in givens for one in sources_of(given)}
 
+    def _are_apart(self, givens: Sequence[Given]) -> bool:
+        """Whether they come from tables of which neither is made to fit the other."""
+        tables = {one.profile.table for one in givens if isinstance(one, Source)}
+        is_linked = any({link.child, link.parent} == tables for link in self.real.links)
+        return len(tables) > 1 and not is_linked
+
     def _relied_on(self, table: TableRules) -> Iterator[Profile]:
         real = self.real
         kept = {one.profile for rule in table.siblings for one in rule.sources}
+        kept.update(
+            table.own_in(base for tie in table.book.together for one in tie for base in one.bases)
+        )
         for rule in table.book.active:
             givens, alone = table.givens_in(rule.bases), not table.own_in(rule.bases)
+            behind = table.plan.needed_for(rule.bases)
+            free = {*table.own_in(behind - table.plan.solved)}
             stuck = not alone and not rule.target and kept >= {*table.own_in(rule.bases)}
+            if not rule.target and not free and self._are_apart(table.givens_in(behind)):
+                givens, stuck = table.givens_in(behind), True
             if rule.family in LISTS:  # a formula's inputs must keep its result among those seen
                 givens = table.givens_in(table.plan.needed_for(rule.bases))
             for given in (one for one in givens if one.link != table.chain):

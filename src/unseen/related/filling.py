@@ -97,7 +97,7 @@ class Filling:
                 chosen[table.name] = np.where(
                     parents < 0, alone, chosen[table.owner.parent][parents]
                 )
-        real.spread(chosen, up=links, down=[one for one in links if self._rules.is_vital(one)])
+        real.spread(chosen, up=links, down=[one for one in links if self._rules.is_family(one)])
         return {table.name: np.flatnonzero(chosen[table.name]) for table in tables}
 
     def _kept(self, batch: Batch, kept: dict[str, Array]) -> Additions:
@@ -145,7 +145,7 @@ class Filling:
             for name, size in real.sizes.items()
         }
         growing = (link for link in rules.real.links if link.parent in self._makers)
-        real.spread(needed, up=real.parents, down=filter(rules.is_vital, growing))
+        real.spread(needed, up=real.parents, down=filter(rules.is_family, growing))
         rows, additions = Rows(dict(real.cells), real.sizes, real.parents), {}
         for name in (name for name in rules.tables if needed[name].any()):
             rows.cells[name], absent, is_empty = self._as_in_destination(rows, name)

@@ -84,7 +84,8 @@ def find_links(outlines: Sequence[Outline], cells: Mapping[str, Cells], hints: H
                 raise UnseenError(
                     f"the link of {child.name}.{column} is declared, so it must be kept"
                 )
-            if column in linking or (child.name, column) in rejected:
+            is_own_key = is_declaring and [(column,)] == child.keys[:1]
+            if column in linking or is_own_key or (child.name, column) in rejected:
                 continue
             if several := _links_by_kind(child, column, values, cells, unique):
                 child.links += several

@@ -25,6 +25,7 @@ FORMS: Mapping[str, Callable[[Array], Array]] = {
 _FEW, _MOST_CATEGORIES = 12, 50
 _MOST_PLACES = 6
 _SAMPLED_STEP = 2
+_LOADING = 3600  # seconds
 _DIGIT = re.compile("[0-9]")
 
 
@@ -60,11 +61,22 @@ class Profile:
     @cached_property
     def is_serial(self) -> bool:
         """Whether it numbers the rows, as an id does."""
-        if self.distinct < len(self.cells) or not self.quantity or not self.is_number:
+        return self.distinct == len(self.cells) and self.is_dense
+
+    @property
+    def is_dense(self) -> bool:
+        """Whether it has most of the whole numbers in its range."""
+        if not self.quantity or not self.is_number or self.quantity.places:
             return False
-        return not self.quantity.places and bool(
-            np.nanmax(self.real) - np.nanmin(self.real) < 2 * self.distinct
-        )
+        return bool(np.nanmax(self.real) - np.nanmin(self.real) < 2 * self.distinct)
+
+    @cached_property
+    def is_bookkeeping(self) -> bool:
+        """It says when the rows were loaded or last changed, and nothing of what they stand for."""
+        if not self.quantity or self.quantity.kind is not Kind.SECOND:
+            return False
+        is_one_load = np.nanmax(self.real) - np.nanmin(self.real) < _LOADING
+        return bool(is_one_load or re.search("update|modified", self.name.casefold()))
 
     @property
     def numbers_the_rows(self) -> bool:

@@ -6,11 +6,8 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from unseen.expressions.arrays import Array
-from unseen.expressions.gregorian import DAY
 from unseen.messages import listed_plainly
-from unseen.records.fields import Kind
 from unseen.records.pieces import Words
-from unseen.related.givens import Profile
 from unseen.related.keys import Names
 from unseen.related.table_rules import TableRules
 from unseen.related.tables import is_unique, marks
@@ -59,7 +56,7 @@ def why_fixed(table: TableRules, fixed: Collection[str], may_be_list: bool) -> s
     declared = [key for key in closed if key in table.keys.declared]
     names = [key[0] for key in closed if not key[1:]]
     others = [table.profiles[name] for name in contents if name not in names]
-    others = [one for one in others if not _is_bookkeeping(one)]
+    others = [one for one in others if not one.is_bookkeeping]
     is_narrow, is_small = len(others) < _ENTITY, table.size < _FEW_ROWS
     listlike = is_narrow and not any(one.quantity and one.distinct > 1 for one in others)
     if may_be_list and not growing and not table.binding:
@@ -119,14 +116,6 @@ class _Trial:
         new: Array = np.array([mark not in real for mark in marks(self._new, key)]) & self._obeying
         filled = np.array([mark is not None for mark in marks(self._new, key)])
         return len(set(self._templates[new])) / max(len(set(self._templates[filled])), 1)
-
-
-def _is_bookkeeping(column: Profile) -> bool:
-    """It says when the rows were loaded or last changed, and nothing of what they stand for."""
-    if not column.quantity or column.quantity.kind is not Kind.SECOND:
-        return False
-    span = np.nanmax(column.real) - np.nanmin(column.real)
-    return bool(span < DAY or re.search("update|modified", column.name.casefold()))
 
 
 def _are_few_names(table: TableRules, key: Names) -> bool:

@@ -70,8 +70,12 @@ class TableKeys:
         growing: Sequence[Link],
         scale: float,
         following: Collection[str],
+        numbering: Collection[str],
     ) -> None:
-        """The columns that are `following` go on from the previous row, and so are no counters."""
+        """The columns that are `following` go on from the previous row, and so are no counters.
+
+        Those that are `numbering` something else than the rows count on too.
+        """
         self._cells, self._model, self._outline = rows.cells[outline.name], model, outline
         self._columns = {str(column.name): column for column in model.schema.own[1:]}
         self.declared = list(dict.fromkeys(outline.keys))
@@ -86,6 +90,9 @@ class TableKeys:
                 {*one.columns} <= {*key} for one in growing
             ):
                 counting |= self._counter_in(key, scale)
+        counting |= {
+            name: _countable(self._columns[name]) for name in numbering if name in self._columns
+        }
         counting = {name: own for name, own in counting.items() if name not in following}
         self.counters = [
             Counter(self._columns[name], one, model.records[one], model.domains[one].step or 1)

@@ -88,7 +88,7 @@ def series_of(
             for one in trials
             if one.is_strict or (one.evidence and one.group and one.group.parent not in fixed)
         ),
-        key=lambda one: (not one.group, one.is_strict, len(one.evidence)),
+        key=lambda one: (not one.group, one.is_strict, one.counts_on, len(one.evidence)),
         default=None,
     )
     return best.series() if best else None
@@ -155,6 +155,12 @@ class _Trial:
     @property
     def is_strict(self) -> bool:
         return any(self.evidence.values())
+
+    @property
+    def counts_on(self) -> bool:
+        earlier, later = self._real
+        numbers = (one.real for before, one in self.evidence if before is one and one.is_number)
+        return any((own[later] - own[earlier] == 1).all() for own in numbers)
 
     def series(self) -> Series:
         earlier, later = self._all

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from unseen.related.tables import Link, Outline, Rows, parents_first
 from unseen.text_table import Declared
 
 _COPIES = 4  # rows that must agree before a column is taken for a copy of another
+_NUMBERED = 10  # parents
 _MOST_GIVEN = 24
 _MOST_LISTED = 50  # rows of a fixed list, up to which its key is a category
 
@@ -38,7 +40,24 @@ class RealRows:
             Source(profile)
             for name, profile in self.profiles[table].items()
             if name not in linking and (name,) not in outline.keys and not profile.is_serial
+            if name not in self.numbering_parents[table]
         ]
+
+    @cached_property
+    def numbering_parents(self) -> dict[str, list[str]]:
+        """By table, the columns that give each parent a number of its own, as a tree's id does."""
+        found: dict[str, list[str]] = {name: [] for name in self.outlines}
+        for link in self.links:
+            parents, linking = self.rows.parents[link], self.outlines[link.child].links
+            count = len(np.unique(parents))
+            for name, one in self.profiles[link.child].items():
+                if _NUMBERED <= one.distinct == count <= len(parents) / 2 and one.is_dense:
+                    is_own = all(name not in other.columns for other in linking)
+                    is_alike = len({*zip(parents.tolist(), one.cells, strict=True)}) == count
+                    theirs = (self.rows.of_parent(link, own) for own in self.profiles[link.parent])
+                    if is_own and is_alike and not any((own == one.cells).all() for own in theirs):
+                        found[link.child].append(name)
+        return found
 
     def paths(self, table: str) -> list[tuple[Link, ...]]:
         """To its parents, and then to theirs."""
@@ -110,7 +129,7 @@ class RealRows:
                 near += [self.at(path, last.key[0], whole=True)] * (not last.key[1:])
             for profile in (one.profile for one in self.own(last.parent)):
                 source = self.at(path, profile.name)
-                if profile in unusable or profile.distinct < 2:
+                if profile in unusable or profile.distinct < 2 or profile.is_bookkeeping:
                     continue
                 if path[1:] and profile.is_number:
                     far[source] = source.values(self.rows)

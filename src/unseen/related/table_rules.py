@@ -1,6 +1,7 @@
 """The rules of one table among others: its own columns and its givens are one record."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -67,7 +68,7 @@ class TableRules:
         self.series = self._series(sources, from_parents, fixed)
         givens: list[Given] = [*from_parents, *self._totals(from_parents)]
         givens += self.series.givens if self.series else ()
-        self.model, self.own, self.givens, cells = self._model(own, givens)
+        self.model, self.own, self.givens, cells = self._model(own, givens, fixed)
         unordered = [
             one for one in sources if not self.series or one.profile is not self.series.order
         ]
@@ -76,7 +77,16 @@ class TableRules:
         ]
         growing = [link for link in self.links if link.parent not in fixed]
         following = [one.name for one in self.series.columns] if self.series else []
-        self.keys = TableKeys(real.rows, self.outline, self.model, cells, growing, scale, following)
+        self.keys = TableKeys(
+            real.rows,
+            self.outline,
+            self.model,
+            cells,
+            growing,
+            scale,
+            following,
+            real.numbering_parents[name] * bool(growing),
+        )
         counters = [counter.field for counter in self.keys.counters]
         self.model.learn(counters)
         if self.series and not self.series.group:
@@ -203,9 +213,13 @@ class TableRules:
         own = [
             one.profile
             for one in sources
-            if not any((one.cells(rows) == cells).all() for cells in theirs)
+            if not one.profile.is_bookkeeping
+            and not any((one.cells(rows) == cells).mean() > _MOSTLY for cells in theirs)
         ]
-        if series := series_of(rows, self.name, [None, *groups], own, fixed):
+        series = series_of(rows, self.name, [None, *groups], own, fixed)
+        if series and not series.is_strict and len(groups) < len(self.links):
+            return None  # in a hierarchy, a row builds on its parent
+        if series:
             rows.parents[series.link] = series.previous(rows, series.ranks)
         return series
 
@@ -255,7 +269,7 @@ class TableRules:
         return list(dict.fromkeys([*counts, *found, *caps[:_MOST_CAPS]]))
 
     def _model(
-        self, own: list[str], givens: list[Given]
+        self, own: list[str], givens: list[Given], fixed: Collection[str]
     ) -> tuple[Model, dict[str, Column], dict[Given, Column], list[list[str]]]:
         # A link table has no column of its own, so every table gets a blank one.
         cells = [[NULL] * self.size, *(self.profiles[name].cells.tolist() for name in own)]
@@ -266,6 +280,9 @@ class TableRules:
             cells.append(given.cells(self.real.rows).tolist())
             known = given.possible_cells(self.real.rows)
             declared = given.profile.declared if isinstance(given, Source) else Declared()
+            if isinstance(given, Source) and given.profile.table not in fixed:
+                is_measured = bool(given.profile.quantity) and not given.profile.is_category
+                declared = replace(declared, measured=is_measured and not given.whole)
             columns.append(
                 column := declared_column(given.name, len(columns), [*known, NULL], 0, declared)
             )

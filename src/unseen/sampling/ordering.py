@@ -111,6 +111,8 @@ class _DrawChooser:
         for piece in varying:
             for at, one in enumerate(piece.bases):
                 domain = book.domains.get(one, Domain())
+                if one in book.schema.columns[one.column].fractions:
+                    continue
                 if one in self._plan.solved or one.kind is Kind.FLAG or domain.low > domain.high:
                     continue
                 if book.distinct(one) < (1 if one in book.unbounded else 2):

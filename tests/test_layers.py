@@ -5,7 +5,7 @@ from support import ROOT
 
 PACKAGE = ROOT / "src" / "unseen"
 LAYERS = (
-    "messages errors budget text_table languages expressions trees records rulebook "
+    "messages errors budget fingerprints text_table languages expressions trees records rulebook "
     "sampling learning classes issuing related grouped private pinned "
     "generators advice game io api cli faker hypothesis"
 )

@@ -24,6 +24,27 @@ Proposal = TypeVar("Proposal")
 
 
 @dataclass(frozen=True)
+class Privacy:
+    """`mask` and `keep` correct what `private` finds. `mask` also serves alone."""
+
+    private: bool = False
+    mask: Sequence[str] = ()
+    keep: Sequence[str] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.private or self.mask)
+
+    @property
+    def chosen(self) -> list[tuple[str, str | None]]:
+        """Each column with its kind, which is empty if none is given, or None if it is kept."""
+        masked = (text.partition("=") for text in self.mask)
+        return [
+            *((name, kind.strip()) for name, _, kind in masked),
+            *((name, None) for name in self.keep),
+        ]
+
+
+@dataclass(frozen=True)
 class Asked:
     """What a user asks of new rows, beyond the rules that are learnt."""
 
@@ -35,13 +56,18 @@ class Asked:
     """Columns that are in no tie."""
     group: str | None = None
     no_group: bool = False
+    privacy: Privacy = Privacy()
+    dropped: Sequence[str] = ()
+    """Learnt rules that were deleted from a file."""
 
     def __post_init__(self) -> None:
         if self.group is not None and self.no_group:
             raise UnseenError("give a group or no group, not both")
 
     def __bool__(self) -> bool:
-        return bool(self.rules or self.where or self.together or self.free or self.group)
+        return bool(
+            self.rules or self.where or self.together or self.free or self.group or self.privacy
+        )
 
 
 def asked_of(
@@ -51,6 +77,9 @@ def asked_of(
     free: Sequence[str] = (),
     group: str | None = None,
     no_group: bool = False,
+    private: bool = False,
+    mask: Sequence[str] = (),
+    keep: Sequence[str] = (),
 ) -> Asked:
     """From keywords. A tie is a list of names or one text with commas, and may stand alone."""
 
@@ -63,7 +92,15 @@ def asked_of(
     ]
     if groups and all(len(tie) == 1 for tie in groups):
         groups = [[name for [name] in groups]]
-    return Asked(several(rules), several(where), groups, several(free), group, no_group)
+    return Asked(
+        several(rules),
+        several(where),
+        groups,
+        several(free),
+        group,
+        no_group,
+        Privacy(private, several(mask), several(keep)),
+    )
 
 
 @dataclass(frozen=True)

@@ -1,33 +1,34 @@
 """What related tables establish, and what a filling did."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from unseen.learning import notable
 from unseen.messages import aligned, counted, listed, listed_plainly, sections, visible
+from unseen.private.databases import kinds_of, masks_of
 from unseen.records.fields import Kind
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.givens import Later, Source, Total
+from unseen.related.growth import is_frameworks_own
 from unseen.related.sources import RealRows
 from unseen.related.table_rules import TableRules
 from unseen.related.tables import Link
 from unseen.rulebook.rule import LISTS, Family
 from unseen.rulebook.statements import Statement
-from unseen.text_table import NULL, OPAQUE
+from unseen.text_table import NULL, OPAQUE, Privacy
 
-NOT_ANONYMOUS = (
-    "Copied rows, and the names and other words in new rows, are real data: "
-    "this is not anonymisation."
-)
 _EXPECTED = 5  # children that the other kinds of parent would have had by chance
 
 
 class DatabaseExplanation:
     """What `explain` gives for related tables. Its attributes are named as the JSON keys."""
 
-    def __init__(self, learnt: DatabaseRules, found: Sequence[Link]) -> None:
+    def __init__(
+        self, learnt: DatabaseRules, found: Sequence[Link], privacy: Privacy = Privacy()
+    ) -> None:
+        self._privacy = privacy
         self._learnt, self._real, self._found = learnt, learnt.real, found
 
     @property
@@ -79,8 +80,12 @@ class DatabaseExplanation:
             for group in table.book.together
         ]
 
+    @cached_property
+    def personal(self) -> dict[str, str]:
+        return kinds_of(masks_of(self._learnt, replace(self._privacy, private=True)))
+
     def to_dict(self) -> dict[str, Any]:
-        return {"tables": self.tables, "links": self.links, "rules": self.rules, "ties": self.ties}
+        return {key: getattr(self, key) for key in ("tables", "links", "rules", "ties", "personal")}
 
     def __str__(self) -> str:
         tables = [
@@ -118,6 +123,9 @@ class DatabaseExplanation:
                 "Taken together from real rows:": [
                     listed_plainly(one["columns"], width=80) for one in self.ties
                 ],
+                "Personal or secret:": aligned(
+                    [[visible(name), kind] for name, kind in self.personal.items()]
+                ),
             }
         )
 
@@ -179,6 +187,8 @@ def _only_kinds(real: RealRows, source: Source) -> list[str]:
 def doubts(learnt: DatabaseRules) -> Iterator[str]:
     """One or two rows that stand alone against a rule, as a line of totals does."""
     for name, table in learnt.tables.items():
+        if is_frameworks_own(name):
+            continue
         label = table.outline.columns[0]
         # Counts of children follow other columns closely by chance alone.
         counts = {
@@ -214,7 +224,7 @@ class Filled:
     def __str__(self) -> str:
         total = sum(self.new.values()) + sum(self.copied.values())
         table = aligned([[visible(name), self._outcome(name)] for name in self.new])
-        notes = map(visible, [*self.notes, NOT_ANONYMOUS])
+        notes = map(visible, self.notes)
         return "\n".join([sections({f"Added {counted(total, 'row')}:": table}), *notes])
 
     def _outcome(self, name: str) -> str:

@@ -15,13 +15,14 @@ _NOTABLE = 0.01  # of a table's rows
 
 
 def summary(
-    rules: DatabaseRules, filling: Filling, found: Sequence[Link], wording: Wording
+    rules: DatabaseRules, filling: Filling, found: Sequence[Link], wording: Wording, may_quote: bool
 ) -> Filled:
+    """Unless it `may_quote`, no note has a real cell."""
     names = list(rules.real.outlines)
     reasons = dict.fromkeys(filling.copied, "rows that were copied need them") | filling.fixed
     reasons |= {name: "the source has none" for name in names if name not in rules.tables}
     notes = [
-        *doubts(rules),
+        *(doubts(rules) if may_quote else ()),
         *_of_links(rules, filling, found, wording),
         *_of_rows(rules, filling, wording),
     ]
@@ -41,6 +42,7 @@ def _of_links(
         for column in table.own
         if filling.made[name] and is_named_like_a_link(column) and table.profiles[column].is_number
         if (column,) not in table.keys.declared and not table.profiles[column].is_serial
+        if column not in rules.real.numbering_parents[name]
     ]:
         yield (
             f"Named like a link, but taken for a number: {listed_plainly(numbers, width=200)}. "

@@ -11,6 +11,7 @@ from unseen.pinned.stated import Stated
 from unseen.pinned.values import PinnedValues
 from unseen.rulebook.statements import Statement
 from unseen.rulebook.ties import Tie
+from unseen.text_table import Privacy
 
 
 class PinnedExplanation:
@@ -30,6 +31,7 @@ class PinnedExplanation:
         self.caveats: list[str] = []
         self.tied: list[Tie] = []
         self.groups: GroupedTable | None = None
+        self.personal = dict(Privacy(mask=stated.mask).chosen)
         self.group = stated.group or None
 
     @property
@@ -54,7 +56,8 @@ class PinnedExplanation:
     def to_dict(self) -> dict[str, Any]:
         keys = ["examples", "candidates", "size", "fresh", "pattern", "exact", "rules"]
         return {
-            key: getattr(self, key) for key in [*keys, "near_misses", "ties", "group", "conditions"]
+            key: getattr(self, key)
+            for key in [*keys, "near_misses", "ties", "group", "personal", "conditions"]
         }
 
     def __str__(self) -> str:

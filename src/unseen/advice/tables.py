@@ -7,13 +7,15 @@ from functools import cached_property
 from typing import Any
 
 from unseen.advice import groups as grouped
-from unseen.advice.wording import Wording
+from unseen.advice.private import real_values_note, replaced_notes
+from unseen.advice.wording import PYTHON, Wording
 from unseen.errors import Exhausted, UnseenError, warn
 from unseen.grouped.table import GroupedTable
 from unseen.issuing.rows import RowBatch
 from unseen.learning import notable
 from unseen.learning.rows import RowRules
-from unseen.messages import counted, listed, listed_plainly, sections, shortened
+from unseen.messages import aligned, counted, listed_plainly, sections, shortened
+from unseen.private.finding import kinds_in
 from unseen.records.moments import Moment
 from unseen.rulebook.keys import Key
 from unseen.rulebook.statements import TRUSTED, Statement
@@ -29,7 +31,14 @@ class TableExplanation:
     size = fresh = pattern = None
     exact = False
 
-    def __init__(self, learnt: RowRules, groups: GroupedTable | None = None) -> None:
+    def __init__(
+        self,
+        learnt: RowRules,
+        groups: GroupedTable | None = None,
+        replaced: dict[str, str] | None = None,
+        wording: Wording = PYTHON,
+    ) -> None:
+        self.replaced, self._wording = replaced, wording
         self.groups, self.group = groups, groups.key if groups else None
         self.learnt, self.examples, self.candidates = learnt, len(learnt.table.rows), ["rules"]
 
@@ -43,6 +52,13 @@ class TableExplanation:
     @property
     def statements(self) -> list[Statement]:
         return list(grouped.statements(self.groups)) if self.groups else self.learnt.statements
+
+    @cached_property
+    def personal(self) -> dict[str, str]:
+        table = self.learnt.table
+        return kinds_in("", dict(zip(table.names, table.columns, strict=True))) | (
+            self.replaced or {}
+        )
 
     @property
     def tied(self) -> Sequence[Tie]:
@@ -87,11 +103,10 @@ class TableExplanation:
                 f"{', and '.join(map(str, keys))}, perhaps by chance, so in a long run one row "
                 "repeats an example there, unless it has a ledger (--ledger FILE)"
             )
-        if names := [name for name in self.learnt.drawn_from_real if name != self.group]:
-            caveats.append(
-                f"the words of {listed(names, 12)} are drawn from the real cells: this is not "
-                "anonymisation"
-            )
+        if self.replaced is None:
+            caveats += real_values_note(self.personal, self._wording)
+        else:
+            caveats += replaced_notes(self.replaced, self.personal)
         return caveats
 
     @property
@@ -109,7 +124,7 @@ class TableExplanation:
 
     def to_dict(self) -> dict[str, Any]:
         keys = "examples", "candidates", "size", "fresh", "pattern", "exact", "rules", "near_misses"
-        return {key: getattr(self, key) for key in [*keys, "ties", "group"]}
+        return {key: getattr(self, key) for key in [*keys, "ties", "group", "personal"]}
 
     def __str__(self) -> str:
         columns = [
@@ -130,6 +145,9 @@ class TableExplanation:
             "Rules that nearly hold:": [
                 f"{rule}, but for {listed_plainly(places)}" for rule, places in self.lost.items()
             ],
+            "Personal or secret:": aligned(
+                [[shortened(name), kind] for name, kind in self.personal.items()]
+            ),
             "Note:": self.caveats,
         }
         return sections(lines)

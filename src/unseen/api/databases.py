@@ -11,7 +11,9 @@ from typing import Any
 from unseen.advice.conditions import broken_rule, check_examples
 from unseen.advice.databases import DatabaseExplanation, Filled
 from unseen.advice.filling import summary
+from unseen.advice.private import as_sentence, parted_notes, real_values_note, replaced_notes
 from unseen.advice.wording import PYTHON, Wording
+from unseen.api.private import PrivateDatabase
 from unseen.classes.dimension import Progress, silent
 from unseen.errors import UnseenError
 from unseen.io.databases.addresses import Address
@@ -20,12 +22,14 @@ from unseen.io.databases.source import Source
 from unseen.io.databases.store import Store
 from unseen.io.databases.target import Target
 from unseen.io.text import decode, read_bytes
-from unseen.messages import counted, listed, quoted, visible
+from unseen.messages import counted, listed, listed_plainly, quoted, visible
+from unseen.private.databases import kinds_of, masks_of
+from unseen.private.real_values import RealValues
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.filling import Filling
 from unseen.related.finding import Hints, table_named
 from unseen.related.table_rules import TableRules
-from unseen.text_table import Asked
+from unseen.text_table import Asked, Privacy
 
 MAX_ROWS = 100_000_000
 
@@ -39,6 +43,8 @@ class Request:
     copy: Sequence[str] = ()
     check: Sequence[str | PathLike[str]] = ()
     wording: Wording = PYTHON
+    writes_elsewhere: bool = False
+    """Whether tables of other schemas get their rows without being named."""
 
 
 def explained_database(
@@ -46,7 +52,9 @@ def explained_database(
 ) -> DatabaseExplanation:
     with opened(source) as store:
         given = Source(store, None, request.hints)
-    return DatabaseExplanation(_learnt(given, request, 1, progress), given.found_links)
+    return DatabaseExplanation(
+        learnt_from(given, request, 1, progress), given.found_links, request.asked.privacy
+    )
 
 
 def filled(
@@ -57,49 +65,102 @@ def filled(
     request: Request,
     progress: Progress = silent,
 ) -> Filled:
+    checked_scale(scale)
+    with opened(source) as reading, opened(target, writing=True) as writing:
+        return Filler(reading, writing, scale, request, progress).run(seed)
+
+
+def checked_scale(scale: float) -> float:
     if not isinstance(scale, int | float) or not 0 < scale < math.inf:
         raise UnseenError(f"the scale must be a number above 0, not {quoted(scale)}")
-    with opened(source) as reading, opened(target, writing=True) as writing:
-        return fill_store(reading, writing, scale, seed, request, progress)
+    return scale
 
 
-def fill_store(
-    reading: Store,
-    writing: Store,
-    scale: float,
-    seed: int | None,
-    request: Request,
-    progress: Progress,
-) -> Filled:
-    progress("Reading the source", 0, None)
-    given, checks = Source(reading, writing, request.hints), dict(_queries(request.check))
-    if (count := scale * sum(given.real.rows.sizes.values())) > MAX_ROWS:
-        raise UnseenError(f"that scale asks for {count:,.0f} rows, and the limit is {MAX_ROWS:,}")
-    rules = _learnt(given, request, scale, progress)
-    destination = Target(writing, given, {name: one.filters for name, one in rules.tables.items()})
-    checks |= destination.orphans()
-    offenders = {name: writing.count(query) for name, query in checks.items()}
-    filling = Filling(rules, destination, seed, _closed(given, request))
+class Filler:
+    """It learns when it is made, and writes when it is run."""
 
-    def show(table: str) -> None:
-        progress(f"Filling {visible(table)}", filling.made.total(), filling.expected(scale))
-
-    for additions in filling.additions(scale, show):
-        destination.add(additions)
-    for name, own in _by_table(request.asked, given).items():
-        if own.where and name in filling.copied:
-            why = filling.fixed.get(name, "rows that were copied need them")
+    def __init__(
+        self, reading: Store, writing: Store, scale: float, request: Request, progress: Progress
+    ) -> None:
+        self._writing, self.scale, self._request, self._progress = writing, scale, request, progress
+        progress("Reading the source", 0, None)
+        self.source, self._checks = (
+            Source(reading, writing, request.hints),
+            dict(_queries(request.check)),
+        )
+        if (count := scale * sum(self.source.real.rows.sizes.values())) > MAX_ROWS:
             raise UnseenError(
-                f"{visible(name)} would get real rows ({why}), and those need not meet "
-                f"{listed(own.where)}. Nothing was written; loosen or drop the condition"
+                f"that scale asks for {count:,.0f} rows, and the limit is {MAX_ROWS:,}"
             )
-    writing.finish(destination.added)
-    progress("Checking", 0, None)
-    _check(writing, checks, offenders, request.wording)
-    return summary(rules, filling, given.found_links, request.wording)
+        self.rules = learnt_from(self.source, request, scale, progress)
+        self.private: PrivateDatabase | None = None
+
+    @property
+    def replaced(self) -> dict[str, str]:
+        return kinds_of(self.private.masks) if self.private else {}
+
+    def run(self, seed: int | None, real: RealValues | None = None) -> Filled:
+        """`real` stands for the personal values, where the source no longer has them."""
+        rules, writing, request = self.rules, self._writing, self._request
+        target = Target(
+            writing, self.source, {name: one.filters for name, one in rules.tables.items()}
+        )
+        if privacy := request.asked.privacy:
+            self.private = PrivateDatabase(rules, privacy, target, seed, request.wording, real)
+        checks = self._checks | target.orphans()
+        offenders = {name: writing.count(query) for name, query in checks.items()}
+        filling = Filling(rules, target, seed, _closed(self.source, request))
+        masks, notes = masks_of(rules, Privacy(private=True)), dict[str, None]()
+
+        def show(table: str) -> None:
+            self._progress(
+                f"Filling {visible(table)}", filling.made.total(), filling.expected(self.scale)
+            )
+
+        for additions in filling.additions(self.scale, show):
+            if self.private:
+                additions = self.private.masked(additions, filling.copies)
+            for name in filling.copies:
+                notes.update(
+                    dict.fromkeys(parted_notes(name, masks[name], additions[name], request.wording))
+                )
+            target.add(additions)
+        self._check_copied(filling)
+        writing.finish(target.added)
+        self._progress("Checking", 0, None)
+        _check(writing, checks, offenders, request.wording)
+        written = {
+            name: one
+            for name, one in masks.items()
+            if filling.made[name] or filling.copied.get(name)
+        }
+        result = summary(rules, filling, self.source.found_links, request.wording, not self.private)
+        result.notes.extend(
+            map(as_sentence, [*notes, *self._of_personal(kinds_of(written), bool(real))])
+        )
+        return result
+
+    def _of_personal(self, found: dict[str, str], is_from_file: bool) -> Iterator[str]:
+        if not self.private:
+            yield from real_values_note(found, self._request.wording)
+            return
+        yield from replaced_notes(self.replaced, {} if is_from_file else found)
+        if within := self.private.masker.within:
+            yield f"real values within {listed_plainly(list(within), width=200)} were replaced too"
+
+    def _check_copied(self, filling: Filling) -> None:
+        for name, own in _by_table(self._request.asked, self.source).items():
+            if own.where and name in filling.copied:
+                why = filling.fixed.get(name, "rows that were copied need them")
+                raise UnseenError(
+                    f"{visible(name)} would get real rows ({why}), and those need not meet "
+                    f"{listed(own.where)}. Nothing was written; loosen or drop the condition"
+                )
 
 
-def _learnt(source: Source, request: Request, scale: float, progress: Progress) -> DatabaseRules:
+def learnt_from(
+    source: Source, request: Request, scale: float, progress: Progress
+) -> DatabaseRules:
     fixed = {
         name: "it is in another schema" for name, one in source.definitions.items() if one.elsewhere
     }
@@ -114,7 +175,11 @@ def _learnt(source: Source, request: Request, scale: float, progress: Progress) 
 
 def _closed(source: Source, request: Request) -> dict[str, str]:
     copied = {_table(name, source) for name in request.copy}
-    elsewhere = {name for name, one in source.definitions.items() if one.elsewhere} - copied
+    elsewhere = {
+        name
+        for name, one in source.definitions.items()
+        if one.elsewhere and not request.writes_elsewhere
+    } - copied
     return {name: f"give {request.wording.option('copy', name)}" for name in elsewhere} | {
         _table(name, source): "skip those tables too, or do not skip this one"
         for name in request.hints.skip
@@ -155,9 +220,9 @@ def _by_table(asked: Asked, source: Source) -> dict[str, Asked]:
             raise UnseenError(f"{quoted(text)} must name its table, as in {form}")
         return _table(table.strip().strip('"'), source), rest.strip()
 
-    rules, where = (
+    rules, where, dropped = (
         [split(text, ":", "'orders: total > 0'") for text in texts]
-        for texts in (asked.rules, asked.where)
+        for texts in (asked.rules, asked.where, asked.dropped)
     )
     groups = []
     for names in asked.together:
@@ -172,8 +237,14 @@ def _by_table(asked: Asked, source: Source) -> dict[str, Asked]:
         return [part for table, part in parts if table == name]
 
     return {
-        name: Asked(of(name, rules), of(name, where), of(name, groups), of(name, free))
-        for name, _ in [*rules, *where, *groups, *free]
+        name: Asked(
+            of(name, rules),
+            of(name, where),
+            of(name, groups),
+            of(name, free),
+            dropped=of(name, dropped),
+        )
+        for name, _ in [*rules, *where, *groups, *free, *dropped]
     }
 
 

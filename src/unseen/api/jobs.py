@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from unseen.advice.examples import Examples, checked_iterable, listed_items, taken_items
 from unseen.advice.explanation import Explanation
@@ -26,6 +26,8 @@ from unseen.text_table import Asked, asked_of, read_singly, stacked
 if TYPE_CHECKING:
     from unseen.advice.databases import DatabaseExplanation, Filled
     from unseen.advice.tables import TableExplanation
+    from unseen.api.database_rules import LearntDatabase
+    from unseen.api.databases import Request
     from unseen.api.pinned import LearntRules
 
 _GUARDED_AT_ONCE = 4096
@@ -52,6 +54,9 @@ def generate(
     free: Sequence[str] = (),
     group: str | None = None,
     no_group: bool = False,
+    private: bool = False,
+    mask: Sequence[str] = (),
+    keep: Sequence[str] = (),
 ) -> Any:
     r"""`n` distinct values or rows of the closure that are not examples. None asks for all values.
 
@@ -62,7 +67,10 @@ def generate(
     >>> generate(["A12", "B13", "B24"], n=None, order="shortlex")
     ['A13', 'B12']
     """
-    examples, asked = _listed(examples), asked_of(rules, where, together, free, group, no_group)
+    examples, asked = (
+        _listed(examples),
+        asked_of(rules, where, together, free, group, no_group, private, mask, keep),
+    )
     if table := _table(examples, formats, columns, bool(asked or reuse)):
         from unseen.api.rows import new_rows, study_table
 
@@ -91,6 +99,9 @@ def explain(
     link: Sequence[str] = (),
     no_link: Sequence[str] = (),
     skip: Sequence[str] = (),
+    private: bool = False,
+    mask: Sequence[str] = (),
+    keep: Sequence[str] = (),
 ) -> "Explanation[Any] | TableExplanation | DatabaseExplanation":
     r"""What the examples establish. Its `str()` is the text of the command.
 
@@ -100,15 +111,16 @@ def explain(
     (['bin', 'seat'], '[AB][123]', 6, 5)
     """
     if isinstance(examples, str | PathLike) and is_database(examples):
-        from unseen.api.databases import Request, explained_database
-        from unseen.related.finding import Hints
+        from unseen.api.databases import explained_database
 
         if formats is not None or tolerance or columns is not None:
             raise UnseenError("a database is explained with no class, tolerance or columns")
-        return explained_database(
-            examples, Request(hints=Hints(*map(_several, (link, no_link, skip))))
-        )
-    examples, asked = _listed(examples), Asked(group=group, no_group=no_group)
+        privacy = asked_of((), private=private, mask=mask, keep=keep)
+        return explained_database(examples, _request(privacy, link, no_link, skip))
+    examples, asked = (
+        _listed(examples),
+        asked_of((), (), (), (), group, no_group, private, mask, keep),
+    )
     if table := _table(examples, formats, columns, bool(asked)):
         from unseen.api.rows import study_table
 
@@ -160,7 +172,7 @@ def guard(
 
 
 def learn(
-    examples: Iterable[Any],
+    examples: Iterable[Any] | Address,
     *,
     tolerance: int = 0,
     extend: bool = False,
@@ -173,12 +185,27 @@ def learn(
     free: Sequence[str] = (),
     group: str | None = None,
     no_group: bool = False,
-) -> "LearntRules":
-    """The rules of some values or rows, which can be saved, and used without those."""
+    private: bool = False,
+    mask: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    link: Sequence[str] = (),
+    no_link: Sequence[str] = (),
+    skip: Sequence[str] = (),
+    copy: Sequence[str] = (),
+) -> Any:
+    """The rules of some values, rows or a database, which can be saved, and used without those."""
     from unseen.api.pinned import pinned_rows, pinned_values
     from unseen.api.rows import study_table
 
-    examples, asked = _listed(examples), asked_of(rules, where, together, free, group, no_group)
+    if isinstance(examples, str | PathLike) and is_database(examples):
+        from unseen.api.database_rules import learnt_database
+
+        asked = asked_of(rules, where, together, free, None, False, private, mask, keep)
+        return learnt_database(examples, seed, _request(asked, link, no_link, skip, copy))
+    examples, asked = (
+        _listed(examples),
+        asked_of(rules, where, together, free, group, no_group, private, mask, keep),
+    )
     if table := _table(examples, None, columns, bool(asked or reuse)):
         found = study_table(table.text, tolerance, None, extend, asked, _several(reuse))
         learnt = pinned_rows(found, typed_file("csv", table), seed)
@@ -194,7 +221,7 @@ def learn(
 
 
 def load_rules(path: str | PathLike[str]) -> "LearntRules":
-    """From a file that `learn` wrote, with any edits."""
+    """From a file that `learn` wrote, with any edits. That of a database is for `fill`."""
     from unseen.api.pinned import loaded
 
     return loaded(path)
@@ -203,11 +230,11 @@ def load_rules(path: str | PathLike[str]) -> "LearntRules":
 def as_rules(given: "Iterable[Any] | LearntRules") -> "LearntRules":
     from unseen.api.pinned import LearntRules
 
-    return given if isinstance(given, LearntRules) else learn(given)
+    return given if isinstance(given, LearntRules) else cast(LearntRules, learn(given))
 
 
 def fill(
-    source: Address,
+    source: "Address | LearntDatabase",
     target: Address,
     scale: float = 1,
     *,
@@ -221,21 +248,39 @@ def fill(
     no_link: Sequence[str] = (),
     skip: Sequence[str] = (),
     check: Sequence[str | PathLike[str]] = (),
+    private: bool = False,
+    mask: Sequence[str] = (),
+    keep: Sequence[str] = (),
 ) -> "Filled":
     """Add about `scale` new rows to the target for each row of the source, all of them or none.
 
-    Each is an SQLite file, a PostgreSQL URL or a folder of table files. The tables in `copy` get
-    their real rows in place of new ones. A condition begins `TABLE:`, and a column is
-    `TABLE.COLUMN`.
+    Each is an SQLite file, a PostgreSQL URL or a folder of table files. The source may
+    also be a rules file, or what `learn` gave. The tables in `copy` get their real rows in place of
+    new ones. A condition begins `TABLE:`, and a column is `TABLE.COLUMN`.
     """
-    from unseen.api.databases import Request, filled
+    from unseen.api.database_rules import LearntDatabase, rules_in
+    from unseen.api.databases import filled
+
+    asked = asked_of(rules, where, together, free, None, False, private, mask, keep)
+    request = _request(asked, link, no_link, skip, copy, check)
+    if learnt := source if isinstance(source, LearntDatabase) else rules_in(source):
+        return learnt.filled(target, scale, seed, request)
+    return filled(cast(Address, source), target, scale, seed, request)
+
+
+def _request(
+    asked: Asked,
+    link: Sequence[str],
+    no_link: Sequence[str],
+    skip: Sequence[str],
+    copy: Sequence[str] = (),
+    check: Sequence[str | PathLike[str]] = (),
+) -> "Request":
+    from unseen.api.databases import Request
     from unseen.related.finding import Hints
 
     hints = Hints(*map(_several, (link, no_link, skip)))
-    request = Request(
-        asked_of(rules, where, together, free), hints, _several(copy), _several(check)
-    )
-    return filled(source, target, scale, seed, request)
+    return Request(asked, hints, _several(copy), _several(check))
 
 
 def _listed(examples: Any) -> Any:

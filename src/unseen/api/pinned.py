@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager, suppress
 from copy import copy
+from dataclasses import replace
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -13,10 +14,12 @@ from typing import Any, cast
 from unseen.advice.pinned import PinnedExplanation
 from unseen.advice.tables import check_ties_in_file, warn_of_real_cells
 from unseen.advice.wording import PYTHON, Wording
+from unseen.api.private import PrivateTable
 from unseen.api.rows import TableStudy, new_rows, warn_of_doubts
 from unseen.api.study import Study
 from unseen.classes.rules import RuleFindings
 from unseen.errors import BudgetExceeded, Exhausted, UnseenError, warn
+from unseen.fingerprints import Fingerprints
 from unseen.grouped.finding import grouping_of
 from unseen.grouped.making import GroupBatch
 from unseen.grouped.table import GroupedTable
@@ -33,12 +36,12 @@ from unseen.issuing.taken import entries_of
 from unseen.issuing.wanted import Wanted
 from unseen.messages import listed, quoted, visible
 from unseen.pinned import pinning, saved
-from unseen.pinned.fingerprints import Fingerprints
 from unseen.pinned.rows import PinnedRows
 from unseen.pinned.stated import Mistake, words_of
 from unseen.pinned.values import WHOLE, NewValues, PinnedValues
 from unseen.pinned.version_1 import reading as version_1
-from unseen.text_table import Asked, Row, asked_of, columns_of, stacked
+from unseen.private.real_values import RealValues
+from unseen.text_table import Asked, Privacy, Row, asked_of, columns_of, stacked
 
 _NO_ROW = "it is a row of this table"
 
@@ -100,7 +103,10 @@ class LearntRules:
             groups = self.explanation.groups
             batch = GroupBatch(groups, [], None) if groups else RowBatch(self.pinned, [], None)
             with suppress(Exhausted):
-                yield from chain.from_iterable(batch.batches(sys.maxsize, seed, {}))
+                batches, private = batch.batches(sys.maxsize, seed, {}), self._private(Privacy())
+                yield from chain.from_iterable(
+                    private.batches(batches, seed) if private else batches
+                )
         else:
             with suppress(BudgetExceeded):
                 yield from NewValues(self.pinned, self.real).resume({}, seed, self.pinned.examples)
@@ -128,7 +134,13 @@ class LearntRules:
         explanation.learnt = self.pinned.asking(asked)
         explanation.groups = None if asked.no_group else self._groups(explanation.learnt, asked)
         table = self.pinned.table.keeping([])
-        return TableStudy(table, cast(Any, explanation), checked_ledger(ledger), wording)
+        return TableStudy(
+            table,
+            cast(Any, explanation),
+            checked_ledger(ledger),
+            wording,
+            self._private(asked.privacy, wording),
+        )
 
     def new_values(
         self,
@@ -199,6 +211,7 @@ class LearntRules:
     def _load(self) -> None:
         learnt, self.stated = rules_file.parsed(self.text, self.source)
         self.real, form = learnt.real, learnt.form
+        self._personal = form.get("personal", {})
         self.file: TableFile | None = None
         self.typed: Cells | None = None
         self.pinned: PinnedRows | PinnedValues
@@ -225,6 +238,16 @@ class LearntRules:
         )
         if isinstance(self.pinned, PinnedRows):
             self.explanation.groups = self._groups(self.pinned, Asked())
+
+    def _private(self, asked: Privacy, wording: Wording = PYTHON) -> PrivateTable | None:
+        assert isinstance(self.pinned, PinnedRows)
+        privacy = replace(asked, mask=[*self.stated.mask, *asked.mask])
+        if privacy and not self._personal:
+            raise UnseenError(
+                f"{self.source} holds real words; learn it again with {wording.private}"
+            )
+        real = RealValues.restored(self._personal) if privacy else None
+        return PrivateTable(self.pinned.table, privacy, wording, real) if privacy else None
 
     def _groups(self, flat: PinnedRows, asked: Asked) -> GroupedTable | None:
         stated, key = self.stated, asked.group or self.stated.group
@@ -276,6 +299,9 @@ def pinned_rows(found: TableStudy, file: TableFile, seed: int) -> LearntRules:
         )
     ]
     form: dict[str, Any] = {**stored_form(file, shown), "examples": len(real.table.rows)}
+    if found.private:
+        form["personal"] = found.private.real.stored()
+        stated.mask = [f"{name}={kind}" for name, kind in found.private.mask.kinds.items()]
     notes = [f"{one.columns[0]}: {one.text}" for one in real.descriptions()]
     hashes = _hashed(
         entries_of(found.table.rows, [*real.keys, *(groups.keys if groups else ())]), starts

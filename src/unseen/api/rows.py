@@ -10,6 +10,7 @@ from itertools import chain, compress
 from unseen.advice.conditions import check_examples
 from unseen.advice.tables import TableExplanation, explained, tie_warning
 from unseen.advice.wording import PYTHON, Wording
+from unseen.api.private import PrivateTable
 from unseen.classes.base import checked_tolerance
 from unseen.classes.dimension import Progress, silent
 from unseen.errors import Exhausted, UnseenError, UnseenWarning, warn
@@ -37,6 +38,7 @@ class TableStudy:
     explanation: TableExplanation
     ledger: Issued[str] | None
     wording: Wording
+    private: PrivateTable | None = None
 
     @property
     def notes(self) -> list[str]:
@@ -59,7 +61,8 @@ def study_table(
     reuse: Sequence[str] = (),
     wording: Wording = PYTHON,
 ) -> TableStudy:
-    evidence = table = table.distinct()
+    private = PrivateTable(table, asked.privacy, wording) if asked.privacy and table.rows else None
+    evidence = table = (private.examples(table) if private else table).distinct()
     if checked_ledger(ledger) is not None and ledger is not None:
         entries = list(map(ledger_entry, table.rows))
         issued = ledger.among(entries)
@@ -81,7 +84,8 @@ def study_table(
 
     check_examples(model, asked.rules, place, table.source, wording)
     groups = None if asked.no_group else _groups(learnt, asked, reuse, wording)
-    return TableStudy(table, TableExplanation(learnt, groups), ledger, wording)
+    explanation = TableExplanation(learnt, groups, private.mask.kinds if private else None, wording)
+    return TableStudy(table, explanation, ledger, wording, private)
 
 
 def _groups(
@@ -126,9 +130,15 @@ def new_rows(
             f"a list or a run with a ledger has at most {MAX_HELD_ROWS:,} rows; ask for fewer "
             "at a time"
         )
+    if found.private and found.ledger is not None:
+        raise UnseenError("a ledger cannot keep invented values apart, so give one or the other")
     warn_of_doubts(found)
     warn_of_ties(found)
-    return _new_rows(found, n, seed, [*found.table.rows, *excluded], progress)
+    batches = _new_rows(found, n, seed, [*found.table.rows, *excluded], progress)
+    if not found.private:
+        return batches
+    masked = found.private.batches(batches, seed)
+    return iter(list(masked)) if n <= _CERTAIN else masked
 
 
 def _new_rows(
@@ -186,7 +196,9 @@ def _with_keys_repeating(found: TableStudy, spent: Sequence[Key]) -> TableStudy 
         f"repeat. The rows still differ in {listed_plainly(others[0].names)}. "
         f"Give {found.wording.reuse(names)} to accept that"
     )
-    return replace(found, explanation=TableExplanation(freer))
+    return replace(
+        found, explanation=TableExplanation(freer, None, found.explanation.replaced, found.wording)
+    )
 
 
 def _keys_spent_next(

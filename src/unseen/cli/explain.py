@@ -5,7 +5,7 @@ import json
 import click
 
 from unseen.cli.databases import DatabaseOptions, database_options
-from unseen.cli.inputs import ExampleOptions, example_options, say_assumptions
+from unseen.cli.inputs import ExampleOptions, example_options, privacy_options, say_assumptions
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.terminal import progress, say, write
 from unseen.io.databases.addresses import is_database
@@ -18,6 +18,7 @@ from unseen.io.row_files import TableFile
         "echo ORD-004217 | unseen explain - -f formats.csv --json",
     )
 )
+@privacy_options
 @class_options
 @example_options
 @database_options
@@ -31,13 +32,21 @@ def explain(
     every example, and the values that fit all of those. EXAMPLES is as for generate, or
     a database as for fill, whose links and rules across tables are shown.
     """
-    if reading.path and is_database(reading.path):
-        from unseen.api.databases import explained_database  # NumPy takes a while to load
+    if reading.path and (is_database(reading.path) or reading.path.lower().endswith(".toml")):
+        from unseen.api.database_rules import rules_in  # NumPy takes a while to load
+        from unseen.api.databases import explained_database
 
-        if reading != ExampleOptions(path=reading.path) or not options.holds_rows:
-            raise click.UsageError("a database takes none of the options for examples")
+        reading.check_for_database()
+        if not options.holds_rows:
+            raise click.UsageError("a database takes no class of formats")
+        request = database.request(reading.asked)
         with progress("Reading the database") as status:
-            tables = explained_database(reading.path, database.request(reading.asked), status)
+            learnt = rules_in(reading.path)
+            tables = (
+                learnt.explained(request, status)
+                if learnt
+                else explained_database(reading.path, request, status)
+            )
             text = json.dumps(tables.to_dict()) if as_json else str(tables)
         write(text)
         return

@@ -3,10 +3,10 @@
 import click
 
 from unseen.cli.databases import DatabaseOptions, check_option, database_options
-from unseen.cli.inputs import names_in
+from unseen.cli.inputs import names_in, privacy_options
 from unseen.cli.options import examples
 from unseen.cli.terminal import progress, say
-from unseen.text_table import Asked
+from unseen.text_table import Asked, Privacy
 
 
 @click.command(
@@ -51,6 +51,7 @@ from unseen.text_table import Asked
     multiple=True,
     help="Keep this column out of any tie with others. Repeatable.",
 )
+@privacy_options
 @check_option
 @database_options
 def fill(
@@ -63,15 +64,26 @@ def fill(
     where: tuple[str, ...],
     together: tuple[str, ...],
     free: tuple[str, ...],
+    private: bool,
+    mask: tuple[str, ...],
+    keep: tuple[str, ...],
 ) -> None:
     """Add new rows to related tables, keeping the keys, checks and rules of the source.
 
     Each side is an SQLite file, a PostgreSQL URL or a folder of table files. The source is only
-    read. The target gets all the rows or none, and its missing tables are made.
+    read, and may also be a rules file from learn. The target gets all the rows or none, and its
+    missing tables are made.
     """
-    from unseen.api.databases import filled  # NumPy takes a while to load
+    from unseen.api.database_rules import rules_in  # NumPy takes a while to load
+    from unseen.api.databases import filled
 
-    asked = Asked(rules, where, [names_in([group]) for group in together], names_in(free))
+    ties = [names_in([group]) for group in together]
+    request = database.request(
+        Asked(rules, where, ties, names_in(free), privacy=Privacy(private, mask, keep))
+    )
     with progress("Opening the databases") as status:
-        summary = filled(source, target, scale, seed, database.request(asked), status)
+        if learnt := rules_in(source):
+            summary = learnt.filled(target, scale, seed, request, status)
+        else:
+            summary = filled(source, target, scale, seed, request, status)
     say(str(summary))

@@ -14,6 +14,7 @@ from unseen.cli.inputs import (
     TakenOptions,
     example_options,
     free_option,
+    privacy_options,
     say_assumptions,
     taken_options,
     together_option,
@@ -86,6 +87,7 @@ _FILE = OutputFile()
 @where_option
 @together_option
 @free_option
+@privacy_options
 @class_options
 @example_options
 @taken_options

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from unseen.api.study import Study, study
-from unseen.cli.options import ClassOptions, bundle
+from unseen.cli.options import ClassOptions, Command, bundle
 from unseen.cli.paths import refuse_url
 from unseen.cli.terminal import progress, say
 from unseen.errors import SeveralColumns
@@ -22,7 +22,7 @@ from unseen.io.pipes import STANDARD_INPUT
 from unseen.io.row_files import Dialect, TableFile, read_table
 from unseen.io.text import read_bytes, unpacked
 from unseen.messages import visible
-from unseen.text_table import Asked, Row
+from unseen.text_table import Asked, Privacy, Row
 
 if TYPE_CHECKING:
     from unseen.api.pinned import LearntRules
@@ -42,11 +42,22 @@ class ExampleOptions(Dialect):
     free: tuple[str, ...] = ()
     group: str | None = None
     no_group: bool = False
+    private: bool = False
+    mask: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
 
     @property
     def asked(self) -> Asked:
         groups = [names_in([group]) for group in self.together]
-        return Asked(self.rules, self.where, groups, names_in(self.free), self.group, self.no_group)
+        privacy = Privacy(self.private, self.mask, self.keep)
+        return Asked(
+            self.rules, self.where, groups, names_in(self.free), self.group, self.no_group, privacy
+        )
+
+    def check_for_database(self) -> None:
+        own = {"rules", "where", "together", "free", "private", "mask", "keep", "path"}
+        if self != ExampleOptions(**{name: getattr(self, name) for name in own}):
+            raise click.UsageError("a database takes none of the options for a file of examples")
 
     def read(self, options: ClassOptions) -> FileExamples | TableFile:
         """Rows where they are asked for, or where a table has several columns and none is named."""
@@ -54,7 +65,7 @@ class ExampleOptions(Dialect):
         if rows and (self.column is not None or self.path is None or not options.holds_rows):
             raise click.UsageError(
                 "--columns, --rule and --reuse need a table, no --column, and the class rules, "
-                "as do --where, --together, --free and --group"
+                "as do --where, --together, --free, --group and --private"
             )
         if self.path is None:
             return FileExamples("", Column(), self.raw)
@@ -209,6 +220,28 @@ free_option = click.option(
     multiple=True,
     help="Keep this column out of any tie with others. Repeatable.",
 )
+
+
+def privacy_options(command: Command) -> Command:
+    options = (
+        click.option(
+            "--private", is_flag=True, help="Replace personal and secret values by invented ones."
+        ),
+        click.option(
+            "--mask",
+            metavar="A[=KIND]",
+            multiple=True,
+            help="Replace this column too. A kind is a method of Faker, or blank. Repeatable.",
+        ),
+        click.option(
+            "--keep", metavar="A", multiple=True, help="Do not replace this column. Repeatable."
+        ),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
 taken_options = bundle(
     TakenOptions,
     click.option(

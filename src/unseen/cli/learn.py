@@ -1,22 +1,30 @@
 """`unseen learn`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from unseen.api.study import study
 from unseen.classes.rules import Rules
+from unseen.cli.databases import DatabaseOptions, database_options
 from unseen.cli.inputs import (
     ExampleOptions,
     example_options,
     free_option,
+    privacy_options,
     together_option,
     where_option,
 )
 from unseen.cli.options import RULES_CLASS, examples
 from unseen.cli.paths import OutputFile, protect
 from unseen.cli.terminal import progress, say, write_text
+from unseen.io.databases.addresses import is_database
 from unseen.io.row_files import TableFile
+
+if TYPE_CHECKING:
+    from unseen.api.database_rules import LearntDatabase
+    from unseen.api.pinned import LearntRules
 
 
 @click.command(
@@ -37,12 +45,16 @@ from unseen.io.row_files import TableFile
 @where_option
 @together_option
 @free_option
+@privacy_options
 @example_options
-def learn(reading: ExampleOptions, output: Path | None, seed: int) -> None:
+@database_options
+def learn(
+    reading: ExampleOptions, database: DatabaseOptions, output: Path | None, seed: int
+) -> None:
     """Save the rules of the examples in a file that can be read, edited and committed.
 
     With -f, it then serves generate, guard and explain in place of the examples. It holds no real
-    row, but it does show their words and extremes.
+    row, but it does show their words and extremes. That of a database is a source for fill.
     """
     from unseen.api.pinned import pinned_rows, pinned_values  # NumPy takes a while to load
 
@@ -50,6 +62,15 @@ def learn(reading: ExampleOptions, output: Path | None, seed: int) -> None:
         raise click.UsageError("give a file of examples, or - for a pipe")
     if output and output.suffix.lower() != ".toml":
         raise click.UsageError("the name of a rules file ends in .toml")
+    if is_database(reading.path):
+        from unseen.api.database_rules import learnt_database
+
+        reading.check_for_database()
+        with progress("Reading the database") as status:
+            learnt = learnt_database(reading.path, seed, database.request(reading.asked), status)
+        _write(learnt, output)
+        return
+    database.refuse()
     protect([reading.path], {"-o": output})
     given = reading.read(RULES_CLASS)
     if isinstance(given, TableFile):
@@ -66,6 +87,10 @@ def learn(reading: ExampleOptions, output: Path | None, seed: int) -> None:
         notes = [*found.notes, *found.explanation.findings.caveats]
     for note in notes:
         say(note)
+    _write(rules, output)
+
+
+def _write(rules: "LearntRules | LearntDatabase", output: Path | None) -> None:
     if output:
         rules.save(output)
         say(f"wrote {output}")

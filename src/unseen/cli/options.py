@@ -91,6 +91,7 @@ class ClassOptions:
             reuse=partial(_listing, "--reuse"),
             free=lambda name: _listing("--free", [name]),
             together=partial(_listing, "--together"),
+            private="--private",
             no_group="--no-group",
             option=lambda name, value: f"--{name.replace('_', '-')} {shlex.quote(value)}",
             rules="--rule",

@@ -122,7 +122,7 @@ class Cells:
 
     def value(self, text: str) -> Any:
         if text[:1] == OPAQUE:
-            return deepcopy(self._opaque[text])
+            return deepcopy(self._opaque[text]) if text in self._opaque else json.loads(text[1:])
         if self._mixed and text.lstrip("-").isdigit():
             return int(text)
         value = _PARSERS[self.kind](text)

@@ -13,14 +13,14 @@ from typing import Any
 import tomlkit
 
 from unseen.errors import UnseenError
+from unseen.fingerprints import Fingerprints
 from unseen.io.catalogues import RULES_MARK, syntax_error
 from unseen.io.text import decode, read_bytes
 from unseen.messages import listed, quoted, visible
-from unseen.pinned.fingerprints import Fingerprints
 from unseen.pinned.stated import Mistake, Stated
 
 VERSION = 2
-_TEXTS, _GROUPS = ("rules", "conditions", "where"), ("keys", "together")
+_TEXTS, _GROUPS = ("rules", "conditions", "where", "mask"), ("keys", "together")
 _KEYS = RULES_MARK, *_TEXTS, *_GROUPS, "group", "fields", "learnt"
 _LINE = 96  # characters
 _HEAD = """\
@@ -51,10 +51,11 @@ def text_of(learnt: Learnt, descriptions: Mapping[str, str], notes: Sequence[str
     stated, bottom = learnt.stated, _bottom(learnt)
     top: dict[str, Any] = {
         RULES_MARK: VERSION,
-        "rules": _texts(stated.rules, descriptions),
-        "conditions": _texts(stated.conditions, {}),
+        "rules": texts(stated.rules, descriptions),
+        "conditions": texts(stated.conditions, {}),
     }
-    top |= {"where": _texts(stated.where, {})} if stated.where else {}
+    top |= {"where": texts(stated.where, {})} if stated.where else {}
+    top |= {"mask": texts(stated.mask, {})} if stated.mask else {}
     top |= {key: _list(own) for key in _GROUPS if (own := getattr(stated, key))}
     top |= {} if stated.group is None else {"group": stated.group}
     fields = {
@@ -62,10 +63,9 @@ def text_of(learnt: Learnt, descriptions: Mapping[str, str], notes: Sequence[str
         for name, entry in stated.fields.items()
     }
     comments = "".join(f"# {visible(note)}\n" for note in notes)
-    hidden = "".join(f"{key} = '''\n{text}'''\n" for key, text in bottom.items())
     return (
         f"{_HEAD}{tomlkit.dumps(top)}\n{comments}\n{tomlkit.dumps({'fields': fields})}"
-        f'{_FOOT}[learnt]\nchecksum = "{_checksum(bottom)}"\n{hidden}'
+        f"{_FOOT}{sealed(bottom)}"
     )
 
 
@@ -73,8 +73,33 @@ def read_rules(path: Path) -> str:
     return decode(read_bytes(path), visible(str(path))).replace("\r\n", "\n")
 
 
-def parsed(text: str, source: str) -> tuple[Learnt, Stated]:
-    """What was learnt, and what is stated now."""
+def sealed(bottom: Mapping[str, str]) -> str:
+    """The `[learnt]` table."""
+    hidden = "".join(f"{key} = '''\n{text}'''\n" for key, text in bottom.items())
+    return f'[learnt]\nchecksum = "{_checksum(bottom)}"\n{hidden}'
+
+
+def unsealed(table: Any) -> dict[str, Any]:
+    bottom = dict(table) if isinstance(table, dict) else {}
+    if bottom.pop("checksum", None) != _checksum(bottom):
+        raise Mistake(
+            "its [learnt] table is missing or was changed; restore it, or learn again", "[learnt]"
+        )
+    return bottom
+
+
+def line(value: Any) -> str:
+    text = json.dumps(value, default=_plain)
+    return text.replace("'", r"\u0027").replace("\x7f", r"\u007f") + "\n"
+
+
+def texts_under(key: str, table: dict[str, Any]) -> list[str]:
+    if not _are_texts(table.setdefault(key, [])):
+        raise Mistake(f'{key} must be a list of texts, as ["..."]', key)
+    return list(table[key])
+
+
+def toml_of(text: str, source: str) -> dict[str, Any]:
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -87,11 +112,17 @@ def parsed(text: str, source: str) -> tuple[Learnt, Stated]:
             f"its format is version {version}, and this unseen reads up to {VERSION}; upgrade it",
             RULES_MARK,
         )
+    return table
+
+
+def parsed(text: str, source: str) -> tuple[Learnt, Stated]:
+    """What was learnt, and what is stated now."""
+    if (table := toml_of(text, source)).get("database"):
+        raise Mistake(f"these are the rules of a database; use unseen fill {source} TARGET")
     for key in table.keys() - {*_KEYS}:
         raise Mistake(f"a rules file has {listed(_KEYS[1:])}, and not {quoted(key)}", key)
     for key in _TEXTS:
-        if not _are_texts(table.setdefault(key, [])):
-            raise Mistake(f'{key} must be a list of texts, as ["..."]', key)
+        texts_under(key, table)
     for key in _GROUPS:
         groups = table.setdefault(key, [])
         if not isinstance(groups, list) or not all(one and _are_texts(one) for one in groups):
@@ -125,13 +156,13 @@ def _are_texts(given: Any) -> bool:
     return isinstance(given, list) and all(isinstance(one, str) for one in given)
 
 
-def _texts(texts: Sequence[str], descriptions: Mapping[str, str]) -> Any:
+def texts(given: Sequence[str], descriptions: Mapping[str, str]) -> Any:
     array = tomlkit.array()
-    for text in texts:
+    for text in given:
         literal = '"' in text and "'" not in text and text.isprintable()
         comment = visible(descriptions[text]) if descriptions.get(text, text) != text else None
         array.add_line(tomlkit.string(text, literal=literal), comment=comment)
-    if texts:
+    if given:
         array.add_line(indent="")
     return array
 
@@ -142,11 +173,12 @@ def _list(items: Sequence[Any]) -> Any:
     return array.multiline(len(array.as_string()) > _LINE - 10)
 
 
-def _bottom(learnt: Learnt) -> dict[str, str]:
-    def line(value: Any) -> str:
-        text = json.dumps(value, default=lambda number: number.item())  # of NumPy
-        return text.replace("'", r"\u0027").replace("\x7f", r"\u007f") + "\n"
+def _plain(value: Any) -> Any:
+    """A number of NumPy's, or a decimal within JSON."""
+    return value.item() if hasattr(value, "item") else float(value)
 
+
+def _bottom(learnt: Learnt) -> dict[str, str]:
     return {
         "stated": line(asdict(learnt.stated)),
         "form": line(learnt.form),
@@ -163,11 +195,7 @@ def _checksum(bottom: Mapping[str, Any]) -> str:
 
 
 def _learnt(table: Any) -> Learnt:
-    bottom = dict(table) if isinstance(table, dict) else {}
-    if bottom.pop("checksum", None) != _checksum(bottom):
-        raise Mistake(
-            "its [learnt] table is missing or was changed; restore it, or learn again", "[learnt]"
-        )
+    bottom = unsealed(table)
     stated = json.loads(bottom["stated"])
     notes = {key: stated.pop(key) for key in stated.keys() - asdict(Stated()).keys()}
     return Learnt(

@@ -9,7 +9,6 @@ from unseen.learning.model import Model
 from unseen.learning.replay import count_before_output, count_of_evidence
 from unseen.learning.ties import ties_of
 from unseen.records.column import table_column, whole_column
-from unseen.records.pieces import Words
 from unseen.records.schema import Schema
 from unseen.rulebook.amending import amended
 from unseen.rulebook.keys import Key
@@ -19,8 +18,6 @@ from unseen.rulebook.rulebook import Rulebook
 from unseen.rulebook.statements import Statement, description_of
 from unseen.rulebook.ties import Tie
 from unseen.text_table import Asked, TextTable, chosen
-
-_MANY_WORDS = 30
 
 
 class RowRules(RowBook):
@@ -110,15 +107,3 @@ class RowRules(RowBook):
     def descriptions(self) -> list[Statement]:
         model = self.model
         return [description_of(model, one, model.enforced_domains) for one in self.schema.columns]
-
-    @property
-    def drawn_from_real(self) -> list[str]:
-        """The columns whose words are so many that they are more like names than categories."""
-        least = min(_MANY_WORDS, max(len(self.table.rows) // 2, 4))
-        return [
-            str(column.name)
-            for column in self.schema.columns
-            if sum(len(one.vocabulary) for one in column.pieces if isinstance(one, Words)) >= least
-            or any(copied is column for copied, _ in self.schema.copies)
-            or (column.whole in self.model.domains and self.model.distinct(column.whole) >= least)
-        ]

@@ -4,9 +4,9 @@ import json
 from copy import copy
 
 from unseen.errors import UnseenError
+from unseen.fingerprints import Fingerprints
 from unseen.messages import listed_plainly, quoted
 from unseen.pinned.editing import Edited
-from unseen.pinned.fingerprints import Fingerprints
 from unseen.pinned.saved import Saved
 from unseen.pinned.stated import Mistake, Stated, limits_of, named_pieces, next_of, written
 from unseen.rulebook.amending import amended

@@ -33,6 +33,7 @@ class Stated:
     where: list[str] = field(default_factory=list)
     keys: list[list[str]] = field(default_factory=list)
     together: list[list[str]] = field(default_factory=list)
+    mask: list[str] = field(default_factory=list)
     group: str | None = None
     """The column whose rows belong together. It is empty where the whole table is in time order."""
 

@@ -6,9 +6,9 @@ from itertools import compress
 from unseen.budget import DEFAULT_BUDGET
 from unseen.classes.rule_closure import RuleClosure
 from unseen.errors import UnseenError
+from unseen.fingerprints import Fingerprints
 from unseen.languages.protocols import Language
 from unseen.pinned.editing import Edited
-from unseen.pinned.fingerprints import Fingerprints
 from unseen.pinned.saved import Saved
 from unseen.pinned.stated import Mistake, Stated, named_pieces, words_of
 from unseen.records.pieces import Piece

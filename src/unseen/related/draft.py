@@ -44,6 +44,7 @@ class Draft:
         rng: np.random.Generator,
     ) -> None:
         self.table, self._maker, self._rows, self._rng = maker.table, maker, rows, rng
+        self.copies = copies
         self.templates, self._cells = templates, rows.cells[maker.table.name]
         self.pending, self.blame = np.ones(len(templates), bool), np.zeros(len(templates), int)
         self.abandoned = np.zeros(len(templates), bool)

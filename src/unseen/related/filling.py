@@ -40,6 +40,8 @@ class Filling:
         self.fixed = dict(rules.fixed)
         """The tables that do not grow, or have stopped, with the reason."""
         self.made, self.copied = Counter[str](), dict[str, int]()
+        self.copies: dict[str, Array] = {}
+        """For the last additions of new rows, the number of each row's copy."""
         self.left_out = Counter[tuple[str, str]]()
         """By table and cause, the rows that could not be made."""
         self._makers = {
@@ -107,6 +109,7 @@ class Filling:
             additions[name] = {column: own[kept[name]] for column, own in cells.items()}
             self.made[name] += len(templates)
             self._missing[name][templates] = False
+            self.copies[name] = draft.copies[kept[name]]
             draft.record(kept[name])
             if lost := int(draft.pending.sum()):
                 self.left_out[name, draft.cause] += lost
@@ -139,7 +142,7 @@ class Filling:
 
     def _real_rows(self) -> Additions:
         """For the tables that will have no new rows, and whatever their real rows need."""
-        rules, real = self._rules, self._real
+        rules, real, self.copies = self._rules, self._real, {}
         needed = {
             name: np.full(size, name in self.fixed and not self.made[name])
             for name, size in real.sizes.items()

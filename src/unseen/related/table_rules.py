@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from unseen.expressions.arrays import Array
+from unseen.learning import notable
 from unseen.learning.endless import lift_ends
 from unseen.learning.model import Model
 from unseen.learning.replay import count_before_output, count_of_evidence
@@ -91,6 +92,11 @@ class TableRules:
         self.model.learn(counters)
         if self.series and not self.series.group:
             lift_ends(self.model, self._rising())
+        for said in notable.relations(self.model) if asked.dropped else ():
+            if said.expression in asked.dropped:
+                self.model.active[:] = (
+                    one for one in self.model.active if one.text != said.rules[0].text
+                )
         # New rows go with new parents, so the children of a real parent are real.
         counts = [count_of_evidence(self.model, counters)]
         for link in (link for link in growing if link.parent in before):

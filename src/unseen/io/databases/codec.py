@@ -10,7 +10,7 @@ import numpy as np
 from unseen.expressions.arrays import Array
 from unseen.io.cells import Cells as Spelling
 from unseen.io.databases.store import Type, Verbatim
-from unseen.text_table import NULL
+from unseen.text_table import NULL, OPAQUE
 
 _FLOAT_DIGITS = 12  # a float that is this short but for its last bits is a sum of short ones
 
@@ -41,6 +41,11 @@ class Codec:
         real, texts = self._real, cells.tolist()
         new = set(texts) - real.keys()
         parse = bytes.fromhex if self._hex else self._spelling.parser
+        # One that is drawn whole is new only where a real value within it was replaced.
+        for text in [one for one in new if one[:1] == OPAQUE]:
+            value = self._spelling.value(text)
+            real[text] = value[0] if self._whole else value
+            new.remove(text)
         if len(new) > len(texts) / 2:
             return [parse(text) if text in new else real[text] for text in texts]
         return list(map((real | {text: parse(text) for text in new}).__getitem__, texts))

@@ -127,11 +127,18 @@ class Postgres(Store):
         query = f"SELECT last_value - (NOT is_called)::int FROM {sequence}"
         return self._all(query)[0][0] if sequence else None
 
+    def script(self) -> list[str]:
+        """What comes before the rows and what after, and the schema that they are for."""
+        return [*(dumped(self._url, part, []) for part in ("pre-data", "post-data")), self._schema]
+
     def create(self, source: Store, tables: Sequence[Definition]) -> None:
         if isinstance(source, Postgres) and source._schema == self._schema:
             chosen = self._lacking(source, tables)
             self._cursor.execute(dumped(source._url, "pre-data", chosen))
             self._afterwards = dumped(source._url, "post-data", chosen)
+        elif source.system == self.system and self._is_empty and source.script()[2] == self._schema:
+            before, self._afterwards, _ = source.script()
+            self._cursor.execute(before)
         else:
             for table in tables:
                 self._cursor.execute(creation(table, _types(table), ()))
@@ -175,9 +182,13 @@ class Postgres(Store):
     def _schema(self) -> str:
         return str(self._all("SELECT current_schema()")[0][0])
 
+    @property
+    def _is_empty(self) -> bool:
+        return not self._all("SELECT 1 FROM pg_stat_user_tables LIMIT 1")
+
     def _lacking(self, source: "Postgres", tables: Sequence[Definition]) -> list[str]:
         """As options of pg_dump. An empty database gets everything, with types and functions."""
-        if not self._all("SELECT 1 FROM pg_stat_user_tables LIMIT 1"):
+        if self._is_empty:
             return []
         if not self.definitions and not any(one.elsewhere for one in tables):
             return [f"--schema={identifier(self._schema)}"]

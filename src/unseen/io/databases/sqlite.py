@@ -100,10 +100,15 @@ class SQLite(Store):
         query = "SELECT max(seq) FROM sqlite_sequence WHERE name = ?"
         return self._all(query, table)[0][0] if counted else None
 
+    def script(self) -> list[str]:
+        return self._schema(None)
+
     def create(self, source: Store, tables: Sequence[Definition]) -> None:
         if isinstance(source, SQLite):
             whole = not self._sql
             statements = source._schema(None if whole else [one.name for one in tables])
+        elif source.system == self.system and not self._sql:
+            statements = source.script()
         else:
             statements = [creation(one, _types(one), one.links) for one in tables]
         for statement in statements:

@@ -122,6 +122,7 @@ class Store(ABC):
     label: str
     definitions: dict[str, Definition]
     system = ""
+    runs_queries = True
 
     @abstractmethod
     def read(self, table: str, columns: Sequence[str]) -> Values: ...
@@ -132,6 +133,10 @@ class Store(ABC):
 
     def failing(self, table: str, values: Values, checks: Sequence[str]) -> list[int]:
         """The rows that break a check. They have just the columns that the checks mention."""
+        return []
+
+    def script(self) -> list[str]:
+        """What makes its whole schema in an empty database of its system."""
         return []
 
     def count(self, query: str) -> int:

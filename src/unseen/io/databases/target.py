@@ -56,14 +56,17 @@ class Target:
         # A table that was made here has the source's checks, or none.
         for store, name, spelt in [
             (source.store, table, {}),
-            *[(self._store, own, names)] * (table not in self._made),
+            *[(self._store, own, names)]
+            * (table not in self._made or not source.store.runs_queries),
         ]:
             good &= ~self._failing(table, cells, store, name, spelt, store.definitions[name].checks)
         return good
 
     def meeting(self, table: str, cells: Cells, condition: str) -> Array:
         check = f"NOT coalesce(({condition}), false)"
-        return self._failing(table, cells, self._source.store, table, {}, [check])
+        if self._source.store.runs_queries:
+            return self._failing(table, cells, self._source.store, table, {}, [check])
+        return self._failing(table, cells, self._store, *self._source.names[table], [check])
 
     def _failing(
         self,
@@ -106,7 +109,7 @@ class Target:
     def orphans(self) -> dict[str, str]:
         """By link, a query for the rows without a parent, unless the database forbids those."""
         queries, source = {}, self._source
-        for link in filter(self._is_plain, source.real.links if self._store.system else ()):
+        for link in filter(self._is_plain, source.real.links if self._store.runs_queries else ()):
             (child, ours), (parent, theirs) = source.names[link.child], source.names[link.parent]
             own = Link(
                 child,

@@ -1,0 +1,109 @@
+"""A database in memory, as a rules file holds one."""
+
+import base64
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import asdict
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Any
+
+from unseen.io.databases.store import Definition, Store, Type, Values, Verbatim
+from unseen.related.tables import Link
+
+_PARSERS: Mapping[str, Callable[[str], Any]] = {
+    "bytes": base64.b64decode,
+    "date": date.fromisoformat,
+    "datetime": datetime.fromisoformat,
+    "time": time.fromisoformat,
+    "Decimal": Decimal,
+    "Verbatim": Verbatim,
+    "json": deepcopy,
+}
+_AS_THEY_ARE = ["name", "columns", "checks", "postgres", "generated", "elsewhere"]
+_SETS = "required", "intricate", "caseless"
+
+
+class Snapshot(Store):
+    runs_queries = False
+
+    def __init__(self, label: str) -> None:
+        self.label, self.definitions = label, {}
+        self._script: list[str] = []
+        self._values: dict[str, dict[str, list[Any]]] = {}
+
+    def read(self, table: str, columns: Sequence[str]) -> Values:
+        return {name: self._values[table][name] for name in columns}
+
+    def script(self) -> list[str]:
+        return self._script
+
+    def create(self, source: Store, tables: Sequence[Definition]) -> None:
+        self.system, self._script = source.system, source.script()
+        self.definitions = deepcopy(source.definitions)
+        self._values = {
+            name: {one: [] for one in own.columns} for name, own in self.definitions.items()
+        }
+
+    def add(self, tables: Mapping[str, Values]) -> None:
+        for table, values in tables.items():
+            for name, own in values.items():
+                self._values[table][name] += own
+
+    def stored(self) -> tuple[dict[str, Any], list[Any]]:
+        """Its schema, and each row after the number of its table."""
+        tables = [
+            {key: getattr(one, key) for key in [*_AS_THEY_ARE, "keys", "primary"]}
+            | {key: sorted(getattr(one, key)) for key in [*_SETS, "keys_with_nulls"]}
+            | {
+                "partial_keys": list(one.partial_keys.items()),
+                "links": list(map(asdict, one.links)),
+            }
+            | {"types": {name: asdict(kind) for name, kind in one.types.items()}}
+            for one in self.definitions.values()
+        ]
+        rows = [
+            [number, *map(_stored, row)]
+            for number, name in enumerate(self.definitions)
+            for row in zip(*self._values[name].values(), strict=True)
+        ]
+        return {"system": self.system, "script": self._script, "tables": tables}, rows
+
+    @classmethod
+    def restored(cls, label: str, schema: Mapping[str, Any], rows: Sequence[Any]) -> "Snapshot":
+        snapshot = cls(label)
+        snapshot.system, snapshot._script = schema["system"], schema["script"]
+        tables = list(map(_definition, schema["tables"]))
+        snapshot.definitions = {one.name: one for one in tables}
+        snapshot._values = {one.name: {name: [] for name in one.columns} for one in tables}
+        for number, *row in rows:
+            for column, value in zip(
+                snapshot._values[tables[number].name].values(), row, strict=True
+            ):
+                column.append(_PARSERS[value[0]](value[1]) if isinstance(value, list) else value)
+        return snapshot
+
+
+def _stored(value: Any) -> Any:
+    if value is None or isinstance(value, int | float | str):
+        return value
+    if isinstance(value, list | dict):
+        return ["json", value]
+    return [
+        type(value).__name__,
+        base64.b64encode(value).decode() if isinstance(value, bytes) else str(value),
+    ]
+
+
+def _definition(given: Mapping[str, Any]) -> Definition:
+    table = Definition(**{key: given[key] for key in _AS_THEY_ARE})
+    vars(table).update({key: set(given[key]) for key in _SETS})
+    table.keys, table.primary = list(map(tuple, given["keys"])), tuple(given["primary"])
+    table.keys_with_nulls = set(map(tuple, given["keys_with_nulls"]))
+    table.partial_keys = {tuple(key): condition for key, condition in given["partial_keys"]}
+    table.links = [
+        Link(one["child"], (*one["columns"],), one["parent"], (*one["key"],))
+        for one in given["links"]
+    ]
+    table.types = {name: Type(**kind) for name, kind in given["types"].items()}
+    return table

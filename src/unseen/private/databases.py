@@ -1,0 +1,45 @@
+"""The masks of related tables."""
+
+from collections.abc import Mapping
+
+from unseen.private.masks import Mask
+from unseen.related.database_rules import DatabaseRules
+from unseen.related.finding import place_named
+from unseen.related.growth import is_frameworks_own
+from unseen.text_table import Privacy
+
+
+def masks_of(rules: DatabaseRules, privacy: Privacy) -> dict[str, Mask]:
+    """A column that refers to a masked one, or repeats it, is masked alike."""
+    real = rules.real
+    own = [(place_named(name, list(real.outlines.values())), kind) for name, kind in privacy.chosen]
+    masks = {}
+    for table, cells in real.rows.cells.items():
+        wanted = {column: kind for (name, column), kind in own if name == table}
+        columns = {name: column.tolist() for name, column in cells.items()}
+        masks[table] = Mask.of(
+            table, columns, wanted, privacy.private and not is_frameworks_own(table)
+        )
+    for name, learnt in rules.tables.items():
+        sources = {
+            one: (source.profile.table, source.profile.name)
+            for one, source in learnt.inherited.items()
+        }
+        sources |= {
+            one: (link.parent, key)
+            for link in learnt.links
+            for one, key in zip(link.columns, link.key, strict=True)
+        }
+        for column, (parent, theirs) in sources.items():
+            masks[name].kinds.pop(column, None)
+            if kind := masks[parent].kinds.get(theirs):
+                masks[name].kinds[column] = kind
+    return masks
+
+
+def kinds_of(masks: Mapping[str, Mask]) -> dict[str, str]:
+    return {
+        f"{table}.{name}": kind
+        for table, mask in masks.items()
+        for name, kind in mask.kinds.items()
+    }

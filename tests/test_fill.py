@@ -137,7 +137,7 @@ def test_the_same_seed_gives_the_same_database_in_any_process(hotel, tmp_path):
     result = run("fill", hotel, f"sqlite:///{tmp_path}/b.db", "--seed", 5)
     assert dump(tmp_path / "a.db") == dump(tmp_path / "b.db") != dump(tmp_path / "c.db")
     assert (result.status, result.out) == (0, "")
-    assert "this is not anonymisation" in result.err
+    assert result.err.startswith("unseen: Added")
 
 
 def test_a_copied_table_brings_the_rows_that_it_needs(hotel, target):
@@ -187,7 +187,7 @@ def test_the_targets_own_checks_and_lengths_hold(tmp_path, target):
     assert query(target, "select max(length(a)) <= 15, count(*) from t") == [(1, 400)]
 
 
-def test_a_cycle_of_required_links_is_refused_by_name(tmp_path, target):
+def test_a_cycle_of_required_links(tmp_path, target):
     source = made(
         tmp_path / "a.db",
         "create table hen (id integer primary key, egg int not null references egg);"
@@ -195,9 +195,9 @@ def test_a_cycle_of_required_links_is_refused_by_name(tmp_path, target):
         hen=[(1, 1)],
         egg=[(1, 1)],
     )
-    with pytest.raises(UnseenError, match=r"hen.egg -> egg.id and egg.hen -> hen.id make a cycle"):
-        unseen.fill(source, target)
-    assert [path.name for path in tmp_path.iterdir()] == ["a.db"]
+    unseen.fill(source, target, 3)
+    joined = "select count(*) from hen join egg on egg.id = hen.egg and hen.id = egg.hen"
+    assert query(target, joined) == [(3,)]
 
 
 def test_a_root_that_is_its_own_parent_and_a_long_chain(tmp_path, target):

@@ -14,6 +14,7 @@ import psycopg
 import pytest
 from sample_databases import DATABASES, broken, query, write
 from support import COMMAND, run
+from test_applications import shared_cases
 
 import unseen
 from unseen import UnseenError, UnseenWarning
@@ -126,6 +127,36 @@ def test_types_checks_cycles_and_sequences(database, schema):
         assert {*sql(target, drawn.format(column))} <= {*sql(source, drawn.format(column))}
     assert {*sql(target, drawn.format("token"))}.isdisjoint(sql(source, drawn.format("token")))
     sql(target, NEXT_ROWS)
+
+
+@pytest.mark.parametrize("case", shared_cases("postgres"))
+def test_the_shared_schemas(database, case):
+    source = database(case.sql())
+    unseen.fill(source, target := source if case.target == "same" else database(), 2, seed=0)
+    assert sql(target, case.holds) == [(True,)]
+
+
+def test_a_rules_file_brings_the_schema(database, tmp_path):
+    unseen.learn(database(SCHEMA, ROWS), private=True).save(tmp_path / "rules.toml")
+    unseen.fill(tmp_path / "rules.toml", target := database(), 2, seed=0)
+    assert count(target, "Team %s") == 60
+    assert sql(target, RULES) == [(True,)]
+    assert count(target, "leads") == 60
+    sql(target, NEXT_ROWS)
+
+
+def test_nulls_that_are_equal_nan_and_another_schema(database):
+    source = database("""
+        create schema o; create table o.kinds (id int primary key);
+        insert into o.kinds values (1), (2);
+        create table t (id serial primary key, kind int references o.kinds, at point,
+            code int unique nulls not distinct, size float not null);
+        insert into t (kind, at, code, size) select 1 + g % 2, point(g, 1), nullif(g * g * 37, 37),
+            case g when 5 then 'NaN' else g * 1.25::float end from generate_series(1, 40) g
+    """)
+    with pytest.raises(UnseenError, match=r"rows of o.kinds .* give copy=\['o.kinds'\]"):
+        unseen.fill(source, target := database(), seed=0)
+    assert unseen.fill(source, target, 3, seed=0, copy="o.kinds").new["t"] >= 117
 
 
 def test_a_database_fills_itself_and_keeps_its_rows(database):

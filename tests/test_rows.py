@@ -245,7 +245,7 @@ def test_explain_lists_what_a_person_would():
         "expression": "gross = tax + net",
         "exceptions": 0,
     } in found.rules
-    assert "not anonymisation" in unseen.explain(rows("people")).assumption
+    assert "give private=True to replace them" in unseen.explain(rows("people")).assumption
 
 
 def test_one_bad_row_is_named_and_can_be_tolerated():

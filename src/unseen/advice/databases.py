@@ -25,9 +25,7 @@ _EXPECTED = 5  # children that the other kinds of parent would have had by chanc
 class DatabaseExplanation:
     """What `explain` gives for related tables. Its attributes are named as the JSON keys."""
 
-    def __init__(
-        self, learnt: DatabaseRules, found: Sequence[Link], privacy: Privacy = Privacy()
-    ) -> None:
+    def __init__(self, learnt: DatabaseRules, found: Sequence[Link], privacy: Privacy) -> None:
         self._privacy = privacy
         self._learnt, self._real, self._found = learnt, learnt.real, found
 

@@ -203,6 +203,8 @@ def _score(
     one_to_one = (link.child, column) in unique
     first = next(name for table, name in unique if table == link.parent) == key
     named = _naming(link, first, one_to_one)
+    if link.child == link.parent and not _has_roots(cells[link.child], column, key):
+        return ()
     if not own <= keys:
         inside = sum(cell in keys or cell in (NULL, MISSING) for cell in cells[link.child][column])
         if named < 2 or inside < _CONTAINED * len(cells[link.child][column]):
@@ -216,6 +218,12 @@ def _score(
         amounts = re.fullmatch(r"-?\d+[.,]\d+|\d{4}-\d\d-\d\d.*", min(keys))
         evident = leading and not amounts and (first or not _is_linked(link, outlines))
     return (named, first, len(own) / len(keys)) if evident or (named and first) else ()
+
+
+def _has_roots(cells: Cells, column: str, key: str) -> bool:
+    return any(
+        own in (NULL, MISSING, its) for own, its in zip(cells[column], cells[key], strict=True)
+    )
 
 
 def _naming(link: Link, first: bool, one_to_one: bool) -> int:

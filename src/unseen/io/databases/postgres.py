@@ -144,7 +144,7 @@ class Postgres(Store):
                 self._cursor.execute(creation(table, _types(table), ()))
             for link in (link for table in tables for link in table.links):
                 self._cursor.execute(f"ALTER TABLE {identifier(link.child)} ADD {reference(link)}")
-        self._reflect()
+        self._reflect([*self.definitions, *(one.name for one in tables)])
 
     def add(self, tables: Mapping[str, Values]) -> None:
         order = list(tables)
@@ -226,8 +226,8 @@ class Postgres(Store):
             for row in zip(*columns, strict=True):
                 copy.write_row(row)
 
-    def _reflect(self) -> None:
-        self._catalog = Catalog(self._all)
+    def _reflect(self, further: Sequence[str] = ()) -> None:
+        self._catalog = Catalog(self._all, list(further))
         self.definitions = {one.name: one for one in self._catalog.by_oid.values()}
         own = [self._named(name) for name, one in self.definitions.items() if not one.elsewhere]
         if self._writing and own:  # so that no other writer takes a key meanwhile

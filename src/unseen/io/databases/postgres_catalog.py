@@ -12,13 +12,15 @@ NATIVE = re.compile(
     r"|bytea|date|timestamp|time)(\([\d,]+\))?( without time zone)?|timestamp.* with time zone"
 )
 _CEILINGS = {"smallint": 2.0**15, "integer": 2.0**31, "bigint": 2.0**63}
-_TEXTUAL = "uuid", "citext"
+_TEXTUAL = "uuid", "citext", "inet"
 # A partition is filled through its table, so what is declared on one counts for the table.
 _ROOT = "coalesce(pg_partition_root({0})::oid, {0})"
 _TABLES = f"""
     WITH RECURSIVE reached AS (
         SELECT oid FROM pg_class WHERE relkind IN ('r', 'p') AND NOT relispartition
-            AND relnamespace = to_regnamespace(quote_ident(current_schema()))
+            AND (relnamespace = to_regnamespace(quote_ident(current_schema()))
+                OR (SELECT nspname FROM pg_namespace n WHERE n.oid = relnamespace) || '.' || relname
+                    = ANY(%s::text[]))
             AND oid NOT IN (SELECT objid FROM pg_depend WHERE deptype = 'e')
         UNION SELECT {_ROOT.format("confrelid")} FROM pg_constraint
             JOIN reached ON reached.oid = {_ROOT.format("conrelid")} WHERE contype = 'f')
@@ -71,11 +73,12 @@ _KEYS = f"""
 class Catalog:
     """A table of another schema is called `schema.table`."""
 
-    def __init__(self, rows_of: Callable[..., list[Any]]) -> None:
+    def __init__(self, rows_of: Callable[..., list[Any]], further: list[str]) -> None:
+        """It reads the `further` tables too, even if no link leads to them yet."""
         self.by_oid: dict[int, Definition] = {}
         self.in_sql: dict[str, str] = {}
         self.sequences: dict[tuple[str, str], str] = {}
-        for oid, schema, name, elsewhere in rows_of(_TABLES):
+        for oid, schema, name, elsewhere in rows_of(_TABLES, further):
             table = Definition(f"{schema}.{name}" if elsewhere else name, [], elsewhere=elsewhere)
             self.by_oid[oid] = table
             self.in_sql[table.name] = f"{identifier(schema)}.{identifier(name)}"

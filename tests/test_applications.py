@@ -1,0 +1,137 @@
+"""Schemas as applications have them. SQLite's own queries judge the result."""
+
+import sqlite3
+import sys
+from contextlib import closing
+
+import pytest
+from sample_databases import query
+from support import ROOT, run
+
+import unseen
+from unseen import UnseenError
+
+ROWS = "from (with recursive s(g) as (select 1 union all select g + 1 from s where g < 60) select g from s)"
+ODD = "(g * g * 7 + g / 3) % 23"
+PEOPLE = f"create table people (id integer primary key, age int); insert into people select g, 20 + {ODD} {ROWS};"
+
+
+@pytest.fixture
+def source(tmp_path):
+    def made(script, name="source.db"):
+        with closing(sqlite3.connect(tmp_path / name)) as database:
+            database.executescript(script)
+        return tmp_path / name
+
+    return made
+
+
+@pytest.fixture
+def target(tmp_path):
+    return tmp_path / "target.db"
+
+
+def shared_cases(engine):
+    if not (folder := ROOT.parent / "shared/cases").is_dir():
+        return [pytest.param(None, marks=pytest.mark.skip(reason="../shared is absent"))]
+    sys.path.append(str(folder))
+    from schemas import SCHEMAS
+
+    return [pytest.param(one, id=name) for name, one in SCHEMAS.items() if one.engine == engine]
+
+
+@pytest.mark.parametrize("case", shared_cases("sqlite"))
+def test_the_shared_schemas(case, source, target):
+    path = source(case.sql())
+    unseen.fill(path, target := path if case.target == "same" else target, 2, seed=0)
+    with closing(sqlite3.connect(target)) as database:
+        assert [database.execute(one).fetchall() for one in case.holds.split(";")][-1] == [(1,)]
+
+
+def test_links_by_kind_and_within_json(source, target):
+    path = source(f"""{PEOPLE}
+        create table app_shops (id integer primary key, size int); insert into app_shops select 100 + g, {ODD} {ROWS};
+        create table notes (id integer primary key, about_type text, about_id int, extra text);
+        insert into notes select g, iif(g % 3, 'App\\Shop', 'people'), 1 + g * g % 59 + iif(g % 3, 100, 0),
+            json_object('shop_id', 101 + g * 7 % 50, 'stars', 1 + g % 5) {ROWS};
+    """)
+    unseen.fill(path, target, 2, seed=0)
+    found = """select count(*), sum(about_id in (select id from app_shops where about_type <> 'people'
+        union all select id from people where about_type = 'people')),
+        sum(extra ->> 'shop_id' in (select id from app_shops)) from notes"""
+    assert query(target, found) == [(120, 120, 120)]
+
+
+def test_a_duration_is_no_link_and_the_user_decides(source, target):
+    path = source(f"""{PEOPLE} create table calls (id integer primary key, minutes int, agent_id int);
+        insert into calls select g, 1 + g * 7 % 60, 20 + (g + 1) % 9 {ROWS};""")
+    assert unseen.explain(path).links == []
+    made = run("fill", path, target)
+    assert "taken for a number: calls.agent_id. If it is one, give --link" in made.err
+    [link] = unseen.explain(path, link="calls.agent_id=people.id").links
+    assert (link["columns"], link["parent"]) == (["agent_id"], "people")
+    named = source(
+        f"{PEOPLE} create table t (people_id int); insert into t select 1 + g % 9 {ROWS}", "b.db"
+    )
+    assert [len(unseen.explain(named, no_link=own).links) for own in ([], ["t.people_id"])] == [
+        1,
+        0,
+    ]
+
+
+def test_names_are_invented_and_a_frameworks_table_is_left_alone(source, target):
+    schema = """create table schema_migrations (id integer primary key, version int, applied date);
+        create table firms (id integer primary key, slug varchar(9) unique, staff int, since date, rent int);"""
+    path = source(f"""{schema} insert into schema_migrations select g, 1000 + g * g, date('2024-01-01', g || ' days') {ROWS};
+        insert into firms select g, char(96 + g) || 'able', {ODD}, date('2020-01-01', (g * g) || ' days'), 90 * g % 700 {ROWS} where g < 25;""")
+    source(f"{schema} insert into schema_migrations values (1, 5, '2020-01-01')", target.name)
+    unseen.fill(path, target, 10, seed=0)
+    assert query(target, "select count(*), max(length(slug)) <= 9 from firms") == [(240, 1)]
+    assert query(target, "select version from schema_migrations") == [(5,)]
+
+
+def test_skip_and_check(source, target, tmp_path):
+    path = source(f"""{PEOPLE} create table pets (id integer primary key, keeper int references people, legs int);
+        insert into pets select g, 1 + g * g % 59, 2 + {ODD} {ROWS};""")
+    (checks := tmp_path / "checks.sql").write_text(
+        "-- none; ever\nselect 1 from pets where legs < 0;\nselect 1 from pets where legs > 9;\n"
+    )
+    with pytest.raises(
+        UnseenError, match="more rows would break the check 'select 1 from pets where legs > 9'"
+    ):
+        unseen.fill(path, target, check=checks)
+    assert not target.exists()
+    unseen.fill(path, target, skip="people", where="pets: legs <= 9", check=[checks])
+    assert query(
+        target, "select count(*), count(keeper), (select count(*) from people) from pets"
+    ) == [(60, 0, 0)]
+
+
+def test_a_date_within_its_parents_length_and_ids_that_rise_with_time(source, target):
+    path = source(f"""
+        create table trips (id integer primary key, starts date, days int);
+        insert into trips select g, date('2024-01-01', (g * 5) || ' days'), 2 + {ODD} {ROWS};
+        create table stops (id integer primary key, trip int references trips, day date);
+        insert into stops (trip, day) select id, date(starts, ((id * 31 + g * 17) % (days + 1)) || ' days') {ROWS}, trips where g < 5;
+    """)
+    unseen.fill(path, target, 3, seed=0)
+    inside = "select count(*), sum(day between starts and date(starts, days || ' days')) from stops join trips t on t.id = trip"
+    assert query(target, inside) == [(720, 720)]
+    starts = query(target, "select starts from trips order by id")
+    assert starts == sorted(starts)
+
+
+def test_what_sqlite_allows(source):
+    path = source(f"""
+        create table t (id integer primary key, code varchar(3), n int, twice as -- always
+            (2 * n /* ) */));
+        insert into t select g, 'long' || (g * 37), {ODD} {ROWS};
+        create table s (id integer primary key, v any check (typeof(v) = 'text')) strict;
+        insert into s select g, cast(100 + g * g as text) {ROWS};
+        create trigger t after insert on t begin update t set n = 0; end;
+    """)
+    assert unseen.fill(path, path, 2, seed=0).new == {"t": 120, "s": 120}
+    assert query(
+        path,
+        "select max(n) > 0, (select count(*) from sqlite_master where type = 'trigger') from t",
+    ) == [(1, 1)]

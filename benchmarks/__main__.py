@@ -18,6 +18,7 @@ SECTIONS = [
     "formulas",
     "pinned",
     "databases",
+    "applications",
     "replay",
     "stability",
     "main_job",

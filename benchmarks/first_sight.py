@@ -38,6 +38,7 @@ def formula_tables():
         ("from reports", reported, False),
         ("of other trades", trades.FIRST, False),
         ("of further trades", trades.SECOND, False),
+        ("of a third set of trades", trades.THIRD, False),
     ]:
         found = {name: measured(case, soiled) for name, case in cases.items()}
         missed = [name for name, one in found.items() if one["valid"] < (0.985 if soiled else 0.99)]

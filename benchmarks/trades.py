@@ -145,3 +145,66 @@ SECOND = {
         lambda r: dict(demand=r.randint(200, 50000), setup=r.randrange(20, 300, 5), holding=f"{r.uniform(0.5, 12):.2f}"),
         lot=("sqrt(2.0 * demand * setup / holding)", 0)),
 }  # fmt: skip
+
+THIRD = {
+    "scaffolding": computed(
+        lambda r: dict(length=tenths(r, 3, 40), height=tenths(r, 2, 18), weeks=r.randint(1, 16)),
+        hire=("length * height * (6.5 + 0.9 * max(weeks - 4, 0))", 2)),
+    "brewing": computed(
+        lambda r: dict(original=f"{r.uniform(1.035, 1.09):.3f}", final=f"{r.uniform(1.002, 1.02):.3f}", litres=r.randrange(200, 4000, 50)),
+        strength=("131.25 * (original - final)", 1), duty=("0.2101 * strength * litres", 2)),
+    "translation": computed(
+        lambda r: dict(fresh=r.randint(50, 9000), fuzzy=r.randint(0, 3000), repeats=r.randint(0, 2000), rate=r.choice([0.08, 0.1, 0.12, 0.15])),
+        quote=("max(rate * (fresh + 0.6 * fuzzy + 0.25 * repeats), 40)", 2)),
+    "kennels": computed(
+        lambda r: dict(came=(d := day(r)), left_on=str(date.fromisoformat(d) + timedelta(r.randint(1, 21))), size=r.choice(["small", "medium", "large"])),
+        board=("(julianday(left_on) - julianday(came)) * case size when 'small' then 22 when 'medium' then 27.5 else 34 end", 2)),
+    "solar": computed(
+        lambda r: dict(made=tenths(r, 20, 900), used=tenths(r, 100, 800)),
+        bill=("case when used > made then 0.28 * (used - made) else 0.07 * (used - made) end", 2)),
+    "tiling": computed(
+        lambda r: dict(length=tenths(r, 1, 12), width=tenths(r, 1, 9), per_box=r.choice([1.08, 1.44, 2.16])),
+        boxes=("ceil(1.1 * length * width / per_box - 1e-9)", 0)),
+    "royalties": computed(
+        lambda r: dict(copies=int(r.lognormvariate(8, 1)), cover=r.choice([7.99, 9.99, 14.99, 24.99]), advance=r.randrange(0, 8000, 500)),
+        owed=("max(0.1 * copies * cover - advance, 0)", 2)),
+    "dairy": computed(
+        lambda r: dict(litres=r.randint(800, 9000), fat=f"{r.uniform(3.4, 4.8):.2f}", protein=f"{r.uniform(3, 3.7):.2f}"),
+        cheque=("litres * (0.042 * fat + 0.065 * protein)", 2)),
+    "optics": computed(
+        lambda r: dict(sphere=f"{r.randint(-32, 24) / 4:.2f}", cylinder=f"{r.randint(-12, 0) / 4:.2f}"),
+        equivalent=("sphere + cylinder / 2.0", 3)),
+    "rowing": computed(
+        lambda r: dict(metres=r.choice([500, 1000, 2000, 5000]), pace=tenths(r, 88, 140)),
+        seconds=("pace * metres / 500.0", 1), watts=("2.8 / pow(pace / 500.0, 3)", 0)),
+    "toll": computed(
+        lambda r: dict(km=r.randint(5, 600), axles=r.randint(2, 6), norm=r.choice(["clean", "older"])),
+        toll=("km * case when axles >= 4 then 0.348 else 0.274 end * case norm when 'clean' then 1 else 1.25 end", 2)),
+    "pawn": computed(
+        lambda r: dict(grams=tenths(r, 1, 90), carat=r.choice([9, 14, 18, 22]), spot=money(r, 60, 0.1)),
+        lent=("floor(0.6 * grams * carat / 24.0 * spot / 5) * 5", 0)),
+    "nursery": computed(
+        lambda r: dict(infants=r.randint(0, 12), toddlers=r.randint(0, 20), older=r.randint(0, 32)),
+        staff=("ceil(infants / 3.0) + ceil(toddlers / 5.0) + ceil(older / 8.0)", 0)),
+    "pledges": computed(
+        lambda r: dict(gift=money(r, 40), declared=r.choice(["yes", "no"]), way=r.choice(["card", "cash", "transfer"])),
+        reclaimed=("0.25 * gift * (declared = 'yes')", 2), fee=("case way when 'card' then 0.019 * gift + 0.2 else 0 end", 2)),
+    "ferries": computed(
+        lambda r: dict(adults=r.randint(1, 5), children=r.randint(0, 4), metres=r.choice(["", 4, 5, 6, 8])),
+        fare=("19.5 * adults + 9.75 * children + 14 * ifnull(metres, 0)", 2)),
+    "warranty": computed(
+        lambda r: dict(sold=day(r), years=r.choice([1, 2, 3, 5]), claimed=day(r)),
+        ends="date(sold, '+' || (365 * years) || ' days')", verdict="case when claimed between sold and ends then 'covered' else 'refused' end"),
+    "hosting": computed(
+        lambda r: dict(cores=r.choice([1, 2, 4, 8, 16]), memory=r.choice([2, 4, 8, 16, 64]), hours=r.randint(1, 744), sent=r.randint(0, 900)),
+        invoice=("hours * (0.021 * cores + 0.003 * memory) + 0.09 * max(sent - 100, 0)", 2)),
+    "fishing": computed(
+        lambda r: dict(landed=r.randint(40, 5000), state=r.choice(["whole", "gutted", "filleted"]), quota=r.randrange(2000, 20000, 500)),
+        live=("landed * case state when 'whole' then 1 when 'gutted' then 1.17 else 2.6 end", 0), remaining=("quota - live", 0)),
+    "upholstery": computed(
+        lambda r: dict(metres=tenths(r, 2, 25), cloth=money(r, 35, 0.4), hours=r.randint(2, 40)),
+        estimate=("1.2 * (1.15 * metres * cloth + 38 * hours)", 2)),
+    "ballots": computed(
+        lambda r: dict(roll=(n := r.randint(400, 9000)), cast_votes=(c := int(n * r.uniform(0.3, 0.8))), spoilt=r.randint(0, c // 30)),
+        turnout=("100.0 * cast_votes / roll", 1), quota=("floor((cast_votes - spoilt) / 4.0) + 1", 0)),
+}  # fmt: skip

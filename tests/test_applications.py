@@ -135,3 +135,12 @@ def test_what_sqlite_allows(source):
         path,
         "select max(n) > 0, (select count(*) from sqlite_master where type = 'trigger') from t",
     ) == [(1, 1)]
+
+
+def test_text_that_is_made_of_another_cell_is_kept_or_named(source, target):
+    words = " || ' ' || ".join(f"char(97 + g * {n} % 26) || 'ame'" for n in (1, 3, 5, 7, 11, 17))
+    path = source(f"""create table t (id integer primary key, title text, slug text, n int);
+        insert into t select g, {words}, replace({words}, ' ', '-'), {ODD} {ROWS} where g < 27""")
+    notes = " ".join(unseen.fill(path, target, 2, seed=0).notes)
+    [(kept,)] = query(target, "select min(slug = replace(title, ' ', '-')) from t")
+    assert bool(kept) != ("is made of" in notes)

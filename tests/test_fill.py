@@ -155,7 +155,7 @@ def test_a_copied_table_brings_the_rows_that_it_needs(hotel, target):
 
 def test_a_table_whose_keys_run_out_stops_and_its_children_go_on(tmp_path, target):
     rng = random.Random(0)
-    codes = rng.sample([a + b + c for a in "BCDFG" for b in "HJKLM" for c in "NPQRS"], 30)
+    codes = rng.sample([f"{a};{b};{c}" for a in "12345" for b in "12345" for c in "12345"], 30)
     prices = {code: rng.randrange(100, 900) for code in codes}
     sales = [(None, code, prices[code], rng.randrange(999)) for code in rng.choices(codes, k=200)]
     source = made(
@@ -303,7 +303,7 @@ def test_explain_shows_links_and_rules_across_tables(hotel):
     assert text == f"{unseen.explain(hotel)}\n"
     assert "stays(hotel, room) -> rooms(hotel, number)  2 to 9 for each" in text
     assert "stays: price = rooms.rate * (leaves - arrives)" in text
-    assert "entries: step counts 1, 2, 3 and so on for each stay" in text
+    assert "entries: balance = " in text
     assert json.loads(run("explain", hotel, "--json").out) == unseen.explain(hotel).to_dict()
 
 

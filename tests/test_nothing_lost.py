@@ -14,7 +14,6 @@ from support import COMMAND, ROOT, needs_posix, run
 
 import unseen
 from unseen import UnseenError
-from unseen.text_table import Asked
 
 BAKERY, INVOICES = ROOT / "examples" / "bakery", ROOT / "examples" / "invoices.csv"
 FILES = sorted(path.name for path in BAKERY.iterdir())
@@ -150,14 +149,14 @@ def test_recovery_does_not_overwrite_a_later_edit(tmp_path):
 
 
 def test_a_file_that_another_program_changes_meanwhile_is_kept(tmp_path):
-    from unseen.api.databases import filled
+    from unseen.api.databases import Request, filled
 
     path = shutil.copytree(BAKERY, tmp_path / "old")
 
     def meddle(stage, done, total):
-        if stage == "Filling":
+        if stage.startswith("Filling"):
             (path / "cafes.csv").write_text("theirs")
 
     with pytest.raises(UnseenError, match=r"cafes\.csv was changed by another program"):
-        filled(BAKERY, path, 1, 0, (), Asked(), meddle)
+        filled(BAKERY, path, 1, 0, Request(), meddle)
     assert contents(path) == contents(BAKERY) | {"cafes.csv": b"theirs"}

@@ -152,7 +152,7 @@ def test_nulls_that_are_equal_nan_and_another_schema(database):
         create table t (id serial primary key, kind int references o.kinds, at point,
             code int unique nulls not distinct, size float not null);
         insert into t (kind, at, code, size) select 1 + g % 2, point(g, 1), nullif(g * g * 37, 37),
-            case g when 5 then 'NaN' else g * 1.25::float end from generate_series(1, 40) g
+            case g when 5 then 'NaN' else g * g % 37 * 1.25::float end from generate_series(1, 40) g
     """)
     with pytest.raises(UnseenError, match=r"rows of o.kinds .* give copy=\['o.kinds'\]"):
         unseen.fill(source, target := database(), seed=0)

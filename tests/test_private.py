@@ -133,7 +133,7 @@ def test_mask_and_keep(source, tmp_path):
     )
     assert "Real values within orders.note were replaced too." in summary.notes
     assert leaks(dump(target)) == []
-    assert query(target, "select count(iban), count(distinct firm) > 40 from customers") == [(0, 1)]
+    assert query(target, "select count(iban), sum(firm = 'Acme') from customers") == [(0, 0)]
     assert query(target, "select count(*) from orders where note like 'Ring %'") == [(200,)]
     with pytest.raises(UnseenError, match="'nonsense' is no method of Faker"):
         unseen.fill(source, tmp_path / "b.db", mask="customers.firm=nonsense")

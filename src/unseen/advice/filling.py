@@ -1,6 +1,9 @@
 """What a filling did, and what it could not do."""
 
+import re
 from collections.abc import Iterator, Sequence
+from operator import contains
+from statistics import fmean
 
 from unseen.advice.databases import Filled, doubts
 from unseen.advice.wording import Wording
@@ -8,9 +11,11 @@ from unseen.messages import counted, listed_plainly, quoted
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.filling import Filling
 from unseen.related.finding import is_named_like_a_link
-from unseen.related.tables import Link
+from unseen.related.tables import Cells, Link
 from unseen.rulebook.ties import described
 
+_COMPARED, _VARIED, _MOSTLY = 200, 10, 0.9
+_NO_LETTERS = re.compile(r"[\W\d_]")
 _NOTABLE = 0.01  # of a table's rows
 
 
@@ -27,6 +32,31 @@ def summary(
         *_of_rows(rules, filling, wording),
     ]
     return Filled({name: filling.made[name] for name in names}, filling.copied, reasons, notes)
+
+
+def parted_notes(table: str, real: Cells, new: Cells, wording: Wording) -> Iterator[str]:
+    """Text that is made of another cell in the real rows, as a slug is, and not in the new ones."""
+    before, after = (
+        {
+            name: [_NO_LETTERS.sub("", cell.casefold()) for cell in own[:_COMPARED]]
+            for name, own in cells.items()
+        }
+        for cells in (real, new)
+    )
+    varied = [
+        name for name, own in before.items() if sum(len(one) > 2 for one in {*own}) >= _VARIED
+    ]
+
+    def share(letters: dict[str, list[str]], name: str, part: str) -> float:
+        return fmean(map(contains, letters[name], letters[part]))
+
+    for name in varied if len(next(iter(new.values()))) else ():
+        parts = [one for one in varied if one != name and share(before, name, one) > _MOSTLY]
+        if lost := [one for one in parts if share(after, name, one) < _MOSTLY / 2]:
+            yield (
+                f"In {table}, {name} is made of {listed_plainly(lost)} by no formula that was found, "
+                f"and new rows do not keep that; give one with {wording.rules}."
+            )
 
 
 def _of_links(

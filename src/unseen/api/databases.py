@@ -10,8 +10,8 @@ from typing import Any
 
 from unseen.advice.conditions import broken_rule, check_examples
 from unseen.advice.databases import DatabaseExplanation, Filled
-from unseen.advice.filling import summary
-from unseen.advice.private import as_sentence, parted_notes, real_values_note, replaced_notes
+from unseen.advice.filling import parted_notes, summary
+from unseen.advice.private import as_sentence, real_values_note, replaced_notes
 from unseen.advice.wording import PYTHON, Wording
 from unseen.api.private import PrivateDatabase
 from unseen.classes.dimension import Progress, silent
@@ -122,7 +122,11 @@ class Filler:
                 additions = self.private.masked(additions, filling.copies)
             for name in filling.copies:
                 notes.update(
-                    dict.fromkeys(parted_notes(name, masks[name], additions[name], request.wording))
+                    dict.fromkeys(
+                        parted_notes(
+                            name, rules.real.rows.cells[name], additions[name], request.wording
+                        )
+                    )
                 )
             target.add(additions)
         self._check_copied(filling)
@@ -136,7 +140,7 @@ class Filler:
         }
         result = summary(rules, filling, self.source.found_links, request.wording, not self.private)
         result.notes.extend(
-            map(as_sentence, [*notes, *self._of_personal(kinds_of(written), bool(real))])
+            [*notes, *map(as_sentence, self._of_personal(kinds_of(written), bool(real)))]
         )
         return result
 

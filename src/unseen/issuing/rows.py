@@ -30,7 +30,7 @@ from unseen.text_table import ByColumn, Columns, Row
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 1024, 16_384
 _POOR_YIELD, _SPENT_YIELD = 0.4, 0.002
-_SKEWING = 0.1
+_SKEWING, _PROBED = 0.1, 256
 _BATCHES_OF_GRACE = 4
 
 
@@ -81,6 +81,8 @@ class RowBatch:
             seed = secrets.randbits(128) if ledger is None else ledger.seed
         keyed = [base for key in rules.keys if not key.columns[1:] for base in key.columns[0].bases]
         sampler, counters = Sampler(self.book, keyed), Counters(rules, self._shown, marks)
+        if not rules.keys:
+            self._widen_past_examples(sampler)
         made, grace, count = 0, _BATCHES_OF_GRACE, _SMALLEST_BATCH
         while made < n:
             turn = marks["rows"] = marks.get("rows", 0) + 1
@@ -187,12 +189,23 @@ class RowBatch:
                     f"{'; '.join(found)}. A rule of the form column = formula drops none"
                 )
 
+    def _widen_past_examples(self, sampler: Sampler) -> None:
+        """The likeliest rows are the first to repeat, so dropping many would skew the shares."""
+        rng, examples = (
+            np.random.Generator(np.random.PCG64(0)),
+            set(self._rules.table.rows[:_LARGEST_BATCH]),
+        )
+        while self._widths.overall < BY_TREES:
+            table = self.book.schema.spell(sampler.draw(_PROBED, rng, self._widths))
+            if sum(row in examples for row in zip(*table, strict=True)) <= _SKEWING * _PROBED:
+                return
+            self._widths.widen()
+
     def _widen(self, tried: int) -> bool:
         """Where most rows were not new, draw their cause more widely. False if that cannot help."""
         clashes = {key: self.dropped[f"break: {key}"] for key in self._rules.keys}
         repeats = sum(self.dropped[cause] for cause in (SHOWN, REPEATED, ISSUED))
         key = max(self._rules.keys, key=lambda key: clashes[key], default=None)
-        # The likeliest rows repeat first, so dropping many repeats would skew the shares.
         if repeats > _SKEWING * tried and self._widths.overall < BY_TREES:
             return self._widths.widen()
         if sum(clashes.values()) + repeats <= (1 - _POOR_YIELD) * tried:

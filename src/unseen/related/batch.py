@@ -62,6 +62,32 @@ class Batch:
         A table is `Spent` if less than the share `least` of its rows can be made.
         """
         drafts = self.drafts
+        for is_last in False, True:
+            self._settle(progress)
+            lost = {name: draft.unsettled() for name, draft in drafts.items()}
+            worst = max(lost, key=lambda name: lost[name].sum() / max(len(lost[name]), 1))
+            is_failing = lost[worst].sum() > (1 - least) * len(lost[worst])
+            cause = quoted(drafts[worst].cause, 200)
+            if not is_failing:
+                self._spread(lost | {name: np.zeros_like(own) for name, own in missing.items()})
+            if not is_failing and all(own.sum() <= (1 - least) * len(own) for own in lost.values()):
+                break
+            if is_failing or is_last:
+                raise Spent(
+                    worst, f"few new rows keep to {cause}; state a formula for it as a rule"
+                )
+            # A few failures would take most rows along, so all keep what others depend on.
+            for draft in drafts.values():
+                draft.blame[:], draft.pending[:], draft.abandoned[:] = CAREFUL, True, False
+        self._spread(lost | dict(missing))
+        for draft in drafts.values():
+            draft.renumber()
+        for draft in drafts.values():
+            draft.refill()
+        return {name: ~marks for name, marks in lost.items()}
+
+    def _settle(self, progress: Callable[[str], None]) -> None:
+        drafts = self.drafts
         for turn in range(_ROUNDS):
             before, failures = sum(draft.changes for draft in drafts.values()), {}
             for name, draft in drafts.items():
@@ -69,21 +95,10 @@ class Batch:
                 failures[name] = draft.settle()
             after = sum(draft.changes for draft in drafts.values())
             if not any(map(len, failures.values())) and before == after:
-                break
+                return
             for name, places in failures.items() if turn < _ROUNDS - 2 else ():
                 if len(places):
                     self._blame(drafts[name], places)
-        lost = {name: draft.unsettled() for name, draft in drafts.items()}
-        for name, marks in lost.items():
-            if marks.sum() > (1 - least) * len(marks):
-                cause = quoted(drafts[name].cause, 200)
-                raise Spent(name, f"few new rows keep to {cause}; state a formula for it as a rule")
-        self._spread(lost | dict(missing))
-        for draft in drafts.values():
-            draft.renumber()
-        for draft in drafts.values():
-            draft.refill()
-        return {name: ~marks for name, marks in lost.items()}
 
     def _spread(self, lost: dict[str, Array]) -> None:
         """To the rows that depend on lost ones, or that lack a child which every real one has."""
@@ -121,7 +136,11 @@ class Batch:
                     self.rows.parents.get(link, np.full(1, -1)).take(theirs, mode="clip")
                 )
                 theirs = theirs[theirs >= 0]
-            if source.path and not source.link.columns:
+            if (
+                source.path
+                and source.path == (source.link,)
+                and source.link.parent == source.link.child
+            ):
                 theirs = self._with_earlier(source.link, theirs, blame)
             if not (draft := self.drafts.get(source.profile.table)) or not len(theirs):
                 continue
@@ -135,7 +154,7 @@ class Batch:
         """Any row before it may have led a row to a dead end, so in the end all are redrawn."""
         found, parents = np.zeros(len(self.rows.parents[link]), bool), self.rows.parents[link]
         for _ in range(len(parents) if blame >= CAREFUL else 4**blame // 2):
-            if not len(places := places[~found[places]]):
+            if not len(places := np.unique(places[~found[places]])):
                 break
             found[places] = True
             places = parents[places][parents[places] >= 0]

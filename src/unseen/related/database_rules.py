@@ -67,6 +67,7 @@ class DatabaseRules:
                 behind = [
                     given for one in held if one.table == table.name for given in table.behind(one)
                 ]
+                behind += self._bounding(table, held)
                 held.update(one.profile for given in behind for one in sources_of(given))
         return held
 
@@ -75,6 +76,12 @@ class DatabaseRules:
         """The columns that are some other row's givens."""
         givens = (given for table in self.tables.values() for given in table.givens)
         return {one.profile for given in givens for one in sources_of(given)}
+
+    def _bounding(self, table: TableRules, held: set[Profile]) -> Iterator[Given]:
+        """The parents' cells in those rules where the row has nothing left to move."""
+        for rule in (rule for rule in table.book.active if not rule.target):
+            if (own := {*table.own_in(rule.bases)}) and own <= held:
+                yield from (one for one in table.givens_in(rule.bases) if isinstance(one, Source))
 
     def _are_apart(self, givens: Sequence[Given]) -> bool:
         """Whether they come from tables of which neither is made to fit the other."""

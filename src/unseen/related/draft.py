@@ -47,9 +47,13 @@ class Draft:
         self.copies = copies
         self.templates, self._cells = templates, rows.cells[maker.table.name]
         self.pending, self.blame = np.ones(len(templates), bool), np.zeros(len(templates), int)
-        self.abandoned = np.zeros(len(templates), bool)
+        self.abandoned, self._restored = np.zeros((2, len(templates)), bool)
         self._records = maker.free.real(templates)
         self._counted = maker.counted(templates, copies)
+        # At once, so that no child of a row that fails at first refers to a real one.
+        for counter, name in zip(self.table.keys.counters, maker.counting, strict=True):
+            spelt = counter.column.spell(self._records.changed(self._counted))
+            self._cells[name] = np.array(spelt, object)
         self._wanted = {base: self._records[base].copy() for base in self.table.book.given}
         # Children that are not copied along leave a row the totals of its template.
         self._readable = {
@@ -84,6 +88,7 @@ class Draft:
 
         A row that builds on another of the same table is made after that.
         """
+        self._restore(np.flatnonzero(self.pending & (self.blame >= CAREFUL) & ~self._restored))
         refilled, stale = self.refill(), self._take_givens()
         for places in self._generations:
             changed = refilled[places] | stale[places] | self._take_earlier(places)
@@ -155,6 +160,15 @@ class Draft:
             self._replace(path.column, path.cells(rows, self.table.real.rows, self.templates))
         return changed
 
+    def _restore(self, places: Array) -> None:
+        """Back to their templates at once, since a total of them may be what they must fit."""
+        if len(places):
+            maker, templates = self._maker, self.templates[places]
+            self._store(places, maker.free.real(templates).changed(_at(self._counted, places)))
+            for name in self.table.own.keys() - {*maker.counting}:
+                self._cells[name][places] = maker.real[name][templates]
+            self._restored[places], self.changes = True, self.changes + 1
+
     def _replace(self, name: str, cells: Array) -> Array:
         if (differing := cells != self._cells[name]).any():
             self._cells[name], self.changes = cells, self.changes + 1
@@ -202,8 +216,8 @@ class Draft:
         same = self._records.rows(places).changed(wanted)
         fine = sampler.obeying(same, cautious=False) & self._can_read(places)
         self._store(places[fine], same.rows(np.flatnonzero(fine)))
-        for some in _chunks(places[~fine | refilled]):
-            self.pending[some] = True
+        self.pending[places := places[~fine | refilled]] = True
+        for some in _chunks(places[self.blame[places] < CAREFUL]):
             followed = sampler.with_fields(self._records.rows(some), _at(self._wanted, some))
             self._offer(sampler, some, followed, attempt=0)
 

@@ -87,13 +87,13 @@ def find_links(outlines: Sequence[Outline], cells: Mapping[str, Cells], hints: H
             is_own_key = is_declaring and [(column,)] == child.keys[:1]
             if column in linking or is_own_key or (child.name, column) in rejected:
                 continue
-            if several := _links_by_kind(child, column, values, cells, unique):
-                child.links += several
-                child.intricate.update({link.when[0] for link in several if link.when} - linking)
-                continue
             links = [Link(child.name, (column,), parent, (key,)) for parent, key in unique]
             scored = [(_score(link, values, cells, unique, by_name), link) for link in links]
             score, link = max(scored, key=lambda pair: pair[0], default=((), None))
+            if score < (2,) and (several := _links_by_kind(child, column, values, cells, unique)):
+                child.links += several
+                child.intricate.update({link.when[0] for link in several if link.when} - linking)
+                continue
             # A schema that declares links has mostly left one out on purpose.
             if (
                 score

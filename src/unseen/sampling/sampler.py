@@ -19,6 +19,7 @@ from unseen.sampling.widths import BY_TREES, Widths
 
 _FEW_RULES = 6
 _TURNS = 9
+_HOPEFUL, _MANY = 2, 32
 _NO_DONOR = -1
 
 
@@ -77,7 +78,10 @@ class Sampler:
                 batch.restart(stuck, source, _NO_DONOR if is_bound else culprits)
             if sieve and sieving and stage is sieving[-1]:
                 batch.keep(np.flatnonzero(sieve.passes(batch.records) | batch.restarted))
-        if len(places := np.flatnonzero(batch.restarted)):
+        places = np.flatnonzero(batch.restarted)
+        if self._book.given and len(places):  # under other givens, its start may be no way out
+            places = places[self.obeying(batch.records.rows(places), widths.cautious)]
+        if len(places):
             batch.put(places, self._revised(batch.records.rows(places), rng, widths))
         return batch.records
 
@@ -148,6 +152,8 @@ class _Batch:
         self._donors.append(culprits := np.full(count, _NO_DONOR))
         turns = 0 if width < draw.least_width else 1 if isinstance(draw, Character) else _TURNS
         for turn in range(turns + 1):
+            if _HOPEFUL < turn < turns - 2 and len(places) == count >= _MANY:
+                continue  # so many failures and no success show a dead end
             trial = self.records.changed({}) if not turn else self.records.some(places)
             donors = np.full(len(places), _NO_DONOR)
             if turn == turns:

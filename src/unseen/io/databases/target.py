@@ -92,7 +92,7 @@ class Target:
         return np.fromiter(map(failing.__contains__, rows), bool, count)
 
     def _limits_of(self, table: str) -> set[tuple[str, Type]]:
-        """SQLite lets cells exceed their type, and where real ones do it is no limit."""
+        """SQLite lets cells exceed their type, and where real ones do, that type is no limit."""
         source, (own, names) = self._source, self._source.names[table]
         return {
             (name, kind)
@@ -103,6 +103,7 @@ class Target:
             for name in names
             if (kind := types[spelt.get(name, name)]).length or kind.limit
             if store.system != "SQLite"
+            or kind != source.definitions[table].types[name]
             or np.all(_fits(source.real.rows.cells[table][name], kind, source.codecs[table][name]))
         }
 

@@ -179,3 +179,9 @@ def test_the_search_agrees_with_a_plain_one():
         at for at, _ in RealValues.restored(json.loads(json.dumps(real.stored()))).found_in(texts)
     } == wanted
     assert {at for at, text in enumerate(texts) if real.within(text)} == wanted
+
+
+def test_a_kind_that_does_not_fit_a_number_is_refused(source, tmp_path):
+    with pytest.raises(UnseenError, match=r"'customers\.credit' holds numbers or dates"):
+        unseen.fill(source, tmp_path / "a.db", mask="customers.credit=name")
+    assert not (tmp_path / "a.db").exists()

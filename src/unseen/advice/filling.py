@@ -54,8 +54,8 @@ def parted_notes(table: str, real: Cells, new: Cells, wording: Wording) -> Itera
         parts = [one for one in varied if one != name and share(before, name, one) > _MOSTLY]
         if lost := [one for one in parts if share(after, name, one) < _MOSTLY / 2]:
             yield (
-                f"In {table}, {name} is made of {listed_plainly(lost)} by no formula that was found, "
-                f"and new rows do not keep that; give one with {wording.rules}."
+                f"In {table}, {name} is made of {listed_plainly(lost)} by no formula that was "
+                f"found, and new rows do not keep that; give one with {wording.rules}."
             )
 
 

@@ -66,7 +66,9 @@ class DatabaseFile:
     def parsed(cls, text: str, source: str) -> "DatabaseFile":
         table = rules_file.toml_of(text, source)
         if not table.get("database"):
-            raise Mistake("these are the rules of one table; use generate -f, or learn a database")
+            raise Mistake(
+                "these are the rules of one table; give them with -f, or learn a database"
+            )
         for key in table.keys() - {RULES_MARK, "database", "learnt", *LISTS}:
             raise Mistake(f"such a file has {listed(LISTS, 20)}, and not {quoted(key)}", key)
         bottom = rules_file.unsealed(table.get("learnt"))

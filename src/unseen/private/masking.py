@@ -4,6 +4,7 @@ Within one *copy* of the examples, a value always has the same stand-in, in ever
 that repeats another still does, while each further copy brings new values.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
@@ -66,6 +67,12 @@ class Masker:
             new |= self._people(person, old, copies[person[0]], place)
         for name in (name for name in mask.kinds if new[name] is old[name]):
             new[name] = self._column(mask, name, old, new, copies[name], place)
+        for name in (name for name in mask.kinds if name in place.measures):
+            if not all(map(_is_like, old[name][:_TRIES], new[name][:_TRIES])):
+                raise UnseenError(
+                    f"{quoted(place.name(name))} holds numbers or dates, and the kind "
+                    f"{quoted(mask.kinds[name])} gives other text; mask it as another, or as blank"
+                )
         if mask.kinds and place.accepts and not (good := place.accepts(new)).all():
             self._scramble(mask, old, new, np.flatnonzero(~good), place)
         for name in (name for name in new if name in mask.kinds or name not in place.measures):
@@ -205,6 +212,15 @@ class Masker:
             return _in_case_of(part, name) if is_name else self._inventor.scrambled(part)
 
         return self._stand_in("part", part, ALL_COPIES, invent, column)
+
+
+def _is_like(old: str, new: str) -> bool:
+    """Whether it can stand where a number or a date did."""
+    if not is_filled(new) or not is_filled(old):
+        return True
+    if re.match(r"\d{4}-\d\d-\d\d", old):
+        return bool(re.match(r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])", new))
+    return not any(map(str.isalpha, new))
 
 
 def _in_case_of(old: str, new: str) -> str:

@@ -84,6 +84,8 @@ class Masker:
 
         def invent(turn: int) -> str:
             first, last = self._inventor.person()
+            while self._real.within(f"{first}.{last} {first}{last} {first}_{last}"):
+                first, last = self._inventor.person()  # or its address would hold a real user name
             # Double names come in once most single ones are taken.
             last += f"-{self._inventor.person()[1]}" * (turn > _PLAIN_TRIES)
             return f"{first[: longest[0]]} {last[: longest[-1]]}"[
@@ -128,6 +130,7 @@ class Masker:
                     pattern = (before and pattern_of(cell, before)) or (
                         inventor.one_of(patterns) if patterns else None
                     )
+                    pattern = pattern if turn < _TRIES / 2 else None
                     text = inventor.address(pattern, now, kind == "email")
                 else:
                     text = inventor.value(kind, cell)

@@ -18,9 +18,13 @@ def measured(case, soiled=False):
     new = ours(examples)
     found = judge.measures(case, clean, rest, new)
     tied = {name for tie in unseen.explain(examples).ties for name in tie["columns"]}
+    try:
+        fresh = formulas.fresh(case, clean, rest, new)
+    except ZeroDivisionError:  # no other real row has new cells there either
+        fresh = 0
     return {
         "valid": found["valid"] * len(new) / WANTED,  # a missing row counts as an invalid one
-        "fresh": formulas.fresh(case, clean, rest, new),
+        "fresh": fresh,
         "tied": bool(tied),
         "idle": bool(tied - {*formulas.ruled(case, clean)}),
     }

@@ -19,7 +19,6 @@ COLOURS = {
     "unseen with a ledger": "#5fb0e5",
     "CART": "#3d8b40",
     "SDV": "#c4321c",
-    "SDV behind guard": "#d99000",
 }
 
 
@@ -105,12 +104,10 @@ def draw(means, path):
     with rc_context(style):
         figure = Figure((9.5, 3.3), layout="constrained")
         for index, axes in enumerate(figure.subplots(1, 3)):
-            for (tool, colour), width in zip(COLOURS.items(), (5, 2.5, 2, 2, 1.5), strict=True):
-                dashes = "--" if "guard" in tool else "-"
+            for (tool, colour), width in zip(COLOURS.items(), (5, 2.5, 2, 2), strict=True):
                 axes.plot(
                     range(1, GENERATIONS + 1),
                     means[tool][index],
-                    dashes,
                     color=colour,
                     linewidth=width,
                     label=tool,
@@ -124,6 +121,6 @@ def draw(means, path):
             if index != 1:
                 axes.yaxis.set_major_formatter(PercentFormatter(1))
         figure.legend(
-            *axes.get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False
+            *axes.get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False
         )
         figure.savefig(path, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))

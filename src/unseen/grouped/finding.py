@@ -98,6 +98,7 @@ class _Columns:
         return (
             any(one.is_date for one in shared)
             or bool(series and any(_numbers_lines(one, owners) for one in series.columns))
+            or bool(series and _has_rising_amount(series, owners))
             or bool(shared and _AN_EVENT.search(key.casefold()))
         )
 
@@ -138,6 +139,14 @@ def _looks_like_an_id(column: Profile) -> bool:
             (is_counted and not is_calendar) or _AN_ID.search(name) or _AN_EVENT.search(name)
         )
     return all(re.search(r"\d", cell) for cell in set(column.cells.tolist()))
+
+
+def _has_rising_amount(series: Series, owners: Array) -> bool:
+    """As bids and mileages rise with their dates."""
+    earlier, later = neighbours(owners, series.ranks)
+    amounts = (one.real for one in series.columns if one.is_number and one.distinct > _CALENDAR)
+    is_dated = bool(series.order and series.order.is_date)
+    return is_dated and any((own[later] > own[earlier]).all() for own in amounts)
 
 
 def _numbers_lines(column: Profile, owners: Array) -> bool:

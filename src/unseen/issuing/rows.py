@@ -25,7 +25,7 @@ from unseen.rulebook.rulebook import Rulebook
 from unseen.sampling.sampler import Sampler, Sieve
 from unseen.sampling.shifts import shifts
 from unseen.sampling.steering import steered
-from unseen.sampling.widths import BY_TREES, Widths
+from unseen.sampling.widths import NARROW, Widths
 from unseen.text_table import ByColumn, Columns, Row
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 1024, 16_384
@@ -195,7 +195,7 @@ class RowBatch:
             np.random.Generator(np.random.PCG64(0)),
             set(self._rules.table.rows[:_LARGEST_BATCH]),
         )
-        while self._widths.overall < BY_TREES:
+        while self._widths.overall < NARROW:
             table = self.book.schema.spell(sampler.draw(_PROBED, rng, self._widths))
             if sum(row in examples for row in zip(*table, strict=True)) <= _SKEWING * _PROBED:
                 return
@@ -206,7 +206,7 @@ class RowBatch:
         clashes = {key: self.dropped[f"break: {key}"] for key in self._rules.keys}
         repeats = sum(self.dropped[cause] for cause in (SHOWN, REPEATED, ISSUED))
         key = max(self._rules.keys, key=lambda key: clashes[key], default=None)
-        if repeats > _SKEWING * tried and self._widths.overall < BY_TREES:
+        if repeats > _SKEWING * tried and self._widths.overall < NARROW:
             return self._widths.widen()
         if sum(clashes.values()) + repeats <= (1 - _POOR_YIELD) * tried:
             return False

@@ -15,7 +15,7 @@ from unseen.rulebook.rulebook import Rulebook
 from unseen.sampling.donors import evenly
 from unseen.sampling.draws import Changes, Character, Donated
 from unseen.sampling.ordering import Stage, stages_of
-from unseen.sampling.widths import BY_TREES, Widths
+from unseen.sampling.widths import Widths
 
 _FEW_RULES = 6
 _TURNS = 9
@@ -159,7 +159,7 @@ class _Batch:
             if turn == turns:
                 changes = {base: self.starts[base][places] for base in draw.bases}
             elif isinstance(draw, Donated):
-                donors = self._chosen(draw, trial, turn, culprits, width)
+                donors = self._chosen(draw, trial, turn, culprits)
                 changes = draw.proposed(trial, donors, rng, width, turn)
             else:
                 assert isinstance(draw, Character)
@@ -188,12 +188,10 @@ class _Batch:
         self._donors = [earlier[places] for earlier in self._donors]
         self.restarted = self.restarted[places]
 
-    def _chosen(
-        self, draw: Donated, records: Records, turn: int, culprits: Array, width: int
-    ) -> Array:
+    def _chosen(self, draw: Donated, records: Records, turn: int, culprits: Array) -> Array:
         """Mostly by the trees. A rare category may have too few examples for a leaf of its own, so
         the example that gave the category is asked as well."""
-        if turn == _TURNS - 2 or width > BY_TREES:
+        if turn == _TURNS - 2 or self._widths.is_blind(draw.bases[0].column):
             return draw.donors.any(records.count, self._rng)
         donors = draw.donors.like(records, self._rng)
         return np.where(culprits < 0, donors, culprits) if turn in (2, 3, 5) else donors

@@ -7,7 +7,7 @@ scarce.
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-BY_TREES = 2  # up to this width, trees choose the donors
+NARROW = 2  # up to this width, a value stays among its nearest neighbours
 WIDEST = 8
 
 
@@ -21,6 +21,10 @@ class Widths:
 
     def of(self, column: int) -> int:
         return max(self.overall, self.of_columns.get(column, 0))
+
+    def is_blind(self, column: int) -> bool:
+        """Whether donors are taken without trees. That loses all that no rule states."""
+        return self.of_columns.get(column, 0) > NARROW or self.overall > 2 * NARROW
 
     def widen(self, columns: Iterable[int] = ()) -> bool:
         """These columns, or else all. False if they were as wide as can be."""

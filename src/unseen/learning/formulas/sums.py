@@ -71,6 +71,13 @@ def sums_among(sample: Sample, fields: Sequence[Field]) -> Iterator[Sum]:
             yield found
         if not found or found.slack:
             free.append(field)
+        elif len(sources := found.rule.bases - {field}) == 1 and sources <= facts.given:
+            # It records a total, and later sums should name it, as a person would.
+            records = sample.records
+            free = [
+                field if one in sources and np.array_equal(records[one], records[field]) else one
+                for one in free
+            ]
 
 
 def _sum(problem: Problem) -> Sum | None:

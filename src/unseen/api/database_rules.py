@@ -22,9 +22,6 @@ from unseen.related.finding import Hints
 from unseen.related.growth import is_frameworks_own
 from unseen.text_table import Privacy, asked_of
 
-_MOST_STARTS = 20_000  # rows
-_LARGE = 0.01  # of all rows
-
 
 class LearntDatabase:
     """What `learn` and `load_rules` give for a database. `fill` takes it as its source."""
@@ -48,7 +45,7 @@ class LearntDatabase:
         request: Request,
         progress: Progress = silent,
     ) -> Filled:
-        file, scale = self._file, checked_scale(scale) / self._file.share
+        file, scale = self._file, checked_scale(scale)
         with opened(target, writing=True) as writing:
             filler = Filler(file.starts, writing, scale, self._with(request), progress)
             return filler.run(seed, file.real)
@@ -112,11 +109,7 @@ def learnt_database(
         # A condition that is deleted from the file must leave no mark on the starts.
         plain = replace(request, asked=replace(asked, where=()), writes_elsewhere=True)
         filler = Filler(reading, starts, 1, plain, progress)
-        filler.scale = min(1, _MOST_STARTS / max(sum(filler.rules.real.rows.sizes.values()), 1))
-        made, real = filler.run(seed).new, filler.rules.real.rows.sizes
-    # A part of a copy takes along all that it refers to, so it may be much more than was asked.
-    large = (name for name in made if made[name] and real[name] >= _LARGE * sum(real.values()))
-    share = min((made[name] / real[name] for name in large), default=filler.scale)
+        filler.run(seed)
     explanation = DatabaseExplanation(filler.rules, filler.source.found_links, asked.privacy)
     rules = {
         one["expression"]: one["rule"]
@@ -148,7 +141,7 @@ def learnt_database(
         "{}: {:,} to {:,} for each".format(link, *one["children"])
         for link, one in zip(filler.rules.real.links, explanation.links, strict=True)
     ]
-    file = DatabaseFile(stated, list(rules), starts, share, private.real if private else None)
+    file = DatabaseFile(stated, list(rules), starts, private.real if private else None)
     if private:  # a rule that lists real words must not give them away
         stated["rules"] = file.learnt_rules = [
             one

@@ -82,7 +82,12 @@ class Filler:
     def __init__(
         self, reading: Store, writing: Store, scale: float, request: Request, progress: Progress
     ) -> None:
-        self._writing, self.scale, self._request, self._progress = writing, scale, request, progress
+        self._writing, self._scale, self._request, self._progress = (
+            writing,
+            scale,
+            request,
+            progress,
+        )
         progress("Reading the source", 0, None)
         self.source, self._checks = (
             Source(reading, writing, request.hints),
@@ -114,10 +119,10 @@ class Filler:
 
         def show(table: str) -> None:
             self._progress(
-                f"Filling {visible(table)}", filling.made.total(), filling.expected(self.scale)
+                f"Filling {visible(table)}", filling.made.total(), filling.expected(self._scale)
             )
 
-        for additions in filling.additions(self.scale, show):
+        for additions in filling.additions(self._scale, show):
             if self.private:
                 additions = self.private.masked(additions, filling.copies)
             for name in filling.copies:

@@ -41,15 +41,12 @@ class DatabaseFile:
     stated: dict[str, list[str]]
     learnt_rules: list[str]
     starts: Snapshot
-    share: float
-    """The size of the starts, for each row of the source."""
     real: RealValues | None
 
     def text(self, notes: list[str], descriptions: Mapping[str, str]) -> str:
         schema, rows = self.starts.stored()
         form = {
             "rules": self.learnt_rules,
-            "share": self.share,
             "real": self.real and self.real.stored(),
         }
         bottom = {
@@ -80,6 +77,5 @@ class DatabaseFile:
             {key: rules_file.texts_under(key, table) for key in LISTS},
             form["rules"],
             Snapshot.restored(source, json.loads(bottom["schema"]), rows),
-            form["share"],
             form["real"] and RealValues.restored(form["real"]),
         )

@@ -37,9 +37,9 @@ def link(rows):
 @pytest.mark.parametrize("from_file", [False, True])
 def test_shares_and_correlations_are_kept(from_file):
     rows = (
-        unseen.learn(EXAMPLES).generate(2000, seed=0)
+        unseen.learn(EXAMPLES).generate(4000, seed=0)
         if from_file
-        else unseen.generate(EXAMPLES, n=2000, seed=0)
+        else unseen.generate(EXAMPLES, n=4000, seed=0)
     )
     assert bad_share(rows, "part time") - bad_share(rows, "fixed") > 0.25
     assert link(rows) == pytest.approx(link(EXAMPLES), abs=0.06)

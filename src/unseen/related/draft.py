@@ -50,7 +50,7 @@ class Draft:
         self.abandoned, self._restored = np.zeros((2, len(templates)), bool)
         self._records = maker.free.real(templates)
         self._counted = maker.counted(templates, copies)
-        # At once, so that no child of a row that fails at first refers to a real one.
+        # New ids are written first, or the children of a row that fails would keep its real id.
         for counter, name in zip(self.table.keys.counters, maker.counting, strict=True):
             spelt = counter.column.spell(self._records.changed(self._counted))
             self._cells[name] = np.array(spelt, object)

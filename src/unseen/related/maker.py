@@ -1,6 +1,6 @@
 """What one table needs from batch to batch: its samplers, its counters, and the keys in use."""
 
-from collections.abc import Collection, Container, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Protocol
 
@@ -120,7 +120,7 @@ class Maker:
         given.update(() if given else map(str.casefold, self.real[name].tolist()))
         for at, mark in enumerate(self.marks(cells, key)):
             if mark is not None and (mark in used or mark in given):
-                cells[name][at] = numbering.next(before[at], _Either(given, used))
+                cells[name][at] = numbering.next(before[at], given, used)
             given.add(cells[name][at].casefold())
         for other in self.table.own:
             if other != name and (self.real[other] == self.real[name]).all():
@@ -166,11 +166,3 @@ class Maker:
             for other in counters:
                 if other.column is counter.column or np.array_equal(other.real, counter.real, True):
                     other.highest = max(other.highest, highest)
-
-
-class _Either(Container[str]):
-    def __init__(self, *sets: Container[object]) -> None:
-        self._sets = sets
-
-    def __contains__(self, text: object) -> bool:
-        return any(text in one for one in self._sets)

@@ -15,15 +15,19 @@ class Numbering:
     def __init__(self, longest: int | None, rng: np.random.Generator) -> None:
         self._longest, self._rng, self._counts = longest, rng, Counter[str]()
 
-    def next(self, text: str, taken: Container[str]) -> str:
-        """`taken` has texts in lower case."""
+    def next(self, text: str, *taken: Container[object]) -> str:
+        """Each of the `taken` has texts in lower case."""
+
+        def is_free(new: str) -> bool:
+            return all(new.casefold() not in one for one in taken)
+
         for _ in range(_TRIES) if _CODE.fullmatch(text) else ():
-            if (code := scrambled(text, self._rng)).casefold() not in taken:
+            if is_free(code := scrambled(text, self._rng)):
                 return code
         while True:
             self._counts[text] += 1
             new = numbered(text, self._counts[text] + 1, self._longest)
-            if new.casefold() not in taken:
+            if is_free(new):
                 return new
 
 

@@ -79,7 +79,8 @@ class Sampler:
             if sieve and sieving and stage is sieving[-1]:
                 batch.keep(np.flatnonzero(sieve.passes(batch.records) | batch.restarted))
         places = np.flatnonzero(batch.restarted)
-        if self._book.given and len(places):  # under other givens, its start may be no way out
+        # With new parents, even the real row may break a rule, and revising it would be wasted.
+        if self._book.given and len(places):
             places = places[self.obeying(batch.records.rows(places), widths.cautious)]
         if len(places):
             batch.put(places, self._revised(batch.records.rows(places), rng, widths))

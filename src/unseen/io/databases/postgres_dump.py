@@ -11,7 +11,7 @@ from unseen.io.extras import required
 from unseen.messages import visible
 
 _OPTIONS = "owner privileges comments publications subscriptions security-labels tablespaces"
-# The first is for psql alone, and the second for servers from version 17.
+# Only psql knows \restrict, and only servers from version 17 know transaction_timeout.
 _NOT_FOR_US = re.compile(r"^(\\(un)?restrict \w+|SET transaction_timeout = 0;)$", re.MULTILINE)
 _WAY_OUT = "Or give the target its tables first, as your migrations do"
 

@@ -43,6 +43,7 @@ def formula_tables():
         ("of other trades", trades.FIRST, False),
         ("of further trades", trades.SECOND, False),
         ("of a third set of trades", trades.THIRD, False),
+        ("of a fourth set of trades", trades.FOURTH, False),
     ]:
         found = {name: measured(case, soiled) for name, case in cases.items()}
         missed = [name for name, one in found.items() if one["valid"] < (0.985 if soiled else 0.99)]

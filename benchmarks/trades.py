@@ -208,3 +208,66 @@ THIRD = {
         lambda r: dict(roll=(n := r.randint(400, 9000)), cast_votes=(c := int(n * r.uniform(0.3, 0.8))), spoilt=r.randint(0, c // 30)),
         turnout=("100.0 * cast_votes / roll", 1), quota=("floor((cast_votes - spoilt) / 4.0) + 1", 0)),
 }  # fmt: skip
+
+FOURTH = {
+    "car_hire": computed(
+        lambda r: dict(days=r.randint(1, 21), km=r.randint(20, 4200), band=r.choice(["mini", "saloon", "van"])),
+        hire=("days * case band when 'mini' then 31 when 'saloon' then 48 else 66 end + 0.22 * max(km - 150 * days, 0)", 2)),
+    "concrete": computed(
+        lambda r: dict(length=tenths(r, 1, 15), width=tenths(r, 1, 8), depth=r.randrange(75, 325, 25)),
+        cubic=("length * width * depth / 1000.0", 2), loads="cast(ceil(cubic / 6.0) as int)"),
+    "motor_cover": computed(
+        lambda r: dict(value=r.randrange(2000, 60000, 50), area=r.choice("ABCDE"), driver=r.randint(18, 80), clean_years=r.randint(0, 9)),
+        premium=("value * 0.031 * case area when 'A' then 0.8 when 'B' then 0.95 when 'C' then 1.1 when 'D' then 1.3 else 1.6 end * iif(driver < 25, 1.75, 1) * (1 - 0.06 * min(clean_years, 5))", 2)),
+    "laundry": computed(
+        lambda r: dict(shirts=r.randint(0, 14), suits=r.randint(0, 4), duvets=r.randint(0, 3), express=r.choice(["no", "no", "yes"])),
+        ticket=("(2.4 * shirts + 13.5 * suits + 19 * duvets) * iif(express = 'yes', 1.5, 1)", 2)),
+    "grain": computed(
+        lambda r: dict(gross=r.randrange(18000, 44000, 20), tare=r.randrange(9000, 15000, 20), moisture=tenths(r, 11, 22)),
+        dry=("(gross - tare) * iif(moisture > 15, (100 - moisture) / 85.0, 1)", 0)),
+    "gym": computed(
+        lambda r: dict(lifted=r.randrange(40, 440, 5) / 2, repeats=r.randint(1, 12)),
+        best=("lifted * (1 + repeats / 30.0)", 1)),
+    "air_cargo": computed(
+        lambda r: dict(kg=tenths(r, 2, 300), long=r.randint(20, 160), wide=r.randint(20, 110), high=r.randint(10, 110)),
+        charged=("ceil(2 * max(kg, long * wide * high / 6000.0)) / 2.0", 1)),
+    "pensions": computed(
+        lambda r: dict(salary=r.randrange(9000, 95000, 10), percent=r.choice([3, 4, 5, 8])),
+        paid_in=("max(min(salary, 50270) - 6240, 0) * percent / 1200.0", 2)),
+    "telephony": computed(
+        lambda r: dict(seconds=int(r.lognormvariate(4.7, 1)) + 1, tariff=r.choice(["local", "mobile", "abroad"])),
+        cost=("0.15 + ceil(seconds / 60.0) * case tariff when 'local' then 0.04 when 'mobile' then 0.12 else 0.55 end", 2)),
+    "blood_pressure": computed(
+        lambda r: dict(upper=r.randint(95, 185), lower=r.randint(55, 94)),
+        mean=("(upper + 2 * lower) / 3.0", 0), stage="case when upper >= 140 or lower >= 90 then 'two' when upper >= 130 or lower >= 80 then 'one' else 'normal' end"),
+    "timber": computed(
+        lambda r: dict(girth=r.randint(60, 260), metres=tenths(r, 2.4, 9)),
+        volume=("pow(girth / 400.0, 2) * metres", 3)),
+    "advertising": computed(
+        lambda r: dict(shown=(n := r.randint(2000, 900000)), clicks=1 + int(n * r.uniform(0.001, 0.04)), spent=money(r, 900)),
+        rate=("100.0 * clicks / shown", 2), per_click=("spent / clicks", 3)),
+    "leasing": computed(
+        lambda r: dict(cost=r.randrange(15000, 70000, 100), residual=r.randrange(5000, 14000, 100), months=r.choice([24, 36, 48]), factor=f"{r.uniform(0.001, 0.004):.5f}"),
+        monthly=("1.0 * (cost - residual) / months + (cost + residual) * factor", 2)),
+    "golf": computed(
+        lambda r: dict(strokes=r.randint(68, 112), rating=tenths(r, 66, 76), slope=r.randint(105, 150)),
+        differential=("(strokes - rating) * 113.0 / slope", 1)),
+    "nights_away": computed(
+        lambda r: dict(left_at=(m := moment(r)), back_at=later(m, r.randint(200, 7000))),
+        allowance=("28 * ((strftime('%s', back_at) - strftime('%s', left_at)) / 86400) + 14 * ((strftime('%s', back_at) - strftime('%s', left_at)) % 86400 >= 28800)", 0)),
+    "catering": computed(
+        lambda r: dict(guests=r.randint(10, 320), menu=r.choice([24.5, 38, 52])),
+        waiters="(guests + 14) / 15", quote=("guests * menu + 120 * waiters", 2)),
+    "bonds": computed(
+        lambda r: dict(face=r.randrange(1000, 250000, 1000), coupon=r.randint(4, 56) / 8, last_paid=(d := day(r)), sold=str(date.fromisoformat(d) + timedelta(r.randint(1, 180)))),
+        accrued=("face * coupon / 100.0 * (julianday(sold) - julianday(last_paid)) / 360", 2)),
+    "water": computed(
+        lambda r: dict(cubic=r.randint(1, 70), people=r.randint(1, 6)),
+        bill=("8.5 + 1.2 * min(cubic, 4 * people) + 2.9 * max(cubic - 4 * people, 0)", 2)),
+    "diving": computed(
+        lambda r: dict(oxygen=r.randint(21, 40), metres=tenths(r, 5, 42)),
+        pressure=("oxygen / 100.0 * (1 + metres / 10.0)", 2), verdict="case when pressure > 1.4 then 'unsafe' else 'safe' end"),
+    "removals": computed(
+        lambda r: dict(volume=r.randint(5, 90), floor=r.randint(0, 7), lift=r.choice(["yes", "no"]), km=r.randint(2, 500)),
+        quote=("volume * (18 + iif(lift = 'no', 2.5 * floor, 0)) + 1.4 * km", 2)),
+}  # fmt: skip

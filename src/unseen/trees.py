@@ -80,36 +80,43 @@ def grown(
     kinds, tries = int(classes.max()) + 1, growth.candidates
     rows, nodes = samples.ravel(), np.arange(len(samples)).repeat(samples.shape[1])
     levels: list[tuple[Array, ...]] = []
-    first = 0
-    while len(rows):
+    first, thresholds = 0, odds.cumsum()[:-1] / odds.sum()
+    while len(rows):  # the rows are kept in the order of their nodes
         counts = np.bincount(nodes)
         size = len(counts)
         sums = np.bincount(nodes * kinds + classes[rows], values[rows], size * kinds)
         sums = sums.reshape(size, kinds)
         # Each candidate is a feature, and its value in a random row of the node.
-        tried = rng.choice(width, (size, tries), p=odds / odds.sum())
+        tried = thresholds.searchsorted(rng.random((size, tries)))
         members = (counts.cumsum() - counts)[:, None] + rng.random(tried.shape) * counts[:, None]
-        highs = features[rows[np.argsort(nodes, kind="stable")][members.astype(int)], tried]
+        highs = features[rows[members.astype(int)], tried]
         lows = np.full(tried.shape, -np.inf)
-        cells = flat.take(rows[:, None] * width + tried[nodes])
         if are_words is not None:
             alone = are_words[tried] & (np.arange(tries) % 2 == 0)
             lows[alone], highs[alone] = highs[alone], np.nextafter(highs[alone], np.inf)
-        inside = (cells >= lows[nodes]) & (cells < highs[nodes])
-        splits = nodes[:, None] * tries + np.arange(tries)
-        within = np.bincount(splits[inside], minlength=tried.size).reshape(tried.shape)
-        weights = (inside * values[rows, None]).ravel()
+        may_split = (counts >= growth.least_split) & (len(levels) < _DEEPEST)
+        may_split &= np.count_nonzero(sums, axis=1) >= min(kinds, 2)
+        rows, nodes, taken = rows[may_split[nodes]], nodes[may_split[nodes]], counts * may_split
+        cells = flat.take(rows[:, None] * width + tried.repeat(taken, axis=0))
+        inside = cells < highs.repeat(taken, axis=0)
+        if are_words is not None and are_words.any():
+            inside &= cells >= lows.repeat(taken, axis=0)
+        places, ways = np.divmod(np.flatnonzero(inside), tries)
+        splits = (nodes * tries).take(places) + ways
+        within = np.bincount(splits, minlength=tried.size).reshape(tried.shape)
         parts = np.bincount(
-            (splits * kinds + classes[rows, None]).ravel(), weights, tried.size * kinds
+            splits * kinds + classes[rows].take(places) if kinds > 1 else splits,
+            values[rows].take(places),
+            tried.size * kinds,
         ).reshape(size, tries, kinds)
-        without = counts[:, None] - within
+        rest, without = sums[:, None] - parts, counts[:, None] - within
         gains = (
-            (parts**2).sum(axis=2) / np.maximum(within, 1)
-            + ((sums[:, None] - parts) ** 2).sum(axis=2) / np.maximum(without, 1)
+            np.einsum("ntk,ntk->nt", parts, parts) / np.maximum(within, 1)
+            + np.einsum("ntk,ntk->nt", rest, rest) / np.maximum(without, 1)
             - ((sums**2).sum(axis=1) / counts)[:, None]
         ) * (np.minimum(within, without) >= growth.least_leaf)
         best = np.arange(size), gains.argmax(axis=1)
-        is_split = (gains[best] > 1e-9) & (counts >= growth.least_split) & (len(levels) < _DEEPEST)
+        is_split = gains[best] > 1e-9
         below = 2 * (is_split.cumsum() - 1)
         levels.append(
             (
@@ -122,15 +129,17 @@ def grown(
             )
         )
         going, sides = is_split[nodes], inside[np.arange(len(rows)), best[1][nodes]]
-        rows, nodes, first = rows[going], (below[nodes] + sides)[going], first + size
+        children = (below[nodes] + sides)[going]
+        order = np.argsort(children, kind="stable")
+        rows, nodes, first = rows[going][order], children[order], first + size
     return Forest(*map(np.concatenate, zip(*levels, strict=True)), depth=len(levels) - 1)  # type: ignore[arg-type, misc]
 
 
 def ranks(values: Array) -> Array:
     """From 0 to 1 in each column, with equal values alike and blanks last."""
     columns = values.reshape(len(values), -1).T
-    found = [
-        (own.searchsorted(column) + own.searchsorted(column, "right")) / (2 * len(values))
-        for column, own in zip(columns, np.sort(columns, axis=1), strict=True)
-    ]
-    return np.array(found).T.reshape(values.shape)
+    found = np.empty(columns.shape)
+    for column, own in zip(columns, found, strict=True):
+        _, places, counts = np.unique(column, return_inverse=True, return_counts=True)
+        own[:] = ((counts.cumsum() - counts / 2) / len(values))[places]
+    return found.T.reshape(values.shape)

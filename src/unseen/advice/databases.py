@@ -75,7 +75,10 @@ class DatabaseExplanation:
         return [
             {"columns": [f"{name}.{column.name}" for column in group]}
             for name, table in self._learnt.tables.items()
-            for group in table.book.together
+            for group in [
+                *table.book.together,
+                *(tie.columns for tie in table.ties if tie.is_joined),
+            ]
         ]
 
     @cached_property

@@ -6,6 +6,7 @@ from operator import contains
 from statistics import fmean
 
 from unseen.advice.databases import Filled, doubts
+from unseen.advice.tables import near_tie_warning
 from unseen.advice.wording import Wording
 from unseen.messages import counted, listed_plainly, quoted
 from unseen.related.database_rules import DatabaseRules
@@ -95,6 +96,8 @@ def _of_rows(rules: DatabaseRules, filling: Filling, wording: Wording) -> Iterat
                 f"found, so they come together from real rows; give one with {wording.rules}, or "
                 f"lift a tie with {wording.free(f'{name}.{table.ties[0].follower.name}')}."
             )
+        if table.near_ties:
+            yield f"In {name}, {near_tie_warning(table.near_ties, wording, name)}."
     keys = [(name, key) for name, table in tables.items() for key in table.keys.given_up]
     if repeating := [f"{name}.{'+'.join(key)}" for name, key in keys]:
         yield f"Unique in the source, but too few values are new: {listed_plainly(repeating)}."

@@ -32,5 +32,9 @@ def statements(groups: GroupedTable) -> Iterator[Statement]:
             yield Statement(said.text, said.columns, said.support) if across else said
 
 
+def near_ties(groups: GroupedTable) -> list[Tie]:
+    return [tie for table in groups.rules.tables.values() for tie in table.near_ties]
+
+
 def ties(groups: GroupedTable) -> list[Tie]:
     return [tie for table in groups.rules.tables.values() for tie in table.ties]

@@ -65,9 +65,14 @@ class TableExplanation:
         return grouped.ties(self.groups) if self.groups else self.learnt.ties
 
     @property
+    def near_ties(self) -> Sequence[Tie]:
+        return grouped.near_ties(self.groups) if self.groups else self.learnt.near_ties
+
+    @property
     def ties(self) -> list[dict[str, list[str]]]:
         tables = self.groups.rules.tables.values() if self.groups else [self.learnt]
-        groups = (group for table in tables for group in table.book.together)
+        groups = [group for table in tables for group in table.book.together]
+        groups += (tie.columns for tie in self.tied if tie.is_joined)
         return [{"columns": [str(column.name) for column in group]} for group in groups]
 
     @cached_property
@@ -142,6 +147,9 @@ class TableExplanation:
             "Tied by no formula that was found, so taken together from real rows:": described(
                 self.tied
             ),
+            "Close, but drawn with noise, so new rows would break a formula there:": described(
+                self.near_ties
+            ),
             "Rules that nearly hold:": [
                 f"{rule}, but for {listed_plainly(places)}" for rule, places in self.lost.items()
             ],
@@ -194,6 +202,19 @@ def tie_warning(ties: Sequence[Tie], only_keys_vary: bool, wording: Wording) -> 
         f"{'; '.join(described(ties))} by no formula that was found, so they come together from "
         f"real rows{', and nothing but keys is left to vary' * only_keys_vary}; give one "
         f"with {wording.rules}, or lift a tie with {wording.free(str(ties[0].follower.name))}"
+    )
+
+
+def near_tie_warning(ties: Sequence[Tie], wording: Wording, table: str = "") -> str:
+    """In a database, the options name the `table` too."""
+    own = [column for column in ties[0].columns if column.origin is None]
+    names = [f"{table}." * bool(table) + str(column.name) for column in own]
+    follower = names[own.index(ties[0].follower)]
+    tying = "" if ties[0].is_joined else f", tie them as in {wording.together(names)}"
+    return (
+        f"{'; '.join(described(ties))} closely, but with what looks like noise. If a formula "
+        f"gives that, new rows break it: state it with {wording.rules}{tying}, or accept the "
+        f"noise with {wording.free(follower)}"
     )
 
 

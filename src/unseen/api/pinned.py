@@ -15,7 +15,7 @@ from unseen.advice.pinned import PinnedExplanation
 from unseen.advice.tables import check_ties_in_file, warn_of_real_cells
 from unseen.advice.wording import PYTHON, Wording
 from unseen.api.private import PrivateTable
-from unseen.api.rows import TableStudy, new_rows, warn_of_doubts
+from unseen.api.rows import TableStudy, new_rows, warn_of_doubts, warn_of_near_ties
 from unseen.api.study import Study
 from unseen.classes.rules import RuleFindings
 from unseen.errors import BudgetExceeded, Exhausted, UnseenError, warn
@@ -286,6 +286,7 @@ class LearntRules:
 def pinned_rows(found: TableStudy, file: TableFile, seed: int) -> LearntRules:
     real = found.explanation.learnt
     warn_of_doubts(found)
+    warn_of_near_ties(found)
     if groups := found.explanation.groups:
         warn_of_real_cells(found.explanation.tied, found.wording)
         starts, table, stated = pinning.pinned_groups(groups, real.asked, seed)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, compress
 
 from unseen.advice.conditions import check_examples
-from unseen.advice.tables import TableExplanation, explained, tie_warning
+from unseen.advice.tables import TableExplanation, explained, near_tie_warning, tie_warning
 from unseen.advice.wording import PYTHON, Wording
 from unseen.api.private import PrivateTable
 from unseen.classes.base import checked_tolerance
@@ -264,6 +264,12 @@ def warn_of_ties(found: TableStudy) -> None:
     if explanation.tied:
         only_keys_vary = not explanation.groups and explanation.learnt.only_keys_vary
         warn(tie_warning(explanation.tied, only_keys_vary, found.wording))
+    warn_of_near_ties(found)
+
+
+def warn_of_near_ties(found: TableStudy) -> None:
+    if ties := found.explanation.near_ties:
+        warn(near_tie_warning(ties, found.wording))
 
 
 def warn_of_doubts(found: TableStudy) -> None:

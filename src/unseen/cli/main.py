@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import warnings
+from functools import cache
 from typing import Any
 
 import click
@@ -82,7 +83,8 @@ def main() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     warnings.simplefilter("always", UnseenWarning)
-    warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+    say_once = cache(say)  # a file may be read twice, and rules learnt twice
+    warnings.showwarning = lambda message, *_, **__: say_once(f"warning: {message}")
     # By default these signals would skip the clean-up that ends child programs.
     for number in signal.Signals:
         if number.name in _ENDING_SIGNALS and signal.getsignal(number) == signal.SIG_DFL:

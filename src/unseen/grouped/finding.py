@@ -8,7 +8,6 @@ something that happened, with a date of its own or with rows that follow one ano
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -91,7 +90,7 @@ class _Columns:
         is_id = _looks_like_an_id(self.profiles[key])
         if self.profiles[key].is_number and not is_id:
             return False
-        owners, series = self._codes[key], self.series(key)
+        owners, series = self.profiles[key].numbered, self.series(key)
         if not is_id or (series and series.is_strict):
             return bool(series and series.is_strict)
         shared = [self.profiles[one] for one in self.shared(key) if self.profiles[one].distinct > 1]
@@ -103,30 +102,22 @@ class _Columns:
         )
 
     def shared(self, key: str) -> list[str]:
-        earlier, later = neighbours(self._codes[key], np.arange(self._size))
+        earlier, later = neighbours(self.profiles[key].numbered, np.arange(self._size))
 
         def is_shared(cells: Array) -> bool:
             differing = (cells[earlier] != cells[later]).mean() if len(later) else 0
             by_chance = 1 - ((np.bincount(cells) / len(cells)) ** 2).sum()
             return bool(differing <= _DIRT * by_chance)
 
-        return [name for name, cells in self._codes.items() if name != key and is_shared(cells)]
+        return [
+            name for name, one in self.profiles.items() if name != key and is_shared(one.numbered)
+        ]
 
     def series(self, key: str | None) -> Series | None:
         link, left_out = Link("", (key or "",), "", ()), [key, *self.shared(key)] if key else []
-        rows = Rows({}, {"": self._size}, {link: self._codes[key]} if key else {})
+        rows = Rows({}, {"": self._size}, {link: self.profiles[key].numbered} if key else {})
         own = [one for name, one in self.profiles.items() if name not in left_out]
         return series_of(rows, "", [link] if key else [None], own)
-
-    @cached_property
-    def _codes(self) -> dict[str, Array]:
-        return {name: numbered_cells(one.cells) for name, one in self.profiles.items()}
-
-
-def numbered_cells(cells: Sequence[str] | Array) -> Array:
-    """Equal cells get the same number, from 0 in the order in which they first come."""
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(cell, len(numbers)) for cell in cells], int)
 
 
 def _looks_like_an_id(column: Profile) -> bool:

@@ -19,7 +19,11 @@ from unseen.rulebook.rule import Family, Rule
 from unseen.rulebook.rulebook import SAMPLE
 
 _REPEATS, _THIN_REPEATS = 10, 3  # examples that agree with an earlier one
+_SPARSE_PAIRS = 4  # pairs of keys for each example that repeats one
 _MOST_PAIRED, _MOST_IN_TRIPLES = 60, 24
+_FEW_EXAMPLES = 200
+_SMALL_COUNT = 24  # values
+_MISSED = 3  # times the combinations seen just once, which tell how many are missing by chance
 
 
 def lookup(facts: Facts, keys: Sequence[Field], result: Field) -> tuple[Rule, Tally]:
@@ -64,44 +68,64 @@ def learn(facts: Facts) -> None:
     # Even where a field could take new values, the rules here allow only seen ones.
     categories = facts.categories + facts.likely_categories
     fixed = _lookups(facts, categories)
-    pairs: dict[tuple[Field, ...], Tally] = {}
     for pair in combinations(categories[:_MOST_PAIRED], 2):
-        if apart(*pair):
-            tally = pairs[pair] = Tally(facts, pair)
-            if fixed.isdisjoint([pair, pair[::-1]]):
-                _file(
-                    facts, tally, math.prod(len({*codes}) for codes in tally.combinations()), 0.01
-                )
+        if apart(*pair) and fixed.isdisjoint([pair, pair[::-1]]):
+            _pair(facts, Tally(facts, pair))
+    _triples(facts, categories)
+
+
+def _triples(facts: Facts, categories: Sequence[Field]) -> None:
+    """Three fields that avoid some combinations, though each two of them come together."""
     few = [one for one in categories if facts.distinct(one) <= FEW_VALUES and not one.is_view]
-    for triple in combinations(few[:_MOST_IN_TRIPLES], 3):
-        if all(pair in pairs for pair in combinations(triple, 2)):
-            tally = Tally(facts, triple)
-            _file(facts, tally, _by_pairs(facts, triple, pairs), 0.001)
+    # Weekdays and small counts take new values, so their combinations are at most likely.
+    others = [one for one in facts.related(Kind.PART) if one.part == "weekday"]
+    others += (
+        one
+        for one in facts.related(Kind.NUMBER)
+        if one not in few and not one.places and facts.distinct(one) <= _SMALL_COUNT
+    )
+    for triple in combinations([*few, *others][:_MOST_IN_TRIPLES], 3):
+        if not apart(*triple):
+            continue
+        tally = Tally(facts, triple)
+        counts = np.zeros([facts.code(one).size for one in triple])
+        counts.flat[tally.allowed] = tally.counts
+        pairs = [counts.sum(axis, keepdims=True) for axis in range(3)]
+        possible = pairs[0] * pairs[1] * pairs[2] > 0
+        if len(tally.allowed) == possible.sum():
+            continue
+        # Among few examples the pairs fit almost anything, so only single shares are compared.
+        is_few = tally.support < _FEW_EXAMPLES
+        missing = _missing(tally) if is_few else _expected(pairs, possible)[counts == 0].sum()
+        if missing >= _MISSED * (tally.lone + 1):
+            is_firm = {*triple} <= {*few} and is_complete(tally, possible.sum(), 0.001, lone=1)
+            (facts.active if is_firm else facts.cautions).append(combinations_of(tally))
 
 
-def _file(facts: Facts, tally: Tally, possible: int, share: float) -> None:
+def _expected(pairs: Sequence[Array], possible: Array) -> Array:
+    """The count of each triple if only pairs of fields mattered, by proportional fitting."""
+    counts = possible.astype(float)
+    for axis, pair in enumerate(pairs):
+        counts *= pair / np.maximum(counts.sum(axis, keepdims=True), 1e-12)
+    return counts
+
+
+def _pair(facts: Facts, tally: Tally) -> None:
+    possible = math.prod(len({*codes}) for codes in tally.combinations())
     if len(tally.allowed) >= possible or not tally.support:
         return
-    if is_complete(tally, possible, share, lone=1):
+    if is_complete(tally, possible, lone=1):
         facts.active.append(combinations_of(tally))
-    elif _missing(facts, tally) >= 3 * (tally.lone + 1):
+    elif _missing(tally) >= _MISSED * (tally.lone + 1):
         facts.cautions.append(combinations_of(tally))
 
 
-def _missing(facts: Facts, tally: Tally) -> float:
+def _missing(tally: Tally) -> float:
     """How many examples the other combinations would have, if the fields were independent."""
     shares = (
         np.bincount(codes, tally.counts)[codes] / tally.support for codes in tally.combinations()
     )
     return float(tally.support * (1 - np.prod(list(shares), axis=0).sum()))
-
-
-def _by_pairs(facts: Facts, triple: Sequence[Field], pairs: dict[tuple[Field, ...], Tally]) -> int:
-    tables = []
-    for pair in combinations(triple, 2):
-        tables.append(table := np.zeros([facts.distinct(one) for one in pair], int))
-        table[tuple(pairs[pair].combinations())] = 1
-    return int(np.einsum("ab,ac,bc", *tables))
 
 
 def _lookups(facts: Facts, categories: list[Field]) -> set[tuple[Field, ...]]:
@@ -139,11 +163,9 @@ def _lookups(facts: Facts, categories: list[Field]) -> set[tuple[Field, ...]]:
                 enough = repeats >= max(_REPEATS, distinct) and repeat_often(
                     rule.support, distinct, possible
                 )
-                if (
-                    varied
-                    and repeats >= _THIN_REPEATS
-                    and facts.judge(rule, 0 if enough else NEVER)
-                ):
+                # Where most pairs come just once, keeping to those seen would copy the examples.
+                fewest = max(_THIN_REPEATS, distinct / _SPARSE_PAIRS if keys[1:] else 0)
+                if varied and repeats >= fewest and facts.judge(rule, 0 if enough else NEVER):
                     fixed.update([(*keys, result)] * (rule in facts.active[-1:]))
     return fixed
 

@@ -5,6 +5,7 @@ A correlation has a floor of noise, and a formula has none: its error keeps fall
 
 from collections.abc import Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,9 +17,11 @@ from unseen.trees import Growth, Target, grown
 
 FEWEST_ROWS, _FEWEST_FOR_TREES = 60, 200
 _TESTED, _FEWEST_TESTED = 0.25, 15  # of the rows, and rows beside those of the commonest class
-_SMOOTH_ERROR = 0.03  # of the field's spread
+_SMOOTH_ERROR, _CLOSE_ERROR = 0.03, 0.15  # of the field's spread
 _SMOOTH_ROWS, _SMOOTH_STEPS, _SMOOTH_ATOMS = 250, 20, 8
+_FEWEST_STEPS = 3  # in a field's spread, from which an error of one step is small
 _PROMISING, _ACCURATE, _ACCURATE_LABEL = 0.4, 0.9, 0.7  # shares of the error that trees save
+_CLOSE = 0.96  # of the error, from which even a noisy prediction is reported
 _FEWER, _FALL = 8, 1.9  # with so many times the rows, the error must fall so many times
 _NEEDED = 1.2  # how many times the error grows without a true input
 _MOST_INPUTS = 7
@@ -27,52 +30,64 @@ _LENIENT = 0.85  # of those demands, before the idle inputs are gone
 _ROUGH, _FINE = (3, Growth(8, 8)), (5, Growth(8, 2))  # each with its count of trees
 
 
-def smooth_inputs(wanted: Array, atoms: Array) -> list[int]:
-    """The places of the atoms, if a polynomial in them or in their logarithms is nearly right."""
+class Dependence(NamedTuple):
+    inputs: list[int]
+    is_formula: bool
+    """If not, the inputs predict the field closely, and what is left looks like noise."""
+
+
+def by_polynomial(wanted: Array, step: float, atoms: Array) -> Dependence | None:
+    """Whether a polynomial in the atoms, or in their logarithms, is nearly right.
+
+    It may be off by a `step` of the field, as it is where parts of a formula are rounded.
+    """
     places = most_telling(wanted, atoms, _SMOOTH_ATOMS)
-    atoms, terms = atoms[:, places], terms_of(len(places), 3)
-    spread = np.quantile(abs(wanted - np.median(wanted)), 0.9)
-    if not spread or not places:
-        return []
-    is_positive, fitted = (atoms > 0).all(axis=0), min(len(wanted) * 3 // 4, _SMOOTH_ROWS)
-    logs = np.where(is_positive, np.log(np.where(is_positive, atoms, 1)), atoms)
-    ways = [(wanted, atoms)] + ([(np.log(wanted), logs)] if (wanted > 0).all() else [])
-    found = []
-    for values, own in ways:
-        columns = products((own - own.mean(axis=0)) / np.maximum(own.std(axis=0), 1e-300), terms)
-        errors = np.full((1, 1, fitted), 1e-9 * abs(values).max())
-        chosen, outliers = select(
-            columns[None, :fitted],
-            values[None, None, :fitted],
-            errors,
-            prices_of(terms),
-            _SMOOTH_STEPS,
-        ).split(0, 0, len(terms))
-        rows = np.delete(np.arange(fitted), outliers)
+    atoms, spread = atoms[:, places], np.quantile(abs(wanted - np.median(wanted)), 0.9)
+    if spread < _FEWEST_STEPS * step or not spread or not places:
+        return None
+    fits = [_PolynomialFit(wanted, atoms, in_logs=False)]
+    if (wanted > 0).all():
+        fits.append(_PolynomialFit(wanted, atoms, in_logs=True))
+    fit = min(fits, key=lambda fit: fit.error(fit.inputs))
+    inputs, least = fit.inputs, fit.error(fit.inputs)
+    is_formula = least <= max(_SMOOTH_ERROR * spread, step)
+    if not is_formula and least > _CLOSE_ERROR * spread:
+        return None
+    margin = _NEEDED + 20 / fit.tested  # few test rows make the error itself uncertain
+    for atom in sorted(inputs):
+        if fit.error(inputs - {atom}) <= margin * least + 1e-9 * spread:
+            inputs = inputs - {atom}
+    return Dependence(sorted(places[at] for at in inputs), is_formula) if inputs else None
 
-        def error(
-            inputs: set[int],
-            values: Array = values,
-            columns: Array = columns,
-            chosen: list[int] = chosen,
-            rows: Array = rows,
-        ) -> float:
-            kept = columns[:, [at for at in chosen if inputs >= {*terms[at]}]]
-            kept = np.column_stack([kept, np.ones(len(values))])
-            guess = kept[fitted:] @ np.linalg.lstsq(kept[rows], values[rows], rcond=None)[0]
-            guess = guess if values is wanted else np.exp(guess.clip(-700, 700))
-            return float(np.quantile(abs(guess - wanted[fitted:]), 0.9))
 
-        inputs = {atom for at in chosen for atom in terms[at]}
-        if (least := error(inputs)) <= _SMOOTH_ERROR * spread:
-            for atom in sorted(inputs):  # few test rows make the error itself uncertain
-                if (
-                    error(inputs - {atom})
-                    <= (_NEEDED + 20 / (len(wanted) - fitted)) * least + 1e-9 * spread
-                ):
-                    inputs.remove(atom)
-            found.append((least, sorted(places[at] for at in inputs)))
-    return min(found)[1] if found else []
+class _PolynomialFit:
+    """It is fitted to the first rows, and tested on the others."""
+
+    def __init__(self, wanted: Array, atoms: Array, in_logs: bool) -> None:
+        self._wanted, self._in_logs = wanted, in_logs
+        self._values = values = np.log(wanted) if in_logs else wanted
+        atoms = np.where((atoms > 0).all(axis=0), np.log(atoms), atoms) if in_logs else atoms
+        atoms = (atoms - atoms.mean(axis=0)) / np.maximum(atoms.std(axis=0), 1e-300)
+        terms, count = terms_of(atoms.shape[1], 3), min(len(wanted) * 3 // 4, _SMOOTH_ROWS)
+        errors = np.full((1, 1, count), 1e-9 * abs(values).max())
+        columns, fitted = products(atoms[None, :count], terms), values[None, None, :count]
+        found = select(columns, fitted, errors, prices_of(terms), _SMOOTH_STEPS)
+        chosen, outliers = found.split(0, 0, len(terms))
+        self._terms, self._rows = (
+            [terms[at] for at in chosen],
+            np.delete(np.arange(count), outliers),
+        )
+        self._columns = products(atoms, [*self._terms, ()])
+        self.inputs = {atom for term in self._terms for atom in term}
+        self.tested = len(wanted) - count
+
+    def error(self, inputs: set[int]) -> float:
+        """What nine in ten test rows stay within, by the terms that have only these atoms."""
+        columns = self._columns[:, [inputs >= {*term} for term in [*self._terms, ()]]]
+        factors = np.linalg.lstsq(columns[self._rows], self._values[self._rows], rcond=None)[0]
+        guess = columns[-self.tested :] @ factors
+        guess = np.exp(guess.clip(-700, 700)) if self._in_logs else guess
+        return float(np.quantile(abs(guess - self._wanted[-self.tested :]), 0.9))
 
 
 class TreeTest:
@@ -91,32 +106,32 @@ class TreeTest:
         self._values, self._classes = self._target = Target.of(wanted, is_label)
         self._features, self._owners, self._amounts = features, np.array(owners), amounts
 
-    def inputs(self) -> list[int]:
+    def dependence(self) -> Dependence | None:
         if self._known < _FEWEST_FOR_TREES * (1 - _TESTED) or not (plain := self._plain_error()):
-            return []
+            return None
         odds = np.ones(len(self._owners))
         # The second forest tries the features that the first found useful.
         for needed in _PROMISING / 2, _PROMISING:
             error, importance = self._error(self._features, self._known, odds, _ROUGH)
             odds = importance + 0.1 / len(odds)
             if 1 - error / plain < needed:
-                return []
+                return None
         weights = np.bincount(self._owners, importance)
         inputs = [int(at) for at in np.argsort(-weights)[:_MOST_INPUTS] if weights[at] > 0.01]
         least = self._error_with(inputs)
-        if not self._is_formula(inputs, least, plain, _LENIENT):
-            return []
+        is_close = 1 - least / plain >= (_ACCURATE if self._is_label else _CLOSE)
+        if not is_close and not self._is_formula(inputs, least, plain, _LENIENT):
+            return None
         for one in reversed(inputs[1:]):
             fewer = [other for other in inputs if other != one]
             if (error := self._error_with(fewer)) <= self._squared(_NEEDED) * least + 0.002 * plain:
                 inputs, least = fewer, min(least, error)
         # Classes that one column mostly tells apart are clusters, which their ranges keep.
         alone = (self._error_with([one]) for one in inputs if self._is_label and inputs[1:])
-        if not self._is_formula(inputs, least, plain) or any(
-            one < _CLUSTERED * plain for one in alone
-        ):
-            return []
-        return inputs
+        if any(error < _CLUSTERED * plain for error in alone):
+            return None
+        is_formula = self._is_formula(inputs, least, plain)
+        return Dependence(inputs, is_formula) if is_formula or is_close else None
 
     def _is_formula(
         self, inputs: Sequence[int], error: float, plain: float, ease: float = 1

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -95,7 +95,7 @@ def _pair_keys(columns: Sequence[Column], cells: Sequence[Texts]) -> list[Key]:
                 [numbers.setdefault(c, len(numbers)) for c in cells[column.index]]
             )
     count, found = len(cells[0]), []
-    alike = {at: _alike(cells[at]) for at in codes}
+    alike = {at: chance_of_sharing(cells[at]) for at in codes}
     for one, other in combinations([column for column in columns if column.index in codes], 2):
         collisions = count**2 / 2 * alike[one.index] * alike[other.index]
         pairs = (
@@ -108,9 +108,9 @@ def _pair_keys(columns: Sequence[Column], cells: Sequence[Texts]) -> list[Key]:
 
 def is_real_pair(one: Texts, other: Texts) -> bool:
     """Whether two columns that are unique together would hardly be so by chance."""
-    return len(one) ** 2 / 2 * _alike(one) * _alike(other) >= 2 * _COLLISIONS
+    return len(one) ** 2 / 2 * chance_of_sharing(one) * chance_of_sharing(other) >= 2 * _COLLISIONS
 
 
-def _alike(cells: Texts) -> float:
+def chance_of_sharing(cells: Sequence[Hashable]) -> float:
     """The chance that two rows share their cell."""
     return sum(count * (count - 1) for count in Counter(cells).values()) / len(cells) ** 2

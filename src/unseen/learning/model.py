@@ -28,6 +28,7 @@ from unseen.rulebook.conditions import in_range
 from unseen.rulebook.plan import Plan
 from unseen.rulebook.rule import Family, Rule
 from unseen.rulebook.rulebook import Rulebook
+from unseen.trees import ranks
 
 FAMILIES = (
     words,
@@ -87,7 +88,7 @@ class Model(Facts):
                 family.learn(self)
             if family is order and self.given:
                 self._drop_wider_gaps()
-        if self.is_table:
+        if self.is_table and self.tolerance:
             self._drop_rules_that_set_aside_many()
         if self.given:
             self.active[:] = filter(self._concerns_the_row, self.active)
@@ -137,7 +138,8 @@ class Model(Facts):
         trial = self._of_first(min(self.records.count, _TRIAL))
         kinds = {Kind.NUMBER, *(one.kind for one in fields)}
         others = [one for one in trial.related(*kinds) if one not in fields]
-        if others and any(depends(trial.records[one], trial.sample(others), []) for one in fields):
+        ranked = [ranks(trial.records[one]) for one in others]
+        if others and any(depends(trial.records[one], ranked) for one in fields):
             formulas.learn(trial, thorough=False)
         return {
             one for rule in trial.active if not rule.bases <= fields for one in rule.bases & fields
@@ -148,14 +150,13 @@ class Model(Facts):
 
     def _drop_rules_that_set_aside_many(self) -> None:
         """Each bound may leave out so many examples, and a rule by category has many bounds."""
-        records = self.records if self.tolerance else self.first
         for rules in self.active, self.cautions:
             rules[:] = (
                 rule
                 for rule in rules
                 if rule.family not in (Family.RANGE_BY_CATEGORY, Family.GAP)
                 or rule.exceptions
-                or (~rule.holds(records)).sum() <= 2 * self.tolerance
+                or (~rule.holds(self.records)).sum() <= 2 * self.tolerance
             )
 
     def _concerns_the_row(self, rule: Rule) -> bool:

@@ -19,6 +19,7 @@ _TELLING_SHARE, _TELLING_COUNT = 0.15, 8
 _TIGHT, _TIGHT_RATIO = 0.1, 4  # a gap's share of the range, and a ratio's ends over each other
 _CUT_OFF = 0.7  # of a range, which the average category may leave open
 _FEW_COMBINATIONS = 30
+_REPEATED = 4  # examples for each key of a lookup
 _CHECKED = 6  # examples, from which a check digit is shown
 # Sharp rules come before those that are a matter of degree. Formulas, which are not here, lead.
 _PRIORITY = {
@@ -109,7 +110,10 @@ def near_misses(model: Model) -> dict[str, Array]:
         filled = forms < len(column.layouts)
         rare = forms[filled & (counts <= NEAR_MISS)]
         odd_rows = np.flatnonzero(np.isin(model.records[column.form], rare))
-        if 0 < len(odd_rows) <= NEAR_MISS and counts[filled].sum() >= NEAR_MISS_SUPPORT:
+        # Names have no usual layout: a hyphen in one is no mistake.
+        usual = next(iter(column.layouts.values())).pieces if len(odd_rows) else []
+        has_format = any(one.kind is not Kind.WORD for piece in usual for one in piece.fields)
+        if has_format and len(odd_rows) <= NEAR_MISS and counts[filled].sum() >= NEAR_MISS_SUPPORT:
             found[f"{column.name} has its usual layout"] = model.readable[odd_rows]
     if len(sparse := _sparse_rows(model)):
         found["most cells are filled"] = model.readable[sparse]
@@ -265,5 +269,9 @@ def _surprises(model: Model, rule: Rule) -> bool:
         return bool(rule.check) or _is_calendar(model, rule)
     if all(one.kind is Kind.PART for one in rule.fields):
         return False  # as the months of two dates often agree
+    if rule.family is Family.LOOKUP and (
+        rule.fields[2:] or rule.support < _REPEATED * rule.looseness
+    ):
+        return False  # keys that seldom repeat fix anything
     probe = model.shuffled(rule.fields[-1])
     return bool((~rule.holds(probe)).sum() >= max(0.3 * rule.scope(probe).sum(), 15))

@@ -50,13 +50,13 @@ class RowRules(RowBook):
             one: model.counts(one)[0][-1] + (model.domains[one].step or 1) for one in self.counters
         }
         self.book = amended(model, asked)
-        self.ties = self._ties()
+        self.ties, self.near_ties = self._ties()
         if self.ties:
             self.book = amended(self.book, Asked(together=[tie.names for tie in self.ties]))
             together = {column for group in self.book.together for column in group}
             self.keys = [key for key in self.keys if not together >= {*key.columns}]
 
-    def _ties(self) -> list[Tie]:
+    def _ties(self) -> tuple[list[Tie], list[Tie]]:
         """A tied column repeats real cells, so one key that is surely a key must stay out."""
         table, keys = self.table, [key for key in self.keys if not key.by_chance]
         numbered = [key for key in keys if key.counter] or keys[:1]

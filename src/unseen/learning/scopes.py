@@ -8,6 +8,7 @@ from unseen.expressions.arrays import Array, present
 from unseen.expressions.parsing import template
 from unseen.expressions.tree import Column, Lookup, joined
 from unseen.learning.facts import Facts, apart
+from unseen.learning.words import FEW_VALUES
 from unseen.records.fields import Field, Kind
 from unseen.records.pieces import Domain
 from unseen.rulebook.conditions import gap_view, in_steps
@@ -19,6 +20,8 @@ _MOST_VALUES = 200  # so a code fits a byte
 _CHANCE = 1e-4
 _MOST_GAPS = 12
 _SHOWN = 5
+_CLOSE = 0.3  # of two numbers' ranges, within which their gap stays
+_NARROW = 0.25  # of the values, which lie in the range of an average category
 
 
 @dataclass(frozen=True)
@@ -96,11 +99,9 @@ def learn(facts: Facts) -> None:
         for one in steps
         if facts.distinct(one) <= min(_MOST_VALUES / 2, facts.records.count / 2)
     )
-    listed = set(facts.categories)
+    listed = {one for one in facts.categories if not _is_scale(facts, one)}
     codes = {one: facts.records[facts.code(one)].astype(np.uint8) for one in categories}
-    gaps = [
-        gap_view(*rule.fields) for rule in facts.active if rule.family is Family.GAP and rule.soft
-    ]
+    gaps = [gap_view(*rule.fields) for rule in facts.active if _is_span(facts, rule)]
     for one in [*(one for one in facts.quantities if not one.is_view), *gaps[:_MOST_GAPS]]:
         order = np.argsort(facts.records[one], kind="stable")[: present(facts.records[one]).sum()]
         ranked = facts.records[one][order]
@@ -108,6 +109,19 @@ def learn(facts: Facts) -> None:
             if apart(category, one):
                 own = codes[category].take(order)
                 _scoped(facts, category, one, ranked, own, settled=category in listed)
+
+
+def _is_scale(facts: Facts, category: Field) -> bool:
+    """A number with many values mostly goes with others by degrees, which trees keep."""
+    return category.kind is Kind.NUMBER and facts.distinct(category) > FEW_VALUES
+
+
+def _is_span(facts: Facts, rule: Rule) -> bool:
+    """Whether it bounds the time between two moments, or the gap between two close numbers."""
+    if rule.family is not Family.GAP or not rule.soft:
+        return False
+    is_close = rule.bounds[1] - rule.bounds[0] <= _CLOSE * min(map(facts.width, rule.fields))
+    return is_close or rule.fields[0].kind is not Kind.NUMBER
 
 
 def _scoped(
@@ -141,7 +155,7 @@ def _scoped(
     with np.errstate(all="ignore"):
         margin = np.minimum(_MARGIN / supports, 0.5) * (most - least)
     firm = supports >= SUPPORT
-    # A zero is no category of its own, so what it rules out must be stark.
+    # Whether a number is zero is a weak category, so it counts only where it leaves one value.
     stark = not category.is_view or category.kind is Kind.CELL or lows == highs
     low = firm & stark & (below >= SUPPORT) & (lows - least >= margin)
     high = firm & stark & (above >= SUPPORT) & (most - highs >= margin)
@@ -155,7 +169,9 @@ def _scoped(
         whole = ranges(bounded, bounded)
         few = settled or category in facts.likely_categories
         is_apart = whole.overlap * whole.seen.size < 1.05  # its ranges do not overlap
-        if bounded.any() and (few or is_apart):
+        # A number that is a code, such as a product's, leaves few of the values to each.
+        is_code = supports @ (1 - (below + above) / len(ranked)) < _NARROW * supports.sum()
+        if bounded.any() and (few or is_apart or (is_code and category in facts.categories)):
             facts.cautions.append(whole.rule())
 
 

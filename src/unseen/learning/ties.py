@@ -4,18 +4,21 @@ Ties rest on statistics, so they steer output and never change the closure.
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from itertools import combinations
+from dataclasses import replace
+from functools import cache
+from itertools import chain, combinations
 
 import numpy as np
 
 from unseen.expressions.arrays import Array, present
-from unseen.learning.determined import FEWEST_ROWS, TreeTest, smooth_inputs
+from unseen.learning.determined import FEWEST_ROWS, TreeTest, by_polynomial
 from unseen.learning.formulas.screening import depends, most_telling
 from unseen.learning.formulas.targets import ROWS
+from unseen.learning.keys import chance_of_sharing
 from unseen.learning.model import Model
 from unseen.learning.words import FEW_VALUES
 from unseen.records.column import Column
-from unseen.records.fields import QUANTITIES, Field, Kind, Records
+from unseen.records.fields import QUANTITIES, Field, Kind, Records, bases_of
 from unseen.records.pieces import Words
 from unseen.records.schema import fingerprint
 from unseen.rulebook.keys import holds_amounts
@@ -24,6 +27,7 @@ from unseen.rulebook.rule import LISTS, Family
 from unseen.rulebook.rulebook import SAMPLE, Rulebook
 from unseen.rulebook.ties import Tie
 from unseen.text_table import chosen
+from unseen.trees import ranks
 
 _MOST_CLASSES, _MOST_FEATURES = 40, 24
 _AGREEING, _FEWEST_PAIRS = 0.9, 6  # among pairs of rows that share a cell
@@ -32,20 +36,27 @@ _PARTS = "month", "day", "weekday", "hour"
 
 def ties_of(
     model: Model, book: Rulebook, kept_apart: Collection[Column], free: Sequence[str]
-) -> list[Tie]:
-    """`book` has the user's formulas too. No tie has a column that is `kept_apart` or `free`."""
+) -> tuple[list[Tie], list[Tie]]:
+    """The ties and the near ties. None has a column that is `kept_apart` or `free`.
+
+    `book` has the user's formulas too.
+    """
     columns = model.schema.own
     freed = [columns[at] for at in chosen([str(one.name) for one in columns], free, "the table")]
     copied = (one for one, _ in model.schema.copies if len(one.bases) < 2)
     finder = _Finder(model, book, {*kept_apart, *copied})
     with np.errstate(all="ignore"):
         found = [*finder.by_shared_cells(), *finder.by_prediction()]
-    ties = (
-        Tie(tie.follower, tuple(one for one in tie.inputs if one not in freed))
+    left = (
+        replace(tie, inputs=tuple(one for one in tie.inputs if one not in freed))
         for tie in found
         if tie.follower not in freed
     )
-    return [tie for tie in ties if tie.inputs]
+    found = [tie for tie in left if tie.inputs]
+    ties = [tie for tie in found if not tie.is_near]
+    # A column that is taken from a real row, or that a user has tied, is in no doubt.
+    tied = {*(one for tie in ties for one in tie.columns), *chain(*book.together)}
+    return ties, [tie for tie in found if tie.is_near and not tied >= {*tie.columns}]
 
 
 class _Finder:
@@ -57,10 +68,12 @@ class _Finder:
         self._real = model.records.rows(np.arange(count))
         order = np.random.Generator(np.random.PCG64(0)).permutation(min(count, ROWS))
         self._records, self._found = model.records.rows(order), list[Tie]()
-        places = {column.index for column in self._columns}
+        self._usable = {*model.schema.columns} - {*kept_apart}
+        places = {column.index for column in self._usable if column.name}
         self._fields = [
             one for one in model.related(*Kind) if one.column in places and not one.definition
         ]
+        self._features = cache(self._features_of)
 
     def by_shared_cells(self) -> Iterator[Tie]:
         """Rows that share a postal code share a city, though most codes may come just once."""
@@ -76,7 +89,7 @@ class _Finder:
             for column in self._columns
             if not (column.scalar and column.index in computed)
             for own in (cells[column], *_end_words(column, records))
-            if (alike := _alike(own)) < _AGREEING / 2
+            if (alike := chance_of_sharing(own.tolist())) < _AGREEING / 2
         ]
         for key in (one for one in self._columns if not holds_amounts(one)):
             order = shuffled[np.argsort(cells[key][shuffled], kind="stable")]
@@ -98,7 +111,7 @@ class _Finder:
         free = [
             one
             for one in self._fields
-            if one.bases.isdisjoint(plan.solved)
+            if one.bases.isdisjoint(plan.solved | model.given)
             if (not one.is_view and one.kind in QUANTITIES)
             or (
                 one in model.categories
@@ -112,8 +125,22 @@ class _Finder:
             column = model.schema.columns[field.column]
             anchor = plan.anchors.get(field, field)
             rows = np.flatnonzero(present(self._records[field] + self._records[anchor]))
-            if len(rows) >= FEWEST_ROWS and (inputs := self._inputs(field, rows)):
-                yield from self._tie(column, [base for one in inputs for base in one.bases])
+            if len(rows) >= FEWEST_ROWS:
+                inputs, is_formula = self._inputs(field, rows)
+                bases = [base for one in inputs for base in one.bases]
+                if inputs and (is_formula or not self._is_explained(field, inputs)):
+                    yield from self._tie(column, bases, is_near=not is_formula)
+
+    def _is_explained(self, field: Field, inputs: Sequence[Field]) -> bool:
+        """Whether it is close to these for a reason that other rules keep.
+
+        Lookups and ranges say what words allow, and the parts of a formula are bound to be alike.
+        """
+        behind = self._plan.needed_for(bases_of(inputs))
+        formulas = (rule for rule in self._plan.formulas if rule.bases & field.bases)
+        is_part = any(self._plan.needed_for(rule.bases) & behind for rule in formulas)
+        is_cut_off = len(inputs) == 1 and field in self._model.categories
+        return is_part or is_cut_off or all(one in self._model.categories for one in inputs)
 
     def _is_whole(self, field: Field) -> bool:
         """Whether it is all that varies in its column."""
@@ -121,64 +148,67 @@ class _Finder:
         others = (one for one in column.bases if one not in field.bases and one is not column.form)
         return all(self._model.distinct(one) < 2 for one in others)
 
-    def _inputs(self, field: Field, rows: Array) -> list[Field]:
-        plan, records = self._plan, self._records.rows(rows)
+    def _inputs(self, field: Field, rows: Array) -> tuple[list[Field], bool]:
+        """The fields that it follows, if any, and whether they seem to fix it."""
+        model, plan, records = self._model, self._plan, self._records
         # A class that thresholds on this field give may just as well be one of its causes.
         followers = plan.after(field.bases)[1] - {
             rule.target
             for rule in plan.formulas
             if rule.family in (Family.FORMULA, Family.LABEL) and rule.target
-            if self._model.distinct(rule.target) <= FEW_VALUES
+            if model.distinct(rule.target) <= FEW_VALUES
         }
-        anchor, is_label = plan.anchors.get(field), field.kind not in QUANTITIES
-        if anchor and not np.std(records[field] - records[anchor]) < np.std(records[field]) / 2:
+        wanted, anchor = records[field], plan.anchors.get(field)
+        if anchor and np.std((wanted - records[anchor])[rows]) < np.std(wanted[rows]) / 2:
+            wanted = wanted - records[anchor]
+        else:
             anchor = None
-        wanted = records[field] - (records[anchor] if anchor else 0)
-        is_label |= not anchor and self._model.distinct(field) <= FEW_VALUES
-        others = [
-            one
+        is_amount = field.kind in QUANTITIES
+        is_label = not is_amount or (not anchor and model.distinct(field) <= FEW_VALUES)
+        features = [
+            (one, *feature)
             for one in self._fields
             if followers.isdisjoint(one.bases) and one.column != field.column
+            for feature in self._features(one)
         ]
-        amounts = [one for one in others if one.kind in QUANTITIES or one.part in _PARTS]
-        kinds = [
-            one
-            for one in others
-            if one not in amounts and not one.part and self._model.distinct(one) <= FEW_VALUES
-        ]
-        features = [(one, self._feature(one, records)) for one in amounts]
-        features += (
-            (one, records[one] == value) for one in kinds for value in self._model.counts(one)[0]
-        )
-        if not features or not np.ptp(wanted):
-            return []
-        matrix = np.column_stack([values for _, values in features]).astype(float)
-        guide = wanted == np.median(wanted) if is_label else wanted
-        if not depends(guide.astype(float), matrix, []) and (
-            not is_label or field.kind in QUANTITIES
-        ):
-            return []
-        if len(features) > _MOST_FEATURES and not is_label:
+        if not features or not np.ptp(wanted[rows]):
+            return [], False
+        fields, columns, ranked = zip(*features, strict=True)
+        guide = (wanted == np.median(wanted[rows])) + 0 * wanted if is_label else wanted
+        if is_amount and not depends(guide, ranked) and not (is_label and depends(wanted, ranked)):
+            return [], False
+        wanted, matrix = wanted[rows], np.array(columns, float).T[rows]
+        if len(fields) > _MOST_FEATURES and not is_label:
             places = most_telling(wanted, matrix, _MOST_FEATURES // 2)
-            features, matrix = [features[at] for at in places], matrix[:, places]
-        fields = [one for one, _ in features]
-        is_fine = not is_label and self._model.distinct(field) > FEW_VALUES
-        inputs = [fields[at] for at in smooth_inputs(wanted, matrix)] if is_fine else []
-        if not inputs and features:
-            columns = list(dict.fromkeys(one.column for one in fields))
-            owners = [columns.index(one.column) for one in fields]
+            fields, matrix = tuple(fields[at] for at in places), matrix[:, places]
+        smooth = by_polynomial(wanted, model.domains[field].step, matrix) if is_amount else None
+        inputs = [fields[at] for at in smooth.inputs] if smooth else []
+        if not (is_formula := bool(smooth and smooth.is_formula)) and fields:
+            places = list(dict.fromkeys(one.column for one in fields))
+            owners = [places.index(one.column) for one in fields]
             numbers = [at for at, one in enumerate(fields) if one.kind is Kind.NUMBER]
-            needed = TreeTest(wanted, is_label, matrix, owners, numbers).inputs()
-            inputs = [one for one, owner in zip(fields, owners, strict=True) if owner in needed]
-        return [*inputs, *([anchor] if anchor else [])] if inputs else []
+            found = TreeTest(wanted, is_label, matrix, owners, numbers).dependence()
+            if found and (found.is_formula or not smooth):
+                inputs = [one for one in fields if places.index(one.column) in found.inputs]
+                is_formula = found.is_formula
+        return [*inputs, *([anchor] if anchor and inputs else [])], is_formula
 
-    def _feature(self, field: Field, records: Records) -> Array:
-        """A moment that follows another counts by its distance from that. A blank is least."""
-        anchor = self._plan.anchors.get(field) if field.kind is not Kind.NUMBER else None
-        values = records[field] - (records[anchor] if anchor else 0)
-        return np.where(present(values), values, min(np.fmin.reduce(values, initial=0), 0))
+    def _features_of(self, field: Field) -> list[tuple[Array, Array]]:
+        """What is known of it, each with its ranks: its amount, or whether it has each word.
 
-    def _tie(self, column: Column, bases: Sequence[Field]) -> Iterator[Tie]:
+        A moment that follows another counts by its distance from that. A blank is least.
+        """
+        records = self._records
+        if field.kind in QUANTITIES or field.part in _PARTS:
+            anchor = self._plan.anchors.get(field) if field.kind is not Kind.NUMBER else None
+            values = records[field] - (records[anchor] if anchor else 0)
+            values = np.where(present(values), values, min(np.fmin.reduce(values, initial=0), 0))
+            return [(values, ranks(values))]
+        if field.part or self._model.distinct(field) > FEW_VALUES:
+            return []
+        return [(own, own) for own in records[field] == self._model.counts(field)[0][:, None]]
+
+    def _tie(self, column: Column, bases: Sequence[Field], is_near: bool = False) -> Iterator[Tie]:
         """A computed input stands for what it is computed from."""
         plan, columns = self._plan, self._model.schema.columns
         needed = plan.needed_for(bases) - plan.solved.difference(plan.after(column.bases)[1])
@@ -196,10 +226,10 @@ class _Finder:
         whole = {column, *inputs}
         if (
             inputs
-            and whole <= {*self._columns}
-            and not any(whole <= {*one.columns} for one in self._found)
+            and whole <= self._usable
+            and not any(whole <= {*one.columns} and one.is_near <= is_near for one in self._found)
         ):
-            self._found.append(tie := Tie(column, tuple(inputs)))
+            self._found.append(tie := Tie(column, tuple(inputs), is_near))
             yield tie
 
 
@@ -209,9 +239,3 @@ def _end_words(column: Column, records: Records) -> Iterator[Array]:
         words = [text.split() or [""] for text in records[column.text]]
         for end in 0, -1:
             yield np.unique([own[end] for own in words], return_inverse=True)[1]
-
-
-def _alike(cells: Array) -> float:
-    """The chance that two rows share their cell."""
-    counts = np.unique(cells, return_counts=True)[1]
-    return float(counts @ (counts - 1) / max(len(cells) * (len(cells) - 1), 1))

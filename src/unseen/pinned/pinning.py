@@ -77,7 +77,7 @@ def pinned_groups(groups: GroupedTable, asked: Asked, seed: int) -> tuple[list[R
         for row in rows
     ]
     generated = RowRules(replace(table, rows=starts, numbers=range(count)), 0, False, (), plain)
-    generated.ties = ()  # within groups, they are found again
+    generated.ties = generated.near_ties = ()  # within groups, they are found again
     saved, stated = _described(generated, asked)
     # The next groups' keys go on from these, so the range of the starts is no rule.
     stated.fields = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -89,28 +90,22 @@ def _cuts(target: str, source: str) -> list[tuple[int | None, int]]:
 
 def recipes(target: Texts, sources: Mapping[Piece, Texts]) -> Iterator[list[Part]]:
     """Ways to make these few texts of the same rows of the sources, the simplest first."""
-    options = [
-        (part, texts)
-        for source, given in sources.items()
-        for length, start in _cuts(target[0], given[0])
-        for case in _CASES
-        if all(
-            map(
-                str.__contains__,
-                target,
-                texts := (part := Part(source, case, length, start)).of(given),
-            )
-        )
-    ]
+    options: dict[tuple[str, ...], list[Part]] = {}
+    for source, given in sources.items():
+        for (length, start), case in product(_cuts(target[0], given[0]), _CASES):
+            texts = (*(part := Part(source, case, length, start)).of(given),)
+            if all(texts) and all(map(str.__contains__, target, texts)):
+                options.setdefault(texts, []).append(part)
 
-    def extended(rest: Texts, room: int) -> Iterator[list[Part]]:
+    def extended(rest: Texts, room: int) -> Iterator[list[tuple[str, ...]]]:
         if not any(rest):
             yield []
         elif room:
-            for part, texts in options:
-                if all(texts) and all(map(str.startswith, rest, texts)):
+            for texts in options:
+                if all(map(str.startswith, rest, texts)):
                     left = list(map(str.removeprefix, rest, texts))
-                    yield from ([part, *more] for more in extended(left, room - 1))
+                    yield from ([texts, *more] for more in extended(left, room - 1))
 
     for room in range(1, _MOST_PARTS + 1):
-        yield from (parts for parts in extended(target, room) if len(parts) == room)
+        for way in (way for way in extended(target, room) if len(way) == room):
+            yield from map(list, product(*(options[texts] for texts in way)))

@@ -58,7 +58,7 @@ class Field:
     def bases(self) -> frozenset["Field"]:
         return bases_of(self.sources) if self.sources else frozenset([self])
 
-    @property
+    @cached_property
     def is_view(self) -> bool:
         return bool(self.sources)
 

@@ -7,15 +7,16 @@ from typing import TypeVar
 
 import numpy as np
 
-from unseen.expressions.arrays import Array, present
+from unseen.expressions.arrays import Array, or_zero, present
+from unseen.learning.formulas.proposals import FEWEST_ROWS
+from unseen.learning.formulas.screening import addends
 from unseen.related.givens import FORMS, Source, Total
 from unseen.related.tables import Link, Rows
 
-Offered = TypeVar("Offered", Source, Total)
+Offered = TypeVar("Offered", bound=Source | Total)
 
 _ROWS = 500
-_SPARE_ROWS = 4
-_CLOSE = 0.003  # of what the row's own columns leave unexplained
+_CLOSENESS = 1e-7, 1e-4, 0.003  # of a column's spread. Parts that are rounded add up only nearly
 _MOST_FACTORS, _MOST_KINDS = 8, 6
 _MOST_CONDITIONAL = 120
 _CHANCE_BREAKS = 8
@@ -76,17 +77,19 @@ def telling(
     The `known` columns may be among those others.
     """
     chosen: list[Offered] = []
-    for scale in (lambda values: values), _logarithms:
-        scaled = {one: scale(values[:_ROWS]) for one, values in offered.items()}
+    for scale in np.asarray, _logarithms:
+        scaled = [scale(values[:_ROWS]) for values in offered.values()]
         given, free = [scale(values[:_ROWS]) for values in known], list[Array]()
+        # A total of net and tax needs no more than those do.
         for column in (scale(values[:_ROWS]) for values in own):
-            free += [column] * (_misfit(column, given + free) > _CLOSE * _misfit(column, []))
+            free += [column] * (_needed(column, given + free, []) is None)
         for column in free:
             others = given + [one for one in free if one is not column]
-            with_chosen = _misfit(column, others + [scaled[one] for one in chosen])
-            if with_chosen > _CLOSE * _misfit(column, others):
-                chosen += [one for one in _explaining(column, others, scaled) if one not in chosen]
-    return chosen
+            found = [[*offered][at] for at in _needed(column, others, scaled) or ()]
+            # Credits and debits are needed together, but several products would fit by design.
+            if len(found) == 1 or all(map(_is_simple, found)):
+                chosen += found
+    return list(dict.fromkeys(chosen))
 
 
 def bounded(own: Sequence[Array], totals: Array) -> bool:
@@ -98,43 +101,24 @@ def bounded(own: Sequence[Array], totals: Array) -> bool:
     )
 
 
-def _explaining(
-    column: Array, others: list[Array], offered: Mapping[Offered, Array]
-) -> list[Offered]:
-    close = _CLOSE * _misfit(column, others)
-    misfits = {one: _misfit(column, [*others, values]) for one, values in offered.items()}
-    if (least := min(misfits.values(), default=np.inf)) <= close:
-        return [
-            next(one for one, misfit in misfits.items() if misfit <= 1.2 * least + 1e-6 * close)
-        ]
-    # Several may be needed together, as credits and debits are.
-    sums = [
-        one
-        for one in offered
-        if isinstance(one, Source) or (one.way == "sum" and not one.factors[1:])
-    ]
-    if _misfit(column, others + [offered[one] for one in sums]) > close:
-        return []
-    for one in reversed(sums.copy()):
-        if _misfit(column, others + [offered[kept] for kept in sums if kept is not one]) <= close:
-            sums.remove(one)
-    return sums
-
-
-def _misfit(column: Array, sources: Sequence[Array]) -> float:
-    """What least squares leaves over, on the rows that have everything."""
+def _needed(column: Array, others: Sequence[Array], offered: Sequence[Array]) -> list[int] | None:
+    """The places of those offered that make the column a sum, with the others. None if none do."""
     rows = present(column)
-    data = (
-        np.array([column, *(one for one in sources if present(one[rows]).mean() > 0.3)]).T
-        if rows.any()
-        else np.empty((0, 1))
-    )
-    data = data[present(data).all(axis=1)]
-    if len(data) < data.shape[1] + _SPARE_ROWS or (sources and not np.ptp(data[:, 0])):
-        return np.inf if sources else 0
-    data = data - data.mean(axis=0)
-    scaled = data[:, 1:] / np.maximum(np.linalg.norm(data[:, 1:], axis=0), 1e-9)
-    return float((data[:, 0] - scaled @ np.linalg.lstsq(scaled, data[:, 0], rcond=1e-9)[0]).std())
+    if rows.sum() < FEWEST_ROWS or not np.ptp(column[rows]):
+        return []
+    if not others and not offered:
+        return None
+    columns = or_zero(np.array([*others, *offered]).T[rows])
+    # Of several that fit, the row's own columns come first, and then the simplest.
+    prices = np.r_[np.ones(len(others)), np.linspace(1.2, 1.5, len(offered))]
+    for share in _CLOSENESS:
+        if found := addends(column[rows], columns, prices, share * float(column[rows].std())):
+            return [at - len(others) for at in found if at >= len(others)]
+    return None
+
+
+def _is_simple(given: Source | Total) -> bool:
+    return isinstance(given, Source) or (given.way in ("sum", "count") and not given.factors[1:])
 
 
 def _logarithms(values: Array) -> Array:

@@ -1,7 +1,7 @@
 """The rules of related tables, and what they ask of each other."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from unseen.classes.dimension import Progress, silent
 from unseen.related.givens import Given, Profile, Source, Total
@@ -11,6 +11,8 @@ from unseen.related.table_rules import TableRules, sources_of
 from unseen.related.tables import Link
 from unseen.rulebook.rule import LISTS
 from unseen.text_table import Asked
+
+_MOSTLY = 0.98
 
 
 class DatabaseRules:
@@ -31,7 +33,11 @@ class DatabaseRules:
         for name in (name for name in real.outlines if real.rows.sizes[name]):
             progress(f"Learning {name}", len(self.tables), len(real.outlines))
             own = asked.get(name, Asked())
-            table = self.tables[name] = TableRules(real, name, self.tables, self.fixed, scale, own)
+            learnt = partial(TableRules, real, name, self.tables, self.fixed, scale, own)
+            if (table := learnt()).series and table.has_idle_series:
+                del real.rows.parents[table.series.link]
+                table = learnt(in_series=False)
+            self.tables[name] = table
             if name not in self.fixed:
                 why = why_stalled(table, self.tables.values(), self.fixed)
                 if why := why or why_fixed(table, self.fixed, has_lists):
@@ -78,9 +84,13 @@ class DatabaseRules:
         return {one.profile for given in givens for one in sources_of(given)}
 
     def _bounding(self, table: TableRules, held: set[Profile]) -> Iterator[Given]:
-        """The parents' cells in those rules where the row has nothing left to move."""
+        """The parents' cells in those rules where the row has nothing left to move.
+
+        A rule that random parents seldom break is cheaper to keep by drawing those again.
+        """
         for rule in (rule for rule in table.book.active if not rule.target):
-            if (own := {*table.own_in(rule.bases)}) and own <= held:
+            is_stuck = (own := {*table.own_in(rule.bases)}) and own <= held
+            if is_stuck and rule.holds(table.model.shuffled(rule.fields[-1])).mean() < _MOSTLY:
                 yield from (one for one in table.givens_in(rule.bases) if isinstance(one, Source))
 
     def _are_apart(self, givens: Sequence[Given]) -> bool:
@@ -95,6 +105,10 @@ class DatabaseRules:
         kept.update(
             table.own_in(base for tie in table.book.together for one in tie for base in one.bases)
         )
+        for tie in (tie for tie in table.ties if tie.is_joined):
+            bases = [base for column in tie.columns for base in column.bases]
+            yield from table.own_in(bases)
+            yield from (one.profile for own in table.givens_in(bases) for one in sources_of(own))
         for rule in table.book.active:
             givens, alone = table.givens_in(rule.bases), not table.own_in(rule.bases)
             behind = table.plan.needed_for(rule.bases)

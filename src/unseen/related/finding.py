@@ -181,7 +181,11 @@ def _names_table(label: str, table: str) -> bool:
 def _short_names(table: str) -> list[str]:
     """Its letters, and those after a prefix such as that of its application."""
     names = [table.casefold(), re.split(r"[_.]", table.casefold(), maxsplit=1)[-1]]
-    return [re.sub(r"[\W_]", "", name) for name in names]
+    return list(map(_letters, names))
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def _stem(word: str) -> str:
@@ -212,7 +216,9 @@ def _score(
     if all(re.fullmatch(r"-?\d{1,18}", one) for one in keys):
         is_measure = bool(_A_MEASURE.search(column.casefold())) and not is_named_like_a_link(column)
         evident = _spreads(own & keys, keys, link, one_to_one) and first and not is_measure
-        named *= not is_measure
+        # Under a table's bare name, small numbers are a count of its rows.
+        is_count = _letters(column) == _letters(link.parent) and column.casefold().endswith("s")
+        named *= not is_measure and (evident or not is_count)
     else:  # a copy of the parent's name or date is no second link
         leading = outlines[link.parent].columns.index(key) <= 1 or first
         amounts = re.fullmatch(r"-?\d+[.,]\d+|\d{4}-\d\d-\d\d.*", min(keys))

@@ -12,7 +12,7 @@ from unseen.records.column import Column, declared_column
 from unseen.records.fields import Field, Kind
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
-from unseen.related.tables import Link, Rows
+from unseen.related.tables import Link, Rows, numbered_cells
 from unseen.text_table import NULL, OPAQUE, Declared
 
 FORMS: Mapping[str, Callable[[Array], Array]] = {
@@ -39,6 +39,10 @@ class Profile:
     @cached_property
     def column(self) -> Column:
         return declared_column(self.name, 0, [*self.cells.tolist(), NULL], 0, self.declared)
+
+    @cached_property
+    def numbered(self) -> Array:
+        return numbered_cells(self.cells)
 
     @cached_property
     def quantity(self) -> Field | None:

@@ -223,7 +223,7 @@ class _Trial:
 
     def _has_moves(self, one: Profile) -> bool:
         """Only some of its words come first, or follow a given one."""
-        words = np.unique(one.cells, return_inverse=True)[1]
+        words = one.numbered
         real, *shuffled = (
             np.r_[
                 words[earlier] * one.distinct + words[later], ~words[np.setdiff1d(earlier, later)]
@@ -243,11 +243,14 @@ class _Trial:
 
     def _is_handed_on(self, before: Profile, one: Profile) -> bool:
         """As a leg of a journey begins where the last one ended."""
-        real, shuffled = (
-            (one.cells[later] != before.cells[earlier]).sum()
-            for earlier, later in (self._real, self._reordered)
-        )
-        return bool(real <= _DIRT * len(self._real[0]) and shuffled >= _EVIDENT * (real + 1))
+
+        def breaks(pairs: Pairs, count: int | None = None) -> int:
+            return int((one.cells[pairs[1][:count]] != before.cells[pairs[0][:count]]).sum())
+
+        dirt = int(_DIRT * len(self._real[0]))
+        if breaks(self._real, 2 * dirt + 2) > dirt or (real := breaks(self._real)) > dirt:
+            return False
+        return breaks(self._reordered) >= _EVIDENT * (real + 1)
 
     def _stays_near(self, one: Profile) -> bool:
         real, *shuffled = (

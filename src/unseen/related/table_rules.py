@@ -44,6 +44,7 @@ class TableRules:
         fixed: Collection[str],
         scale: float,
         asked: Asked,
+        in_series: bool = True,
     ) -> None:
         self.name, self.outline, self.real = name, real.outlines[name], real
         self.size, self.profiles = real.rows.sizes[name], real.profiles[name]
@@ -66,7 +67,7 @@ class TableRules:
             for profile in before[link.parent].withheld_from(link)
         }
         from_parents = real.from_parents(name, [*self._quantities.values()], fixed, unusable)
-        self.series = self._series(sources, from_parents, fixed)
+        self.series = self._series(sources, from_parents, fixed) if in_series else None
         givens: list[Given] = [*from_parents, *self._totals(from_parents)]
         givens += self.series.givens if self.series else ()
         self.model, self.own, self.givens, cells = self._model(own, givens, fixed)
@@ -121,8 +122,11 @@ class TableRules:
         )
         keyed = {self.own[name] for key in alone for name in key if name in self.own}
         keyed.update(counter.column for counter in self.keys.counters)
-        self.ties = ties_of(self.model, self.book, keyed, asked.free)
-        self.book = amended(self.book, Asked(together=[tie.names for tie in self.ties]))
+        # A tie to the previous row would make every group a real one.
+        keyed.update(column for given, column in self.givens.items() if given.link == self.chain)
+        self.ties, self.near_ties = ties_of(self.model, self.book, keyed, asked.free)
+        together = [tie.names for tie in self.ties if not tie.is_joined]
+        self.book = amended(self.book, Asked(together=together))
         self.owner = max(growing, key=self._ownership, default=None)
         """The link that holds its rows together as families."""
 
@@ -194,6 +198,18 @@ class TableRules:
         is_alike = all((np.diff(one.real[order]) > 0).all() for one in counters)
         rising = (one for one in dates if (np.diff(one.real[order]) >= 0).mean() >= _MOSTLY)
         return next(rising, None) if is_alike else None
+
+    @property
+    def has_idle_series(self) -> bool:
+        """Whether its rows only seem to follow one another, as an age rises with any date."""
+        series = self.series
+        if not series or series.is_strict or not series.order:
+            return False
+        following = self.fields_of([one for one in series.columns if one is not series.order])
+        before = [given for given in self.givens if given.link == series.link]
+        is_computed = all(one in self.plan.solved for one in following if one.kind is not Kind.FLAG)
+        needed = self.givens_in(self.plan.needed_for(following))
+        return bool(following) and is_computed and {*needed}.isdisjoint(before)
 
     @property
     def chain(self) -> Link | None:

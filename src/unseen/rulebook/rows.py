@@ -23,6 +23,7 @@ class RowBook:
     next: dict[Field, float]
     """Where each counter goes on."""
     ties: Sequence[Tie] = ()
+    near_ties: Sequence[Tie] = ()
     known: Callable[[Sequence[str]], set[str]] | None = None
     """Where the examples are not at hand, those of some ledger entries that stand for them."""
     may_meet_examples = False

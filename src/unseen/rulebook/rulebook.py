@@ -68,6 +68,7 @@ class Rulebook:
         """The base fields that come from other tables. No rule may compute one."""
         self.names = Names(schema)
         self._counts: dict[Field, tuple[Array, Array]] = {}
+        self._spans: dict[Field, tuple[float, float]] = {}
 
     def copy(self, records: Records | None = None) -> "Rulebook":
         """One that can be amended, perhaps with other records to start from."""
@@ -145,8 +146,9 @@ class Rulebook:
         return len(self.counts(of)[0])
 
     def span(self, of: Field) -> tuple[float, float]:
-        values, counts = self.counts(of)
-        return trimmed(values, counts, self.tolerance)
+        if of not in self._spans:
+            self._spans[of] = trimmed(*self.counts(of), self.tolerance)
+        return self._spans[of]
 
     def width(self, of: Field) -> float:
         low, high = self.span(of)

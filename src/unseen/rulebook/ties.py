@@ -11,6 +11,13 @@ from unseen.records.column import Column
 class Tie:
     follower: Column
     inputs: tuple[Column, ...]
+    is_near: bool = False
+    """A near tie may be a mere correlation. It is only reported, and its cells are drawn."""
+
+    @property
+    def is_joined(self) -> bool:
+        """Whether some of its inputs are columns of other tables."""
+        return any(column.origin is not None for column in self.inputs)
 
     @property
     def columns(self) -> list[Column]:

@@ -13,7 +13,7 @@ _TREES = 8
 _GROWTH = Growth(candidates=24, least_split=6, least_leaf=3)
 _FEWEST_ROWS, _MOST_ROWS = 24, 4000  # that trees are grown from
 _BINS = 8  # of a feature, and classes of a label
-_MOST_WORDS = 48
+_MOST_WORDS, _MOST_FEATURES = 48, 20
 _EVIDENT = 2.5  # standard errors by which some feature must tell more than chance does
 
 
@@ -92,15 +92,16 @@ class Donors:
         sample = rng.permutation(len(rows))[:_MOST_ROWS]
         if (odds := predictors.odds(fields, rows[sample], target.rows(sample))) is None:
             return
-        self._fields, real = fields, book.records.rows(rows)
+        best = np.sort(np.argsort(-odds, kind="stable")[:_MOST_FEATURES])
+        self._fields, odds = [fields[at] for at in best], odds[best]
         # A tree grows from one half and gives donors from the other. Were they the same rows, it
         # would fit their noise, and new records would lie nearer to them than real ones do.
         halves = [np.array_split(rng.permutation(len(sample)), 2) for _ in range(_TREES // 2)]
         growers = np.array([half[: len(sample) // 2] for pair in halves for half in pair])
         if book.generated:  # its records are no secret, so all that they show can be kept
             growers = np.tile(np.arange(len(sample)), (_TREES // 2, 1))
-        self._trees, words = len(growers), np.array(list(map(is_word, fields)))
-        features = self._features(real)
+        self._trees, words = len(growers), np.array(list(map(is_word, self._fields)))
+        features = self._features(book.records)[rows]
         forest = grown(features[sample], target.rows(sample), growers, odds, _GROWTH, words)
         self._forest = forest
         self._pools = self._filled(forest, features, sample, growers)

@@ -146,7 +146,10 @@ class Smoothed(Donated):
                 self._between[None].repeats & ~self._between[anchor].repeats & self._is_common
             )
             moved = np.where(is_fixed.take(donors) | ~present(moved), values, moved)
-        if step:
+        if step and turn % 2:  # a category may have a coarser step than its field
+            coarse = self._steps.take(donors)
+            moved = values + np.round((moved - values) / coarse) * coarse
+        elif step:
             moved = values + np.round((moved - values) / step) * step
         return {field: _where_filled(field.rounded(moved + 0 * values), records[field])}
 
@@ -164,6 +167,13 @@ class Smoothed(Donated):
             least, most = self._book.span(self._leading)
             high = np.minimum(most + max(most - least, domain.step) * 2**width, domain.high)
         return low + (high - low) * rng.random(len(donors))
+
+    @cached_property
+    def _steps(self) -> Array:
+        """For each example, the field's step, times ten for each zero that the value ends in."""
+        step = self._domain.step
+        units = np.round(self._real[self._leading] / step)
+        return step * 10.0 ** (units[:, None] % [10, 100, 1000] == 0).sum(axis=1)
 
     @cached_property
     def _is_common(self) -> Array:

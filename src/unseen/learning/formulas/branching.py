@@ -25,6 +25,7 @@ _MOST_LEAVES, _MOST_LEAVES_WITH_DIRT = 24, 7
 _FEWEST_IN_A_LEAF = 3
 _LEAST_GAIN = 0.04  # of a node's impurity; a label that is noise gains less
 _MOST_CATEGORIES, _MOST_ROOTS = 60, 6
+_SCREENED, _PROMISING = 160, 6  # rows, and the features that they pick
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,10 @@ class Questions:
         """The rows of each value of the fields that have few."""
         fields = (one for one in self._kinds if excluded.isdisjoint(one.bases) and not one.part)
         return [
-            self._sample.records[one] == value
+            rows
             for one in sorted(fields, key=self._facts.distinct)
             if self._facts.distinct(one) <= FEW_VALUES
-            for value in self._facts.counts(one)[0]
+            for rows in self._sample.members(one)
         ]
 
     def choosing(
@@ -107,8 +108,8 @@ class Questions:
     def _by_category(
         self, kind: Field, pieces: Sequence[Expr], fits: Array, rows: Array, dirt: int
     ) -> Expr | None:
-        values, seen = self._sample.records[kind][rows], self._facts.counts(kind)[0]
-        counts = (values == seen[:, None]).astype(float) @ fits[rows]
+        seen = self._facts.counts(kind)[0]
+        counts = self._sample.members(kind)[:, rows].astype(float) @ fits[rows]
         if len(rows) - counts.max(axis=1).sum() > dirt:
             return None
         best, shown = counts.argmax(axis=1), counts.max(axis=1) > 0
@@ -166,6 +167,8 @@ class _Grower:
         # A question on one column wins against one on several that does no better.
         self._weights = np.where(np.arange(len(self._features)) < len(plain), 0.999, 0.9)
         self._shares = fits / np.maximum(fits.sum(axis=1, keepdims=True), 1)
+        self._members = np.vstack([np.zeros((0, sample.count)), *map(sample.members, kinds)])
+        self._starts = np.cumsum([0, *map(sample.facts.distinct, kinds)])
         self._questions: dict[bytes, _Question | None] = {}
 
     def tree(self, rows: Array, dirt: int, root: Field | None) -> "_Node | int | None":
@@ -206,37 +209,66 @@ class _Grower:
 
     def _best_question(self, rows: Array) -> _Question | None:
         shares = self._shares[rows]
+        shares = shares[:, shares.any(axis=0)]
         total = shares.sum(axis=0)
         base = total @ total / len(rows)
         best = _LEAST_GAIN * ((shares**2).sum() - base)
         found: _Question | None = None
-
-        def gains(sums: Array, counts: Array) -> Array:
-            others = np.maximum(len(rows) - counts, 1e-9)
-            return (
-                (sums**2).sum(axis=-1) / counts + ((total - sums) ** 2).sum(axis=-1) / others - base
-            )
-
-        for kind in self._kinds:
-            values = self._sample.records[kind][rows]
-            seen = np.unique(values[present(values)])
-            sums = (values == seen[:, None]).astype(float) @ shares
-            for leading in sums.T if len(seen) > 1 else ():
-                order = np.argsort(-leading / sums.sum(axis=1), kind="stable")
-                running = sums[order].cumsum(axis=0)[:-1]
-                own = gains(running, running.sum(axis=1))
-                if own.max() > best:
-                    best, question = own.max(), among(kind, seen[order[: own.argmax() + 1]])
-                    found = question, question, question
         if self._features:
-            order = np.argsort(self._values[:, rows], axis=1)
-            ranked = np.take_along_axis(self._values[:, rows], order, axis=1)
-            own = gains(shares[order[:, :-1]].cumsum(axis=1), np.arange(1.0, len(rows)))
-            own = np.where(ranked[:, 1:] > ranked[:, :-1], own, 0) * self._weights[:, None]
-            feature, at = np.unravel_index(own.argmax(), own.shape)
-            if own[feature, at] > best:
-                found = _below(self._features[feature], *ranked[feature, at : at + 2].tolist())
+            features = self._promising_features(rows, shares)
+            gains, ranked = self._threshold_gains(features, rows, shares)
+            feature, at = np.unravel_index(gains.argmax(), gains.shape)
+            if gains[feature, at] > best:
+                best, ends = gains[feature, at], ranked[feature, at : at + 2].tolist()
+                found = _below(self._features[features[feature]], *ends)
+        if not self._kinds:
+            return found
+        sums = self._members[:, rows] @ shares
+        # To part all the values of a kind gains at least as much as to split them in two.
+        purities = (sums**2).sum(axis=1) / np.maximum(sums.sum(axis=1), 1e-9)
+        bounds = np.add.reduceat(purities, self._starts[:-1]) - base
+        for place in np.flatnonzero(bounds > best).tolist():
+            own = sums[self._starts[place] : self._starts[place + 1]]
+            seen = np.flatnonzero(own.any(axis=1))
+            if bounds[place] <= best or len(seen) < 2:
+                continue
+            # The values are put in order by the share of each piece in turn.
+            orders = seen[np.argsort(-own[seen].T / own[seen].sum(axis=1), axis=1, kind="stable")]
+            gains = _gains(own[orders[:, :-1]].cumsum(axis=1), total)
+            piece, at = np.unravel_index(gains.argmax(), gains.shape)
+            if gains[piece, at] > best + 1e-9:
+                kind, best = self._kinds[place], gains[piece, at]
+                question = among(kind, self._sample.facts.counts(kind)[0][orders[piece, : at + 1]])
+                found = question, question, question
         return found
+
+    def _promising_features(self, rows: Array, shares: Array) -> Array:
+        """A few rows of each piece are enough to tell which features deserve a look at all rows."""
+        every = np.arange(len(self._features))
+        if len(every) <= _PROMISING or len(rows) <= _SCREENED:
+            return every
+        pieces = shares.argmax(axis=1)
+        strides = 1 + np.bincount(pieces) * shares.shape[1] // _SCREENED
+        order = np.argsort(pieces, kind="stable")
+        some = order[np.arange(len(rows)) % strides[pieces[order]] == 0]
+        gains = self._threshold_gains(every, rows[some], shares[some])[0].max(axis=1)
+        return np.sort(np.argsort(-gains, kind="stable")[:_PROMISING])
+
+    def _threshold_gains(self, features: Array, rows: Array, shares: Array) -> tuple[Array, Array]:
+        """For each feature, the gain of a threshold after each of its sorted values, and those."""
+        values = self._values[np.ix_(features, rows)]
+        order = np.argsort(values, axis=1)
+        ranked = np.take_along_axis(values, order, axis=1)
+        gains = _gains(shares[order[:, :-1]].cumsum(axis=1), shares.sum(axis=0))
+        is_gap = ranked[:, 1:] > ranked[:, :-1]
+        return np.where(is_gap, gains, 0) * self._weights[features, None], ranked
+
+
+def _gains(sums: Array, total: Array) -> Array:
+    """By how much splits lower the Gini impurity. `sums` has each piece's share of one side."""
+    counts, count = sums @ np.ones(len(total)), total.sum()
+    ours, theirs = (np.einsum("...p,...p->...", side, side) for side in (sums, total - sums))
+    return ours / counts + theirs / np.maximum(count - counts, 1e-9) - total @ total / count
 
 
 def _below(feature: Expr, low: float, high: float) -> _Question:

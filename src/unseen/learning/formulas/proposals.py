@@ -187,7 +187,8 @@ class Problem:
         # Far closer than rounding and yet not exact, it is the true formula solved for an input.
         if 1e-3 < worst < 0.5 and len(rows) >= _FEWEST_ROUNDED and not target.field.digits:
             return
-        for own in [fitted] if worst <= 1e-3 else self._variants(fitted, sizes):
+        is_exact = worst <= 1e-3
+        for own in self._variants(fitted, sizes, is_exact):
             constant = own.factors.get(below[0], 0) if not below[1:] and not is_plain else 0
             rest = Polynomial(own.factors | {below[0]: Fraction(0)}) if constant else own
             sign = -1 if constant and max(rest.factors.values()) <= 0 else 1
@@ -197,7 +198,7 @@ class Problem:
             expr = expr if is_plain else divided(expr, divisor.expr(self.atoms))
             if constant:
                 expr = Polynomial({(0,): Fraction(sign), (): Fraction(constant)}).expr([expr])
-            yield from islice(self._roundings(expr), 1 if worst <= 1e-3 else None)
+            yield from islice(self._roundings(expr), 1 if is_exact else None)
 
     def _root(self, terms: list[Term], rows: Array) -> Iterator[Expr]:
         values, errors = self.target.values, self.target.coarse_errors
@@ -212,8 +213,11 @@ class Problem:
         factors = {terms[at]: factor for at, factor in sorted(found.items()) if factor}
         return Polynomial(factors) if factors else None
 
-    def _variants(self, fitted: Polynomial, sizes: Array) -> Iterator[Polynomial]:
-        """First without the terms that only stand for rounding, and last with a longer constant."""
+    def _variants(self, fitted: Polynomial, sizes: Array, is_exact: bool) -> Iterator[Polynomial]:
+        """First without the terms that only stand for rounding, and last with a longer constant.
+
+        Even an exact fit may have such a term, if its rows are those that fall on a half.
+        """
         target, rows = self.target, self.rows
         parts = products(self.values[rows], list(fitted.factors)) / sizes[rows, None]
         reach = np.nanquantile(abs(np.where(np.isfinite(parts), parts, 0)), 0.98, axis=0)
@@ -228,7 +232,7 @@ class Problem:
             yield major
         if major != fitted:
             yield fitted
-        if major.factors:
+        if major.factors and not is_exact:
             # Each rounded value confines a constant to an interval, and those have a small overlap.
             term = max(
                 major.factors, key=lambda one: (digits_in(float(major.factors[one])), len(one))

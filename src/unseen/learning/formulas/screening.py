@@ -5,23 +5,32 @@ from collections.abc import Sequence
 import numpy as np
 
 from unseen.expressions.arrays import Array, present
+from unseen.learning.formulas.polynomials import Fit
 from unseen.learning.formulas.selection import select
 from unseen.trees import ranks
 
 _ROWS = 400
 _FEW_ROWS = 100  # among fewer, dependence is hard to see, and a search is quick anyway
 _STANDARD_ERRORS = 3.5
+_MOST_ADDENDS, _DIRT = 16, 0.02
 
 
-def depends(wanted: Array, atoms: Array, categories: Sequence[Array]) -> bool:
-    """Whether some atom, its distance from the middle, or a category tells anything of it."""
-    if len(wanted) < _FEW_ROWS:
+def depends(wanted: Array, ranked: Sequence[Array], categories: Sequence[Array] = ()) -> bool:
+    """Whether an atom's rank, its distance from the middle, or a category tells anything of it.
+
+    The rows in which it is blank do not count.
+    """
+    rows = present(wanted)
+    if rows.sum() < _FEW_ROWS:
         return True
-    placed, own = ranks(atoms), ranks(wanted) - 0.5
-    columns = np.column_stack([placed, abs(placed - 0.5), *categories]).astype(float)
-    columns -= columns.mean(axis=0)
-    scores = own @ columns / np.maximum(np.linalg.norm(columns, axis=0) * own.std(), 1e-12)
-    return bool((abs(scores) > _STANDARD_ERRORS).any())
+    own, placed = ranks(wanted[rows]) - 0.5, np.reshape(ranked, (-1, len(rows)))
+    columns = np.vstack([placed, abs(placed - 0.5), np.reshape(categories, (-1, len(rows)))])
+    columns = columns if rows.all() else columns[:, rows]
+    squares = np.einsum("cn,cn->c", columns, columns) - columns.sum(axis=1) ** 2 / len(own)
+    scores = columns @ own / np.sqrt(np.maximum(squares * own.var(), 1e-12))
+    # The more columns there are, the higher the best one scores by chance.
+    by_chance = np.sqrt(2 * np.log(len(columns) + 1))
+    return bool((abs(scores) > max(_STANDARD_ERRORS, by_chance + 0.5)).any())
 
 
 def most_telling(wanted: Array, atoms: Array, count: int) -> list[int]:
@@ -37,3 +46,20 @@ def most_telling(wanted: Array, atoms: Array, count: int) -> list[int]:
     found = select(views[:, :, 1:], targets, errors, prices, count, persistent=True)
     chosen = found.chosen[:, 0].T.ravel().tolist()
     return sorted(list(dict.fromkeys(at for at in chosen if 0 <= at < atoms.shape[1]))[:count])
+
+
+def addends(wanted: Array, columns: Array, prices: Array, error: float) -> list[int] | None:
+    """The places of the columns of which it is a sum with factors, to within the error.
+
+    None if it is no such sum. A few rows may be wrong.
+    """
+    errors, steps = np.full(len(wanted), error), min(_MOST_ADDENDS, (len(wanted) + 1) // 2)
+    found = select(columns[None], wanted[None, None], errors[None, None], prices, steps)
+    if not found.fits[0, 0]:
+        return None
+    chosen, outliers = found.split(0, 0, columns.shape[1])
+    if len(outliers) > _DIRT * len(wanted):
+        return None
+    rows = ~np.isin(np.arange(len(wanted)), outliers)
+    fit = Fit(np.column_stack([columns[:, chosen], np.ones(len(rows))]), wanted, errors, rows)
+    return [chosen[at] for at in fit.kept if at < len(chosen)]

@@ -136,10 +136,8 @@ class _Search:
         atoms = sample.atoms(excluded)
         if target.by_clock:
             atoms = [atom for atom in atoms if {*names_in(atom)}.isdisjoint(sample.clocks)]
-        categories = [own[rows] for own in self._questions.categories(excluded)]
-        if not target.origin and not depends(
-            target.values[rows], sample.matrix(atoms)[rows], categories
-        ):
+        categories = self._questions.categories(excluded)
+        if not target.origin and not depends(target.values, sample.ranked(atoms), categories):
             return
         wide = list(problems_of(target, atoms))
         problems = list(map(_narrowed, wide))

@@ -16,6 +16,7 @@ from unseen.records.fields import Field, Kind, Records, bases_of
 from unseen.rulebook.conditions import formula
 from unseen.rulebook.rule import Family, Rule
 from unseen.rulebook.wording import shown
+from unseen.trees import ranks
 
 ROWS = 1000  # the first examples, on which formulas are sought. All then test them
 _MOST_GAPS, _FEW_YEARS = 10, 4
@@ -36,6 +37,8 @@ class Sample:
         self.facts, self.count = facts, min(facts.evidence or ROWS, facts.records.count, ROWS)
         self.records: Records = facts.records.rows(np.arange(self.count))
         self._values: dict[Expr, Array] = {}
+        self._ranks: dict[Expr, Array] = {}
+        self._members: dict[Field, Array] = {}
         self.order = np.random.Generator(np.random.PCG64(0)).permutation(ROWS)
         self.order = self.order[self.order < self.count]
         """Its rows at random, since a file is often sorted."""
@@ -56,6 +59,18 @@ class Sample:
                 np.where(np.isfinite(values), values, np.nan), self.count
             )
         return self._values[expr]
+
+    def members(self, kind: Field) -> Array:
+        """For each value of a field that has few, which rows have it."""
+        if kind not in self._members:
+            self._members[kind] = self.records[kind] == self.facts.counts(kind)[0][:, None]
+        return self._members[kind]
+
+    def ranked(self, atoms: Sequence[Expr]) -> list[Array]:
+        for atom in atoms:
+            if atom not in self._ranks:
+                self._ranks[atom] = ranks(self.values(atom))
+        return [self._ranks[atom] for atom in atoms]
 
     def matrix(self, atoms: Sequence[Expr]) -> Array:
         return (

@@ -8,6 +8,7 @@ import numpy as np
 from unseen.expressions.arrays import Array
 
 _DEEPEST = 16
+_USUAL_DEPTH = 7  # from here on, so many rows have reached a leaf that it pays to leave them behind
 
 
 class Target(NamedTuple):
@@ -50,12 +51,20 @@ class Forest:
 
     def leaves(self, features: Array, rows: Array, trees: Array) -> Array:
         """Where each of these rows ends in each of these trees."""
-        nodes, flat, starts = trees, features.ravel(), rows * features.shape[1]
-        for _ in range(self.depth):
-            values = flat.take(starts + self.features.take(nodes))
-            inside = (values >= self.lows.take(nodes)) & (values < self.highs.take(nodes))
+        nodes, flat = trees, features.ravel("F")
+        offsets, has_lows = self.features * len(features), np.isfinite(self.lows).any()
+        ends, going = nodes.copy(), np.arange(len(rows))
+        for depth in range(1, self.depth + 1):
+            values = flat.take(rows + offsets.take(nodes))
+            inside = values < self.highs.take(nodes)
+            if has_lows:
+                inside &= values >= self.lows.take(nodes)
             nodes = self.children.take(nodes) + inside
-        return nodes
+            if depth == self.depth or (depth >= _USUAL_DEPTH and depth % 2):
+                ends[going] = nodes
+                left = np.flatnonzero(self.children.take(nodes) != nodes)
+                going, rows, nodes = going.take(left), rows.take(left), nodes.take(left)
+        return ends
 
     def importance(self, width: int) -> Array:
         """For each feature, the share of the gain that its splits made."""
@@ -121,8 +130,8 @@ def grown(
         levels.append(
             (
                 tried[best],
-                np.where(is_split, lows[best], np.inf),
-                highs[best],
+                np.where(is_split, lows[best], -np.inf),
+                np.where(is_split, highs[best], -np.inf),
                 first + np.where(is_split, size + below, np.arange(size)),
                 sums / counts[:, None],
                 gains[best] * is_split,

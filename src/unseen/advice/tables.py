@@ -187,6 +187,8 @@ def explained(
         why = f"almost none meets {batch.cause}. Loosen it, or give examples further from its edge"
     elif batch.book.together and batch.cause != "the rules":
         why = "the rest are examples or have been given, since tied cells come from real rows"
+        if batch.ties:
+            why += f". Lift a tie with {wording.free(str(batch.ties[0].follower.name))}"
     elif batch.cause == "the rules":
         why = "the rules leave no more"
     else:

@@ -48,7 +48,7 @@ class RowBatch:
         replayed: bool = False,
     ) -> None:
         self._rules, self._shown, self._ledger = rules, shown, ledger
-        self._taken = Taken(rules, shown, ledger)
+        self._taken, self.ties = Taken(rules, shown, ledger), rules.ties
         self._widths = Widths()
         self._scarce: Key | None = None
         # What a ledger has issued is no evidence.

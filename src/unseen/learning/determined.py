@@ -51,6 +51,10 @@ def by_polynomial(wanted: Array, step: float, atoms: Array) -> Dependence | None
     fit = min(fits, key=lambda fit: fit.error(fit.inputs))
     inputs, least = fit.inputs, fit.error(fit.inputs)
     is_formula = least <= max(_SMOOTH_ERROR * spread, step)
+    if not is_formula and least <= _PROMISING * spread and len(wanted) >= _FEWEST_FOR_TREES:
+        # Trees could not halve an error that was noise.
+        corrected = min(one.error_with_trees() for one in fits)
+        is_formula = 2 * corrected <= min(_CLOSE_ERROR * spread, least)
     if not is_formula and least > _CLOSE_ERROR * spread:
         return None
     margin = _NEEDED + 20 / fit.tested  # few test rows make the error itself uncertain
@@ -73,6 +77,7 @@ class _PolynomialFit:
         columns, fitted = products(atoms[None, :count], terms), values[None, None, :count]
         found = select(columns, fitted, errors, prices_of(terms), _SMOOTH_STEPS)
         chosen, outliers = found.split(0, 0, len(terms))
+        self._atoms = atoms
         self._terms, self._rows = (
             [terms[at] for at in chosen],
             np.delete(np.arange(count), outliers),
@@ -83,11 +88,24 @@ class _PolynomialFit:
 
     def error(self, inputs: set[int]) -> float:
         """What nine in ten test rows stay within, by the terms that have only these atoms."""
+        return self._missed_by(self._predicted(inputs)[-self.tested :])
+
+    def error_with_trees(self) -> float:
+        """The same where trees correct it, as they can for a threshold or a cap."""
+        guess, known = self._predicted(self.inputs), int(len(self._values) * (1 - _TESTED))
+        left = Target(self._values - guess, np.zeros(len(guess), int))
+        corrections, _ = _predictions(self._atoms, left, known, np.ones(len(self._atoms.T)), _FINE)
+        return self._missed_by(guess[known:] + corrections[:, 0])
+
+    def _predicted(self, inputs: set[int]) -> Array:
         columns = self._columns[:, [inputs >= {*term} for term in [*self._terms, ()]]]
         factors = np.linalg.lstsq(columns[self._rows], self._values[self._rows], rcond=None)[0]
-        guess = columns[-self.tested :] @ factors
+        return columns @ factors
+
+    def _missed_by(self, guess: Array) -> float:
+        """`guess` is for the last rows."""
         guess = np.exp(guess.clip(-700, 700)) if self._in_logs else guess
-        return float(np.quantile(abs(guess - self._wanted[-self.tested :]), 0.9))
+        return float(np.quantile(abs(guess - self._wanted[-len(guess) :]), 0.9))
 
 
 class TreeTest:
@@ -165,16 +183,41 @@ class TreeTest:
     def _error(
         self, features: Array, known: int, odds: Array, size: tuple[int, Growth]
     ) -> tuple[float, Array]:
-        (trees, growth), tested = size, np.arange(self._known, len(features))
-        forest = grown(features, self._target, np.tile(np.arange(known), (trees, 1)), odds, growth)
-        leaves = forest.leaves(
-            features, np.tile(tested, trees), np.arange(trees).repeat(len(tested))
+        predictions, importance = _predictions(
+            features, self._target, self._known, odds, size, known
         )
-        predictions = forest.means[leaves].reshape(trees, len(tested), -1).mean(axis=0)
-        importance = forest.importance(features.shape[1])
         if self._is_label:
-            return float((predictions.argmax(axis=1) != self._classes[tested]).mean()), importance
-        return _trimmed((predictions[:, 0] - self._values[tested]) ** 2), importance
+            wrong = predictions.argmax(axis=1) != self._classes[self._known :]
+            return float(wrong.mean()), importance
+        return _trimmed((predictions[:, 0] - self._values[self._known :]) ** 2), importance
+
+
+def is_function(wanted: Array, inputs: Array) -> bool:
+    """Whether rows that agree on all the inputs agree on it too, as rows with noise would not."""
+    order = np.lexsort(inputs.T)
+    is_pair = (inputs[order[1:]] == inputs[order[:-1]]).all(axis=1)
+    # Rows with its commonest value, such as 0, would agree in any case.
+    values, counts = np.unique(wanted, return_counts=True)
+    is_pair &= wanted[order[1:]] != values[counts.argmax()]
+    agreeing = np.diff(wanted[order])[is_pair] == 0
+    return len(agreeing) >= _FEWEST_TESTED and bool(agreeing.mean() >= _CLOSE)
+
+
+def _predictions(
+    features: Array,
+    target: Target,
+    first_tested: int,
+    odds: Array,
+    size: tuple[int, Growth],
+    known: int | None = None,
+) -> tuple[Array, Array]:
+    """For the last rows, by trees that know the first. Also the importance of each feature."""
+    (trees, growth), tested = size, np.arange(first_tested, len(features))
+    samples = np.tile(np.arange(known or first_tested), (trees, 1))
+    forest = grown(features, target, samples, odds, growth)
+    leaves = forest.leaves(features, np.tile(tested, trees), np.arange(trees).repeat(len(tested)))
+    means = forest.means[leaves].reshape(trees, len(tested), -1).mean(axis=0)
+    return means, forest.importance(features.shape[1])
 
 
 def _trimmed(squares: Array) -> float:

@@ -1,6 +1,6 @@
 """Order: one quantity stays below another, or near it, or in proportion to it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial, reduce
 from itertools import combinations, product
 
@@ -20,6 +20,7 @@ _NARROW = 0.7  # of the wider field's range; independent fields differ by more t
 _ORDER_SUPPORT, _GAP_SUPPORT, _EQUAL_SUPPORT = 8, 12, 5
 _MOST_PARTS = 10
 _BETWEEN_ROWS = 200
+_STEP_APART = 2  # as two ways to count the day of the year are
 _UNITS = {
     Kind.DAY: {1: "days", 7: "weeks"},
     Kind.SECOND: {1: "seconds", 60: "minutes", 3600: "hours", 86_400: "days"},
@@ -78,9 +79,9 @@ def learn(facts: Facts) -> None:
             _gap(facts, later, earlier)
             _ratio(facts, one, other)
     parts = facts.related(Kind.PART)
-    for number, part in [*product(facts.related(Kind.NUMBER), parts), *combinations(parts, 2)]:
-        if apart(number, part) and abs(facts.width(number) - facts.width(part)) <= 2:
-            _gap(facts, number, part, widest=2 * (facts.width(part) >= 30))
+    for number, part in _in_step(facts, facts.related(Kind.NUMBER), parts):
+        if apart(number, part) and abs(facts.width(number) - facts.width(part)) <= _STEP_APART:
+            _gap(facts, number, part, widest=_STEP_APART * (facts.width(part) >= 30))
     years = [one for one in parts if one.part == "year"]
     for number, year in product(facts.related(Kind.NUMBER), years):
         if (
@@ -100,6 +101,18 @@ def learn(facts: Facts) -> None:
     for whole, smaller in below.items():
         if whole.kind is Kind.NUMBER:
             _sums(facts, whole, [one for one in smaller if facts.span(one)[0] >= 0][:_MOST_PARTS])
+
+
+def _in_step(
+    facts: Facts, numbers: list[Field], parts: list[Field]
+) -> Iterator[tuple[Field, Field]]:
+    """The numbers and the parts of dates that nearly keep their gap from a part, in a few rows."""
+    fields = [*numbers, *parts]
+    values = np.array([facts.head[one] for one in fields])
+    for at, part in enumerate(parts, len(numbers)):
+        jumps = abs(np.diff(values[:at] - values[at])) > _STEP_APART
+        for place in np.flatnonzero(jumps.sum(axis=1) <= 4 * facts.slack).tolist():
+            yield fields[place], part
 
 
 def _betweens(facts: Facts) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from unseen.expressions.arrays import Array, present
 from unseen.expressions.parsing import template
 from unseen.expressions.tree import Column, Lookup, joined
+from unseen.expressions.values import MOST_PLACES
 from unseen.learning.facts import Facts, apart
 from unseen.learning.words import FEW_VALUES
 from unseen.records.fields import Field, Kind
@@ -99,7 +100,7 @@ def learn(facts: Facts) -> None:
         for one in steps
         if facts.distinct(one) <= min(_MOST_VALUES / 2, facts.records.count / 2)
     )
-    listed = {one for one in facts.categories if not _is_scale(facts, one)}
+    listed = {*facts.categories}
     codes = {one: facts.records[facts.code(one)].astype(np.uint8) for one in categories}
     gaps = [gap_view(*rule.fields) for rule in facts.active if _is_span(facts, rule)]
     for one in [*(one for one in facts.quantities if not one.is_view), *gaps[:_MOST_GAPS]]:
@@ -108,12 +109,7 @@ def learn(facts: Facts) -> None:
         for category in categories:
             if apart(category, one):
                 own = codes[category].take(order)
-                _scoped(facts, category, one, ranked, own, settled=category in listed)
-
-
-def _is_scale(facts: Facts, category: Field) -> bool:
-    """A number with many values mostly goes with others by degrees, which trees keep."""
-    return category.kind is Kind.NUMBER and facts.distinct(category) > FEW_VALUES
+                _scoped(facts, category, one, ranked, own, category in listed)
 
 
 def _is_span(facts: Facts, rule: Rule) -> bool:
@@ -125,12 +121,15 @@ def _is_span(facts: Facts, rule: Rule) -> bool:
 
 
 def _scoped(
-    facts: Facts, category: Field, one: Field, ranked: Array, codes: Array, settled: bool
+    facts: Facts, category: Field, one: Field, ranked: Array, codes: Array, is_listed: bool
 ) -> None:
     """`ranked` has the values of the quantity in order, and `codes` the category of each.
 
-    Only a category that is `settled`, and so takes no new value, can have an active rule.
+    Only a category that is listed, and so takes no new value, can have an active rule.
     """
+    # A number with many values mostly goes with others by degrees, which trees keep.
+    is_scale = category.kind is Kind.NUMBER and facts.distinct(category) > FEW_VALUES
+    settled = is_listed and not is_scale
     code, tolerance = facts.code(category), facts.tolerance
     values, supports = (
         ranked[np.argsort(codes, kind="stable")],
@@ -171,24 +170,20 @@ def _scoped(
         is_apart = whole.overlap * whole.seen.size < 1.05  # its ranges do not overlap
         # A number that is a code, such as a product's, leaves few of the values to each.
         is_code = supports @ (1 - (below + above) / len(ranked)) < _NARROW * supports.sum()
-        if bounded.any() and (few or is_apart or (is_code and category in facts.categories)):
+        if bounded.any() and (few or is_apart or (is_code and is_listed)):
             facts.cautions.append(whole.rule())
 
 
 def _steps(facts: Facts, one: Field, values: Array, firsts: Array, supports: Array) -> Array:
     """For each category, its own step where that is coarser than the field's, and else the unit."""
     steps, overall = np.full(len(supports), one.unit), facts.domains.get(one, Domain()).step
+    if not overall or facts.tolerance or one.places > MOST_PLACES:
+        return steps
     # Mostly a few values of each category show that it has only the field's own step.
-    ends = (firsts + supports - 1)[supports > 0]
-    filled, few = np.flatnonzero(supports), np.linspace(firsts[supports > 0], ends, 12).astype(int)
-    offsets = (
-        np.round((values[few] - values[few[0]]) / one.unit).astype(np.int64) if overall else few
-    )
-    if (
-        overall
-        and not facts.tolerance
-        and (np.gcd.reduce(offsets) != round(overall / one.unit)).any()
-    ):
+    filled = np.flatnonzero(supports)
+    few = firsts[filled] + (supports[filled] - 1) * np.arange(12)[:, None] // 11
+    offsets = np.round((values[few] - values[few[0]]) / one.unit).astype(np.int64)
+    if (np.gcd.reduce(offsets) != round(overall / one.unit))[supports[filled] > SUPPORT].any():
         gaps = np.round(np.diff(values, prepend=0) / one.unit).astype(np.int64)
         gaps = gaps[: firsts[filled[-1]] + supports[filled[-1]]]
         gaps[firsts[filled]] = 0

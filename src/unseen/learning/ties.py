@@ -11,7 +11,7 @@ from itertools import chain, combinations
 import numpy as np
 
 from unseen.expressions.arrays import Array, present
-from unseen.learning.determined import FEWEST_ROWS, TreeTest, by_polynomial
+from unseen.learning.determined import FEWEST_ROWS, TreeTest, by_polynomial, is_function
 from unseen.learning.formulas.screening import depends, most_telling
 from unseen.learning.formulas.targets import ROWS
 from unseen.learning.keys import chance_of_sharing
@@ -73,6 +73,7 @@ class _Finder:
         self._fields = [
             one for one in model.related(*Kind) if one.column in places and not one.definition
         ]
+        self._categories = {*model.categories}
         self._features = cache(self._features_of)
 
     def by_shared_cells(self) -> Iterator[Tie]:
@@ -114,7 +115,7 @@ class _Finder:
             if one.bases.isdisjoint(plan.solved | model.given)
             if (not one.is_view and one.kind in QUANTITIES)
             or (
-                one in model.categories
+                one in self._categories
                 and one.kind is not Kind.FLAG
                 and model.distinct(one) <= _MOST_CLASSES
                 and not one.part
@@ -129,6 +130,9 @@ class _Finder:
                 inputs, is_formula = self._inputs(field, rows)
                 bases = [base for one in inputs for base in one.bases]
                 if inputs and (is_formula or not self._is_explained(field, inputs)):
+                    cells = np.column_stack([self._records[one][rows] for one in [field, *inputs]])
+                    # Rows that agree on more than two inputs may well be the same thing twice.
+                    is_formula |= not inputs[2:] and is_function(cells[:, 0], cells[:, 1:])
                     yield from self._tie(column, bases, is_near=not is_formula)
 
     def _is_explained(self, field: Field, inputs: Sequence[Field]) -> bool:
@@ -139,8 +143,8 @@ class _Finder:
         behind = self._plan.needed_for(bases_of(inputs))
         formulas = (rule for rule in self._plan.formulas if rule.bases & field.bases)
         is_part = any(self._plan.needed_for(rule.bases) & behind for rule in formulas)
-        is_cut_off = len(inputs) == 1 and field in self._model.categories
-        return is_part or is_cut_off or all(one in self._model.categories for one in inputs)
+        is_cut_off = len(inputs) == 1 and field in self._categories
+        return is_part or is_cut_off or self._categories.issuperset(inputs)
 
     def _is_whole(self, field: Field) -> bool:
         """Whether it is all that varies in its column."""

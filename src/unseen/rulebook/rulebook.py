@@ -4,7 +4,7 @@ An *active* rule bounds the closure. A *caution* is only likely: the sampler kee
 closure does not.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 
@@ -68,6 +68,7 @@ class Rulebook:
         """The base fields that come from other tables. No rule may compute one."""
         self.names = Names(schema)
         self._counts: dict[Field, tuple[Array, Array]] = {}
+        self._related: dict[Hashable, list[Field]] = {}
         self._spans: dict[Field, tuple[float, float]] = {}
 
     def copy(self, records: Records | None = None) -> "Rulebook":
@@ -183,12 +184,15 @@ class Rulebook:
 
     def related(self, *kinds: Kind) -> list[Field]:
         """The fields that vary, and among which rules are looked for."""
-        fields = (one for one in self.fields if one.kind in kinds)
-        return [
-            one
-            for one in fields
-            if one.related and self.unbounded.isdisjoint(one.bases) and self.distinct(one) > 1
-        ]
+        fields = self.fields
+        if (key := (kinds, len(fields), frozenset(self.unbounded))) not in self._related:
+            self._related[key] = [
+                one
+                for one in fields
+                if one.kind in kinds and one.related and self.unbounded.isdisjoint(one.bases)
+                if self.distinct(one) > 1
+            ]
+        return list(self._related[key])
 
     @property
     def quantities(self) -> list[Field]:

@@ -14,7 +14,7 @@ _GROWTH = Growth(candidates=24, least_split=6, least_leaf=3)
 _FEWEST_ROWS, _MOST_ROWS = 24, 4000  # that trees are grown from
 _BINS = 8  # of a feature, and classes of a label
 _MOST_WORDS, _MOST_FEATURES = 48, 20
-_EVIDENT = 2.5  # standard errors by which some feature must tell more than chance does
+_EVIDENT = 2.5  # standard errors by which one of a few features must tell more than chance does
 
 
 class Pools:
@@ -48,15 +48,18 @@ class Predictors:
         total = np.bincount(classes, values, kinds)
         chance = (total**2).sum() / len(rows)
         variance = max(values @ values - chance, 1e-12) / len(rows)
-        excess, scores = np.zeros((2, len(fields)))
-        for at, field in enumerate(fields):
-            counts = np.bincount(bins := self._binned(field)[rows])
-            sums = np.bincount(bins * kinds + classes, values, len(counts) * kinds)
-            gain = ((sums.reshape(-1, kinds) ** 2).sum(axis=1) / np.maximum(counts, 1)).sum()
-            freedom = int(np.count_nonzero(counts)) - 1
-            excess[at] = (gain - chance) / variance - freedom
-            scores[at] = excess[at] / np.sqrt(2 * max(freedom, 1) / max(kinds - 1, 1))
-        if scores.max() < _EVIDENT:
+        # The bins of all the fields are counted at once.
+        bins = np.array([self._binned(field) for field in fields])[:, rows]
+        size = int(bins.max()) + 1
+        bins += size * np.arange(len(fields))[:, None]
+        counts = np.bincount(bins.ravel(), minlength=size * len(fields))
+        weights = np.tile(values, len(fields))
+        sums = np.bincount((bins * kinds + classes).ravel(), weights, len(counts) * kinds)
+        gains = (sums.reshape(-1, kinds) ** 2).sum(axis=1) / np.maximum(counts, 1)
+        freedom = np.count_nonzero(counts.reshape(-1, size), axis=1) - 1
+        excess = (gains.reshape(-1, size).sum(axis=1) - chance) / variance - freedom
+        scores = excess / np.sqrt(2 * np.maximum(freedom, 1) / max(kinds - 1, 1))
+        if scores.max() < _EVIDENT + max(np.log(len(fields) / _MOST_FEATURES), 0):
             return None
         odds = np.sqrt(np.maximum(excess, 0))
         return odds + 0.25 * odds.mean()
@@ -118,7 +121,7 @@ class Donors:
         return self._rows.take(evenly(len(self._rows), count, rng))
 
     def _features(self, records: Records) -> Array:
-        return np.stack([records[one] for one in self._fields], axis=1, dtype=float)
+        return np.array([records[one] for one in self._fields], float).T
 
     def _filled(self, forest: Forest, features: Array, sample: Array, growers: Array) -> Pools:
         """A leaf that only its own growers reach keeps those."""
@@ -142,6 +145,8 @@ def evenly(size: int, count: int, rng: np.random.Generator) -> Array:
     if not size:
         return np.zeros(0, int)
     rest = rng.choice(size, count % size, replace=False)
+    if count < size:
+        return rest
     return rng.permutation(np.concatenate([np.tile(np.arange(size), count // size), rest]))
 
 

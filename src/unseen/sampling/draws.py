@@ -195,7 +195,7 @@ class Smoothed(Donated):
         """The closest first, where None stands for the plain value."""
         field, rules = self._leading, self._book.active + self._book.cautions
         rows = np.flatnonzero(present(self._real[field]))
-        sample = self._real.rows(rows[:: 1 + len(rows) // _COMPARED])
+        sample = self._real.some(rows[:: 1 + len(rows) // _COMPARED])
         ruled = {
             one for r in rules if r.family is Family.GAP and field in r.fields for one in r.fields
         }

@@ -18,7 +18,8 @@ from unseen.sampling.ordering import Stage, stages_of
 from unseen.sampling.widths import Widths
 
 _FEW_RULES = 6
-_TURNS = 9
+_TURNS, _REVISING_TURNS = 9, 4
+_TRUSTED = 6000  # records
 _HOPEFUL, _MANY = 2, 32
 _NO_DONOR = -1
 
@@ -49,6 +50,8 @@ class Sampler:
             rule for rule in rules if not rule.check and rule.family is not Family.ALPHABET
         ]
         self._stages = stages_of(self._donors, plan, self._rules, keys, self.held)
+        self._passed = Counter[Rule]()
+        """For each rule, how many records in a row have kept it at their first draw."""
         self.rejected: Counter[str] = Counter()
         """By rule, the records that failed when they were last spelt."""
 
@@ -66,11 +69,10 @@ class Sampler:
         self, starts: Records, rng: np.random.Generator, widths: Widths, sieve: Sieve | None = None
     ) -> Records:
         """These records keep their blanks, layouts and held fields, and have the rest drawn."""
-        batch = _Batch(starts, rng, widths)
+        batch = _Batch(starts, rng, widths, self._passed)
         sieving = [stage for stage in self._stages if sieve and sieve.bases & {*stage.draw.bases}]
         for stage in self._stages:
-            rules = self._kept(stage.rules, widths.cautious)
-            stuck, culprits = batch.settle(stage, rules)
+            stuck, culprits = batch.settle(stage, self._at_risk(stage, widths), _TURNS)
             if len(stuck):
                 # The record becomes one that obeys every rule, and goes on from there.
                 is_bound = self.held or self._book.given or (culprits < 0).any()
@@ -88,10 +90,15 @@ class Sampler:
 
     def _revised(self, records: Records, rng: np.random.Generator, widths: Widths) -> Records:
         """Each field is drawn again while the others stay, so that there can be no dead end."""
-        batch = _Batch(records, rng, widths)
+        batch = _Batch(records, rng, widths, Counter())
         for stage in (stage.revision or stage for stage in self._stages):
-            batch.settle(stage, self._kept(stage.rules, widths.cautious))
+            batch.settle(stage, self._at_risk(stage, widths), _REVISING_TURNS)
         return batch.records
+
+    def _at_risk(self, stage: Stage, widths: Widths) -> list[Rule]:
+        """A rule that draws have long kept by themselves is left to the last check, in `spell`."""
+        rules = self._kept(stage.rules, widths.cautious)
+        return [one for one in rules if self._passed[one] < _TRUSTED or one in self._cautions]
 
     def moved(self, record: Records, changes: Changes) -> Records:
         """One record with these changes and what follows from them, unless that breaks a rule."""
@@ -118,6 +125,8 @@ class Sampler:
         for cause, broken in book.breaches(again, faults, rules):
             good &= ~broken
             self.rejected[cause] += int(broken.sum())
+        for rule in (rule for rule in book.active if rule.text in self.rejected):
+            self._passed[rule] = 0
         return table, good
 
     def obeying(self, records: Records, cautious: bool = True) -> Array:
@@ -138,7 +147,10 @@ class Sampler:
 class _Batch:
     """Records that are partly settled. Their other fields are still those that they began with."""
 
-    def __init__(self, starts: Records, rng: np.random.Generator, widths: Widths) -> None:
+    def __init__(
+        self, starts: Records, rng: np.random.Generator, widths: Widths, passed: Counter[Rule]
+    ) -> None:
+        self._passed = passed
         self.starts = starts.rows(np.arange(starts.count))
         self.records = starts.rows(np.arange(starts.count))
         self.restarted = np.zeros(starts.count, bool)
@@ -146,16 +158,16 @@ class _Batch:
         self._donors: list[Array] = []
         """For each stage so far, the donor of each record."""
 
-    def settle(self, stage: Stage, rules: Sequence[Rule]) -> tuple[Array, Array]:
+    def settle(self, stage: Stage, rules: Sequence[Rule], turns: int) -> tuple[Array, Array]:
         """The records for which no draw kept the rules, each with a donor that is in the way."""
         draw, rng, count = stage.draw, self._rng, self.records.count
         width, places = self._widths.of(draw.bases[0].column), np.arange(count)
         self._donors.append(culprits := np.full(count, _NO_DONOR))
-        turns = 0 if width < draw.least_width else 1 if isinstance(draw, Character) else _TURNS
+        turns = 0 if width < draw.least_width else 1 if isinstance(draw, Character) else turns
         for turn in range(turns + 1):
             if _HOPEFUL < turn < turns - 2 and len(places) == count >= _MANY:
                 continue  # so many failures and no success show a dead end
-            trial = self.records.changed({}) if not turn else self.records.some(places)
+            trial = self.records.some(places) if turn else self.records
             donors = np.full(len(places), _NO_DONOR)
             if turn == turns:
                 changes = {base: self.starts[base][places] for base in draw.bases}
@@ -166,8 +178,14 @@ class _Batch:
                 assert isinstance(draw, Character)
                 changes = draw.proposed(trial, rng, width)
             changes = _with_formulas(trial, changes, stage.formulas)
-            self._store(places, changes, donors, trial if not turn else None)
+            self._donors[-1][places] = donors
+            if turn:
+                self.put(places, changes)
             broken = [(rule, ~holds) for rule in rules if not (holds := rule.holds(trial)).all()]
+            for rule in rules if not turn else ():
+                self._passed[rule] += count
+            for rule, _ in broken:
+                self._passed[rule] = 0
             if not broken:
                 return places[:0], places[:0]
             failing = np.logical_or.reduce([rows for _, rows in broken])
@@ -202,15 +220,10 @@ class _Batch:
         culprits = self._donors[-1][places]
         for rule, rows in broken:
             if earlier := [at for at in stage.rules[rule] if at < len(self._donors) - 1]:
-                culprits[rows] = self._donors[self._rng.choice(earlier)][places[rows]]
+                culprits[rows] = self._donors[earlier[self._rng.integers(len(earlier))]][
+                    places[rows]
+                ]
         return culprits
-
-    def _store(self, places: Array, changes: Changes, donors: Array, whole: Records | None) -> None:
-        self._donors[-1][places] = donors
-        if whole is not None:
-            self.records = whole
-        else:
-            self.put(places, changes)
 
 
 def _put(records: Records, places: Array, source: Changes) -> None:

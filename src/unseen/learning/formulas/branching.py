@@ -14,6 +14,7 @@ from unseen.expressions.parsing import as_expr, template
 from unseen.expressions.tree import Call, Column, Constant, Expr, Lookup, call, names_in
 from unseen.learning.formulas.constants import divided
 from unseen.learning.formulas.polynomials import Polynomial
+from unseen.learning.formulas.screening import depends
 from unseen.learning.formulas.targets import Sample
 from unseen.learning.words import FEW_VALUES
 from unseen.records.fields import Field, Kind
@@ -25,6 +26,7 @@ _MOST_LEAVES, _MOST_LEAVES_WITH_DIRT = 24, 7
 _FEWEST_IN_A_LEAF = 3
 _LEAST_GAIN = 0.04  # of a node's impurity; a label that is noise gains less
 _MOST_CATEGORIES, _MOST_ROOTS = 60, 6
+_MOST_SCREENED = 3  # pieces
 _SCREENED, _PROMISING = 160, 6  # rows, and the features that they pick
 
 
@@ -63,6 +65,16 @@ class Questions:
             for rows in self._sample.members(one)
         ]
 
+    def bear_on(
+        self, wanted: Array, excluded: frozenset[Field], origin: Field | None = None
+    ) -> bool:
+        """Whether an atom or a category tells anything of it, or the moment that it counts from."""
+        sample = self._sample
+        parts = [one for one in self._facts.related(Kind.PART) if origin in one.sources]
+        atoms = [*sample.atoms(excluded), *map(Column, [origin, *parts] if origin else [])]
+        calendar = (rows for one in parts if one in self._kinds for rows in sample.members(one))
+        return depends(wanted, sample.ranked(atoms), [*self.categories(excluded), *calendar])
+
     def choosing(
         self, pieces: Sequence[Expr], fits: Array, rows: Array, excluded: frozenset[Field]
     ) -> Iterator[Branches]:
@@ -81,6 +93,12 @@ class Questions:
             if one.kind is Kind.DAY or one.part in ("hour", "day")
         )
         plain = [*atoms, *(Column(one) for one in moments if excluded.isdisjoint(one.bases))]
+        # Among many atoms no pairs are tried, so some question must tell something by itself.
+        if len(atoms) > _MOST_PAIRED:
+            ranked, known = self._sample.ranked(plain), np.where(rows, 0, np.nan)
+            members = [own for kind in kinds for own in self._sample.members(kind)]
+            if not any(depends(known + own, ranked, members) for own in fits.T[:_MOST_SCREENED]):
+                return
         varying = [piece for piece in pieces if names_in(piece) and not isinstance(piece, Lookup)]
         numbers = [
             piece for piece in varying if all(one.kind is Kind.NUMBER for one in names_in(piece))

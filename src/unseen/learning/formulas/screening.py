@@ -30,7 +30,7 @@ def depends(wanted: Array, ranked: Sequence[Array], categories: Sequence[Array] 
     scores = columns @ own / np.sqrt(np.maximum(squares * own.var(), 1e-12))
     # The more columns there are, the higher the best one scores by chance.
     by_chance = np.sqrt(2 * np.log(len(columns) + 1))
-    return bool((abs(scores) > max(_STANDARD_ERRORS, by_chance + 0.5)).any())
+    return bool((abs(scores) > max(_STANDARD_ERRORS, by_chance + 1)).any())
 
 
 def most_telling(wanted: Array, atoms: Array, count: int) -> list[int]:

@@ -13,7 +13,7 @@ from unseen.learning.formulas.cases import by_cases
 from unseen.learning.formulas.discrete import month_steps, remainders
 from unseen.learning.formulas.labels import label_rules
 from unseen.learning.formulas.proposals import FEWEST_ROWS, Problem, problems_of
-from unseen.learning.formulas.screening import depends, most_telling
+from unseen.learning.formulas.screening import most_telling
 from unseen.learning.formulas.sums import Sum, sums_among
 from unseen.learning.formulas.targets import Sample, Target, bits_in, judge, targets_of
 from unseen.learning.words import FEW_VALUES
@@ -136,8 +136,8 @@ class _Search:
         atoms = sample.atoms(excluded)
         if target.by_clock:
             atoms = [atom for atom in atoms if {*names_in(atom)}.isdisjoint(sample.clocks)]
-        categories = self._questions.categories(excluded)
-        if not target.origin and not depends(target.values, sample.ranked(atoms), categories):
+        is_fixed_gap = target.origin and not np.ptp(target.values[rows])
+        if not is_fixed_gap and not self._questions.bear_on(target.values, excluded, target.origin):
             return
         wide = list(problems_of(target, atoms))
         problems = list(map(_narrowed, wide))

@@ -15,7 +15,7 @@ from zoneinfo import ZoneInfo
 import pandas
 import pytest
 from faker import Faker
-from hypothesis import find, given, settings
+from hypothesis import find, given, settings, strategies
 from stdnum import luhn
 from support import ROOT, run
 
@@ -417,7 +417,7 @@ def test_the_strategy_stays_in_the_closure_and_reaches_its_edges():
 
 def test_a_field_reaches_its_edge_from_any_start_though_another_keeps_a_gap_from_it():
     rules = learnt("ORDERS")
-    steering = Steering(rules.pinned, lambda row: not rules.breaches([row], strict=False))
+    steering = Steering(rules.pinned, lambda rows: rules.breaches(rows, strict=False))
     rows = [rules.value(steering.steered(start, lambda last: last)) for start in range(40)]
     assert {row["placed"] for row in rows} == {max(row["placed"] for row in ORDERS)}
 
@@ -435,3 +435,12 @@ def test_a_missing_extra_gives_its_install_command(monkeypatch):
         provider(sku=SKUS)
     with pytest.raises(UnseenError, match=r"\.\[hypothesis\]"):
         from_examples(SKUS)
+
+
+def test_long_lists_of_rows_can_be_drawn():
+    @settings(SEEDED, max_examples=10)
+    @given(strategies.lists(from_examples(learnt("ORDERS")), min_size=20))
+    def check(rows):
+        assert all(map(is_order, rows))
+
+    check()

@@ -1,6 +1,7 @@
 """A Hypothesis strategy for the values or rows that some examples allow."""
 
 from collections.abc import Iterable
+from functools import cache, partial
 from typing import Any
 
 from unseen.api.jobs import as_rules
@@ -8,23 +9,23 @@ from unseen.api.pinned import LearntRules
 from unseen.io.extras import required
 from unseen.pinned.choices import Steering
 
-_BANDS, _MARGIN = 40, 12  # a band in either margin gives that end of the range
+_BANDS, _DRAWN = 12, 250  # of a field's range, and of which a higher number leaves the field alone
 
 
 def from_examples(examples: Iterable[Any] | LearntRules) -> Any:
     """It favours the ends of each range, and shrinks towards the low ends and the first words."""
     strategies = required("hypothesis.strategies", "hypothesis", "a Hypothesis strategy")
     rules = as_rules(examples)
-    steering = Steering(rules.pinned, lambda item: not rules.breaches([item], strict=False))
+    steering = Steering(rules.pinned, partial(rules.breaches, strict=False))
+    integers = cache(partial(strategies.integers, 0))
 
     def unseen(draw: Any) -> Any:
-        def choose(last: int) -> int:
+        def choose(last: int) -> int | None:
             # Hypothesis spreads evenly only over a few values, so a band is drawn first.
-            band = draw(strategies.integers(0, _BANDS + 2 * _MARGIN - 1)) - _MARGIN
-            place = band * (last + 1) // _BANDS + draw(strategies.integers(0, (last + 1) // _BANDS))
-            return 0 if band < 0 else int(min(place, last))
+            band, width = draw(integers(_DRAWN)), last // _BANDS + 1
+            place = band * width + (draw(integers(width - 1)) if width > 1 else 0)
+            return int(place) if place <= last else None
 
-        start = draw(strategies.integers(0, len(steering.starts) - 1))
-        return rules.value(steering.steered(start, choose))
+        return rules.value(steering.steered(draw(integers(len(steering.starts) - 1)), choose))
 
     return strategies.composite(unseen)()

@@ -68,7 +68,8 @@ def arriving_lines(stream: BinaryIO) -> Iterator[list[bytes]]:
         *ended, rest = chunk.split(b"\n")
         if ended:
             ended[0], begun = b"".join([*begun, ended[0]]), []
-            yield [line.removesuffix(b"\r") for line in ended]
+            has_returns = b"\r" in chunk or ended[0].endswith(b"\r")
+            yield [line.removesuffix(b"\r") for line in ended] if has_returns else ended
         begun.append(rest)
     if any(begun):
         yield [b"".join(begun).removesuffix(b"\r")]

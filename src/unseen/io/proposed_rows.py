@@ -28,10 +28,7 @@ class ProposedRows:
             )
             self.batches = [list(map(dumps, records))]
             return
-        lines = (
-            [line.decode(errors="replace").removeprefix("\ufeff") for line in some]
-            for some in arriving_lines(stream)
-        )
+        lines = map(_decoded, arriving_lines(stream))
         whole = lines if like.kind == "jsonl" else whole_rows(lines, like.csv.delimiter)
         self.batches = (list(filter(str.strip, rows)) for rows in whole)
         if like.kind != "jsonl" and like.csv.header != "":
@@ -82,3 +79,9 @@ class ProposedRows:
                 for at, name in enumerate(names, 1)
                 if at - 1 in self._places or not name.startswith("column ")
             )
+
+
+def _decoded(lines: Sequence[bytes]) -> list[str]:
+    """A byte-order mark may begin any line, where files were joined."""
+    text = b"\n".join(lines).decode(errors="replace")
+    return text.removeprefix("\ufeff").replace("\n\ufeff", "\n").split("\n")

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import compress
-from operator import or_
+from itertools import compress, count
+from operator import ne, or_
 from typing import Any
 
 import numpy as np
@@ -51,22 +51,22 @@ class Taken:
         real = [
             (f"break: {key}", own, self._real[key]) for key, own in zip(keys, cells, strict=True)
         ]
-        causes = np.full(len(table[0]), "", object)
+        causes: dict[int, str] = {}
         among = None if self._ledger is None else self._ledger.among
-        causes[list(self._found(among, rows, *zip(*firm, strict=True)))] = ISSUED
-        for at, cause in self._found(self._known, rows * whole, keys, cells).items():
-            causes[at] = cause
+        causes |= dict.fromkeys(self._found(among, rows, *zip(*firm, strict=True)), ISSUED)
+        causes |= self._found(self._known, rows * whole, keys, cells)
         for cause, marks, taken in [*real, *reversed(growing), (SHOWN, hashes, self._shown)]:
             if not taken.isdisjoint(marks):
-                causes[np.fromiter(map(taken.__contains__, marks), bool, len(marks))] = cause
+                causes |= dict.fromkeys(compress(count(), map(taken.__contains__, marks)), cause)
         _mark_repeats(causes, [(cause, marks) for cause, marks, _ in growing])
-        new = ~causes.astype(bool)
+        new = np.ones(len(table[0]), bool)
+        new[list(causes)] = False
         if most is not None and new.sum() >= most:
             new = new[: np.flatnonzero(new)[most - 1] + 1]
         for _, marks, taken in growing:
-            taken.update(compress(marks, new.tolist()))
+            taken.update(marks[: len(new)] if new.all() else compress(marks, new.tolist()))
             taken.discard(None)
-        return new, Counter(causes[: len(new)][~new].tolist())
+        return new, Counter(cause for at, cause in causes.items() if at < len(new))
 
     def are_free(self, key: Key, table: Mapping[int, Sequence[str]]) -> Array:
         """False where these cells, by their column's index, are known to reuse the key."""
@@ -105,14 +105,15 @@ class Taken:
         }
 
 
-def _mark_repeats(causes: Array, trackers: Sequence[tuple[str, Sequence[Any]]]) -> None:
+def _mark_repeats(causes: dict[int, str], trackers: Sequence[tuple[str, Sequence[Any]]]) -> None:
     """Among the rows that have no cause yet, those that share a mark with an earlier one."""
-    free, doubtful = np.flatnonzero(~causes.astype(bool)), set[int]()
+    doubtful = set[int]()
     for _, marks in trackers:
-        own = marks if len(free) == len(marks) else list(map(marks.__getitem__, free.tolist()))
-        if len({*own}) < len(own):
-            tally = Counter(own)
-            doubtful.update(free[np.fromiter(map(tally.__getitem__, own), int) > 1].tolist())
+        lasts = dict(zip(marks, count()))
+        if len(lasts) < len(marks):
+            again = [*compress(count(), map(ne, map(lasts.__getitem__, marks), count()))]
+            doubtful.update(again, (lasts[marks[at]] for at in again))
+    doubtful -= causes.keys()
     seen: list[set[Any]] = [set() for _ in trackers]
     for at in sorted(doubtful):
         for (cause, marks), earlier in zip(trackers, seen, strict=True):

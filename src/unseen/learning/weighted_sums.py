@@ -84,14 +84,16 @@ def _null_spaces(chars: Array) -> list[tuple[int, Array]]:
 
 def _eliminated(matrix: Array, prime: int) -> tuple[list[int], Array]:
     """Gauss-Jordan: the pivot columns, and the reduced matrix."""
-    matrix, pivots = (matrix % prime).astype(np.int32), list[int]()
-    for column in range(matrix.shape[1]):
-        row = len(pivots)
-        if row < len(matrix) and matrix[found := row + matrix[row:, column].argmax(), column]:
-            pivot = matrix[found] * pow(int(matrix[found, column]), -1, prime) % prime
-            matrix[found] = matrix[row]
-            matrix[:, column:] -= matrix[:, column, None] * pivot[column:]
-            matrix[:, column:] %= prime
-            matrix[row] = pivot
-            pivots.append(column)
-    return pivots, matrix
+    kind = np.int16 if prime**2 < 2**15 else np.int32
+    columns: Array = (matrix.T % prime).astype(kind, order="C")
+    pivots: list[int] = []
+    for at, column in enumerate(columns):
+        row, rest = len(pivots), columns[at:]
+        if row < len(column) and column[found := row + column[row:].argmax()]:
+            pivot = rest[:, found] * pow(int(column[found]), -1, prime) % prime
+            rest[:, found] = rest[:, row]
+            rest -= pivot[:, None] * column
+            rest -= rest // prime * prime  # several times as fast as %
+            rest[:, row] = pivot
+            pivots.append(at)
+    return pivots, columns.T

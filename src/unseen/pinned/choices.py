@@ -1,6 +1,10 @@
-"""Members of a closure by choice and not by chance, so that a search can simplify them."""
+"""Values and rows built from Hypothesis's choices, so that they shrink.
 
-from collections.abc import Callable, Iterator, Sequence
+To change one record costs as much as to make a thousand. So many are made beforehand, and most are
+given out as they are.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from unseen.errors import Exhausted
-from unseen.expressions.arrays import or_zero, present
+from unseen.expressions.arrays import Array, or_zero, present
 from unseen.pinned.rows import PinnedRows
 from unseen.pinned.values import PinnedValues
 from unseen.records.fields import QUANTITIES, Field, Kind, Records
@@ -21,7 +25,8 @@ from unseen.sampling.sampler import Sampler
 from unseen.sampling.steering import steered
 from unseen.sampling.widths import Widths
 
-_DRAWN, _MOST_STARTS = 2048, 256
+_DRAWN = 2048  # records
+_AT_AN_END = 0.3  # of the prepared records, for each field
 _MOST_STEERED = 16  # fields of one record
 _NEAR = 0, 1, -1, 2, -2
 _FLOAT_STEPS = 1 << 20
@@ -35,7 +40,6 @@ class Choice:
     domain: Domain
     partners: Sequence[tuple[Rule, Field, Domain]] = ()
     """Fields that keep a gap from it and are chosen later. They follow it, within their range."""
-    place: int = 0
 
     def __post_init__(self) -> None:
         width = self.domain.high - self.domain.low
@@ -43,9 +47,9 @@ class Choice:
         values = self.domain.values
         self.last = int(width / self._step + 1e-6) if values is None else len(values) - 1
 
-    def proposed(self, records: Records) -> Changes:
+    def proposed(self, records: Records, places: Array | int) -> Changes:
         values = self.domain.values
-        value = self.domain.low + self.place * self._step if values is None else values[self.place]
+        value = self.domain.low + places * self._step if values is None else np.take(values, places)
         changes = {self.field: self.field.rounded(value + 0 * records[self.field])}
         for gap, other, domain in self.partners:
             low, high = gap.bounds if other is gap.fields[0] else (-gap.bounds[1], -gap.bounds[0])
@@ -56,49 +60,63 @@ class Choice:
 
 
 class Steering:
-    """`allows` has the last word on a value's text, or on a row's cells."""
+    """`breaches` has the last word. By rule, it gives the places of the items that break it."""
 
-    def __init__(self, rules: PinnedRows | PinnedValues, allows: Callable[[Any], bool]) -> None:
-        self._allows, self._whole_rows = allows, isinstance(rules, PinnedRows)
+    def __init__(
+        self,
+        rules: PinnedRows | PinnedValues,
+        breaches: Callable[[Sequence[Any]], Mapping[str, Sequence[int]]],
+    ) -> None:
+        self._breaches, self._whole_rows = breaches, isinstance(rules, PinnedRows)
         self._rng = np.random.Generator(np.random.PCG64(0))
-        self.starts: list[tuple[Any, tuple[Sampler, Records, list[Choice]] | None]] = []
+        self.starts: list[tuple[Any, tuple[Sampler, Records, int, list[Choice]] | None]] = []
         for book in [rules.book] if isinstance(rules, PinnedRows) else rules.models.values():
             with suppress(Exhausted):
                 self._add_starts(steered(book))
         words = sorted(rules.unsplit) if isinstance(rules, PinnedValues) else []
-        self.starts += ((word, None) for word in words if allows(word))
+        self.starts += ((words[at], None) for at in self._allowed(words))
         if not self.starts:
             raise Exhausted("nothing keeps all the rules; look for two that contradict each other")
 
-    def steered(self, start: int, choose: Callable[[int], int]) -> Any:
-        """`choose(last)` gives each field's place from 0. One that breaks a rule is passed over."""
+    def steered(self, start: int, choose: Callable[[int], int | None]) -> Any:
+        """`choose(last)` gives a field's place from 0, or None to leave it as the start has it.
+
+        A place that breaks a rule is passed over.
+        """
         plain, way = self.starts[start]
         if not way:
             return plain
-        sampler, records, choices = way
+        sampler, prepared, row, choices = way
         first = start % len(choices) if len(choices) > _MOST_STEERED else 0
-        refused = []
-        for choice in [*choices[first:], *choices[:first]][:_MOST_STEERED]:
-            choice.place, before = choose(choice.last), records
-            records = sampler.moved(records, choice.proposed(records))
-            refused += [choice] * (records is before)
-        for choice in refused:  # a later field may have been in the way, or a near place may do
-            wanted, before = choice.place, records
-            for step in (one for one in _NEAR if 0 <= wanted + one <= choice.last):
-                choice.place = wanted + step
-                if (records := sampler.moved(records, choice.proposed(records))) is not before:
+        offered = [*choices[first:], *choices[:first]][:_MOST_STEERED]
+        wanted = [(one, place) for one in offered if (place := choose(one.last)) is not None]
+        if not wanted:
+            return plain
+        records, refused = prepared.rows(np.array([row])), []
+        for choice, place in wanted:
+            records, moved = sampler.moved(records, choice.proposed(records, place))
+            refused += [] if moved[0] else [(choice, place)]
+        for choice, place in refused:  # a later field may have been in the way
+            for near in (place + step for step in _NEAR if 0 <= place + step <= choice.last):
+                records, moved = sampler.moved(records, choice.proposed(records, near))
+                if moved[0]:
                     break
         [item] = self._items(sampler.spell(records, cautious=False)[0])
-        return item if self._allows(item) else plain
+        return item if self._allowed([item]) else plain
 
     def _add_starts(self, book: Rulebook) -> None:
-        sampler, choices, found = Sampler(book), list(_choices(book)), 0
-        records = sampler.draw(_DRAWN, self._rng, Widths())
-        table, obeying = sampler.spell(records)
-        for at, item in enumerate(self._items(table)):
-            if found < _MOST_STARTS and obeying[at] and self._allows(item):
-                self.starts.append((item, (sampler, records.rows(np.array([at])), choices)))
-                found += 1
+        sampler, choices, rng = Sampler(book), list(_choices(book)), self._rng
+        records = sampler.draw(_DRAWN, rng, Widths())
+        for choice in choices:
+            ends = choice.proposed(records, choice.last * rng.integers(2, size=records.count))
+            records, _ = sampler.moved(records, ends, rng.random(records.count) < _AT_AN_END)
+        items = self._items(sampler.spell(records, cautious=False)[0])
+        distinct = {items[at]: at for at in self._allowed(items)}
+        self.starts += ((item, (sampler, records, at, choices)) for item, at in distinct.items())
+
+    def _allowed(self, items: Sequence[Any]) -> list[int]:
+        broken = {at for places in self._breaches(items).values() for at in places} if items else ()
+        return [at for at in range(len(items)) if at not in broken]
 
     def _items(self, table: list[list[str]]) -> list[Any]:
         return list(zip(*table, strict=True)) if self._whole_rows else table[0]

@@ -149,7 +149,11 @@ class Column:
         if len(self.layouts) != 1 or not splitter or (self.scalar and not coded):
             return bool(self.scalar)
         marked = splitter.style or splitter.phrases or splitter.coded
-        zoned = coded and ":" in next(iter(self.layouts))
+        # A code beside a colon may look like a time zone, though the pairs of a MAC address cannot.
+        outline = next(iter(self.layouts))
+        codes = [one for one in self.pieces if one.fields]
+        are_pairs = all(isinstance(one, Code) and len(one.chars) <= 2 for one in codes)
+        zoned = coded and ":" in outline and not (are_pairs and {*outline} == {*"w:"})
         return not (marked or zoned or any(splitter.parted.values()))
 
     def spell(self, records: Records) -> list[str]:

@@ -221,21 +221,24 @@ class Character(Draw):
         self._allowed = np.array(book.domains[char].values or book.counts(char)[0])
         self._kinds = book.code(code.kinds[0]) if code.kinds else None
         rows = np.flatnonzero(present(self._real))
-        size = self._kinds.size if self._kinds else 1
-        self._pools = Pools(rows, self._groups(book.records)[rows], size)
+        self._filled = self._real[rows]
+        if self._kinds:
+            self._pools = Pools(rows, book.records[self._kinds][rows], self._kinds.size)
 
     def proposed(self, records: Records, rng: np.random.Generator, width: int) -> Changes:
         [char] = self.bases
         if width > self.least_width:
             return {char: rng.choice(self._allowed, records.count) + 0 * records[char]}
-        groups = self._groups(records)
+        if not self._kinds:
+            return {
+                char: self._filled.take(rng.integers(len(self._filled), size=records.count))
+                + 0 * records[char]
+            }
+        groups = records[self._kinds]
         drawn = self._real.take(self._pools.picked(groups, rng))
         return {
             char: np.where(self._pools.counts[groups], drawn + 0 * records[char], records[char])
         }
-
-    def _groups(self, records: Records) -> Array:
-        return records[self._kinds] if self._kinds else np.zeros(records.count, np.intp)
 
 
 def _where_filled(new: Array, old: Array) -> Array:

@@ -100,11 +100,17 @@ class Sampler:
         rules = self._kept(stage.rules, widths.cautious)
         return [one for one in rules if self._passed[one] < _TRUSTED or one in self._cautions]
 
-    def moved(self, record: Records, changes: Changes) -> Records:
-        """One record with these changes and what follows from them, unless that breaks a rule."""
-        proposal, touched = self.with_fields(record, changes), self._plan.after(changes)[1]
-        rules = (rule for rule in self._kept(self._rules, False) if rule.bases & touched)
-        return proposal if all(rule.holds(proposal)[0] for rule in rules) else record
+    def moved(
+        self, records: Records, changes: Changes, among: Array | bool = True
+    ) -> tuple[Records, Array]:
+        """With the changes and what follows, wherever that breaks no rule. Also says where."""
+        proposal, touched = self.with_fields(records, changes), self._plan.after(changes)[1]
+        rules = [rule for rule in self._kept(self._rules, False) if rule.bases & touched]
+        kept = obeying(proposal, rules) & among
+        if kept.all() or not kept.any():
+            return proposal if kept.any() else records, kept
+        arrays = {base: np.where(kept, proposal[base], records[base]) for base in touched}
+        return records.changed(arrays), kept
 
     def spell(self, records: Records, cautious: bool = True) -> tuple[list[list[str]], Array]:
         """The columns of text, and which rows obey every rule when they are read back."""
@@ -151,8 +157,7 @@ class _Batch:
         self, starts: Records, rng: np.random.Generator, widths: Widths, passed: Counter[Rule]
     ) -> None:
         self._passed = passed
-        self.starts = starts.rows(np.arange(starts.count))
-        self.records = starts.rows(np.arange(starts.count))
+        self.starts, self.records = starts, starts.changed({})
         self.restarted = np.zeros(starts.count, bool)
         self._rng, self._widths = rng, widths
         self._donors: list[Array] = []
@@ -179,8 +184,10 @@ class _Batch:
                 changes = draw.proposed(trial, rng, width)
             changes = _with_formulas(trial, changes, stage.formulas)
             self._donors[-1][places] = donors
-            if turn:
-                self.put(places, changes)
+            if turn:  # these arrays are the first turn's, and so the batch's own
+                for base, values in changes.items():
+                    self.records[base][places] = values
+                self.records.replace({base: self.records[base] for base in changes})
             broken = [(rule, ~holds) for rule in rules if not (holds := rule.holds(trial)).all()]
             for rule in rules if not turn else ():
                 self._passed[rule] += count
@@ -193,11 +200,11 @@ class _Batch:
         return places, culprits
 
     def put(self, places: Array, source: Changes) -> None:
-        _put(self.records, places, source)
+        self.records = _with_rows(self.records, places, source)
 
     def restart(self, places: Array, source: Records, donors: Array | int) -> None:
         self.put(places, source)
-        _put(self.starts, places, source)
+        self.starts = _with_rows(self.starts, places, source)
         self.restarted[places] = True
         for earlier in self._donors:
             earlier[places] = donors
@@ -226,11 +233,12 @@ class _Batch:
         return culprits
 
 
-def _put(records: Records, places: Array, source: Changes) -> None:
-    bases = [one for one in source if not one.is_view]
-    for base in bases:
-        records[base][places] = source[base]
-    records.replace({base: records[base] for base in bases})
+def _with_rows(records: Records, places: Array, source: Changes) -> Records:
+    """The arrays are copied, since they may be a caller's."""
+    arrays = {base: records[base].copy() for base in source if not base.is_view}
+    for base, values in arrays.items():
+        values[places] = source[base]
+    return records.changed(arrays)
 
 
 def _with_formulas(records: Records, changes: Changes, formulas: Sequence[Rule]) -> Changes:

@@ -1,31 +1,40 @@
-"""Application databases, filled with invented people. PostgreSQL's cases need a server.
+"""Application databases at scale 10. PostgreSQL's cases need a server, in UNSEEN_POSTGRES."""
 
-Name it in UNSEEN_POSTGRES, as a URL with {} for the database. Its user must be able to make those.
-"""
-
-import os
 import sqlite3
-import time
+import subprocess
 import warnings
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import unseen
 from benchmarks import frameworks
-from benchmarks.measure import shared, table
+from benchmarks.measure import SERVER, empty_postgres, shared, table, timed
 
 SCALE = 10
-SERVER = os.environ.get("UNSEEN_POSTGRES")
+WAYS = "empty target", "target with the schema", "--private", "through a file"
 
 
 def empty(case, folder, name):
+    return Path(folder, f"{name}.db") if case["engine"] == "sqlite" else empty_postgres(name)
+
+
+def copy_schema(case, source, target):
     if case["engine"] == "sqlite":
-        return Path(folder, f"{name}.db")
-    with shared("apps").connect(SERVER.format("postgres")) as server:
-        server.execute(f"drop database if exists unseen_{name}")
-        server.execute(f"create database unseen_{name}")
-    return SERVER.format(f"unseen_{name}")
+        with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
+            for (sql,) in old.execute(
+                "select sql from sqlite_schema where sql not null and name not like 'sqlite_%'"
+            ):
+                new.execute(sql)
+    else:
+        schema = subprocess.check_output(["pg_dump", "--schema-only", source])
+        subprocess.run(["psql", "-q", target], input=schema, check=True, stdout=subprocess.DEVNULL)
+
+
+def filled(way, source, target):
+    given = unseen.learn(source, private=True) if way == "through a file" else source
+    return unseen.fill(given, target, SCALE, seed=0, private=way == "--private")
 
 
 def sources(folder):
@@ -40,17 +49,25 @@ def sources(folder):
         yield seed.__name__, case, source
 
 
-def main():
+def main(ways=WAYS):
     warnings.simplefilter("ignore")
     row = table("application", "way", "rows", "seconds", "growth", "changed", "broken", "leaks")
     with TemporaryDirectory() as folder:
         for name, case, source in sources(folder):
-            for way in "directly", "file":
-                target, start = empty(case, folder, f"{name}_{way}"), time.perf_counter()
-                given = unseen.learn(source, private=True) if way == "file" else source
-                made = unseen.fill(given, target, SCALE, seed=0, private=way != "file")
-                seconds = time.perf_counter() - start
+            for number, way in enumerate(ways):
+                target = empty(case, folder, f"{name}_{number}")
+                if way == "target with the schema":
+                    copy_schema(case, source, target)
+                seconds, made = timed(partial(filled, way, source, target))
                 found = shared("apps").measures(case, source, target)
-                lists = (", ".join(found[key]) or "none" for key in ("changed", "broken", "leaks"))
+                lists = (", ".join(found[key]) or "none" for key in ("changed", "broken"))
                 rows = sum(made.new.values())
-                row(name, way, f"{rows:,}", f"{seconds:.0f}", f"{found['growth']:.1f}", *lists)
+                row(
+                    name,
+                    way,
+                    f"{rows:,}",
+                    f"{seconds:.0f}",
+                    f"{found['growth']:.1f}",
+                    *lists,
+                    len(found["leaks"]),
+                )

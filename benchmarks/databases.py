@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import own_databases, tpch
-from benchmarks.measure import command, shared, table, timed
+from benchmarks.measure import SERVER, command, empty_postgres, shared, table, timed
 
 MILLION = 420  # the scale at which the shop gives that many rows
 
@@ -26,6 +26,35 @@ def insertion_seconds(path):
         return timed(insert)[0], sum(map(len, rows.values()))
 
 
+def in_postgres(case):
+    """The command into an empty database, and the server's COPY of the same rows."""
+    judge = shared("apps")
+    source, target, other = (empty_postgres(name) for name in ("source", "target", "other"))
+    with TemporaryDirectory() as folder, judge.connect(source) as server:
+        shared("databases").write(case, path := Path(folder, "source.db"))
+        with closing(sqlite3.connect(path)) as database:
+            tables = database.execute(
+                "select name, sql from sqlite_master where type = 'table'"
+            ).fetchall()
+            for name, sql in tables:
+                server.execute(sql)
+                with server.cursor().copy(f"copy {name} from stdin") as copy:
+                    for cells in database.execute(f"select * from {name}"):
+                        copy.write_row(cells)
+    run = command("fill", source, target, "--scale", MILLION, "--seed", 0)
+    with judge.connect(target) as old, judge.connect(other) as new:
+        rows = {name: old.execute(f"select * from {name}").fetchall() for name, _ in tables}
+
+        def insert():
+            for name, sql in tables:
+                new.execute(sql)
+                with new.cursor().copy(f"copy {name} from stdin") as copy:
+                    for cells in rows[name]:
+                        copy.write_row(cells)
+
+        return run, timed(insert)[0], sum(map(len, rows.values()))
+
+
 def main():
     judge = shared("databases")
     cases = judge.DATABASES | {"TPC-H": judge.Database(tpch.build, tpch.GROWING, tpch.RULES)}
@@ -42,7 +71,7 @@ def main():
             found = judge.measures(cases[name], source, target)
             plain, rows = insertion_seconds(target)
         shares = f"{found['growth']:.1f}", f"{found['cloned']:.1%}", f"{found['valid']:.1%}"
-        cost = run.cost, f"{run.seconds / plain:.0f} times"
+        cost = run.cost, f"{run.seconds / plain:.1f} times"
         row(
             name,
             scale,
@@ -50,4 +79,14 @@ def main():
             found["orphans"],
             *shares,
             *cost,
+        )
+    if SERVER:
+        run, plain, rows = in_postgres(cases["shop"])
+        row(
+            "shop, in PostgreSQL",
+            MILLION,
+            f"{rows:,}",
+            *[""] * 4,
+            run.cost,
+            f"{run.seconds / plain:.1f} times",
         )

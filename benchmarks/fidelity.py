@@ -5,7 +5,9 @@ import warnings
 import numpy as np
 
 import unseen
+from benchmarks import replay
 from benchmarks.measure import shared, table
+from benchmarks.tables import ours
 
 FRESH = {  # the R package, its table, and the column that a model is to predict
     "jobs": ("modeldata", "hpc_data", "class"),
@@ -33,6 +35,13 @@ def measured(case, target):
     return [np.mean([run[name] for run in own]) for name in MEASURES for own in runs]
 
 
+def likeness_lost(case):
+    """From the first 3 of 20 generations to the last 3, without a ledger and with one."""
+    runs = list(replay.history(case, ours)), replay.with_ledger(case)
+    likenesses = np.array(runs)[:, :, 1]
+    return likenesses[:, :3].mean(axis=1) - likenesses[:, -3:].mean(axis=1)
+
+
 def main():
     warnings.simplefilter("ignore")
     tables = shared("tables")
@@ -40,9 +49,16 @@ def main():
         name: (tables.Table(tables.real(package, data), []), target)
         for name, (package, data, target) in FRESH.items()
     }
-    row = table("table", *(title for name in MEASURES for title in (name, "CART")))
+    row = table(
+        "table",
+        *(title for name in MEASURES for title in (name, "CART")),
+        "likeness lost",
+        "with a ledger",
+    )
     for cases in shared("fidelity").CASES, fresh:
-        figures = {name: measured(*case) for name, case in cases.items()}
+        figures = {
+            name: [*measured(*case), *likeness_lost(case[0])] for name, case in cases.items()
+        }
         figures[f"mean of these {len(cases)}"] = np.mean(list(figures.values()), axis=0)
         for name, own in figures.items():
             row(name, *(f"{one:.3f}" for one in own))

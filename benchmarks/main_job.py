@@ -20,6 +20,7 @@ KINDS = {
     "timestamp": lambda fake: fake.iso8601(),
     "UUID": lambda fake: fake.uuid4(),
     "IPv4": lambda fake: fake.ipv4(),
+    "MAC address": lambda fake: fake.mac_address(),
 }
 
 
@@ -32,6 +33,14 @@ def against_sdv(case):
         count = shortage.available
         ours, _ = timed(lambda: unseen.generate(examples, n=count, seed=0))
     return timed(lambda: tables.sdv_rows(examples, count))[0] / ours, count
+
+
+def against_cart(case, path):
+    """From a frame of examples to a CSV file."""
+    examples, _ = shared("tables").split(case)
+    ours, _ = timed(lambda: unseen.generate(examples, n=VALUES, seed=0).to_csv(path, index=False))
+    cart = shared("fidelity").cart
+    return timed(lambda: cart(examples, VALUES).to_csv(path, index=False))[0] / ours
 
 
 def against_faker(make):
@@ -63,6 +72,16 @@ def main():
         # Amounts are unique in the examples by chance. With these as no keys, every row passes.
         guarding = ["guard", INVOICES, "--reuse", "price,total"]
         row("`guard` on 1,000,000 rows", against_csv(path, *guarding, stdin=path.read_text()))
+        warm = shared("tables").split(next(iter(shared("fidelity").CASES.values()))[0])[0]
+        shared("fidelity").cart(warm, 1)  # loads scikit-learn
+        ratios = {
+            name: against_cart(one, path) for name, (one, _) in shared("fidelity").CASES.items()
+        }
+        each = ", ".join(f"{name} {ratio:.2f}" for name, ratio in ratios.items())
+        row(
+            "learn from 1,000 rows, write 200,000",
+            f"{median(ratios.values()):.2f} times as fast as CART: {each}",
+        )
     ratios = {kind: against_faker(make) for kind, make in KINDS.items()}
     each = ", ".join(f"{kind} {ratio:.1f}" for kind, ratio in ratios.items())
     row("200,000 values", f"{geometric_mean(ratios.values()):.1f} times as fast as Faker: {each}")

@@ -2,6 +2,7 @@
 
 import csv
 import gc
+import os
 import subprocess
 import sys
 import time
@@ -13,6 +14,8 @@ ROOT = Path(__file__).resolve().parent.parent
 CATALOGUES = ROOT.parent / "shared" / "catalogues"
 BIOREGISTRY = CATALOGUES / "bioregistry.csv"
 MEMORY_CAP = 8 << 30
+SERVER = os.environ.get("UNSEEN_POSTGRES")
+"""A PostgreSQL URL with {} for the database. Its user must be able to make databases."""
 
 # A child's peak memory starts from its parent's, so a small parent stands in between.
 _LAUNCHER = f"""
@@ -92,6 +95,13 @@ def shared(name):
     if (folder := str(ROOT.parent / "shared" / "benchmarks")) not in sys.path:
         sys.path.append(folder)
     return import_module(name)
+
+
+def empty_postgres(name):
+    with shared("apps").connect(SERVER.format("postgres")) as server:
+        server.execute(f"drop database if exists unseen_{name}")
+        server.execute(f"create database unseen_{name}")
+    return SERVER.format(f"unseen_{name}")
 
 
 def rows_of(path):

@@ -12,13 +12,38 @@ import unseen
 from benchmarks.catalogues import AWS, examples_of
 from benchmarks.measure import ROOT, finish, start, table
 
-RELEASE = "ff1251c"
+RELEASE, RELEASE_WITH_ROWS = "ff1251c", "55f6825"
 PAIRS = 31
 _RUN = "import sys; sys.path.insert(0, sys.argv.pop(1)); import unseen.__main__"
+_STRATEGY = """
+import csv, sys, time
+sys.path.insert(0, sys.argv[1])
+from hypothesis import given, settings
+from unseen.hypothesis import from_examples
+rows = from_examples(list(csv.DictReader(open(sys.argv[2]))))
+test = settings(max_examples=1000, database=None, deadline=None)(given(rows)(lambda row: None))
+start = time.perf_counter()
+test()
+print((time.perf_counter() - start) / 1000)
+"""
 
 
 def seconds(source, arguments, stdin):
     return finish(start("-c", _RUN, source, *arguments), stdin, statuses=(0, 1)).seconds
+
+
+def strategy_seconds(source):
+    return float(finish(start("-c", _STRATEGY, source, ROOT / "examples" / "invoices.csv")).out)
+
+
+def exported(commit, folder):
+    """The source of that commit, compiled as an installed package is."""
+    archive = subprocess.check_output(
+        ["git", "archive", f"--prefix={commit}/", commit, "src"], cwd=ROOT
+    )
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    compileall.compile_dir(source := Path(folder, commit, "src"), quiet=1)
+    return source
 
 
 def compared(earlier, runs):
@@ -34,11 +59,14 @@ def main():
     examples = [examples_of(formats[name]) for name in Random(0).sample(list(formats), PAIRS)]
     row = table("work", "measured")
     with TemporaryDirectory() as folder:
-        archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=ROOT)
-        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-        for source in ROOT / "src", (earlier := Path(folder, "src")):
-            compileall.compile_dir(source, quiet=1)
+        compileall.compile_dir(ROOT / "src", quiet=1)
+        earlier = exported(RELEASE, folder)
         runs = [(aws, "".join(f"{value}\n" for value in some)) for some in examples]
         row("100 values against the AWS catalogue", compared(earlier, runs))
         small = ["generate", ROOT / "examples" / "ids.txt", "-n", 10]
         row("`generate -n 10` on a small column", compared(earlier, [(small, "")] * PAIRS))
+        now, then = map(strategy_seconds, (ROOT / "src", exported(RELEASE_WITH_ROWS, folder)))
+        row(
+            "a row from the Hypothesis strategy",
+            f"{now / then:.2f} times as long as `{RELEASE_WITH_ROWS}`; {1000 * now:.1f} ms",
+        )

@@ -1,4 +1,14 @@
+import compileall
 import gc
+from pathlib import Path
+
+import unseen
+
+
+def pytest_sessionstart(session):
+    """Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile the source."""
+    if not hasattr(session.config, "workerinput"):
+        compileall.compile_dir(Path(unseen.__file__).parent, quiet=2)
 
 
 def pytest_collection_finish():

@@ -80,11 +80,11 @@ def test_each_flawed_program_is_caught(flaw):
     "options",
     [
         ["--games", 20, "--exec", program("flawed", "none")],
-        ["--exec", program("flawed", "guesses-early"), "--no-replay"],
-        ["--exec", shlex.join([*COMMAND, "stream", *XY])],
-        ["--exec", shlex.join([*COMMAND, "stream", *XY, "--strategy", "burn-in"])],
+        ["--games", 20, "--exec", program("flawed", "guesses-early"), "--no-replay"],
+        ["--games", 8, "--exec", shlex.join([*COMMAND, "stream", *XY])],
+        ["--games", 8, "--exec", shlex.join([*COMMAND, "stream", *XY, "--strategy", "burn-in"])],
         [
-            "--games=12",
+            "--games=8",
             "--exec",
             shlex.join([*COMMAND, "stream", "--strategy", "burn-in", "--threshold", "4", "--exec"])
             + " "

@@ -30,6 +30,7 @@ class PinnedExplanation:
         self.ties = [{"columns": names} for names in stated.together]
         self.caveats: list[str] = []
         self.tied: list[Tie] = []
+        self.near_ties: list[Tie] = []
         self.groups: GroupedTable | None = None
         self.personal = dict(Privacy(mask=stated.mask).chosen)
         self.group = stated.group or None

@@ -192,15 +192,17 @@ class TreeTest:
         return _trimmed((predictions[:, 0] - self._values[self._known :]) ** 2), importance
 
 
-def is_function(wanted: Array, inputs: Array) -> bool:
-    """Whether rows that agree on all the inputs agree on it too, as rows with noise would not."""
+def is_function(wanted: Array, inputs: Array) -> bool | None:
+    """Whether rows that agree on all the inputs agree on it too. None if too few rows can tell."""
     order = np.lexsort(inputs.T)
     is_pair = (inputs[order[1:]] == inputs[order[:-1]]).all(axis=1)
     # Rows with its commonest value, such as 0, would agree in any case.
     values, counts = np.unique(wanted, return_counts=True)
     is_pair &= wanted[order[1:]] != values[counts.argmax()]
     agreeing = np.diff(wanted[order])[is_pair] == 0
-    return len(agreeing) >= _FEWEST_TESTED and bool(agreeing.mean() >= _CLOSE)
+    if len(agreeing) < _FEWEST_TESTED or _PROMISING < agreeing.mean() < _CLOSE:
+        return None
+    return bool(agreeing.mean() >= _CLOSE)
 
 
 def _predictions(

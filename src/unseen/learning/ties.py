@@ -11,6 +11,7 @@ from itertools import chain, combinations
 import numpy as np
 
 from unseen.expressions.arrays import Array, present
+from unseen.expressions.tree import is_call
 from unseen.learning.determined import FEWEST_ROWS, TreeTest, by_polynomial, is_function
 from unseen.learning.formulas.screening import depends, most_telling
 from unseen.learning.formulas.targets import ROWS
@@ -126,14 +127,19 @@ class _Finder:
             column = model.schema.columns[field.column]
             anchor = plan.anchors.get(field, field)
             rows = np.flatnonzero(present(self._records[field] + self._records[anchor]))
-            if len(rows) >= FEWEST_ROWS:
-                inputs, is_formula = self._inputs(field, rows)
+            inputs, is_formula = (
+                self._inputs(field, rows) if len(rows) >= FEWEST_ROWS else ([], False)
+            )
+            if inputs and not is_formula:
+                cells = np.column_stack([self._records[one][rows] for one in [field, *inputs]])
+                repeats = is_function(cells[:, 0], cells[:, 1:])
+                if repeats is False or self._is_explained(field, inputs):
+                    continue
+                # Rows that agree on more than two inputs may well be the same thing twice.
+                is_formula = bool(repeats) and len(inputs) <= 2
+            if inputs:
                 bases = [base for one in inputs for base in one.bases]
-                if inputs and (is_formula or not self._is_explained(field, inputs)):
-                    cells = np.column_stack([self._records[one][rows] for one in [field, *inputs]])
-                    # Rows that agree on more than two inputs may well be the same thing twice.
-                    is_formula |= not inputs[2:] and is_function(cells[:, 0], cells[:, 1:])
-                    yield from self._tie(column, bases, is_near=not is_formula)
+                yield from self._tie(column, bases, is_near=not is_formula)
 
     def _is_explained(self, field: Field, inputs: Sequence[Field]) -> bool:
         """Whether it is close to these for a reason that other rules keep.
@@ -161,6 +167,7 @@ class _Finder:
             for rule in plan.formulas
             if rule.family in (Family.FORMULA, Family.LABEL) and rule.target
             if model.distinct(rule.target) <= FEW_VALUES
+            if is_call(rule.formulas[rule.target], "case")
         }
         wanted, anchor = records[field], plan.anchors.get(field)
         if anchor and np.std((wanted - records[anchor])[rows]) < np.std(wanted[rows]) / 2:

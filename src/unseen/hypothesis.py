@@ -26,6 +26,6 @@ def from_examples(examples: Iterable[Any] | LearntRules) -> Any:
             place = band * width + (draw(integers(width - 1)) if width > 1 else 0)
             return int(place) if place <= last else None
 
-        return rules.value(steering.steered(draw(integers(len(steering.starts) - 1)), choose))
+        return rules.value(steering.steered(draw(integers(len(steering.seed_rows) - 1)), choose))
 
     return strategies.composite(unseen)()

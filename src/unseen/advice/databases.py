@@ -10,8 +10,8 @@ from unseen.messages import aligned, counted, listed, listed_plainly, sections, 
 from unseen.private.databases import kinds_of, masks_of
 from unseen.records.fields import Kind
 from unseen.related.database_rules import DatabaseRules
-from unseen.related.givens import Later, Source, Total
 from unseen.related.growth import is_frameworks_own
+from unseen.related.joins import Later, Source, Total
 from unseen.related.sources import RealRows
 from unseen.related.table_rules import TableRules
 from unseen.related.tables import Link
@@ -19,7 +19,7 @@ from unseen.rulebook.rule import LISTS, Family
 from unseen.rulebook.statements import Statement
 from unseen.text_table import NULL, OPAQUE, Privacy
 
-_EXPECTED = 5  # children that the other kinds of parent would have had by chance
+_EXPECTED = 5  # how many children the other kinds of parent must lack, against chance
 
 
 class DatabaseExplanation:
@@ -102,7 +102,7 @@ class DatabaseExplanation:
             [
                 visible(str(link)),
                 "{:,} to {:,} for each".format(*self._children(link))
-                + ", found from the values" * (link in self._found and not all_found),
+                + (", found from the values" if link in self._found and not all_found else ""),
             ]
             for link in self._real.links
         ]
@@ -139,19 +139,19 @@ class DatabaseExplanation:
 
 
 def statements_of(table: TableRules) -> Iterator[tuple[Statement, bool]]:
-    """Each, and whether it spans tables."""
+    """Each rule to show, and whether it spans tables."""
     for name, source in table.inherited.items():
         yield Statement(f"{name} = {source}", [name, source.name], table.size), True
     for one, other in table.real.agreeing(table.name):
         yield Statement(f"{one} = {other}", [str(one), str(other)], table.size), True
-    for given in table.givens:
+    for join in table.joins:
         if (
-            isinstance(given, Source)
-            and given.link.columns
-            and (kinds := _only_kinds(table.real, given))
+            isinstance(join, Source)
+            and join.link.columns
+            and (kinds := _only_kinds(table.real, join))
         ):
-            text = f"{given} is {listed_plainly(kinds, 'or')}"
-            yield Statement(text, [given.name], table.size), True
+            text = f"{join} is {listed_plainly(kinds, 'or')}"
+            yield Statement(text, [join.name], table.size), True
     for rule in table.siblings:
         yield Statement(rule.text, list(map(str, rule.sources)), rule.support), True
     for path in table.paths:
@@ -163,13 +163,13 @@ def statements_of(table: TableRules) -> Iterator[tuple[Statement, bool]]:
     for said in notable.relations(table.model):
         across = not {*said.columns} <= {*table.own}
         # How a group begins and ends mostly follows from the rules between its rows.
-        givens = table.givens_in(base for rule in said.rules for base in rule.bases)
-        if any(isinstance(one, Later) for one in givens) or any(
-            rule.family is Family.RANGE_BY_CATEGORY and any(not one.link.columns for one in givens)
+        joins = table.joins_in(base for rule in said.rules for base in rule.bases)
+        if any(isinstance(one, Later) for one in joins) or any(
+            rule.family is Family.RANGE_BY_CATEGORY and any(not one.link.columns for one in joins)
             for rule in said.rules
         ):
             continue
-        # A given is blank or 0 when there is no parent or child, which says little.
+        # A joined column is blank or 0 when there is no parent or child, which says little.
         lists = (rule for rule in said.rules if rule.family in LISTS)
         if not (across and any(one.kind is Kind.FLAG for rule in lists for one in rule.fields)):
             yield said, across
@@ -194,8 +194,8 @@ def doubts(learnt: DatabaseRules) -> Iterator[str]:
         # Counts of children follow other columns closely by chance alone.
         counts = {
             column.index
-            for given, column in table.givens.items()
-            if isinstance(given, Total) and given.way == "count"
+            for join, column in table.joins.items()
+            if isinstance(join, Total) and join.way == "count"
         }
         chance = {str(rule) for rule, _ in table.model.near_misses if counts & {*rule.columns}}
         by_rows: dict[tuple[str, ...], list[str]] = {}
@@ -229,7 +229,7 @@ class Filled:
         return "\n".join([sections({f"Added {counted(total, 'row')}:": table}), *notes])
 
     def _outcome(self, name: str) -> str:
-        parts = [f"{self.new[name]:,} new"] * bool(self.new[name] or name not in self.copied)
+        parts = [f"{self.new[name]:,} new"] if self.new[name] or name not in self.copied else []
         if name in self.copied:
             parts.append(f"{self.copied[name]:,} copied" if self.copied[name] else "copied before")
         return ", ".join(parts) + (

@@ -108,8 +108,8 @@ class Explanation(Generic[Item]):
     def assumption(self) -> str:
         """One line. Where the user gave no formats, it is all that says what "valid" means."""
         named = [one.name for one in self.formats + self.validators]
-        found = [listed(named)] * bool(named) + [_described(one) for one in self.open_ended]
-        ways = ["is a recognised one"] * bool(named)
+        found = ([listed(named)] if named else []) + [_described(one) for one in self.open_ended]
+        ways = ["is a recognised one"] if named else []
         ways += [one.assumption or f"is in {one.name}" for one in self.open_ended]
         line = f"recognised {', in '.join(found)}; "
         line += f"assuming that the true format {' or '.join(ways)}"
@@ -186,7 +186,7 @@ class Explanation(Generic[Item]):
             "",
             "The closure is shaped by:",
             *self.bound_lines(),
-            *[f"It lies within {counted(others, 'other candidate')} as well."] * bool(others),
+            *([f"It lies within {counted(others, 'other candidate')} as well."] if others else []),
             "",
             self.growth(),
         ]
@@ -202,8 +202,11 @@ class Explanation(Generic[Item]):
         rules = list(map(str, self.findings.rules))
         sections = {
             "Rules:": rules[:_MOST_RULES]
-            + [f"and {len(rules) - _MOST_RULES} more, which --json gives"]
-            * (len(rules) > _MOST_RULES),
+            + (
+                [f"and {len(rules) - _MOST_RULES} more, which --json gives"]
+                if len(rules) > _MOST_RULES
+                else []
+            ),
             "Rules that nearly hold:": list(near),
             "Note:": self.findings.caveats,
         }
@@ -212,7 +215,8 @@ class Explanation(Generic[Item]):
             *self._closure_lines(with_pattern=False),
         ]
         for title, own in sections.items():
-            lines += [title, *(f"  {visible(line)}" for line in own)] * bool(own)
+            if own:
+                lines += [title, *(f"  {visible(line)}" for line in own)]
         return lines
 
     def _closure_lines(self, with_pattern: bool = True) -> list[str]:
@@ -226,7 +230,7 @@ class Explanation(Generic[Item]):
             if not size.startswith(fresh + " "):
                 size += f", {fresh} of them fresh"
             if not self.exact:
-                size = f"at most {size}" + ", before validators" * bool(self.validators)
+                size = f"at most {size}" + (", before validators" if self.validators else "")
             lines.append(f"Size        {size}")
         return lines
 

@@ -37,7 +37,7 @@ class PinnedExplanation:
 
     @property
     def statements(self) -> list[Statement]:
-        """Rules that span rows are learnt from the starts, and so are not stated in the file."""
+        """Rules that span rows are learnt from the seed rows, and so are not stated in the file."""
         own = self.learnt.statements
         across = grouped.statements(self.groups) if self.groups else ()
         return [*own, *(one for one in across if one.expression is None)]

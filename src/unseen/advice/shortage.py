@@ -33,7 +33,11 @@ def explained(
     """The same shortage, with its causes and remedies."""
     lines = [
         f"{error}"
-        + f"; {wording.everything.format(error.available)} what there is" * bool(error.available),
+        + (
+            f"; {wording.everything.format(error.available)} what there is"
+            if error.available
+            else ""
+        ),
         *notes,
     ]
     if not found.evidence and (found.open_ended or len(found.candidates) > 1):

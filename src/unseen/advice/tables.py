@@ -21,6 +21,7 @@ from unseen.rulebook.keys import Key
 from unseen.rulebook.statements import TRUSTED, Statement
 from unseen.rulebook.ties import Tie, described
 
+NEAR_TIES = "Close, but drawn with noise, so new rows would break a formula there"
 _MOST_NEAR_MISSES = 8
 _NAME_WIDTH = 24
 
@@ -84,7 +85,7 @@ class TableExplanation:
     @property
     def lost(self) -> dict[str, list[str]]:
         """The near misses that output does not keep to."""
-        kept = {rule.text for rule in self.learnt.model.cautions if rule.exceptions}
+        kept = {rule.text for rule in self.learnt.model.likely if rule.exceptions}
         return {rule: places for rule, places in self.near_misses.items() if rule not in kept}
 
     @property
@@ -147,9 +148,7 @@ class TableExplanation:
             "Tied by no formula that was found, so taken together from real rows:": described(
                 self.tied
             ),
-            "Close, but drawn with noise, so new rows would break a formula there:": described(
-                self.near_ties
-            ),
+            f"{NEAR_TIES}:": described(self.near_ties),
             "Rules that nearly hold:": [
                 f"{rule}, but for {listed_plainly(places)}" for rule, places in self.lost.items()
             ],
@@ -210,7 +209,7 @@ def tie_warning(ties: Sequence[Tie], only_keys_vary: bool, wording: Wording) -> 
 def near_tie_warning(ties: Sequence[Tie], wording: Wording, table: str = "") -> str:
     """In a database, the options name the `table` too."""
     own = [column for column in ties[0].columns if column.origin is None]
-    names = [f"{table}." * bool(table) + str(column.name) for column in own]
+    names = [(f"{table}." if table else "") + str(column.name) for column in own]
     follower = names[own.index(ties[0].follower)]
     tying = "" if ties[0].is_joined else f", tie them as in {wording.together(names)}"
     return (

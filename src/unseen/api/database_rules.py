@@ -47,21 +47,21 @@ class LearntDatabase:
     ) -> Filled:
         file, scale = self._file, checked_scale(scale)
         with opened(target, writing=True) as writing:
-            filler = Filler(file.starts, writing, scale, self._with(request), progress)
+            filler = Filler(file.seed_rows, writing, scale, self._with(request), progress)
             return filler.run(seed, file.real)
 
     def explained(self, request: Request, progress: Progress = silent) -> DatabaseExplanation:
         request = self._with(request)
-        source = Source(self._file.starts, None, request.hints)
+        source = Source(self._file.seed_rows, None, request.hints)
         return DatabaseExplanation(
             learnt_from(source, request, 1, progress), source.found_links, request.asked.privacy
         )
 
     def __repr__(self) -> str:
-        return f"<Rules of {counted(len(self._file.starts.definitions), 'table')}>"
+        return f"<Rules of {counted(len(self._file.seed_rows.definitions), 'table')}>"
 
     def _with(self, request: Request) -> Request:
-        """The starts keep the learnt rules, so those are found again and need no stating."""
+        """The seed rows keep the learnt rules, so those are found again and need no stating."""
         stated, learnt, asked, hints = (
             self._file.stated,
             self._file.learnt_rules,
@@ -104,11 +104,11 @@ def rules_in(source: Address) -> LearntDatabase | None:
 def learnt_database(
     source: Address, seed: int, request: Request, progress: Progress = silent
 ) -> LearntDatabase:
-    asked, starts = request.asked, Snapshot("the rules")
+    asked, seed_rows = request.asked, Snapshot("the rules")
     with opened(source) as reading:
-        # A condition that is deleted from the file must leave no mark on the starts.
+        # A condition that is deleted from the file must leave no mark on the seed rows.
         plain = replace(request, asked=replace(asked, where=()), writes_elsewhere=True)
-        filler = Filler(reading, starts, 1, plain, progress)
+        filler = Filler(reading, seed_rows, 1, plain, progress)
         filler.run(seed)
     explanation = DatabaseExplanation(filler.rules, filler.source.found_links, asked.privacy)
     rules = {
@@ -131,7 +131,7 @@ def learnt_database(
             name
             for name in filler.rules.fixed
             if not is_frameworks_own(name)
-            and not starts.definitions[name].elsewhere
+            and not seed_rows.definitions[name].elsewhere
             and name not in request.hints.skipped_in(list(outlines.values()))
         ],
         "mask": [f"{name}={kind}" for name, kind in filler.replaced.items()],
@@ -141,7 +141,7 @@ def learnt_database(
         "{}: {:,} to {:,} for each".format(link, *one["children"])
         for link, one in zip(filler.rules.real.links, explanation.links, strict=True)
     ]
-    file = DatabaseFile(stated, list(rules), starts, private.real if private else None)
+    file = DatabaseFile(stated, list(rules), seed_rows, private.real if private else None)
     if private:  # a rule that lists real words must not give them away
         stated["rules"] = file.learnt_rules = [
             one

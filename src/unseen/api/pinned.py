@@ -218,20 +218,20 @@ class LearntRules:
         tops = learnt.stated, self.stated
         notes = None if learnt.version_1 is None else version_1.Notes(**learnt.version_1)
         if "csv" in form:
-            self.file = restored_file(form, learnt.starts, self.source)
-            starts = self.file.text
+            self.file = restored_file(form, learnt.seed_rows, self.source)
+            seed_rows = self.file.text
             if notes:
-                table = version_1.saved_table(starts, *tops, notes)
+                table = version_1.saved_table(seed_rows, *tops, notes)
             else:
-                table = saved.restored(learnt.rulebooks[0], starts.columns)
-            self.pinned = PinnedRows(starts, table, *tops, self.real)
+                table = saved.restored(learnt.rulebooks[0], seed_rows.columns)
+            self.pinned = PinnedRows(seed_rows, table, *tops, self.real)
         else:
             self.typed, self.name = form["cells"] and restored_cells(form["cells"]), form["name"]
             if notes:
-                layouts = version_1.saved_layouts(learnt.starts, form["extend"], *tops, notes)
+                layouts = version_1.saved_layouts(learnt.seed_rows, form["extend"], *tops, notes)
             else:
-                layouts = saved.restored_layouts(learnt.rulebooks, learnt.starts)
-            self.pinned = PinnedValues(learnt.starts, layouts, *tops)
+                layouts = saved.restored_layouts(learnt.rulebooks, learnt.seed_rows)
+            self.pinned = PinnedValues(learnt.seed_rows, layouts, *tops)
         self._check()
         self.explanation = PinnedExplanation(
             self.pinned, self.stated, self.source, form["examples"]
@@ -261,7 +261,7 @@ class LearntRules:
         return GroupedTable(flat.table, grouping, flat, conditions)
 
     def _check(self) -> None:
-        known = [*self.pinned.pieces, *[WHOLE] * (not self.file)]
+        known = [*self.pinned.pieces, *([WHOLE] if not self.file else [])]
         for name, entry in self.stated.fields.items():
             if name not in known:
                 raise Mistake(
@@ -289,14 +289,14 @@ def pinned_rows(found: TableStudy, file: TableFile, seed: int) -> LearntRules:
     warn_of_near_ties(found)
     if groups := found.explanation.groups:
         warn_of_real_cells(found.explanation.tied, found.wording)
-        starts, table, stated = pinning.pinned_groups(groups, real.asked, seed)
+        seed_rows, table, stated = pinning.pinned_groups(groups, real.asked, seed)
     else:
         check_ties_in_file(real, found.wording)
-        starts, table, stated = pinning.pinned_table(real, seed)
+        seed_rows, table, stated = pinning.pinned_table(real, seed)
     shown = [
         {*cells, *words_of(stated.fields.get(name, {}))}
         for name, cells in zip(
-            real.table.names, columns_of(starts, len(real.table.names)), strict=True
+            real.table.names, columns_of(seed_rows, len(real.table.names)), strict=True
         )
     ]
     form: dict[str, Any] = {**stored_form(file, shown), "examples": len(real.table.rows)}
@@ -305,9 +305,9 @@ def pinned_rows(found: TableStudy, file: TableFile, seed: int) -> LearntRules:
         stated.mask = [f"{name}={kind}" for name, kind in found.private.mask.kinds.items()]
     notes = [f"{one.columns[0]}: {one.text}" for one in real.descriptions()]
     hashes = _hashed(
-        entries_of(found.table.rows, [*real.keys, *(groups.keys if groups else ())]), starts
+        entries_of(found.table.rows, [*real.keys, *(groups.keys if groups else ())]), seed_rows
     )
-    return _written(rules_file.Learnt(stated, starts, form, hashes), [table], notes)
+    return _written(rules_file.Learnt(stated, seed_rows, form, hashes), [table], notes)
 
 
 def pinned_values(
@@ -317,7 +317,7 @@ def pinned_values(
     assert isinstance(findings, RuleFindings)
     if not (real := findings.learnt).examples:
         raise UnseenError("there are no examples, so there is nothing to learn from")
-    starts, layouts, stated = pinning.pinned_layouts(real, seed)
+    seed_rows, layouts, stated = pinning.pinned_layouts(real, seed)
     form = {
         "name": name,
         "cells": cells and stored_cells(cells),
@@ -325,7 +325,9 @@ def pinned_values(
         "examples": len(real.examples),
     }
     notes = [one.text for one in real.descriptions()[:3]]
-    return _written(rules_file.Learnt(stated, starts, form, _hashed(shown, starts)), layouts, notes)
+    return _written(
+        rules_file.Learnt(stated, seed_rows, form, _hashed(shown, seed_rows)), layouts, notes
+    )
 
 
 def loaded(path: str | PathLike[str]) -> LearntRules:
@@ -340,8 +342,8 @@ def _written(
     return LearntRules(rules_file.text_of(learnt, descriptions, notes), "the rules")
 
 
-def _hashed(entries: Iterable[str], starts: Sequence[Any]) -> Fingerprints:
-    """The salt comes from the starts, so that the same examples give the same file."""
-    real = Fingerprints(hashlib.blake2b(ascii(starts).encode(), digest_size=16).digest())
+def _hashed(entries: Iterable[str], seed_rows: Sequence[Any]) -> Fingerprints:
+    """The salt comes from the seed rows, so that the same examples give the same file."""
+    real = Fingerprints(hashlib.blake2b(ascii(seed_rows).encode(), digest_size=16).digest())
     real.update(entries)
     return real

@@ -47,9 +47,11 @@ class TableStudy:
             return []
         outside = (~learnt.model.allows(learnt.table.columns)).nonzero()[0]
         places = listed_plainly([learnt.table.place(row) for row in outside[:10]])
-        return [
-            f"set aside {counted(len(outside), 'row')} of {self.table.source}, first {places}"
-        ] * bool(len(outside))
+        return (
+            [f"set aside {counted(len(outside), 'row')} of {self.table.source}, first {places}"]
+            if len(outside)
+            else []
+        )
 
 
 def study_table(

@@ -108,5 +108,5 @@ class RuleFindings(Findings[str]):
     def _description(self) -> str:
         if not self._layouts:
             return "free text" if self.learnt.free_text else "no two examples of one layout"
-        others = [counted(len(self._layouts) - 1, "other layout")] * bool(self._layouts[1:])
+        others = [counted(len(self._layouts) - 1, "other layout")] if self._layouts[1:] else []
         return ", and ".join([self._layouts[0].text, *self.learnt.checks(), *others])

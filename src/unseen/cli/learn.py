@@ -41,7 +41,9 @@ if TYPE_CHECKING:
     type=OutputFile(),
     help="Write it there.  [default: standard output]",
 )
-@click.option("--seed", metavar="S", type=int, default=0, show_default=True, help="For its starts.")
+@click.option(
+    "--seed", metavar="S", type=int, default=0, show_default=True, help="For its seed rows."
+)
 @where_option
 @together_option
 @free_option
@@ -75,14 +77,14 @@ def learn(
     given = reading.read(RULES_CLASS)
     if isinstance(given, TableFile):
         table = reading.study_rows(given, RULES_CLASS)
-        with progress("Generating the starts"):
+        with progress("Generating the seed rows"):
             rules, notes = (
                 pinned_rows(table, given, seed),
                 [*table.notes, *table.explanation.caveats],
             )
     else:
         found = study(given, Rules(), reading.tolerance, None, RULES_CLASS.wording, reading.extend)
-        with progress("Generating the starts"):
+        with progress("Generating the seed rows"):
             rules = pinned_values(found, reading.extend, seed, given.name, given.typed)
         notes = [*found.notes, *found.explanation.findings.caveats]
     for note in notes:

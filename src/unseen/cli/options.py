@@ -100,7 +100,9 @@ class ClassOptions:
             lengths="--min-length or --max-length",
             add_examples="Give a file, or - for a pipe.",
             remedy=lambda remedy, index: self._typed(remedy),
-            remedies_replace=", in place of your -f and -e" * bool(self.sources or self.patterns),
+            remedies_replace=", in place of your -f and -e"
+            if self.sources or self.patterns
+            else "",
         )
 
     def _typed(self, remedy: Remedy) -> str:

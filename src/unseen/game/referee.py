@@ -197,7 +197,7 @@ class Referee(Generic[Item]):
 
     def _illegal(self, example: Item, index: int, names: Sequence[str]) -> IllegalExample:
         rest = "and is no earlier output" if self._replay else "and replay is not allowed"
-        noise = f", after {counted(self._noise, 'wrong example')}" * bool(self._noise)
+        noise = f", after {counted(self._noise, 'wrong example')}" if self._noise else ""
         return IllegalExample(
             f"round {index + 1}: the example {quoted(example)} is not in the target "
             f"({listed(names)}) {rest}{noise}"

@@ -186,7 +186,7 @@ def round_cells(number: int, turn: Round[Any], game: Transcript[Any]) -> list[st
     return [
         f"{number:,}",
         cell(turn.example),
-        "yes" if turn.replay else "noise" * (number in game.wrong),
+        "yes" if turn.replay else ("noise" if number in game.wrong else ""),
         f"{turn.distinct:,}",
         "" if turn.abstained else cell(turn.output),
         verdict + (": MISTAKE" if game.is_mistake(turn) else ""),

@@ -14,7 +14,7 @@ import numpy as np
 from unseen.errors import UnseenError
 from unseen.expressions.arrays import Array
 from unseen.messages import quoted
-from unseen.related.givens import Profile
+from unseen.related.joins import Profile
 from unseen.related.series import Series, neighbours, series_of
 from unseen.related.tables import Link, Rows
 from unseen.text_table import Declared, TextTable, chosen

@@ -120,7 +120,7 @@ class GroupBatch:
         ]
 
     def _stretch(self, wanted: int) -> Copy:
-        """The next templates in time. The very first has no previous row, and so is none."""
+        """The next templates in time order. The first real row has no previous one, so skip it."""
         order = np.argsort(self._ranks)[1:]
         places = order[self._next : self._next + min(wanted, _BATCH_IN_ORDER)]
         self._next = (self._next + len(places)) % len(order)

@@ -58,10 +58,10 @@ class Cells:
         )
         # A float forgets its last zeros: beside 0.25 and 0.75, a new 0.50 comes back as 0.5.
         decimals = (repr(float(one)) for one in values if isinstance(one, float))
-        self._places = min(
-            (len(text.partition(".")[2]) for text in decimals if "." in text and "e" not in text),
-            default=0,
-        ) * (not self._mixed)
+        places = (
+            len(text.partition(".")[2]) for text in decimals if "." in text and "e" not in text
+        )
+        self._places = 0 if self._mixed else min(places, default=0)
         if {*samples} == {int}:
             self.texts = list(map(str, values))
         else:

@@ -40,11 +40,11 @@ _FOOT = """
 class DatabaseFile:
     stated: dict[str, list[str]]
     learnt_rules: list[str]
-    starts: Snapshot
+    seed_rows: Snapshot
     real: RealValues | None
 
     def text(self, notes: list[str], descriptions: Mapping[str, str]) -> str:
-        schema, rows = self.starts.stored()
+        schema, rows = self.seed_rows.stored()
         form = {
             "rules": self.learnt_rules,
             "real": self.real and self.real.stored(),

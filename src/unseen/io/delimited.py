@@ -56,7 +56,7 @@ class CsvDialect:
 
     def head(self) -> str:
         if self.header is not None:
-            return self.header + self.newline * bool(self.header)
+            return self.header + self.newline if self.header else ""
         return replace(self, styles=(), spellings=()).lines([tuple(self.names)])
 
     def as_spelt(self, column: int, cells: Sequence[Any]) -> Sequence[Any]:

@@ -35,7 +35,7 @@ class TypedTable:
         literal = {str(path[0]) for path in paths if not path[1:]}
         joined = [".".join(map(str, path)) for path in paths]
         names = [
-            name + " (nested)" * (bool(path[1:]) and name in literal)
+            f"{name} (nested)" if path[1:] and name in literal else name
             for name, path in zip(joined, paths, strict=True)
         ]
         places = chosen(names, wanted, source)

@@ -37,7 +37,9 @@ def named_header(table: Table, names: Set[str]) -> Row | None:
     rows = [row for row in split if row.delimiter == delimiter]
     # A row that names the column is trusted over a mere guess, unless it is plainly too narrow.
     narrow = header.reach - (_is_wordy(rows[0]) or not _follows_a_gap(header, head))
-    rows = [row for row in rows if row.line >= header.line] or rows * (rows[0].reach >= narrow)
+    rows = [row for row in rows if row.line >= header.line] or (
+        rows if rows[0].reach >= narrow else []
+    )
     for row in rows[1:]:
         if _follows_a_gap(row, head) and not _has_digits(row) and {*row.names} != {*rows[0].names}:
             raise UnseenError(

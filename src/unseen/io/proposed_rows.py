@@ -52,7 +52,8 @@ class ProposedRows:
         cells = like.csv.cells(text)
         if cells is None or len(cells) < self._width or any(cells[self._width :]):
             return None
-        return tuple([cells[at] or NULL * bool(like.typed) for at in self._places])
+        blank = NULL if like.typed else ""
+        return tuple([cells[at] or blank for at in self._places])
 
     def text(self, passed: Iterable[list[str]]) -> Iterator[str]:
         if self._like.kind in ("json", "jsonl"):
@@ -60,7 +61,7 @@ class ProposedRows:
         newline = self._like.csv.newline
         return (
             newline.join([*rows, ""])
-            for rows in chain([[self._header] * bool(self._header)], passed)
+            for rows in chain([[self._header] if self._header else []], passed)
         )
 
     def _read_header(self) -> None:

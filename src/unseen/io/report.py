@@ -77,7 +77,7 @@ def _transcript(game: Transcript[Any]) -> str:
         row(
             "td",
             round_cells(number, turn, game),
-            "mistake" if game.is_mistake(turn) else "invalid" * turn.invalid,
+            "mistake" if game.is_mistake(turn) else ("invalid" if turn.invalid else ""),
         )
         for number, turn in enumerate(game.rounds, start=1)
     ]

@@ -36,7 +36,7 @@ _FOOT = """
 @dataclass
 class Learnt:
     stated: Stated
-    starts: list[Any]
+    seed_rows: list[Any]
     form: dict[str, Any]
     """How the examples were written and typed."""
     real: Fingerprints
@@ -148,7 +148,7 @@ def located(mistake: Mistake, text: str, source: str) -> UnseenError:
             text, start
         )
         start = found.start() if found else start
-    line = f", line {text.count(chr(10), 0, start) + 1}" * bool(start)
+    line = f", line {text.count(chr(10), 0, start) + 1}" if start else ""
     return UnseenError(f"{source}{line}: {mistake}")
 
 
@@ -183,7 +183,7 @@ def _bottom(learnt: Learnt) -> dict[str, str]:
         "stated": line(asdict(learnt.stated)),
         "form": line(learnt.form),
         "rulebooks": "".join(map(line, learnt.rulebooks)),
-        "starts": "".join(map(line, learnt.starts)),
+        "starts": "".join(map(line, learnt.seed_rows)),
         "salt": base64.encodebytes(learnt.real.salt).decode(),
         "hashes": base64.encodebytes(learnt.real.packed).decode(),
     }

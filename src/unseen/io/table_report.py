@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from unseen.advice.tables import TableExplanation
+from unseen.advice.tables import NEAR_TIES, TableExplanation
 from unseen.io.html import element, page, row, table
 from unseen.io.pair_charts import pair_charts
 from unseen.messages import counted, listed_plainly, shortened
@@ -54,14 +54,16 @@ def table_report(explanation: TableExplanation, new: Sequence[Row], total: int) 
         row("td", [shortened(cell.removeprefix(OPAQUE), 40) for cell in cells])
         for cells in new[:_ROWS_SHOWN]
     ]
+    charted = f"the first {len(new):,}" if total > len(new) else f"{len(new):,}"
     body = [
         element("p", f"{counted(total, 'new row')}, {explanation.assumption}."),
         *_listed("Rules", list(map(str, explanation.statements))),
         *_listed("Cells that come together from real rows", tied),
+        *_listed(NEAR_TIES, described(explanation.near_ties)),
         *_listed("Rules that nearly hold", near),
         element("h2", "Columns"),
         "<p>Shares among <span></span> the examples and "
-        f'<span class="new"></span> {"the first " * (total > len(new))}{len(new):,} new rows.</p>',
+        f'<span class="new"></span> {charted} new rows.</p>',
         "<main>", *sections, "</main>",
         *_pairs(list(pair_charts(learnt.book, both[0][1], both[1][1]))),
         element("h2", "The first new rows"),

@@ -116,5 +116,5 @@ def _not_text(data: bytes, source: str) -> str:
         return f"{source}, line {line}: a NUL byte, so the file is binary or damaged, and not text"
     return (
         f"{source} is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark; "
-        f"save it as UTF-8, or for examples give --encoding{', such as utf-16-le' * bool(wide)}"
+        f"save it as UTF-8, or for examples give --encoding{', such as utf-16-le' if wide else ''}"
     )

@@ -31,7 +31,7 @@ class Counters:
         # A row that got its number only at the end would have to be checked again.
         tied = {
             at
-            for rule in book.active + book.cautions
+            for rule in book.active + book.likely
             if rule.check or rule.target or rule.family is Family.WRITTEN
             for at in rule.columns
         }

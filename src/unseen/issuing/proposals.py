@@ -77,7 +77,7 @@ class ProposalFilter(Generic[Item]):
         items = list(filter(_is_hashable, proposals))
         outside = set(lacking([item for item in items if not self._cause(item)]))
         for item in items:
-            if cause := self._cause(item) or OUTSIDE * (item in outside):
+            if cause := self._cause(item) or (OUTSIDE if item in outside else ""):
                 dropped[cause] += 1
             else:
                 self._used.add(item)

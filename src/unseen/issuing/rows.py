@@ -35,7 +35,7 @@ _BATCHES_OF_GRACE = 4
 
 
 class RowBatch:
-    """`shown` has all the examples and the excluded rows, evidence or not.
+    """Makes new rows. `shown` has all the examples and the excluded rows.
 
     `replayed` says that the new rows may come back among the examples.
     """
@@ -149,7 +149,7 @@ class RowBatch:
         self, sampler: Sampler, counters: Counters, records: Records, most: int
     ) -> tuple[Sequence[Row], int]:
         records = sampler.with_fields(records, counters.values(records))
-        spelt, obeying = sampler.spell(records, self._widths.cautious)
+        spelt, obeying = sampler.spell(records, self._widths.keep_likely)
         for cause, count in sampler.rejected.items():
             self.dropped[self._named(cause)] += count
         self._warn_of_shifts(sampler, records, obeying)
@@ -190,7 +190,10 @@ class RowBatch:
                 )
 
     def _widen_past_examples(self, sampler: Sampler) -> None:
-        """The likeliest rows are the first to repeat, so dropping many would skew the shares."""
+        """Widen the draws until few of them are examples.
+
+        The likeliest rows are the first to repeat, so dropping many would skew the shares.
+        """
         rng, examples = (
             np.random.Generator(np.random.PCG64(0)),
             set(self._rules.table.rows[:_LARGEST_BATCH]),

@@ -33,8 +33,8 @@ class Taken:
     ) -> tuple[Array, Counter[str]]:
         """Which rows are new, and why the others are not. The new ones are taken from now on.
 
-        It stops at the last of `most` new rows. Counters that have `counted_on` are new already,
-        and make their rows so. Unless it is `wary`, keys that may be unique by chance can repeat.
+        It stops after `most` new rows. With `counted_on`, counters have fresh values already, which
+        makes every row new. Unless `wary`, keys that may be unique by chance can repeat.
         """
         keys = [key for key in self.keys if not (counted_on and key.counter)]
         whole = len(keys) == len(self.keys)

@@ -88,7 +88,7 @@ def _dates(facts: Facts, numbers: list[Field]) -> None:
 
 
 def _holds(facts: Facts, rule: Rule) -> bool:
-    """A few rows rule out most proposals."""
+    """Tests a few rows first, since those rule out most proposals."""
     return (~rule.holds(facts.head)).sum() <= facts.slack and facts.judge(rule, _SUPPORT)
 
 

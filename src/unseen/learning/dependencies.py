@@ -18,12 +18,15 @@ from unseen.records.fields import QUANTITIES, Field, Kind, defined
 from unseen.rulebook.rule import Family, Rule
 from unseen.rulebook.rulebook import SAMPLE
 
-_REPEATS, _THIN_REPEATS = 10, 3  # examples that agree with an earlier one
-_SPARSE_PAIRS = 4  # pairs of keys for each example that repeats one
+# How many examples must repeat an earlier key, for an active lookup and for a likely one.
+_REPEATS, _THIN_REPEATS = 10, 3
+_SPARSE_PAIRS = 4  # a lookup on two keys needs one repeat for every so many distinct pairs
 _MOST_PAIRED, _MOST_IN_TRIPLES = 60, 24
 _FEW_EXAMPLES = 200
-_SMALL_COUNT = 24  # values
-_MISSED = 3  # times the combinations seen just once, which tell how many are missing by chance
+_SMALL_COUNT = 24  # the most distinct values of a number that is treated as a category
+# Combinations count as forbidden once this many times more are missing than chance explains. Those
+# seen just once tell how many chance explains.
+_MISSED = 3
 
 
 def lookup(facts: Facts, keys: Sequence[Field], result: Field) -> tuple[Rule, Tally]:
@@ -99,7 +102,7 @@ def _triples(facts: Facts, categories: Sequence[Field]) -> None:
         missing = _missing(tally) if is_few else _expected(pairs, possible)[counts == 0].sum()
         if missing >= _MISSED * (tally.lone + 1):
             is_firm = {*triple} <= {*few} and is_complete(tally, possible.sum(), 0.001, lone=1)
-            (facts.active if is_firm else facts.cautions).append(combinations_of(tally))
+            (facts.active if is_firm else facts.likely).append(combinations_of(tally))
 
 
 def _expected(pairs: Sequence[Array], possible: Array) -> Array:
@@ -117,7 +120,7 @@ def _pair(facts: Facts, tally: Tally) -> None:
     if is_complete(tally, possible, lone=1):
         facts.active.append(combinations_of(tally))
     elif _missing(tally) >= _MISSED * (tally.lone + 1):
-        facts.cautions.append(combinations_of(tally))
+        facts.likely.append(combinations_of(tally))
 
 
 def _missing(tally: Tally) -> float:
@@ -129,11 +132,11 @@ def _missing(tally: Tally) -> float:
 
 
 def _lookups(facts: Facts, categories: list[Field]) -> set[tuple[Field, ...]]:
-    """The keys and the result of each."""
+    """Learn the lookups. Returns the keys and the result of each active one."""
     results = [
         one for one in facts.related(*QUANTITIES) if not one.is_view and one not in categories
     ]
-    results = [one for one in results if one not in facts.given] + categories
+    results = [one for one in results if one not in facts.joined] + categories
     if not results:
         return set()
     parts = [one for one in facts.related(Kind.PART) if facts.distinct(one) <= FEW_VALUES]
@@ -150,7 +153,7 @@ def _lookups(facts: Facts, categories: list[Field]) -> set[tuple[Field, ...]]:
         if rule.target and len(rule.fields) == 2
         for source in rule.fields
     }
-    for keys in [*singles, *combinations(wide * (2 in samples), 2)]:
+    for keys in [*singles, *combinations(wide if 2 in samples else [], 2)]:
         if keys[1:] and (keys in fixed or keys[::-1] in fixed or not apart(*keys)):
             continue
         for result in _agreeing(facts, keys, choices[len(keys)], samples[len(keys)]):
@@ -165,13 +168,18 @@ def _lookups(facts: Facts, categories: list[Field]) -> set[tuple[Field, ...]]:
                 )
                 # Where most pairs come just once, keeping to those seen would copy the examples.
                 fewest = max(_THIN_REPEATS, distinct / _SPARSE_PAIRS if keys[1:] else 0)
-                if varied and repeats >= fewest and facts.judge(rule, 0 if enough else NEVER):
-                    fixed.update([(*keys, result)] * (rule in facts.active[-1:]))
+                if varied and repeats >= fewest:
+                    facts.judge(rule, 0 if enough else NEVER)
+                    if rule in facts.active[-1:]:
+                        fixed.add((*keys, result))
     return fixed
 
 
 def _conflicts(facts: Facts, keys: Sequence[Field], result: Field) -> int:
-    """At least so many examples break a lookup. A sample misses them if the result is rare."""
+    """A lower bound on how many examples break a lookup, counted on all of them.
+
+    A sample would miss these if the result is rare.
+    """
     combinations = Tally(facts, [*keys, result], least=0).allowed
     return int((np.diff(combinations // facts.code(result).size) == 0).sum())
 

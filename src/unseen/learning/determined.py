@@ -16,18 +16,24 @@ from unseen.learning.formulas.selection import select
 from unseen.trees import Growth, Target, grown
 
 FEWEST_ROWS, _FEWEST_FOR_TREES = 60, 200
-_TESTED, _FEWEST_TESTED = 0.25, 15  # of the rows, and rows beside those of the commonest class
-_SMOOTH_ERROR, _CLOSE_ERROR = 0.03, 0.15  # of the field's spread
+# The share of rows that is held out for testing, and the fewest test rows that a verdict needs.
+_TESTED, _FEWEST_TESTED = 0.25, 15
+# A polynomial's error, as a share of the field's spread, up to which the field is tied, and up to
+# which it is reported as a near tie.
+_SMOOTH_ERROR, _CLOSE_ERROR = 0.03, 0.15
 _SMOOTH_ROWS, _SMOOTH_STEPS, _SMOOTH_ATOMS = 250, 20, 8
-_FEWEST_STEPS = 3  # in a field's spread, from which an error of one step is small
-_PROMISING, _ACCURATE, _ACCURATE_LABEL = 0.4, 0.9, 0.7  # shares of the error that trees save
-_CLOSE = 0.96  # of the error, from which even a noisy prediction is reported
-_FEWER, _FALL = 8, 1.9  # with so many times the rows, the error must fall so many times
-_NEEDED = 1.2  # how many times the error grows without a true input
+# A field must spread over this many steps, or an error of one step would be large.
+_FEWEST_STEPS = 3
+# The share of the error that trees must remove: to go on testing, to tie a number, and to tie a
+# label.
+_PROMISING, _ACCURATE, _ACCURATE_LABEL = 0.4, 0.9, 0.7
+_CLOSE = 0.96  # if trees remove this share of the error, a noisy prediction is a near tie
+_FEWER, _FALL = 8, 1.9  # with 8 times the rows, a formula's error must fall 1.9 times
+_NEEDED = 1.2  # an input is needed if the error grows this many times without it
 _MOST_INPUTS = 7
-_CLUSTERED = 0.3  # of the error, which one input alone leaves
-_LENIENT = 0.85  # of those demands, before the idle inputs are gone
-_ROUGH, _FINE = (3, Growth(8, 8)), (5, Growth(8, 2))  # each with its count of trees
+_CLUSTERED = 0.3  # if one input alone leaves less of the error, the classes are mere clusters
+_LENIENT = 0.85  # the demands above are eased by this factor until needless inputs are removed
+_ROUGH, _FINE = (3, Growth(8, 8)), (5, Growth(8, 2))  # how many trees, and how each is grown
 
 
 class Dependence(NamedTuple):
@@ -65,7 +71,7 @@ def by_polynomial(wanted: Array, step: float, atoms: Array) -> Dependence | None
 
 
 class _PolynomialFit:
-    """It is fitted to the first rows, and tested on the others."""
+    """A cubic polynomial that is fitted to the first rows and tested on the others."""
 
     def __init__(self, wanted: Array, atoms: Array, in_logs: bool) -> None:
         self._wanted, self._in_logs = wanted, in_logs
@@ -87,11 +93,11 @@ class _PolynomialFit:
         self.tested = len(wanted) - count
 
     def error(self, inputs: set[int]) -> float:
-        """What nine in ten test rows stay within, by the terms that have only these atoms."""
+        """The 90th percentile of the test error, using only the terms made of these atoms."""
         return self._missed_by(self._predicted(inputs)[-self.tested :])
 
     def error_with_trees(self) -> float:
-        """The same where trees correct it, as they can for a threshold or a cap."""
+        """The test error after trees have corrected the fit, as they can for a threshold."""
         guess, known = self._predicted(self.inputs), int(len(self._values) * (1 - _TESTED))
         left = Target(self._values - guess, np.zeros(len(guess), int))
         corrections, _ = _predictions(self._atoms, left, known, np.ones(len(self._atoms.T)), _FINE)
@@ -103,13 +109,16 @@ class _PolynomialFit:
         return columns @ factors
 
     def _missed_by(self, guess: Array) -> float:
-        """`guess` is for the last rows."""
+        """The 90th percentile of the error of `guess`, which predicts the last rows."""
         guess = np.exp(guess.clip(-700, 700)) if self._in_logs else guess
         return float(np.quantile(abs(guess - self._wanted[-len(guess) :]), 0.9))
 
 
 class TreeTest:
-    """`features` has a column for each, and `owners` the input that each is made of."""
+    """Tests whether trees predict a field as well as they would if it followed a formula.
+
+    `features` has one column for each feature, and `owners` says which input each is made of.
+    """
 
     def __init__(
         self,
@@ -166,7 +175,7 @@ class TreeTest:
         known = self._known
         if self._is_label:
             wrong = self._classes[known:] != np.bincount(self._classes[:known]).argmax()
-            return float(wrong.mean()) * (wrong.sum() >= _FEWEST_TESTED)
+            return float(wrong.mean()) if wrong.sum() >= _FEWEST_TESTED else 0.0
         return _trimmed((self._values[known:] - self._values[:known].mean()) ** 2)
 
     def _error_with(self, inputs: Sequence[int], fewer: int = 1) -> float:
@@ -196,7 +205,7 @@ def is_function(wanted: Array, inputs: Array) -> bool | None:
     """Whether rows that agree on all the inputs agree on it too. None if too few rows can tell."""
     order = np.lexsort(inputs.T)
     is_pair = (inputs[order[1:]] == inputs[order[:-1]]).all(axis=1)
-    # Rows with its commonest value, such as 0, would agree in any case.
+    # Skip rows that have the commonest value, such as 0, since those agree in any case.
     values, counts = np.unique(wanted, return_counts=True)
     is_pair &= wanted[order[1:]] != values[counts.argmax()]
     agreeing = np.diff(wanted[order])[is_pair] == 0
@@ -213,7 +222,7 @@ def _predictions(
     size: tuple[int, Growth],
     known: int | None = None,
 ) -> tuple[Array, Array]:
-    """For the last rows, by trees that know the first. Also the importance of each feature."""
+    """Train on the first rows and predict the last. Also returns each feature's importance."""
     (trees, growth), tested = size, np.arange(first_tested, len(features))
     samples = np.tile(np.arange(known or first_tested), (trees, 1))
     forest = grown(features, target, samples, odds, growth)

@@ -12,14 +12,15 @@ from unseen.rulebook.rule import LISTS, Family, Rule
 
 
 def lift_ends(model: Model, rising: Collection[Field]) -> None:
-    """Only formulas, orders, and the gaps among what rises still bind these fields."""
+    """Remove the upper bounds of these fields. Formulas, orders and gaps among them remain."""
     plan = Plan(model)
     endless = {*rising, *(one for one, anchor in plan.anchors.items() if anchor in rising)}
     for rule in plan.ordered_formulas:  # such as a year, or a total of two of them
         if rule.family not in LISTS and rule.target and rule.bases & endless:
             values = model.records[rule.target]
             steps = np.diff(values)
-            endless.update([rule.target] * (not (steps < 0).any() or not (steps > 0).any()))
+            if not (steps < 0).any() or not (steps > 0).any():
+                endless.add(rule.target)
 
     def is_kept(rule: Rule) -> bool:
         fields = [one for one in rule.fields if one.bases & endless]
@@ -29,7 +30,7 @@ def lift_ends(model: Model, rising: Collection[Field]) -> None:
             return bool(rule.target) or all(one.part in ("weekday", "hour") for one in fields)
         return rule.family is Family.GAP and (len(fields) == 2 or bool(rule.target))
 
-    for rules in model.active, model.cautions:
+    for rules in model.active, model.likely:
         rules[:] = filter(is_kept, rules)
     for one in endless & model.domains.keys():
         model.domains[one] = replace(model.domains[one], high=np.inf, values=None)

@@ -16,11 +16,14 @@ from unseen.records.schema import Schema
 from unseen.rulebook.rule import Rule
 from unseen.rulebook.rulebook import SAMPLE, Rulebook
 
-_HEAD = 40  # rows
-_DIRT = 0.015  # of the examples; a sample from a table with 1% of dirt may well have so much
-_TELLING = 0.1  # of the examples, which would break a likely rule by chance
-_OF_A_CATEGORY = 3  # examples
-NEVER = 1 << 62  # as a threshold, it leaves a rule a caution
+_HEAD = 40  # examples that serve for a quick first look
+# The share of examples that may break a likely rule. A sample of a table with 1% of dirt may well
+# have this much.
+_DIRT = 0.015
+# A likely rule must fail in this share of the examples once they are shuffled.
+_TELLING = 0.1
+_OF_A_CATEGORY = 3  # the fewest examples of a category that can show a rule of its own
+NEVER = 1 << 62  # a threshold that no rule reaches, so that the rule stays merely likely
 
 
 class Facts(Rulebook):
@@ -30,8 +33,8 @@ class Facts(Rulebook):
         self.evidence: int | None = None
         """Where output may have been appended to the examples, how many of the first are real."""
         self.views: list[Field] = []
-        """Those that families have added."""
-        self.slack = max(tolerance, NEAR_MISS * (records.count >= NEAR_MISS_SUPPORT))
+        """Fields that are derived from others, such as a gap between two dates."""
+        self.slack = max(tolerance, NEAR_MISS if records.count >= NEAR_MISS_SUPPORT else 0)
         """The most examples that may break a rule that is still worth a look."""
 
     @property
@@ -40,7 +43,7 @@ class Facts(Rulebook):
 
     @cached_property
     def first(self) -> Records:
-        """What the first examples rule out, the others cannot bring back."""
+        """A sample for quick tests. A rule that fails here fails on all the examples too."""
         return self.records.rows(np.arange(min(self.records.count, SAMPLE)))
 
     @cached_property
@@ -53,24 +56,27 @@ class Facts(Rulebook):
 
     def dirt_among(self, count: int) -> int:
         """The most of so many examples that may break a rule that is still worth a look."""
-        return max(self.slack, int(_DIRT * count) * self.is_table)
+        return max(self.slack, int(_DIRT * count) if self.is_table else 0)
 
     def judge(self, rule: Rule, threshold: int) -> bool:
-        """File a rule as active, a caution or a near miss. False if too many examples break it."""
+        """File a rule as active, likely or a near miss. False if too many examples break it.
+
+        An active rule needs `threshold` examples in its scope.
+        """
         broken = np.flatnonzero(~rule.holds(self.records))
         rule.support = int(rule.scope(self.records).sum())
         if len(broken) <= self.tolerance:
-            (self.active if rule.support >= threshold + len(broken) else self.cautions).append(rule)
+            (self.active if rule.support >= threshold + len(broken) else self.likely).append(rule)
             return True
         if likely := self._is_likely(rule, broken):
             rule.exceptions = len(broken)
-            self.cautions.append(rule)
+            self.likely.append(rule)
         if near := len(broken) <= NEAR_MISS and rule.support >= NEAR_MISS_SUPPORT:
             self.near_misses.append((rule, broken))
         return likely or near
 
     def shuffled(self, field: Field) -> Records:
-        """The first examples, with this field dealt out again among them."""
+        """The first examples, with this field's values shuffled among them."""
         order = np.random.Generator(np.random.PCG64(0)).permutation(self.first.count)
         return self.first.changed({base: self.first[base][order] for base in field.bases})
 
@@ -83,7 +89,7 @@ class Facts(Rulebook):
         if not self.is_table or len(broken) > _DIRT * rule.support:
             return False
         if all(field.kind is Kind.PART for field in rule.fields):
-            return False  # as the years of two dates nearly always agree
+            return False  # the years of two dates nearly always agree, and that is no rule
         if len(rule.bases) > 1 and not rule.check:
             by_chance = (~rule.holds(self.shuffled(rule.target or rule.fields[-1]))).mean()
             if by_chance * self.records.count < max(_TELLING * rule.support, 12 * len(broken)):

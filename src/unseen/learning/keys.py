@@ -21,9 +21,9 @@ from unseen.rulebook.rulebook import SAMPLE
 from unseen.text_table import OPAQUE
 
 _KEY_SUPPORT = 20
-_COLLISIONS = 4  # that chance would have made, from which being unique is no accident
+_COLLISIONS = 4  # a column is surely a key if chance would have made this many repeats
 _DENSE, _DENSE_DATES = 0.9, 0.65  # working days fill five sevenths of their range
-_SAMPLED = 0.25  # of a counter's range, which a sample of its rows may fill
+_SAMPLED = 0.25  # a sample of a counter's rows must fill this share of its range
 _MOST_PAIR_KEYS = 2
 
 

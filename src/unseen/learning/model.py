@@ -43,7 +43,7 @@ FAMILIES = (
 )
 """Each has `learn(facts)`, and may build on what those before it found. Ranges come before all."""
 
-_TRIAL = 200  # examples
+_TRIAL = 200  # examples on which `in_formulas` searches
 
 
 class Model(Facts):
@@ -83,16 +83,16 @@ class Model(Facts):
         for family in FAMILIES:
             if family is formulas and known:
                 self.active += filter(_is_sought, known.active)
-                self.cautions += filter(_is_sought, known.cautions)
+                self.likely += filter(_is_sought, known.likely)
             elif family is not formulas or with_formulas:
                 family.learn(self)
-            if family is order and self.given:
+            if family is order and self.joined:
                 self._drop_wider_gaps()
         if self.is_table and self.tolerance:
             self._drop_rules_that_set_aside_many()
-        if self.given:
+        if self.joined:
             self.active[:] = filter(self._concerns_the_row, self.active)
-            self.cautions[:] = (one for one in self.cautions if not one.bases <= self.given)
+            self.likely[:] = (one for one in self.likely if not one.bases <= self.joined)
             self._drop_idle_rules()
         return self
 
@@ -126,15 +126,15 @@ class Model(Facts):
         return domains
 
     def settled(self) -> Rulebook:
-        """A plain rulebook, in which what is not enforced is a caution."""
+        """A plain rulebook. Active rules that `guard` does not enforce become likely ones."""
         book = self.copy()
         book.active = list(self.enforced)
         enforced = set(book.active)
-        book.cautions += (rule for rule in self.active if rule not in enforced)
+        book.likely += (rule for rule in self.active if rule not in enforced)
         return book
 
     def in_formulas(self, fields: set[Field]) -> set[Field]:
-        """Those that a formula ties to other fields, as far as the first examples tell."""
+        """Which of these fields share a formula with other fields, judged on the first examples."""
         trial = self._of_first(min(self.records.count, _TRIAL))
         kinds = {Kind.NUMBER, *(one.kind for one in fields)}
         others = [one for one in trial.related(*kinds) if one not in fields]
@@ -149,8 +149,11 @@ class Model(Facts):
         return Model(self.schema, self.records.rows(np.arange(count)), self.tolerance)
 
     def _drop_rules_that_set_aside_many(self) -> None:
-        """Each bound may leave out so many examples, and a rule by category has many bounds."""
-        for rules in self.active, self.cautions:
+        """Drop a rule whose bounds together exclude more examples than the tolerance allows.
+
+        Each bound may exclude `tolerance` examples, and a rule by category has many bounds.
+        """
+        for rules in self.active, self.likely:
             rules[:] = (
                 rule
                 for rule in rules
@@ -160,42 +163,49 @@ class Model(Facts):
             )
 
     def _concerns_the_row(self, rule: Rule) -> bool:
-        """A parent answers for its own fields. Between two parents, only a sharp rule counts."""
+        """False for a rule that uses only one parent's columns, since that table keeps it.
+
+        A rule between two parents is kept only if it is exact. A range between them is mostly
+        chance.
+        """
         origins = {self.schema.columns[at].origin for at in rule.columns}
         sharp = not rule.soft and all(one.kind is not Kind.FLAG for one in rule.fields)
         return None in origins or (len(origins) > 1 and sharp)
 
     def _drop_idle_rules(self) -> None:
-        """A bound on what the givens alone fix is a bound between givens, and mostly chance."""
+        """Drop bounds on values that joined columns alone decide. Those mostly hold by chance."""
         plan = Plan(self)
-        for rules in self.active, self.cautions:
+        for rules in self.active, self.likely:
             rules[:] = (
                 rule
                 for rule in rules
-                if not (rule.soft and rule.bases & self.given)
-                or plan.needed_for(rule.bases) - plan.solved - self.given
+                if not (rule.soft and rule.bases & self.joined)
+                or plan.needed_for(rule.bases) - plan.solved - self.joined
             )
 
     def _drop_wider_gaps(self) -> None:
-        """A date follows the given that it stays nearest to. With the others it keeps its order."""
+        """For each date, keep only the narrowest range of gaps from a joined date.
+
+        Its order with the other joined dates is a separate rule, and stays.
+        """
         nearest: dict[frozenset[Field], Rule] = {}
         gaps = [
             rule
-            for rule in self.active + self.cautions
+            for rule in self.active + self.likely
             if rule.family is Family.GAP and rule.soft and rule.fields[0].kind is not Kind.NUMBER
-            if rule.bases & self.given and rule.bases - self.given
+            if rule.bases & self.joined and rule.bases - self.joined
         ]
         for rule in sorted(gaps, key=lambda one: one.bounds[1] - one.bounds[0]):
-            # One that is sometimes blank leaves the other rows to the next.
+            # If the nearest joined date is sometimes blank, those rows need the next nearest.
             scope = rule.scope(self.records)
             if not any(
-                own.bases - self.given == rule.bases - self.given
+                own.bases - self.joined == rule.bases - self.joined
                 and own.scope(self.records)[scope].all()
                 for own in nearest.values()
             ):
                 nearest[frozenset(rule.bases)] = rule
         wider = {*gaps} - {*nearest.values()}
-        for rules in self.active, self.cautions:
+        for rules in self.active, self.likely:
             rules[:] = (rule for rule in rules if rule not in wider)
 
 

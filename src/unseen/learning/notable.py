@@ -16,12 +16,14 @@ from unseen.rulebook.statements import TRUSTED, Statement, statement_of, stateme
 
 MOST_RELATIONS = 16
 _TELLING_SHARE, _TELLING_COUNT = 0.15, 8
-_TIGHT, _TIGHT_RATIO = 0.1, 4  # a gap's share of the range, and a ratio's ends over each other
-_CUT_OFF = 0.7  # of a range, which the average category may leave open
+# A gap is shown if it spans at most this share of the range, and a ratio if its ends differ at most
+# this many times.
+_TIGHT, _TIGHT_RATIO = 0.1, 4
+_CUT_OFF = 0.7  # ranges by category are shown if the average one is at most this share
 _FEW_COMBINATIONS = 30
-_REPEATED = 4  # examples for each key of a lookup
+_REPEATED = 4  # a lookup is shown if it has this many examples for each key
 _CHECKED = 6  # examples, from which a check digit is shown
-# Sharp rules come before those that are a matter of degree. Formulas, which are not here, lead.
+# Exact rules are shown before ranges. Formulas are not listed here, and come first.
 _PRIORITY = {
     Family.LOOKUP: 1,
     Family.ORDER: 3,
@@ -35,7 +37,7 @@ _PRIORITY = {
 
 
 def relations(model: Model) -> list[Statement]:
-    """Beyond each piece's own range or words, the most important first."""
+    """The rules between fields that are worth showing, the most important first."""
     copies = model.schema.copies
     statements = [statement_of_copy(model, column, copy) for column, copy in copies if column.name]
     kept = (_on_all_examples(model, rule) for rule in _notable(model.early))
@@ -65,7 +67,7 @@ def _on_all_examples(model: Model, early: Rule) -> Rule | None:
     """A rule of the first examples, as wide as the others need it. None if they refute it."""
     if model.early is model:
         return early
-    kept = early.signature in {rule.signature for rule in model.active + model.cautions}
+    kept = early.signature in {rule.signature for rule in model.active + model.likely}
     allowed = model.tolerance + early.exceptions
     if (kept or early.target) and (~early.holds(model.records)).sum() <= allowed:
         return replace(early, support=int(early.scope(model.records).sum()))
@@ -74,7 +76,7 @@ def _on_all_examples(model: Model, early: Rule) -> Rule | None:
 
 def _notable(model: Model) -> list[Rule]:
     plan = Plan(model)
-    sure = model.active + [rule for rule in model.cautions if rule.exceptions]
+    sure = model.active + [rule for rule in model.likely if rule.exceptions]
     formulas = [one for one in plan.formulas if one in sure and one.family is not Family.LOOKUP]
     kept: list[Rule] = [*formulas, *checks(model)]
     others = [
@@ -148,14 +150,14 @@ class _Probes:
         self._made: dict[frozenset[Field], tuple[Records, Array, int]] = {}
 
     def tell(self, rule: Rule, kept: list[Rule]) -> bool:
-        """Whether it rejects many that the kept rules allow, when its fields are shuffled."""
+        """Whether a rule adds to those kept so far, by rejecting shuffled rows that they allow."""
         shares = []
         for field in rule.fields:
             probe, allowed = self._shuffled(field, kept)
             allowed = allowed & rule.scope(probe)
             if allowed.sum() >= _TELLING_COUNT and not self._is_computed(field):
                 rejected = (allowed & ~rule.holds(probe)).sum()
-                shares.append(rejected / allowed.sum() * (rejected >= _TELLING_COUNT))
+                shares.append(rejected / allowed.sum() if rejected >= _TELLING_COUNT else 0)
         sharp = rule.family in (Family.ORDER, *LISTS)
         return (max if sharp else min)(shares, default=0) >= _TELLING_SHARE
 
@@ -190,7 +192,7 @@ def _priority(rule: Rule) -> tuple[int, int, float]:
 
 
 def checks(book: Rulebook) -> list[Rule]:
-    """One for each part: many national numbers are Luhn's check and no more."""
+    """One check digit rule for each part, since many national schemes are just Luhn's."""
     found = [rule for rule in book.active if rule.check and rule.support >= _CHECKED]
     named: dict[tuple[tuple[Field, ...], str], tuple[bool, Rule]] = {}
     for rule in found:
@@ -245,7 +247,7 @@ def _is_noise(model: Model, rule: Rule) -> bool:
 
 
 def _is_idle(rule: Rule, kept: list[Rule], formulas: list[Rule]) -> bool:
-    """Bounds between amounts that a kept rule relates already, or on what a formula computes."""
+    """Whether it only bounds a computed amount, or amounts that a kept rule relates already."""
     if any(one.bases == rule.bases for one in kept):
         is_bound = rule.family in (Family.RANGE_BY_CATEGORY, Family.GAP)
         return not is_bound or rule.fields[0].kind is Kind.NUMBER
@@ -262,7 +264,7 @@ def _is_calendar(model: Model, rule: Rule) -> bool:
 
 
 def _surprises(model: Model, rule: Rule) -> bool:
-    """Whether so few examples would not break it by chance."""
+    """Whether the rule holds more often than chance would explain."""
     if rule.family is Family.CLOCK:
         return bool(np.nanmedian(model.records[rule.fields[0]]) >= 100)
     if rule.family in (Family.CHECK_DIGIT, Family.REAL_DATE):
@@ -272,6 +274,6 @@ def _surprises(model: Model, rule: Rule) -> bool:
     if rule.family is Family.LOOKUP and (
         rule.fields[2:] or rule.support < _REPEATED * rule.looseness
     ):
-        return False  # keys that seldom repeat fix anything
+        return False  # a key that seldom repeats seems to fix every column
     probe = model.shuffled(rule.fields[-1])
     return bool((~rule.holds(probe)).sum() >= max(0.3 * rule.scope(probe).sum(), 15))

@@ -16,11 +16,13 @@ from unseen.records.fields import Field, Kind, Records
 from unseen.rulebook.conditions import gap
 from unseen.rulebook.rule import Family, Rule
 
-_NARROW = 0.7  # of the wider field's range; independent fields differ by more than all of it
+# A gap is a rule if its range is at most this share of the wider field's range. Independent fields
+# differ by more than all of it.
+_NARROW = 0.7
 _ORDER_SUPPORT, _GAP_SUPPORT, _EQUAL_SUPPORT = 8, 12, 5
 _MOST_PARTS = 10
 _BETWEEN_ROWS = 200
-_STEP_APART = 2  # as two ways to count the day of the year are
+_STEP_APART = 2  # two ways to count the day of the year may differ by this much
 _UNITS = {
     Kind.DAY: {1: "days", 7: "weeks"},
     Kind.SECOND: {1: "seconds", 60: "minutes", 3600: "hours", 86_400: "days"},
@@ -48,7 +50,7 @@ def ratio(above: Field, below: Field, low: float, high: float) -> Rule:
 
 
 def differ(facts: Facts, one: Field, other: Field) -> tuple[Rule, int]:
-    """With the number of values that both have."""
+    """The rule that two fields never agree, and the number of values that both can take."""
     ours, theirs = (facts.counts(field)[0] for field in (one, other))
     left: Expr = Column(one)
     shared = len(np.intersect1d(ours, theirs))
@@ -74,14 +76,14 @@ def learn(facts: Facts) -> None:
                 if _ordered(facts, small, large):
                     below[large].append(small)
             later, earlier = sorted(
-                [one, other], key=lambda of: (of.is_view, of in facts.given, -sum(facts.span(of)))
+                [one, other], key=lambda of: (of.is_view, of in facts.joined, -sum(facts.span(of)))
             )
             _gap(facts, later, earlier)
             _ratio(facts, one, other)
     parts = facts.related(Kind.PART)
     for number, part in _in_step(facts, facts.related(Kind.NUMBER), parts):
         if apart(number, part) and abs(facts.width(number) - facts.width(part)) <= _STEP_APART:
-            _gap(facts, number, part, widest=_STEP_APART * (facts.width(part) >= 30))
+            _gap(facts, number, part, widest=_STEP_APART if facts.width(part) >= 30 else 0)
     years = [one for one in parts if one.part == "year"]
     for number, year in product(facts.related(Kind.NUMBER), years):
         if (
@@ -152,13 +154,14 @@ def _within(facts: Facts, moment: Field, start: Field, length: Field) -> None:
 
 
 def _differ(facts: Facts, one: Field, other: Field) -> None:
-    """Two fields that draw on the same few values, as the ends of a journey do."""
+    """Learn that two fields with the same few values never agree, as the ends of a journey."""
     sides = [facts.counts(field)[0] for field in (one, other)]
     if max(map(len, sides)) > facts.records.count / 2:
         return
     rule, shared = differ(facts, one, other)
     if 2 * shared > max(map(len, sides)) and (~rule.holds(facts.records)).sum() <= facts.tolerance:
-        # Only listed values hold `shared` fixed, so for other numbers the rule is a caution.
+        # Replay could raise `shared` unless both fields have a closed list of values. Without one,
+        # the rule stays merely likely.
         listed = all(facts.domains[field].values is not None for field in rule.fields)
         facts.judge(rule, 5 * shared if listed else NEVER)
 
@@ -183,9 +186,9 @@ def _gap(facts: Facts, later: Field, earlier: Field, widest: float | None = None
         return
     gaps = _room([earlier], later, facts.records)
     low, high = hull(gaps, facts.slack)
-    if low == high:  # but for a few examples, perhaps
+    if low == high:  # a constant gap, perhaps with a few exceptions
         rule = gap(later, earlier, low, high)
-        if facts.judge(rule, _EQUAL_SUPPORT) and rule in facts.active[-1:] + facts.cautions[-1:]:
+        if facts.judge(rule, _EQUAL_SUPPORT) and rule in facts.active[-1:] + facts.likely[-1:]:
             return
     low, high = hull(gaps, facts.tolerance)
     if not low < high <= low + widest:
@@ -199,7 +202,7 @@ def _gap(facts: Facts, later: Field, earlier: Field, widest: float | None = None
     )
     rule = gap(later, earlier, low, high, step, listed)
     rule.support = support
-    (facts.active if rule.support >= _GAP_SUPPORT else facts.cautions).append(rule)
+    (facts.active if rule.support >= _GAP_SUPPORT else facts.likely).append(rule)
 
 
 def _ratio(facts: Facts, one: Field, other: Field) -> None:
@@ -213,7 +216,7 @@ def _ratio(facts: Facts, one: Field, other: Field) -> None:
     if 0 < least < most < least * max(high / low for low, high in spans) ** _NARROW:
         rule = ratio(above, below, least, most)
         rule.support = int(present(ratios).sum())
-        (facts.active if rule.support >= _GAP_SUPPORT else facts.cautions).append(rule)
+        (facts.active if rule.support >= _GAP_SUPPORT else facts.likely).append(rule)
 
 
 def _sums(facts: Facts, whole: Field, smaller: list[Field]) -> None:

@@ -22,7 +22,10 @@ _UNLIKE, _CHANCE = 0.25, 0.05
 
 
 def count_of_evidence(facts: Facts, counters: Collection[Field]) -> int | None:
-    """None where no range is so roomy that real rows would stand out by it."""
+    """How many of the first examples are surely real.
+
+    None if the examples fill every range so densely that real rows would not extend one either.
+    """
     records = facts.records
     fields = [
         base
@@ -40,9 +43,9 @@ def count_of_evidence(facts: Facts, counters: Collection[Field]) -> int | None:
 
 
 def count_before_output(facts: Facts, evidence: int | None) -> int | None:
-    """The same count, but None unless the later rows are many and like the earlier ones.
+    """As `count_of_evidence`, but None unless the later rows are many and like the earlier ones.
 
-    Real rows that are sorted may bring no news either, and none of those must be left out.
+    Sorted real rows may also stay within the earlier ranges, and must not be taken for output.
     """
     records = facts.records
     if evidence is None or evidence >= records.count:
@@ -72,7 +75,7 @@ def rests_on_repeats(rule: Rule) -> bool:
 
 
 def limited_to(rule: Rule, early: Rule) -> Rule:
-    """Without the lists and categories that its counterpart among fewer examples lacks."""
+    """The rule, cut down to the lists and categories that the earlier examples support."""
     if rule.family not in (Family.GAP, Family.RANGE_BY_CATEGORY):
         return rule
     theirs = {_shape(part): _lookups(part) for part in operands(early.condition, "and")}

@@ -15,14 +15,15 @@ from unseen.records.pieces import Domain
 from unseen.rulebook.conditions import gap_view, in_steps
 from unseen.rulebook.rule import Family, Rule
 
-SUPPORT = 10  # examples in a category, and examples of others beyond its bound
+# A bound needs this many examples in its category, and as many of other categories beyond it.
+SUPPORT = 10
 _MARGIN = 8  # how many times the usual gap between its examples a bound must cut off
 _MOST_VALUES = 200  # so a code fits a byte
 _CHANCE = 1e-4
 _MOST_GAPS = 12
 _SHOWN = 5
-_CLOSE = 0.3  # of two numbers' ranges, within which their gap stays
-_NARROW = 0.25  # of the values, which lie in the range of an average category
+_CLOSE = 0.3  # two numbers are close if their gap stays within this share of their ranges
+_NARROW = 0.25  # a number is a code if the average category's range holds under this share
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class Ranges:
 
     def _bounds(self, at: int) -> str:
         low, high, show = self.lows[at], self.highs[at], self.field.show
-        step = f" in steps of {self.steps[at]:g}" * bool(self.steps[at] > 1.5 * self.field.unit)
+        step = f" in steps of {self.steps[at]:g}" if self.steps[at] > 1.5 * self.field.unit else ""
         if np.isfinite(low) and np.isfinite(high):
             return show(low) if low == high else f"{show(low)} to {show(high)}{step}"
         if np.isfinite(low) or np.isfinite(high):
@@ -93,7 +94,7 @@ def learn(facts: Facts) -> None:
         for one in facts.categories + facts.likely_categories
         if facts.distinct(one) <= _MOST_VALUES
     ]
-    # An age is cut from a date of birth as a category is, though it has many values.
+    # A number with up to 100 values may act as a category, as an age does for a date of birth.
     steps = (one for one in facts.related(Kind.NUMBER) if one not in categories)
     categories += (
         one
@@ -154,7 +155,7 @@ def _scoped(
     with np.errstate(all="ignore"):
         margin = np.minimum(_MARGIN / supports, 0.5) * (most - least)
     firm = supports >= SUPPORT
-    # Whether a number is zero is a weak category, so it counts only where it leaves one value.
+    # For an is-zero flag, accept only a constant value.
     stark = not category.is_view or category.kind is Kind.CELL or lows == highs
     low = firm & stark & (below >= SUPPORT) & (lows - least >= margin)
     high = firm & stark & (above >= SUPPORT) & (most - highs >= margin)
@@ -163,7 +164,7 @@ def _scoped(
     chance = (1 - np.maximum(below, above) / len(ranked)) ** supports
     thin_blank = category.kind is Kind.FLAG and (used & ~firm & (chance < 0.01)).any()
     if chance.min() < _CHANCE or thin_blank:
-        # A key must move, so the rare categories would vanish if it were held to their few values.
+        # A unique whole number needs room for new values, so do not bound it in rare categories.
         bounded = used & firm if facts.distinct(one) == len(ranked) and not one.places else used
         whole = ranges(bounded, bounded)
         few = settled or category in facts.likely_categories
@@ -171,7 +172,7 @@ def _scoped(
         # A number that is a code, such as a product's, leaves few of the values to each.
         is_code = supports @ (1 - (below + above) / len(ranked)) < _NARROW * supports.sum()
         if bounded.any() and (few or is_apart or (is_code and is_listed)):
-            facts.cautions.append(whole.rule())
+            facts.likely.append(whole.rule())
 
 
 def _steps(facts: Facts, one: Field, values: Array, firsts: Array, supports: Array) -> Array:

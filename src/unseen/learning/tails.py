@@ -1,4 +1,4 @@
-"""Cautions that keep output out of the far tails of a gap or a ratio.
+"""Likely rules that keep output out of the far tails of a gap or a ratio.
 
 The widest bounds of the examples are set by their dirt. Output that spread over all of that room
 would have far more odd rows than the examples do.
@@ -15,7 +15,7 @@ from unseen.rulebook.conditions import gap_view, in_range
 from unseen.rulebook.rule import Family
 from unseen.trees import ranks
 
-_TAIL = 0.005  # of the examples, at each end
+_TAIL = 0.005  # the share of examples that is cut off at each end
 _CORRELATED = 0.75
 _MOST_RATIOS = 12
 _MOSTLY = 0.9
@@ -33,12 +33,12 @@ def learn(facts: Facts) -> None:
     for gap in gaps:
         low, high = hull(records[gap], outside)
         if low < high and np.ptp(hull(records[gap], 0)) > 2 * (high - low):
-            facts.cautions.append(in_range(gap, low, high))
+            facts.likely.append(in_range(gap, low, high))
     computed = {rule.target for rule in facts.active if rule.family is Family.FORMULA}
     amounts = [
         one
         for one in [*facts.related(Kind.NUMBER), *gaps]
-        if one not in computed and one.bases.isdisjoint(facts.given)
+        if one not in computed and one.bases.isdisjoint(facts.joined)
         if (records[one] > 0).mean() >= _MOSTLY and facts.distinct(one) > 2 * _MOST_RATIOS
     ]
     if len(amounts) < 2:
@@ -50,4 +50,4 @@ def learn(facts: Facts) -> None:
         rows = (above > 0) & (below > 0)
         low, high = hull(above[rows] / below[rows], outside)
         if apart(amounts[at], amounts[to]) and low < high:
-            facts.cautions.append(ratio(amounts[at], amounts[to], low, high))
+            facts.likely.append(ratio(amounts[at], amounts[to], low, high))

@@ -31,7 +31,9 @@ from unseen.text_table import chosen
 from unseen.trees import ranks
 
 _MOST_CLASSES, _MOST_FEATURES = 40, 24
-_AGREEING, _FEWEST_PAIRS = 0.9, 6  # among pairs of rows that share a cell
+# Among pairs of rows that share one cell, the share that must also share the other, and the fewest
+# such pairs.
+_AGREEING, _FEWEST_PAIRS = 0.9, 6
 _PARTS = "month", "day", "weekday", "hour"
 
 
@@ -79,7 +81,7 @@ class _Finder:
 
     def by_shared_cells(self) -> Iterator[Tie]:
         """Rows that share a postal code share a city, though most codes may come just once."""
-        records, rules = self._real, self._book.active + self._book.cautions
+        records, rules = self._real, self._book.active + self._book.likely
         cells = {one: fingerprint(*(records[base] for base in one.bases)) for one in self._columns}
         shuffled = np.random.Generator(np.random.PCG64(0)).permutation(records.count)
         formulas = [rule for rule in self._plan.formulas if rule.family not in LISTS]
@@ -113,7 +115,7 @@ class _Finder:
         free = [
             one
             for one in self._fields
-            if one.bases.isdisjoint(plan.solved | model.given)
+            if one.bases.isdisjoint(plan.solved | model.joined)
             if (not one.is_view and one.kind in QUANTITIES)
             or (
                 one in self._categories
@@ -161,7 +163,8 @@ class _Finder:
     def _inputs(self, field: Field, rows: Array) -> tuple[list[Field], bool]:
         """The fields that it follows, if any, and whether they seem to fix it."""
         model, plan, records = self._model, self._plan, self._records
-        # A class that thresholds on this field give may just as well be one of its causes.
+        # A category that is cut from this field by thresholds may really be its cause, so it stays
+        # among the possible inputs.
         followers = plan.after(field.bases)[1] - {
             rule.target
             for rule in plan.formulas
@@ -205,9 +208,9 @@ class _Finder:
         return [*inputs, *([anchor] if anchor and inputs else [])], is_formula
 
     def _features_of(self, field: Field) -> list[tuple[Array, Array]]:
-        """What is known of it, each with its ranks: its amount, or whether it has each word.
+        """The field as features, each with its ranks: its amount, or one flag for each word.
 
-        A moment that follows another counts by its distance from that. A blank is least.
+        A date or time that follows another counts by its distance from that. A blank ranks lowest.
         """
         records = self._records
         if field.kind in QUANTITIES or field.part in _PARTS:
@@ -220,7 +223,7 @@ class _Finder:
         return [(own, own) for own in records[field] == self._model.counts(field)[0][:, None]]
 
     def _tie(self, column: Column, bases: Sequence[Field], is_near: bool = False) -> Iterator[Tie]:
-        """A computed input stands for what it is computed from."""
+        """Tie the column to these inputs. A computed input is replaced by its own inputs."""
         plan, columns = self._plan, self._model.schema.columns
         needed = plan.needed_for(bases) - plan.solved.difference(plan.after(column.bases)[1])
         needed |= {

@@ -36,7 +36,7 @@ def weighted_check(facts: Facts, column: Column, layout: int) -> Rule | None:
 
 def _fitted(chars: Array, slack: int) -> WeightedSums | None:
     blocks = [chars[:FITTED]]
-    if slack:  # one of these has no wrong example
+    if slack:  # under tolerance, at least one of these samples has no wrong example
         blocks += (chars[start :: slack + 1][:FITTED] for start in range(slack + 1))
     for block in blocks:
         while found := _null_spaces(block):

@@ -39,14 +39,17 @@ class Tally:
         self._tolerance = facts.tolerance
         kept = self.counts > (facts.tolerance if least is None else least)
         if facts.is_table and self.counts[~kept].sum() > facts.tolerance:
-            kept[:] = True  # so many are rare that they cannot all be wrong
+            kept[:] = True  # too many values are rare for all of them to be mistakes
         self.allowed, self.counts = self.allowed[kept], self.counts[kept]
         self.support = len(keys)
         self._axes = tuple(facts.counts(one)[0] for one in fields)
 
     @property
     def lone(self) -> int:
-        """The examples of rare combinations, whose share estimates that of those not yet seen."""
+        """How many examples have a combination that was seen just once.
+
+        Their share estimates how often a further row would bring a new one (Good-Turing).
+        """
         set_aside = self.support - self.counts.sum()
         return int((self.counts == 1).sum() + max(set_aside - self._tolerance, 0))
 
@@ -86,7 +89,7 @@ class Tally:
 def learn(facts: Facts) -> None:
     for one in facts.schema.fields:
         # A parent's number comes again with each child, which does not make it a word.
-        repeated = one.bases <= facts.given and one.kind in (Kind.NUMBER, Kind.PART)
+        repeated = one.bases <= facts.joined and one.kind in (Kind.NUMBER, Kind.PART)
         if one.kind is not Kind.CHAR and facts.unbounded.isdisjoint(one.bases) and not repeated:
             _single(facts, one)
     few = (one for one in facts.related(Kind.NUMBER) if facts.distinct(one) <= FEW_VALUES)
@@ -131,14 +134,15 @@ def _single(facts: Facts, one: Field) -> None:
         facts.domains[one] = replace(facts.domains.get(one, Domain()), values=tally.values())
         if (
             one.kind is not Kind.FLAG or facts.tolerance or not one.related
-        ):  # reading checks layouts
+        ):  # parsing a cell checks its layout already, so that needs no rule
             facts.active.append(tally.rule(soft=soft))
     elif one.kind is Kind.CELL:
         if len(facts.schema.columns[one.column].layouts) > 1 and support - distinct >= 3:
-            facts.cautions.append(tally.rule())  # its parts would hardly mix well
+            # Parts of different layouts seldom make sense together.
+            facts.likely.append(tally.rule())
             facts.likely_categories.append(one)
     elif repeat_often(tally.support, distinct, possible) and tally.lone < 0.05 * tally.support:
-        facts.cautions.append(tally.rule())
+        facts.likely.append(tally.rule())
 
 
 def _possible(facts: Facts, one: Field) -> float:
@@ -193,7 +197,7 @@ def _code(facts: Facts, code: Code) -> None:
         if is_complete(tally, possible):
             facts.active.append(tally.rule(soft=True))
         elif repeat_often(tally.support, tally.distinct, possible):
-            facts.cautions.append(tally.rule())
+            facts.likely.append(tally.rule())
 
 
 def _at_place(

@@ -60,7 +60,7 @@ class Choice:
 
 
 class Steering:
-    """`breaches` has the last word. By rule, it gives the places of the items that break it."""
+    """`breaches` makes the final check. By rule, it gives the indices of the items that break it."""
 
     def __init__(
         self,
@@ -69,21 +69,21 @@ class Steering:
     ) -> None:
         self._breaches, self._whole_rows = breaches, isinstance(rules, PinnedRows)
         self._rng = np.random.Generator(np.random.PCG64(0))
-        self.starts: list[tuple[Any, tuple[Sampler, Records, int, list[Choice]] | None]] = []
+        self.seed_rows: list[tuple[Any, tuple[Sampler, Records, int, list[Choice]] | None]] = []
         for book in [rules.book] if isinstance(rules, PinnedRows) else rules.models.values():
             with suppress(Exhausted):
-                self._add_starts(steered(book))
+                self._add_seed_rows(steered(book))
         words = sorted(rules.unsplit) if isinstance(rules, PinnedValues) else []
-        self.starts += ((words[at], None) for at in self._allowed(words))
-        if not self.starts:
+        self.seed_rows += ((words[at], None) for at in self._allowed(words))
+        if not self.seed_rows:
             raise Exhausted("nothing keeps all the rules; look for two that contradict each other")
 
     def steered(self, start: int, choose: Callable[[int], int | None]) -> Any:
-        """`choose(last)` gives a field's place from 0, or None to leave it as the start has it.
+        """`choose(last)` picks the index of a field's value, or None to keep the seed row's.
 
-        A place that breaks a rule is passed over.
+        A value that breaks a rule is passed over.
         """
-        plain, way = self.starts[start]
+        plain, way = self.seed_rows[start]
         if not way:
             return plain
         sampler, prepared, row, choices = way
@@ -101,18 +101,18 @@ class Steering:
                 records, moved = sampler.moved(records, choice.proposed(records, near))
                 if moved[0]:
                     break
-        [item] = self._items(sampler.spell(records, cautious=False)[0])
+        [item] = self._items(sampler.spell(records, keep_likely=False)[0])
         return item if self._allowed([item]) else plain
 
-    def _add_starts(self, book: Rulebook) -> None:
+    def _add_seed_rows(self, book: Rulebook) -> None:
         sampler, choices, rng = Sampler(book), list(_choices(book)), self._rng
         records = sampler.draw(_DRAWN, rng, Widths())
         for choice in choices:
             ends = choice.proposed(records, choice.last * rng.integers(2, size=records.count))
             records, _ = sampler.moved(records, ends, rng.random(records.count) < _AT_AN_END)
-        items = self._items(sampler.spell(records, cautious=False)[0])
+        items = self._items(sampler.spell(records, keep_likely=False)[0])
         distinct = {items[at]: at for at in self._allowed(items)}
-        self.starts += ((item, (sampler, records, at, choices)) for item, at in distinct.items())
+        self.seed_rows += ((item, (sampler, records, at, choices)) for item, at in distinct.items())
 
     def _allowed(self, items: Sequence[Any]) -> list[int]:
         broken = {at for places in self._breaches(items).values() for at in places} if items else ()

@@ -1,4 +1,4 @@
-"""A saved rulebook under the top of its file, which may have been edited."""
+"""A saved rulebook, with any edits to the top of its file applied."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -112,7 +112,7 @@ class Edited:
         values = np.array([one for one in now.values or (now.low, now.high) if np.isfinite(one)])
         if not len(values) or not (filled := present(book.records[field])).any():
             return
-        records = book.starts(np.full(len(values), filled.argmax())).changed({field: values})
+        records = book.records_at(np.full(len(values), filled.argmax())).changed({field: values})
         for value in values[book.schema.read(book.schema.spell(records))[0][field] != values]:
             shown = quoted(field.show(value))
             raise Mistake(f"in {quoted(name)}, {shown} cannot be spelt as the examples are", name)

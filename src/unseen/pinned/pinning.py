@@ -1,6 +1,6 @@
 """From what was learnt to what a rules file holds.
 
-The *starts* are generated, so they obey every rule of the examples and are none of them.
+The seed rows are generated, so they obey every rule of the examples and are none of them.
 """
 
 import re
@@ -45,23 +45,24 @@ _LONGEST_SQL = (
 
 def pinned_table(real: RowRules, seed: int) -> tuple[list[Row], Saved, Stated]:
     asked = real.asked
-    # A condition that is deleted from the file must leave no mark on the starts.
+    # Conditions must not shape the seed rows, since a user may delete them from the file.
     if (whole := _listed_columns(real)) or asked.where:
         real = real.again(whole=whole, asked=replace(asked, where=()))
-    starts = _drawn_rows(real, seed)
-    if len(starts) < _TOO_FEW:  # the starts can do without new keys
-        starts = _drawn_rows(real.reusing([key for key in real.keys if not key.counter]), seed)
-    if len(starts) < 2:
+    seed_rows = _drawn_rows(real, seed)
+    if len(seed_rows) < _TOO_FEW:  # the seed rows can do without new keys
+        seed_rows = _drawn_rows(real.reusing([key for key in real.keys if not key.counter]), seed)
+    if len(seed_rows) < 2:
         raise UnseenError(
             f"{real.table.source} leaves no new row, and a rules file holds no real one"
         )
-    return starts, *_described(real, asked)
+    return seed_rows, *_described(real, asked)
 
 
 def pinned_groups(groups: GroupedTable, asked: Asked, seed: int) -> tuple[list[Row], Saved, Stated]:
-    """What spans rows is not stored. The starts keep it, and it is learnt again from them."""
+    """What spans rows is not stored. The seed rows keep it, and it is learnt again from them."""
     table, plain = groups.table, replace(asked, where=())
-    if asked.where:  # a condition that is deleted from the file must leave no mark on the starts
+    # Conditions must not shape the seed rows, since a user may delete them from the file.
+    if asked.where:
         flat = RowRules(table, 0, False, (), plain)
         groups = GroupedTable(table, Grouping(groups.key, groups.heads[1:]), flat, plain)
     sizes = (
@@ -71,21 +72,21 @@ def pinned_groups(groups: GroupedTable, asked: Asked, seed: int) -> tuple[list[R
     )
     whole = sizes.cumsum()[sizes.cumsum() <= max(_MOST_STARTS, sizes[0])][-1]
     count = int(whole * -(-_FEWEST_STARTS // whole))
-    starts = [
+    seed_rows = [
         row
         for rows in GroupBatch(groups, table.rows, None).batches(count, seed, {})
         for row in rows
     ]
-    generated = RowRules(replace(table, rows=starts, numbers=range(count)), 0, False, (), plain)
+    generated = RowRules(replace(table, rows=seed_rows, numbers=range(count)), 0, False, (), plain)
     generated.ties = generated.near_ties = ()  # within groups, they are found again
     saved, stated = _described(generated, asked)
-    # The next groups' keys go on from these, so the range of the starts is no rule.
+    # The next groups' keys go on from these, so the range of the seed rows is no rule.
     stated.fields = {
         name: entry
         for name, entry in stated.fields.items()
         if not name.startswith(tuple(groups.counting))
     }
-    return starts, saved, replace(stated, group=groups.key or "")
+    return seed_rows, saved, replace(stated, group=groups.key or "")
 
 
 def _described(real: RowRules, asked: Asked) -> tuple[Saved, Stated]:
@@ -112,7 +113,7 @@ def pinned_layouts(real: ValueRules, seed: int) -> tuple[list[str], list[Saved],
         drawn = _drawn_values(ValueRules(examples, 0, True), seed, count)
     by_layout = dict(real.sorted(drawn))
     rare = (at for places in by_layout.values() for at in places[:_OF_A_RARE_LAYOUT])
-    starts = [drawn[at] for at in sorted({*range(min(count, len(drawn))), *rare})]
+    seed_rows = [drawn[at] for at in sorted({*range(min(count, len(drawn))), *rare})]
     stated, relations = Stated(), real.relations()
     models = [model for model in real.models.values() if model in by_layout]
     layouts = [
@@ -122,14 +123,14 @@ def pinned_layouts(real: ValueRules, seed: int) -> tuple[list[str], list[Saved],
     covered = {at for model, places in real.sorted(examples) if model in models for at in places}
     rest = [one for at, one in enumerate(examples) if at not in covered]
     words = [
-        one for one in rest if not real.free_text and (not starts or not re.search(r"\d", one))
+        one for one in rest if not real.free_text and (not seed_rows or not re.search(r"\d", one))
     ]
     stated.fields |= {WHOLE: {"words": sorted(words)}} if words else {}
-    if not starts and not words:
+    if not seed_rows and not words:
         raise UnseenError("free text has no rules to save")
     if left := len(rest) - len(words):
         warn(f"left out {counted(left, 'example')} of layouts with no new value")
-    return starts, layouts, stated
+    return seed_rows, layouts, stated
 
 
 def _saved(model: Model, statements: Sequence[Statement], stated: Stated, layout: int) -> Saved:
@@ -171,7 +172,7 @@ def _has_long_list(said: Statement) -> bool:
 
 
 def _listed_columns(real: RowRules) -> list[int]:
-    """Those whose cells are as good as words. Taken whole, they can be given new ones."""
+    """The columns that only repeat seen cells. Read as whole words, they can be given new ones."""
     formulas = (rule for rule in real.book.active if rule.target and rule.family not in LISTS)
     computing = {at for rule in formulas for at in rule.columns}
     return [

@@ -18,9 +18,9 @@ from unseen.text_table import Asked, TextTable, chosen
 
 class PinnedRows(RowBook):
     def __init__(
-        self, starts: TextTable, saved: Saved, learnt: Stated, stated: Stated, real: Fingerprints
+        self, seed_rows: TextTable, saved: Saved, learnt: Stated, stated: Stated, real: Fingerprints
     ) -> None:
-        self.table, self.known, self._learnt = starts, real.among, learnt
+        self.table, self.known, self._learnt = seed_rows, real.among, learnt
         for group in (group for group in stated.together if group not in learnt.together):
             raise Mistake(
                 f"only the examples can tell which cells of {listed_plainly(group)} go together; "

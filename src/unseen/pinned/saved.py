@@ -41,7 +41,7 @@ def stored(saved: Saved) -> Json:
     return {
         "columns": stored_schema(book.schema),
         "active": list(map(writer.rule, book.active)),
-        "cautions": list(map(writer.rule, book.cautions)),
+        "cautions": list(map(writer.rule, book.likely)),
         "stated": {
             text: ["copies", copies.index(one)]
             if isinstance(one, Copy)
@@ -60,28 +60,28 @@ def stored(saved: Saved) -> Json:
     }
 
 
-def restored(given: Json, starts: Sequence[Texts]) -> Saved:
-    return _restored(given, restored_schema(given["columns"]), starts)
+def restored(given: Json, seed_rows: Sequence[Texts]) -> Saved:
+    return _restored(given, restored_schema(given["columns"]), seed_rows)
 
 
-def restored_layouts(given: Sequence[Json], starts: Texts) -> list[Saved]:
+def restored_layouts(given: Sequence[Json], seed_rows: Texts) -> list[Saved]:
     schemas = [restored_schema(one["columns"]) for one in given]
-    groups = schemas[0].columns[0].groups(starts) if schemas else {}
+    groups = schemas[0].columns[0].groups(seed_rows) if schemas else {}
     return [
-        _restored(one, schema, [[starts[at] for at in groups[key][0]]])
+        _restored(one, schema, [[seed_rows[at] for at in groups[key][0]]])
         for one, schema in zip(given, schemas, strict=True)
         for key in schema.columns[0].layouts
     ]
 
 
-def _restored(given: Json, schema: Schema, starts: Sequence[Texts]) -> Saved:
+def _restored(given: Json, schema: Schema, seed_rows: Sequence[Texts]) -> Saved:
     for column in (one for one in schema.columns if one.name is not None):
         if len(column.pieces) == 1 and isinstance(column.scalar, Words | Number):
             column.take_whole()  # so that an edit needs no new layout
-    book, reader = Rulebook(schema, schema.read(starts)[0]), _Reader(references(schema), given)
+    book, reader = Rulebook(schema, schema.read(seed_rows)[0]), _Reader(references(schema), given)
     book.generated, fields = True, reader.fields
     book.active = list(map(reader.rule, given["active"]))
-    book.cautions = list(map(reader.rule, given["cautions"]))
+    book.likely = list(map(reader.rule, given["cautions"]))
     book.domains = {fields[name]: Domain(**one) for name, one in given["domains"].items()}
     book.unbounded = {fields[name] for name in given["unbounded"]}
     book.likely_categories = [fields[name] for name in given["likely_categories"]]

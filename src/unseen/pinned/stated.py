@@ -53,7 +53,7 @@ def named_pieces(book: Rulebook, first: int = 1) -> Iterator[tuple[str, Piece]]:
         for number, layout in enumerate(layouts if len(layouts) <= _STATED_LAYOUTS else (), first):
             for piece in layout.pieces:
                 if isinstance(piece, Words | Number | Moment):
-                    yield piece.name + f" in layout {number}" * (number > 1), piece
+                    yield piece.name + (f" in layout {number}" if number > 1 else ""), piece
 
 
 def entry_of(piece: Piece, domain: Domain) -> Entry:
@@ -142,7 +142,7 @@ def _value(piece: Piece, given: Any) -> float:
 def _moment(piece: Moment, text: str) -> float:
     """The inverse of its field's `show`."""
     reading, sample = piece.reading, piece.field.show(0)
-    start = "1970-01-01 " if not reading.dated else f"{reading.year}-" * (sample[2] == "-")
+    start = "1970-01-01 " if not reading.dated else (f"{reading.year}-" if sample[2] == "-" else "")
     unit = {Kind.MONTH: "M", Kind.DAY: "D"}.get(reading.kind, "s")
     try:
         moment = np.datetime64((start + text).replace(" ", "T"))

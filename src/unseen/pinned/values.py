@@ -23,11 +23,11 @@ WHOLE = "the value"
 
 class PinnedValues(ValueBook):
     def __init__(
-        self, starts: Sequence[str], layouts: Sequence[Saved], learnt: Stated, stated: Stated
+        self, seed_rows: Sequence[str], layouts: Sequence[Saved], learnt: Stated, stated: Stated
     ) -> None:
         if stated.keys or stated.together:
             raise Mistake("keys and together are for rows", "keys" if stated.keys else "together")
-        self.examples, self.splitter = starts, None
+        self.examples, self.splitter = seed_rows, None
         self.pieces: dict[str, Piece] = {}
         self._edited: dict[str, Edited] = {}
         for number, saved in enumerate(layouts, 1):

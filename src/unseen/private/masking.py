@@ -24,7 +24,7 @@ from unseen.related.tables import Cells
 Name = tuple[str, str] | None
 
 ALL_COPIES = -1
-"""In place of a copy's number, for rows that all copies share, as those of a list."""
+"""Stands for every copy. It marks rows that all copies share, such as those of a list."""
 
 _TRIES, _PLAIN_TRIES = 40, 4
 _MAY_REPEAT = "first_name", "last_name", "date_of_birth", "coordinate", "postcode", "text"
@@ -87,7 +87,8 @@ class Masker:
             while self._real.within(f"{first}.{last} {first}{last} {first}_{last}"):
                 first, last = self._inventor.person()  # or its address would hold a real user name
             # Double names come in once most single ones are taken.
-            last += f"-{self._inventor.person()[1]}" * (turn > _PLAIN_TRIES)
+            if turn > _PLAIN_TRIES:
+                last += f"-{self._inventor.person()[1]}"
             return f"{first[: longest[0]]} {last[: longest[-1]]}"[
                 : None if person[1:] else longest[0]
             ]
@@ -118,7 +119,7 @@ class Masker:
         for at, (cell, copy, before, now) in enumerate(
             zip(cells.tolist(), copies.tolist(), *names, strict=True)
         ):
-            # One that was drawn anew belongs to no one, and keeps the rules on it.
+            # A newly drawn value belongs to no one and already obeys the rules, so it stays.
             is_drawn = (
                 kind in ("date_of_birth", "ssn") and copy != ALL_COPIES and name not in place.tied
             )

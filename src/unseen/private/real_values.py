@@ -31,7 +31,8 @@ class RealValues:
         starts = self._beginnings("".join(text[:SHORTEST] for text in texts))[::SHORTEST]
         for start, text in zip(starts.tolist(), texts, strict=True):
             own = self._lengths.setdefault(start, [])
-            own += [len(text)] * (len(text) not in own)
+            if len(text) not in own:
+                own.append(len(text))
 
     def within(self, text: str) -> bool:
         lower = _lower(text)

@@ -31,7 +31,7 @@ def texts_of(block: Array) -> list[str]:
 
 
 def in_a_row(blocks: Sequence[Array]) -> Array:
-    """Each text of the first, followed by its fellows in the others."""
+    """Join the blocks text by text."""
     parts: list[Array] = []
     for dimensions, run in groupby(blocks, np.ndim):
         alike = list(run)

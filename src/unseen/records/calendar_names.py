@@ -69,7 +69,9 @@ def _foreign(role: str) -> list[list[str]]:
         return []
     from babel import Locale
 
-    tables = [[name[: 3 + (name == "September")] for name in _MONTHS.split()]] * (role == "b")
+    tables = (
+        [[name[: 3 + (name == "September")] for name in _MONTHS.split()]] if role == "b" else []
+    )
     for locale in map(Locale, _LANGUAGES.split()):
         for context in "format", "stand-alone":
             for width in "wide", "abbreviated":

@@ -18,7 +18,7 @@ from unseen.records.slots import Slot
 
 KINDS_OF_CHAR = string.digits, string.ascii_uppercase, string.ascii_lowercase
 FEWEST_CODES = 12  # fewer distinct strings of letters are taken for words
-SHORT = 8  # characters, up to which the order of letters and digits is a view
+SHORT = 8  # in a code up to this long, the pattern of letters and digits is a field of its own
 
 _UNSPEAKABLE = re.compile(r"^[^aeiouy]*$|[^aeiouy]{4}|q[^u]", re.IGNORECASE)
 
@@ -34,16 +34,18 @@ class Code(Piece):
             Field("", Kind.CHAR, show=lambda code: chr(int(code)), related=False)
             for _ in range(longest)
         ]
-        self.kinds = [
-            Field(
-                "",
-                Kind.PART,
-                size=2**longest,
-                related=False,
-                sources=(*self.chars,),
-                compute=_kinds,
-            )
-        ] * (longest <= SHORT and form == "w")
+        self.kinds: list[Field] = []
+        if longest <= SHORT and form == "w":
+            self.kinds = [
+                Field(
+                    "",
+                    Kind.PART,
+                    size=2**longest,
+                    related=False,
+                    sources=(*self.chars,),
+                    compute=_kinds,
+                )
+            ]
         self.fields = [self.length, *self.chars, *self.kinds]
 
     def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
@@ -61,7 +63,7 @@ class Code(Piece):
 
     def describe(self, domains: Domains) -> str:
         lengths = domains[self.length].values or [0]
-        size = f"{min(lengths):.0f} to " * (len(lengths) > 1)
+        size = f"{min(lengths):.0f} to " if len(lengths) > 1 else ""
         used = {code for char in self.chars for code in domains[char].values or ()}
         longest, chars = int(max(lengths)), _written(sorted(used))
         if chars == r"\d":

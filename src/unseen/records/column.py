@@ -50,7 +50,7 @@ class Column:
     layouts: dict[str, Layout]
     blanks: list[str]
     origin: object = None
-    """For a *given* column, the link that it comes by. Its cells are not the row's to choose."""
+    """For a joined column, the link that it comes by. The row cannot choose its cells."""
     declared: Declared = field(default_factory=Declared)
 
     def __post_init__(self) -> None:
@@ -66,7 +66,7 @@ class Column:
 
     @property
     def fractions(self) -> list[Field]:
-        """In a table, the parts of a second. They are noise, and stay as a record starts."""
+        """In a table, the fractions of a second. They are noise, so they are copied and not drawn."""
         pieces = (own.pieces for own in self.layouts.values() if self.name is not None)
         return [
             after.field
@@ -196,7 +196,7 @@ class Column:
             shown = [f"one of {len(domains[self.whole].values or ()):,} seen"]
         elif len(shown) > 2:
             shown = [f"{shown[0]}; or {len(shown) - 1} other layouts"]
-        return "; or ".join(shown + ["blank"] * bool(self.blanks))
+        return "; or ".join(shown + (["blank"] if self.blanks else []))
 
     def _show_form(self, number: float) -> str:
         if number >= len(self.layouts):
@@ -233,7 +233,8 @@ def column_for(
     counts = Counter(texts)
     blanks = sorted(filter(_BLANK.fullmatch, counts))
     distinct = [text for text in counts if text not in blanks]
-    # No choice of a layout turns on how often a cell comes, beyond a few times.
+    # Layouts are chosen from each distinct cell, repeated at most a few times. More would change
+    # nothing.
     most = max(tolerance, NEAR_MISS) + 1
     filled = [text for turn in range(most) for text in distinct if counts[text] > turn]
     plain = all(len(text) <= MAX_SPLIT_LENGTH and text[:1] != OPAQUE for text in distinct)

@@ -84,7 +84,7 @@ def _cuts(target: str, source: str) -> list[tuple[int | None, int]]:
     """Lengths and starts: all of the source, its first letters, or the target within it."""
     target, source = target.lower(), source.lower()
     within = [(len(target), at) for at in range(len(source)) if source.startswith(target, at)]
-    starts = [(length, 0) for length in _CUTS] * (bool(source) and source[0] in target)
+    starts = [(length, 0) for length in _CUTS] if source and source[0] in target else []
     return list(dict.fromkeys([*starts, *within]))
 
 

@@ -13,7 +13,7 @@ from unseen.expressions.evaluating import coder, evaluator
 from unseen.expressions.tree import Expr, names_in
 from unseen.expressions.values import MOST_PLACES, Numbers, Texts, Value
 
-EXACT_DIGITS = 15  # as many as a float holds
+EXACT_DIGITS = 15  # as many digits as a float holds
 
 
 class Kind(Enum):
@@ -42,7 +42,7 @@ class Field:
     show: Callable[[float], str] = "{:g}".format
     places: int = 0
     digits: int = 0
-    """The most significant digits that it is written with, where that and not `places` rules."""
+    """For a number that is written with so many significant digits, and no fixed decimals."""
     size: int = 0
     """How many values it could take, where its kind tells."""
     related: bool = True
@@ -87,7 +87,7 @@ class Field:
         return {}
 
     def rounded(self, values: Array) -> Array:
-        """To what its spelling can hold."""
+        """Rounded to what its spelling can hold."""
         if self.digits > EXACT_DIGITS:
             return values
         scale: Array | float = 10.0**self.places

@@ -62,7 +62,7 @@ class Layout:
         return texts_of(in_a_row([blocks[slot] for slot in sorted(blocks)]))
 
     def name_fields(self, column: str | None) -> None:
-        """After the column, or for a single value after what each piece is."""
+        """Name the fields after the column, or for a single value after what each piece is."""
         varying = [piece for piece in self.pieces if piece.fields]
         totals, counts = Counter(piece.noun for piece in varying), Counter[str]()
         for piece in varying:
@@ -136,7 +136,7 @@ def _tabled(values: Array, unit: float) -> tuple[Array, Array] | None:
     places = np.round((values - values.min()) / unit).astype(np.intp)
     table = np.full(places.max() + 1, values[0])
     table[places] = values
-    # By their bytes, since -0 equals 0 and is spelt otherwise.
+    # Compare bytes, since -0 equals 0 but is spelt differently.
     return (table, places) if table.take(places).tobytes() == values.tobytes() else None
 
 

@@ -208,7 +208,9 @@ def _padding(slot: Slot) -> str | None:
 @cache
 def _numeric(role: str, padding: str | None) -> Component:
     low, high = _RANGES[role]
-    low, width = max(low, 10 * (padding is None)), WIDTHS.get(role, 2) * bool(padding)
+    if padding is None:  # no example has a single digit, so its spelling is unknown
+        low = max(low, 10)
+    width = WIDTHS.get(role, 2) if padding else 0
     return Component(
         role, [None] * low + [str(n).rjust(width, padding or " ") for n in range(low, high + 1)]
     )
@@ -233,7 +235,7 @@ def _sketched(slots: Sequence[Slot], index: int, tolerance: int) -> str:
         return slot.constant
     if slot.form == "a" and any(map(_may_be_dated, slots[max(index - 6, 0) : index + 7])):
         # A word that never varies, such as de or the sign for month, is more likely to join parts.
-        roles = "bwpo" if slot.constant is None else "bpo" * (len(slot.constant) > 1) + "p"
+        roles = "bwpo" if slot.constant is None else ("bpo" if len(slot.constant) > 1 else "") + "p"
         for role in roles:
             if _names(slot, role, tolerance):
                 return role

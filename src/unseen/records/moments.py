@@ -186,7 +186,7 @@ class Moment(Piece):
     def ambiguity(self) -> str:
         """The spellings that the examples leave open, if there are several."""
         spellings = list(dict.fromkeys(map(self.spelling, self.readings)))
-        return " or ".join(spellings) * (len(spellings) > 1)
+        return " or ".join(spellings) if len(spellings) > 1 else ""
 
     def describe(self, domains: Domains) -> str:
         domain = domains[self.field]

@@ -96,7 +96,7 @@ class Spelling:
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         decimals = rf"(?:[{self.point}]\d+)?"
-        grouped = rf"|[1-9]\d{{0,2}}(?:[{self.mark}]\d{{3}})+{decimals}" * bool(self.mark)
+        grouped = rf"|[1-9]\d{{0,2}}(?:[{self.mark}]\d{{3}})+{decimals}" if self.mark else ""
         return re.compile(rf"[-+\u2212]?(?:\d+{decimals}(?:[eE][-+]\d\d\d?)?{grouped})", re.ASCII)
 
     @cached_property
@@ -161,7 +161,9 @@ class Number(Piece):
         text = f"a number {self._show(domain.low)} to {self._show(domain.high)}"
         if domain.unbounded:
             text = f"a number from {self._show(domain.low)} on"
-        return text + f" in steps of {domain.step:g}" * (domain.step > 1.5 * self.field.unit)
+        return text + (
+            f" in steps of {domain.step:g}" if domain.step > 1.5 * self.field.unit else ""
+        )
 
     def patterns(self, domains: Domains) -> list[str]:
         domain, spelling = domains[self.field], self.spelling

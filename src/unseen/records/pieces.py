@@ -156,6 +156,6 @@ def between(low: str, high: str) -> str:
     below = [f"{low[0]}{between(low[1:], most)}"] if low[1:] != least else []
     above = [f"{high[0]}{between(least, high[1:])}"] if high[1:] != most else []
     first, last = first + len(below), last - len(above)
-    middle = [f"[{first}-{last}]" + re.escape(least).replace("0", r"\d")] * (first <= last)
+    middle = [f"[{first}-{last}]" + re.escape(least).replace("0", r"\d")] if first <= last else []
     options = below + middle + above
     return options[0] if len(options) == 1 else f"(?:{'|'.join(options)})"

@@ -24,7 +24,7 @@ class Schema:
     def __init__(
         self, columns: Sequence[Column], examples: Sequence[Texts] | None, tolerance: int
     ) -> None:
-        """Any given columns come last. Without examples, the columns have their copies already."""
+        """Joined columns come last. Without examples, the columns have their copies already."""
         self.columns, self.own = columns, [one for one in columns if one.origin is None]
         self.near_misses: list[tuple[str, list[int], Array]] = []
         """What would hold but for a few examples, with its columns and those examples."""
@@ -65,7 +65,7 @@ class Schema:
     def read(
         self, table: Sequence[Texts], spelt: Mapping[Column, Records] = {}
     ) -> tuple[Records, Faults]:
-        """The table may end before the given columns.
+        """The table may lack the joined columns.
 
         For the columns in `spelt`, the cells are known to have been spelt from those records.
         """
@@ -113,7 +113,8 @@ class Schema:
         target = texts[piece][rows]
         if len(set(target)) < _FEWEST_COPIED:
             return None
-        for start in range(0, 3 * (max(tolerance, NEAR_MISS) + 1), 3):  # some three rows are right
+        # Three rows at a time, so that one try has no wrong example.
+        for start in range(0, 3 * (max(tolerance, NEAR_MISS) + 1), 3):
             few = rows[start : start + 3]
             sources = {one: given[few].tolist() for one, given in texts.items() if one is not piece}
             for parts in (

@@ -1,7 +1,7 @@
 """A batch is some copies of the real links, with new cells in every row.
 
-The real rows obey every rule, so a row that cannot be made to fit can always ask its neighbours to
-go back towards their templates.
+Each new row has a real row as its *template*. The real rows obey every rule. So when a row cannot
+be made to fit, its parents and children can always go back towards their templates.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -12,13 +12,13 @@ from unseen.expressions.arrays import Array
 from unseen.messages import quoted
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.draft import CAREFUL, Draft, Spent
-from unseen.related.givens import Given, Total
+from unseen.related.joins import Join, Total
 from unseen.related.maker import Maker
 from unseen.related.table_rules import sources_of
 from unseen.related.tables import Cells, Link, Rows
 
 _ROUNDS = 16
-_MOSTLY = 0.5  # of a table's rows
+_MOSTLY = 0.5  # a table stops growing if less than this share of its rows can be made
 
 Copy = Mapping[str, Array]
 """For each table, the real rows that serve as templates."""
@@ -76,7 +76,8 @@ class Batch:
                 raise Spent(
                     worst, f"few new rows keep to {cause}; state a formula for it as a rule"
                 )
-            # A few failures would take most rows along, so all keep what others depend on.
+            # Dropping the failed rows would drop most others too. So try again, with every row
+            # keeping its template's cells wherever other rows depend on them.
             for draft in drafts.values():
                 draft.blame[:], draft.pending[:], draft.abandoned[:] = CAREFUL, True, False
         self._spread(lost | dict(missing))
@@ -101,7 +102,7 @@ class Batch:
                     self._blame(drafts[name], places)
 
     def _spread(self, lost: dict[str, Array]) -> None:
-        """To the rows that depend on lost ones, or that lack a child which every real one has."""
+        """Also mark as lost the rows that depend on lost ones, or that lack a required child."""
         real, before = self._rules.real, -1
         links = [link for link in self.rows.parents if link.parent in lost]
         growing = [link for link in links if link.parent in self.drafts and link.columns]
@@ -114,22 +115,26 @@ class Batch:
                 lost[link.parent] |= (left == 0) & (self.rows.child_counts(link) > 0)
 
     def _blame(self, draft: Draft, places: Array) -> None:
-        """Each failure reaches one link further, and the last ones restore the templates."""
+        """Remake the rows whose cells make these rows fail.
+
+        Each further failure reaches one link further. In the end those rows go back to their
+        templates.
+        """
         draft.blame[places] += 1
         obstructed = np.zeros(len(places), bool)
-        for given, marks in draft.obstacles(places).items():
+        for join, marks in draft.obstacles(places).items():
             obstructed |= marks
             for reach in np.unique(draft.blame[places[marks]]).tolist():
                 some = places[marks & (draft.blame[places] == reach)]
-                self._remake(given, some, reach if reach < CAREFUL else len(self.drafts), reach)
+                self._remake(join, some, reach if reach < CAREFUL else len(self.drafts), reach)
         hopeless = draft.blame[places] > (0 if draft.clashes else CAREFUL)
         draft.abandoned[places[hopeless & ~obstructed]] = True
 
-    def _remake(self, given: Given, places: Array, reach: int, blame: int) -> None:
-        """The rows that a given of these rows comes from, and in turn those that theirs do."""
-        if isinstance(given, Total):
-            places = np.flatnonzero(np.isin(given.owners(self.rows), places))
-        for source in sources_of(given):
+    def _remake(self, join: Join, places: Array, reach: int, blame: int) -> None:
+        """Mark the rows that supply this joined column for remaking, up to `reach` links away."""
+        if isinstance(join, Total):
+            places = np.flatnonzero(np.isin(join.owners(self.rows), places))
+        for source in sources_of(join):
             theirs = places
             for link in source.path:
                 theirs = np.unique(
@@ -151,7 +156,10 @@ class Batch:
                     self._remake(further, theirs, reach - 1, blame)
 
     def _with_earlier(self, link: Link, places: Array, blame: int) -> Array:
-        """Any row before it may have led a row to a dead end, so in the end all are redrawn."""
+        """These rows and some before them in their series, more at each failure.
+
+        Any earlier row may have led to the dead end, so in the end all are drawn again.
+        """
         found, parents = np.zeros(len(self.rows.parents[link]), bool), self.rows.parents[link]
         for _ in range(len(parents) if blame >= CAREFUL else 4**blame // 2):
             if not len(places := np.unique(places[~found[places]])):

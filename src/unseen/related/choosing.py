@@ -1,4 +1,4 @@
-"""Which givens a table is offered. A parent has few columns, but children have many totals."""
+"""Choosing the joined columns that are worth learning from. Children have very many totals."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -10,13 +10,15 @@ import numpy as np
 from unseen.expressions.arrays import Array, or_zero, present
 from unseen.learning.formulas.proposals import FEWEST_ROWS
 from unseen.learning.formulas.screening import addends
-from unseen.related.givens import FORMS, Source, Total
+from unseen.related.joins import FORMS, Source, Total
 from unseen.related.tables import Link, Rows
 
 Offered = TypeVar("Offered", bound=Source | Total)
 
 _ROWS = 500
-_CLOSENESS = 1e-7, 1e-4, 0.003  # of a column's spread. Parts that are rounded add up only nearly
+# How closely a total must match, as a share of the column's spread. Rounded parts add up only
+# nearly.
+_CLOSENESS = 1e-7, 1e-4, 0.003
 _MOST_FACTORS, _MOST_KINDS = 8, 6
 _MOST_CONDITIONAL = 120
 _CHANCE_BREAKS = 8
@@ -72,21 +74,23 @@ def recorded(
 def telling(
     own: Sequence[Array], offered: Mapping[Offered, Array], known: Sequence[Array] = ()
 ) -> list[Offered]:
-    """Those without which some own column is no sum or product of others, and with which it is.
+    """The offered columns that an own column needs in order to be a sum or a product of others.
 
     The `known` columns may be among those others.
     """
     chosen: list[Offered] = []
     for scale in np.asarray, _logarithms:
         scaled = [scale(values[:_ROWS]) for values in offered.values()]
-        given, free = [scale(values[:_ROWS]) for values in known], list[Array]()
-        # A total of net and tax needs no more than those do.
+        joined, free = [scale(values[:_ROWS]) for values in known], list[Array]()
+        # A column that the row's other columns explain, such as net plus tax, needs no join.
         for column in (scale(values[:_ROWS]) for values in own):
-            free += [column] * (_needed(column, given + free, []) is None)
+            if _needed(column, joined + free, []) is None:
+                free.append(column)
         for column in free:
-            others = given + [one for one in free if one is not column]
+            others = joined + [one for one in free if one is not column]
             found = [[*offered][at] for at in _needed(column, others, scaled) or ()]
-            # Credits and debits are needed together, but several products would fit by design.
+            # Several simple totals may be needed together, as credits and debits are. Several
+            # products can fit almost anything, so they are refused.
             if len(found) == 1 or all(map(_is_simple, found)):
                 chosen += found
     return list(dict.fromkeys(chosen))
@@ -117,8 +121,8 @@ def _needed(column: Array, others: Sequence[Array], offered: Sequence[Array]) ->
     return None
 
 
-def _is_simple(given: Source | Total) -> bool:
-    return isinstance(given, Source) or (given.way in ("sum", "count") and not given.factors[1:])
+def _is_simple(join: Source | Total) -> bool:
+    return isinstance(join, Source) or (join.way in ("sum", "count") and not join.factors[1:])
 
 
 def _logarithms(values: Array) -> Array:
@@ -130,4 +134,6 @@ def _rate_forms(source: Source) -> list[str]:
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     if low < 0 or low == high or high > 100:
         return []
-    return forms[1:3] if high <= 1 else forms[3:] * (low == 0 or low >= 5)
+    if high <= 1:
+        return forms[1:3]
+    return forms[3:] if low == 0 or low >= 5 else []

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 
 from unseen.classes.dimension import Progress, silent
-from unseen.related.givens import Given, Profile, Source, Total
 from unseen.related.growth import is_frameworks_own, why_fixed, why_stalled
+from unseen.related.joins import Join, Profile, Source, Total
 from unseen.related.sources import RealRows
 from unseen.related.table_rules import TableRules, sources_of
 from unseen.related.tables import Link
@@ -25,7 +25,7 @@ class DatabaseRules:
         asked: Mapping[str, Asked] = {},
         has_lists: bool = True,
     ) -> None:
-        """Unless it `has_lists`, every table must grow."""
+        """Without `has_lists`, no table is copied as a list, so every table must grow."""
         self.real, self.tables = real, dict[str, TableRules]()
         theirs = filter(is_frameworks_own, real.outlines)
         self.fixed = {**dict.fromkeys(theirs, "it is a framework's own"), **copied}
@@ -71,31 +71,31 @@ class DatabaseRules:
         while before < (before := len(held)):
             for table in self.tables.values():
                 behind = [
-                    given for one in held if one.table == table.name for given in table.behind(one)
+                    join for one in held if one.table == table.name for join in table.behind(one)
                 ]
                 behind += self._bounding(table, held)
-                held.update(one.profile for given in behind for one in sources_of(given))
+                held.update(one.profile for join in behind for one in sources_of(join))
         return held
 
     @cached_property
     def shared(self) -> set[Profile]:
-        """The columns that are some other row's givens."""
-        givens = (given for table in self.tables.values() for given in table.givens)
-        return {one.profile for given in givens for one in sources_of(given)}
+        """The columns that some other table joins."""
+        joins = (join for table in self.tables.values() for join in table.joins)
+        return {one.profile for join in joins for one in sources_of(join)}
 
-    def _bounding(self, table: TableRules, held: set[Profile]) -> Iterator[Given]:
-        """The parents' cells in those rules where the row has nothing left to move.
+    def _bounding(self, table: TableRules, held: set[Profile]) -> Iterator[Join]:
+        """The parents' columns that must be held, since a rule on them leaves the child no freedom.
 
-        A rule that random parents seldom break is cheaper to keep by drawing those again.
+        If random parents seldom break the rule, it is cheaper to draw those again.
         """
         for rule in (rule for rule in table.book.active if not rule.target):
             is_stuck = (own := {*table.own_in(rule.bases)}) and own <= held
             if is_stuck and rule.holds(table.model.shuffled(rule.fields[-1])).mean() < _MOSTLY:
-                yield from (one for one in table.givens_in(rule.bases) if isinstance(one, Source))
+                yield from (one for one in table.joins_in(rule.bases) if isinstance(one, Source))
 
-    def _are_apart(self, givens: Sequence[Given]) -> bool:
+    def _are_apart(self, joins: Sequence[Join]) -> bool:
         """Whether they come from tables of which neither is made to fit the other."""
-        tables = {one.profile.table for one in givens if isinstance(one, Source)}
+        tables = {one.profile.table for one in joins if isinstance(one, Source)}
         is_linked = any({link.child, link.parent} == tables for link in self.real.links)
         return len(tables) > 1 and not is_linked
 
@@ -108,33 +108,33 @@ class DatabaseRules:
         for tie in (tie for tie in table.ties if tie.is_joined):
             bases = [base for column in tie.columns for base in column.bases]
             yield from table.own_in(bases)
-            yield from (one.profile for own in table.givens_in(bases) for one in sources_of(own))
+            yield from (one.profile for own in table.joins_in(bases) for one in sources_of(own))
         for rule in table.book.active:
-            givens, alone = table.givens_in(rule.bases), not table.own_in(rule.bases)
+            joins, alone = table.joins_in(rule.bases), not table.own_in(rule.bases)
             behind = table.plan.needed_for(rule.bases)
             free = {*table.own_in(behind - table.plan.solved)}
             stuck = not alone and not rule.target and kept >= {*table.own_in(rule.bases)}
-            if not rule.target and not free and self._are_apart(table.givens_in(behind)):
-                givens, stuck = table.givens_in(behind), True
+            if not rule.target and not free and self._are_apart(table.joins_in(behind)):
+                joins, stuck = table.joins_in(behind), True
             if rule.family in LISTS:  # a formula's inputs must keep its result among those seen
-                givens = table.givens_in(table.plan.needed_for(rule.bases))
-            for given in (one for one in givens if one.link != table.chain):
-                if isinstance(given, Total):
-                    yield from (one.profile for one in given.sources if alone and rule.target)
+                joins = table.joins_in(table.plan.needed_for(rule.bases))
+            for join in (one for one in joins if one.link != table.chain):
+                if isinstance(join, Total):
+                    yield from (one.profile for one in join.sources if alone and rule.target)
                 elif (
-                    given.profile.is_category
+                    join.profile.is_category
                     or rule.family in LISTS
                     or stuck
-                    or (alone and given.link != table.owner)
+                    or (alone and join.link != table.owner)
                 ):
-                    yield given.profile
-        for given in (one for one in table.givens if isinstance(one, Source) and one.link.columns):
+                    yield join.profile
+        for join in (one for one in table.joins if isinstance(one, Source) and one.link.columns):
             # Only some kinds of parent may have such children at all.
-            if given.profile.is_category and len(real.unused(given)):
-                yield given.profile
+            if join.profile.is_category and len(real.unused(join)):
+                yield join.profile
         yield from (one.profile for pair in real.agreeing(table.name) for one in pair)
         yield from (one.profile for rule in table.siblings for one in rule.sources)
-        yield from (table.profiles[name] for name in table.outline.intricate)
+        yield from (table.profiles[name] for name in table.outline.frozen)
         for key in (key for key in table.keys.all if key not in table.keys.drawn):
             if all(table.profiles[name].distinct < table.size for name in key):
                 yield from (table.profiles[name] for name in key)  # its counter repeats

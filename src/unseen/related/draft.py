@@ -8,7 +8,7 @@ import numpy as np
 
 from unseen.expressions.arrays import Array, present
 from unseen.records.fields import Records
-from unseen.related.givens import Given, Source, quantity_of
+from unseen.related.joins import Join, Source, quantity_of
 from unseen.related.keys import Names
 from unseen.related.maker import Maker
 from unseen.related.tables import Cells, Rows
@@ -18,11 +18,15 @@ from unseen.text_table import NULL
 
 Key = TypeVar("Key")
 
-CAREFUL = 3  # times that a row is blamed before it keeps all that others depend on
-_ATTEMPTS, _CAUTIOUS = 10, 7  # in all, and of those that keep the likely rules
-_CHOOSY = 3  # attempts, in which a row must also keep the cautions and be no real row
+# After causing so many failures, a row keeps its template's cells wherever other rows depend on
+# them.
+CAREFUL = 3
+_ATTEMPTS, _CAUTIOUS = 10, 7  # attempts in all, and those that also keep the likely rules
+_CHOOSY = 3  # the first attempts, in which a row must also differ from every real row
 _FEWEST, _MOST, _MOST_TRIES = 512, 16_384, 64
-_CLASHING, _SHORT = 0.6, 0.02  # shares of rows whose key is taken
+# If over 60% of tries clash on a key, its draws widen. If over 2% of rows still fail, the key has
+# run out.
+_CLASHING, _SHORT = 0.6, 0.02
 _DECLARED = "a declared type or check, or a condition on a link"
 
 
@@ -54,14 +58,14 @@ class Draft:
         for counter, name in zip(self.table.keys.counters, maker.counting, strict=True):
             spelt = counter.column.spell(self._records.changed(self._counted))
             self._cells[name] = np.array(spelt, object)
-        self._wanted = {base: self._records[base].copy() for base in self.table.book.given}
+        self._wanted = {base: self._records[base].copy() for base in self.table.book.joined}
         # Children that are not copied along leave a row the totals of its template.
         self._readable = {
-            given: np.ones(len(templates), bool)
-            for given in self.table.givens
-            if rows.parents.keys() >= {*given.links}
+            join: np.ones(len(templates), bool)
+            for join in self.table.joins
+            if rows.parents.keys() >= {*join.links}
         }
-        self._texts = {given: cells[templates] for given, cells in maker.real_texts.items()}
+        self._texts = {join: cells[templates] for join, cells in maker.real_texts.items()}
         for name, column in self.table.own.items():
             if quantity := quantity_of(column):
                 rows.numbers[self.table.name, name] = self._records[quantity]
@@ -89,7 +93,7 @@ class Draft:
         A row that builds on another of the same table is made after that.
         """
         self._restore(np.flatnonzero(self.pending & (self.blame >= CAREFUL) & ~self._restored))
-        refilled, stale = self.refill(), self._take_givens()
+        refilled, stale = self.refill(), self._take_joined()
         for places in self._generations:
             changed = refilled[places] | stale[places] | self._take_earlier(places)
             if len(some := places[changed & ~self.pending[places]]):
@@ -107,24 +111,26 @@ class Draft:
         )
         return max(causes, key=causes.__getitem__, default="its rules with other tables")
 
-    def obstacles(self, places: Array) -> dict[Given, Array]:
-        """For each given, which of these rows it keeps from being like their templates."""
+    def obstacles(self, places: Array) -> dict[Join, Array]:
+        """For each joined column, the rows that it would make fail even with their template's
+        cells.
+        """
         records, table = self._start(self._maker.careful, places), self.table
-        found = {given: ~readable[places] for given, readable in self._readable.items()}
+        found = {join: ~readable[places] for join, readable in self._readable.items()}
         for rule in table.book.active:
             if not rule.check and (broken := ~rule.holds(records)).any():
                 needed = table.plan.needed_for(rule.bases)
-                for given in found.keys() & {*table.givens_in(needed)}:
-                    found[given] |= broken
+                for join in found.keys() & {*table.joins_in(needed)}:
+                    found[join] |= broken
         return found
 
     def unsettled(self) -> Array:
         """The rows that failed, or whose neighbours changed after them."""
-        changed = self.refill() | self._take_givens() | self._take_earlier(self._everywhere)
+        changed = self.refill() | self._take_joined() | self._take_earlier(self._everywhere)
         return self.pending | changed
 
     def record(self, kept: Array) -> None:
-        """So that later batches go on from these rows."""
+        """Remember the kept rows' keys and counters, so that later batches go on from them."""
         cells = _at(self._cells, places := np.flatnonzero(kept))
         self._maker.record(cells, self.claims)
         if self._maker.last and len(places):
@@ -144,7 +150,10 @@ class Draft:
                 ]
 
     def refill(self) -> Array:
-        """Links and inherited cells. A row with no parent keeps its template's."""
+        """Copy link columns and inherited cells from the parents. Returns the rows that changed.
+
+        A row with no parent keeps its template's cells.
+        """
         rows, changed = self._rows, np.zeros(len(self.templates), bool)
         new = [
             (name, link, rows.of_parent(link, key))
@@ -161,7 +170,7 @@ class Draft:
         return changed
 
     def _restore(self, places: Array) -> None:
-        """Back to their templates at once, since a total of them may be what they must fit."""
+        """Put rows back to their templates now, since others may have to fit a total over them."""
         if len(places):
             maker, templates = self._maker, self.templates[places]
             self._store(places, maker.free.real(templates).changed(_at(self._counted, places)))
@@ -175,14 +184,14 @@ class Draft:
             self._rows.numbers.pop((self.table.name, name), None)
         return differing
 
-    def _take_givens(self) -> Array:
+    def _take_joined(self) -> Array:
         changed = np.zeros(len(self.templates), bool)
-        for given in (one for one in self._readable if one not in self._earlier):
-            if given in self._texts:
-                changed |= self._read(given, self._everywhere, given.cells(self._rows))
+        for join in (one for one in self._readable if one not in self._earlier):
+            if join in self._texts:
+                changed |= self._read(join, self._everywhere, join.cells(self._rows))
                 continue
-            column = self.table.givens[given]
-            [form, quantity], values = column.bases, given.values(self._rows)
+            column = self.table.joins[join]
+            [form, quantity], values = column.bases, join.values(self._rows)
             before = self._wanted[quantity]
             places = np.flatnonzero((values != before) & (present(values) | present(before)))
             self._wanted[quantity][places] = values[places]
@@ -192,29 +201,31 @@ class Draft:
 
     def _take_earlier(self, places: Array) -> Array:
         changed = np.zeros(len(places), bool)
-        for given in self._earlier:
-            name, parents = given.profile.name, self._rows.parents[given.link][places]
+        for join in self._earlier:
+            name, parents = join.profile.name, self._rows.parents[join.link][places]
             cells = self._cells[name][parents]
             cells[(parents < 0) | (parents == places)] = self._maker.last.get(name, NULL)
-            changed |= self._read(given, places, cells)
+            changed |= self._read(join, places, cells)
         return changed
 
-    def _read(self, given: Given, places: Array, cells: Array) -> Array:
-        """Take these cells as the given of these rows. Gives those for which that is a change."""
-        if (changed := cells != self._texts[given][places]).any():
+    def _read(self, join: Join, places: Array, cells: Array) -> Array:
+        """Set a joined column of these rows to these cells. Returns where that is a change."""
+        if (changed := cells != self._texts[join][places]).any():
             places, cells = places[changed], cells[changed]
-            parsed = self.table.givens[given].read(cells.tolist())
-            self._texts[given][places] = cells
-            self._readable[given][places] = ~np.logical_or.reduce(list(parsed.faults.values()))
+            parsed = self.table.joins[join].read(cells.tolist())
+            self._texts[join][places] = cells
+            self._readable[join][places] = ~np.logical_or.reduce(list(parsed.faults.values()))
             for base, own in parsed.arrays.items():
                 self._wanted[base][places] = own
         return changed
 
     def _follow(self, places: Array, refilled: Array) -> None:
-        """A row stays as it is if it can. Else its formulas and gaps follow the change."""
+        """Update rows whose joined columns changed, by recomputing their formulas and gaps if need
+        be.
+        """
         sampler, wanted = self._maker.free, _at(self._wanted, places)
         same = self._records.rows(places).changed(wanted)
-        fine = sampler.obeying(same, cautious=False) & self._can_read(places)
+        fine = sampler.obeying(same, keep_likely=False) & self._can_read(places)
         self._store(places[fine], same.rows(np.flatnonzero(fine)))
         self.pending[places := places[~fine | refilled]] = True
         for some in _chunks(places[self.blame[places] < CAREFUL]):
@@ -228,7 +239,9 @@ class Draft:
                 return
             self.clashes.clear()
             is_few = len(places) < _MOST_TRIES and len(self._generations) > 1
-            tries = min(max(_FEWEST // len(places), 1), _MOST_TRIES) if attempt else 1 + 3 * is_few
+            tries = 4 if is_few else 1
+            if attempt:
+                tries = min(max(_FEWEST // len(places), 1), _MOST_TRIES)
             for some in _chunks(np.tile(places, tries)):
                 self._attempt(sampler, some, attempt)
             left = int(self.pending[wanted].sum())
@@ -254,13 +267,14 @@ class Draft:
     def _attempt(self, sampler: Sampler, places: Array, attempt: int) -> None:
         rng, book = self._rng, self._maker.donors
         records, size = self._start(sampler, places), book.records.count
-        # Another real row may suit these givens better, unless it stands elsewhere in its group.
+        # Another real row may suit these parents better than the template does. In a series, a row
+        # must keep the template that has its position.
         if (attempt and not (self.table.series and self.table.series.group)) or self.table.steered:
             donors = rng.integers(size, size=len(places))
             if not self.table.steered:
                 donors = np.where(rng.random(len(places)) < 0.5, donors, self.templates[places])
             imposed = {base: records[base] for base in [*sampler.held, *self._wanted]}
-            records = sampler.with_fields(book.starts(donors), imposed)
+            records = sampler.with_fields(book.records_at(donors), imposed)
         wider = {
             column: self._maker.widths.of(column) + attempt // 2
             for key in self.claims
@@ -270,7 +284,9 @@ class Draft:
         self._offer(sampler, places, sampler.varied(records, rng, widths), attempt)
 
     def _start(self, sampler: Sampler, places: Array) -> Records:
-        """The templates under the present givens. What is not held follows those."""
+        """The templates with the current joined columns, and with what follows from those
+        recomputed.
+        """
         records = sampler.real(self.templates[places])
         imposed = {base: records[base] for base in sampler.held - self.table.plan.solved}
         imposed |= _at(self._wanted | self._counted, places)
@@ -287,7 +303,7 @@ class Draft:
             contents = zip(*(cells[name].tolist() for name in names), strict=True)
             good &= ~np.fromiter(map(real.__contains__, contents), bool, len(places))
         if choosy:
-            good &= sampler.keeps_cautions(records)
+            good &= sampler.keeps_likely_rules(records)
         cells = _at(cells, found := np.flatnonzero(good))
         for key in self.table.keys.numbered:
             self._maker.number(cells, key, self._rng)

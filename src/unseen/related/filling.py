@@ -32,7 +32,7 @@ class Filling:
         seed: int | None,
         closed: Mapping[str, str] = {},
     ) -> None:
-        """The tables in `closed` get no rows. Each has the way out, should that be impossible."""
+        """The tables in `closed` get no rows. Each has advice to show if other tables need some."""
         self._closed = closed
         self._rules, self._destination, self._real = rules, destination, rules.real.rows
         seed = secrets.randbits(128) if seed is None else seed
@@ -76,7 +76,10 @@ class Filling:
                     yield self._real_rows()
 
     def _copy(self, share: float) -> Copy:
-        """A part of a copy has that share of the families, and whatever they refer to."""
+        """The templates for one copy of the source, or for a share of one.
+
+        A share takes whole families of parents and children, with whatever they refer to.
+        """
         real, tables = self._real, [maker.table for maker in self._makers.values()]
         if share == 1:
             return {table.name: np.arange(table.size) for table in tables}
@@ -123,8 +126,8 @@ class Filling:
         carried = [
             source.carried
             for table in self._rules.tables.values()
-            for given in [*table.givens, *table.inherited.values()]
-            for source in sources_of(given)
+            for join in [*table.joins, *table.inherited.values()]
+            for source in sources_of(join)
             if source.path[1:] and source.link.parent == name
         ]
         cells = rows.cells[name] | {one.name: one.cells(rows) for one in carried}
@@ -141,7 +144,7 @@ class Filling:
                 del self._missing[name]
 
     def _real_rows(self) -> Additions:
-        """For the tables that will have no new rows, and whatever their real rows need."""
+        """The real rows to copy: those of tables that do not grow, and whatever they refer to."""
         rules, real, self.copies = self._rules, self._real, {}
         needed = {
             name: np.full(size, name in self.fixed and not self.made[name])

@@ -67,7 +67,8 @@ def find_links(outlines: Sequence[Outline], cells: Mapping[str, Cells], hints: H
     by_name, is_declaring = {one.name: one for one in outlines}, any(one.links for one in outlines)
     rejected = {place_named(text, outlines) for text in hints.no_link}
     for given in (_given_link(text, outlines, cells) for text in hints.link):
-        by_name[given.child].links += [given] * (given not in by_name[given.child].links)
+        if given not in by_name[given.child].links:
+            by_name[given.child].links.append(given)
     values = {
         (one.name, column): set(cells[one.name][column]) - {NULL, MISSING}
         for one in outlines
@@ -92,7 +93,7 @@ def find_links(outlines: Sequence[Outline], cells: Mapping[str, Cells], hints: H
             score, link = max(scored, key=lambda pair: pair[0], default=((), None))
             if score < (2,) and (several := _links_by_kind(child, column, values, cells, unique)):
                 child.links += several
-                child.intricate.update({link.when[0] for link in several if link.when} - linking)
+                child.frozen.update({link.when[0] for link in several if link.when} - linking)
                 continue
             # A schema that declares links has mostly left one out on purpose.
             if (
@@ -149,7 +150,7 @@ def _links_by_kind(
             ]
             labels = _labels(child, kind, word, cells) if wanted and holding else []
             named = [table for table in holding if any(_names_table(one, table) for one in labels)]
-            found = named or holding * (not are_numbers and len(holding) == 1)
+            found = named or (holding if not are_numbers and len(holding) == 1 else [])
             if wanted and not found:
                 break
             links += [

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from unseen.expressions.arrays import Array
-from unseen.related.givens import Source
+from unseen.related.joins import Source
 from unseen.related.table_rules import TableRules
 from unseen.related.tables import Rows, marks
 from unseen.text_table import NULL
@@ -19,10 +19,10 @@ def breaches(
     if table.series:
         rows.parents[table.series.link] = table.series.previous(rows, np.arange(size))
     columns = [[NULL] * size, *(cells[name].tolist() for name in table.own)]
-    for given in table.givens:
-        columns.append(given.cells(rows).tolist())
-        if last and isinstance(given, Source):
-            columns[-1][0] = last[given.profile.name]
+    for join in table.joins:
+        columns.append(join.cells(rows).tolist())
+        if last and isinstance(join, Source):
+            columns[-1][0] = last[join.profile.name]
     model = table.model
     rules = [rule for rule in model.enforced if rule in table.book.active]
     yield from model.breaches(*model.schema.read(columns), rules)

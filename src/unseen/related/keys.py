@@ -20,11 +20,11 @@ from unseen.text_table import NULL, OPAQUE
 
 Names = tuple[str, ...]
 
-_CROWDED = 0.3  # of its possible values, from which a declared key counts on
+_CROWDED = 0.3  # a declared key becomes a counter once it would fill this share of its values
 _IDENTIFIER = 7  # digits, from which a sparse key is drawn and not counted
-_COLLISIONS = 4  # that chance would have made, from which being unique is no accident
-_DENSE = 0.02  # collisions for each row
-_TALLIED = 10_000  # rows
+_COLLISIONS = 4  # a key is no accident if chance would have made this many repeats
+_DENSE = 0.02  # with more expected repeats for each row than this, a key is dense
+_TALLIED = 10_000  # how many rows are sampled to estimate repeats
 _WEEK = {Kind.DAY: 7, Kind.SECOND: 7 * DAY}
 
 
@@ -72,9 +72,9 @@ class TableKeys:
         following: Collection[str],
         numbering: Collection[str],
     ) -> None:
-        """The columns that are `following` go on from the previous row, and so are no counters.
+        """`following` names the columns that go on from the previous row, and so are no counters.
 
-        Those that are `numbering` something else than the rows count on too.
+        `numbering` names those that number the parents, which are counters too.
         """
         self._cells, self._model, self._outline = rows.cells[outline.name], model, outline
         self._columns = {str(column.name): column for column in model.schema.own[1:]}
@@ -110,9 +110,10 @@ class TableKeys:
         learnt += [key for link in outline.links for key in self._with_link(link)]
         self.all = list(self.declared)
         for key in sorted(learnt, key=len):
-            self.all += [key] * (not any({*one} <= {*key} for one in self.all))
+            if not any({*one} <= {*key} for one in self.all):
+                self.all.append(key)
         self.drawn = [key for key in self.all if counting.keys().isdisjoint(key)]
-        """Those that no counter makes new."""
+        """The keys that have no counter, so that new values must be drawn and checked."""
         self.drawn += (key for key in outline.partial_keys if key not in self.all)
         self.numbered: dict[Names, str] = {}
         """For the keys that have too few new values, the column whose cells are given a number."""
@@ -168,7 +169,7 @@ class TableKeys:
         return facts.width(one) / (facts.domains[one].step or 1) + 1
 
     def _with_link(self, link: Link) -> list[Names]:
-        """The link alone, or with a link or a column where chance would have made repeats."""
+        """The keys that include this link: alone, or with one more link or column."""
         others = [one.columns for one in self._outline.links if one != link]
         options = [(), *others, *((name,) for name in self._columns)]
         keys = (tuple(dict.fromkeys([*link.columns, *other])) for other in options)

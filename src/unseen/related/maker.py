@@ -11,7 +11,7 @@ from unseen.records.fields import Field
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
 from unseen.related.database_rules import DatabaseRules
-from unseen.related.givens import Source
+from unseen.related.joins import Source
 from unseen.related.keys import Names
 from unseen.related.numbering import Numbering
 from unseen.related.tables import Cells, marks
@@ -20,7 +20,8 @@ from unseen.sampling.sampler import Sampler
 from unseen.sampling.steering import steered
 from unseen.sampling.widths import Widths
 
-_VARIED = 0.5  # of the real rows; where fewer differ, a new row may well equal one
+# New rows avoid equalling a real one only if this share of the real rows are distinct.
+_VARIED = 0.5
 
 
 class Destination(Protocol):
@@ -43,12 +44,12 @@ class Maker:
         self._rules, self.destination = rules, destination
         self.real = rules.real.rows.cells[name]
         self.real_texts = {
-            given: given.cells(rules.real.rows)
-            for given, column in table.givens.items()
+            join: join.cells(rules.real.rows)
+            for join, column in table.joins.items()
             if not isinstance(column.scalar, Number | Moment)
-            or (isinstance(given, Source) and given.path == (table.chain,))
+            or (isinstance(join, Source) and join.path == (table.chain,))
         }
-        """The givens that are passed on as text. A plain quantity needs no spelling."""
+        """The joined columns that are passed on as text. Numbers and dates are passed as values."""
         self.widths = Widths()
         self._used: dict[Names, set[str | None]] = {}
         self._numberings: dict[str, tuple[Numbering, set[str]]] = {}
@@ -63,7 +64,7 @@ class Maker:
 
     @cached_property
     def careful(self) -> Sampler:
-        """It also keeps the template's cells wherever another row depends on them."""
+        """A sampler that keeps the template's cells wherever another row depends on them."""
         return self._sampler(self._rules.held | self._rules.shared)
 
     @cached_property
@@ -98,7 +99,7 @@ class Maker:
         return self._used[key]
 
     def keys_to_check(self, fixed: Collection[str]) -> list[Names]:
-        """A new parent makes a key new, if the rest of the key is the template's."""
+        """The keys that could clash. A new parent with the template's other cells cannot."""
         table = self.table
         growing = [{*link.columns} for link in table.links if link.parent not in fixed]
         free = {name for name in table.own if table.profiles[name] not in self._rules.held}
@@ -116,18 +117,18 @@ class Maker:
         name, used = self.table.keys.numbered[key], self.used(key)
         if name not in self._numberings:
             self._numberings[name] = Numbering(self.table.outline.lengths.get(name), rng), set()
-        (numbering, given), before = self._numberings[name], cells[name].copy()
-        given.update(() if given else map(str.casefold, self.real[name].tolist()))
+        (numbering, handed_out), before = self._numberings[name], cells[name].copy()
+        handed_out.update(() if handed_out else map(str.casefold, self.real[name].tolist()))
         for at, mark in enumerate(self.marks(cells, key)):
-            if mark is not None and (mark in used or mark in given):
-                cells[name][at] = numbering.next(before[at], given, used)
-            given.add(cells[name][at].casefold())
+            if mark is not None and (mark in used or mark in handed_out):
+                cells[name][at] = numbering.next(before[at], handed_out, used)
+            handed_out.add(cells[name][at].casefold())
         for other in self.table.own:
             if other != name and (self.real[other] == self.real[name]).all():
                 cells[other] = cells[name]
 
     def record(self, cells: Cells, keys: Iterable[Names]) -> None:
-        """Of rows that are kept, so that later ones go on from them."""
+        """Remember these rows' keys and counters, so that later rows go on from them."""
         for key in keys:
             self.used(key).update(filter(None, self.marks(cells, key)))
         for counter, name in zip(self.table.keys.counters, self.counting, strict=True):

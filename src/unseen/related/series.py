@@ -1,7 +1,7 @@
-"""Rows that follow one another. Each is linked to its previous row, whose cells become givens.
+"""Rows that follow one another. Each is linked to its previous row, whose cells are joined to it.
 
 The rules are then found as any others are. This module only tells which order and which columns are
-worth offering: those where real neighbours keep to something that shuffled ones do not.
+worth joining: those where real neighbours keep to something that shuffled ones do not.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -12,7 +12,7 @@ from itertools import product
 import numpy as np
 
 from unseen.expressions.arrays import Array, or_zero, present
-from unseen.related.givens import Given, Later, Profile, Source
+from unseen.related.joins import Join, Later, Profile, Source
 from unseen.related.tables import Link, Rows
 
 _FEWEST_PAIRS, _MOST_ROWS, _MOST_COLUMNS = 8, 4000, 16
@@ -44,9 +44,9 @@ class Series:
         return Link(self.table, (), self.table, ())
 
     @property
-    def givens(self) -> list[Given]:
+    def joins(self) -> list[Join]:
         before = (Source(one, (self.link,), f"previous({one.name})") for one in self.columns)
-        return [*before, *[Later(self.link, self.table)] * bool(self.group)]
+        return [*before, *([Later(self.link, self.table)] if self.group else [])]
 
     def keeps_unique(self, key: Sequence[str]) -> bool:
         """Whether the key has the group and a quantity that goes on from the previous row's."""
@@ -69,9 +69,9 @@ def series_of(
     own: Sequence[Profile],
     fixed: Collection[str] = (),
 ) -> Series | None:
-    """The most evident one among these groups, where None stands for the whole table.
+    """The series with the most evidence among these groups. None stands for the whole table.
 
-    It would keep the children of a `fixed` table from growing, so there it must be strict.
+    A series would keep the children of a `fixed` table from growing, so there it must be strict.
     """
     usable = [one for one in own if one.distinct > 1 and (one.quantity or one.is_category)]
     usable = [one for one in usable if not one.numbers_the_rows][:_MOST_COLUMNS]

@@ -9,7 +9,7 @@ import numpy as np
 
 from unseen.expressions.arrays import Array
 from unseen.related.choosing import totals_over
-from unseen.related.givens import Source, Total
+from unseen.related.joins import Source, Total
 from unseen.related.sources import RealRows
 from unseen.related.tables import Link, Rows
 

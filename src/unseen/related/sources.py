@@ -8,12 +8,12 @@ import numpy as np
 
 from unseen.expressions.arrays import Array
 from unseen.related import choosing
-from unseen.related.givens import Profile, Source, Total
+from unseen.related.joins import Profile, Source, Total
 from unseen.related.tables import Link, Outline, Rows, parents_first
 from unseen.text_table import Declared
 
 _COPIES = 4  # rows that must agree before a column is taken for a copy of another
-_NUMBERED = 10  # parents
+_NUMBERED = 10  # the fewest parents from which a column can be seen to number them
 _MOST_GIVEN = 24
 _MOST_LISTED = 50  # rows of a fixed list, up to which its key is a category
 
@@ -60,7 +60,7 @@ class RealRows:
         return found
 
     def paths(self, table: str) -> list[tuple[Link, ...]]:
-        """To its parents, and then to theirs."""
+        """The paths of links to its parents, and then to its grandparents."""
         links = [one for one in self.outlines[table].links if (self.rows.parents[one] >= 0).any()]
         reached = {table, *(link.parent for link in links)}
         further = (
@@ -121,12 +121,13 @@ class RealRows:
         fixed: Collection[str],
         unusable: Collection[Profile],
     ) -> list[Source]:
-        """Quantities and categories, less those that are `unusable`."""
+        """The ancestors' quantities and categories that are worth joining, less the `unusable`."""
         near, far = list[Source](), dict[Source, Array]()
         for path in self.paths(table):
             last = path[-1]
-            if last.parent in fixed and self.rows.sizes[last.parent] <= _MOST_LISTED:
-                near += [self.at(path, last.key[0], whole=True)] * (not last.key[1:])
+            is_list = last.parent in fixed and self.rows.sizes[last.parent] <= _MOST_LISTED
+            if is_list and len(last.key) == 1:
+                near.append(self.at(path, last.key[0], whole=True))
             for profile in (one.profile for one in self.own(last.parent)):
                 source = self.at(path, profile.name)
                 if profile in unusable or profile.distinct < 2 or profile.is_bookkeeping:
@@ -134,7 +135,7 @@ class RealRows:
                 if path[1:] and profile.is_number:
                     far[source] = source.values(self.rows)
                 elif path[1:] and any(one.profile.is_date for one in self.own(path[0].parent)):
-                    continue  # the parent's own date stands between
+                    continue  # the parent's date is nearer, and has its own rule with this one
                 elif profile.quantity or (profile.is_category and not path[1:]):
                     near.append(source)
         near.sort(key=lambda one: (len(one.path), not one.profile.quantity or one.whole))
@@ -158,11 +159,12 @@ class RealRows:
         ]
 
     def totals(self, link: Link) -> list[Total]:
-        """Over the children, and sums over theirs."""
+        """The possible totals over the children, and sums over the grandchildren."""
         below = [one for one in self.links if one.parent == link.child != one.child != link.parent]
         further = (
             replace(total, link=link, through=through)
-            for through in below * (link.child != link.parent)
+            for through in below
+            if link.child != link.parent
             for total in [Total(through, self.child_label(through)), *self._totals(through)]
             if total.way in ("sum", "count") and not total.where
         )
@@ -179,7 +181,9 @@ class RealRows:
         return list(choosing.totals_over(link, label, self.own(link.child), others))
 
     def child_label(self, link: Link) -> str:
-        return link.child + f" by {', '.join(link.columns)}" * self._is_ambiguous(link)
+        return (
+            f"{link.child} by {', '.join(link.columns)}" if self._is_ambiguous(link) else link.child
+        )
 
     def _parent_label(self, link: Link) -> str:
         return "+".join(link.columns) if self._is_ambiguous(link) else link.parent

@@ -1,4 +1,4 @@
-"""The rules of one table among others: its own columns and its givens are one record."""
+"""The rules of one table among others. Its own columns and the joined ones form one record."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ from unseen.records.fields import Field, Kind
 from unseen.records.schema import Schema
 from unseen.related import choosing
 from unseen.related.asking import amended_table
-from unseen.related.givens import Given, Profile, Source, Total, quantity_of
+from unseen.related.joins import Join, Profile, Source, Total, quantity_of
 from unseen.related.keys import TableKeys
 from unseen.related.paths import paths_of
 from unseen.related.series import Series, series_of
@@ -68,9 +68,9 @@ class TableRules:
         }
         from_parents = real.from_parents(name, [*self._quantities.values()], fixed, unusable)
         self.series = self._series(sources, from_parents, fixed) if in_series else None
-        givens: list[Given] = [*from_parents, *self._totals(from_parents)]
-        givens += self.series.givens if self.series else ()
-        self.model, self.own, self.givens, cells = self._model(own, givens, fixed)
+        joins: list[Join] = [*from_parents, *self._totals(from_parents)]
+        joins += self.series.joins if self.series else ()
+        self.model, self.own, self.joins, cells = self._model(own, joins, fixed)
         unordered = [
             one for one in sources if not self.series or one.profile is not self.series.order
         ]
@@ -87,7 +87,7 @@ class TableRules:
             growing,
             scale,
             following,
-            real.numbering_parents[name] * bool(growing),
+            real.numbering_parents[name] if growing else [],
         )
         counters = [counter.field for counter in self.keys.counters]
         self.model.learn(counters)
@@ -106,8 +106,8 @@ class TableRules:
         self.model.evidence = max(filter(None, counts), default=None)
         self.model.real_count = count_before_output(self.model, self.model.evidence)
         for copied, source in self.inherited.items():
-            for given, column in self.givens.items():
-                if isinstance(given, Source) and (given.profile, given.path) == (
+            for join, column in self.joins.items():
+                if isinstance(join, Source) and (join.profile, join.path) == (
                     source.profile,
                     source.path,
                 ):
@@ -123,7 +123,7 @@ class TableRules:
         keyed = {self.own[name] for key in alone for name in key if name in self.own}
         keyed.update(counter.column for counter in self.keys.counters)
         # A tie to the previous row would make every group a real one.
-        keyed.update(column for given, column in self.givens.items() if given.link == self.chain)
+        keyed.update(column for join, column in self.joins.items() if join.link == self.chain)
         self.ties, self.near_ties = ties_of(self.model, self.book, keyed, asked.free)
         together = [tie.names for tie in self.ties if not tie.is_joined]
         self.book = amended(self.book, Asked(together=together))
@@ -145,38 +145,40 @@ class TableRules:
     def binding(self) -> list[Link]:
         """The links from children whose totals it records, or caps."""
         used = {
-            given.link
+            join.link
             for rule in self.plan.formulas
             if rule.family not in LISTS and rule in self.book.active
-            for given in self.givens_in(rule.bases)
-            if isinstance(given, Total)
+            for join in self.joins_in(rule.bases)
+            if isinstance(join, Total)
         }
         return [link for link in self.real.links if link in used | self._totalled]
 
-    def behind(self, profile: Profile) -> list[Given]:
-        """The givens that one of its columns is computed or copied from."""
+    def behind(self, profile: Profile) -> list[Join]:
+        """The joined columns that one of its columns is computed or copied from."""
         if profile.name in self.inherited:
             return [self.inherited[profile.name]]
-        return self.givens_in(self.plan.needed_for(self.fields_of([profile])))
+        return self.joins_in(self.plan.needed_for(self.fields_of([profile])))
 
     def withheld_from(self, link: Link) -> list[Profile]:
-        """What these children cannot rest on: totals of themselves, and copies of a key."""
+        """The columns that these children may not join: totals of themselves, and copied keys."""
         copies = [
             self.profiles[name]
             for name, one in self.inherited.items()
             if not one.profile.is_category
         ]
+        if link not in self.binding:
+            return copies
         totals = (
             base
-            for given, column in self.givens.items()
-            if isinstance(given, Total) and given.link == link and not given.is_extreme
+            for join, column in self.joins.items()
+            if isinstance(join, Total) and join.link == link and not join.is_extreme
             for base in column.bases
         )
-        return copies + self.own_in(self.plan.computed_from(totals)) * (link in self.binding)
+        return copies + self.own_in(self.plan.computed_from(totals))
 
-    def givens_in(self, fields: Iterable[Field]) -> list[Given]:
+    def joins_in(self, fields: Iterable[Field]) -> list[Join]:
         places = {one.column for one in fields}
-        return [given for given, column in self.givens.items() if column.index in places]
+        return [join for join, column in self.joins.items() if column.index in places]
 
     def own_in(self, fields: Iterable[Field]) -> list[Profile]:
         places = {one.column for one in fields}
@@ -206,15 +208,15 @@ class TableRules:
         if not series or series.is_strict or not series.order:
             return False
         following = self.fields_of([one for one in series.columns if one is not series.order])
-        before = [given for given in self.givens if given.link == series.link]
+        before = [join for join in self.joins if join.link == series.link]
         is_computed = all(one in self.plan.solved for one in following if one.kind is not Kind.FLAG)
-        needed = self.givens_in(self.plan.needed_for(following))
+        needed = self.joins_in(self.plan.needed_for(following))
         return bool(following) and is_computed and {*needed}.isdisjoint(before)
 
     @property
     def chain(self) -> Link | None:
         """The link to the row of its own that a row builds on: the previous one, or its parent."""
-        own = (one.link for one in self.givens if isinstance(one, Source))
+        own = (one.link for one in self.joins if isinstance(one, Source))
         return (
             self.series.link
             if self.series
@@ -223,7 +225,7 @@ class TableRules:
 
     @property
     def ruled_links(self) -> list[Link]:
-        """Those whose children are right only as a whole."""
+        """The links whose children are right only as a whole, so that none can be left out."""
         group = self.series and self.series.group
         return [*(rule.link for rule in self.siblings), *([group] if group else [])]
 
@@ -248,10 +250,11 @@ class TableRules:
     def _rising(self) -> list[Field]:
         """The quantities that never fall from one row to the next, with their previous values."""
         records, found = self.model.records, list[Field]()
-        for given, column in self.givens.items():
-            if isinstance(given, Source) and not given.link.columns and given.profile.quantity:
-                pair = [*filter(None, map(quantity_of, (self.own[given.profile.name], column)))]
-                found += pair * (len(pair) == 2 and not (records[pair[0]] < records[pair[1]]).any())
+        for join, column in self.joins.items():
+            if isinstance(join, Source) and not join.link.columns and join.profile.quantity:
+                pair = [*filter(None, map(quantity_of, (self.own[join.profile.name], column)))]
+                if len(pair) == 2 and not (records[pair[0]] < records[pair[1]]).any():
+                    found += pair
         return found
 
     def _totals(self, from_parents: Sequence[Source]) -> list[Total]:
@@ -266,7 +269,8 @@ class TableRules:
         plain: dict[Total, Array] = {}
         results = dict(self._quantities)
         for link in links:
-            # A price that each line uses is also their total over their quantity, but no result.
+            # A parent's price that each line uses also equals their total over their quantity. It
+            # is an input, so seek no formula for it.
             inputs = real.passed_down(link) if self._quantities else []
             results = {one: values for one, values in results.items() if one not in inputs}
             own = [values for one, values in self._quantities.items() if one not in inputs]
@@ -274,7 +278,8 @@ class TableRules:
             offered = {one: one.values(rows) for one in totals}
             plain |= {one: values for one, values in offered.items() if one.is_plain}
             found += choosing.recorded(rows, own, offered, known)
-        if links[1:] and not found:  # a balance has what came in by one link and left by another
+        # A balance adds the children of one link and subtracts another's.
+        if links[1:] and not found:
             found += choosing.telling([*results.values()], plain, known)
         self._totalled = {link for total in found for link in total.links}
         caps = [
@@ -291,31 +296,31 @@ class TableRules:
         return list(dict.fromkeys([*counts, *found, *caps[:_MOST_CAPS]]))
 
     def _model(
-        self, own: list[str], givens: list[Given], fixed: Collection[str]
-    ) -> tuple[Model, dict[str, Column], dict[Given, Column], list[list[str]]]:
+        self, own: list[str], joins: list[Join], fixed: Collection[str]
+    ) -> tuple[Model, dict[str, Column], dict[Join, Column], list[list[str]]]:
         # A link table has no column of its own, so every table gets a blank one.
         cells = [[NULL] * self.size, *(self.profiles[name].cells.tolist() for name in own)]
         columns = [column_for("", 0, cells[0], 0)]
         for at, name in enumerate(own, 1):
             columns.append(declared_column(name, at, cells[at], 0, self.profiles[name].declared))
-        for given in givens:
-            cells.append(given.cells(self.real.rows).tolist())
-            known = given.possible_cells(self.real.rows)
-            declared = given.profile.declared if isinstance(given, Source) else Declared()
-            if isinstance(given, Source) and given.profile.table not in fixed:
-                is_measured = bool(given.profile.quantity) and not given.profile.is_category
-                declared = replace(declared, measured=is_measured and not given.whole)
+        for join in joins:
+            cells.append(join.cells(self.real.rows).tolist())
+            known = join.possible_cells(self.real.rows)
+            declared = join.profile.declared if isinstance(join, Source) else Declared()
+            if isinstance(join, Source) and join.profile.table not in fixed:
+                is_measured = bool(join.profile.quantity) and not join.profile.is_category
+                declared = replace(declared, measured=is_measured and not join.whole)
             columns.append(
-                column := declared_column(given.name, len(columns), [*known, NULL], 0, declared)
+                column := declared_column(join.name, len(columns), [*known, NULL], 0, declared)
             )
-            column.origin = given.link
+            column.origin = join.link
             for field in (field for piece in column.pieces for field in piece.fields):
                 field.related &= field.kind is not Kind.PART or field.part == "year"
         first = 1 + len(own)
         return (
             Model.of(Schema(columns, cells, 0), cells, 0),
             dict(zip(own, columns[1:first], strict=True)),
-            dict(zip(givens, columns[first:], strict=True)),
+            dict(zip(joins, columns[first:], strict=True)),
             cells,
         )
 
@@ -329,5 +334,5 @@ class TableRules:
         )
 
 
-def sources_of(given: Given) -> list[Source]:
-    return given.sources if isinstance(given, Total) else [given]
+def sources_of(join: Join) -> list[Source]:
+    return join.sources if isinstance(join, Total) else [join]

@@ -40,8 +40,9 @@ class Outline:
     keys: list[tuple[str, ...]] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     required: set[str] = field(default_factory=set)
-    intricate: set[str] = field(default_factory=set)
-    """The columns of partial indexes and the like, whose rule spans rows and is not known here."""
+    frozen: set[str] = field(default_factory=set)
+    """Columns that keep their template's cells, since a constraint that we cannot check has them.
+    """
     checks: list[str] = field(default_factory=list)
     postgres: bool = False
     """Whether the checks are in PostgreSQL's dialect."""

@@ -78,7 +78,7 @@ class Amendment:
 
         book = self.book
         book.active = [*reversed(self._limits), *map(exempting, book.active)]
-        book.cautions = list(map(exempting, book.cautions))
+        book.likely = list(map(exempting, book.likely))
         return book
 
     def write(self, text: str) -> list[Rule]:
@@ -97,7 +97,7 @@ class Amendment:
             book.changes.append(Change(partial(changes.regapped, rule)))
         if cell := rule.cell:
             outputs = set(cell.outputs(False))
-            book.cautions = [one for one in book.cautions if one.bases.isdisjoint(outputs)]
+            book.likely = [one for one in book.likely if one.bases.isdisjoint(outputs)]
             if rule.holds(book.records).mean() < 0.5:  # so what was learnt of the cell is outdated
                 self._drop(one for one in book.active if one.target and one.target.bases & outputs)
                 self.free(outputs)
@@ -122,10 +122,10 @@ class Amendment:
         book.together.append([one for one in columns if one in joined])
 
     def remove(self, rule: Rule, parting: bool = True) -> None:
-        """With the unstated rules that would still say much of what this one did."""
+        """Remove a rule, and the hidden rules that would still enforce much of it."""
         book = self.book
         book.active = [one for one in book.active if one is not rule]
-        self._drop(one for one in book.active + book.cautions if _repeats(one, rule))
+        self._drop(one for one in book.active + book.likely if _repeats(one, rule))
         if parting and not rule.check and len(rule.bases) > 1:
             field = rule.target or rule.fields[-1]
             shuffle = partial(changes.shuffled, field, book.schema)
@@ -134,7 +134,7 @@ class Amendment:
     def limit(self, field: Field, before: Limits, now: Limits) -> None:
         """The field's own rules become what `now` says."""
         book, domain = self.book, self.book.domains.get(field, Domain())
-        own = (one for one in book.active + book.cautions if one.fields == (field,))
+        own = (one for one in book.active + book.likely if one.fields == (field,))
         # A range that nobody has touched leaves the list of the numbers seen within it.
         keeps_list = now == before and now.values is None
         families = [Family.RANGE] if keeps_list else [Family.RANGE, Family.SEEN]
@@ -159,7 +159,7 @@ class Amendment:
         touched, book = self._plan.after(fields)[1], self.book
         self._drop(
             rule
-            for rule in book.active + book.cautions
+            for rule in book.active + book.likely
             if rule.bases & touched and not rule.check and (not rule.target or rule.family in LISTS)
         )
 
@@ -181,7 +181,7 @@ class Amendment:
                 if one is not field and field in self._plan.after([one])[1]
             }
             if added and leaders:
-                book.cautions.append(_new_together(field, before.values or (), leaders))
+                book.likely.append(_new_together(field, before.values or (), leaders))
             book.changes.append(
                 Change(partial(changes.worded, field, added, now.values, like, leaders))
             )
@@ -206,7 +206,7 @@ class Amendment:
             piece = isinstance(cell, Cell) and (
                 cell.words or cell.moment or cell.number or (cell.amounts and cell.column.scalar)
             )
-            if not piece or (field := piece.fields[0]) in book.unbounded | book.given:
+            if not piece or (field := piece.fields[0]) in book.unbounded | book.joined:
                 continue
             filled = present(book.records[field])
             met = np.all([filled, *(rule.holds(book.records) for rule in own)], axis=0)
@@ -231,7 +231,7 @@ class Amendment:
     def _drop(self, rules: Iterable[Rule]) -> None:
         book, gone = self.book, {rule for rule in rules if not rule.stated}
         book.active = [rule for rule in book.active if rule not in gone]
-        book.cautions = [rule for rule in book.cautions if rule not in gone]
+        book.likely = [rule for rule in book.likely if rule not in gone]
 
 
 # For each comparison, which of its constants is the least value allowed, and which the greatest.
@@ -272,7 +272,7 @@ def _limits_of(cell: Cell, field: Field, rules: Sequence[Rule], book: Rulebook) 
 def _new_together(
     field: Field, known: Sequence[float], leaders: Mapping[Field, Sequence[float]]
 ) -> Rule:
-    """A new currency is for a new country, and for no other."""
+    """Pair the new words of dependent fields, as a new currency with a new country."""
     old = joined("and", [among(one, values) for one, values in leaders.items()])
     text = (
         f"a new {field.name} goes with a new {listed_plainly([one.name for one in leaders], 'or')}"

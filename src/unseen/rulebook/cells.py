@@ -88,12 +88,12 @@ class Cell:
         if self.amounts:
             fields = [field for field, _ in self.amounts]
         elif self.moment:
-            fields = [self.moment.field] * (self.is_date or not self.moment.reading.dated)
+            fields = [self.moment.field] if self.is_date or not self.moment.reading.dated else []
         elif self.piece:
             return self.words.bases if self.words else []
         else:
             return self.column.bases
-        return fields + [self.column.form] * (fills_blanks and bool(fields))
+        return [*fields, self.column.form] if fills_blanks and fields else fields
 
     def assigned(self, value: Value, records: Records, fills_blanks: bool) -> dict[Field, Array]:
         """Its base fields with this value. A row that could not hold it stays as it is."""
@@ -210,7 +210,7 @@ class Names:
             for piece, suffix in _pieces_of(column):
                 for field in piece.fields:
                     is_main = field.name == piece.name
-                    found[field] = field.name + " as a number" * is_main + suffix
+                    found[field] = field.name + (" as a number" if is_main else "") + suffix
         return found
 
     @cached_property
@@ -246,7 +246,7 @@ def _pieces_of(column: Column) -> Iterator[tuple[Piece, str]]:
     for number, layout in enumerate(column.layouts.values(), 1):
         for piece in layout.pieces:
             if not isinstance(piece, Literal):
-                yield piece, f" in layout {number}" * (number > 1)
+                yield piece, f" in layout {number}" if number > 1 else ""
 
 
 def _is_bare(column: Column, number: Number) -> bool:

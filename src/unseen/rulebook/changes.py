@@ -1,4 +1,4 @@
-"""How the records that output starts from are carried into what an edit has opened."""
+"""After an edit allows new values, these functions move some records to them."""
 
 from collections.abc import Mapping, Sequence
 
@@ -13,13 +13,13 @@ from unseen.rulebook.rule import Rule
 
 Changes = dict[Field, Array]
 
-_OPENED = 0.5  # of the records that could go where an edit lets them, so many do
+_OPENED = 0.5  # the share of eligible records that is moved to the new values
 
 
 def ranged(
     old: Rule, new: Rule, domain: Domain, records: Records, rng: np.random.Generator
 ) -> Changes:
-    """Into the part of a range that is new, and out of the part that has gone."""
+    """Move records into the part of a range that is new, and out of the part that has gone."""
     [own] = new.fields
     values = records[own]
     drawn = own.rounded(_uniform(domain.low, domain.high, domain.step, records, rng))

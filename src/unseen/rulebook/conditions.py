@@ -26,7 +26,7 @@ def in_range(field: Field, low: float, high: float, step: float = 0) -> Rule:
         span = f"at least {show(low)}" if np.isfinite(low) else f"at most {show(high)}"
     else:
         span = f"{show(low)} to {show(high)}"
-    text = f"{field.name} is {span}" + f" in steps of {step:g}" * bool(step > 1.5 * field.unit)
+    text = f"{field.name} is {span}" + (f" in steps of {step:g}" if step > 1.5 * field.unit else "")
     condition = _within(field, low, high, step)
     return Rule(Family.RANGE, condition, (field,), text, soft=True, bounds=(low, high))
 
@@ -64,7 +64,9 @@ def gap(
     )
     if low == high:
         sign = "+" if low > 0 else "-"
-        rule.text = f"{later.name} = {earlier.name}" + f" {sign} {abs(low):.12g}{unit}" * bool(low)
+        rule.text = f"{later.name} = {earlier.name}" + (
+            f" {sign} {abs(low):.12g}{unit}" if low else ""
+        )
         formula = template(f"x {sign} n" if low else "x", x=earlier, n=abs(low))
         rule.condition = template("x = y", x=later, y=formula)
         if not later.is_view:

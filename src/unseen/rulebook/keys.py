@@ -56,7 +56,7 @@ class Key:
     def __str__(self) -> str:
         if self.columns[1:]:
             return f"{listed_plainly(self.names)} are unique together"
-        return f"{self.names[0]} is unique" + ", and counts on" * bool(self.counter)
+        return f"{self.names[0]} is unique" + (", and counts on" if self.counter else "")
 
 
 def holds_amounts(column: Column) -> bool:

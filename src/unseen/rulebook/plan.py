@@ -32,8 +32,8 @@ class Plan:
         self._book, self._keys = book, set(keys)
         self._step_of: dict[Field, Step] = {}
         tied = (base for group in book.together for column in group for base in column.bases)
-        self._fixed = book.given | {*tied}
-        rules = book.active + book.cautions
+        self._fixed = book.joined | {*tied}
+        rules = book.active + book.likely
         self.formulas = [rule for rule in rules if rule.target and self._compute(rule, rule.target)]
         self.solved = set(self._step_of)
         """The fields that formulas compute."""

@@ -1,7 +1,7 @@
 """The rules of some records, and the examples that new records start from.
 
-An *active* rule bounds the closure. A *caution* is only likely: the sampler keeps to it, and the
-closure does not.
+An *active* rule bounds the closure, so `guard` enforces it. A *likely* rule has less support: the
+sampler keeps to it, but it is no part of the closure.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -28,7 +28,7 @@ _EXTENDED_YEARS = 100
 
 @dataclass(frozen=True)
 class Change:
-    """What carries records to where an edit or a condition wants them."""
+    """A function that changes records so that they use what an edit or a condition allows."""
 
     propose: Callable[[Records, np.random.Generator], dict[Field, Array]]
     former: Rule | None = None
@@ -43,7 +43,7 @@ class Rulebook:
         self.examples = records
         """With their text, and as they were even if `records` has been steered."""
         self.active: list[Rule] = []
-        self.cautions: list[Rule] = []
+        self.likely: list[Rule] = []
         self.filters: list[str] = []
         """Conditions in SQL that only SQLite can evaluate."""
         self.waived: set[str] = set()
@@ -62,10 +62,10 @@ class Rulebook:
         """Fields that go on from the previous row, beyond all examples."""
         self.likely_categories: list[Field] = []
         """Fields with few values, which no rule yet keeps to those."""
-        self.given = {
+        self.joined = {
             base for one in schema.columns if one.origin is not None for base in one.bases
         }
-        """The base fields that come from other tables. No rule may compute one."""
+        """The base fields that come from other tables. No rule of this table may compute one."""
         self.names = Names(schema)
         self._counts: dict[Field, tuple[Array, Array]] = {}
         self._related: dict[Hashable, list[Field]] = {}
@@ -128,8 +128,8 @@ class Rulebook:
             allowed &= ~rows
         return allowed
 
-    def starts(self, rows: Array) -> Records:
-        """These of its records, without the text that a change would leave behind."""
+    def records_at(self, rows: Array) -> Records:
+        """These records without their text, which would be stale after a change."""
         bases = (base for column in self.schema.columns for base in column.bases)
         return Records(len(rows), {base: self.records[base].take(rows) for base in bases})
 
@@ -161,7 +161,7 @@ class Rulebook:
         return self.distinct(of) / (self.width(of) / step + 1) if step else 0
 
     def ceiling(self, one: Field) -> float:
-        """As far as it could count on."""
+        """The highest value that a counter in this field could reach."""
         high = self.span(one)[1]
         for piece in (piece for column in self.schema.columns for piece in column.pieces):
             if not piece.fields or piece.fields[0] is not one:

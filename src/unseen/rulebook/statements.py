@@ -57,7 +57,7 @@ class Statement:
     def __str__(self) -> str:
         if dirt := sum(rule.exceptions for rule in self.rules):
             return f"{self.text} (but for {counted(dirt, 'example')}; new rows keep it)"
-        return self.text + f" (only {self.support} examples)" * (self.support < TRUSTED)
+        return self.text + (f" (only {self.support} examples)" if self.support < TRUSTED else "")
 
 
 def statement_of(book: Rulebook, rule: Rule) -> Statement:

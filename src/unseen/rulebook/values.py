@@ -35,7 +35,7 @@ class ValueBook:
             for one in model.schema.columns[0].layouts.values()
         ]
         return "|".join(
-            layouts + [one_of(sorted(self.unsplit))] * bool(self.unsplit or not layouts)
+            layouts + ([one_of(sorted(self.unsplit))] if self.unsplit or not layouts else [])
         )
 
     @property

@@ -41,9 +41,9 @@ def written_rules(text: str, book: Rulebook, postgres: bool = False) -> list[Rul
 
 def computing(rule: Rule, book: Rulebook) -> Rule:
     """The same with a formula, if it gives a cell that no earlier written rule does."""
-    taken = book.given | book.unbounded
+    taken = book.joined | book.unbounded
     taken |= {base for one in book.active if one.cell for base in one.cell.outputs(False)}
-    records = book.starts(np.arange(min(book.records.count, SAMPLE)))
+    records = book.records_at(np.arange(min(book.records.count, SAMPLE)))
     for cell in _candidates(rule.condition, book):
         outputs, unit = cell.outputs(False), max((one.unit for one, _ in cell.amounts), default=0)
         formula = solve(rule.condition, cell, unit)

@@ -11,10 +11,10 @@ from unseen.trees import Forest, Growth, Target, grown, ranks
 
 _TREES = 8
 _GROWTH = Growth(candidates=24, least_split=6, least_leaf=3)
-_FEWEST_ROWS, _MOST_ROWS = 24, 4000  # that trees are grown from
-_BINS = 8  # of a feature, and classes of a label
+_FEWEST_ROWS, _MOST_ROWS = 24, 4000  # how many examples trees are grown from
+_BINS = 8  # how many bins a feature, or a label, is reduced to
 _MOST_WORDS, _MOST_FEATURES = 48, 20
-_EVIDENT = 2.5  # standard errors by which one of a few features must tell more than chance does
+_EVIDENT = 2.5  # trees are grown only if some feature beats chance by so many standard errors
 
 
 class Pools:
@@ -86,7 +86,7 @@ class Donors:
         is_label: bool,
     ) -> None:
         self._rows, self._forest = rows, None
-        # Beyond all examples, every record would end in the same leaf.
+        # Skip fields that grow past all examples, since every record would end in the same leaf.
         fields = [one for one in fields if one.bases.isdisjoint(predictors.book.endless)]
         if not fields or len(rows) < _FEWEST_ROWS:
             return
@@ -101,7 +101,7 @@ class Donors:
         # would fit their noise, and new records would lie nearer to them than real ones do.
         halves = [np.array_split(rng.permutation(len(sample)), 2) for _ in range(_TREES // 2)]
         growers = np.array([half[: len(sample) // 2] for pair in halves for half in pair])
-        if book.generated:  # its records are no secret, so all that they show can be kept
+        if book.generated:  # these are generated rows, so closeness to them reveals nothing
             growers = np.tile(np.arange(len(sample)), (_TREES // 2, 1))
         self._trees, words = len(growers), np.array(list(map(is_word, self._fields)))
         features = self._features(book.records)[rows]
@@ -124,7 +124,7 @@ class Donors:
         return np.array([records[one] for one in self._fields], float).T
 
     def _filled(self, forest: Forest, features: Array, sample: Array, growers: Array) -> Pools:
-        """A leaf that only its own growers reach keeps those."""
+        """The donors of each leaf: the rows that did not grow its tree, or else those that did."""
         is_grower = np.zeros((self._trees, len(sample)), bool)
         np.put_along_axis(is_grower, growers, True, axis=1)
         others = np.delete(np.arange(len(features)), sample)
@@ -151,6 +151,6 @@ def evenly(size: int, count: int, rng: np.random.Generator) -> Array:
 
 
 def _few_classes(cells: Array) -> Array:
-    """The commonest words have a class each at first, and the others are dealt out among those."""
+    """Reduce many words to a few classes, so that the commonest words are in different ones."""
     _, words, counts = np.unique(cells, return_inverse=True, return_counts=True)
     return np.argsort(np.argsort(-counts, kind="stable"))[words] % _BINS

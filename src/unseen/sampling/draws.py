@@ -14,10 +14,10 @@ from unseen.rulebook.rule import Family
 from unseen.rulebook.rulebook import Rulebook
 from unseen.sampling.donors import Donors, Pools, Predictors
 
-_CLOSE = 0.5  # of a field's spread, within which an anchor must hold it
-_COMPARED = 400  # examples
-_LOPSIDED = 3  # times the room on its other side, beyond which a value does not move
-_WITHIN_THE_HOUR = 1200  # seconds
+_CLOSE = 0.5  # a field is drawn from an anchor if that leaves under this share of its spread
+_COMPARED = 400  # how many examples anchors are compared on
+_LOPSIDED = 3  # a value moves at most this many times as far one way as it can the other
+_WITHIN_THE_HOUR = 1200  # the most seconds by which a time moves at first
 
 Changes = dict[Field, Array]
 
@@ -29,7 +29,7 @@ class Draw(ABC):
 
 
 class Donated(Draw):
-    """From a donor, which trees choose by the fields that are `known` by then."""
+    """Takes its value from a donor, which trees choose by the fields that are settled already."""
 
     def __init__(self, predictors: Predictors, bases: Sequence[Field], leading: Field) -> None:
         self.bases, self._leading, self._predictors = bases, leading, predictors
@@ -83,7 +83,7 @@ class Anchor:
 
 
 class Between:
-    """New values near some that were seen. One that was seen again is likely to come again."""
+    """New values between the neighbours of a seen one. A value seen twice stays as it is."""
 
     def __init__(self, values: Array, most: float = np.inf) -> None:
         self.values = values
@@ -193,7 +193,7 @@ class Smoothed(Donated):
     @cached_property
     def _anchors(self) -> list[Anchor | None]:
         """The closest first, where None stands for the plain value."""
-        field, rules = self._leading, self._book.active + self._book.cautions
+        field, rules = self._leading, self._book.active + self._book.likely
         rows = np.flatnonzero(present(self._real[field]))
         sample = self._real.some(rows[:: 1 + len(rows) // _COMPARED])
         ruled = {
@@ -207,13 +207,13 @@ class Smoothed(Donated):
         bound = [one for one in ranked if one.field in ruled and not one.is_ratio][:2]
         if field in self._book.endless:
             return [next((one for one in ranked if one.field in self._book.endless), None)]
-        return list(dict.fromkeys([*close, *[None] * (not close), *bound, None]))
+        return list(dict.fromkeys([*close, *([None] if not close else []), *bound, None]))
 
 
 class Character(Draw):
-    """One of a code, from an example that has letters and digits at the same places.
+    """One character of a code, from an example that has letters and digits at the same places.
 
-    In wider runs it is any that its place allows.
+    When draws have widened, it is any character that its place allows.
     """
 
     def __init__(self, book: Rulebook, code: Code, char: Field, least_width: int) -> None:
@@ -242,7 +242,7 @@ class Character(Draw):
 
 
 def _where_filled(new: Array, old: Array) -> Array:
-    """A record's blanks are settled before any of its values."""
+    """The new values, except that a blank stays blank."""
     return np.where(np.isnan(new + old), old, new)
 
 

@@ -15,7 +15,7 @@ from unseen.rulebook.rulebook import Rulebook
 from unseen.sampling.donors import Predictors
 from unseen.sampling.draws import Character, Copied, Donated, Draw, Smoothed
 
-_ALLOTTED_DIGITS = 6  # at most so many, at the start of an identifier, say who issued it
+_ALLOTTED_DIGITS = 6  # up to so many leading digits of an identifier may say who issued it
 _SHORTEST_IDENTIFIER = 7
 _FEW_VALUES = 12
 _ROOMY = 10_000  # values; a shorter run of digits may be an area code or the like
@@ -25,9 +25,9 @@ _ROOMY = 10_000  # values; a shorter run of digits may be an area code or the li
 class Stage:
     draw: Draw
     formulas: list[Rule] = field(default_factory=list)
-    """Those whose last input it is."""
+    """The formulas that can be computed once this stage is drawn."""
     rules: dict[Rule, list[int]] = field(default_factory=dict)
-    """Those whose last field it settles, each with the earlier stages that it rests on."""
+    """The rules that can be checked after this stage, each with the earlier stages that it uses."""
     revision: "Stage | None" = None
     """The same draw for a record that is whole, with all the formulas and rules that it touches."""
 
@@ -76,9 +76,9 @@ class _DrawChooser:
         self._keys = keys
 
     def draws(self) -> list[Draw]:
-        """First codes and what may stay as it is, then ties, then fine quantities, then the rest.
+        """The order: codes and fields that need not change, ties, fine quantities, and the rest.
 
-        Trees split better on a quantity than on a word, so this order gave the likest rows.
+        Trees split better on a quantity than on a word, so this order gave the most lifelike rows.
         """
         book = self._book
         tied = {column for group in book.together for column in group}

@@ -19,7 +19,7 @@ from unseen.sampling.widths import Widths
 
 _FEW_RULES = 6
 _TURNS, _REVISING_TURNS = 9, 4
-_TRUSTED = 6000  # records
+_TRUSTED = 6000  # after so many records in a row have kept a rule, only `spell` checks it
 _HOPEFUL, _MANY = 2, 32
 _NO_DONOR = -1
 
@@ -39,11 +39,11 @@ class Sampler:
         self._book, self._donors = book, book.trusted()
         plan = Plan(book, keys := set(keys))
         self._plan, self.with_fields = plan, plan.with_fields
-        self.held = plan.needed_for(held) - book.given
+        self.held = plan.needed_for(held) - book.joined
         for tie in ({base for column in own for base in column.bases} for own in book.together):
             self.held |= set() if tie.isdisjoint(self.held) else tie
-        self._cautions = set(book.cautions)
-        rules = book.active + book.cautions
+        self._likely = set(book.likely)
+        rules = book.active + book.likely
         self._menders = {rule: _mender(rule, book) for rule in rules if rule.check}
         # A character is only ever drawn from those that its place allows.
         self._rules = [
@@ -59,31 +59,33 @@ class Sampler:
         self, count: int, rng: np.random.Generator, widths: Widths, sieve: Sieve | None = None
     ) -> Records:
         """Records that obey every rule but those on text. Some may be examples, or repeats."""
-        starts = self._donors.starts(evenly(self._donors.records.count, count, rng))
-        return self.varied(starts, rng, widths, sieve)
+        initial = self._donors.records_at(evenly(self._donors.records.count, count, rng))
+        return self.varied(initial, rng, widths, sieve)
 
     def real(self, rows: Array) -> Records:
-        return self._book.starts(rows)
+        return self._book.records_at(rows)
 
     def varied(
-        self, starts: Records, rng: np.random.Generator, widths: Widths, sieve: Sieve | None = None
+        self, initial: Records, rng: np.random.Generator, widths: Widths, sieve: Sieve | None = None
     ) -> Records:
         """These records keep their blanks, layouts and held fields, and have the rest drawn."""
-        batch = _Batch(starts, rng, widths, self._passed)
+        batch = _Batch(initial, rng, widths, self._passed)
         sieving = [stage for stage in self._stages if sieve and sieve.bases & {*stage.draw.bases}]
         for stage in self._stages:
             stuck, culprits = batch.settle(stage, self._at_risk(stage, widths), _TURNS)
             if len(stuck):
                 # The record becomes one that obeys every rule, and goes on from there.
-                is_bound = self.held or self._book.given or (culprits < 0).any()
-                source = batch.starts.rows(stuck) if is_bound else self._donors.starts(culprits)
+                is_bound = self.held or self._book.joined or (culprits < 0).any()
+                source = (
+                    batch.initial.rows(stuck) if is_bound else self._donors.records_at(culprits)
+                )
                 batch.restart(stuck, source, _NO_DONOR if is_bound else culprits)
             if sieve and sieving and stage is sieving[-1]:
                 batch.keep(np.flatnonzero(sieve.passes(batch.records) | batch.restarted))
         places = np.flatnonzero(batch.restarted)
         # With new parents, even the real row may break a rule, and revising it would be wasted.
-        if self._book.given and len(places):
-            places = places[self.obeying(batch.records.rows(places), widths.cautious)]
+        if self._book.joined and len(places):
+            places = places[self.obeying(batch.records.rows(places), widths.keep_likely)]
         if len(places):
             batch.put(places, self._revised(batch.records.rows(places), rng, widths))
         return batch.records
@@ -96,14 +98,17 @@ class Sampler:
         return batch.records
 
     def _at_risk(self, stage: Stage, widths: Widths) -> list[Rule]:
-        """A rule that draws have long kept by themselves is left to the last check, in `spell`."""
-        rules = self._kept(stage.rules, widths.cautious)
-        return [one for one in rules if self._passed[one] < _TRUSTED or one in self._cautions]
+        """The rules to check at this stage. Those that draws never break are left to `spell`."""
+        rules = self._kept(stage.rules, widths.keep_likely)
+        return [one for one in rules if self._passed[one] < _TRUSTED or one in self._likely]
 
     def moved(
         self, records: Records, changes: Changes, among: Array | bool = True
     ) -> tuple[Records, Array]:
-        """With the changes and what follows, wherever that breaks no rule. Also says where."""
+        """Apply the changes, and what follows from them, to the records where that breaks no rule.
+
+        Also returns which records were changed.
+        """
         proposal, touched = self.with_fields(records, changes), self._plan.after(changes)[1]
         rules = [rule for rule in self._kept(self._rules, False) if rule.bases & touched]
         kept = obeying(proposal, rules) & among
@@ -112,20 +117,20 @@ class Sampler:
         arrays = {base: np.where(kept, proposal[base], records[base]) for base in touched}
         return records.changed(arrays), kept
 
-    def spell(self, records: Records, cautious: bool = True) -> tuple[list[list[str]], Array]:
+    def spell(self, records: Records, keep_likely: bool = True) -> tuple[list[list[str]], Array]:
         """The columns of text, and which rows obey every rule when they are read back."""
         book = self._book
-        table, checks = book.schema.spell(records), self._kept(self._menders, cautious)
+        table, checks = book.schema.spell(records), self._kept(self._menders, keep_likely)
         for rule in checks:
             column = rule.fields[0].column
             table[column] = self._menders[rule](table[column], records)
         mended = {rule.fields[0].column for rule in checks}
         spelt = {column: records for column in book.schema.plain if column.index not in mended}
         again, faults = book.schema.read(table, spelt)
-        again.update({base: records[base] for base in book.given})
+        again.update({base: records[base] for base in book.joined})
         good, rules = (
             np.ones(records.count, bool),
-            book.active + [one for one in checks if one in self._cautions],
+            book.active + [one for one in checks if one in self._likely],
         )
         self.rejected.clear()
         for cause, broken in book.breaches(again, faults, rules):
@@ -135,36 +140,40 @@ class Sampler:
             self._passed[rule] = 0
         return table, good
 
-    def obeying(self, records: Records, cautious: bool = True) -> Array:
+    def obeying(self, records: Records, keep_likely: bool = True) -> Array:
         """Which of them keep every rule but those on text."""
-        return obeying(records, self._kept(self._rules, cautious))
+        return obeying(records, self._kept(self._rules, keep_likely))
 
-    def keeps_cautions(self, records: Records) -> Array:
-        """Those that concern a given field."""
-        given = self._book.given
+    def keeps_likely_rules(self, records: Records) -> Array:
+        """Which records keep the likely rules that involve a joined field."""
+        given = self._book.joined
         return obeying(
-            records, [one for one in self._rules if one in self._cautions and one.bases & given]
+            records, [one for one in self._rules if one in self._likely and one.bases & given]
         )
 
-    def _kept(self, rules: Iterable[Rule], cautious: bool) -> list[Rule]:
-        return [rule for rule in rules if cautious or rule not in self._cautions]
+    def _kept(self, rules: Iterable[Rule], keep_likely: bool) -> list[Rule]:
+        return [rule for rule in rules if keep_likely or rule not in self._likely]
 
 
 class _Batch:
     """Records that are partly settled. Their other fields are still those that they began with."""
 
     def __init__(
-        self, starts: Records, rng: np.random.Generator, widths: Widths, passed: Counter[Rule]
+        self, initial: Records, rng: np.random.Generator, widths: Widths, passed: Counter[Rule]
     ) -> None:
         self._passed = passed
-        self.starts, self.records = starts, starts.changed({})
-        self.restarted = np.zeros(starts.count, bool)
+        self.initial, self.records = initial, initial.changed({})
+        self.restarted = np.zeros(initial.count, bool)
         self._rng, self._widths = rng, widths
         self._donors: list[Array] = []
         """For each stage so far, the donor of each record."""
 
     def settle(self, stage: Stage, rules: Sequence[Rule], turns: int) -> tuple[Array, Array]:
-        """The records for which no draw kept the rules, each with a donor that is in the way."""
+        """Draw one stage, and retry the records that break a rule.
+
+        Returns those that still fail, and for each the donor of an earlier field that is in its
+        way.
+        """
         draw, rng, count = stage.draw, self._rng, self.records.count
         width, places = self._widths.of(draw.bases[0].column), np.arange(count)
         self._donors.append(culprits := np.full(count, _NO_DONOR))
@@ -175,7 +184,7 @@ class _Batch:
             trial = self.records.some(places) if turn else self.records
             donors = np.full(len(places), _NO_DONOR)
             if turn == turns:
-                changes = {base: self.starts[base][places] for base in draw.bases}
+                changes = {base: self.initial[base][places] for base in draw.bases}
             elif isinstance(draw, Donated):
                 donors = self._chosen(draw, trial, turn, culprits)
                 changes = draw.proposed(trial, donors, rng, width, turn)
@@ -204,19 +213,22 @@ class _Batch:
 
     def restart(self, places: Array, source: Records, donors: Array | int) -> None:
         self.put(places, source)
-        self.starts = _with_rows(self.starts, places, source)
+        self.initial = _with_rows(self.initial, places, source)
         self.restarted[places] = True
         for earlier in self._donors:
             earlier[places] = donors
 
     def keep(self, places: Array) -> None:
-        self.starts, self.records = self.starts.rows(places), self.records.rows(places)
+        self.initial, self.records = self.initial.rows(places), self.records.rows(places)
         self._donors = [earlier[places] for earlier in self._donors]
         self.restarted = self.restarted[places]
 
     def _chosen(self, draw: Donated, records: Records, turn: int, culprits: Array) -> Array:
-        """Mostly by the trees. A rare category may have too few examples for a leaf of its own, so
-        the example that gave the category is asked as well."""
+        """A donor for each record, usually from the trees.
+
+        A rare category may have too few examples for a leaf of its own. So some retries use the
+        example that gave the record its category.
+        """
         if turn == _TURNS - 2 or self._widths.is_blind(draw.bases[0].column):
             return draw.donors.any(records.count, self._rng)
         donors = draw.donors.like(records, self._rng)
@@ -263,7 +275,7 @@ def obeying(records: Records, rules: Sequence[Rule]) -> Array:
 
 
 def _mender(rule: Rule, book: Rulebook) -> Callable[[list[str], Records], list[str]]:
-    """It gives the cells that were spelt from some records, with their check digits right."""
+    """A function that corrects the check digits in cells that were spelt from records."""
     assert rule.check
     layout, scheme = rule.check
     mend = scheme_of(scheme).mender(book.texts(book.schema.columns[rule.fields[0].column], layout))

@@ -1,4 +1,4 @@
-"""The records that output starts from, once edits and conditions have had their say."""
+"""Moving the records that output starts from, so that they meet a user's edits and conditions."""
 
 from collections.abc import Sequence
 
@@ -23,7 +23,7 @@ _TAKING_EFFECT = 0.02  # of the records
 
 def steered(book: Rulebook) -> Rulebook:
     """The same rules, with records that keep them all."""
-    likely = [rule for rule in book.cautions if rule.exceptions]
+    likely = [rule for rule in book.likely if rule.exceptions]
     if not (book.changes or book.tolerance or likely or any(one.stated for one in book.active)):
         return book
     book = book.trusted()
@@ -35,8 +35,8 @@ def steered(book: Rulebook) -> Rulebook:
         if not rule.check and rule.bases.isdisjoint(book.unbounded)
     ]
     count = book.records.count
-    places = np.arange(max(count, _CARRIED * bool(book.changes))) % count
-    records = _computed(book.starts(places), plan)
+    places = np.arange(max(count, _CARRIED if book.changes else 0)) % count
+    records = _computed(book.records_at(places), plan)
     in_the_way = []
     for change in book.changes:
         proposal = plan.with_fields(records, change.propose(records, rng))
@@ -75,7 +75,7 @@ def steered(book: Rulebook) -> Rulebook:
 
 
 def _warn_of_shifts(book: Rulebook, before: Records, after: Records) -> None:
-    """Of the columns that no condition names, since the others are meant to change."""
+    """Warn if columns that no condition names have changed their distribution."""
     failing = _failing(book, before)
     named = {at for rule in failing for at in rule.columns}
     if failing and (found := shifts(book, before, after, named)):

@@ -69,13 +69,13 @@ class _Stream:
                 break
             tried = max(count - len(self._ready), _FIRST_BATCH // 4) * 9 // 8
             [texts], obeying = sampler.spell(
-                sampler.draw(tried, rng, self._widths), self._widths.cautious
+                sampler.draw(tried, rng, self._widths), self._widths.keep_likely
             )
             distinct = dict.fromkeys(compress(texts, obeying.tolist()))
             new = list(filterfalse(given.__contains__, distinct))
             given.update(new)
             self._ready += new
-            self.spent = not self._widths.cautious and len(new) <= _SPENT_YIELD * tried
+            self.spent = not self._widths.keep_likely and len(new) <= _SPENT_YIELD * tried
             if len(new) < _POOR_YIELD * max(obeying.sum(), tried / 10):
                 self._widths.widen()
                 self.spent |= not self._may_widen()

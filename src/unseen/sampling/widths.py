@@ -16,14 +16,14 @@ class Widths:
     overall: int = 0
     of_columns: dict[int, int] = field(default_factory=dict)
     """By index, for the columns of keys that are running out."""
-    cautious: bool = True
+    keep_likely: bool = True
     """Whether rules that are only likely are kept. They are the last thing to go."""
 
     def of(self, column: int) -> int:
         return max(self.overall, self.of_columns.get(column, 0))
 
     def is_blind(self, column: int) -> bool:
-        """Whether donors are taken without trees. That loses all that no rule states."""
+        """Whether donors are picked at random, without trees, which loses all correlations."""
         return self.of_columns.get(column, 0) > NARROW or self.overall > 2 * NARROW
 
     def widen(self, columns: Iterable[int] = ()) -> bool:
@@ -32,6 +32,6 @@ class Widths:
             before = min(self.of_columns.get(column, 0) for column in columns)
             self.of_columns |= dict.fromkeys(columns, min(before + 1, WIDEST))
             return before < WIDEST
-        was_cautious, self.cautious = self.cautious, self.overall < WIDEST
+        kept_likely, self.keep_likely = self.keep_likely, self.overall < WIDEST
         self.overall = min(self.overall + 1, WIDEST)
-        return was_cautious
+        return kept_likely

@@ -77,7 +77,8 @@ def check(
         played, longest = played + 1, max(longest, len(game.rounds))
         owed = [turn.abstained for turn in game.rounds if turn.distinct >= game.threshold]
         abstentions, rounds_tested = abstentions + sum(owed), rounds_tested + owed.count(False)
-        targets_tested.update([name] * (not all(owed)))
+        if not all(owed):
+            targets_tested.add(name)
         progress("Playing games", played, games)
         if time.monotonic() > deadline:
             break

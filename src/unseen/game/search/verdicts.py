@@ -59,7 +59,7 @@ class Search:
 
     def __str__(self) -> str:
         start = self.owed_from or f"the threshold of {self.threshold:,}"
-        noise = f" and with up to {counted(self.noise, 'wrong example')}" * bool(self.noise)
+        noise = f" and with up to {counted(self.noise, 'wrong example')}" if self.noise else ""
         silent = f"\nIn {counted(self.abstentions, 'more round')} it abstained."
         return (
             f"No counterexample found. This is a search, not a proof.\n"
@@ -68,5 +68,5 @@ class Search:
             f"{', until the time ran out' * self.timed_out}.\n"
             f"Judged {counted(self.rounds_tested, 'round')} at or past {start}, "
             f"on {self.targets_tested:,} of {counted(self.targets, 'target')}."
-            f"{silent * bool(self.abstentions)}"
+            f"{silent if self.abstentions else ''}"
         )

@@ -87,7 +87,7 @@ class CsvValues:
 
 def _styles(delimiter: str, declared: Declared) -> list[tuple[str, str]]:
     """The decimal marks that such a file may have, each with a mark between thousands."""
-    english = [(".", mark) for mark in ["", *_SPACES, *[","] * (delimiter == ",")]]
+    english = [(".", mark) for mark in ["", *_SPACES, *([","] if delimiter == "," else [])]]
     german = [(",", mark) for mark in ["", *_SPACES, "."]]
     if delimiter != ";":
         return english

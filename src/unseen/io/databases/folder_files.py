@@ -28,7 +28,7 @@ class FolderFile:
         self._text: TextIO | None = None
         self._held: list[Row] = []
         """New rows for Parquet or a workbook, which are written in one go."""
-        self._separator = "," * bool(like.text.rows)  # in front of the next item of a JSON array
+        self._separator = "," if like.text.rows else ""  # in front of the next item of a JSON array
 
     @classmethod
     def read(cls, path: Path) -> "FolderFile":

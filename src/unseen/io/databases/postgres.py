@@ -47,7 +47,7 @@ def opened(url: str, writing: bool) -> Iterator["Postgres"]:
                 connection.read_only = True
             yield Postgres(connection, url, label, writing)
     except (driver.Error, UnicodeError) as error:
-        cause, ending = " ".join(str(error).split()), "; nothing was written" * writing
+        cause, ending = " ".join(str(error).split()), "; nothing was written" if writing else ""
         raise UnseenError(f"{label}: {visible(without_password(cause, url))}{ending}") from None
 
 
@@ -64,7 +64,8 @@ class Postgres(Store):
     def read(self, table: str, columns: Sequence[str]) -> Values:
         types = self.definitions[table].types
         chosen = [
-            identifier(one) + "::text" * (not NATIVE.fullmatch(types[one].name)) for one in columns
+            identifier(one) + ("::text" if not NATIVE.fullmatch(types[one].name) else "")
+            for one in columns
         ]
         # Python has no infinite dates, so those come as text, in further columns.
         dated = [
@@ -80,7 +81,7 @@ class Postgres(Store):
         query = f"SELECT {', '.join(chosen)} FROM {self._named(table)} t"
         found = [
             *columns_from(
-                self._all(query + f" ORDER BY {order}" * bool(order)),
+                self._all(query + (f" ORDER BY {order}" if order else "")),
                 [*map(str, range(len(chosen)))],
             ).values()
         ]

@@ -89,13 +89,14 @@ class Catalog:
             if kind == "c":
                 table.checks.append(f"({text})")
             else:
-                table.intricate.update(table.mentioned_in([text]))
+                table.frozen.update(table.mentioned_in([text]))
         for child, columns, parent, key in (
             row for row in rows_of(_LINKS) if row[0] in self.by_oid
         ):
             table = self.by_oid[child]
             link = Link(table.name, (*columns,), self.by_oid[parent].name, (*key,))
-            table.links += [link] * (link not in table.links)
+            if link not in table.links:
+                table.links.append(link)
         for oid, *index in (row for row in rows_of(_KEYS) if row[0] in self.by_oid):
             self._add_key(self.by_oid[oid], *index)
 
@@ -116,8 +117,10 @@ class Catalog:
         table.columns.append(name)
         whole = not NATIVE.fullmatch(kind) and kind not in _TEXTUAL
         table.types[name] = Type(kind, _CEILINGS.get(kind), whole)
-        table.required.update([name] * is_required)
-        table.caseless.update([name] * (kind == "citext"))
+        if is_required:
+            table.required.add(name)
+        if kind == "citext":
+            table.caseless.add(name)
         self.sequences |= {(table.name, name): sequence} if sequence else {}
 
     def _add_key(
@@ -129,9 +132,10 @@ class Catalog:
         with_nulls: bool,
     ) -> None:
         if (*parts,) not in table.keys:
-            table.primary = table.primary or (*parts,) * is_primary
+            table.primary = table.primary or ((*parts,) if is_primary else ())
             table.add_unique(parts, condition)
-            table.keys_with_nulls.update([(*parts,)] * with_nulls)
+            if with_nulls:
+                table.keys_with_nulls.add((*parts,))
 
 
 def _about(column: str, check: str) -> str:

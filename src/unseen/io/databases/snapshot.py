@@ -21,7 +21,7 @@ _PARSERS: Mapping[str, Callable[[str], Any]] = {
     "json": deepcopy,
 }
 _AS_THEY_ARE = ["name", "columns", "checks", "postgres", "generated", "elsewhere"]
-_SETS = "required", "intricate", "caseless"
+_SETS = "required", "frozen", "caseless"
 
 
 class Snapshot(Store):

@@ -123,7 +123,7 @@ class Source:
             own for key in theirs.keys if (own := ours(table.name, key)) and own not in table.keys
         )
         table.required.update(*(ours(table.name, [name]) for name in theirs.required))
-        table.intricate.update(*(ours(table.name, [name]) for name in theirs.intricate))
+        table.frozen.update(*(ours(table.name, [name]) for name in theirs.frozen))
         table.keys_with_nulls.update(ours(table.name, key) for key in theirs.keys_with_nulls)
         if self.store.system == system:  # a condition is in its database's dialect
             table.partial_keys |= {
@@ -132,7 +132,8 @@ class Source:
         for link in theirs.links:
             parent = tables.get(link.parent, link.parent)
             same = Link(table.name, ours(table.name, link.columns), parent, ours(parent, link.key))
-            table.links += [same] * bool(same.columns and same not in table.links)
+            if same.columns and same not in table.links:
+                table.links.append(same)
 
     def _is_usable(self, link: Link) -> bool:
         """A link to a table that is not here keeps its real cells."""
@@ -144,7 +145,7 @@ class Source:
         if parent and len(link.key) == len(link.columns) and {*link.key} <= {*parent.columns}:
             parent.keys += [link.key] * all({*key} != {*link.key} for key in parent.keys)
             return True
-        child.intricate.update(link.columns)
+        child.frozen.update(link.columns)
         return False
 
 
@@ -168,7 +169,7 @@ def _copied(table: Definition) -> Definition:
         keys=[*table.keys],
         links=[*table.links],
         required={*table.required},
-        intricate={*table.intricate},
+        frozen={*table.frozen},
         partial_keys={**table.partial_keys},
         keys_with_nulls={*table.keys_with_nulls},
     )

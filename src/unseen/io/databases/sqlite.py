@@ -143,7 +143,7 @@ class SQLite(Store):
             head, body = _statements_of(_without_comments(sql))
             kept = [one for one in body if _written_by(one) not in tables]
             if kept != body:
-                found[name] = sql, f"{head} {'; '.join(kept)}; END" * bool(kept)
+                found[name] = sql, f"{head} {'; '.join(kept)}; END" if kept else ""
         return found
 
     def _schema(self, tables: Sequence[str] | None) -> list[str]:
@@ -182,15 +182,18 @@ class SQLite(Store):
             else:
                 table.columns.append(column)
                 table.types[column] = Type(kind, 2.0**63 if "INT" in kind.upper() else None)
-                table.required.update([column] * bool(required))
+                if required:
+                    table.required.add(column)
                 collation = _collation_in(text)
-                table.caseless.update([column] * (collation == "NOCASE"))
+                if collation == "NOCASE":
+                    table.caseless.add(column)
                 # In a STRICT table, ANY converts nothing, as having no type does elsewhere.
                 affinity = "" if kind.upper() == "ANY" else kind
                 self._declarations[name, column] = f"{affinity} COLLATE {collation}"
         table.checks = _bracketed_after("CHECK", self._sql[name])
         table.primary = tuple(row[0] for row in sorted(rows, key=lambda row: row[3]) if row[3])
-        table.keys += [table.primary] * bool(table.primary)
+        if table.primary:
+            table.keys.append(table.primary)
         table.required.update(table.primary)
         return table
 
@@ -296,4 +299,6 @@ def _stored(values: Sequence[Any]) -> Sequence[Any]:
 
 
 def _failure(label: str, error: sqlite3.Error, writing: bool) -> UnseenError:
-    return UnseenError(f"{label}: {visible(str(error))}" + "; nothing was written" * writing)
+    return UnseenError(
+        f"{label}: {visible(str(error))}" + ("; nothing was written" if writing else "")
+    )

@@ -92,7 +92,7 @@ class Definition(Outline):
             return
         key = self.mentioned_in(parts)
         if any({*link.columns} <= {*key} for link in self.links):
-            self.intricate.update(key, self.mentioned_in([condition]))
+            self.frozen.update(key, self.mentioned_in([condition]))
         elif key and condition:
             self.partial_keys[key] = condition
         elif key:
@@ -175,7 +175,7 @@ def identifiers(names: Iterable[str]) -> str:
 
 def creation(table: Definition, types: Mapping[str, str], links: Collection[Link]) -> str:
     parts = [
-        f"{identifier(name)} {types[name]}" + " NOT NULL" * (name in table.required)
+        f"{identifier(name)} {types[name]}" + (" NOT NULL" if name in table.required else "")
         for name in table.columns
     ]
     parts += (

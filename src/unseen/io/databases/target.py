@@ -53,12 +53,11 @@ class Target:
         if conditions := self._filters.get(table):
             for _, holds in source.verdicts(table, cells, conditions):
                 good &= holds
+        checking = [(source.store, table, dict[str, str]())]
         # A table that was made here has the source's checks, or none.
-        for store, name, spelt in [
-            (source.store, table, {}),
-            *[(self._store, own, names)]
-            * (table not in self._made or not source.store.runs_queries),
-        ]:
+        if table not in self._made or not source.store.runs_queries:
+            checking.append((self._store, own, names))
+        for store, name, spelt in checking:
             good &= ~self._failing(table, cells, store, name, spelt, store.definitions[name].checks)
         return good
 
@@ -146,7 +145,9 @@ class Target:
                 types[column] = Type(
                     self._source.definitions[link.parent].types[key].portable(theirs)
                 )
-        primary = table.primary or next(iter(table.keys), ()) * (not self._source.declared_links)
+        primary = table.primary
+        if not primary and not self._source.declared_links:
+            primary = next(iter(table.keys), ())
         return replace(table, types=types, primary=primary, links=links)
 
 

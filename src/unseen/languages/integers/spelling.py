@@ -38,13 +38,14 @@ def _run(run: Progression, start: int | None, stop: int | None) -> str:
     step = digits(run.step)
     if start is not None and stop is not None:
         bounds = f"{digits(run.first_from(start))}, {digits(stop)}"
-        return f"Integers(range({bounds}{f', {step}' * (run.step > 1)}))"
-    stride = f", step={step}" * (run.step > 1)
+        return f"Integers(range({bounds}{f', {step}' if run.step > 1 else ''}))"
+    stride = f", step={step}" if run.step > 1 else ""
     if start is not None:
         return f"Integers.at_least({digits(run.first_from(start))}{stride})"
     if stop is not None:
         return f"Integers.at_most({digits(run.first_from(stop) - run.step)}{stride})"
-    return f"Integers.multiples({step}{f', offset={digits(run.offset)}' * (run.offset > 0)})"
+    offset = f", offset={digits(run.offset)}" if run.offset > 0 else ""
+    return f"Integers.multiples({step}{offset})"
 
 
 def _pieces(periodic: Periodic) -> list[Piece]:

@@ -20,21 +20,22 @@ from unseen.learning.words import FEW_VALUES
 from unseen.records.fields import Field, Kind
 from unseen.rulebook.conditions import among
 
-_MOST_DERIVED = 3  # thresholds, in a tree that may ask of several columns at once
-_MOST_PAIRED = 10  # atoms
+_MOST_DERIVED = 3  # the most thresholds in a tree that may compare several columns at once
+_MOST_PAIRED = 10  # with more atoms than this, their pairs are not tried
 _MOST_LEAVES, _MOST_LEAVES_WITH_DIRT = 24, 7
 _FEWEST_IN_A_LEAF = 3
-_LEAST_GAIN = 0.04  # of a node's impurity; a label that is noise gains less
+_LEAST_GAIN = 0.04  # a split must remove this share of the impurity, which noise does not
 _MOST_CATEGORIES, _MOST_ROOTS = 60, 6
-_MOST_SCREENED = 3  # pieces
-_SCREENED, _PROMISING = 160, 6  # rows, and the features that they pick
+_MOST_SCREENED = 3  # how many pieces are screened for any dependence at all
+# So many rows pick so many features, which are then tried on all rows.
+_SCREENED, _PROMISING = 160, 6
 
 
 @dataclass(frozen=True)
 class Branches:
     formula: Expr
     rivals: tuple[Expr, ...] = ()
-    """The same with each threshold as low, and as high, as the examples allow."""
+    """The formula with its thresholds as low as the examples allow, and with them as high."""
     has_threshold: bool = False
 
 
@@ -68,7 +69,7 @@ class Questions:
     def bear_on(
         self, wanted: Array, excluded: frozenset[Field], origin: Field | None = None
     ) -> bool:
-        """Whether an atom or a category tells anything of it, or the moment that it counts from."""
+        """Whether `wanted` depends on any atom, any category, or the calendar of its `origin`."""
         sample = self._sample
         parts = [one for one in self._facts.related(Kind.PART) if origin in one.sources]
         atoms = [*sample.atoms(excluded), *map(Column, [origin, *parts] if origin else [])]
@@ -78,7 +79,7 @@ class Questions:
     def choosing(
         self, pieces: Sequence[Expr], fits: Array, rows: Array, excluded: frozenset[Field]
     ) -> Iterator[Branches]:
-        """`fits` says for each row and piece whether the piece is right there."""
+        """Formulas that choose among the pieces. `fits` says which pieces are right in each row."""
         kinds = [one for one in self._kinds if excluded.isdisjoint(one.bases)]
         places = np.flatnonzero(rows & fits.any(axis=1))
         dirt = self._facts.dirt_among(rows.sum()) - (rows.sum() - len(places))
@@ -143,7 +144,7 @@ class Questions:
             yield from (call("-", one, other), call("+", one, other), divided(one, other))
 
     def _directions(self, atoms: Sequence[Expr], fits: Array, rows: Array) -> Iterator[Expr]:
-        """Sums with small whole factors, which by least squares part one piece from the rest."""
+        """Weighted sums of atoms, such as 2 * a - b, that may separate one piece from the rest."""
         values = self._sample.matrix(atoms)[rows]
         if len(atoms) < 2 or len(rows) < 5 * len(atoms) or fits.shape[1] > 4:
             return
@@ -160,7 +161,7 @@ class Questions:
 
 
 _Question = tuple[Expr, Expr, Expr]
-"""As it is best written, and with its threshold at either end of the gap in the examples."""
+"""A question in three forms: with its roundest threshold, its lowest and its highest."""
 
 
 @dataclass(frozen=True)
@@ -213,14 +214,14 @@ class _Grower:
         answers = self._sample.values(questions[0])[rows] == 1
         if answers.all() or not answers.any():
             return None
-        self._leaves -= 1  # kept for the other side
+        self._leaves -= 1  # reserve a leaf for the other branch
         yes = self._grown(rows[answers], ())
         self._leaves += 1
         no = None if yes is None else self._grown(rows[~answers], first[1:])
         return None if yes is None or no is None else _Node(questions, yes, no)
 
     def question(self, rows: Array) -> _Question | None:
-        """The one that lowers the Gini impurity most."""
+        """The question that lowers the Gini impurity most."""
         if (key := rows.tobytes()) not in self._questions:
             self._questions[key] = self._best_question(rows)
         return self._questions[key]
@@ -242,7 +243,8 @@ class _Grower:
         if not self._kinds:
             return found
         sums = self._members[:, rows] @ shares
-        # To part all the values of a kind gains at least as much as to split them in two.
+        # No split of a category in two gains more than one branch for each value would, so that is
+        # an upper bound.
         purities = (sums**2).sum(axis=1) / np.maximum(sums.sum(axis=1), 1e-9)
         bounds = np.add.reduceat(purities, self._starts[:-1]) - base
         for place in np.flatnonzero(bounds > best).tolist():
@@ -273,7 +275,7 @@ class _Grower:
         return np.sort(np.argsort(-gains, kind="stable")[:_PROMISING])
 
     def _threshold_gains(self, features: Array, rows: Array, shares: Array) -> tuple[Array, Array]:
-        """For each feature, the gain of a threshold after each of its sorted values, and those."""
+        """For each feature, the gain of a threshold after each value, and the sorted values."""
         values = self._values[np.ix_(features, rows)]
         order = np.argsort(values, axis=1)
         ranked = np.take_along_axis(values, order, axis=1)

@@ -16,7 +16,9 @@ from unseen.records.fields import Field
 
 MOST_PIECES = 12
 _ROUNDS, _DEGREE = 4, 3
-_NEARLY_A_SUM = 0.1  # of the variance, which one sum for all the rows may leave
+# Long sums are sought by category only if one sum for all rows leaves at most this share of the
+# variance.
+_NEARLY_A_SUM = 0.1
 _LONG_SUM, _ROWS_OF_A_LONG_SUM = 5, 40
 _FEWEST_ROWS = 4
 _SEED_SIZES = ROWS_OF_A_CASE, 12, 6
@@ -28,7 +30,10 @@ _LONGEST_PIECE = 64  # bits; longer pieces would trace any curve
 def by_cases(
     problem: Problem, addends: Sequence[Expr], questions: Questions, excluded: frozenset[Field]
 ) -> Iterator[Branches]:
-    """A piece that is a plain sum may have any of the `addends`, which are more than the atoms."""
+    """Formulas with cases. A piece that is a plain sum may use any of the `addends`.
+
+    Other pieces use only the problem's atoms, which are fewer.
+    """
     target = problem.target
     pieces = _pieces(problem, addends, questions, excluded)
     if len(pieces) < 2:
@@ -41,7 +46,7 @@ def by_cases(
 def _pieces(
     problem: Problem, addends: Sequence[Expr], questions: Questions, excluded: frozenset[Field]
 ) -> list[Expr]:
-    """No piece at all, unless a few of them fit nearly every row."""
+    """A few formulas that together fit nearly every row. Empty if there are none."""
     target, dirt = (
         problem.target,
         problem.target.sample.facts.dirt_among(problem.target.filled.sum()),

@@ -15,13 +15,17 @@ from unseen.rulebook.rule import Family, Rule
 from unseen.rulebook.wording import shown
 
 _SHORT = 60  # bits
-_MARGIN = 3  # times its own length in bits, which a rule must explain, since so many were tried
+# Many rules are tried, so one must explain this many times its own length in bits.
+_MARGIN = 3
 
 
 def label_rules(
     sample: Sample, questions: Questions, field: Field, excluded: frozenset[Field]
 ) -> Iterator[tuple[Rule, Sequence[Expr]]]:
-    """Each with its rivals. A label that categories alone decide is left to the lookups."""
+    """Rules for a label, each with its variants for the lowest and the highest thresholds.
+
+    A label that categories alone decide is left to the lookups.
+    """
     facts, own = sample.facts, sample.records[field]
     words = facts.counts(field)[0].tolist() if facts.distinct(field) <= FEW_VALUES else []
     others = [one for one in facts.related(Kind.WORD) if excluded.isdisjoint(one.bases)]

@@ -37,7 +37,7 @@ class Polynomial:
         return total
 
     def _parts(self, atoms: Sequence[Expr]) -> list[tuple[int, Expr]]:
-        """Each with its sign. An atom that several terms share is taken out of them."""
+        """The addends, each with its sign. An atom that several terms share is factored out."""
         factors = {term: factor for term, factor in self.factors.items() if factor}
         counts = Counter(atom for term in factors for atom in dict.fromkeys(term))
         if max(counts.values(), default=0) < 2:
@@ -102,7 +102,10 @@ class Fit:
             self.rows = rows
 
     def factors(self) -> dict[int, Fraction]:
-        """By column. The surest is rounded first, and the others are then fitted again."""
+        """The factors by column, as short constants.
+
+        The best-determined one is rounded first, and the others are then fitted again.
+        """
         found, free, wanted = dict[int, Fraction](), list(self.kept), self._wanted
         while free and self.rows.sum() > len(free):
             factors, margins, _ = self._solved(free, wanted)

@@ -26,11 +26,13 @@ from unseen.learning.formulas.targets import Target
 
 _ROWS_OF_A_SUM, _ROWS_OF_A_PRODUCT, ROWS_OF_A_CASE = 400, 96, 24
 _STEPS_OF_A_SUM, _STEPS_OF_A_PRODUCT, _STEPS_OF_A_CASE = 24, 16, 7
-_FEWEST_UNDEFINED, _FEWEST_ROUNDED = 3, 12  # rows
+_FEWEST_UNDEFINED, _FEWEST_ROUNDED = 3, 12  # the fewest rows that show a default or a rounding
 _MOST_TRIED, _FEWEST_BEYOND = 4, 8
-_WORTH_ALL_TERMS = 0.08  # of the variance left
+# If all terms together leave less of the variance, select among them at length.
+_WORTH_ALL_TERMS = 0.08
 FEWEST_ROWS = 5
-_FEWEST_STEPS = 3  # over which a target must vary in a case, or almost any formula would fit
+# A target must vary over this many steps within a case, or almost any formula would fit.
+_FEWEST_STEPS = 3
 
 
 class Problem:
@@ -144,7 +146,7 @@ class Problem:
                     yield from self._quotient(own, [()], inliers)
 
     def _holds_beyond(self, terms: list[Term], seed: Array, known: Array) -> bool:
-        """Whether far more rows lie on the fit to a seed than lie just beside it."""
+        """Whether a fit to a few rows holds beyond them: far more rows lie on it than beside it."""
         columns, target = products(self.values, [*terms, ()]), self.target
         scales = np.maximum(abs(columns[seed]).max(axis=0), 1e-300)
         factors = np.linalg.lstsq(columns[seed] / scales, target.values[seed], rcond=None)[0]
@@ -184,7 +186,8 @@ class Problem:
             return
         misses = (abs(fitted.values(self.values) / sizes - target.values) / target.errors)[rows]
         worst = np.quantile(misses[present(misses)], 0.95) if present(misses).any() else np.inf
-        # Far closer than rounding and yet not exact, it is the true formula solved for an input.
+        # A fit that is much closer than rounding, yet not exact, is the true formula solved for one
+        # of its inputs. Refuse it.
         if 1e-3 < worst < 0.5 and len(rows) >= _FEWEST_ROUNDED and not target.field.digits:
             return
         is_exact = worst <= 1e-3
@@ -214,9 +217,10 @@ class Problem:
         return Polynomial(factors) if factors else None
 
     def _variants(self, fitted: Polynomial, sizes: Array, is_exact: bool) -> Iterator[Polynomial]:
-        """First without the terms that only stand for rounding, and last with a longer constant.
+        """Ways to write a fit: without tiny terms, as it is, and with a more exact constant.
 
-        Even an exact fit may have such a term, if its rows are those that fall on a half.
+        Tiny terms only imitate rounding. Even an exact fit may have one, if all its rows fall on a
+        half.
         """
         target, rows = self.target, self.rows
         parts = products(self.values[rows], list(fitted.factors)) / sizes[rows, None]
@@ -264,7 +268,7 @@ class Problem:
         for step in dict.fromkeys([target.field.unit, target.step]):
             if not (near := misses[misses <= step]).size or near.mean() < step / 10:
                 continue  # it would be further off if it had been rounded to that
-            for name in ["floor", "ceil", *["round"] * (step > target.field.unit)]:
+            for name in ["floor", "ceil", *(["round"] if step > target.field.unit else [])]:
                 yield rounded_to(step, name, expr)
 
     def _mask(self, rows: Array) -> Array:
@@ -274,7 +278,7 @@ class Problem:
 
 
 def problems_of(target: Target, atoms: Sequence[Expr]) -> Iterator[Problem]:
-    """With blank numbers as zero, and then on the rows that have no blank."""
+    """The ways to treat blanks: first as zero, and then by using only the rows that have none."""
     sample, rows = target.sample, target.filled
     shares = (
         {atom: present(sample.values(atom)[rows]).mean() for atom in atoms} if rows.any() else {}
@@ -283,7 +287,7 @@ def problems_of(target: Target, atoms: Sequence[Expr]) -> Iterator[Problem]:
     choices = [[atom for atom in zeroed if present(sample.values(atom)[rows]).all()]]
     # A first row has no previous one, and a root no parent. That need not count as zero.
     lacking = [
-        one for one in shares if 0.5 < shares[one] < 1 and {*names_in(one)} <= sample.facts.given
+        one for one in shares if 0.5 < shares[one] < 1 and {*names_in(one)} <= sample.facts.joined
     ]
     is_rare = all(
         shares[one] * rows.sum() >= rows.sum() - sample.facts.dirt_among(rows.sum())

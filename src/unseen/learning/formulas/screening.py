@@ -1,4 +1,4 @@
-"""Which atoms are worth a search. Most columns depend on few others, and many on none."""
+"""Quick tests of which atoms are worth a search. Most columns depend on few others, or on none."""
 
 from collections.abc import Sequence
 
@@ -10,15 +10,15 @@ from unseen.learning.formulas.selection import select
 from unseen.trees import ranks
 
 _ROWS = 400
-_FEW_ROWS = 100  # among fewer, dependence is hard to see, and a search is quick anyway
+_FEW_ROWS = 100  # with fewer rows, dependence is hard to see, and a search is quick anyway
 _STANDARD_ERRORS = 3.5
 _MOST_ADDENDS, _DIRT = 16, 0.02
 
 
 def depends(wanted: Array, ranked: Sequence[Array], categories: Sequence[Array] = ()) -> bool:
-    """Whether an atom's rank, its distance from the middle, or a category tells anything of it.
+    """Whether `wanted` correlates with an atom's rank, its distance from the middle, or a category.
 
-    The rows in which it is blank do not count.
+    Rows in which `wanted` is blank do not count.
     """
     rows = present(wanted)
     if rows.sum() < _FEW_ROWS:
@@ -34,7 +34,7 @@ def depends(wanted: Array, ranked: Sequence[Array], categories: Sequence[Array] 
 
 
 def most_telling(wanted: Array, atoms: Array, count: int) -> list[int]:
-    """The places of those that are first chosen for a sum, for a product and for the ranks."""
+    """The indices of the atoms that best predict `wanted`: as a sum, as a product or by rank."""
     if atoms.shape[1] <= count:
         return list(range(atoms.shape[1]))
     data = np.column_stack([wanted, atoms])[:_ROWS]
@@ -49,9 +49,9 @@ def most_telling(wanted: Array, atoms: Array, count: int) -> list[int]:
 
 
 def addends(wanted: Array, columns: Array, prices: Array, error: float) -> list[int] | None:
-    """The places of the columns of which it is a sum with factors, to within the error.
+    """The indices of the columns whose weighted sum gives `wanted`, to within the error.
 
-    None if it is no such sum. A few rows may be wrong.
+    None if there is no such sum. A few rows may be wrong.
     """
     errors, steps = np.full(len(wanted), error), min(_MOST_ADDENDS, (len(wanted) + 1) // 2)
     found = select(columns[None], wanted[None, None], errors[None, None], prices, steps)

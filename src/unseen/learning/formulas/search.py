@@ -21,8 +21,9 @@ from unseen.records.fields import Field, Kind, bases_of
 from unseen.rulebook.rule import Rule
 
 _MOST_ATOMS, _MOST_JUDGED = 9, 3
-_EXCEPTION = 10_000  # bits, so that no formula is short enough to excuse one
-_PROMISING = 0.4  # of the variance; where products of two leave more, longer ones are not tried
+_EXCEPTION = 10_000  # the cost in bits of one exception, which outweighs any formula's length
+# Longer products are tried only if products of two leave at most this share of the variance.
+_PROMISING = 0.4
 _FEWEST_ROWS_FOR_CASES = 20
 _FEWEST_STEPS = 5  # a coarser field equals almost any product, to within rounding
 
@@ -46,7 +47,7 @@ class _Search:
         facts = self._facts
         fields = [one for one in facts.quantities if not one.is_view and one not in self._formulas]
         self._sums = list(sums_among(self._sample, fields))
-        own = sorted((one for one in fields if one not in facts.given), key=self._turn)
+        own = sorted((one for one in fields if one not in facts.joined), key=self._turn)
         for field in own if self._thorough else ():
             target = Target(self._sample, field)
             self._solved(target, [map(Branches, remainders(target, self._after(field)))])
@@ -60,7 +61,7 @@ class _Search:
         for found in self._sums:
             self._orient(found)
         for field in facts.related(Kind.WORD) if self._thorough else ():
-            if field not in facts.given and self._sample.count >= _FEWEST_ROWS_FOR_CASES:
+            if field not in facts.joined and self._sample.count >= _FEWEST_ROWS_FOR_CASES:
                 own_column = facts.schema.columns[field.column].bases
                 rules = label_rules(
                     self._sample, self._questions, field, self._after(field).union(own_column)
@@ -68,7 +69,11 @@ class _Search:
                 any(self._accept(rule, rivals) for rule, rivals in rules)
 
     def _exclusions(self, field: Field) -> list[frozenset[Field]]:
-        """Fields that its formula may not use: one of each sum that has it, lest that be found."""
+        """Sets of fields that the formula may not use. The search tries each set in turn.
+
+        Each has one member of every sum that the field is in, so that those sums are not found
+        again.
+        """
         after = self._after(field) | {self._facts.schema.columns[field.column].form}
         records = self._sample.records
         rows = np.nan_to_num(records[field]) != 0
@@ -152,26 +157,31 @@ class _Search:
             yield (one for one in found if one.has_threshold or not _is_lookup(one.formula))
 
     def _accept(self, rule: Rule, rivals: Sequence[Expr] = ()) -> bool:
-        """Output also keeps to the rivals, so it stays out of the gap around a threshold."""
+        """Record the rule if the examples support it.
+
+        The `rivals` are the same formula with its thresholds as low or as high as the examples
+        allow. Output must agree with them too, so it avoids the values for which the case is
+        unknown.
+        """
         facts = self._facts
         if not judge(facts, rule):
             return False
-        if rule.target and rule in facts.active[-1:] + facts.cautions[-1:]:
+        if rule.target and rule in facts.active[-1:] + facts.likely[-1:]:
             self._formulas[rule.target] = rule
             for rival in rivals:
                 agreeing = call("is", rule.formulas[rule.target], rival)
-                caution = Rule(rule.family, agreeing, rule.fields[1:], rule.text)
-                if caution.holds(facts.records).all():
-                    facts.cautions.append(caution)
+                likely_rule = Rule(rule.family, agreeing, rule.fields[1:], rule.text)
+                if likely_rule.holds(facts.records).all():
+                    facts.likely.append(likely_rule)
         return True
 
     def _orient(self, found: Sum) -> None:
-        """The sum computes a field that nothing else does, or the one with the longest formula."""
+        """Choose which field of a sum is computed: one with no formula, or with a longer one."""
         facts, rule = self._facts, found.rule
-        rules = facts.active if rule in facts.active else facts.cautions
+        rules = facts.active if rule in facts.active else facts.likely
         if rule not in rules:
             return
-        ways = {field: way for field, way in found.ways().items() if field not in facts.given}
+        ways = {field: way for field, way in found.ways().items() if field not in facts.joined}
         bits = {
             one: bits_in(own.formulas[one]) for one, own in self._formulas.items() if one in ways
         }
@@ -197,7 +207,7 @@ class _Search:
         return frozenset(found)
 
     def _turn(self, field: Field) -> tuple[int, float, float]:
-        """The finest amounts come first, then moments from the latest on, and last classes."""
+        """The order of the search: fine amounts, then dates from the latest on, then categories."""
         is_class = self._facts.distinct(field) <= FEW_VALUES
         if field.kind is not Kind.NUMBER:
             return 1, 0, -float(np.nanmean(self._sample.records[field]))

@@ -7,14 +7,18 @@ import numpy as np
 from unseen.expressions.arrays import Array
 
 _OUTLIER_PRICE = 1.3
-_NEGLIGIBLE = 1e-10  # of a term's squared length; less is left of one that others already span
+# A term is redundant if the chosen ones leave less than this share of its squared length.
+_NEGLIGIBLE = 1e-10
 _SPARE_ROWS = 4
 _ROWS_TO_GIVE_UP = 60  # among fewer, a true term may gain no more than chance does
 
 
 class Selection(NamedTuple):
     chosen: Array
-    """For each batch and target, places of terms. From their count on, of rows left out."""
+    """For each batch and target, the indices of the chosen terms.
+
+    An index past the last term stands for a row that is left out as an outlier.
+    """
     excess: Array
     """For each batch and target, the error that is left, where that of rounding is 1."""
     unexplained: Array
@@ -94,7 +98,7 @@ def select(
             np.arange(rows) == (best - count)[..., None],
         )
         known = basis[:, :, : step + 1]
-        for _ in range(2):  # once leaves too much rounding in terms that are nearly alike
+        for _ in range(2):  # orthogonalise twice, since once is inexact for nearly equal terms
             new = new - ((known @ new[..., None]) * known).sum(axis=2)
         new *= (going / np.maximum(np.linalg.norm(new, axis=2), 1e-300))[..., None]
         basis[:, :, step + 1] = new

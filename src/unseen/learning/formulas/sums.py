@@ -58,7 +58,7 @@ def sums_among(sample: Sample, fields: Sequence[Field]) -> Iterator[Sum]:
 
     def turn(one: Field) -> tuple[bool, bool, float, float]:
         return (
-            one not in facts.given,
+            one not in facts.joined,
             one.kind != Kind.NUMBER,
             facts.width(one),
             sum(facts.span(one)),
@@ -71,8 +71,8 @@ def sums_among(sample: Sample, fields: Sequence[Field]) -> Iterator[Sum]:
             yield found
         if not found or found.slack:
             free.append(field)
-        elif len(sources := found.rule.bases - {field}) == 1 and sources <= facts.given:
-            # It records a total, and later sums should name it, as a person would.
+        elif len(sources := found.rule.bases - {field}) == 1 and sources <= facts.joined:
+            # This field records a total. Later sums should name it and not its parts.
             records = sample.records
             free = [
                 field if one in sources and np.array_equal(records[one], records[field]) else one

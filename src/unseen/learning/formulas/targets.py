@@ -1,4 +1,7 @@
-"""The field that a formula is sought for, and the atoms that one may be made of."""
+"""The field that a formula is sought for, and the atoms that a formula may be made of.
+
+An *atom* is an input of the search: a number, a year, or the gap between two dates or numbers.
+"""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -20,10 +23,12 @@ from unseen.trees import ranks
 
 ROWS = 1000  # the first examples, on which formulas are sought. All then test them
 _MOST_GAPS, _FEW_YEARS = 10, 4
-_NARROW, _CLOSE = 0.7, 0.1  # of a spread, for the gap between two moments and two numbers
+# A gap is of use if it varies by less than this share of its ends' spread. The first is for dates,
+# and the second for numbers.
+_NARROW, _CLOSE = 0.7, 0.1
 _FEWEST_MISSES = 10
 _SUPPORT = 4  # examples, beyond one for each field, from which a formula is active
-_MARGIN = 12  # bits
+_MARGIN = 12  # the bits that a formula must save to be believed
 _DAY_MINUTES, _EARLY_MINUTES = 1440, 180
 
 
@@ -43,7 +48,7 @@ class Sample:
         self.order = self.order[self.order < self.count]
         """Its rows at random, since a file is often sorted."""
         self.clocks = [
-            rule.fields[0] for rule in facts.active + facts.cautions if rule.family is Family.CLOCK
+            rule.fields[0] for rule in facts.active + facts.likely if rule.family is Family.CLOCK
         ]
         """Numbers such as 1345, which are times of day."""
         moments = facts.related(Kind.SECOND)
@@ -93,7 +98,7 @@ class Sample:
 
     @cached_property
     def _differences(self) -> list[Expr]:
-        """As between two readings of a meter."""
+        """Differences of numbers that lie close together, as two readings of a meter do."""
         numbers = [
             one for one in self.facts.related(Kind.NUMBER) if present(self.records[one]).all()
         ]
@@ -125,7 +130,7 @@ class Sample:
 
 
 class Target:
-    """A moment is sought as its distance from an `origin`, and a time of day by the clock."""
+    """A field to explain. For a date or time, the search explains its distance from an `origin`."""
 
     def __init__(self, sample: Sample, field: Field, origin: Field | None = None) -> None:
         self.sample, self.field, self.origin = sample, field, origin
@@ -193,7 +198,7 @@ class Target:
         return bool(-np.log2(odds[rows[self.filled]]).sum() >= bits_in(formula) + _MARGIN)
 
     def rule(self, expr: Expr, slack: float | None = None) -> Rule:
-        """From the formula of the field."""
+        """The rule that the field equals this expression."""
         field, sample = self.field, self.sample
         inputs = list(dict.fromkeys(names_in(expr)))
         text = f"{field.name} = {shown(expr)}"
@@ -204,7 +209,7 @@ class Target:
         return formula(Family.FORMULA, field, inputs, expr, text, slack)
 
     def clock_rule(self, minutes: Expr) -> Rule:
-        """From the formula of its `values`."""
+        """The rule that a time of day is so many `minutes` after its origin."""
         assert self.origin
         end, start = map(minutes_of, (self.field, self.origin))
         rule = self.rule(self.whole(minutes))
@@ -215,7 +220,7 @@ class Target:
 
 
 def targets_of(sample: Sample, field: Field, excluded: frozenset[Field]) -> Iterator[Target]:
-    """A moment counts from the other one that it stays nearest to."""
+    """The ways to explain a field. A date or time counts from the other one that is nearest."""
     if field.kind is Kind.NUMBER:
         yield Target(sample, field)
         if field not in sample.clocks:
@@ -239,7 +244,7 @@ def judge(facts: Facts, rule: Rule) -> bool:
 
 
 def bits_in(expr: Expr) -> float:
-    """About how many it takes to say which formula it is."""
+    """The description length of a formula, in bits."""
 
     def bits(node: Expr) -> float:
         match node:

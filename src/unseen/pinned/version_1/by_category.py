@@ -1,4 +1,4 @@
-"""What version 1 meant by "score has a range for each grade": these bounds of the starts."""
+"""What version 1 meant by "score has a range for each grade": these bounds of the seed rows."""
 
 from collections.abc import Iterator
 

@@ -38,7 +38,8 @@ class Sum:
 
     def rule(self) -> Rule:
         parts = [(factor, _term(abs(factor), one)) for one, factor in self._ordered]
-        parts += [(Fraction(self.offset), as_expr(abs(self.offset)))] * bool(self.offset)
+        if self.offset:
+            parts.append((Fraction(self.offset), as_expr(abs(self.offset))))
         [(factor, total), *others] = sorted(parts, key=lambda part: part[0] < 0)
         total = template("-x", x=total) if factor < 0 else total
         for factor, part in others:
@@ -85,7 +86,7 @@ def product_of(result: Field, factors: Sequence[Factor], constant: float, roundi
         else:
             above.append("c")
     # Dividing last gives the float that a program would have, and 1.0 keeps it from being whole.
-    real = ["1.0"] * (not above or any(one[0] == "x" for one in below[:1]))
+    real = ["1.0"] if not above or any(one[0] == "x" for one in below[:1]) else []
     expr = template(" / ".join([" * ".join(real + above), *below]), c=constant, **parts)
     if rounding != "rounded":
         cut = "floor" if rounding == "rounded down" else "ceil"
@@ -105,7 +106,7 @@ def duration(start: Field, end: Field, extra: int) -> Field:
 
 
 def rated(facts: Facts, result: Field, factors: Sequence[Factor], kind: Field) -> Rule:
-    """With a constant for each category: the shortest that the starts allow."""
+    """With a constant for each category: the shortest that the seed rows allow."""
     records, axis = facts.records, facts.counts(kind)[0]
     product = evaluate(product_of(result, factors, 1, "rounded").formulas[result], records)
     values, errors = records[result], result.error(records[result])

@@ -1,4 +1,4 @@
-"""A file of version 1 as one of today's. What it does not state is learnt from its starts."""
+"""A file of version 1 as one of today's. What it does not state is learnt from its seed rows."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -32,17 +32,17 @@ class Notes:
     """What its `[learnt]` table has beside the top as it was written."""
 
     refuted: list[str] = field(default_factory=list)
-    """Unstated rules that the starts keep by chance, and that some real example breaks."""
+    """Unstated rules that the seed rows keep by chance, and that some real example breaks."""
     typical: int | None = None
-    """How many of the starts came as they were drawn. The others were picked to widen the rules."""
+    """How many seed rows came as they were drawn. The others were picked to widen the rules."""
     exponents: bool = False
     """Whether 4.505E+01 is one number. The first files have fields for two."""
 
 
-def saved_table(starts: TextTable, learnt: Stated, stated: Stated, notes: Notes) -> Saved:
+def saved_table(seed_rows: TextTable, learnt: Stated, stated: Stated, notes: Notes) -> Saved:
     """It moves the sentences on keys from `rules` to `keys`."""
-    cells = starts.columns
-    columns = [_column(starts, at, own, learnt, notes) for at, own in enumerate(cells)]
+    cells = seed_rows.columns
+    columns = [_column(seed_rows, at, own, learnt, notes) for at, own in enumerate(cells)]
     model = Model.of(Schema(columns, cells, 0), cells, 0)
     keys = dict(_keys(model, {*learnt.rules, *stated.rules}))
     counters = [key.counter for text, key in keys.items() if key.counter and text in learnt.rules]
@@ -51,14 +51,14 @@ def saved_table(starts: TextTable, learnt: Stated, stated: Stated, notes: Notes)
     stated.keys = [key.names for key in used]
     for top in learnt, stated:
         top.rules = [text for text in top.rules if text not in keys]
-    [saved] = _saved([model], learnt, stated, notes, starts.names)
+    [saved] = _saved([model], learnt, stated, notes, seed_rows.names)
     return replace(saved, keys=used)
 
 
 def saved_layouts(
-    starts: Sequence[str], extend: bool, learnt: Stated, stated: Stated, notes: Notes
+    seed_rows: Sequence[str], extend: bool, learnt: Stated, stated: Stated, notes: Notes
 ) -> list[Saved]:
-    models = ValueRules(starts, 0, extend, notes.exponents, with_formulas=False).models.values()
+    models = ValueRules(seed_rows, 0, extend, notes.exponents, with_formulas=False).models.values()
     return _saved(list(models), learnt, stated, notes, [SINGLE_VALUE])
 
 
@@ -110,7 +110,7 @@ def _read(model: Model, layout: int, learnt: Stated, stated: Stated, notes: Note
 
     unstated = (rule for rule in book.active if stays(rule) and rule.text not in notes.refuted)
     book.active = [*(rules[text] for text in learnt.rules if text in rules), *unstated]
-    book.cautions = list(filter(stays, book.cautions))
+    book.likely = list(filter(stays, book.likely))
     return Saved(book, {**rules, **{text: copies[text] for text in texts if text in copies}})
 
 
@@ -151,10 +151,10 @@ def _keys(model: Model, texts: set[str]) -> Iterator[tuple[str, Key]]:
 
 
 def _column(
-    starts: TextTable, index: int, cells: Sequence[str], learnt: Stated, notes: Notes
+    seed_rows: TextTable, index: int, cells: Sequence[str], learnt: Stated, notes: Notes
 ) -> Column:
     """A word or a number that is all of its cell is read whole, so an edit needs no new layout."""
-    name, column = starts.names[index], table_column(starts, index, cells, 0, notes.exponents)
+    name, column = seed_rows.names[index], table_column(seed_rows, index, cells, 0, notes.exponents)
     if "words" in learnt.fields.get(name, {}) and column.layouts:
         return whole_column(name, index, cells)
     if isinstance(column.scalar, Number) and len(column.pieces) == 1:

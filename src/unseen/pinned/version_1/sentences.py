@@ -1,6 +1,6 @@
 """The sentences of version 1 as rules. This grammar is frozen, whatever `explain` says today.
 
-A sentence about a list, such as "town fixes county", has its data in the starts.
+A sentence about a list, such as "town fixes county", has its data in the seed rows.
 """
 
 import re
@@ -48,7 +48,7 @@ class Sentences:
         self._names = list(dict.fromkeys([*names, *cut]))
 
     def readings(self, text: str) -> Iterator[Rule]:
-        """Names may look like anything, so there can be several. The starts tell which is meant."""
+        """Names may look like anything, so there can be several readings. The seed rows decide."""
         yield from self._gaps(text)
         yield from self._fixed_forms(text)
         yield from self._lists(text)

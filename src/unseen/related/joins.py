@@ -1,4 +1,4 @@
-"""Givens: the columns that a row gains from its parents and its children."""
+"""Joins: the columns that a row gains from its parents and its children."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -25,7 +25,7 @@ FORMS: Mapping[str, Callable[[Array], Array]] = {
 _FEW, _MOST_CATEGORIES = 12, 50
 _MOST_PLACES = 6
 _SAMPLED_STEP = 2
-_LOADING = 3600  # seconds
+_LOADING = 3600  # timestamps within so many seconds of each other come from one bulk load
 _DIGIT = re.compile("[0-9]")
 
 
@@ -76,7 +76,7 @@ class Profile:
 
     @cached_property
     def is_bookkeeping(self) -> bool:
-        """It says when the rows were loaded or last changed, and nothing of what they stand for."""
+        """Whether it only says when the rows were loaded or last changed."""
         if not self.quantity or self.quantity.kind is not Kind.SECOND:
             return False
         is_one_load = np.nanmax(self.real) - np.nanmin(self.real) < _LOADING
@@ -84,7 +84,7 @@ class Profile:
 
     @property
     def numbers_the_rows(self) -> bool:
-        """As an id does in a sample, where most of its values are missing."""
+        """Whether it rises in small steps, as an id does in a sample that lacks some rows."""
         is_whole = self.is_number and self.quantity and not self.quantity.places
         steps = np.diff(self.real) if is_whole else np.zeros(0)
         return bool(len(steps) and (steps > 0).all() and np.median(steps) <= _SAMPLED_STEP)
@@ -236,7 +236,7 @@ class Total:
         amounts = (one.profile.quantity for one, form in self.factors if form == "{}")
         places = max((one.places for one in amounts if one), default=0)
         rounded = [replace(self, rounding=places, cut=cut) for cut in (False, True)]
-        return [self, *rounded * (self.way == "sum" and places < self._places)]
+        return [self, *rounded] if self.way == "sum" and places < self._places else [self]
 
     def cells(self, rows: Rows) -> Array:
         if self.is_extreme:
@@ -282,7 +282,7 @@ class Later(Total):
         return counts[:-1]
 
 
-Given = Source | Total
+Join = Source | Total
 
 
 def quantity_of(column: Column) -> Field | None:

@@ -237,3 +237,50 @@ def test_tolerance_is_for_each_rule_and_not_for_each_rare_word():
     ]
     rows = unseen.generate(examples, n=600, seed=0, tolerance=2)
     assert len({row["name"] for row in rows}) > 0.9 * len({row["name"] for row in examples})
+
+
+def test_a_close_but_noisy_column_is_reported_and_not_tied(tmp_path):
+    rng, examples = random.Random(1), table("count * price")
+    for row in examples:
+        row["result"] = f"{float(row['result']) * rng.uniform(0.85, 1.15):.2f}"
+    path, page = saved(examples, tmp_path / "a.csv"), tmp_path / "r.html"
+    made = run("generate", path, "-n", 300, "-o", tmp_path / "b.csv", "--report", page)
+    assert "result follows count and price closely, but with what looks like noise" in made.err
+    assert "<li>result follows count and price</li>" in page.read_text()
+    assert unseen.explain(examples).ties == []
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "CAST(ceil(price / 7) + ceil(count / 3.0) + ceil(idle / 5.0) AS INT)",
+        "price * CASE kind WHEN 'red' THEN 1.5 WHEN 'green' THEN 2.25 ELSE 4 END"
+        " * iif(count > 20, 0.8, 1) * iif(idle > 50, 1.3, 1)",
+    ],
+)
+def test_steps_and_factors_that_no_formula_gives_are_tied(formula):
+    with warnings.catch_warnings(action="ignore", category=UnseenWarning):
+        rows = unseen.generate(table(formula, 1000), n=500, seed=0)
+    assert wrong_rows(formula, rows) == []
+
+
+def test_a_tie_with_a_column_of_the_parent(tmp_path):
+    (source := tmp_path / "source").mkdir()
+    rng = random.Random(0)
+    plans = [
+        {"id": at + 1, "years": rng.randint(1, 40), "size": rng.randint(1, 500)}
+        for at in range(100)
+    ]
+    savings = []
+    for at in range(500):
+        plan, paid = rng.choice(plans), round(rng.uniform(1, 200), 2)
+        worth = f"{paid * 1.07 ** plan['years']:.2f}"
+        savings.append({"id": at + 1, "plan_id": plan["id"], "paid": f"{paid:.2f}", "worth": worth})
+    saved(plans, source / "plans.csv")
+    saved(savings, source / "savings.csv")
+    summary = unseen.fill(source, target := tmp_path / "b.db", seed=0)
+    assert "worth follows" in str(summary)
+    with closing(sqlite3.connect(target)) as database:
+        query = """SELECT count(*), max(abs(worth - paid * pow(1.07, years))) < 0.00501
+            FROM savings JOIN plans ON plans.id = plan_id"""
+        assert database.execute(query).fetchall() == [(500, 1)]

@@ -160,6 +160,8 @@ def statements_of(table: TableRules) -> Iterator[tuple[Statement, bool]]:
         if key not in table.keys.declared and table.keys.is_evident(key, table.model.evidence):
             text = f"{listed_plainly(key)} {'are unique together' if key[1:] else 'is unique'}"
             yield Statement(text, list(key), table.size), False
+    for formula in table.text_formulas:
+        yield formula.statement, False
     for said in notable.relations(table.model):
         across = not {*said.columns} <= {*table.own}
         # How a group begins and ends mostly follows from the rules between its rows.

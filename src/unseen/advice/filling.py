@@ -1,11 +1,9 @@
 """What a filling did, and what it could not do."""
 
-import re
 from collections.abc import Iterator, Sequence
-from operator import contains
-from statistics import fmean
 
 from unseen.advice.databases import Filled, doubts
+from unseen.advice.lost_text import COMPARED, lost_text_notes
 from unseen.advice.tables import near_tie_warning
 from unseen.advice.wording import Wording
 from unseen.messages import counted, listed_plainly, quoted
@@ -15,8 +13,6 @@ from unseen.related.finding import is_named_like_a_link
 from unseen.related.tables import Cells, Link
 from unseen.rulebook.ties import described
 
-_COMPARED, _VARIED, _MOSTLY = 200, 10, 0.9
-_NO_LETTERS = re.compile(r"[\W\d_]")
 _NOTABLE = 0.01  # of a table's rows
 
 
@@ -35,29 +31,11 @@ def summary(
     return Filled({name: filling.made[name] for name in names}, filling.copied, reasons, notes)
 
 
-def parted_notes(table: str, real: Cells, new: Cells, wording: Wording) -> Iterator[str]:
-    """Text that is made of another cell in the real rows, as a slug is, and not in the new ones."""
+def lost_text(table: str, real: Cells, new: Cells, wording: Wording) -> list[str]:
     before, after = (
-        {
-            name: [_NO_LETTERS.sub("", cell.casefold()) for cell in own[:_COMPARED]]
-            for name, own in cells.items()
-        }
-        for cells in (real, new)
+        {name: own[:COMPARED].tolist() for name, own in cells.items()} for cells in (real, new)
     )
-    varied = [
-        name for name, own in before.items() if sum(len(one) > 2 for one in {*own}) >= _VARIED
-    ]
-
-    def share(letters: dict[str, list[str]], name: str, part: str) -> float:
-        return fmean(map(contains, letters[name], letters[part]))
-
-    for name in varied if len(next(iter(new.values()))) else ():
-        parts = [one for one in varied if one != name and share(before, name, one) > _MOSTLY]
-        if lost := [one for one in parts if share(after, name, one) < _MOSTLY / 2]:
-            yield (
-                f"In {table}, {name} is made of {listed_plainly(lost)} by no formula that was "
-                f"found, and new rows do not keep that; give one with {wording.rules}."
-            )
+    return [f"In {table}, {note}." for note in lost_text_notes(before, after, wording)]
 
 
 def _of_links(

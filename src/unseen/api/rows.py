@@ -5,9 +5,10 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, compress
+from itertools import chain, compress, islice
 
 from unseen.advice.conditions import check_examples
+from unseen.advice.lost_text import COMPARED, lost_text_notes
 from unseen.advice.tables import TableExplanation, explained, near_tie_warning, tie_warning
 from unseen.advice.wording import PYTHON, Wording
 from unseen.api.private import PrivateTable
@@ -25,7 +26,16 @@ from unseen.learning.rows import RowRules
 from unseen.messages import counted, listed, listed_plainly, quoted
 from unseen.records.fields import EXACT_DIGITS
 from unseen.rulebook.keys import Key
-from unseen.text_table import Asked, Columns, Proposal, Row, TextTable, chosen, ledger_entry
+from unseen.text_table import (
+    Asked,
+    Columns,
+    Proposal,
+    Row,
+    TextTable,
+    chosen,
+    columns_of,
+    ledger_entry,
+)
 
 MAX_HELD_ROWS = 10_000_000
 _NO_ROW = "not a row of this table"
@@ -157,6 +167,8 @@ def _new_rows(
         made = 0
         try:
             for rows in batch.batches(n, seed, marks):
+                if not made and not found.private:
+                    _warn_of_lost_text(found, rows)
                 progress("Generating", made := made + len(rows), n)
                 yield rows
         except Exhausted as error:
@@ -183,6 +195,16 @@ def _new_rows(
         if not (freer := _with_keys_repeating(found, spent)):
             raise
     return _new_rows(freer, n, seed, shown, progress)
+
+
+def _warn_of_lost_text(found: TableStudy, rows: Sequence[Row]) -> None:
+    names = found.table.names
+    real, new = (
+        dict(zip(names, columns_of([*islice(own, COMPARED)], len(names)), strict=True))
+        for own in (found.table.rows, rows)
+    )
+    for note in lost_text_notes(real, new, found.wording):
+        warn(note)
 
 
 def _with_keys_repeating(found: TableStudy, spent: Sequence[Key]) -> TableStudy | None:

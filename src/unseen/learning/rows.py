@@ -7,6 +7,7 @@ from unseen.learning import notable
 from unseen.learning.keys import keys_of
 from unseen.learning.model import Model
 from unseen.learning.replay import count_before_output, count_of_evidence
+from unseen.learning.text_formulas import text_formulas, with_formulas
 from unseen.learning.ties import ties_of
 from unseen.records.column import table_column, whole_column
 from unseen.records.schema import Schema
@@ -40,6 +41,7 @@ class RowRules(RowBook):
             else table_column(table, at, own, tolerance)
             for at, own in enumerate(cells)
         ]
+        self.text_formulas = text_formulas(columns, cells, asked)
         self.model = model = Model.of(Schema(columns, cells, tolerance), cells, tolerance)
         tied = (at for names in asked.together for at in chosen(table.names, names, table.source))
         self.keys = keys_of(model, cells, extend, {*reused, *tied})
@@ -49,7 +51,7 @@ class RowRules(RowBook):
         self.next = {
             one: model.counts(one)[0][-1] + (model.domains[one].step or 1) for one in self.counters
         }
-        self.book = amended(model, asked)
+        self.book = amended(model, with_formulas(asked, self.text_formulas))
         self.ties, self.near_ties = self._ties()
         if self.ties:
             self.book = amended(self.book, Asked(together=[tie.names for tie in self.ties]))
@@ -69,7 +71,7 @@ class RowRules(RowBook):
 
     @cached_property
     def closure(self) -> Rulebook:
-        return amended(self.model.settled(), self.asked)
+        return amended(self.model.settled(), with_formulas(self.asked, self.text_formulas))
 
     def reusing(self, keys: Sequence[Key]) -> "RowRules":
         return self.again(reused=[column.index for key in keys for column in key.columns])
@@ -92,7 +94,7 @@ class RowRules(RowBook):
         """The keys, and then the notable rules between fields."""
         support = len(self.table.rows)
         keys = [Statement(str(key), key.names, support) for key in self.keys if not key.by_chance]
-        return [*keys, *self.relations]
+        return [*keys, *(one.statement for one in self.text_formulas), *self.relations]
 
     @property
     def relations(self) -> list[Statement]:

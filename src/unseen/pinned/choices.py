@@ -60,7 +60,7 @@ class Choice:
 
 
 class Steering:
-    """`breaches` makes the final check. By rule, it gives the indices of the items that break it."""
+    """`breaches` makes the final check. For each rule, it gives the items that break it."""
 
     def __init__(
         self,

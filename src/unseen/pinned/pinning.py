@@ -33,14 +33,13 @@ from unseen.rulebook.statements import Statement
 from unseen.sampling.values import drawn_values
 from unseen.text_table import Asked, Row
 
-_FEWEST_STARTS, _MOST_STARTS = 300, 2000
+_FEWEST_SEEDS, _MOST_SEEDS = 300, 2000
 _POOL = 4000  # further values, among which rare layouts are looked for
 _OF_A_RARE_LAYOUT = 3
 _TOO_FEW = 12
 _TELLING = 0.9  # of the rows, which must differ in more than their keys
-_LONGEST_SQL = (
-    500  # characters; a longer rule is stated by its description, and can only be deleted
-)
+# A rule with more characters than this is stated by its description, and can only be deleted.
+_LONGEST_SQL = 500
 
 
 def pinned_table(real: RowRules, seed: int) -> tuple[list[Row], Saved, Stated]:
@@ -70,8 +69,8 @@ def pinned_groups(groups: GroupedTable, asked: Asked, seed: int) -> tuple[list[R
         if groups.link
         else np.ones(len(table.rows), int)
     )
-    whole = sizes.cumsum()[sizes.cumsum() <= max(_MOST_STARTS, sizes[0])][-1]
-    count = int(whole * -(-_FEWEST_STARTS // whole))
+    whole = sizes.cumsum()[sizes.cumsum() <= max(_MOST_SEEDS, sizes[0])][-1]
+    count = int(whole * -(-_FEWEST_SEEDS // whole))
     seed_rows = [
         row
         for rows in GroupBatch(groups, table.rows, None).batches(count, seed, {})
@@ -92,8 +91,8 @@ def pinned_groups(groups: GroupedTable, asked: Asked, seed: int) -> tuple[list[R
 def _described(real: RowRules, asked: Asked) -> tuple[Saved, Stated]:
     keys = [key for key in real.keys if not key.by_chance]
     stated = Stated(
-        conditions=list(asked.rules),
-        where=list(asked.where),
+        conditions=[*asked.rules, *(one.sql for one in real.text_formulas if not one.exceptions)],
+        where=[*asked.where, *(one.sql for one in real.text_formulas if one.exceptions)],
         keys=[key.names for key in keys],
         together=[*map(list, asked.together), *(tie.names for tie in real.ties)],
     )
@@ -161,6 +160,7 @@ def _saved(model: Model, statements: Sequence[Statement], stated: Stated, layout
     for name, piece in named_pieces(book, layout):
         field = piece.fields[0]
         is_free = isinstance(piece, Words) or {field} not in computed
+        is_free &= not book.schema.columns[field.column].is_computed
         if is_free and (entry := entry_of(piece, model.enforced_domains[field])):
             stated.fields[name] = entry
     return saved
@@ -185,7 +185,7 @@ def _listed_columns(real: RowRules) -> list[int]:
 
 
 def _count(examples: int) -> int:
-    return min(max(examples, _FEWEST_STARTS), _MOST_STARTS)
+    return min(max(examples, _FEWEST_SEEDS), _MOST_SEEDS)
 
 
 def _drawn_rows(real: RowRules, seed: int) -> list[Row]:
@@ -196,7 +196,7 @@ def _drawn_rows(real: RowRules, seed: int) -> list[Row]:
         return tuple(cell for at, cell in enumerate(row) if at not in keyed)
 
     def is_short() -> bool:
-        return len(rows) < _FEWEST_STARTS
+        return len(rows) < _FEWEST_SEEDS
 
     # Where the rest of a row tells who it is, a new key alone would not hide it.
     telling = set(map(content, real.table.rows))
@@ -214,7 +214,7 @@ def _drawn_rows(real: RowRules, seed: int) -> list[Row]:
 def _drawn_values(real: ValueRules, seed: int, count: int) -> list[str]:
     values: list[str] = []
     given = {*real.examples}
-    for some in drawn_values(real, seed, {}, given, may_widen=lambda: len(values) < _FEWEST_STARTS):
+    for some in drawn_values(real, seed, {}, given, may_widen=lambda: len(values) < _FEWEST_SEEDS):
         if len(values := values + some) >= count:
             break
     return values

@@ -52,6 +52,8 @@ class Column:
     origin: object = None
     """For a joined column, the link that it comes by. The row cannot choose its cells."""
     declared: Declared = field(default_factory=Declared)
+    is_computed: bool = False
+    """Whether a formula gives its whole text, so that no part of it is a copy or is copied."""
 
     def __post_init__(self) -> None:
         name = self.name or "the value"
@@ -66,7 +68,7 @@ class Column:
 
     @property
     def fractions(self) -> list[Field]:
-        """In a table, the fractions of a second. They are noise, so they are copied and not drawn."""
+        """In a table, the fractions of a second. They are noise, and are copied as they are."""
         pieces = (own.pieces for own in self.layouts.values() if self.name is not None)
         return [
             after.field

@@ -91,7 +91,8 @@ class Schema:
         texts: dict[Piece, Array] = {}
         if sum(isinstance(one, Words | Code) for column in self.own for one in column.pieces) > 1:
             for column, cells in zip(self.own, examples, strict=False):
-                if any(isinstance(piece, Words | Code) for piece in column.pieces):
+                has_words = any(isinstance(piece, Words | Code) for piece in column.pieces)
+                if has_words and not column.is_computed:
                     texts |= column.read(cells).words
         used: set[Piece] = set()
         for column in reversed(self.own):

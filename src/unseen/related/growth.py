@@ -102,7 +102,10 @@ class _Trial:
         rng, columns = np.random.Generator(np.random.PCG64(0)), table.own.items()
         self._templates = np.tile(rng.permutation(table.size)[:_TRIED], _TRIES)
         wider = [column for name, column in columns if name in keyed]
-        sampler = Sampler(table.model, [base for column in wider for base in column.bases])
+        sampler = Sampler(
+            table.book if table.text_formulas else table.model,
+            [base for column in wider for base in column.bases],
+        )
         records = sampler.varied(
             sampler.real(self._templates), rng, Widths(1, {one.index: _WIDE for one in wider})
         )

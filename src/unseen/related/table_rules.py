@@ -11,6 +11,7 @@ from unseen.learning import notable
 from unseen.learning.endless import lift_ends
 from unseen.learning.model import Model
 from unseen.learning.replay import count_before_output, count_of_evidence
+from unseen.learning.text_formulas import text_formulas, with_formulas
 from unseen.learning.ties import ties_of
 from unseen.records.column import Column, column_for, declared_column
 from unseen.records.fields import Field, Kind
@@ -70,7 +71,7 @@ class TableRules:
         self.series = self._series(sources, from_parents, fixed) if in_series else None
         joins: list[Join] = [*from_parents, *self._totals(from_parents)]
         joins += self.series.joins if self.series else ()
-        self.model, self.own, self.joins, cells = self._model(own, joins, fixed)
+        self.model, self.own, self.joins, cells = self._model(own, joins, fixed, asked)
         unordered = [
             one for one in sources if not self.series or one.profile is not self.series.order
         ]
@@ -114,7 +115,11 @@ class TableRules:
                     self.model.names.alias(copied, column)
         others, outline = [*linking, *self.inherited], self.outline
         self.book, self.filters = amended_table(
-            self.model, asked, outline.checks, others, outline.postgres
+            self.model,
+            with_formulas(asked, self.text_formulas),
+            outline.checks,
+            others,
+            outline.postgres,
         )
         # A new parent makes a key new, whatever the rest of it is.
         alone = (
@@ -138,7 +143,12 @@ class TableRules:
     def steered(self) -> list[Profile]:
         """The columns of the conditions that some real rows fail."""
         written = (rule for rule in self.book.active if rule.family is Family.WRITTEN)
-        failing = (rule for rule in written if not rule.holds(self.book.records).all())
+        learnt = {one.sql for one in self.text_formulas}
+        failing = (
+            rule
+            for rule in written
+            if rule.text not in learnt and not rule.holds(self.book.records).all()
+        )
         return self.own_in(base for rule in failing for base in rule.bases)
 
     @cached_property
@@ -192,8 +202,14 @@ class TableRules:
     def rising_date(self) -> Profile | None:
         """A date with which the ids rise, where those can be dealt out again at the end."""
         counters = [one for one in self.keys.counters if one.field.kind is Kind.NUMBER]
-        copied = self.model.schema.copies or self.series or self.size < _RISING_ROWS
-        if not counters or counters != self.keys.counters or copied:
+        is_quoted = self.model.schema.copies or any(
+            str(counter.column.name) in one.columns
+            for one in self.text_formulas
+            for counter in counters
+        )
+        if is_quoted or self.series or self.size < _RISING_ROWS:
+            return None
+        if not counters or counters != self.keys.counters:
             return None
         order = np.argsort(counters[0].real)
         dates = (one for one in self._quantities if one.is_date and one.distinct >= _RISING_ROWS)
@@ -296,7 +312,7 @@ class TableRules:
         return list(dict.fromkeys([*counts, *found, *caps[:_MOST_CAPS]]))
 
     def _model(
-        self, own: list[str], joins: list[Join], fixed: Collection[str]
+        self, own: list[str], joins: list[Join], fixed: Collection[str], asked: Asked
     ) -> tuple[Model, dict[str, Column], dict[Join, Column], list[list[str]]]:
         # A link table has no column of its own, so every table gets a blank one.
         cells = [[NULL] * self.size, *(self.profiles[name].cells.tolist() for name in own)]
@@ -316,6 +332,7 @@ class TableRules:
             column.origin = join.link
             for field in (field for piece in column.pieces for field in piece.fields):
                 field.related &= field.kind is not Kind.PART or field.part == "year"
+        self.text_formulas = text_formulas(columns, cells, asked)
         first = 1 + len(own)
         return (
             Model.of(Schema(columns, cells, 0), cells, 0),

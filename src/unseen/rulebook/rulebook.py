@@ -78,7 +78,7 @@ class Rulebook:
         book.real_count = self.real_count if records is None else None
         for name in (
             "active",
-            "cautions",
+            "likely",
             "filters",
             "waived",
             "changes",

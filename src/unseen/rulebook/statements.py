@@ -29,7 +29,9 @@ class Statement:
     rules: Sequence[Rule] = ()
     copy: Copy | None = None
     sql: str | None = None
-    """As a user wrote it."""
+    """For a rule that is held as SQL, such as a user's."""
+    dirt: int = 0
+    """How many examples break that SQL."""
 
     @property
     def expression(self) -> str | None:
@@ -47,7 +49,7 @@ class Statement:
     @property
     def exceptions(self) -> int:
         if not self.book or not self.book.tolerance:
-            return sum(rule.exceptions for rule in self.rules)
+            return self.dirt + sum(rule.exceptions for rule in self.rules)
         return int(np.any([~rule.holds(self.book.examples) for rule in self.rules], axis=0).sum())
 
     def to_dict(self) -> dict[str, Any]:
@@ -55,7 +57,7 @@ class Statement:
         return said | {"expression": self.expression, "exceptions": self.exceptions}
 
     def __str__(self) -> str:
-        if dirt := sum(rule.exceptions for rule in self.rules):
+        if dirt := self.dirt + sum(rule.exceptions for rule in self.rules):
             return f"{self.text} (but for {counted(dirt, 'example')}; new rows keep it)"
         return self.text + (f" (only {self.support} examples)" if self.support < TRUSTED else "")
 

@@ -46,13 +46,22 @@ def computing(rule: Rule, book: Rulebook) -> Rule:
     records = book.records_at(np.arange(min(book.records.count, SAMPLE)))
     for cell in _candidates(rule.condition, book):
         outputs, unit = cell.outputs(False), max((one.unit for one, _ in cell.amounts), default=0)
-        formula = solve(rule.condition, cell, unit)
+        formula = solve(rule.condition, cell, unit) or _rewriting(rule.condition, cell)
         if formula and {*names_in(formula)} - {cell} and outputs and taken.isdisjoint(outputs):
             solved = replace(rule, target=cell.view, cell=cell, formulas={cell.view: formula})
             solved.fills_blanks = _gives_blanks(rule.condition, cell, formula, records)
             if rule.holds(records.changed(solved.solved(records))).mean() >= _SOLVED:
                 return solved
     return rule
+
+
+def _rewriting(condition: Expr, cell: Cell) -> Expr | None:
+    """The right side of `cell = a || b`, which may keep a part of the cell's old text."""
+    if isinstance(condition, Call) and condition.name == "=":
+        left, right = condition.arguments
+        if left == Column(cell) and is_call(right, "||"):
+            return right
+    return None
 
 
 def _found(name: str, text: str, book: Rulebook) -> Cell | Field:

@@ -1,0 +1,243 @@
+"""Text that is made of other cells, as a slug is of a title, or an address of a name.
+
+`records.copies` finds this part by part, where the columns have one layout each. Names and titles
+seldom do, so here whole cells are matched, from left to right, and the result is a rule in SQL.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import product, takewhile
+
+from unseen.errors import UnseenError
+from unseen.expressions.parsing import template
+from unseen.expressions.printing import identifier, sql
+from unseen.expressions.tree import Column as Named
+from unseen.expressions.tree import Constant, Expr, call, names_in
+from unseen.records.column import Column, whole_column
+from unseen.records.moments import Moment
+from unseen.records.numbers import Number
+from unseen.records.pieces import Texts
+from unseen.rulebook import filters
+from unseen.rulebook.statements import Statement
+from unseen.text_table import OPAQUE, Asked
+
+_ROWS, _SCREENED = 200, 8  # that are matched, and that tell whether a pair is worth matching
+_FEWEST_ROWS = 12
+_VARIED = 0.5  # with a smaller share of distinct cells, lookups and ties serve as well
+_DIRT = 0.015
+_MOST_PARTS = 12
+_REPLACEMENTS = "", "-", "_", ".", " "
+_NO_LETTER_OR_DIGIT = re.compile(r"[\W_]")
+_LETTERS = re.compile(r"[^\W\d_]{3}")
+# SQLite changes the case of ASCII letters only.
+_CASES: Mapping[str, Callable[[bytes], bytes]] = {
+    "": bytes,
+    "lower": bytes.lower,
+    "upper": bytes.upper,
+}
+
+
+@dataclass(frozen=True)
+class TextFormula:
+    target: str
+    formula: Expr
+    support: int = 0
+    exceptions: int = 0
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys([self.target, *names_in(self.formula)]))
+
+    @property
+    def sql(self) -> str:
+        return f"{identifier(self.target)} = {sql(self.formula)}"
+
+    @property
+    def statement(self) -> Statement:
+        return Statement(self.sql, self.columns, self.support, sql=self.sql, dirt=self.exceptions)
+
+
+def text_formulas(columns: list[Column], cells: Sequence[Texts], asked: Asked) -> list[TextFormula]:
+    """Each column that gets a formula is replaced in `columns` by one that is read whole."""
+    by_name = {one.name: one for one in columns if one.name and one.origin is None}
+    plain = {
+        name: [None if cell in one.blanks else cell for cell in cells[one.index]]
+        for name, one in by_name.items()
+        if _is_plain_text(one, cells[one.index])
+    }
+    stated = " ".join([*asked.rules, *asked.where]).casefold()
+    left_alone = {*asked.free, *(name for names in asked.together for name in names)}
+    found: list[TextFormula] = []
+    for target in reversed(plain):  # a result mostly stands to the right of its inputs
+        if target in left_alone or re.search(rf"\b{re.escape(target.casefold())}\W?\s*=", stated):
+            continue
+        followers = _followers(target, found)
+        sources = {name: own for name, own in plain.items() if name not in followers}
+        formula = _formula(target, plain[target], sources)
+        # SQLite refuses some text, and names that differ only in case.
+        with suppress(UnseenError):
+            if formula and (tested := _tested(TextFormula(target, formula), plain)):
+                found.append(tested)
+    found = [one for one in found if not _suits_copies(one, by_name)]
+    for one in found:
+        old = by_name[one.target]
+        columns[old.index] = whole_column(one.target, old.index, cells[old.index])
+        columns[old.index].declared, columns[old.index].is_computed = old.declared, True
+    return found
+
+
+def with_formulas(asked: Asked, formulas: Sequence[TextFormula]) -> Asked:
+    return replace(asked, where=[*asked.where, *(one.sql for one in formulas)])
+
+
+def _followers(name: str, formulas: Sequence[TextFormula]) -> set[str]:
+    """The column, and all that these formulas make of it."""
+    direct = (one.target for one in formulas if name in one.columns[1:])
+    return {name}.union(*(_followers(target, formulas) for target in direct))
+
+
+def _is_plain_text(column: Column, cells: Texts) -> bool:
+    """Whether SQL sees its cells as they are spelt."""
+    filled = [cell for cell in cells[:_ROWS] if cell not in column.blanks]
+    if isinstance(column.scalar, Moment | Number):
+        return all(map(str.isdecimal, filled)) and isinstance(column.scalar, Number)
+    return not any(cell.startswith(OPAQUE) for cell in filled)
+
+
+def _formula(
+    target: str, cells: Sequence[str | None], sources: Mapping[str, Sequence[str | None]]
+) -> Expr | None:
+    rows = [at for at, cell in enumerate(cells[:_ROWS]) if cell]
+    rests = [str(cells[at]) for at in rows]
+    if len({*rests}) < max(_FEWEST_ROWS, _VARIED * len(rows)) or not _LETTERS.search(rests[0]):
+        return None
+    texts = {name: [own[at] or "" for at in rows] for name, own in sources.items()}
+    if not any(_lies_within(own, rests) for own in texts.values()):
+        return None
+    parts: list[tuple[Expr, list[str]]] = []
+    while len(parts) < _MOST_PARTS and _mostly(map(bool, rests)):
+        if not (part := next(_next_parts(texts, rests), None)):
+            break
+        rests = [rest.removeprefix(made) for rest, made in zip(rests, part[1], strict=True)]
+        if parts and isinstance(part[0], Constant) and isinstance(parts[-1][0], Constant):
+            text = parts.pop()[1][0] + part[1][0]
+            part = Constant(text), [text] * len(rests)
+        parts.append(part)
+    return _completed(target, [str(cells[at]) for at in rows], parts)
+
+
+def _next_parts(texts: Mapping[str, Texts], rests: Texts) -> Iterator[tuple[Expr, list[str]]]:
+    """What the rests begin with: another cell, one fixed character, or another cell's initial."""
+    bare = list(map(_bare, rests))
+    varied = {name: own for name, own in texts.items() if len({*own}) > 1}
+    for name in sorted(varied, key=lambda name: -sum(map(len, varied[name]))):
+        own = varied[name]
+        if _mostly(map(str.startswith, bare, map(_bare, own))):
+            for case in _CASES:
+                part = _respelt(name, own, case, rests)
+                if _begin_with(rests, part[1]):
+                    yield part
+    [(first, _)] = Counter(rest[:1] for rest in rests).most_common(1)
+    if _begin_with(rests, [first] * len(rests)):
+        yield Constant(first), [first] * len(rests)
+    for (name, own), case in product(varied.items(), _CASES):
+        initials = [_in_case(text[:1], case) for text in own]
+        if _begin_with(rests, initials):
+            initial = template("substr(x, 1, 1)", x=Named(name))
+            yield (call(case, initial) if case else initial), initials
+
+
+def _respelt(name: str, texts: Texts, case: str, rests: Texts) -> tuple[Expr, list[str]]:
+    """The column in this case, with each punctuation mark replaced as best matches the rests."""
+    expr: Expr = call(case, Named(name)) if case else Named(name)
+    texts = [_in_case(text, case) for text in texts]
+    marks = [mark for mark, _ in Counter(_NO_LETTER_OR_DIGIT.findall("".join(texts))).most_common()]
+    table = dict(zip(marks, marks, strict=True))
+
+    def matched(mark: str, new: str) -> int:
+        trial = str.maketrans(table | {mark: new})
+        pairs = zip(texts, rests, strict=True)
+        return sum(_shared_length(a.translate(trial), b) for a, b in pairs if mark in a)
+
+    for mark in marks * 2:  # a wrong choice for one mark hides what follows it, so look twice
+        table[mark] = max([mark, *_REPLACEMENTS], key=lambda new: matched(mark, new))
+    # Marks that others turn into are replaced first, or they would be replaced twice.
+    for mark in sorted(marks, key=lambda mark: mark not in table.values()):
+        if table[mark] != mark:
+            expr = call("replace", expr, Constant(mark), Constant(table[mark]))
+    return expr, [text.translate(str.maketrans(table)) for text in texts]
+
+
+def _completed(target: str, cells: Texts, parts: list[tuple[Expr, list[str]]]) -> Expr | None:
+    """The parts joined. Any rest, such as the domain of an address, stays as the row has it."""
+    made = list(map("".join, zip(*(texts for _, texts in parts), strict=True)))
+    exprs = [expr for expr, _ in parts]
+    if not any(_LETTERS.search("".join(texts)) for expr, texts in parts if names_in(expr)):
+        return None
+    if len({*made}) < _VARIED * len({*cells}):
+        return None
+    if not _mostly(map(str.__eq__, made, cells)):
+        if isinstance(exprs[-1], Constant):
+            return _completed(target, cells, parts[:-1])
+        rests = [
+            cell[len(own) :] for cell, own in zip(cells, made, strict=True) if cell.startswith(own)
+        ]
+        firsts, used = {rest[:1] for rest in rests}, {*"".join(made)}
+        if not firsts.isdisjoint(used):
+            return None
+        if len(firsts) == 1:
+            exprs.append(template("substr(x, instr(x, c))", x=Named(target), c=Constant(*firsts)))
+        else:
+            exprs.append(call("ltrim", Named(target), Constant("".join(sorted(used)))))
+    return reduce(lambda left, right: call("||", left, right), exprs)
+
+
+def _tested(found: TextFormula, cells: Mapping[str, Sequence[str | None]]) -> TextFormula | None:
+    """With its support and exceptions among all the examples. None if too many break it."""
+    [(_, holds)] = filters.verdicts([found.sql], {name: cells[name] for name in found.columns})
+    support = sum(map(all, zip(*(cells[name] for name in found.columns), strict=True)))
+    exceptions = int((~holds).sum())
+    if exceptions > _DIRT * support:
+        return None
+    return replace(found, support=support, exceptions=exceptions)
+
+
+def _suits_copies(formula: TextFormula, columns: Mapping[str, Column]) -> bool:
+    """Copies are preferred where they can serve, since they leave the other parts free to vary."""
+    own = [columns[name] for name in formula.columns]
+    is_regular = all(len(one.layouts) == 1 and one.splitter for one in own)
+    has_phrases = any(one.splitter and one.splitter.phrases for one in own)
+    return is_regular and not formula.exceptions and not (has_phrases and "replace(" in formula.sql)
+
+
+def _lies_within(texts: Texts, cells: Texts) -> bool:
+    pairs = zip(texts[:_SCREENED], cells, strict=False)
+    misses = (not _LETTERS.search(text) or _bare(text) not in _bare(cell) for text, cell in pairs)
+    return sum(misses) <= _SCREENED // 4
+
+
+def _begin_with(rests: Texts, beginnings: Texts) -> bool:
+    pairs = zip(rests, beginnings, strict=True)
+    return _mostly(bool(beginning) and rest.startswith(beginning) for rest, beginning in pairs)
+
+
+def _mostly(verdicts: Iterator[bool]) -> bool:
+    """Lenient, since a row that one part misses is missed by all the later ones too."""
+    counts = Counter(verdicts)
+    return counts[False] <= 4 * _DIRT * counts.total()
+
+
+def _shared_length(one: str, other: str) -> int:
+    return sum(takewhile(bool, map(str.__eq__, one, other)))
+
+
+def _in_case(text: str, case: str) -> str:
+    return _CASES[case](text.encode(errors="replace")).decode()
+
+
+def _bare(text: str) -> str:
+    return _NO_LETTER_OR_DIGIT.sub("", text).casefold()

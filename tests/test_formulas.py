@@ -240,9 +240,9 @@ def test_tolerance_is_for_each_rule_and_not_for_each_rare_word():
 
 
 def test_a_close_but_noisy_column_is_reported_and_not_tied(tmp_path):
-    rng, examples = random.Random(1), table("count * price")
+    rng, examples = random.Random(1), table("3 * price + 10 * count")
     for row in examples:
-        row["result"] = f"{float(row['result']) * rng.uniform(0.85, 1.15):.2f}"
+        row["result"] = f"{float(row['result']) + rng.gauss(0, 22):.2f}"
     path, page = saved(examples, tmp_path / "a.csv"), tmp_path / "r.html"
     made = run("generate", path, "-n", 300, "-o", tmp_path / "b.csv", "--report", page)
     assert "result follows count and price closely, but with what looks like noise" in made.err

@@ -219,7 +219,9 @@ class Character(Draw):
     def __init__(self, book: Rulebook, code: Code, char: Field, least_width: int) -> None:
         self.bases, self.least_width, self._real = [char], least_width, book.records[char]
         self._allowed = np.array(book.domains[char].values or book.counts(char)[0])
-        self._kinds = book.code(code.kinds[0]) if code.kinds else None
+        # In a hexadecimal code, it is chance which places have letters.
+        is_hex = "".join(map(chr, self._allowed.astype(int))).lower() == "0123456789abcdef"
+        self._kinds = book.code(code.kinds[0]) if code.kinds and not is_hex else None
         rows = np.flatnonzero(present(self._real))
         self._filled = self._real[rows]
         if self._kinds:

@@ -284,3 +284,21 @@ def test_a_tie_with_a_column_of_the_parent(tmp_path):
         query = """SELECT count(*), max(abs(worth - paid * pow(1.07, years))) < 0.00501
             FROM savings JOIN plans ON plans.id = plan_id"""
         assert database.execute(query).fetchall() == [(500, 1)]
+
+
+def test_a_rough_inverse_does_not_pass_for_the_formula_of_a_small_count():
+    rng, examples = random.Random(0), []
+    for at in range(1000):
+        amount, percent, years = (
+            rng.randrange(500, 9000),
+            rng.randint(50, 600) / 100,
+            rng.randint(1, 10),
+        )
+        worth = f"{amount * (1 + percent / 100) ** years:.2f}"
+        examples.append(
+            {"id": at, "amount": amount, "percent": percent, "years": years, "worth": worth}
+        )
+    with pytest.warns(UnseenWarning, match="worth follows"):
+        rows = unseen.generate(examples, n=300, seed=0)
+    true = (row["amount"] * (1 + row["percent"] / 100) ** row["years"] for row in rows)
+    assert [row["worth"] for row in rows] == [f"{one:.2f}" for one in true]

@@ -59,3 +59,17 @@ def test_replay_does_not_wash_a_correlation_out():
     for seed in range(6):
         pool += (rows := unseen.generate(pool, n=1000, seed=seed))
     assert link(rows) == pytest.approx(link(EXAMPLES), abs=0.06)
+
+
+def test_a_column_that_is_nearly_always_zero_still_guides_others():
+    rng, examples = random.Random(0), []
+    for at in range(1500):
+        visits = rng.randint(1, 9) if rng.random() < 0.05 else 0
+        known = rng.random() < (0.8 if visits else 0.05)
+        others = {f"x{n}": rng.randint(1, 500) for n in range(6)}
+        examples.append({"id": at, "visits": visits, "known": "yes" if known else "no"} | others)
+    rows = unseen.generate(examples, n=4000, seed=0)
+    real, new = (
+        [row["known"] == "yes" for row in own if row["visits"]] for own in (examples, rows)
+    )
+    assert abs(sum(new) / len(new) - sum(real) / len(real)) < 0.12

@@ -101,8 +101,10 @@ def grown(
         highs = features[rows[members.astype(int)], tried]
         lows = np.full(tried.shape, -np.inf)
         if are_words is not None:
-            alone = are_words[tried] & (np.arange(tries) % 2 == 0)
-            lows[alone], highs[alone] = highs[alone], np.nextafter(highs[alone], np.inf)
+            # Every other split takes in the value itself. Otherwise a feature that is nearly
+            # always 0 would seldom be split at all.
+            lows[:, ::2] = np.where(are_words[tried[:, ::2]], highs[:, ::2], -np.inf)
+            highs[:, ::2] = np.nextafter(highs[:, ::2], np.inf)
         may_split = (counts >= growth.least_split) & (len(levels) < _DEEPEST)
         may_split &= np.count_nonzero(sums, axis=1) >= min(kinds, 2)
         rows, nodes, taken = rows[may_split[nodes]], nodes[may_split[nodes]], counts * may_split

@@ -205,7 +205,9 @@ class _Finder:
             if found and (found.is_formula or not smooth):
                 inputs = [one for one in fields if places.index(one.column) in found.inputs]
                 is_formula = found.is_formula
-        return [*inputs, *([anchor] if anchor and inputs else [])], is_formula
+        if anchor and inputs:
+            inputs.append(anchor)
+        return list(dict.fromkeys(inputs)), is_formula
 
     def _features_of(self, field: Field) -> list[tuple[Array, Array]]:
         """The field as features, each with its ranks: its amount, or one flag for each word.

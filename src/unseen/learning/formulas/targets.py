@@ -27,6 +27,8 @@ _MOST_GAPS, _FEW_YEARS = 10, 4
 # and the second for numbers.
 _NARROW, _CLOSE = 0.7, 0.1
 _FEWEST_MISSES = 10
+_COARSE = 50  # distinct values
+_FEWEST_FRACTIONS, _BUNCHED = 100, 0.3  # among so many, chance gives a bunching of about 0.1
 _SUPPORT = 4  # examples, beyond one for each field, from which a formula is active
 _MARGIN = 12  # the bits that a formula must save to be believed
 _DAY_MINUTES, _EARLY_MINUTES = 1440, 180
@@ -175,7 +177,7 @@ class Target:
     def is_reversed(self, formula: Expr) -> bool:
         """Whether it is the true formula solved for an input, which would leave the result free.
 
-        It then misses by far less than rounding would, as it does once its inputs are mixed up.
+        It then misses by less than rounding would. Shuffled inputs show how much that is.
         """
         field, records = self.field, self.sample.records
         rows = self.fitting(formula)
@@ -183,10 +185,21 @@ class Target:
             return False
         bases = sorted(bases_of(names_in(formula)), key=lambda one: (one.column, one.name))
         mixed = {one: np.roll(records[one][rows], at) for at, one in enumerate(bases)}
-        values = evaluate(formula, Records(int(rows.sum()), mixed)).as_numbers().exact
+        shuffled = Records(int(rows.sum()), mixed)
+        values = evaluate(formula, shuffled).as_numbers().exact
         by_chance = np.nan_to_num(abs(values - field.rounded(values))).mean()
         misses = abs(self.sample.values(formula) - self.own)[rows]
-        return bool(by_chance > 0.05 * field.unit and misses.mean() < by_chance / 3)
+        if by_chance > 0.05 * field.unit and misses.mean() < by_chance / 3:
+            return True
+        if self.sample.facts.distinct(field) > _COARSE:
+            return False
+        # Even a rough inverse stays within the rounding of a field that has few values. But its
+        # unrounded results bunch around those values, as a true formula's do not.
+        inner = formula
+        if isinstance(formula, Call) and formula.name in ("floor", "ceil"):
+            inner = formula.arguments[0]
+        ours, theirs = self.sample.values(inner)[rows], evaluate(inner, shuffled).as_numbers().exact
+        return _bunching(ours / field.unit) > _bunching(theirs / field.unit) + _BUNCHED
 
     def is_evident(self, formula: Expr, rows: Array) -> bool:
         """Whether it takes fewer bits to write than the values that it gives in these rows."""
@@ -255,6 +268,15 @@ def bits_in(expr: Expr) -> float:
         return 3 if isinstance(node, Column) else 1
 
     return sum(map(bits, walk(expr)))
+
+
+def _bunching(values: Array) -> float:
+    """From 0 where their fractions are spread evenly to 1 where all are alike. Whole ones aside."""
+    values = np.atleast_1d(values)
+    values = values[abs(values - np.round(values)) > 1e-6]
+    if len(values) < _FEWEST_FRACTIONS:
+        return 0.0
+    return float(abs(np.exp(2j * np.pi * values).mean()))
 
 
 def _plus(start: Expr, expr: Expr) -> Expr:

@@ -302,3 +302,11 @@ def test_a_rough_inverse_does_not_pass_for_the_formula_of_a_small_count():
         rows = unseen.generate(examples, n=300, seed=0)
     true = (row["amount"] * (1 + row["percent"] / 100) ** row["years"] for row in rows)
     assert [row["worth"] for row in rows] == [f"{one:.2f}" for one in true]
+
+
+def test_a_column_that_counts_the_day_of_the_year_follows_the_date():
+    formula = "CAST(strftime('%j', day) AS INT)"
+    examples = table(formula, 150)
+    rows = unseen.generate(examples, n=300, seed=0)
+    assert wrong_rows(formula, rows) == []
+    assert share_of_copies(examples, rows, "day") < 0.8

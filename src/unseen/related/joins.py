@@ -172,8 +172,6 @@ class Total:
     """For a total over grandchildren, their link to the children."""
     rounding: int | None = None
     """The places to which each child's product is rounded before it is added."""
-    cut: bool = False
-    """Whether it is rounded down, after each factor, as arithmetic in whole cents does."""
 
     @property
     def sources(self) -> list[Source]:
@@ -201,11 +199,8 @@ class Total:
     @property
     def name(self) -> str:
         term = " * ".join(form.format(source) for source, form in self.factors)
-        term = (
-            term
-            if self.rounding is None
-            else f"{'cut' if self.cut else 'round'}({term}, {self.rounding})"
-        )
+        if self.rounding is not None:
+            term = f"round({term}, {self.rounding})"
         where = f" where {self.where[0]} is {self.where[1].strip(OPAQUE)}" if self.where else ""
         return f"{self.way}({term + ' of ' if term else ''}{self.label}{where})"
 
@@ -216,8 +211,6 @@ class Total:
         terms = np.ones(len(parents))
         for source, form in self.factors:
             terms = terms * FORMS[form](source.values(rows))
-            if self.cut and self.rounding is not None:
-                terms = np.floor(terms * 10.0**self.rounding + 1e-6) / 10.0**self.rounding
         if self.rounding is not None:  # halves go up, as they do on invoices
             terms = np.round(terms * (1 + 1e-15), self.rounding)
         used = (parents >= 0) & present(terms)
@@ -235,8 +228,8 @@ class Total:
         """Itself, and the same with each child's product rounded as its finest amount is."""
         amounts = (one.profile.quantity for one, form in self.factors if form == "{}")
         places = max((one.places for one in amounts if one), default=0)
-        rounded = [replace(self, rounding=places, cut=cut) for cut in (False, True)]
-        return [self, *rounded] if self.way == "sum" and places < self._places else [self]
+        is_finer = self.way == "sum" and places < self._places
+        return [self, replace(self, rounding=places)] if is_finer else [self]
 
     def cells(self, rows: Rows) -> Array:
         if self.is_extreme:

@@ -142,9 +142,7 @@ class Smoothed(Donated):
         if anchor:
             moved = anchor.values(moved, records)
             # A value such as 0 may come again and again, whatever the anchor is.
-            is_fixed = (
-                self._between[None].repeats & ~self._between[anchor].repeats & self._is_common
-            )
+            is_fixed = self._between[None].repeats & ~self._between[anchor].repeats
             moved = np.where(is_fixed.take(donors) | ~present(moved), values, moved)
         if step and turn % 2:  # a category may have a coarser step than its field
             coarse = self._steps.take(donors)
@@ -174,12 +172,6 @@ class Smoothed(Donated):
         step = self._domain.step
         units = np.round(self._real[self._leading] / step)
         return step * 10.0 ** (units[:, None] % [10, 100, 1000] == 0).sum(axis=1)
-
-    @cached_property
-    def _is_common(self) -> Array:
-        seen, counts = self._book.counts(self._leading)
-        common = seen[counts >= 5 * np.median(counts)]
-        return np.isin(self._real[self._leading], common)
 
     @cached_property
     def _between(self) -> dict[Anchor | None, Between]:

@@ -4,17 +4,29 @@ import multiprocessing
 import os
 import runpy
 import sys
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 AVAILABLE = "forkserver" in multiprocessing.get_all_start_methods()
-_LOADED = ["forked", "pytest", "unseen.cli.main", "unseen.api.databases", "unseen.api.pinned"]
+
+
+@cache
+def _context():
+    from multiprocessing import forkserver
+
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["forked", "preloaded"])
+    # The server does not take over sys.path, and silently skips what it cannot import.
+    with patch.dict(os.environ, PYTHONPATH=str(Path(__file__).parent)):
+        forkserver.ensure_running()
+    return context
 
 
 def run(arguments, stdin, cwd, timeout):
     """Its status, output and errors."""
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(_LOADED)
+    context = _context()
     with TemporaryDirectory() as folder:
         streams = [Path(folder, name) for name in ("in", "out", "err")]
         for path, data in zip(streams, [stdin, b"", b""], strict=True):

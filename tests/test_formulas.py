@@ -310,3 +310,10 @@ def test_a_column_that_counts_the_day_of_the_year_follows_the_date():
     rows = unseen.generate(examples, n=300, seed=0)
     assert wrong_rows(formula, rows) == []
     assert share_of_copies(examples, rows, "day") < 0.8
+
+
+def test_a_tie_stays_a_tie_however_often_its_cells_come_back():
+    pool = table(UNKNOWN, 200)
+    with pytest.warns(UnseenWarning, match="come together"):
+        pool += unseen.generate(pool, n=3000, seed=0)
+    assert unseen.explain(pool).ties == [{"columns": ["count", "price", "result"]}]

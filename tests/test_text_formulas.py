@@ -110,3 +110,17 @@ def test_names_that_differ_only_in_case_are_no_error():
         for row in table(lambda row, rng: slug(row["last"]))
     ]
     assert unseen.explain(examples).examples == 200
+
+
+def test_a_title_gets_the_number_that_its_slug_needs(tmp_path):
+    rng = random.Random(0)
+    titles = [" ".join(word(rng) for _ in range(rng.randint(5, 7))) for _ in range(60)]
+    rows = [(title, slug(title), rng.randint(1, 99)) for title in titles]
+    with closing(sqlite3.connect(source := tmp_path / "a.db")) as database, database:
+        database.execute("CREATE TABLE posts (id INTEGER PRIMARY KEY, title, slug UNIQUE, likes)")
+        database.executemany("INSERT INTO posts VALUES (NULL, ?, ?, ?)", rows)
+    unseen.fill(source, target := tmp_path / "b.db", 3, seed=0)
+    with closing(sqlite3.connect(target)) as database:
+        new = database.execute("SELECT title, slug FROM posts").fetchall()
+    assert len(new) == 180
+    assert [own for _, own in new] == [slug(title) for title, _ in new]

@@ -133,6 +133,26 @@ class Model(Facts):
         book.likely += (rule for rule in self.active if rule not in enforced)
         return book
 
+    @property
+    def trusted_model(self) -> "Model":
+        """The model of the rows before any that look like appended output."""
+        return self if self.real_count is None else self.early
+
+    def without_output(self) -> Rulebook:
+        """The rules for new rows, without the lists that only appended output has brought about.
+
+        Output repeats cells, and they would soon count as the only values that a column can have.
+        """
+        if self.real_count is None:
+            return self
+        book, early = self.settled(), self.early
+        known = {rule.signature for rule in early.active + early.likely}
+        book.likely = [
+            rule for rule in book.likely if rule.signature in known or not rests_on_repeats(rule)
+        ]
+        book.domains, book.likely_categories = dict(self.enforced_domains), early.likely_categories
+        return book
+
     def in_formulas(self, fields: set[Field]) -> set[Field]:
         """Which of these fields share a formula with other fields, judged on the first examples."""
         trial = self._of_first(min(self.records.count, _TRIAL))

@@ -51,7 +51,7 @@ class RowRules(RowBook):
         self.next = {
             one: model.counts(one)[0][-1] + (model.domains[one].step or 1) for one in self.counters
         }
-        self.book = amended(model, with_formulas(asked, self.text_formulas))
+        self.book = amended(model.without_output(), with_formulas(asked, self.text_formulas))
         self.ties, self.near_ties = self._ties()
         if self.ties:
             self.book = amended(self.book, Asked(together=[tie.names for tie in self.ties]))
@@ -67,7 +67,7 @@ class RowRules(RowBook):
             max(key.columns, key=lambda one: len({*table.columns[one.index]}))
             for key in [*numbered, *pairs]
         }
-        return ties_of(self.model, self.book, apart, self.asked.free)
+        return ties_of(self.model.trusted_model, self.book, apart, self.asked.free)
 
     @cached_property
     def closure(self) -> Rulebook:

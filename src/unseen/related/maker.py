@@ -1,5 +1,6 @@
 """What one table needs from batch to batch: its samplers, its counters, and the keys in use."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Protocol
@@ -7,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from unseen.expressions.arrays import Array
+from unseen.learning.text_formulas import TextFormula
 from unseen.records.fields import Field
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
@@ -15,6 +17,7 @@ from unseen.related.joins import Source
 from unseen.related.keys import Names
 from unseen.related.numbering import Numbering
 from unseen.related.tables import Cells, marks
+from unseen.rulebook.filters import verdicts
 from unseen.rulebook.rulebook import Rulebook
 from unseen.sampling.sampler import Sampler
 from unseen.sampling.steering import steered
@@ -126,6 +129,8 @@ class Maker:
         for other in self.table.own:
             if other != name and (self.real[other] == self.real[name]).all():
                 cells[other] = cells[name]
+        for formula in (one for one in self.table.text_formulas if one.target == name):
+            _number_input(formula, cells, np.flatnonzero(cells[name] != before))
 
     def record(self, cells: Cells, keys: Iterable[Names]) -> None:
         """Remember these rows' keys and counters, so that later rows go on from them."""
@@ -167,3 +172,16 @@ class Maker:
             for other in counters:
                 if other.column is counter.column or np.array_equal(other.real, counter.real, True):
                     other.highest = max(other.highest, highest)
+
+
+def _number_input(formula: TextFormula, cells: Cells, rows: Array) -> None:
+    """A title gets the number that its slug was given, where that keeps the formula true."""
+    own = {name: cells[name][rows].tolist() for name in formula.columns}
+    last = formula.columns[-1]
+    numbers = (re.search(r"\d+$", text) for text in own[formula.target])
+    own[last] = [
+        f"{text} {number[0]}" if number else text
+        for text, number in zip(own[last], numbers, strict=True)
+    ]
+    [(_, holds)] = verdicts([formula.sql], own)
+    cells[last][rows[holds]] = np.array(own[last], object)[holds]

@@ -115,7 +115,7 @@ class TableRules:
                     self.model.names.alias(copied, column)
         others, outline = [*linking, *self.inherited], self.outline
         self.book, self.filters = amended_table(
-            self.model,
+            self.model.without_output(),
             with_formulas(asked, self.text_formulas),
             outline.checks,
             others,
@@ -129,7 +129,7 @@ class TableRules:
         keyed.update(counter.column for counter in self.keys.counters)
         # A tie to the previous row would make every group a real one.
         keyed.update(column for join, column in self.joins.items() if join.link == self.chain)
-        self.ties, self.near_ties = ties_of(self.model, self.book, keyed, asked.free)
+        self.ties, self.near_ties = ties_of(self.model.trusted_model, self.book, keyed, asked.free)
         together = [tie.names for tie in self.ties if not tie.is_joined]
         self.book = amended(self.book, Asked(together=together))
         self.owner = max(growing, key=self._ownership, default=None)

@@ -173,7 +173,7 @@ def statements_of(table: TableRules) -> Iterator[tuple[Statement, bool]]:
             continue
         # A joined column is blank or 0 when there is no parent or child, which says little.
         lists = (rule for rule in said.rules if rule.family in LISTS)
-        if not (across and any(one.kind is Kind.FLAG for rule in lists for one in rule.fields)):
+        if not (across and any(field.kind is Kind.FLAG for rule in lists for field in rule.fields)):
             yield said, across
 
 

@@ -52,10 +52,14 @@ class Explanation(Generic[Item]):
         self.exact = is_exact(self.closure)
         """False where tests filter further, so that the size and pattern are a superset's."""
         self._total = total
-        single = [one for one in findings.candidates if one.single]
-        self.open_ended = [one for one in findings.candidates if not one.single]
-        self.validators = [one for one in single if isinstance(one.language, Filtered)]
-        self.formats = [one for one in single if not isinstance(one.language, Filtered)]
+        single = [candidate for candidate in findings.candidates if candidate.single]
+        self.open_ended = [candidate for candidate in findings.candidates if not candidate.single]
+        self.validators = [
+            candidate for candidate in single if isinstance(candidate.language, Filtered)
+        ]
+        self.formats = [
+            candidate for candidate in single if not isinstance(candidate.language, Filtered)
+        ]
 
     @property
     def rules(self) -> list[dict[str, Any]]:
@@ -107,10 +111,12 @@ class Explanation(Generic[Item]):
     @property
     def assumption(self) -> str:
         """One line. Where the user gave no formats, it is all that says what "valid" means."""
-        named = [one.name for one in self.formats + self.validators]
-        found = ([listed(named)] if named else []) + [_described(one) for one in self.open_ended]
+        named = [candidate.name for candidate in self.formats + self.validators]
+        found = ([listed(named)] if named else []) + [
+            _described(candidate) for candidate in self.open_ended
+        ]
         ways = ["is a recognised one"] if named else []
-        ways += [one.assumption or f"is in {one.name}" for one in self.open_ended]
+        ways += [candidate.assumption or f"is in {candidate.name}" for candidate in self.open_ended]
         line = f"recognised {', in '.join(found)}; "
         line += f"assuming that the true format {' or '.join(ways)}"
         if self.tolerance:
@@ -121,7 +127,7 @@ class Explanation(Generic[Item]):
     def needed(self) -> list[Bound]:
         """Formats that, with the open-ended candidates, give the closure. None is superfluous."""
         formats = cast(list[Algebra[Item]], languages(self.formats))
-        others = [superset_of(one.language) for one in self.open_ended]
+        others = [superset_of(candidate.language) for candidate in self.open_ended]
         if not formats or len({_kind(language) for language in [*formats, *others]}) > 1:
             needed = formats
         elif others:
@@ -131,19 +137,23 @@ class Explanation(Generic[Item]):
         bounds, covered = [], set[int]()
         for language in needed:
             twins = {id(other) for other in formats if _equal(language, other)} - covered
-            if names := [one.name for one in self.formats if id(one.language) in twins]:
+            if names := [
+                candidate.name for candidate in self.formats if id(candidate.language) in twins
+            ]:
                 bounds.append(Bound(names, str(language)))
             covered |= twins
         return bounds
 
     def bound_lines(self) -> list[str]:
         lines = [
-            f"  {shortened(one.name)}  {_described(one)}"
-            + (f", if the true format {one.assumption}" if one.assumption else "")
-            for one in self.open_ended
+            f"  {shortened(candidate.name)}  {_described(candidate)}"
+            + (f", if the true format {candidate.assumption}" if candidate.assumption else "")
+            for candidate in self.open_ended
         ]
         lines += (f"    {visible(str(rule))}" for rule in self.findings.rules[1:_MOST_RULES])
-        validators = (Bound([one.name], one.description) for one in self.validators)
+        validators = (
+            Bound([candidate.name], candidate.description) for candidate in self.validators
+        )
         return [*lines, *map(str, self.needed), *map(str, validators)]
 
     def growth(self) -> str:
@@ -151,7 +161,9 @@ class Explanation(Generic[Item]):
             return "Real examples of new kinds widen the closure."
         if len(self.needed[0].names if self.needed else [None]) == len(self.candidates):
             return "The closure is the whole format: only a wider pattern can make it grow."
-        names = [bound.names[0] for bound in self.needed] + [one.name for one in self.validators]
+        names = [bound.names[0] for bound in self.needed] + [
+            candidate.name for candidate in self.validators
+        ]
         keeps, it = ("keeps", "it") if len(names) == 1 else ("keep", "one of them")
         return (
             f"{listed(names)} {keeps} the closure from growing.\n"

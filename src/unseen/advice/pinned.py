@@ -40,15 +40,18 @@ class PinnedExplanation:
         """Rules that span rows are learnt from the seed rows, and so are not stated in the file."""
         own = self.learnt.statements
         across = grouped.statements(self.groups) if self.groups else ()
-        return [*own, *(one for one in across if one.expression is None)]
+        return [*own, *(statement for statement in across if statement.expression is None)]
 
     @property
     def rules(self) -> list[dict[str, Any]]:
         own = (
-            replace(one, text=": ".join([*one.columns, one.text]))
-            for one in self.learnt.descriptions()
+            replace(statement, text=": ".join([*statement.columns, statement.text]))
+            for statement in self.learnt.descriptions()
         )
-        return [replace(one, support=self.examples).to_dict() for one in [*self.statements, *own]]
+        return [
+            replace(statement, support=self.examples).to_dict()
+            for statement in [*self.statements, *own]
+        ]
 
     @property
     def assumption(self) -> str:
@@ -63,8 +66,8 @@ class PinnedExplanation:
 
     def __str__(self) -> str:
         fields = [
-            [*map(shortened, one.columns), shortened(one.text, 160)]
-            for one in self.learnt.descriptions()
+            [*map(shortened, statement.columns), shortened(statement.text, 160)]
+            for statement in self.learnt.descriptions()
         ]
         words = (
             [f"or one of {counted(len(self.learnt.unsplit), 'word')}"]
@@ -76,7 +79,7 @@ class PinnedExplanation:
             {
                 f"{title}, from {counted(self.examples, 'example')}:": [*aligned(fields), *words],
                 "Groups:": [grouped.summary(self.groups)] if self.groups else [],
-                "Rules:": [one.text for one in self.statements],
+                "Rules:": [statement.text for statement in self.statements],
                 "Taken together from real rows:": [
                     listed_plainly(one["columns"]) for one in self.ties
                 ],

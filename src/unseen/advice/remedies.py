@@ -51,8 +51,8 @@ def remedies(formats: LanguageClass[Any], found: Explanation[Any]) -> Iterator[R
     if isinstance(own, Shapes) and own.window > 1:
         narrower = Shapes(1, alphabet=alphabet, budget=budget)
         yield Remedy("positions are independent", Union(narrower, *learning[1:], *others), window=1)
-    recognised = tuple(one.name for one in found.formats + found.validators)
-    if names := [one.name for one in found.formats]:
+    recognised = tuple(candidate.name for candidate in found.formats + found.validators)
+    if names := [candidate.name for candidate in found.formats]:
         which = listed(names) if len(names) == 1 else f"among {listed(names, most=2)}"
         yield Remedy(f"the format is {which}", Union(*others), recognised=recognised)
     if len(guess := guessed_pattern(found.evidence)) <= MAX_GUESS_LENGTH:

@@ -46,9 +46,10 @@ class TableExplanation:
     @property
     def rules(self) -> list[dict[str, Any]]:
         own = (
-            replace(one, text=f"{one.columns[0]}: {one.text}") for one in self.learnt.descriptions()
+            replace(statement, text=f"{statement.columns[0]}: {statement.text}")
+            for statement in self.learnt.descriptions()
         )
-        return [one.to_dict() for one in [*self.statements, *own]]
+        return [statement.to_dict() for statement in [*self.statements, *own]]
 
     @property
     def statements(self) -> list[Statement]:
@@ -134,7 +135,8 @@ class TableExplanation:
 
     def __str__(self) -> str:
         columns = [
-            (shortened(one.columns[0], _NAME_WIDTH), one.text) for one in self.learnt.descriptions()
+            (shortened(statement.columns[0], _NAME_WIDTH), statement.text)
+            for statement in self.learnt.descriptions()
         ]
         width = max(len(name) for name, _ in columns)
         lines = {
@@ -143,7 +145,8 @@ class TableExplanation:
             ],
             "Groups:": [grouped.summary(self.groups)] if self.groups else [],
             "Rules:": [
-                one.text if self.examples < TRUSTED else str(one) for one in self.statements
+                statement.text if self.examples < TRUSTED else str(statement)
+                for statement in self.statements
             ],
             "Tied by no formula that was found, so taken together from real rows:": described(
                 self.tied

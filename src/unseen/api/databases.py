@@ -136,8 +136,8 @@ class Filler:
         self._progress("Checking", 0, None)
         _check(writing, checks, offenders, request.wording)
         written = {
-            name: one
-            for name, one in masks.items()
+            name: mask
+            for name, mask in masks.items()
             if filling.made[name] or filling.copied.get(name)
         }
         result = summary(rules, filling, self.source.found_links, request.wording, not self.private)
@@ -168,7 +168,9 @@ def learnt_from(
     source: Source, request: Request, scale: float, progress: Progress
 ) -> DatabaseRules:
     fixed = {
-        name: "it is in another schema" for name, one in source.definitions.items() if one.elsewhere
+        name: "it is in another schema"
+        for name, table in source.definitions.items()
+        if table.elsewhere
     }
     fixed |= {_table(name, source): "as asked" for name in request.copy}
     fixed |= {_table(name, source): "it is skipped" for name in request.hints.skip}
@@ -183,8 +185,8 @@ def _closed(source: Source, request: Request) -> dict[str, str]:
     copied = {_table(name, source) for name in request.copy}
     elsewhere = {
         name
-        for name, one in source.definitions.items()
-        if one.elsewhere and not request.writes_elsewhere
+        for name, table in source.definitions.items()
+        if table.elsewhere and not request.writes_elsewhere
     } - copied
     return {name: f"give {request.wording.option('copy', name)}" for name in elsewhere} | {
         _table(name, source): "skip those tables too, or do not skip this one"

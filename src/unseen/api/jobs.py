@@ -325,7 +325,7 @@ def _several(names: Sequence[Any]) -> Sequence[Any]:
 
 
 def _batches(proposals: Iterable[Item], ledger: object) -> Iterator[Sequence[Item]]:
-    """Singly, where a proposal must not be asked for or recorded before it is wanted."""
+    """The proposals in batches. They come singly where none may be read or recorded early."""
     size = _GUARDED_AT_ONCE if isinstance(proposals, list | tuple) and ledger is None else 1
     rest = iter(checked_iterable(proposals, "proposals"))
     return iter(lambda: list(islice(rest, size)), [])

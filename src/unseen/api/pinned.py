@@ -303,7 +303,7 @@ def pinned_rows(found: TableStudy, file: TableFile, seed: int) -> LearntRules:
     if found.private:
         form["personal"] = found.private.real.stored()
         stated.mask = [f"{name}={kind}" for name, kind in found.private.mask.kinds.items()]
-    notes = [f"{one.columns[0]}: {one.text}" for one in real.descriptions()]
+    notes = [f"{statement.columns[0]}: {statement.text}" for statement in real.descriptions()]
     hashes = _hashed(
         entries_of(found.table.rows, [*real.keys, *(groups.keys if groups else ())]), seed_rows
     )
@@ -324,7 +324,7 @@ def pinned_values(
         "extend": extend,
         "examples": len(real.examples),
     }
-    notes = [one.text for one in real.descriptions()[:3]]
+    notes = [statement.text for statement in real.descriptions()[:3]]
     return _written(
         rules_file.Learnt(stated, seed_rows, form, _hashed(shown, seed_rows)), layouts, notes
     )

@@ -24,7 +24,7 @@ from unseen.related.database_rules import DatabaseRules
 from unseen.related.tables import Cells
 from unseen.text_table import MISSING, NULL, ByColumn, Privacy, Row, TextTable, chosen, columns_of
 
-_UNIQUE = 0.9  # of a column's cells; where fewer differ, it names the rows of some list
+_UNIQUE = 0.9  # a column with a smaller share of distinct cells names the rows of some list
 
 
 def masker_for(

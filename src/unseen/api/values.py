@@ -19,7 +19,7 @@ from unseen.languages.base import Item, lacking, size_of
 from unseen.languages.filtered import superset_of
 from unseen.messages import counted
 
-_NEARLY_SPENT = 100  # a closure that may be this many times a run is not searched for another
+_NEARLY_SPENT = 100  # no larger closure is sought if this one may hold so many times the request
 _MOST_SEARCHED = 50_000
 
 
@@ -70,7 +70,10 @@ def guarded_values(
 
 
 def _by_default(found: Study[str], batch: Batch[str], n: int | None, held: bool) -> Iterable[str]:
-    """The rules first. `--all` keeps to what the former default listed, as theirs can be vast."""
+    """Draw from the rules, and from the former default class only if they run short.
+
+    `--all` lists only what that class held, since the closure of the rules can be vast.
+    """
     leniency = Leniency(cast(Default, found.formats), found.explanation, found.wording)
     closure = leniency.former if n is None else None
     if n is not None:
@@ -112,6 +115,8 @@ def _noting_the_last(
 def _learnt(found: Study[Item]) -> Any:
     """The rules, where they are a candidate."""
     languages = (
-        one.language for one in found.explanation.findings.candidates if one.name == "rules"
+        candidate.language
+        for candidate in found.explanation.findings.candidates
+        if candidate.name == "rules"
     )
     return getattr(next(languages, None), "learnt", None)

@@ -68,4 +68,4 @@ class Findings(Generic[Item]):
 
 def languages(candidates: Iterable[Candidate[Item]]) -> list[Language[Item]]:
     """Each once, however many names it has."""
-    return list({id(one.language): one.language for one in candidates}.values())
+    return list({id(candidate.language): candidate.language for candidate in candidates}.values())

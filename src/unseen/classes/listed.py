@@ -29,7 +29,7 @@ class Listed(Hypotheses[Item]):
 
     @property
     def names(self) -> list[str]:
-        return [one.name for one in self._hypotheses]
+        return [candidate.name for candidate in self._hypotheses]
 
     def fit(self, examples: Sequence[Item], tolerance: int) -> Findings[Item]:
         check_alphabet(examples, self._alphabet, self.names)
@@ -56,8 +56,12 @@ class _Remaining(Findings[Item]):
         followed: int,
     ) -> None:
         super().__init__(
-            [one for one, lacked in misses.items() if len(lacked) <= tolerance],
-            {one.name: lacked for one, lacked in misses.items() if len(lacked) > tolerance},
+            [candidate for candidate, lacked in misses.items() if len(lacked) <= tolerance],
+            {
+                candidate.name: lacked
+                for candidate, lacked in misses.items()
+                if len(lacked) > tolerance
+            },
         )
         self._misses, self._total = misses, total
         self._tolerance, self._followed = tolerance, followed
@@ -85,9 +89,9 @@ class _Remaining(Findings[Item]):
         if not without:
             return self
         misses = {
-            one: (*lacked, example) if id(one.language) in without else lacked
-            for one, lacked in self._misses.items()
-            if id(one.language) not in without or len(lacked) < self._followed
+            candidate: (*lacked, example) if id(candidate.language) in without else lacked
+            for candidate, lacked in self._misses.items()
+            if id(candidate.language) not in without or len(lacked) < self._followed
         }
         left = _Remaining(misses, self._total, self._tolerance, self._followed)
         if not left.candidates:

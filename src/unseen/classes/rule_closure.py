@@ -67,7 +67,7 @@ class RuleClosure(Filtered[str]):
     __rand__ = __and__
 
     def __repr__(self) -> str:
-        layouts = "; or ".join(one.text for one in self.learnt.descriptions())
+        layouts = "; or ".join(statement.text for statement in self.learnt.descriptions())
         return f"<the closure of rules: {layouts}>"
 
     def _members(self, texts: Sequence[str]) -> list[str]:

@@ -79,7 +79,9 @@ class Shapes(Hypotheses[str]):
         for name, group in groups.items():
             known = layouts[name].examples if name in layouts else ()
             layouts[name] = Layout([*known, *group], self.window, tolerance)
-        common = {name: one for name, one in layouts.items() if len(one.examples) > tolerance}
+        common = {
+            name: layout for name, layout in layouts.items() if len(layout.examples) > tolerance
+        }
         neighbours = _NEIGHBOURS.get(self.window, f"{self.window} characters in a row")
         candidate = Candidate(
             "shapes",

@@ -35,7 +35,7 @@ def isolated(side: Expr, other: Expr, column: Column) -> Expr | None:
     if list(walk(side)).count(column) != 1 or column in walk(other):
         return None
     while isinstance(side, Call):
-        at = next(at for at, one in enumerate(side.arguments) if column in walk(one))
+        at = next(at for at, expr in enumerate(side.arguments) if column in walk(expr))
         inverses = FUNCTIONS[side.name].inverses
         if at >= len(inverses) or not (inverse := inverses[at]):
             return None

@@ -58,7 +58,9 @@ class ClosureGenerator(Generic[Item]):
 
     def _closure_then_guesses(self, evidence: Evidence[Item]) -> Iterator[Item]:
         languages = [evidence.closure]
-        if candidates := [one for one in evidence.findings.candidates if one.single]:
+        if candidates := [
+            candidate for candidate in evidence.findings.candidates if candidate.single
+        ]:
             languages.append(candidates[0].language)
         elif isinstance(self._formats, _Named):
             names = self._formats.candidates(list(evidence.examples))

@@ -95,8 +95,8 @@ class _Columns:
             return bool(series and series.is_strict)
         shared = [self.profiles[one] for one in self.shared(key) if self.profiles[one].distinct > 1]
         return (
-            any(one.is_date for one in shared)
-            or bool(series and any(_numbers_lines(one, owners) for one in series.columns))
+            any(profile.is_date for profile in shared)
+            or bool(series and any(_numbers_lines(profile, owners) for profile in series.columns))
             or bool(series and _has_rising_amount(series, owners))
             or bool(shared and _AN_EVENT.search(key.casefold()))
         )
@@ -110,13 +110,15 @@ class _Columns:
             return bool(differing <= _DIRT * by_chance)
 
         return [
-            name for name, one in self.profiles.items() if name != key and is_shared(one.numbered)
+            name
+            for name, profile in self.profiles.items()
+            if name != key and is_shared(profile.numbered)
         ]
 
     def series(self, key: str | None) -> Series | None:
         link, left_out = Link("", (key or "",), "", ()), [key, *self.shared(key)] if key else []
         rows = Rows({}, {"": self._size}, {link: self.profiles[key].numbered} if key else {})
-        own = [one for name, one in self.profiles.items() if name not in left_out]
+        own = [profile for name, profile in self.profiles.items() if name not in left_out]
         return series_of(rows, "", [link] if key else [None], own)
 
 
@@ -135,7 +137,11 @@ def _looks_like_an_id(column: Profile) -> bool:
 def _has_rising_amount(series: Series, owners: Array) -> bool:
     """As bids and mileages rise with their dates."""
     earlier, later = neighbours(owners, series.ranks)
-    amounts = (one.real for one in series.columns if one.is_number and one.distinct > _CALENDAR)
+    amounts = (
+        profile.real
+        for profile in series.columns
+        if profile.is_number and profile.distinct > _CALENDAR
+    )
     is_dated = bool(series.order and series.order.is_date)
     return is_dated and any((own[later] > own[earlier]).all() for own in amounts)
 

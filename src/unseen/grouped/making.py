@@ -53,7 +53,7 @@ class GroupBatch:
             rows = self._claimed(self._made(makers, n - made, rng), n - made)
             for maker in makers.values():
                 counters = zip(maker.counting, maker.table.keys.counters, strict=True)
-                marks.update({mark_of(name): int(one.highest) for name, one in counters})
+                marks.update({mark_of(name): int(counter.highest) for name, counter in counters})
             made, grace = made + len(rows), _BATCHES_OF_GRACE if rows else grace - 1
             yield rows
 

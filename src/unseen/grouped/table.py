@@ -49,7 +49,7 @@ class GroupedTable:
                 Outline(GROUP, [*rows.cells[GROUP]], [self.link.key], declared=self.table.declared)
             )
         real = RealRows(outlines, rows)
-        asked = {one.name: self._asked_of(one.name == GROUP) for one in outlines}
+        asked = {outline.name: self._asked_of(outline.name == GROUP) for outline in outlines}
         return DatabaseRules(real, {}, _SCALE, asked=asked, has_lists=False)
 
     @property
@@ -59,7 +59,7 @@ class GroupedTable:
     @property
     def keys(self) -> list[Key]:
         """The key of the groups, as a ledger knows it."""
-        return [Key((one,)) for one in self.flat.schema.columns if one.name == self.key]
+        return [Key((column,)) for column in self.flat.schema.columns if column.name == self.key]
 
     @property
     def splits_a_tie(self) -> bool:

@@ -49,7 +49,7 @@ def merged_formats(paths: Iterable[Path], patterns: Iterable[str]) -> dict[str, 
 def is_rules_file(path: Path) -> bool:
     if path.suffix.lower() != ".toml" or not path.is_file():
         return False
-    with warnings.catch_warnings(action="ignore"):  # whatever reads it next warns
+    with warnings.catch_warnings(action="ignore"):  # the later, full reading gives any warning
         return _has_rules(decode(read_bytes(path), visible(str(path))))
 
 

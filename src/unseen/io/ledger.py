@@ -108,7 +108,9 @@ class Ledger:
         return f"Ledger({str(self.path)!r})"
 
     def _prepare(self) -> int:
-        """Nothing is written to a file that has anything in it, until it has passed every test."""
+        """Check that the file is a ledger. Nothing is written to a file that is not empty until
+        then.
+        """
         if not self._number("PRAGMA page_count"):
             if self.path.stat().st_size == 1:  # SQLite takes this for an empty file
                 raise self._refusal(_CAUSES["SQLITE_NOTADB"])

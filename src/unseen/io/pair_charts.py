@@ -13,7 +13,7 @@ from unseen.trees import ranks
 
 _PAIRS, _POINTS, _BINS, _MOST_FIELDS = 6, 400, 6, 60
 _FEW_WORDS = 12
-_LEAST_INFORMATION = 0.1  # nats, beyond what chance gives
+_LEAST_INFORMATION = 0.1  # the least mutual information beyond chance, in nats
 
 
 def pair_charts(book: Rulebook, real: Records, new: Records) -> Iterator[str]:

@@ -22,10 +22,14 @@ class Counters:
         others = list(set(shown) - set(rules.table.rows)) if rules.counters else []
         records, _ = rules.schema.read(columns_of(others, len(rules.table.names)))
         self._next = {
-            one: np.nanmax(
-                [first, marks.get(f"counter {one.name}", -np.inf), *records[one] + self._step(one)]
+            field: np.nanmax(
+                [
+                    first,
+                    marks.get(f"counter {field.name}", -np.inf),
+                    *records[field] + self._step(field),
+                ]
             )
-            for one, first in rules.next.items()
+            for field, first in rules.next.items()
         }
         book = rules.book
         # A row that got its number only at the end would have to be checked again.
@@ -37,7 +41,7 @@ class Counters:
         }
         tied |= {column.index for column, _ in rules.schema.copies}
         # A date that counts on may have to skip weekends, which only reading it back can tell.
-        plain = all(one.kind is Kind.NUMBER and one.column not in tied for one in self._next)
+        plain = all(field.kind is Kind.NUMBER and field.column not in tied for field in self._next)
         self.can_renumber = (
             bool(self._next) and plain and not (book.filters or rules.may_meet_examples)
         )
@@ -45,18 +49,18 @@ class Counters:
     def values(self, records: Records) -> dict[Field, Array]:
         steps = np.arange(records.count)
         return {
-            one: first + self._step(one) * steps + 0 * records[one]
-            for one, first in self._next.items()
+            field: first + self._step(field) * steps + 0 * records[field]
+            for field, first in self._next.items()
         }
 
     def advance(self, count: int) -> None:
-        for one in self._next:
-            self._next[one] += count * self._step(one)
-            self._marks[f"counter {one.name}"] = int(self._next[one])
+        for field in self._next:
+            self._next[field] += count * self._step(field)
+            self._marks[f"counter {field.name}"] = int(self._next[field])
 
     def is_spent(self, key: Key) -> bool:
         counter = key.counter
         return counter is not None and self._next[counter] > self._domains[counter].high
 
-    def _step(self, one: Field) -> float:
-        return self._domains[one].step or 1
+    def _step(self, field: Field) -> float:
+        return self._domains[field].step or 1

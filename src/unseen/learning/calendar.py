@@ -24,7 +24,7 @@ _LEAP_YEAR = 2000
 def real_date(year: Field | None, month: Field, day: Field) -> Rule:
     sql = "days_of(y, m, d) < days_of(y, m + 1, 1)"
     fields = tuple(one for one in (year, month, day) if one)
-    text = f"{', '.join(one.name for one in fields)} make a real date"
+    text = f"{', '.join(field.name for field in fields)} make a real date"
     return Rule(Family.REAL_DATE, template(sql, y=year or _LEAP_YEAR, m=month, d=day), fields, text)
 
 
@@ -64,18 +64,22 @@ def learn(facts: Facts) -> None:
         for result in compress(ages, np.minimum(*far) <= facts.slack):
             if apart(result, start, end):
                 any(_holds(facts, age(result, start, end, way)) for way in AGES)
-    for one in numbers:
-        plausible = _within(facts, one, 0, 2400) and facts.width(one) >= 300
-        if plausible and facts.distinct(one) >= 12:
-            _holds(facts, clock_face(one))
+    for field in numbers:
+        plausible = _within(facts, field, 0, 2400) and facts.width(field) >= 300
+        if plausible and facts.distinct(field) >= 12:
+            _holds(facts, clock_face(field))
 
 
 def _dates(facts: Facts, numbers: list[Field]) -> None:
-    whole = (one for one in facts.schema.fields if one.kind is Kind.NUMBER and not one.places)
-    years = [one for one in whole if one.related and _within(facts, one, 1700, 2200)]
-    months = [one for one in numbers if _within(facts, one, 1, 12)]
-    days = [one for one in numbers if _within(facts, one, 1, 31) and facts.span(one)[1] >= 28]
-    hours = [one for one in numbers if _within(facts, one, 0, 23)]
+    whole = (
+        field for field in facts.schema.fields if field.kind is Kind.NUMBER and not field.places
+    )
+    years = [field for field in whole if field.related and _within(facts, field, 1700, 2200)]
+    months = [field for field in numbers if _within(facts, field, 1, 12)]
+    days = [
+        field for field in numbers if _within(facts, field, 1, 31) and facts.span(field)[1] >= 28
+    ]
+    hours = [field for field in numbers if _within(facts, field, 0, 23)]
     for month, day in product(months, days):
         year = next(
             (one for one in [*years, None] if facts.judge(real_date(one, month, day), 1)), None
@@ -92,6 +96,6 @@ def _holds(facts: Facts, rule: Rule) -> bool:
     return (~rule.holds(facts.head)).sum() <= facts.slack and facts.judge(rule, _SUPPORT)
 
 
-def _within(facts: Facts, one: Field, least: float, most: float) -> bool:
-    low, high = facts.span(one)
+def _within(facts: Facts, field: Field, least: float, most: float) -> bool:
+    low, high = facts.span(field)
     return least <= low <= high <= most

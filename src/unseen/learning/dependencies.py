@@ -65,9 +65,9 @@ def zero_view(field: Field) -> Field:
 
 
 def learn(facts: Facts) -> None:
-    for one in facts.related(Kind.NUMBER):
-        if facts.span(one)[0] == 0 and facts.distinct(one) > 2:
-            facts.views.append(zero_view(one))
+    for field in facts.related(Kind.NUMBER):
+        if facts.span(field)[0] == 0 and facts.distinct(field) > 2:
+            facts.views.append(zero_view(field))
     # Even where a field could take new values, the rules here allow only seen ones.
     categories = facts.categories + facts.likely_categories
     fixed = _lookups(facts, categories)
@@ -79,19 +79,21 @@ def learn(facts: Facts) -> None:
 
 def _triples(facts: Facts, categories: Sequence[Field]) -> None:
     """Three fields that avoid some combinations, though each two of them come together."""
-    few = [one for one in categories if facts.distinct(one) <= FEW_VALUES and not one.is_view]
+    few = [
+        field for field in categories if facts.distinct(field) <= FEW_VALUES and not field.is_view
+    ]
     # Weekdays and small counts take new values, so their combinations are at most likely.
-    others = [one for one in facts.related(Kind.PART) if one.part == "weekday"]
+    others = [field for field in facts.related(Kind.PART) if field.part == "weekday"]
     others += (
-        one
-        for one in facts.related(Kind.NUMBER)
-        if one not in few and not one.places and facts.distinct(one) <= _SMALL_COUNT
+        field
+        for field in facts.related(Kind.NUMBER)
+        if field not in few and not field.places and facts.distinct(field) <= _SMALL_COUNT
     )
     for triple in combinations([*few, *others][:_MOST_IN_TRIPLES], 3):
         if not apart(*triple):
             continue
         tally = Tally(facts, triple)
-        counts = np.zeros([facts.code(one).size for one in triple])
+        counts = np.zeros([facts.code(field).size for field in triple])
         counts.flat[tally.allowed] = tally.counts
         pairs = [counts.sum(axis, keepdims=True) for axis in range(3)]
         possible = pairs[0] * pairs[1] * pairs[2] > 0
@@ -134,18 +136,20 @@ def _missing(tally: Tally) -> float:
 def _lookups(facts: Facts, categories: list[Field]) -> set[tuple[Field, ...]]:
     """Learn the lookups. Returns the keys and the result of each active one."""
     results = [
-        one for one in facts.related(*QUANTITIES) if not one.is_view and one not in categories
+        field
+        for field in facts.related(*QUANTITIES)
+        if not field.is_view and field not in categories
     ]
-    results = [one for one in results if one not in facts.joined] + categories
+    results = [field for field in results if field not in facts.joined] + categories
     if not results:
         return set()
-    parts = [one for one in facts.related(Kind.PART) if facts.distinct(one) <= FEW_VALUES]
-    singles = [(one,) for one in parts + categories]
-    wide = [one for one in categories if not one.is_view or one.kind is Kind.CELL][
+    parts = [field for field in facts.related(Kind.PART) if facts.distinct(field) <= FEW_VALUES]
+    singles = [(field,) for field in parts + categories]
+    wide = [field for field in categories if not field.is_view or field.kind is Kind.CELL][
         :_MOST_IN_TRIPLES
     ]
     # Two keys fix a field of two values too easily.
-    choices = {1: results, 2: [one for one in results if facts.distinct(one) > 2]}
+    choices = {1: results, 2: [field for field in results if facts.distinct(field) > 2]}
     samples = {count: facts.sample(own) for count, own in choices.items() if own}
     fixed: set[tuple[Field, ...]] = {
         (source, rule.target)
@@ -204,8 +208,12 @@ def _agreement(facts: Facts, keys: Array, results: Array) -> Array:
     return np.flatnonzero((differing <= 2 * facts.slack) & (equal >= _THIN_REPEATS + 4 * differing))
 
 
-def _named(one: Field) -> str:
-    return one.name if one.is_view or one.kind is not Kind.FLAG else f"whether {one.name} is blank"
+def _named(field: Field) -> str:
+    return (
+        field.name
+        if field.is_view or field.kind is not Kind.FLAG
+        else f"whether {field.name} is blank"
+    )
 
 
 def _show_zero(sign: float) -> str:

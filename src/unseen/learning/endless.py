@@ -32,6 +32,6 @@ def lift_ends(model: Model, rising: Collection[Field]) -> None:
 
     for rules in model.active, model.likely:
         rules[:] = filter(is_kept, rules)
-    for one in endless & model.domains.keys():
-        model.domains[one] = replace(model.domains[one], high=np.inf, values=None)
+    for field in endless & model.domains.keys():
+        model.domains[field] = replace(model.domains[field], high=np.inf, values=None)
     model.endless = endless

@@ -52,7 +52,7 @@ class Facts(Rulebook):
 
     def sample(self, fields: Sequence[Field], rows: int = SAMPLE) -> Array:
         """A column for each field."""
-        return np.stack([self.records[one][:rows] for one in fields], axis=1)
+        return np.stack([self.records[field][:rows] for field in fields], axis=1)
 
     def dirt_among(self, count: int) -> int:
         """The most of so many examples that may break a rule that is still worth a look."""
@@ -115,4 +115,4 @@ def hull(values: Array, tolerance: int) -> tuple[float, float]:
 
 def apart(*fields: Field) -> bool:
     """Whether no two of them rest on the same base field."""
-    return len(bases_of(fields)) == sum(len(one.bases) for one in fields)
+    return len(bases_of(fields)) == sum(len(field.bases) for field in fields)

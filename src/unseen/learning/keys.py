@@ -49,11 +49,15 @@ def _key(model: Model, column: Column, cells: Texts, extend: bool) -> Key | None
     ):
         return None
     facts, scalar = model, column.scalar
-    fields = [one for one in column.bases if one.kind in QUANTITIES and not column.declared.listed]
-    serial = [
-        one for one in fields if facts.distinct(one) == facts.records.count and not one.places
+    fields = [
+        field for field in column.bases if field.kind in QUANTITIES and not column.declared.listed
     ]
-    if counter := next((one for one in reversed(serial) if _counts(model, one)), None):
+    serial = [
+        field
+        for field in fields
+        if facts.distinct(field) == facts.records.count and not field.places
+    ]
+    if counter := next((field for field in reversed(serial) if _counts(model, field)), None):
         return Key((column,), counter)
     measured = isinstance(scalar, Moment) or holds_amounts(column) or bool(column.fractions)
     plain = isinstance(scalar, Words) or (
@@ -65,24 +69,24 @@ def _key(model: Model, column: Column, cells: Texts, extend: bool) -> Key | None
         return None
     if extend and is_countable(column):
         return Key((column,), max(fields, key=facts.distinct))
-    spare = min((_spare_values(model, one) for one in fields), default=-1) if measured else -1
+    spare = min((_spare_values(model, field) for field in fields), default=-1) if measured else -1
     return Key((column,), by_chance=spare >= 0, spare=spare)
 
 
-def _spare_values(model: Model, one: Field) -> int:
+def _spare_values(model: Model, field: Field) -> int:
     """Among n random values from a range of s, about n * n / (2 * s) pairs would be equal."""
-    distinct, density = model.distinct(one), model.density(one)
+    distinct, density = model.distinct(field), model.density(field)
     if not density:  # a float has no step, and so as good as no end of values
         return NEVER
     return math.ceil(math.sqrt(2 * _COLLISIONS * distinct / density)) - 1 - distinct
 
 
-def _counts(model: Model, one: Field) -> bool:
-    density = model.density(one)
-    if one.kind is not Kind.NUMBER:
-        return density >= _DENSE_DATES and model.distinct(one) >= 5
+def _counts(model: Model, field: Field) -> bool:
+    density = model.density(field)
+    if field.kind is not Kind.NUMBER:
+        return density >= _DENSE_DATES and model.distinct(field) >= 5
     # Replay keeps a column unique, so only its density can show that chance did not.
-    sampled = density >= _SAMPLED and density * model.distinct(one) >= 2 * _COLLISIONS
+    sampled = density >= _SAMPLED and density * model.distinct(field) >= 2 * _COLLISIONS
     return density >= _DENSE or sampled
 
 

@@ -156,13 +156,16 @@ class Model(Facts):
     def in_formulas(self, fields: set[Field]) -> set[Field]:
         """Which of these fields share a formula with other fields, judged on the first examples."""
         trial = self._of_first(min(self.records.count, _TRIAL))
-        kinds = {Kind.NUMBER, *(one.kind for one in fields)}
-        others = [one for one in trial.related(*kinds) if one not in fields]
-        ranked = [ranks(trial.records[one]) for one in others]
-        if others and any(depends(trial.records[one], ranked) for one in fields):
+        kinds = {Kind.NUMBER, *(field.kind for field in fields)}
+        others = [field for field in trial.related(*kinds) if field not in fields]
+        ranked = [ranks(trial.records[field]) for field in others]
+        if others and any(depends(trial.records[field], ranked) for field in fields):
             formulas.learn(trial, thorough=False)
         return {
-            one for rule in trial.active if not rule.bases <= fields for one in rule.bases & fields
+            field
+            for rule in trial.active
+            if not rule.bases <= fields
+            for field in rule.bases & fields
         }
 
     def _of_first(self, count: int) -> "Model":
@@ -189,7 +192,7 @@ class Model(Facts):
         chance.
         """
         origins = {self.schema.columns[at].origin for at in rule.columns}
-        sharp = not rule.soft and all(one.kind is not Kind.FLAG for one in rule.fields)
+        sharp = not rule.soft and all(field.kind is not Kind.FLAG for field in rule.fields)
         return None in origins or (len(origins) > 1 and sharp)
 
     def _drop_idle_rules(self) -> None:

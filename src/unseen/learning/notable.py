@@ -46,7 +46,7 @@ def relations(model: Model) -> list[Statement]:
     def rank(said: Statement) -> tuple[int, int]:
         return _priority(said.rules[0])[0] if said.rules else 0, len(said.text)
 
-    return sorted({one.text: one for one in statements}.values(), key=rank)
+    return sorted({statement.text: statement for statement in statements}.values(), key=rank)
 
 
 def _of_parts(model: Model, said: Statement) -> Statement:
@@ -114,7 +114,7 @@ def near_misses(model: Model) -> dict[str, Array]:
         odd_rows = np.flatnonzero(np.isin(model.records[column.form], rare))
         # Names have no usual layout: a hyphen in one is no mistake.
         usual = next(iter(column.layouts.values())).pieces if len(odd_rows) else []
-        has_format = any(one.kind is not Kind.WORD for piece in usual for one in piece.fields)
+        has_format = any(field.kind is not Kind.WORD for piece in usual for field in piece.fields)
         if has_format and len(odd_rows) <= NEAR_MISS and counts[filled].sum() >= NEAR_MISS_SUPPORT:
             found[f"{column.name} has its usual layout"] = model.readable[odd_rows]
     if len(sparse := _sparse_rows(model)):
@@ -252,7 +252,7 @@ def _is_idle(rule: Rule, kept: list[Rule], formulas: list[Rule]) -> bool:
         is_bound = rule.family in (Family.RANGE_BY_CATEGORY, Family.GAP)
         return not is_bound or rule.fields[0].kind is Kind.NUMBER
     computed = any(one.target in rule.fields for one in formulas)
-    amounts = all(one.kind is Kind.NUMBER for one in rule.fields)
+    amounts = all(field.kind is Kind.NUMBER for field in rule.fields)
     ordered = any(one.family is Family.ORDER and one.bases & rule.bases for one in kept)
     return rule.soft and (computed or (amounts and ordered))
 
@@ -269,7 +269,7 @@ def _surprises(model: Model, rule: Rule) -> bool:
         return bool(np.nanmedian(model.records[rule.fields[0]]) >= 100)
     if rule.family in (Family.CHECK_DIGIT, Family.REAL_DATE):
         return bool(rule.check) or _is_calendar(model, rule)
-    if all(one.kind is Kind.PART for one in rule.fields):
+    if all(field.kind is Kind.PART for field in rule.fields):
         return False  # as the months of two dates often agree
     if rule.family is Family.LOOKUP and (
         rule.fields[2:] or rule.support < _REPEATED * rule.looseness

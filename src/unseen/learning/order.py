@@ -33,7 +33,7 @@ _LIFETIME = 300  # a number whose range is so near a date's years may be a year
 def at_most(parts: Sequence[Field], whole: Field, strict: bool = False) -> Rule:
     total = reduce(partial(call, "+"), map(as_expr, parts))
     sign = "<" if strict else "<="
-    text = f"{' + '.join(one.name for one in parts)} {sign} {whole.name}"
+    text = f"{' + '.join(field.name for field in parts)} {sign} {whole.name}"
     return Rule(Family.ORDER, call(sign, total, Column(whole)), (*parts, whole), text)
 
 
@@ -68,7 +68,7 @@ def learn(facts: Facts) -> None:
         for one, other in combinations(facts.related(kind), 2):
             _differ(facts, one, other)
     quantities = facts.quantities
-    below: dict[Field, list[Field]] = {one: [] for one in quantities}
+    below: dict[Field, list[Field]] = {field: [] for field in quantities}
     for one, other in combinations(quantities, 2):
         # Two timestamps are compared as they are, and not once more by their dates.
         if one.kind is other.kind and apart(one, other) and not (one.is_view and other.is_view):
@@ -84,7 +84,7 @@ def learn(facts: Facts) -> None:
     for number, part in _in_step(facts, facts.related(Kind.NUMBER), parts):
         if apart(number, part) and abs(facts.width(number) - facts.width(part)) <= _STEP_APART:
             _gap(facts, number, part, widest=_STEP_APART if facts.width(part) >= 30 else 0)
-    years = [one for one in parts if one.part == "year"]
+    years = [field for field in parts if field.part == "year"]
     for number, year in product(facts.related(Kind.NUMBER), years):
         if (
             apart(number, year)
@@ -95,14 +95,20 @@ def learn(facts: Facts) -> None:
             _ordered(facts, year, number)
     _betweens(facts)
     lengths = [
-        one for one in facts.related(Kind.NUMBER) if not one.places and facts.span(one)[0] >= 0
+        field
+        for field in facts.related(Kind.NUMBER)
+        if not field.places and facts.span(field)[0] >= 0
     ]
     for end, starts in below.items():
         for start, length in product(starts, lengths) if end.kind in _UNITS else ():
             _within(facts, end, start, length)
     for whole, smaller in below.items():
         if whole.kind is Kind.NUMBER:
-            _sums(facts, whole, [one for one in smaller if facts.span(one)[0] >= 0][:_MOST_PARTS])
+            _sums(
+                facts,
+                whole,
+                [field for field in smaller if facts.span(field)[0] >= 0][:_MOST_PARTS],
+            )
 
 
 def _in_step(
@@ -110,7 +116,7 @@ def _in_step(
 ) -> Iterator[tuple[Field, Field]]:
     """The numbers and the parts of dates that nearly keep their gap from a part, in a few rows."""
     fields = [*numbers, *parts]
-    values = np.array([facts.head[one] for one in fields])
+    values = np.array([facts.head[field] for field in fields])
     for at, part in enumerate(parts, len(numbers)):
         jumps = abs(np.diff(values[:at] - values[at])) > _STEP_APART
         for place in np.flatnonzero(jumps.sum(axis=1) <= 4 * facts.slack).tolist():
@@ -119,7 +125,7 @@ def _in_step(
 
 def _betweens(facts: Facts) -> None:
     """A value between two others, of which either may be the larger."""
-    quantities = [one for one in facts.quantities if not one.is_view]
+    quantities = [field for field in facts.quantities if not field.is_view]
     values = facts.sample(quantities, _BETWEEN_ROWS) if quantities[2:] else np.zeros((0, 0))
     for (at, one), (to, other) in combinations(enumerate(quantities) if values.size else (), 2):
         first, second = values[:, at], values[:, to]
@@ -194,7 +200,7 @@ def _gap(facts: Facts, later: Field, earlier: Field, widest: float | None = None
     if not low < high <= low + widest:
         return
     values, counts = np.unique(gaps[present(gaps)], return_counts=True)
-    finer = max(later, earlier, key=lambda one: one.places)
+    finer = max(later, earlier, key=lambda field: field.places)
     step, support = step_of(finer, values, counts, 0), int(counts.sum())
     often = repeat_often(support, len(values), (high - low) / (step or 1e-9) + 1)
     listed = (
@@ -228,6 +234,6 @@ def _sums(facts: Facts, whole: Field, smaller: list[Field]) -> None:
 
 
 def _room(parts: Sequence[Field], whole: Field, records: Records) -> Array:
-    room = records[whole] - sum((records[one] for one in parts[1:]), records[parts[0]])
-    places = max(one.places for one in (*parts, whole))
+    room = records[whole] - sum((records[field] for field in parts[1:]), records[parts[0]])
+    places = max(field.places for field in (*parts, whole))
     return np.round(room, places) if places else room

@@ -32,15 +32,15 @@ def step_of(of: Field, values: Array, counts: Array, tolerance: int) -> float:
 
 
 def learn(facts: Facts) -> None:
-    for one in facts.schema.fields:
-        if one.kind in QUANTITIES and not one.is_view:
-            (low, high), (values, counts) = facts.span(one), facts.counts(one)
-            step = step_of(one, values, counts, facts.tolerance)
+    for field in facts.schema.fields:
+        if field.kind in QUANTITIES and not field.is_view:
+            (low, high), (values, counts) = facts.span(field), facts.counts(field)
+            step = step_of(field, values, counts, facts.tolerance)
             if facts.tolerance and step and low <= high:  # a wrong example must not set the phase
-                phases = np.round(values / one.unit) % round(step / one.unit)
+                phases = np.round(values / field.unit) % round(step / field.unit)
                 usual = phases == np.median(np.repeat(phases, counts))
                 low = float(values[usual & (values >= low)].min(initial=high))
-            facts.domains[one] = Domain(low, high, step)
-            rule = in_range(one, low, high, step)
-            rule.support = int(present(facts.records[one]).sum())
+            facts.domains[field] = Domain(low, high, step)
+            rule = in_range(field, low, high, step)
+            rule.support = int(present(facts.records[field]).sum())
             facts.active.append(rule)

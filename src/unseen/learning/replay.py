@@ -81,7 +81,7 @@ def limited_to(rule: Rule, early: Rule) -> Rule:
     theirs = {_shape(part): _lookups(part) for part in operands(early.condition, "and")}
 
     def limited(part: Expr) -> Expr:
-        known = [one.combinations()[0] for one in theirs[_shape(part)]]
+        known = [lookup.combinations()[0] for lookup in theirs[_shape(part)]]
 
         def change(node: Expr) -> Expr:
             if not isinstance(node, Lookup) or node.results is None:

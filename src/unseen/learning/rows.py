@@ -49,7 +49,8 @@ class RowRules(RowBook):
         model.learn(self.counters)
         model.real_count = count_before_output(model, model.evidence)
         self.next = {
-            one: model.counts(one)[0][-1] + (model.domains[one].step or 1) for one in self.counters
+            field: model.counts(field)[0][-1] + (model.domains[field].step or 1)
+            for field in self.counters
         }
         self.book = amended(model.without_output(), with_formulas(asked, self.text_formulas))
         self.ties, self.near_ties = self._ties()
@@ -64,7 +65,7 @@ class RowRules(RowBook):
         numbered = [key for key in keys if key.counter] or keys[:1]
         pairs = (key for key in keys if key.columns[1:])
         apart = {
-            max(key.columns, key=lambda one: len({*table.columns[one.index]}))
+            max(key.columns, key=lambda column: len({*table.columns[column.index]}))
             for key in [*numbered, *pairs]
         }
         return ties_of(self.model.trusted_model, self.book, apart, self.asked.free)
@@ -94,7 +95,7 @@ class RowRules(RowBook):
         """The keys, and then the notable rules between fields."""
         support = len(self.table.rows)
         keys = [Statement(str(key), key.names, support) for key in self.keys if not key.by_chance]
-        return [*keys, *(one.statement for one in self.text_formulas), *self.relations]
+        return [*keys, *(formula.statement for formula in self.text_formulas), *self.relations]
 
     @property
     def relations(self) -> list[Statement]:
@@ -108,4 +109,6 @@ class RowRules(RowBook):
 
     def descriptions(self) -> list[Statement]:
         model = self.model
-        return [description_of(model, one, model.enforced_domains) for one in self.schema.columns]
+        return [
+            description_of(model, column, model.enforced_domains) for column in self.schema.columns
+        ]

@@ -104,13 +104,15 @@ def learn(facts: Facts) -> None:
     listed = {*facts.categories}
     codes = {one: facts.records[facts.code(one)].astype(np.uint8) for one in categories}
     gaps = [gap_view(*rule.fields) for rule in facts.active if _is_span(facts, rule)]
-    for one in [*(one for one in facts.quantities if not one.is_view), *gaps[:_MOST_GAPS]]:
-        order = np.argsort(facts.records[one], kind="stable")[: present(facts.records[one]).sum()]
-        ranked = facts.records[one][order]
+    for field in [*(one for one in facts.quantities if not one.is_view), *gaps[:_MOST_GAPS]]:
+        order = np.argsort(facts.records[field], kind="stable")[
+            : present(facts.records[field]).sum()
+        ]
+        ranked = facts.records[field][order]
         for category in categories:
-            if apart(category, one):
+            if apart(category, field):
                 own = codes[category].take(order)
-                _scoped(facts, category, one, ranked, own, category in listed)
+                _scoped(facts, category, field, ranked, own, category in listed)
 
 
 def _is_span(facts: Facts, rule: Rule) -> bool:
@@ -122,7 +124,7 @@ def _is_span(facts: Facts, rule: Rule) -> bool:
 
 
 def _scoped(
-    facts: Facts, category: Field, one: Field, ranked: Array, codes: Array, is_listed: bool
+    facts: Facts, category: Field, field: Field, ranked: Array, codes: Array, is_listed: bool
 ) -> None:
     """`ranked` has the values of the quantity in order, and `codes` the category of each.
 
@@ -142,16 +144,18 @@ def _scoped(
     lows = np.where(used, values.take(firsts + tolerance, mode="clip"), -np.inf)
     highs = np.where(used, values.take(firsts + supports - 1 - tolerance, mode="clip"), np.inf)
     below, above = ranked.searchsorted(lows), len(ranked) - ranked.searchsorted(highs, "right")
-    steps = _steps(facts, one, values, firsts, supports)
+    steps = _steps(facts, field, values, firsts, supports)
 
     def ranges(low: Array, high: Array) -> Ranges:
         bounds = np.where(low, lows, -np.inf), np.where(high, highs, np.inf)
         own = (each[:-2] for each in (*bounds, steps, np.where(used, lows, 0), supports))
         lowest, highest, step, start, support = own
         seen = facts.counts(category)[0]
-        return Ranges(category, one, seen, lowest, highest, step, start, support, facts.span(one))
+        return Ranges(
+            category, field, seen, lowest, highest, step, start, support, facts.span(field)
+        )
 
-    least, most = facts.span(one)
+    least, most = facts.span(field)
     with np.errstate(all="ignore"):
         margin = np.minimum(_MARGIN / supports, 0.5) * (most - least)
     firm = supports >= SUPPORT
@@ -159,13 +163,13 @@ def _scoped(
     stark = not category.is_view or category.kind is Kind.CELL or lows == highs
     low = firm & stark & (below >= SUPPORT) & (lows - least >= margin)
     high = firm & stark & (above >= SUPPORT) & (most - highs >= margin)
-    if settled and (low.any() or high.any() or (steps > 1.5 * one.unit).any()):
+    if settled and (low.any() or high.any() or (steps > 1.5 * field.unit).any()):
         facts.active.append(ranges(low, high).rule())
     chance = (1 - np.maximum(below, above) / len(ranked)) ** supports
     thin_blank = category.kind is Kind.FLAG and (used & ~firm & (chance < 0.01)).any()
     if chance.min() < _CHANCE or thin_blank:
         # A unique whole number needs room for new values, so do not bound it in rare categories.
-        bounded = used & firm if facts.distinct(one) == len(ranked) and not one.places else used
+        bounded = used & firm if facts.distinct(field) == len(ranked) and not field.places else used
         whole = ranges(bounded, bounded)
         few = settled or category in facts.likely_categories
         is_apart = whole.overlap * whole.seen.size < 1.05  # its ranges do not overlap
@@ -175,21 +179,21 @@ def _scoped(
             facts.likely.append(whole.rule())
 
 
-def _steps(facts: Facts, one: Field, values: Array, firsts: Array, supports: Array) -> Array:
+def _steps(facts: Facts, field: Field, values: Array, firsts: Array, supports: Array) -> Array:
     """For each category, its own step where that is coarser than the field's, and else the unit."""
-    steps, overall = np.full(len(supports), one.unit), facts.domains.get(one, Domain()).step
-    if not overall or facts.tolerance or one.places > MOST_PLACES:
+    steps, overall = np.full(len(supports), field.unit), facts.domains.get(field, Domain()).step
+    if not overall or facts.tolerance or field.places > MOST_PLACES:
         return steps
     # Mostly a few values of each category show that it has only the field's own step.
     filled = np.flatnonzero(supports)
     few = firsts[filled] + (supports[filled] - 1) * np.arange(12)[:, None] // 11
-    offsets = np.round((values[few] - values[few[0]]) / one.unit).astype(np.int64)
-    if (np.gcd.reduce(offsets) != round(overall / one.unit))[supports[filled] > SUPPORT].any():
-        gaps = np.round(np.diff(values, prepend=0) / one.unit).astype(np.int64)
+    offsets = np.round((values[few] - values[few[0]]) / field.unit).astype(np.int64)
+    if (np.gcd.reduce(offsets) != round(overall / field.unit))[supports[filled] > SUPPORT].any():
+        gaps = np.round(np.diff(values, prepend=0) / field.unit).astype(np.int64)
         gaps = gaps[: firsts[filled[-1]] + supports[filled[-1]]]
         gaps[firsts[filled]] = 0
-        own = np.gcd.reduceat(gaps, firsts[filled]) * one.unit
-        own = own.round(one.places)
+        own = np.gcd.reduceat(gaps, firsts[filled]) * field.unit
+        own = own.round(field.places)
         varied = np.add.reduceat(gaps > 0, firsts[filled], dtype=int) >= SUPPORT
-        steps[filled] = np.where(varied & (own > 1.5 * overall), own, one.unit)
+        steps[filled] = np.where(varied & (own > 1.5 * overall), own, field.unit)
     return steps

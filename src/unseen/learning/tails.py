@@ -36,10 +36,10 @@ def learn(facts: Facts) -> None:
             facts.likely.append(in_range(gap, low, high))
     computed = {rule.target for rule in facts.active if rule.family is Family.FORMULA}
     amounts = [
-        one
-        for one in [*facts.related(Kind.NUMBER), *gaps]
-        if one not in computed and one.bases.isdisjoint(facts.joined)
-        if (records[one] > 0).mean() >= _MOSTLY and facts.distinct(one) > 2 * _MOST_RATIOS
+        field
+        for field in [*facts.related(Kind.NUMBER), *gaps]
+        if field not in computed and field.bases.isdisjoint(facts.joined)
+        if (records[field] > 0).mean() >= _MOSTLY and facts.distinct(field) > 2 * _MOST_RATIOS
     ]
     if len(amounts) < 2:
         return

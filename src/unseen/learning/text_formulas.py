@@ -63,11 +63,11 @@ class TextFormula:
 
 def text_formulas(columns: list[Column], cells: Sequence[Texts], asked: Asked) -> list[TextFormula]:
     """Each column that gets a formula is replaced in `columns` by one that is read whole."""
-    by_name = {one.name: one for one in columns if one.name and one.origin is None}
+    by_name = {column.name: column for column in columns if column.name and column.origin is None}
     plain = {
-        name: [None if cell in one.blanks else cell for cell in cells[one.index]]
-        for name, one in by_name.items()
-        if _is_plain_text(one, cells[one.index])
+        name: [None if cell in column.blanks else cell for cell in cells[column.index]]
+        for name, column in by_name.items()
+        if _is_plain_text(column, cells[column.index])
     }
     stated = " ".join([*asked.rules, *asked.where]).casefold()
     left_alone = {*asked.free, *(name for names in asked.together for name in names)}
@@ -91,12 +91,12 @@ def text_formulas(columns: list[Column], cells: Sequence[Texts], asked: Asked) -
 
 
 def with_formulas(asked: Asked, formulas: Sequence[TextFormula]) -> Asked:
-    return replace(asked, where=[*asked.where, *(one.sql for one in formulas)])
+    return replace(asked, where=[*asked.where, *(formula.sql for formula in formulas)])
 
 
 def _followers(name: str, formulas: Sequence[TextFormula]) -> set[str]:
     """The column, and all that these formulas make of it."""
-    direct = (one.target for one in formulas if name in one.columns[1:])
+    direct = (formula.target for formula in formulas if name in formula.columns[1:])
     return {name}.union(*(_followers(target, formulas) for target in direct))
 
 
@@ -209,8 +209,8 @@ def _tested(found: TextFormula, cells: Mapping[str, Sequence[str | None]]) -> Te
 def _suits_copies(formula: TextFormula, columns: Mapping[str, Column]) -> bool:
     """Copies are preferred where they can serve, since they leave the other parts free to vary."""
     own = [columns[name] for name in formula.columns]
-    is_regular = all(len(one.layouts) == 1 and one.splitter for one in own)
-    has_phrases = any(one.splitter and one.splitter.phrases for one in own)
+    is_regular = all(len(column.layouts) == 1 and column.splitter for column in own)
+    has_phrases = any(column.splitter and column.splitter.phrases for column in own)
     return is_regular and not formula.exceptions and not (has_phrases and "replace(" in formula.sql)
 
 

@@ -45,20 +45,22 @@ def ties_of(
     `book` has the user's formulas too.
     """
     columns = model.schema.own
-    freed = [columns[at] for at in chosen([str(one.name) for one in columns], free, "the table")]
-    copied = (one for one, _ in model.schema.copies if len(one.bases) < 2)
+    freed = [
+        columns[at] for at in chosen([str(column.name) for column in columns], free, "the table")
+    ]
+    copied = (column for column, _ in model.schema.copies if len(column.bases) < 2)
     finder = _Finder(model, book, {*kept_apart, *copied})
     with np.errstate(all="ignore"):
         found = [*finder.by_shared_cells(), *finder.by_prediction()]
     left = (
-        replace(tie, inputs=tuple(one for one in tie.inputs if one not in freed))
+        replace(tie, inputs=tuple(column for column in tie.inputs if column not in freed))
         for tie in found
         if tie.follower not in freed
     )
     found = [tie for tie in left if tie.inputs]
     ties = [tie for tie in found if not tie.is_near]
     # A column that is taken from a real row, or that a user has tied, is in no doubt.
-    tied = {*(one for tie in ties for one in tie.columns), *chain(*book.together)}
+    tied = {*(column for tie in ties for column in tie.columns), *chain(*book.together)}
     return ties, [tie for tie in found if tie.is_near and not tied >= {*tie.columns}]
 
 
@@ -74,7 +76,9 @@ class _Finder:
         self._usable = {*model.schema.columns} - {*kept_apart}
         places = {column.index for column in self._usable if column.name}
         self._fields = [
-            one for one in model.related(*Kind) if one.column in places and not one.definition
+            field
+            for field in model.related(*Kind)
+            if field.column in places and not field.definition
         ]
         self._categories = {*model.categories}
         self._features = cache(self._features_of)
@@ -229,14 +233,14 @@ class _Finder:
         plan, columns = self._plan, self._model.schema.columns
         needed = plan.needed_for(bases) - plan.solved.difference(plan.after(column.bases)[1])
         needed |= {
-            plan.anchors[one]
-            for one in needed
-            if one in plan.anchors and one.kind is not Kind.NUMBER
+            plan.anchors[field]
+            for field in needed
+            if field in plan.anchors and field.kind is not Kind.NUMBER
         }
-        places = {column.index, *(one.column for one in needed)}
+        places = {column.index, *(field.column for field in needed)}
         copies = (copy for own, copy in self._model.schema.copies if own.index in places)
         places.update(
-            [one.column for copy in copies for part in copy.parts for one in part.source.fields]
+            [field.column for copy in copies for part in copy.parts for field in part.source.fields]
         )
         inputs = [columns[at] for at in sorted(places - {column.index})]
         whole = {column, *inputs}

@@ -129,9 +129,11 @@ class ValueRules(ValueBook):
 
 def _counters(model: Model) -> list[Field]:
     """The field that is most like a counter, or failing that has most distinct values."""
-    fields = [one for one in model.schema.fields if one.kind in QUANTITIES and not one.is_view]
+    fields = [
+        field for field in model.schema.fields if field.kind in QUANTITIES and not field.is_view
+    ]
 
-    def likeness(one: Field) -> tuple[int, bool]:
-        return model.distinct(one), model.density(one) >= _COUNTER_DENSITY
+    def likeness(field: Field) -> tuple[int, bool]:
+        return model.distinct(field), model.density(field) >= _COUNTER_DENSITY
 
     return [max(reversed(fields), key=likeness)] if fields else []

@@ -27,8 +27,8 @@ class Tally:
     def __init__(self, facts: Facts, fields: Sequence[Field], least: int | None = None) -> None:
         self.fields, self._codes = tuple(fields), list(map(facts.code, fields))
         keys = self.keys(facts.records)
-        if any(facts.counts(one)[1].sum() < len(keys) for one in fields):
-            keys = keys[np.logical_and.reduce([present(facts.records[one]) for one in fields])]
+        if any(facts.counts(field)[1].sum() < len(keys) for field in fields):
+            keys = keys[np.logical_and.reduce([present(facts.records[field]) for field in fields])]
         if math.prod(code.size for code in self._codes) <= 8 * len(keys):
             counts = np.bincount(keys)
             self.allowed, self.counts = np.flatnonzero(counts), counts[counts > 0]
@@ -42,7 +42,7 @@ class Tally:
             kept[:] = True  # too many values are rare for all of them to be mistakes
         self.allowed, self.counts = self.allowed[kept], self.counts[kept]
         self.support = len(keys)
-        self._axes = tuple(facts.counts(one)[0] for one in fields)
+        self._axes = tuple(facts.counts(field)[0] for field in fields)
 
     @property
     def lone(self) -> int:
@@ -78,7 +78,7 @@ class Tally:
     def _text(self) -> str:
         [first, *others], count = self.fields, len(self.allowed)
         if others:
-            names = listed_plainly(list(dict.fromkeys(one.name for one in self.fields)))
+            names = listed_plainly(list(dict.fromkeys(field.name for field in self.fields)))
             return f"{names} come in only the {count:,} combinations seen"
         coded = first.kind is Kind.CELL or (first.kind is Kind.PART and len(first.sources) > 1)
         if count > MOST_NAMED or coded:
@@ -87,11 +87,11 @@ class Tally:
 
 
 def learn(facts: Facts) -> None:
-    for one in facts.schema.fields:
+    for field in facts.schema.fields:
         # A parent's number comes again with each child, which does not make it a word.
-        repeated = one.bases <= facts.joined and one.kind in (Kind.NUMBER, Kind.PART)
-        if one.kind is not Kind.CHAR and facts.unbounded.isdisjoint(one.bases) and not repeated:
-            _single(facts, one)
+        repeated = field.bases <= facts.joined and field.kind in (Kind.NUMBER, Kind.PART)
+        if field.kind is not Kind.CHAR and facts.unbounded.isdisjoint(field.bases) and not repeated:
+            _single(facts, field)
     few = (one for one in facts.related(Kind.NUMBER) if facts.distinct(one) <= FEW_VALUES)
     few = (one for one in few if not facts.schema.columns[one.column].declared.measured)
     facts.likely_categories += [one for one in few if facts.domains[one].values is None]
@@ -107,61 +107,61 @@ def is_complete(tally: Tally, possible: float, share: float = 0.01, lone: int = 
     return often and tally.lone <= max(lone, share * tally.support)
 
 
-def _single(facts: Facts, one: Field) -> None:
-    if facts.schema.columns[one.column].declared.measured and one.kind is not Kind.FLAG:
+def _single(facts: Facts, field: Field) -> None:
+    if facts.schema.columns[field.column].declared.measured and field.kind is not Kind.FLAG:
         return
-    distinct, support = facts.distinct(one), facts.counts(one)[1].sum()
-    listed = facts.schema.columns[one.column].declared.listed and not one.is_view
-    always = listed or one.kind in (Kind.WORD, Kind.FLAG)
+    distinct, support = facts.distinct(field), facts.counts(field)[1].sum()
+    listed = facts.schema.columns[field.column].declared.listed and not field.is_view
+    always = listed or field.kind in (Kind.WORD, Kind.FLAG)
     if not always and (
-        distinct > support * (0.9 if one.kind is Kind.CELL else 0.5)
-        or one.kind not in (Kind.NUMBER, Kind.PART, Kind.CELL)
+        distinct > support * (0.9 if field.kind is Kind.CELL else 0.5)
+        or field.kind not in (Kind.NUMBER, Kind.PART, Kind.CELL)
     ):
         return
-    possible = _possible(facts, one)
+    possible = _possible(facts, field)
     if not always and distinct >= possible:
         return
-    tally = Tally(facts, [one])
-    if one.kind is Kind.CELL:
+    tally = Tally(facts, [field])
+    if field.kind is Kind.CELL:
         active = repeat_often(tally.support, distinct, possible) and distinct <= support / 2
     else:
         constant = len(tally.allowed) == 1 and tally.support >= _CONSTANT_SUPPORT
         active = always or constant or is_complete(tally, possible)
     if active:
-        soft = (one.kind is Kind.PART and (not one.related or distinct == 1)) or (
-            one.kind is Kind.NUMBER and distinct == 1
+        soft = (field.kind is Kind.PART and (not field.related or distinct == 1)) or (
+            field.kind is Kind.NUMBER and distinct == 1
         )
-        facts.domains[one] = replace(facts.domains.get(one, Domain()), values=tally.values())
+        facts.domains[field] = replace(facts.domains.get(field, Domain()), values=tally.values())
         if (
-            one.kind is not Kind.FLAG or facts.tolerance or not one.related
+            field.kind is not Kind.FLAG or facts.tolerance or not field.related
         ):  # parsing a cell checks its layout already, so that needs no rule
             facts.active.append(tally.rule(soft=soft))
-    elif one.kind is Kind.CELL:
-        if len(facts.schema.columns[one.column].layouts) > 1 and support - distinct >= 3:
+    elif field.kind is Kind.CELL:
+        if len(facts.schema.columns[field.column].layouts) > 1 and support - distinct >= 3:
             # Parts of different layouts seldom make sense together.
             facts.likely.append(tally.rule())
-            facts.likely_categories.append(one)
+            facts.likely_categories.append(field)
     elif repeat_often(tally.support, distinct, possible) and tally.lone < 0.05 * tally.support:
         facts.likely.append(tally.rule())
 
 
-def _possible(facts: Facts, one: Field) -> float:
+def _possible(facts: Facts, field: Field) -> float:
     """How many values the ranges alone would leave to a field."""
-    if one.kind is Kind.CELL:
+    if field.kind is Kind.CELL:
         return 1e12
-    [base, *more] = one.bases
+    [base, *more] = field.bases
     domain = facts.domains.get(base, Domain())
     if more or not domain.step or domain.low > domain.high:
-        return one.size or 1e12
+        return field.size or 1e12
     steps = round((domain.high - domain.low) / domain.step) + 1
-    if not one.compute:
+    if not field.compute:
         return steps
-    if not one.size:
+    if not field.size:
         return 0
     # Evenly spread values, and a run at each end, show what the view can take.
     places = np.concatenate([np.linspace(0, steps - 1, 997).round(), np.arange(min(steps, 400))])
-    taken = np.unique(one.compute(domain.low + domain.step * places))
-    return len(taken) if one.size <= 100 else float(np.ptp(taken)) + 1
+    taken = np.unique(field.compute(domain.low + domain.step * places))
+    return len(taken) if field.size <= 100 else float(np.ptp(taken)) + 1
 
 
 def _code(facts: Facts, code: Code) -> None:

@@ -125,10 +125,10 @@ class Steering:
 def _choices(book: Rulebook) -> Iterator[Choice]:
     solved, domains = Plan(book).solved, book.domains
     free = [
-        one
-        for one in book.schema.fields
-        if not one.is_view and one not in solved and one in domains
-        if one.kind in (*QUANTITIES, Kind.WORD) and domains[one].values != []
+        field
+        for field in book.schema.fields
+        if not field.is_view and field not in solved and field in domains
+        if field.kind in (*QUANTITIES, Kind.WORD) and domains[field].values != []
     ]
     gaps = [rule for rule in book.active if rule.family is Family.GAP]
     for at, one in enumerate(free):

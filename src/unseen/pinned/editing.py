@@ -75,7 +75,7 @@ class Edited:
         for text in stated:
             meaning = meanings.get(text)
             if isinstance(meaning, Copy):
-                [column] = (own for own, one in self._saved.book.schema.copies if one is meaning)
+                [column] = (own for own, copy in self._saved.book.schema.copies if copy is meaning)
                 self.statements.append(statement_of_copy(self._saved.book, column, meaning))
             elif meaning:
                 self.statements.append(statement_of(self._saved.book, meaning))
@@ -141,7 +141,7 @@ def _new_bounds(former: str, now: Expr) -> tuple[float, float] | None:
             with suppress(Unsupported):
                 if not any(map(names_in, ends)):
                     low, high = (
-                        float(evaluate(one, Records(1, {})).as_numbers().values) for one in ends
+                        float(evaluate(expr, Records(1, {})).as_numbers().values) for expr in ends
                     )
                     return (low, high) if low <= high else None
     return None

@@ -91,8 +91,14 @@ def pinned_groups(groups: GroupedTable, asked: Asked, seed: int) -> tuple[list[R
 def _described(real: RowRules, asked: Asked) -> tuple[Saved, Stated]:
     keys = [key for key in real.keys if not key.by_chance]
     stated = Stated(
-        conditions=[*asked.rules, *(one.sql for one in real.text_formulas if not one.exceptions)],
-        where=[*asked.where, *(one.sql for one in real.text_formulas if one.exceptions)],
+        conditions=[
+            *asked.rules,
+            *(formula.sql for formula in real.text_formulas if not formula.exceptions),
+        ],
+        where=[
+            *asked.where,
+            *(formula.sql for formula in real.text_formulas if formula.exceptions),
+        ],
         keys=[key.names for key in keys],
         together=[*map(list, asked.together), *(tie.names for tie in real.ties)],
     )
@@ -116,7 +122,9 @@ def pinned_layouts(real: ValueRules, seed: int) -> tuple[list[str], list[Saved],
     stated, relations = Stated(), real.relations()
     models = [model for model in real.models.values() if model in by_layout]
     layouts = [
-        _saved(model, [one for one in relations if one.book is model], stated, number)
+        _saved(
+            model, [statement for statement in relations if statement.book is model], stated, number
+        )
         for number, model in enumerate(models, 1)
     ]
     covered = {at for model, places in real.sorted(examples) if model in models for at in places}
@@ -168,7 +176,7 @@ def _saved(model: Model, statements: Sequence[Statement], stated: Stated, layout
 
 def _has_long_list(said: Statement) -> bool:
     lists = (one for one in walk(said.rules[0].condition) if isinstance(one, Lookup))
-    return any(len(one.entries) > MOST_GAPS_NAMED for one in lists)
+    return any(len(lookup.entries) > MOST_GAPS_NAMED for lookup in lists)
 
 
 def _listed_columns(real: RowRules) -> list[int]:

@@ -32,7 +32,7 @@ class PinnedRows(RowBook):
         for mistake in self.edited.errors.values():
             raise mistake
         self.book, self.keys = self.edited.book, [self._key(names, saved) for names in stated.keys]
-        self.next = {one: saved.book.span(one)[1] + one.unit for one in self.counters}
+        self.next = {field: saved.book.span(field)[1] + field.unit for field in self.counters}
         for name, piece in self.pieces.items():
             first = next_of(name, stated.fields.get(name, {}), piece)
             if first is not None and piece.fields[0] in self.next:
@@ -52,7 +52,9 @@ class PinnedRows(RowBook):
         return [*self.edited.statements, *(Statement(str(key), key.names, 0) for key in self.keys)]
 
     def descriptions(self) -> list[Statement]:
-        return [description_of(self.book, one, self.book.domains) for one in self.schema.columns]
+        return [
+            description_of(self.book, column, self.book.domains) for column in self.schema.columns
+        ]
 
     def check_counters(self) -> None:
         """Before rows are made. `guard` has no use for `next`, and so takes any."""

@@ -68,7 +68,11 @@ def references(schema: Schema) -> dict[str, Field]:
 
 
 def _pieces(columns: Sequence[Column]) -> dict[str, Piece]:
-    return {f"{one.index}.{at}": piece for one in columns for at, piece in enumerate(one.pieces)}
+    return {
+        f"{column.index}.{at}": piece
+        for column in columns
+        for at, piece in enumerate(column.pieces)
+    }
 
 
 def _labelled(piece: Piece) -> dict[str, Field]:
@@ -93,7 +97,7 @@ def _stored_piece(piece: Piece, places: Mapping[Piece, str]) -> Json:
                 {
                     "year": reading.year,
                     "slots": [
-                        [[one.role, _stored_names(one.names)] for one in slot]
+                        [[component.role, _stored_names(component.names)] for component in slot]
                         for slot in reading.components
                     ],
                 }
@@ -101,7 +105,7 @@ def _stored_piece(piece: Piece, places: Mapping[Piece, str]) -> Json:
             ]
             return common | {"readings": readings, "gaps": piece.gaps}
     assert isinstance(piece, Copy)
-    parts = [[places[one.source], one.case, one.length, one.start] for one in piece.parts]
+    parts = [[places[part.source], part.case, part.length, part.start] for part in piece.parts]
     return common | {"parts": parts}
 
 

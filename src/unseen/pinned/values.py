@@ -45,8 +45,8 @@ class PinnedValues(ValueBook):
 
     @property
     def statements(self) -> list[Statement]:
-        own = (one for edited in self._edited.values() for one in edited.statements)
-        return list({one.text: one for one in own}.values())
+        own = (statement for edited in self._edited.values() for statement in edited.statements)
+        return list({statement.text: statement for statement in own}.values())
 
     def breaches(self, texts: Sequence[str], strict: bool) -> dict[str, list[int]]:
         """By rule, the places of all the values that break it."""

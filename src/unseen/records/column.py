@@ -73,7 +73,7 @@ class Column:
         return [
             after.field
             for own in pieces
-            for moment, after in pairwise(one for one in own if one.fields)
+            for moment, after in pairwise(piece for piece in own if piece.fields)
             if isinstance(moment, Moment) and moment.field.kind is Kind.SECOND
             if isinstance(after, Number) and after.width and after.slots[0] == max(moment.slots) + 2
         ]
@@ -147,13 +147,13 @@ class Column:
     @property
     def _splits_one_way(self) -> bool:
         """Whether any texts of its pieces, joined, are split into those pieces again."""
-        splitter, coded = self.splitter, any(isinstance(one, Code) for one in self.pieces)
+        splitter, coded = self.splitter, any(isinstance(piece, Code) for piece in self.pieces)
         if len(self.layouts) != 1 or not splitter or (self.scalar and not coded):
             return bool(self.scalar)
         marked = splitter.style or splitter.phrases or splitter.coded
         # A code beside a colon may look like a time zone, though the pairs of a MAC address cannot.
         outline = next(iter(self.layouts))
-        codes = [one for one in self.pieces if one.fields]
+        codes = [piece for piece in self.pieces if piece.fields]
         are_pairs = all(isinstance(one, Code) and len(one.chars) <= 2 for one in codes)
         zoned = coded and ":" in outline and not (are_pairs and {*outline} == {*"w:"})
         return not (marked or zoned or any(splitter.parted.values()))

@@ -158,7 +158,9 @@ class Records(dict[Field, Array]):
         return _Lazy(self, places)
 
     def replace(self, arrays: Mapping[Field, Array]) -> None:
-        for view in [one for one in self if one.is_view and not one.bases.isdisjoint(arrays)]:
+        for view in [
+            field for field in self if field.is_view and not field.bases.isdisjoint(arrays)
+        ]:
             del self[view]
         self.update(arrays)
 

@@ -71,7 +71,7 @@ class Reading:
 
     @cached_property
     def roles(self) -> str:
-        return "".join(one.role for slot in self.components for one in slot)
+        return "".join(component.role for slot in self.components for component in slot)
 
     @cached_property
     def kind(self) -> Kind:
@@ -88,10 +88,12 @@ class Reading:
         parts: dict[str, Array] = {}
         for components, texts in zip(self.components, columns, strict=True):
             start = 0
-            for one in components:
-                stop = None if one is components[-1] else start + WIDTHS.get(one.role, 2)
+            for component in components:
+                stop = (
+                    None if component is components[-1] else start + WIDTHS.get(component.role, 2)
+                )
                 own = [text[start:stop] for text in texts] if components[1:] else texts
-                parts[one.role], start = looked_up(one.numbers, own), stop or 0
+                parts[component.role], start = looked_up(component.numbers, own), stop or 0
         known = ~np.isnan(list(parts.values())).any(axis=0)
         values = self.joined({role: np.where(known, part, 1) for role, part in parts.items()})
         for role, part in parts.items():
@@ -100,9 +102,11 @@ class Reading:
         return np.where(known, values, np.nan)
 
     def spell(self, values: Array) -> list[Array]:
-        def spelt(one: Component) -> Array:
-            numbers = self.part(one.role, values)
-            return one.spell(ORDINALS[numbers.astype(int)] if one.role == "o" else numbers)
+        def spelt(component: Component) -> Array:
+            numbers = self.part(component.role, values)
+            return component.spell(
+                ORDINALS[numbers.astype(int)] if component.role == "o" else numbers
+            )
 
         return [in_a_row(list(map(spelt, slot))) for slot in self.components]
 
@@ -175,11 +179,17 @@ class Moment(Piece):
         if self.readings[1:] or not {*reading.roles} <= {*"YmdHMS"}:
             return None
         parts = {role: reading.part(role, values) for role in reading.roles}
-        named = (one.has(parts[one.role]) for slot in reading.components for one in slot)
+        named = (
+            component.has(parts[component.role])
+            for slot in reading.components
+            for component in slot
+        )
         return np.logical_and.reduce([reading.joined(parts) == values, *named])
 
     def spelling(self, reading: Reading) -> str:
-        labels = ("".join(_LABELS[one.role] for one in slot) for slot in reading.components)
+        labels = (
+            "".join(_LABELS[component.role] for component in slot) for slot in reading.components
+        )
         return "".join(map(str.__add__, labels, self.gaps))
 
     @property
@@ -199,16 +209,16 @@ class Moment(Piece):
         domain, reading = domains[self.field], self.reading
         ends = np.array([domain.low, domain.high])
 
-        def pattern(one: Component) -> str:
-            if one.role in "YG":
-                return between(*texts_of(one.spell(reading.part(one.role, ends))))
-            numbers = range(len(one.names))
-            if one.role == "y":
+        def pattern(component: Component) -> str:
+            if component.role in "YG":
+                return between(*texts_of(component.spell(reading.part(component.role, ends))))
+            numbers = range(len(component.names))
+            if component.role == "y":
                 first, last = reading.part("Y", ends).astype(int)
                 return one_of(
-                    texts_of(one.spell(np.arange(first, min(last, first + 99) + 1) % 100))
+                    texts_of(component.spell(np.arange(first, min(last, first + 99) + 1) % 100))
                 )
-            return one_of([name for number in numbers if (name := one.names[number])])
+            return one_of([name for number in numbers if (name := component.names[number])])
 
         patterns = ["".join(map(pattern, slot)) for slot in reading.components]
         low, high = (
@@ -216,7 +226,9 @@ class Moment(Piece):
             for end in zip(*map(texts_of, reading.spell(ends)), strict=True)
         )
         padded = all(
-            len({*map(len, one.numbers)}) == 1 for slot in reading.components for one in slot
+            len({*map(len, component.numbers)}) == 1
+            for slot in reading.components
+            for component in slot
         )
         if padded and reading.roles in "YmdHMS" and "\u2026" not in low:  # so it sorts as text
             patterns[0] = f"(?={between(low, high)}){patterns[0]}"

@@ -36,7 +36,7 @@ class Schema:
             # Where one layout is only words, as in 1B beside SS, the digits of another mean little.
             layouts = column.layouts.values()
             mixed = not all(
-                any(isinstance(p, Number | Moment) for p in one.pieces) for one in layouts
+                any(isinstance(p, Number | Moment) for p in layout.pieces) for layout in layouts
             )
             for field in own:
                 field.column = column.index
@@ -59,7 +59,9 @@ class Schema:
     @cached_property
     def plain(self) -> list[Column]:
         """The columns of its own that take no part in a copy."""
-        tied = {one for _, copy in self.copies for one in [copy, *(p.source for p in copy.parts)]}
+        tied = {
+            piece for _, copy in self.copies for piece in [copy, *(p.source for p in copy.parts)]
+        }
         return [column for column in self.own if tied.isdisjoint(column.pieces)]
 
     def read(

@@ -28,25 +28,29 @@ def totals_over(
     link: Link, label: str, own: Sequence[Source], inherited: Sequence[Source]
 ) -> Iterator[Total]:
     """Over the children's own columns and their other parents', the simplest first."""
-    numbers = [one for one in [*own, *inherited] if one.profile.is_number][:_MOST_FACTORS]
-    kinds = [one for one in own if one.profile.is_category and one.profile.distinct <= _MOST_KINDS]
-    yield from (Total(link, label, "sum", ((one, "{}"),)) for one in numbers)
+    numbers = [source for source in [*own, *inherited] if source.profile.is_number][:_MOST_FACTORS]
+    kinds = [
+        source
+        for source in own
+        if source.profile.is_category and source.profile.distinct <= _MOST_KINDS
+    ]
+    yield from (Total(link, label, "sum", ((source, "{}"),)) for source in numbers)
     for way, one in product(("max", "min", "mean"), own):
         if one.profile.is_number or (one.profile.is_date and way != "mean"):
             yield Total(link, label, way, ((one, "{}"),))
     conditional = (
         Total(link, label, "sum" if factors else "count", factors, (kind, value))
-        for factors in [(), *(((one, "{}"),) for one in numbers)]
+        for factors in [(), *(((source, "{}"),) for source in numbers)]
         for kind in kinds
         for value in sorted(set(kind.profile.cells.tolist()))
         if not factors or factors[0][0] is not kind
     )
     yield from islice(conditional, _MOST_CONDITIONAL)
-    rates = [(one, form) for one in numbers for form in _rate_forms(one)]
+    rates = [(source, form) for source in numbers for form in _rate_forms(source)]
     for plain, count in (2, 0), (1, 1), (2, 1), (3, 0), (1, 2), (2, 2):
         for bare, rated in product(combinations(numbers, plain), combinations(rates, count)):
-            factors = (*((one, "{}") for one in bare), *rated)
-            if len({one for one, _ in factors}) == len(factors) and (
+            factors = (*((source, "{}") for source in bare), *rated)
+            if len({source for source, _ in factors}) == len(factors) and (
                 plain + count < 4 or len(rates) <= 6
             ):
                 yield Total(link, label, "sum", factors)

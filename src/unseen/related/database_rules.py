@@ -57,7 +57,7 @@ class DatabaseRules:
         if link.child not in self.tables or link.parent not in self.tables:
             return False
         ruled = link in self.tables[link.child].ruled_links
-        return ruled or any(link in one.binding for one in self.tables.values())
+        return ruled or any(link in table.binding for table in self.tables.values())
 
     def is_family(self, link: Link) -> bool:
         """Whether a parent that is copied takes these children along."""
@@ -67,21 +67,27 @@ class DatabaseRules:
     @cached_property
     def held(self) -> set[Profile]:
         """The columns that keep their template's cell, since other rows could not follow them."""
-        held, before = {one for table in self.tables.values() for one in self._relied_on(table)}, 0
+        held, before = (
+            {profile for table in self.tables.values() for profile in self._relied_on(table)},
+            0,
+        )
         while before < (before := len(held)):
             for table in self.tables.values():
                 behind = [
-                    join for one in held if one.table == table.name for join in table.behind(one)
+                    join
+                    for profile in held
+                    if profile.table == table.name
+                    for join in table.behind(profile)
                 ]
                 behind += self._bounding(table, held)
-                held.update(one.profile for join in behind for one in sources_of(join))
+                held.update(source.profile for join in behind for source in sources_of(join))
         return held
 
     @cached_property
     def shared(self) -> set[Profile]:
         """The columns that some other table joins."""
         joins = (join for table in self.tables.values() for join in table.joins)
-        return {one.profile for join in joins for one in sources_of(join)}
+        return {source.profile for join in joins for source in sources_of(join)}
 
     def _bounding(self, table: TableRules, held: set[Profile]) -> Iterator[Join]:
         """The parents' columns that must be held, since a rule on them leaves the child no freedom.
@@ -101,14 +107,16 @@ class DatabaseRules:
 
     def _relied_on(self, table: TableRules) -> Iterator[Profile]:
         real = self.real
-        kept = {one.profile for rule in table.siblings for one in rule.sources}
+        kept = {source.profile for rule in table.siblings for source in rule.sources}
         kept.update(
             table.own_in(base for tie in table.book.together for one in tie for base in one.bases)
         )
         for tie in (tie for tie in table.ties if tie.is_joined):
             bases = [base for column in tie.columns for base in column.bases]
             yield from table.own_in(bases)
-            yield from (one.profile for own in table.joins_in(bases) for one in sources_of(own))
+            yield from (
+                source.profile for own in table.joins_in(bases) for source in sources_of(own)
+            )
         for rule in table.book.active:
             joins, alone = table.joins_in(rule.bases), not table.own_in(rule.bases)
             behind = table.plan.needed_for(rule.bases)
@@ -120,7 +128,7 @@ class DatabaseRules:
                 joins = table.joins_in(table.plan.needed_for(rule.bases))
             for join in (one for one in joins if one.link != table.chain):
                 if isinstance(join, Total):
-                    yield from (one.profile for one in join.sources if alone and rule.target)
+                    yield from (source.profile for source in join.sources if alone and rule.target)
                 elif (
                     join.profile.is_category
                     or rule.family in LISTS
@@ -132,8 +140,8 @@ class DatabaseRules:
             # Only some kinds of parent may have such children at all.
             if join.profile.is_category and len(real.unused(join)):
                 yield join.profile
-        yield from (one.profile for pair in real.agreeing(table.name) for one in pair)
-        yield from (one.profile for rule in table.siblings for one in rule.sources)
+        yield from (source.profile for pair in real.agreeing(table.name) for source in pair)
+        yield from (source.profile for rule in table.siblings for source in rule.sources)
         yield from (table.profiles[name] for name in table.outline.frozen)
         for key in (key for key in table.keys.all if key not in table.keys.drawn):
             if all(table.profiles[name].distinct < table.size for name in key):

@@ -160,7 +160,9 @@ class Draft:
             for link in self.table.links
             for name, key in zip(link.columns, link.key, strict=True)
         ]
-        new += [(name, one.link, one.cells(rows)) for name, one in self.table.inherited.items()]
+        new += [
+            (name, source.link, source.cells(rows)) for name, source in self.table.inherited.items()
+        ]
         for name, link, cells in new:
             changed |= self._replace(
                 name, np.where(rows.parents[link] >= 0, cells, self._cells[name])

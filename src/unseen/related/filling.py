@@ -171,8 +171,8 @@ class Filling:
         return additions
 
     def _referred_to(self, name: str) -> Array:
-        links = (one for one in self._rules.real.links if one.parent == name != one.child)
-        counts = (self._real.child_counts(one) for one in links if one.child not in self._closed)
+        links = (link for link in self._rules.real.links if link.parent == name != link.child)
+        counts = (self._real.child_counts(link) for link in links if link.child not in self._closed)
         return sum(counts, np.zeros(self._real.sizes[name], int)) > 0
 
     def _written(self, name: str) -> Array:

@@ -37,7 +37,7 @@ class Hints:
     skip: Sequence[str] = ()
 
     def skipped_in(self, outlines: Sequence[Outline]) -> list[str]:
-        return [table_named(name, [one.name for one in outlines]) for name in self.skip]
+        return [table_named(name, [outline.name for outline in outlines]) for name in self.skip]
 
 
 def table_named(name: str, names: Sequence[str], source: str = "the source") -> str:
@@ -54,7 +54,7 @@ def place_named(text: str, outlines: Sequence[Outline]) -> Place:
             [at, *_] = chosen(table.columns, [text[len(table.name) + 1 :]], quoted(table.name))
             return table.name, table.columns[at]
     if "." in text:
-        table_named(text.partition(".")[0], [one.name for one in outlines])
+        table_named(text.partition(".")[0], [outline.name for outline in outlines])
     raise UnseenError(f"{quoted(text)} must name its table, as in orders.customer_id")
 
 
@@ -64,15 +64,18 @@ def is_named_like_a_link(column: str) -> bool:
 
 def find_links(outlines: Sequence[Outline], cells: Mapping[str, Cells], hints: Hints) -> None:
     """Add them to the outlines, with the keys that they lead to."""
-    by_name, is_declaring = {one.name: one for one in outlines}, any(one.links for one in outlines)
+    by_name, is_declaring = (
+        {outline.name: outline for outline in outlines},
+        any(outline.links for outline in outlines),
+    )
     rejected = {place_named(text, outlines) for text in hints.no_link}
     for given in (_given_link(text, outlines, cells) for text in hints.link):
         if given not in by_name[given.child].links:
             by_name[given.child].links.append(given)
     values = {
-        (one.name, column): set(cells[one.name][column]) - {NULL, MISSING}
-        for one in outlines
-        for column in one.columns
+        (outline.name, column): set(cells[outline.name][column]) - {NULL, MISSING}
+        for outline in outlines
+        for column in outline.columns
     }
     unique = [
         place for place, own in values.items() if len(own) == len(cells[place[0]][place[1]]) > 0
@@ -105,7 +108,7 @@ def find_links(outlines: Sequence[Outline], cells: Mapping[str, Cells], hints: H
                 child.links.append(link)
     for child, parent in product(outlines, repeat=2) if not is_declaring else ():
         child.links += _double_links(child, parent, cells) if child is not parent else ()
-    for link in (link for one in outlines for link in one.links):
+    for link in (link for outline in outlines for link in outline.links):
         if all({*key} != {*link.key} for key in by_name[link.parent].keys):
             by_name[link.parent].keys.append(link.key)
 

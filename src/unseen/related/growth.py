@@ -56,9 +56,11 @@ def why_fixed(table: TableRules, fixed: Collection[str], may_be_list: bool) -> s
     declared = [key for key in closed if key in table.keys.declared]
     names = [key[0] for key in closed if not key[1:]]
     others = [table.profiles[name] for name in contents if name not in names]
-    others = [one for one in others if not one.is_bookkeeping]
+    others = [profile for profile in others if not profile.is_bookkeeping]
     is_narrow, is_small = len(others) < _ENTITY, table.size < _FEW_ROWS
-    listlike = is_narrow and not any(one.quantity and one.distinct > 1 for one in others)
+    listlike = is_narrow and not any(
+        profile.quantity and profile.distinct > 1 for profile in others
+    )
     if may_be_list and not growing and not table.binding:
         if (names or declared) and (listlike or (is_small and (is_narrow or not declared))):
             return f"{listed_plainly([*declared, names[:1]][0])} cannot be new"

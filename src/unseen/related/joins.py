@@ -189,7 +189,7 @@ class Total:
     @property
     def is_plain(self) -> bool:
         """Whether it is the count, or the sum of one of the children's own columns."""
-        own = all(not one.path for one in self.sources) and not self.factors[1:]
+        own = all(not source.path for source in self.sources) and not self.factors[1:]
         return own and self.way in ("sum", "count") and not self.where
 
     @property
@@ -226,7 +226,7 @@ class Total:
 
     def roundings(self) -> list["Total"]:
         """Itself, and the same with each child's product rounded as its finest amount is."""
-        amounts = (one.profile.quantity for one, form in self.factors if form == "{}")
+        amounts = (source.profile.quantity for source, form in self.factors if form == "{}")
         places = max((one.places for one in amounts if one), default=0)
         is_finer = self.way == "sum" and places < self._places
         return [self, replace(self, rounding=places)] if is_finer else [self]
@@ -242,9 +242,9 @@ class Total:
     @property
     def _places(self) -> int:
         places = sum(
-            one.profile.quantity.places + 2 * ("100" in form)
-            for one, form in self.factors
-            if one.profile.quantity
+            source.profile.quantity.places + 2 * ("100" in form)
+            for source, form in self.factors
+            if source.profile.quantity
         )
         places = places if self.rounding is None else self.rounding
         return _MOST_PLACES if self.way == "mean" else min(places, _MOST_PLACES)

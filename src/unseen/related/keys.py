@@ -95,9 +95,11 @@ class TableKeys:
         }
         counting = {name: own for name, own in counting.items() if name not in following}
         self.counters = [
-            Counter(self._columns[name], one, model.records[one], model.domains[one].step or 1)
+            Counter(
+                self._columns[name], field, model.records[field], model.domains[field].step or 1
+            )
             for name, own in counting.items()
-            for one in own
+            for field in own
         ]
         # An amount that happens not to repeat is no key, and nor is a date that seems to count on.
         amounts = (
@@ -131,7 +133,7 @@ class TableKeys:
         if not texts or key in self.numbered or key in self._outline.partial_keys:
             return False
         self.numbered[key] = max(
-            (str(one.name) for one in texts), key=lambda name: len({*self._cells[name]})
+            (str(column.name) for column in texts), key=lambda name: len({*self._cells[name]})
         )
         return True
 
@@ -160,13 +162,14 @@ class TableKeys:
             return {}
         name = max(counters, key=lambda name: model.distinct(counters[name][0]))
         fits = all(
-            model.ceiling(one) - model.span(one)[1] > model.width(one) for one in counters[name]
+            model.ceiling(field) - model.span(field)[1] > model.width(field)
+            for field in counters[name]
         )
         return {name: counters[name]} if fits else {}
 
-    def _steps(self, one: Field) -> float:
+    def _steps(self, field: Field) -> float:
         facts = self._model
-        return facts.width(one) / (facts.domains[one].step or 1) + 1
+        return facts.width(field) / (facts.domains[field].step or 1) + 1
 
     def _with_link(self, link: Link) -> list[Names]:
         """The keys that include this link: alone, or with one more link or column."""
@@ -194,7 +197,7 @@ class TableKeys:
 
 def _countable(column: Column) -> list[Field]:
     """The whole number or moment of each layout, if that is all that varies in it."""
-    layouts = [[one for one in own.pieces if one.fields] for own in column.layouts.values()]
+    layouts = [[piece for piece in own.pieces if piece.fields] for own in column.layouts.values()]
     pieces = (
         [column.scalar] if column.scalar else [own[0] if len(own) == 1 else None for own in layouts]
     )

@@ -113,7 +113,9 @@ class Maker:
         ]
 
     def counted(self, templates: Array, copies: Array) -> dict[Field, Array]:
-        return {one.field: one.values(templates, copies) for one in self.table.keys.counters}
+        return {
+            counter.field: counter.values(templates, copies) for counter in self.table.keys.counters
+        }
 
     def number(self, cells: Cells, key: Names, rng: np.random.Generator) -> None:
         """Give a number to each cell whose key is taken, and to its copies in the row."""
@@ -144,7 +146,11 @@ class Maker:
         table = self.table
         keyed = [table.profiles[key[0]] for key in table.keys.drawn if not key[1:]]
         moving = [*keyed, *table.steered]
-        kept = [one for one in table.profiles.values() if one in held and one not in moving]
+        kept = [
+            profile
+            for profile in table.profiles.values()
+            if profile in held and profile not in moving
+        ]
         counters = [counter.field for counter in table.keys.counters]
         return Sampler(table.book, table.fields_of(keyed), [*table.fields_of(kept), *counters])
 
@@ -152,7 +158,7 @@ class Maker:
         series = self.table.series
         if not series or series.group or not series.order:
             return {}
-        names, order = [one.name for one in series.columns], series.order
+        names, order = [profile.name for profile in series.columns], series.order
         theirs = self.destination.cells(self.table.name, names)
         ours = {name: self.real[name][np.argsort(series.ranks)] for name in names}
         both = {name: np.r_[ours[name], theirs[name]] for name in names}

@@ -45,12 +45,14 @@ class Series:
 
     @property
     def joins(self) -> list[Join]:
-        before = (Source(one, (self.link,), f"previous({one.name})") for one in self.columns)
+        before = (
+            Source(profile, (self.link,), f"previous({profile.name})") for profile in self.columns
+        )
         return [*before, *([Later(self.link, self.table)] if self.group else [])]
 
     def keeps_unique(self, key: Sequence[str]) -> bool:
         """Whether the key has the group and a quantity that goes on from the previous row's."""
-        columns = {one.name for one in self.columns if one.quantity}
+        columns = {profile.name for profile in self.columns if profile.quantity}
         return bool(self.group and {*self.group.columns} <= {*key} and columns & {*key})
 
     def previous(self, rows: Rows, ranks: Array) -> Array:
@@ -73,8 +75,12 @@ def series_of(
 
     A series would keep the children of a `fixed` table from growing, so there it must be strict.
     """
-    usable = [one for one in own if one.distinct > 1 and (one.quantity or one.is_category)]
-    usable = [one for one in usable if not one.numbers_the_rows][:_MOST_COLUMNS]
+    usable = [
+        profile
+        for profile in own
+        if profile.distinct > 1 and (profile.quantity or profile.is_category)
+    ]
+    usable = [profile for profile in usable if not profile.numbers_the_rows][:_MOST_COLUMNS]
     trials = (
         _Trial(table, group, owners, ranks, usable)
         for group in groups
@@ -111,12 +117,12 @@ def _orders(owners: Array, own: Sequence[Profile], may_sort: bool) -> Iterator[A
         yield stored
     if any((values[later] <= values[earlier]).all() for values in dates):
         yield stored[::-1]
-    for one in (one for one in own if may_sort and one.quantity and present(one.real).all()):
-        steps = np.subtract(*one.real[np.array(neighbours(owners, one.real))[::-1]])
-        counts = one.is_number and not np.ptp(steps) and steps[0] > 0
-        is_sorted = (one.real[later] >= one.real[earlier]).all()
-        if (counts or (one.is_date and (steps > 0).mean() > 0.5)) and not is_sorted:
-            yield np.argsort(np.argsort(one.real, kind="stable"))
+    for profile in (one for one in own if may_sort and one.quantity and present(one.real).all()):
+        steps = np.subtract(*profile.real[np.array(neighbours(owners, profile.real))[::-1]])
+        counts = profile.is_number and not np.ptp(steps) and steps[0] > 0
+        is_sorted = (profile.real[later] >= profile.real[earlier]).all()
+        if (counts or (profile.is_date and (steps > 0).mean() > 0.5)) and not is_sorted:
+            yield np.argsort(np.argsort(profile.real, kind="stable"))
 
 
 class _Trial:
@@ -139,8 +145,12 @@ class _Trial:
     @cached_property
     def evidence(self) -> dict[tuple[Profile, Profile], bool]:
         """For a column of the previous row and one that it bears on, whether that is strict."""
-        numbers = [one for one in self._own if one.is_number and one.distinct > _MANY_VALUES]
-        found = {(one, one): True for one in numbers if self._is_running_total(one)}
+        numbers = [
+            profile
+            for profile in self._own
+            if profile.is_number and profile.distinct > _MANY_VALUES
+        ]
+        found = {(profile, profile): True for profile in numbers if self._is_running_total(profile)}
         for before, one in product(self._own, repeat=2):
             if one.quantity and before.quantity and one.quantity.kind is before.quantity.kind:
                 if (before is one or self._is_span(before, one)) and self._is_bound(before, one):
@@ -149,8 +159,8 @@ class _Trial:
                 self._has_moves(one) if before is one else self._is_handed_on(before, one)
             ):
                 found[before, one] = before is not one or self._is_state(one)
-        near = (one for one in numbers if self.group and self._stays_near(one))
-        return {(one, one): False for one in near} | found
+        near = (profile for profile in numbers if self.group and self._stays_near(profile))
+        return {(profile, profile): False for profile in near} | found
 
     @property
     def is_strict(self) -> bool:
@@ -159,32 +169,38 @@ class _Trial:
     @property
     def counts_on(self) -> bool:
         earlier, later = self._real
-        numbers = (one.real for before, one in self.evidence if before is one and one.is_number)
+        numbers = (
+            profile.real
+            for before, profile in self.evidence
+            if before is profile and profile.is_number
+        )
         return any((own[later] - own[earlier] == 1).all() for own in numbers)
 
     def series(self) -> Series:
         earlier, later = self._all
         rising = [
-            one
-            for one in self._own
-            if one.quantity and (one.real[later] >= one.real[earlier]).all()
+            profile
+            for profile in self._own
+            if profile.quantity and (profile.real[later] >= profile.real[earlier]).all()
         ]
-        rising = [one for one in rising if (one.real[later] > one.real[earlier]).any()]
-        order = max(rising, key=lambda one: one.is_date, default=None)
+        rising = [
+            profile for profile in rising if (profile.real[later] > profile.real[earlier]).any()
+        ]
+        order = max(rising, key=lambda profile: profile.is_date, default=None)
         wanted = {before for before, _ in self.evidence} | {order}
-        columns = [one for one in self._own if one in wanted]
+        columns = [profile for profile in self._own if profile in wanted]
         return Series(self._table, self.group, order, self._ranks, columns, self.is_strict)
 
-    def _is_running_total(self, one: Profile) -> bool:
+    def _is_running_total(self, profile: Profile) -> bool:
         """Its steps, or their sizes, are a sum of the row's other numbers, and not in any order."""
-        others = [or_zero(own.real) for own in self._own if own.is_number and own is not one]
+        others = [or_zero(own.real) for own in self._own if own.is_number and own is not profile]
 
         def misfit(earlier: Array, later: Array) -> float:
-            steps = one.real[later] - one.real[earlier]
+            steps = profile.real[later] - profile.real[earlier]
             rows = present(steps) & (steps != 0)
             if rows.sum() < _FEWEST_PAIRS + len(others) or len(np.unique(steps[rows])) <= _FEW_GAPS:
                 return np.inf
-            inputs = np.column_stack([*(own[later] for own in others), one.real[earlier]])[rows]
+            inputs = np.column_stack([*(own[later] for own in others), profile.real[earlier]])[rows]
             return min(_misfit(way(inputs), way(steps[rows])) for way in (np.array, abs))
 
         earlier, later = self._real
@@ -201,17 +217,17 @@ class _Trial:
         own, before = (or_zero(start.real[later] - end.real[rows]) for rows in (later, earlier))
         return bool((own * before > 0).mean() <= _DIRT and (own != 0).mean() > 0.5)
 
-    def _is_bound(self, before: Profile, one: Profile) -> bool:
+    def _is_bound(self, before: Profile, profile: Profile) -> bool:
         """The gap between them has one sign, or very few sizes."""
         real, *shuffled = (
             gaps[present(gaps)].round(6)
             for earlier, later in (self._real, self._regrouped, self._reordered)
-            for gaps in [one.real[later] - before.real[earlier]]
+            for gaps in [profile.real[later] - before.real[earlier]]
         )
         if len(real) < _FEWEST_PAIRS:
             return False
         if not self.group:  # in a table in time order, only what is carried over counts
-            is_fine = before is not one and one.distinct > _MANY_VALUES
+            is_fine = before is not profile and profile.distinct > _MANY_VALUES
             return is_fine and (real != 0).mean() <= _DIRT and (shuffled[1] != 0).mean() > 0.5
         if len(np.unique(real)) <= _FEW_GAPS and _avoids(real, shuffled[: 1 + bool(real.any())]):
             return True
@@ -221,40 +237,43 @@ class _Trial:
             for sign in (1, -1)
         )
 
-    def _has_moves(self, one: Profile) -> bool:
+    def _has_moves(self, profile: Profile) -> bool:
         """Only some of its words come first, or follow a given one."""
-        words = one.numbered
+        words = profile.numbered
         real, *shuffled = (
             np.r_[
-                words[earlier] * one.distinct + words[later], ~words[np.setdiff1d(earlier, later)]
+                words[earlier] * profile.distinct + words[later],
+                ~words[np.setdiff1d(earlier, later)],
             ]
             for earlier, later in (self._real, self._regrouped, self._reordered)
         )
         is_constant = (words[self._real[0]] == words[self._real[1]]).all()
         return _avoids(real, shuffled[: 2 - bool(is_constant)])
 
-    def _is_state(self, one: Profile) -> bool:
+    def _is_state(self, profile: Profile) -> bool:
         """It has a usual start and then keeps changing, as the steps of a process do."""
         earlier, later = self._real
-        firsts = np.unique(one.cells[np.setdiff1d(earlier, later)], return_counts=True)[1]
-        is_sorted = (one.cells[1:] == one.cells[:-1]).mean() > 1 - _DIRT
-        changes = (one.cells[earlier] != one.cells[later]).mean()
+        firsts = np.unique(profile.cells[np.setdiff1d(earlier, later)], return_counts=True)[1]
+        is_sorted = (profile.cells[1:] == profile.cells[:-1]).mean() > 1 - _DIRT
+        changes = (profile.cells[earlier] != profile.cells[later]).mean()
         return bool(2 * firsts.max() >= firsts.sum() and changes > _CLOSE and not is_sorted)
 
-    def _is_handed_on(self, before: Profile, one: Profile) -> bool:
+    def _is_handed_on(self, before: Profile, profile: Profile) -> bool:
         """As a leg of a journey begins where the last one ended."""
 
         def breaks(pairs: Pairs, count: int | None = None) -> int:
-            return int((one.cells[pairs[1][:count]] != before.cells[pairs[0][:count]]).sum())
+            return int((profile.cells[pairs[1][:count]] != before.cells[pairs[0][:count]]).sum())
 
         dirt = int(_DIRT * len(self._real[0]))
         if breaks(self._real, 2 * dirt + 2) > dirt or (real := breaks(self._real)) > dirt:
             return False
         return breaks(self._reordered) >= _EVIDENT * (real + 1)
 
-    def _stays_near(self, one: Profile) -> bool:
+    def _stays_near(self, profile: Profile) -> bool:
         real, *shuffled = (
-            np.median(or_zero(abs(one.real[later] - one.real[earlier]))) if len(later) else 0
+            np.median(or_zero(abs(profile.real[later] - profile.real[earlier])))
+            if len(later)
+            else 0
             for earlier, later in (self._real, self._regrouped, self._reordered)
         )
         return len(self._real[0]) >= _EVIDENT * _FEWEST_PAIRS and 0 < real < _CLOSE * min(shuffled)

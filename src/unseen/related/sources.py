@@ -20,7 +20,7 @@ _MOST_LISTED = 50  # rows of a fixed list, up to which its key is a category
 
 class RealRows:
     def __init__(self, outlines: Sequence[Outline], rows: Rows) -> None:
-        self.outlines = {one.name: one for one in parents_first(outlines)}
+        self.outlines = {outline.name: outline for outline in parents_first(outlines)}
         self.rows, self.links = rows, list(rows.parents)
         self.profiles = {
             table: {
@@ -101,12 +101,12 @@ class RealRows:
         """Words that a row's parents share, or that it shares with a parent of its own kind."""
         paths = [path for path in self.paths(table) if not path[1:]]
         sources = [
-            self.at(path, one.profile.name) if path else one
+            self.at(path, source.profile.name) if path else source
             for path in [*paths, *[()] * any(path[0].parent == table for path in paths)]
-            for one in self.own(path[0].parent if path else table)
-            if not one.profile.quantity
+            for source in self.own(path[0].parent if path else table)
+            if not source.profile.quantity
         ]
-        cells = [one.cells(self.rows) for one in sources]
+        cells = [source.cells(self.rows) for source in sources]
         for at, one in enumerate(sources):
             for other, theirs in zip(sources[at + 1 :], cells[at + 1 :], strict=True):
                 if one.path != other.path and (other.path or one.link.parent == table):
@@ -148,11 +148,11 @@ class RealRows:
 
     def passed_down(self, link: Link) -> list[Profile]:
         """The parent's numbers from which each child computes one of its own."""
-        child = [one for one in self.own(link.child) if one.profile.is_number]
-        offered = (self.at((link,), one.profile.name) for one in self.own(link.parent))
+        child = [source for source in self.own(link.child) if source.profile.is_number]
+        offered = (self.at((link,), source.profile.name) for source in self.own(link.parent))
         return [
-            one.profile
-            for one in choosing.telling(
+            source.profile
+            for source in choosing.telling(
                 [one.values(self.rows) for one in child if one.profile.distinct > 1],
                 {one: one.values(self.rows) for one in offered if one.profile.is_number},
             )
@@ -172,10 +172,10 @@ class RealRows:
 
     def _totals(self, link: Link) -> list[Total]:
         others = [
-            self.at(path, one.profile.name)
+            self.at(path, source.profile.name)
             for path in self.paths(link.child)
             if path != (link,) and not path[1:] and link.child != link.parent
-            for one in self.own(path[0].parent)
+            for source in self.own(path[0].parent)
         ]
         label = self.child_label(link)
         return list(choosing.totals_over(link, label, self.own(link.child), others))

@@ -52,7 +52,7 @@ class TableRules:
         self.links = self.outline.links
         linking = {column for link in self.links for column in link.columns}
         self.paths = paths_of(real.rows, self.outline)
-        linking.update(one.column for one in self.paths)
+        linking.update(path.column for path in self.paths)
         self.inherited = real.inherited(name, linking)
         own = [one for one in self.outline.columns if one not in {*linking, *self.inherited}]
         sources = [one for one in real.own(name) if one.profile.name in own]
@@ -143,7 +143,7 @@ class TableRules:
     def steered(self) -> list[Profile]:
         """The columns of the conditions that some real rows fail."""
         written = (rule for rule in self.book.active if rule.family is Family.WRITTEN)
-        learnt = {one.sql for one in self.text_formulas}
+        learnt = {formula.sql for formula in self.text_formulas}
         failing = (
             rule
             for rule in written
@@ -173,8 +173,8 @@ class TableRules:
         """The columns that these children may not join: totals of themselves, and copied keys."""
         copies = [
             self.profiles[name]
-            for name, one in self.inherited.items()
-            if not one.profile.is_category
+            for name, source in self.inherited.items()
+            if not source.profile.is_category
         ]
         if link not in self.binding:
             return copies
@@ -187,11 +187,11 @@ class TableRules:
         return copies + self.own_in(self.plan.computed_from(totals))
 
     def joins_in(self, fields: Iterable[Field]) -> list[Join]:
-        places = {one.column for one in fields}
+        places = {field.column for field in fields}
         return [join for join, column in self.joins.items() if column.index in places]
 
     def own_in(self, fields: Iterable[Field]) -> list[Profile]:
-        places = {one.column for one in fields}
+        places = {field.column for field in fields}
         return [self.profiles[name] for name, column in self.own.items() if column.index in places]
 
     def fields_of(self, profiles: Collection[Profile]) -> list[Field]:
@@ -203,8 +203,8 @@ class TableRules:
         """A date with which the ids rise, where those can be dealt out again at the end."""
         counters = [one for one in self.keys.counters if one.field.kind is Kind.NUMBER]
         is_quoted = self.model.schema.copies or any(
-            str(counter.column.name) in one.columns
-            for one in self.text_formulas
+            str(counter.column.name) in formula.columns
+            for formula in self.text_formulas
             for counter in counters
         )
         if is_quoted or self.series or self.size < _RISING_ROWS:
@@ -212,9 +212,15 @@ class TableRules:
         if not counters or counters != self.keys.counters:
             return None
         order = np.argsort(counters[0].real)
-        dates = (one for one in self._quantities if one.is_date and one.distinct >= _RISING_ROWS)
+        dates = (
+            profile
+            for profile in self._quantities
+            if profile.is_date and profile.distinct >= _RISING_ROWS
+        )
         is_alike = all((np.diff(one.real[order]) > 0).all() for one in counters)
-        rising = (one for one in dates if (np.diff(one.real[order]) >= 0).mean() >= _MOSTLY)
+        rising = (
+            profile for profile in dates if (np.diff(profile.real[order]) >= 0).mean() >= _MOSTLY
+        )
         return next(rising, None) if is_alike else None
 
     @property
@@ -223,9 +229,13 @@ class TableRules:
         series = self.series
         if not series or series.is_strict or not series.order:
             return False
-        following = self.fields_of([one for one in series.columns if one is not series.order])
+        following = self.fields_of(
+            [profile for profile in series.columns if profile is not series.order]
+        )
         before = [join for join in self.joins if join.link == series.link]
-        is_computed = all(one in self.plan.solved for one in following if one.kind is not Kind.FLAG)
+        is_computed = all(
+            field in self.plan.solved for field in following if field.kind is not Kind.FLAG
+        )
         needed = self.joins_in(self.plan.needed_for(following))
         return bool(following) and is_computed and {*needed}.isdisjoint(before)
 
@@ -236,7 +246,7 @@ class TableRules:
         return (
             self.series.link
             if self.series
-            else next((one for one in own if one.parent == self.name), None)
+            else next((link for link in own if link.parent == self.name), None)
         )
 
     @property
@@ -249,12 +259,12 @@ class TableRules:
         self, sources: Sequence[Source], from_parents: Sequence[Source], fixed: Collection[str]
     ) -> Series | None:
         rows, groups = self.real.rows, [link for link in self.links if link.parent != self.name]
-        theirs = [one.cells(rows) for one in from_parents]
+        theirs = [source.cells(rows) for source in from_parents]
         own = [
-            one.profile
-            for one in sources
-            if not one.profile.is_bookkeeping
-            and not any((one.cells(rows) == cells).mean() > _MOSTLY for cells in theirs)
+            source.profile
+            for source in sources
+            if not source.profile.is_bookkeeping
+            and not any((source.cells(rows) == cells).mean() > _MOSTLY for cells in theirs)
         ]
         series = series_of(rows, self.name, [None, *groups], own, fixed)
         if series and not series.is_strict and len(groups) < len(self.links):
@@ -277,7 +287,9 @@ class TableRules:
         """Each count that varies, and the totals that its columns record or cap."""
         real, rows, found = self.real, self.real.rows, list[Total]()
         known = [
-            one.values(rows) for one in from_parents if one.profile.is_number and not one.whole
+            source.values(rows)
+            for source in from_parents
+            if source.profile.is_number and not source.whole
         ]
         links = [
             one for one in real.links if one.parent == self.name and rows.child_counts(one).any()
@@ -288,8 +300,10 @@ class TableRules:
             # A parent's price that each line uses also equals their total over their quantity. It
             # is an input, so seek no formula for it.
             inputs = real.passed_down(link) if self._quantities else []
-            results = {one: values for one, values in results.items() if one not in inputs}
-            own = [values for one, values in self._quantities.items() if one not in inputs]
+            results = {
+                profile: values for profile, values in results.items() if profile not in inputs
+            }
+            own = [values for profile, values in self._quantities.items() if profile not in inputs]
             totals = [Total(link, real.child_label(link)), *(real.totals(link) if own else ())]
             offered = {one: one.values(rows) for one in totals}
             plain |= {one: values for one, values in offered.items() if one.is_plain}

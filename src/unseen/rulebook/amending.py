@@ -90,7 +90,9 @@ class Amendment:
         """A stated formula comes before any learnt one for the same cell."""
         book, rule = self.book, replace(rule, stated=True)
         # A rule on the same fields takes the place of a deleted one, and they stay related.
-        book.changes = [one for one in book.changes if not one.parted or one.parted - rule.bases]
+        book.changes = [
+            change for change in book.changes if not change.parted or change.parted - rule.bases
+        ]
         if rule.family is Family.GAP:
             self.remove(rule, parting=False)
             self.free(rule.fields[0].bases)
@@ -112,14 +114,17 @@ class Amendment:
         """Text that is made of other cells brings those along, and groups that overlap are one."""
         book, columns = self.book, self.book.schema.own
         named = [
-            columns[at] for at in chosen([str(one.name) for one in columns], names, "the table")
+            columns[at]
+            for at in chosen([str(column.name) for column in columns], names, "the table")
         ]
         group = {
-            columns[base.column] for one in named for base in book.names.columns[one].view.bases
+            columns[base.column]
+            for column in named
+            for base in book.names.columns[column].view.bases
         }
         joined: set[TableColumn] = group.union(*(one for one in book.together if group & {*one}))
         book.together = [one for one in book.together if joined.isdisjoint(one)]
-        book.together.append([one for one in columns if one in joined])
+        book.together.append([column for column in columns if column in joined])
 
     def remove(self, rule: Rule, parting: bool = True) -> None:
         """Remove a rule, and the hidden rules that would still enforce much of it."""
@@ -134,11 +139,11 @@ class Amendment:
     def limit(self, field: Field, before: Limits, now: Limits) -> None:
         """The field's own rules become what `now` says."""
         book, domain = self.book, self.book.domains.get(field, Domain())
-        own = (one for one in book.active + book.likely if one.fields == (field,))
+        own = (rule for rule in book.active + book.likely if rule.fields == (field,))
         # A range that nobody has touched leaves the list of the numbers seen within it.
         keeps_list = now == before and now.values is None
         families = [Family.RANGE] if keeps_list else [Family.RANGE, Family.SEEN]
-        self._drop(one for one in own if one.family in families)
+        self._drop(rule for rule in own if rule.family in families)
         if now.values is not None:
             self._limits.append(replace(one_of(field, now.values), stated=True))
             book.domains[field] = replace(domain, values=sorted({*now.values}))
@@ -200,7 +205,9 @@ class Amendment:
         for rule in rules:
             if isinstance(condition := rule.condition, Call) and condition.name in _BOUNDS:
                 [subject, *others] = condition.arguments
-                if isinstance(subject, Column) and all(isinstance(one, Constant) for one in others):
+                if isinstance(subject, Column) and all(
+                    isinstance(expr, Constant) for expr in others
+                ):
                     by_cell.setdefault(subject.name, []).append(rule)
         for cell, own in by_cell.items():
             piece = isinstance(cell, Cell) and (

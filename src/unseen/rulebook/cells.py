@@ -233,7 +233,7 @@ class Names:
     def _known(self) -> dict[str, Cell | Field]:
         cells = [*self.pieces.values(), *self.columns.values()]
         return {name: field for field, name in self.fields.items()} | {
-            one.name: one for one in cells
+            cell.name: cell for cell in cells
         }
 
     @cached_property

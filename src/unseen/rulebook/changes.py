@@ -42,7 +42,9 @@ def worded(
     values = records[own]
     chosen = (values == like) & (rng.random(records.count) < _OPENED)
     if leaders:  # a new currency is for the new country
-        chosen = np.any([~np.isin(records[one], known) for one, known in leaders.items()], axis=0)
+        chosen = np.any(
+            [~np.isin(records[field], known) for field, known in leaders.items()], axis=0
+        )
     if like is None:
         chosen, added = np.ones(records.count, bool), allowed
     return (

@@ -162,7 +162,7 @@ class Exporter:
                 found.append(literal(one.value))
             else:
                 found.append(self._lookup(one, literal) if isinstance(one, Lookup) else None)
-        return [one for one in found if one] if all(found) else None
+        return [expr for expr in found if expr] if all(found) else None
 
     def _key(self, field: Field) -> tuple[Expr, Literal]:
         """The field as it is best compared with listed values."""

@@ -64,5 +64,5 @@ def holds_amounts(column: Column) -> bool:
 
 
 def is_countable(column: Column) -> bool:
-    has_quantity = any(one.kind in QUANTITIES for one in column.bases)
+    has_quantity = any(field.kind in QUANTITIES for field in column.bases)
     return has_quantity and not holds_amounts(column) and not column.declared.listed

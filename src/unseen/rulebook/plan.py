@@ -50,7 +50,11 @@ class Plan:
                     self.anchors[follower] = anchor
                     break
         graph = {
-            step: [self._step_of[one] for one in self._ordered(step.inputs) if one in self._step_of]
+            step: [
+                self._step_of[field]
+                for field in self._ordered(step.inputs)
+                if field in self._step_of
+            ]
             for step in self._step_of.values()
         }
         self.steps = list(TopologicalSorter(graph).static_order())
@@ -94,15 +98,15 @@ class Plan:
 
     def _compute(self, rule: Rule, result: Field) -> bool:
         """Take the rule for this field, unless it has one or would come to depend on itself."""
-        inputs = bases_of(one for one in rule.fields if one is not result)
+        inputs = bases_of(field for field in rule.fields if field is not result)
         upstream, pending = set[Field](), set(inputs)
         while pending:
             upstream |= pending
             pending = {
                 source
-                for one in pending
-                if one in self._step_of
-                for source in self._step_of[one].inputs
+                for field in pending
+                if field in self._step_of
+                for source in self._step_of[field].inputs
             } - upstream
         outputs = frozenset(rule.cell.outputs(rule.fills_blanks)) if rule.cell else result.bases
         # A key must be free to take new values, which a table of seen ones cannot give.
@@ -114,4 +118,4 @@ class Plan:
 
     def _ordered(self, fields: frozenset[Field]) -> list[Field]:
         """The same in every process, as a set's order is not."""
-        return [one for one in self._book.schema.fields if one in fields]
+        return [field for field in self._book.schema.fields if field in fields]

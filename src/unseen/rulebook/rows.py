@@ -45,8 +45,8 @@ class RowBook:
     @property
     def overlong(self) -> list[str]:
         """The columns of a formula that have more digits than any float."""
-        fields = (one for rule in self.book.active if rule.target for one in rule.bases)
-        places = sorted({one.column for one in fields if one.digits > _FLOAT_DIGITS})
+        fields = (field for rule in self.book.active if rule.target for field in rule.bases)
+        places = sorted({field.column for field in fields if field.digits > _FLOAT_DIGITS})
         return [self.table.names[at] for at in places]
 
     @property

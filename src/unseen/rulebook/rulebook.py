@@ -63,7 +63,7 @@ class Rulebook:
         self.likely_categories: list[Field] = []
         """Fields with few values, which no rule yet keeps to those."""
         self.joined = {
-            base for one in schema.columns if one.origin is not None for base in one.bases
+            base for column in schema.columns if column.origin is not None for base in column.bases
         }
         """The base fields that come from other tables. No rule of this table may compute one."""
         self.names = Names(schema)
@@ -160,18 +160,18 @@ class Rulebook:
         step = self.domains[of].step
         return self.distinct(of) / (self.width(of) / step + 1) if step else 0
 
-    def ceiling(self, one: Field) -> float:
+    def ceiling(self, field: Field) -> float:
         """The highest value that a counter in this field could reach."""
-        high = self.span(one)[1]
+        high = self.span(field)[1]
         for piece in (piece for column in self.schema.columns for piece in column.pieces):
-            if not piece.fields or piece.fields[0] is not one:
+            if not piece.fields or piece.fields[0] is not field:
                 continue
             if isinstance(piece, Number):
-                digits = piece.spelling.width or EXACT_DIGITS - one.places
-                highest = self.schema.columns[one.column].declared.highest
-                return max(high, min(10.0**digits - one.unit, highest))
+                digits = piece.spelling.width or EXACT_DIGITS - field.places
+                highest = self.schema.columns[field.column].declared.highest
+                return max(high, min(10.0**digits - field.unit, highest))
             if isinstance(piece, Moment) and {*piece.reading.roles} & {*"YG"}:
-                return high + _EXTENDED_YEARS * YEAR[one.kind]
+                return high + _EXTENDED_YEARS * YEAR[field.kind]
         return high
 
     def code(self, of: Field) -> Field:
@@ -187,10 +187,10 @@ class Rulebook:
         fields = self.fields
         if (key := (kinds, len(fields), frozenset(self.unbounded))) not in self._related:
             self._related[key] = [
-                one
-                for one in fields
-                if one.kind in kinds and one.related and self.unbounded.isdisjoint(one.bases)
-                if self.distinct(one) > 1
+                field
+                for field in fields
+                if field.kind in kinds and field.related and self.unbounded.isdisjoint(field.bases)
+                if self.distinct(field) > 1
             ]
         return list(self._related[key])
 
@@ -201,12 +201,12 @@ class Rulebook:
     @property
     def categories(self) -> list[Field]:
         """The fields that take only seen values."""
-        listed = (one for one in self.related(*Kind) if one.kind is not Kind.PART)
+        listed = (field for field in self.related(*Kind) if field.kind is not Kind.PART)
         return [
-            one
-            for one in listed
-            if one.kind is Kind.FLAG or self.domains.get(one, Domain()).values is not None
-            if self.distinct(one) <= MOST_CATEGORIES
+            field
+            for field in listed
+            if field.kind is Kind.FLAG or self.domains.get(field, Domain()).values is not None
+            if self.distinct(field) <= MOST_CATEGORIES
         ]
 
     def _verdicts(self, records: Records, rules: Sequence[Rule]) -> Iterator[tuple[str, Array]]:

@@ -35,6 +35,6 @@ def described(ties: Sequence[Tie]) -> list[str]:
         followers.setdefault(tie.inputs, []).append(str(tie.follower.name))
     return [
         f"{listed_plainly(names)} {'follow' if names[1:] else 'follows'} "
-        f"{listed_plainly([str(one.name) for one in inputs])}"
+        f"{listed_plainly([str(column.name) for column in inputs])}"
         for inputs, names in followers.items()
     ]

@@ -30,9 +30,9 @@ class ValueBook:
     def pattern(self) -> str:
         """For at least the closure."""
         layouts = [
-            one.pattern(model.domains)
+            layout.pattern(model.domains)
             for model in self.filled
-            for one in model.schema.columns[0].layouts.values()
+            for layout in model.schema.columns[0].layouts.values()
         ]
         return "|".join(
             layouts + ([one_of(sorted(self.unsplit))] if self.unsplit or not layouts else [])
@@ -56,7 +56,7 @@ class ValueBook:
                 return len(one.values)
             return (one.high - one.low) / one.step + 1 if one.step else math.inf
 
-        domains = ([d for one, d in m.domains.items() if not one.is_view] for m in self.filled)
+        domains = ([d for field, d in m.domains.items() if not field.is_view] for m in self.filled)
         return len(self.unsplit) + sum(math.prod(map(float, map(size, own))) for own in domains)
 
     def descriptions(self) -> list[Statement]:

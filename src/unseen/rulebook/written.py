@@ -45,7 +45,10 @@ def computing(rule: Rule, book: Rulebook) -> Rule:
     taken |= {base for one in book.active if one.cell for base in one.cell.outputs(False)}
     records = book.records_at(np.arange(min(book.records.count, SAMPLE)))
     for cell in _candidates(rule.condition, book):
-        outputs, unit = cell.outputs(False), max((one.unit for one, _ in cell.amounts), default=0)
+        outputs, unit = (
+            cell.outputs(False),
+            max((field.unit for field, _ in cell.amounts), default=0),
+        )
         formula = solve(rule.condition, cell, unit) or _rewriting(rule.condition, cell)
         if formula and {*names_in(formula)} - {cell} and outputs and taken.isdisjoint(outputs):
             solved = replace(rule, target=cell.view, cell=cell, formulas={cell.view: formula})
@@ -85,7 +88,7 @@ def _candidates(condition: Expr, book: Rulebook) -> Iterator[Cell]:
     alone = [side.name for one in equalities for side in _sides(one) if isinstance(side, Column)]
 
     def variety(cell: Cell) -> float:
-        return max((book.width(one) / one.unit for one, _ in cell.amounts), default=0)
+        return max((book.width(field) / field.unit for field, _ in cell.amounts), default=0)
 
     cells = [one for one in names_in(condition) if isinstance(one, Cell)]
     yield from dict.fromkeys(

@@ -36,9 +36,9 @@ class Predictors:
     def __init__(self, book: Rulebook) -> None:
         self.book, categories = book, {*book.categories, *book.likely_categories}
         self.fields = [
-            one
-            for one in book.related(*QUANTITIES, Kind.WORD, Kind.FLAG, Kind.PART, Kind.CELL)
-            if one.kind is not Kind.CELL or one in categories
+            field
+            for field in book.related(*QUANTITIES, Kind.WORD, Kind.FLAG, Kind.PART, Kind.CELL)
+            if field.kind is not Kind.CELL or field in categories
         ]
         self._bins: dict[Field, Array] = {}
 
@@ -87,7 +87,7 @@ class Donors:
     ) -> None:
         self._rows, self._forest = rows, None
         # Skip fields that grow past all examples, since every record would end in the same leaf.
-        fields = [one for one in fields if one.bases.isdisjoint(predictors.book.endless)]
+        fields = [field for field in fields if field.bases.isdisjoint(predictors.book.endless)]
         if not fields or len(rows) < _FEWEST_ROWS:
             return
         rng, book = np.random.Generator(np.random.PCG64(0)), predictors.book

@@ -193,12 +193,12 @@ class Smoothed(Donated):
         }
         ways = (False, True) if field.kind is Kind.NUMBER else (False,)
         anchors = (Anchor(one, way) for one in self.known if one.kind is field.kind for way in ways)
-        looseness = {one: _looseness(one, sample[field], sample) for one in anchors}
+        looseness = {anchor: _looseness(anchor, sample[field], sample) for anchor in anchors}
         ranked = sorted(looseness, key=looseness.__getitem__)
-        close = [one for one in ranked if looseness[one] < _CLOSE][:1]
-        bound = [one for one in ranked if one.field in ruled and not one.is_ratio][:2]
+        close = [anchor for anchor in ranked if looseness[anchor] < _CLOSE][:1]
+        bound = [anchor for anchor in ranked if anchor.field in ruled and not anchor.is_ratio][:2]
         if field in self._book.endless:
-            return [next((one for one in ranked if one.field in self._book.endless), None)]
+            return [next((anchor for anchor in ranked if anchor.field in self._book.endless), None)]
         return list(dict.fromkeys([*close, *([None] if not close else []), *bound, None]))
 
 

@@ -100,7 +100,7 @@ class Sampler:
     def _at_risk(self, stage: Stage, widths: Widths) -> list[Rule]:
         """The rules to check at this stage. Those that draws never break are left to `spell`."""
         rules = self._kept(stage.rules, widths.keep_likely)
-        return [one for one in rules if self._passed[one] < _TRUSTED or one in self._likely]
+        return [rule for rule in rules if self._passed[rule] < _TRUSTED or rule in self._likely]
 
     def moved(
         self, records: Records, changes: Changes, among: Array | bool = True
@@ -148,7 +148,7 @@ class Sampler:
         """Which records keep the likely rules that involve a joined field."""
         given = self._book.joined
         return obeying(
-            records, [one for one in self._rules if one in self._likely and one.bases & given]
+            records, [rule for rule in self._rules if rule in self._likely and rule.bases & given]
         )
 
     def _kept(self, rules: Iterable[Rule], keep_likely: bool) -> list[Rule]:

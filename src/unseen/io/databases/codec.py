@@ -12,7 +12,8 @@ from unseen.io.cells import Cells as Spelling
 from unseen.io.databases.store import Type, Verbatim
 from unseen.text_table import NULL, OPAQUE
 
-_FLOAT_DIGITS = 12  # a float that is this short but for its last bits is a sum of short ones
+# A float that has this few digits, apart from rounding error, is learnt as that short number.
+_FLOAT_DIGITS = 12
 
 
 class Codec:
@@ -77,7 +78,7 @@ class Codec:
 
 
 def _are_whole_fractions(values: Sequence[Any]) -> bool:
-    """As pandas has whole numbers beside blanks."""
+    """Whether they are floats that are all whole, as pandas stores integers beside blanks."""
     filled = (one for one in values if one is not None)
     return not {float, Decimal}.isdisjoint(map(type, values)) and all(
         type(one) in (int, float, Decimal) and math.isfinite(one) and one == int(one)

@@ -188,12 +188,15 @@ class Postgres(Store):
         return not self._all("SELECT 1 FROM pg_stat_user_tables LIMIT 1")
 
     def _lacking(self, source: "Postgres", tables: Sequence[Definition]) -> list[str]:
-        """As options of pg_dump. An empty database gets everything, with types and functions."""
+        """The options that make pg_dump write just what the target lacks.
+
+        An empty database gets everything, with types and functions.
+        """
         if self._is_empty:
             return []
-        if not self.definitions and not any(one.elsewhere for one in tables):
+        if not self.definitions and not any(table.elsewhere for table in tables):
             return [f"--schema={identifier(self._schema)}"]
-        names = [source._named(one.name) for one in tables]
+        names = [source._named(table.name) for table in tables]
         names += [part for name in names for (part,) in source._all(_PARTS, name)]
         return [f"--table={name}" for name in names]
 
@@ -229,8 +232,8 @@ class Postgres(Store):
 
     def _reflect(self, further: Sequence[str] = ()) -> None:
         self._catalog = Catalog(self._all, list(further))
-        self.definitions = {one.name: one for one in self._catalog.by_oid.values()}
-        own = [self._named(name) for name, one in self.definitions.items() if not one.elsewhere]
+        self.definitions = {table.name: table for table in self._catalog.by_oid.values()}
+        own = [self._named(name) for name, table in self.definitions.items() if not table.elsewhere]
         if self._writing and own:  # so that no other writer takes a key meanwhile
             self._cursor.execute(f"LOCK {', '.join(own)} IN SHARE ROW EXCLUSIVE MODE")
 

@@ -139,5 +139,5 @@ class Catalog:
 
 
 def _about(column: str, check: str) -> str:
-    """A domain's check, which calls the column VALUE."""
+    """A domain's check, with the column's name in place of VALUE."""
     return re.sub(r"('[^']*')|\bVALUE\b", lambda match: match[1] or identifier(column), check)

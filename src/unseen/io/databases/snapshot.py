@@ -53,14 +53,14 @@ class Snapshot(Store):
     def stored(self) -> tuple[dict[str, Any], list[Any]]:
         """Its schema, and each row after the number of its table."""
         tables = [
-            {key: getattr(one, key) for key in [*_AS_THEY_ARE, "keys", "primary"]}
-            | {key: sorted(getattr(one, key)) for key in [*_SETS, "keys_with_nulls"]}
+            {key: getattr(table, key) for key in [*_AS_THEY_ARE, "keys", "primary"]}
+            | {key: sorted(getattr(table, key)) for key in [*_SETS, "keys_with_nulls"]}
             | {
-                "partial_keys": list(one.partial_keys.items()),
-                "links": list(map(asdict, one.links)),
+                "partial_keys": list(table.partial_keys.items()),
+                "links": list(map(asdict, table.links)),
             }
-            | {"types": {name: asdict(kind) for name, kind in one.types.items()}}
-            for one in self.definitions.values()
+            | {"types": {name: asdict(kind) for name, kind in table.types.items()}}
+            for table in self.definitions.values()
         ]
         rows = [
             [number, *map(_stored, row)]
@@ -74,8 +74,8 @@ class Snapshot(Store):
         snapshot = cls(label)
         snapshot.system, snapshot._script = schema["system"], schema["script"]
         tables = list(map(_definition, schema["tables"]))
-        snapshot.definitions = {one.name: one for one in tables}
-        snapshot._values = {one.name: {name: [] for name in one.columns} for one in tables}
+        snapshot.definitions = {table.name: table for table in tables}
+        snapshot._values = {table.name: {name: [] for name in table.columns} for table in tables}
         for number, *row in rows:
             for column, value in zip(
                 snapshot._values[tables[number].name].values(), row, strict=True

@@ -43,7 +43,7 @@ class Source:
         self.nested = {name: self._nested(one) for name, one in self.definitions.items()}
         outlines = list(map(self._outline, self.definitions.values()))
         find_links(outlines, _cells_of(self._codecs(outlines, None)), hints)
-        links = [link for one in outlines for link in one.links]
+        links = [link for outline in outlines for link in outline.links]
         self.found_links = [link for link in links if link not in self.declared_links]
         self.codecs = self._codecs(outlines, links)
         cells = _cells_of(self.codecs)
@@ -99,8 +99,8 @@ class Source:
         self, outlines: Sequence[Outline], links: Sequence[Link] | None
     ) -> dict[str, dict[str, Codec]]:
         """Before the links are known, any column may be the end of one."""
-        ends = {(one.child, name) for one in links or () for name in one.columns}
-        ends |= {(one.parent, name) for one in links or () for name in one.key}
+        ends = {(link.child, name) for link in links or () for name in link.columns}
+        ends |= {(link.parent, name) for link in links or () for name in link.key}
 
         def codecs(table: Outline) -> Iterator[tuple[str, Codec]]:
             values = self.split(table.name, self.contents[table.name])
@@ -156,7 +156,7 @@ def _cells_of(codecs: Mapping[str, Mapping[str, Codec]]) -> dict[str, Cells]:
 def _drop_links_to(
     skipped: Collection[str], outlines: Sequence[Outline], cells: dict[str, Cells]
 ) -> None:
-    """Wherever they may be null."""
+    """Set the links to skipped tables to null, wherever the schema allows that."""
     for table in outlines:
         for link in (one for one in table.links if one.parent in skipped and not one.when):
             for name in link.columns if table.required.isdisjoint(link.columns) else ():

@@ -106,11 +106,11 @@ class SQLite(Store):
     def create(self, source: Store, tables: Sequence[Definition]) -> None:
         if isinstance(source, SQLite):
             whole = not self._sql
-            statements = source._schema(None if whole else [one.name for one in tables])
+            statements = source._schema(None if whole else [table.name for table in tables])
         elif source.system == self.system and not self._sql:
             statements = source.script()
         else:
-            statements = [creation(one, _types(one), one.links) for one in tables]
+            statements = [creation(table, _types(table), table.links) for table in tables]
         for statement in statements:
             self._database.execute(statement)
         self._reflect()
@@ -133,10 +133,10 @@ class SQLite(Store):
 
     @cached_property
     def _suspended(self) -> dict[str, tuple[str, str]]:
-        """By name, triggers as they are, and without their writes to the tables that are filled.
+        """By name, each trigger's SQL, and the same without its writes to the tables being filled.
 
-        The source's rows have the effects of those in them already. The rest of a trigger must go
-        on, since it may keep a full-text index in step.
+        The source's rows already show the effects of those writes. The rest of a trigger must still
+        run, since it may keep a full-text index in step.
         """
         tables, found = {*map(str.lower, self.definitions)}, {}
         for name, sql in self._all("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'"):

@@ -31,7 +31,7 @@ class Verbatim:
 class Type:
     name: str = ""
     ceiling: float | None = None
-    """What a whole number stays below."""
+    """The upper limit of an integer type, which itself is too large."""
     whole: bool = False
     """Whether its text has a syntax of its own, so that only real values are safe."""
     padded: bool = False
@@ -129,7 +129,7 @@ class Store(ABC):
 
     def contents(self) -> dict[str, Values]:
         """Every table, as of one moment."""
-        return {name: self.read(name, one.columns) for name, one in self.definitions.items()}
+        return {name: self.read(name, table.columns) for name, table in self.definitions.items()}
 
     def failing(self, table: str, values: Values, checks: Sequence[str]) -> list[int]:
         """The rows that break a check. They have just the columns that the checks mention."""

@@ -48,22 +48,26 @@ class Questions:
     @cached_property
     def _kinds(self) -> list[Field]:
         facts = self._facts
-        parts = (one for one in facts.related(Kind.PART) if one.part in ("weekday", "month"))
+        parts = (field for field in facts.related(Kind.PART) if field.part in ("weekday", "month"))
         fields = dict.fromkeys([*facts.categories, *facts.likely_categories, *parts])
         # A whole cell says more than its layout does.
-        layouts = {one.form for one in facts.schema.columns if one.whole in fields}
+        layouts = {column.form for column in facts.schema.columns if column.whole in fields}
         return [
-            one for one in fields if facts.distinct(one) <= _MOST_CATEGORIES and one not in layouts
+            field
+            for field in fields
+            if facts.distinct(field) <= _MOST_CATEGORIES and field not in layouts
         ]
 
     def categories(self, excluded: frozenset[Field]) -> list[Array]:
         """The rows of each value of the fields that have few."""
-        fields = (one for one in self._kinds if excluded.isdisjoint(one.bases) and not one.part)
+        fields = (
+            field for field in self._kinds if excluded.isdisjoint(field.bases) and not field.part
+        )
         return [
             rows
-            for one in sorted(fields, key=self._facts.distinct)
-            if self._facts.distinct(one) <= FEW_VALUES
-            for rows in self._sample.members(one)
+            for field in sorted(fields, key=self._facts.distinct)
+            if self._facts.distinct(field) <= FEW_VALUES
+            for rows in self._sample.members(field)
         ]
 
     def bear_on(
@@ -71,16 +75,18 @@ class Questions:
     ) -> bool:
         """Whether `wanted` depends on any atom, any category, or the calendar of its `origin`."""
         sample = self._sample
-        parts = [one for one in self._facts.related(Kind.PART) if origin in one.sources]
+        parts = [field for field in self._facts.related(Kind.PART) if origin in field.sources]
         atoms = [*sample.atoms(excluded), *map(Column, [origin, *parts] if origin else [])]
-        calendar = (rows for one in parts if one in self._kinds for rows in sample.members(one))
+        calendar = (
+            rows for field in parts if field in self._kinds for rows in sample.members(field)
+        )
         return depends(wanted, sample.ranked(atoms), [*self.categories(excluded), *calendar])
 
     def choosing(
         self, pieces: Sequence[Expr], fits: Array, rows: Array, excluded: frozenset[Field]
     ) -> Iterator[Branches]:
         """Formulas that choose among the pieces. `fits` says which pieces are right in each row."""
-        kinds = [one for one in self._kinds if excluded.isdisjoint(one.bases)]
+        kinds = [field for field in self._kinds if excluded.isdisjoint(field.bases)]
         places = np.flatnonzero(rows & fits.any(axis=1))
         dirt = self._facts.dirt_among(rows.sum()) - (rows.sum() - len(places))
         for kind in kinds:
@@ -89,11 +95,11 @@ class Questions:
                 return
         atoms = self._sample.atoms(excluded)
         moments = (
-            one
-            for one in self._facts.related(*Kind)
-            if one.kind is Kind.DAY or one.part in ("hour", "day")
+            field
+            for field in self._facts.related(*Kind)
+            if field.kind is Kind.DAY or field.part in ("hour", "day")
         )
-        plain = [*atoms, *(Column(one) for one in moments if excluded.isdisjoint(one.bases))]
+        plain = [*atoms, *(Column(field) for field in moments if excluded.isdisjoint(field.bases))]
         # Among many atoms no pairs are tried, so some question must tell something by itself.
         if len(atoms) > _MOST_PAIRED:
             ranked, known = self._sample.ranked(plain), np.where(rows, 0, np.nan)
@@ -110,16 +116,20 @@ class Questions:
         if not grower.question(places):
             return
         # Each category may have thresholds of its own, and one column at a time may be enough.
-        few = [one for one in kinds if self._facts.distinct(one) <= _MOST_ROOTS and not one.part]
+        few = [
+            field
+            for field in kinds
+            if self._facts.distinct(field) <= _MOST_ROOTS and not field.part
+        ]
         simple = _Grower(self._sample, kinds, plain, [], fits)
         for own, root in [
             (simple, None),
-            *((simple, one) for one in few[:_MOST_ROOTS]),
+            *((simple, field) for field in few[:_MOST_ROOTS]),
             (grower, None),
         ]:
             if tree := next(filter(None, (own.tree(places, one, root) for one in dirts)), None):
                 formula, *rivals = (_written(tree, pieces, end) for end in (0, 1, 2))
-                others = tuple(one for one in dict.fromkeys(rivals) if one != formula)
+                others = tuple(expr for expr in dict.fromkeys(rivals) if expr != formula)
                 # With so many questions to choose from, a long tree can fit what it does not know.
                 if own is simple or own.thresholds <= _MOST_DERIVED:
                     yield Branches(formula, others, bool(own.thresholds))

@@ -50,10 +50,10 @@ def month_steps(target: Target, excluded: frozenset[Field]) -> Iterator[Expr]:
     for shift in 0, 1:  # a term may end on the day before
         months = month_of(own + shift) - month_of(origins)
         counts: list[Expr] = [Constant(int(one)) for one in _commonest(months, _MOST_MONTHS)]
-        for one in sample.facts.related(Kind.NUMBER):
-            for scale in (1, 12) if excluded.isdisjoint(one.bases) and not one.places else ():
-                if (scale * sample.records[one][rows] == months).mean() >= _MOSTLY:
-                    counts.insert(0, template("12 * n" if scale > 1 else "n", n=one))
+        for field in sample.facts.related(Kind.NUMBER):
+            for scale in (1, 12) if excluded.isdisjoint(field.bases) and not field.places else ():
+                if (scale * sample.records[field][rows] == months).mean() >= _MOSTLY:
+                    counts.insert(0, template("12 * n" if scale > 1 else "n", n=field))
         for count in counts:
             before = " - 1" * shift
             yield template(f"add_months(x, n){before}", x=start, n=count)

@@ -287,15 +287,17 @@ def problems_of(target: Target, atoms: Sequence[Expr]) -> Iterator[Problem]:
     choices = [[atom for atom in zeroed if present(sample.values(atom)[rows]).all()]]
     # A first row has no previous one, and a root no parent. That need not count as zero.
     lacking = [
-        one for one in shares if 0.5 < shares[one] < 1 and {*names_in(one)} <= sample.facts.joined
+        expr
+        for expr in shares
+        if 0.5 < shares[expr] < 1 and {*names_in(expr)} <= sample.facts.joined
     ]
     is_rare = all(
-        shares[one] * rows.sum() >= rows.sum() - sample.facts.dirt_among(rows.sum())
-        for one in lacking
+        shares[expr] * rows.sum() >= rows.sum() - sample.facts.dirt_among(rows.sum())
+        for expr in lacking
     )
-    if lacking and (is_rare or any(0 < shares[one] < 1 for one in shares if one not in lacking)):
-        names = {name for one in lacking for name in names_in(one)}
-        others = [one for one in choices[0] if names.isdisjoint(names_in(one))]
+    if lacking and (is_rare or any(0 < shares[expr] < 1 for expr in shares if expr not in lacking)):
+        names = {name for expr in lacking for name in names_in(expr)}
+        others = [expr for expr in choices[0] if names.isdisjoint(names_in(expr))]
         choices.insert(0 if is_rare else 1, [*others, *lacking])
     if any(0 < share < 1 for share in shares.values()):
         kept, complete = set(), rows

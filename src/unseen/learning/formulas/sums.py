@@ -35,7 +35,7 @@ class Sum:
         """As it is, and solved for each other field that it gives exactly, the widest first."""
         target, atoms, factors = self.problem.target, self.problem.atoms, self.polynomial.factors
         ways = {target.field: self.rule}
-        has_blanks = not target.filled.all() and not all(isinstance(one, Column) for one in atoms)
+        has_blanks = not target.filled.all() and not all(isinstance(expr, Column) for expr in atoms)
         for term, sign in reversed(factors.items()) if not (self.slack or has_blanks) else ():
             atom = atoms[term[0]] if term else None
             if isinstance(atom, Column) and abs(sign) == 1 and not atom.name.is_view:

@@ -55,7 +55,9 @@ class Sample:
         """Numbers such as 1345, which are times of day."""
         moments = facts.related(Kind.SECOND)
         self.clocks += (
-            one for one in moments if 0 <= facts.span(one)[0] <= facts.span(one)[1] <= 86_400
+            field
+            for field in moments
+            if 0 <= facts.span(field)[0] <= facts.span(field)[1] <= 86_400
         )
 
     def values(self, expr: Expr) -> Array:
@@ -90,11 +92,11 @@ class Sample:
         """Numbers, years, and the gaps between moments or between numbers that lie close."""
         facts = self.facts
         years = (
-            one
-            for one in facts.related(Kind.PART)
-            if one.part == "year" and facts.distinct(one) > _FEW_YEARS
+            field
+            for field in facts.related(Kind.PART)
+            if field.part == "year" and facts.distinct(field) > _FEW_YEARS
         )
-        numbers: list[Expr] = [Column(one) for one in [*facts.related(Kind.NUMBER), *years]]
+        numbers: list[Expr] = [Column(field) for field in [*facts.related(Kind.NUMBER), *years]]
         atoms = numbers + self._durations[:_MOST_GAPS] + self._differences[:_MOST_GAPS]
         return [atom for atom in atoms if excluded.isdisjoint(bases_of(names_in(atom)))]
 
@@ -102,7 +104,7 @@ class Sample:
     def _differences(self) -> list[Expr]:
         """Differences of numbers that lie close together, as two readings of a meter do."""
         numbers = [
-            one for one in self.facts.related(Kind.NUMBER) if present(self.records[one]).all()
+            field for field in self.facts.related(Kind.NUMBER) if present(self.records[field]).all()
         ]
         values = self.matrix(list(map(Column, numbers)))
         spreads = np.atleast_2d(np.cov(values.T)) if numbers else values
@@ -122,7 +124,7 @@ class Sample:
     def _durations(self) -> list[Expr]:
         moments = self.facts.related(Kind.DAY, Kind.SECOND, Kind.MONTH)
         pairs = [
-            sorted(pair, key=lambda one: -sum(self.facts.span(one)))
+            sorted(pair, key=lambda field: -sum(self.facts.span(field)))
             for pair in combinations(moments, 2)
             if pair[0].kind is pair[1].kind and apart(*pair)
         ]
@@ -241,7 +243,9 @@ def targets_of(sample: Sample, field: Field, excluded: frozenset[Field]) -> Iter
     is_clock = field in sample.clocks
     peers = sample.clocks if is_clock else sample.facts.related(field.kind)
     others = (one for one in peers if excluded.isdisjoint(one.bases))
-    targets = [one for origin in others if (one := Target(sample, field, origin)).filled.any()]
+    targets = [
+        target for origin in others if (target := Target(sample, field, origin)).filled.any()
+    ]
     near = [
         one
         for one in sorted(targets, key=lambda one: float(np.nanstd(one.values)))

@@ -37,7 +37,7 @@ class Sum:
     """A floor or a cap, as on overtime or a fee."""
 
     def rule(self) -> Rule:
-        parts = [(factor, _term(abs(factor), one)) for one, factor in self._ordered]
+        parts = [(factor, _term(abs(factor), field)) for field, factor in self._ordered]
         if self.offset:
             parts.append((Fraction(self.offset), as_expr(abs(self.offset))))
         [(factor, total), *others] = sorted(parts, key=lambda part: part[0] < 0)
@@ -70,7 +70,7 @@ def _term(factor: Fraction, field: Field) -> Expr:
 def product_of(result: Field, factors: Sequence[Factor], constant: float, rounding: str) -> Rule:
     """Where it divides by zero it is NULL, and so holds."""
     ordered = sorted(factors, key=lambda factor: (factor[1][0], len(factor[1])))
-    parts = {f"x{at}": one for at, (one, _) in enumerate(ordered)}
+    parts = {f"x{at}": field for at, (field, _) in enumerate(ordered)}
     above, below = (
         [
             _SQL.get(form[2:], form[2:]).format(f"x{at}")
@@ -96,7 +96,7 @@ def product_of(result: Field, factors: Sequence[Factor], constant: float, roundi
             else f"{cut}(x)"
         )
         expr = template(sql, x=expr)
-    return formula(Family.FORMULA, result, [one for one, _ in factors], expr, "")
+    return formula(Family.FORMULA, result, [field for field, _ in factors], expr, "")
 
 
 def duration(start: Field, end: Field, extra: int) -> Field:

@@ -38,13 +38,14 @@ class Sentences:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
         categories = {*facts.categories, *facts.likely_categories}
-        fields = sorted(facts.fields, key=lambda one: one not in categories)
+        fields = sorted(facts.fields, key=lambda field: field not in categories)
         forms = {column.form for column in facts.schema.columns}
         names = [
-            (f"whether {one.name} is blank" if one in forms else one.name, one) for one in fields
+            (f"whether {field.name} is blank" if field in forms else field.name, field)
+            for field in fields
         ]
-        names += ((one.name, one) for one in fields if one in forms)
-        cut = ((shortened(name, _LISTED_WIDTH), one) for name, one in names)
+        names += ((field.name, field) for field in fields if field in forms)
+        cut = ((shortened(name, _LISTED_WIDTH), field) for name, field in names)
         self._names = list(dict.fromkeys([*names, *cut]))
 
     def readings(self, text: str) -> Iterator[Rule]:
@@ -203,7 +204,7 @@ class Sentences:
 
     def _amounts(self, pattern: str, text: str) -> Iterator[list[Field]]:
         found = self._fields(pattern, text)
-        return (fields for fields in found if all(one.kind in _AMOUNTS for one in fields))
+        return (fields for fields in found if all(field.kind in _AMOUNTS for field in fields))
 
     def _fields(self, pattern: str, text: str) -> Iterator[list[Field]]:
         """The ways in which names in the place of each {} give the text."""

@@ -16,7 +16,6 @@ from unseen.learning.ties import ties_of
 from unseen.records.column import Column, column_for, declared_column
 from unseen.records.fields import Field, Kind
 from unseen.records.schema import Schema
-from unseen.related import choosing
 from unseen.related.asking import amended_table
 from unseen.related.joins import Join, Profile, Source, Total, quantity_of
 from unseen.related.keys import TableKeys
@@ -25,12 +24,12 @@ from unseen.related.series import Series, series_of
 from unseen.related.siblings import SiblingRule, sibling_rules
 from unseen.related.sources import RealRows
 from unseen.related.tables import Link
+from unseen.related.totals import totals_of
 from unseen.rulebook.amending import amended
 from unseen.rulebook.plan import Plan
 from unseen.rulebook.rule import LISTS, Family
 from unseen.text_table import NULL, Asked, Declared
 
-_MOST_CAPS = 4
 _RISING_ROWS, _MOSTLY = 12, 0.985
 
 
@@ -69,7 +68,8 @@ class TableRules:
         }
         from_parents = real.from_parents(name, [*self._quantities.values()], fixed, unusable)
         self.series = self._series(sources, from_parents, fixed) if in_series else None
-        joins: list[Join] = [*from_parents, *self._totals(from_parents)]
+        totals, self._totalled = totals_of(real, name, self._quantities, from_parents)
+        joins: list[Join] = [*from_parents, *totals]
         joins += self.series.joins if self.series else ()
         self.model, self.own, self.joins, cells = self._model(own, joins, fixed, asked)
         unordered = [
@@ -282,48 +282,6 @@ class TableRules:
                 if len(pair) == 2 and not (records[pair[0]] < records[pair[1]]).any():
                     found += pair
         return found
-
-    def _totals(self, from_parents: Sequence[Source]) -> list[Total]:
-        """Each count that varies, and the totals that its columns record or cap."""
-        real, rows, found = self.real, self.real.rows, list[Total]()
-        known = [
-            source.values(rows)
-            for source in from_parents
-            if source.profile.is_number and not source.whole
-        ]
-        links = [
-            one for one in real.links if one.parent == self.name and rows.child_counts(one).any()
-        ]
-        plain: dict[Total, Array] = {}
-        results = dict(self._quantities)
-        for link in links:
-            # A parent's price that each line uses also equals their total over their quantity. It
-            # is an input, so seek no formula for it.
-            inputs = real.passed_down(link) if self._quantities else []
-            results = {
-                profile: values for profile, values in results.items() if profile not in inputs
-            }
-            own = [values for profile, values in self._quantities.items() if profile not in inputs]
-            totals = [Total(link, real.child_label(link)), *(real.totals(link) if own else ())]
-            offered = {one: one.values(rows) for one in totals}
-            plain |= {one: values for one, values in offered.items() if one.is_plain}
-            found += choosing.recorded(rows, own, offered, known)
-        # A balance adds the children of one link and subtracts another's.
-        if links[1:] and not found:
-            found += choosing.telling([*results.values()], plain, known)
-        self._totalled = {link for total in found for link in total.links}
-        caps = [
-            one
-            for one, values in plain.items()
-            if not self._totalled >= {*one.links} and choosing.bounded([*results.values()], values)
-        ]
-        self._totalled.update(link for total in caps[:_MOST_CAPS] for link in total.links)
-        counts = (
-            one
-            for one, values in plain.items()
-            if not (one.factors or one.through) and np.ptp(values)
-        )
-        return list(dict.fromkeys([*counts, *found, *caps[:_MOST_CAPS]]))
 
     def _model(
         self, own: list[str], joins: list[Join], fixed: Collection[str], asked: Asked

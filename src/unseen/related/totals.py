@@ -1,0 +1,55 @@
+"""The totals over its children that one table joins."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from unseen.expressions.arrays import Array
+from unseen.related import choosing
+from unseen.related.joins import Profile, Source, Total
+from unseen.related.sources import RealRows
+from unseen.related.tables import Link
+
+_MOST_CAPS = 4
+
+
+def totals_of(
+    real: RealRows, table: str, quantities: Mapping[Profile, Array], from_parents: Sequence[Source]
+) -> tuple[list[Total], set[Link]]:
+    """Each count that varies, and the totals that the table's own `quantities` record or cap.
+
+    Also returns the links of those totals, whose children are right only as a whole.
+    """
+    rows, found = real.rows, list[Total]()
+    known = [
+        source.values(rows)
+        for source in from_parents
+        if source.profile.is_number and not source.whole
+    ]
+    links = [one for one in real.links if one.parent == table and rows.child_counts(one).any()]
+    plain: dict[Total, Array] = {}
+    results = dict(quantities)
+    for link in links:
+        # A parent's price that each line uses also equals their total over their quantity. It
+        # is an input, so seek no formula for it.
+        inputs = real.passed_down(link) if quantities else []
+        results = {profile: values for profile, values in results.items() if profile not in inputs}
+        own = [values for profile, values in quantities.items() if profile not in inputs]
+        totals = [Total(link, real.child_label(link)), *(real.totals(link) if own else ())]
+        offered = {one: one.values(rows) for one in totals}
+        plain |= {one: values for one, values in offered.items() if one.is_plain}
+        found += choosing.recorded(rows, own, offered, known)
+    # A balance adds the children of one link and subtracts another's.
+    if links[1:] and not found:
+        found += choosing.telling([*results.values()], plain, known)
+    totalled = {link for total in found for link in total.links}
+    caps = [
+        one
+        for one, values in plain.items()
+        if not totalled >= {*one.links} and choosing.bounded([*results.values()], values)
+    ]
+    totalled.update(link for total in caps[:_MOST_CAPS] for link in total.links)
+    counts = (
+        one for one, values in plain.items() if not (one.factors or one.through) and np.ptp(values)
+    )
+    return list(dict.fromkeys([*counts, *found, *caps[:_MOST_CAPS]])), totalled

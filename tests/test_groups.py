@@ -214,3 +214,21 @@ def test_depths_and_paths_in_a_hierarchy(tmp_path):
         query = """select count(*), sum(c.depth = p.depth + 1 and c.path = p.path || c.id || '/')
             from t c join t p on p.id = c.up"""
         assert database.execute(query).fetchone() == (236, 236)
+
+
+def test_appended_output_does_not_make_a_group_of_a_tie():
+    rng = random.Random(0)
+    days = {number: str(date(2020, 1, 1) + timedelta(rng.randrange(900))) for number in range(4000)}
+    pool = [
+        {
+            "ticket": f"T-{number:05}",
+            "day": days[number],
+            "size": rng.randint(1, 9000),
+            "kind": rng.choice("ABC"),
+        }
+        for number in rng.choices(range(4000), k=600)
+    ]
+    assert unseen.explain(pool).group is None
+    with pytest.warns(unseen.UnseenWarning, match="day follows ticket"):
+        pool += unseen.generate(pool, n=600, seed=0)
+    assert unseen.explain(pool).group is None

@@ -39,6 +39,7 @@ from unseen.text_table import (
 
 MAX_HELD_ROWS = 10_000_000
 _NO_ROW = "not a row of this table"
+_SHOWING_GROUPS = 500  # so many rows are surely enough to show a group
 _CERTAIN = 100_000  # rows; up to here all are made before any is given
 
 
@@ -106,6 +107,12 @@ def _groups(
     table = learnt.table
     reused = [table.names[at] for at in chosen(table.names, reuse, table.source)]
     if not (grouping := grouping_of(table, asked.group, reused)):
+        return None
+    # Output repeats tied cells, such as an id and its date, and that is no evidence of a group.
+    count = max(learnt.model.evidence or len(table.rows), _SHOWING_GROUPS)
+    if count < len(table.rows) and not grouping_of(
+        table.keeping(range(count)), asked.group, reused
+    ):
         return None
     if learnt.book.tolerance and grouping.key is not None:  # a wrong row takes its group along
         keys = table.columns[table.names.index(grouping.key)]

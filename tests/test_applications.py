@@ -144,3 +144,13 @@ def test_text_that_is_made_of_another_cell_is_kept_or_named(source, target):
     notes = " ".join(unseen.fill(path, target, 2, seed=0).notes)
     [(kept,)] = query(target, "select min(slug = replace(title, ' ', '-')) from t")
     assert bool(kept) != ("is made of" in notes)
+
+
+def test_an_invented_code_keeps_the_part_that_tells_its_kind(source, target):
+    kind = "case g % 3 when 0 then 'CAP' when 1 then 'TEE' else 'JKT' end"
+    path = source(f"""create table products (sku text primary key, kind text, cents int, size int, made int);
+        insert into products select {kind} || '-' || (100 + g * 149 % 899), {kind}, 900 + g * g % 53, {ODD}, g * 11 % 17 {ROWS}""")
+    assert "invented: products.sku" in str(unseen.fill(path, target, 50, seed=0))
+    assert query(target, "select count(*), min(substr(sku, 1, 3) = kind) from products") == [
+        (3000, 1)
+    ]

@@ -121,7 +121,8 @@ class Maker:
         """Give a number to each cell whose key is taken, and to its copies in the row."""
         name, used = self.table.keys.numbered[key], self.used(key)
         if name not in self._numberings:
-            self._numberings[name] = Numbering(self.table.outline.lengths.get(name), rng), set()
+            longest = self.table.outline.lengths.get(name)
+            self._numberings[name] = Numbering(longest, rng, self._is_ruled(name)), set()
         (numbering, handed_out), before = self._numberings[name], cells[name].copy()
         handed_out.update(() if handed_out else map(str.casefold, self.real[name].tolist()))
         for at, mark in enumerate(self.marks(cells, key)):
@@ -141,6 +142,13 @@ class Maker:
         for counter, name in zip(self.table.keys.counters, self.counting, strict=True):
             values = counter.column.read(cells[name].tolist()).arrays[counter.field]
             counter.highest = float(np.fmax.reduce(values, initial=counter.highest))
+
+    def _is_ruled(self, name: str) -> bool:
+        """Whether a rule or a copy relates this column to another."""
+        column, book = self.table.own[name], self.table.book
+        return column not in book.schema.plain or any(
+            column.index in rule.columns and len(rule.columns) > 1 for rule in book.active
+        )
 
     def _sampler(self, held: Collection[object]) -> Sampler:
         table = self.table

@@ -12,7 +12,9 @@ _TRIES = 50
 
 
 class Numbering:
-    def __init__(self, longest: int | None, rng: np.random.Generator) -> None:
+    def __init__(self, longest: int | None, rng: np.random.Generator, is_ruled: bool) -> None:
+        """If it `is_ruled`, parts of the text say something of other columns, and must stay."""
+        self._is_ruled = is_ruled
         self._longest, self._rng, self._counts = longest, rng, Counter[str]()
 
     def next(self, text: str, *taken: Container[object]) -> str:
@@ -21,7 +23,7 @@ class Numbering:
         def is_free(new: str) -> bool:
             return all(new.casefold() not in one for one in taken)
 
-        for _ in range(_TRIES) if _CODE.fullmatch(text) else ():
+        for _ in range(_TRIES) if _CODE.fullmatch(text) and not self._is_ruled else ():
             if is_free(code := scrambled(text, self._rng)):
                 return code
         while True:

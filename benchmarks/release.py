@@ -22,6 +22,7 @@ from hypothesis import given, settings
 from unseen.hypothesis import from_examples
 rows = from_examples(list(csv.DictReader(open(sys.argv[2]))))
 test = settings(max_examples=1000, database=None, deadline=None)(given(rows)(lambda row: None))
+test()  # at first, Hypothesis also reads all local source files
 start = time.perf_counter()
 test()
 print((time.perf_counter() - start) / 1000)

@@ -50,6 +50,7 @@ class Sampler:
             rule for rule in rules if not rule.check and rule.family is not Family.ALPHABET
         ]
         self._stages = stages_of(self._donors, plan, self._rules, keys, self.held)
+        self._trusted_width = 0
         self._passed = Counter[Rule]()
         """For each rule, how many records in a row have kept it at their first draw."""
         self.rejected: Counter[str] = Counter()
@@ -69,6 +70,10 @@ class Sampler:
         self, initial: Records, rng: np.random.Generator, widths: Widths, sieve: Sieve | None = None
     ) -> Records:
         """These records keep their blanks, layouts and held fields, and have the rest drawn."""
+        # A rule that narrow draws have kept may well be broken by wider ones.
+        if widths.overall > self._trusted_width:
+            self._passed.clear()
+        self._trusted_width = widths.overall
         batch = _Batch(initial, rng, widths, self._passed)
         sieving = [stage for stage in self._stages if sieve and sieve.bases & {*stage.draw.bases}]
         for stage in self._stages:

@@ -185,3 +185,18 @@ def test_a_kind_that_does_not_fit_a_number_is_refused(source, tmp_path):
     with pytest.raises(UnseenError, match=r"'customers\.credit' holds numbers or dates"):
         unseen.fill(source, tmp_path / "a.db", mask="customers.credit=name")
     assert not (tmp_path / "a.db").exists()
+
+
+def test_given_names_are_found_by_their_values_alone():
+    names = ["Anna", "Peter", "Maria", "James", "Yuki", "Olu", "Sarah", "Ines", "Tom", "Ravi"]
+    months = ["Jan", "Feb", "Mar", "Apr", "May"]
+    rows = [
+        {
+            "first": names[at % 10],
+            "last": f"Mac{names[at * 3 % 7]}",
+            "month": months[at % 5],
+            "n": at,
+        }
+        for at in range(40)
+    ]
+    assert unseen.explain(rows).personal == {"first": "first_name", "last": "last_name"}

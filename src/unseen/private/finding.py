@@ -5,6 +5,7 @@ A kind is the name of the Faker method that makes such values, or `blank`.
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
 
 from stdnum import luhn
 
@@ -13,6 +14,7 @@ from unseen.text_table import MISSING, NULL, OPAQUE
 BLANK = "blank"
 _TRIED = 300  # distinct cells
 _MOSTLY, _SOME_NAMES = 0.8, 0.15
+_FEWEST_NAMES = 4
 _FINE_POSTCODE = 6  # characters, from which a postal code may stand for a single street
 _GIVEN_NAME = re.compile(
     "adam|alan|alex|amanda|amy|andrew|ann|anna|anne|anthony|barbara|ben|brian|carlos|carol|"
@@ -62,6 +64,10 @@ _RANDOM = r"(?!\w+://|[0-9a-fA-F]{8}-)(?=.*\d)(?=.*[A-Za-z])(\S{24,}|[a-z]{2,6}_
 
 def kinds_in(table: str, columns: Mapping[str, Sequence[str]]) -> dict[str, str]:
     found = {name: _kind_of(table, name, cells) for name, cells in columns.items()}
+    # Surnames are too many to list, so the column beside the given names must say that it has them.
+    for before, name in pairwise(columns):
+        if found[before] == "first_name" and _words(name) in ("last", "family"):
+            found[name] = found[name] or "last_name"
     return {name: kind for name, kind in found.items() if kind}
 
 
@@ -105,6 +111,9 @@ def _kind_of(table: str, name: str, column: Sequence[str]) -> str | None:
         known = share(lambda cell: _GIVEN_NAME.fullmatch(cell.split()[0].casefold()))
         if (of_people and (is_varied or known)) or known >= _SOME_NAMES:
             return "name"
+    known = share(lambda cell: _GIVEN_NAME.fullmatch(cell.casefold()))
+    if known >= max(_SOME_NAMES, _FEWEST_NAMES / len(cells)):
+        return "first_name"
     if is_varied and is_like(_RANDOM) and not is_like(r".*(/.*\.\w+|[a-z]{4,}[-_ ][a-z]{4,}.*)"):
         return "password"
     return "text" if is_varied and is_like(r"(?s)(\S+\s+){9}.*") else None

@@ -200,3 +200,18 @@ def test_given_names_are_found_by_their_values_alone():
         for at in range(40)
     ]
     assert unseen.explain(rows).personal == {"first": "first_name", "last": "last_name"}
+
+
+def test_a_slug_of_a_real_name_is_replaced_too():
+    firsts, lasts = (
+        ["Anna", "Peter", "Maria", "James", "Sarah"],
+        ["Okonkwo", "Vasquez", "Lindqvist", "Takahashi"],
+    )
+    names = [f"{first} {last}" for first in firsts for last in lasts]
+    rows = [
+        {"id": at, "name": name, "page": name.lower().replace(" ", "-"), "age": 20 + at * 7 % 31}
+        for at, name in enumerate(names)
+    ]
+    new = unseen.generate(rows, n=40, seed=0, private=True)
+    assert {row["page"] for row in new}.isdisjoint(row["page"] for row in rows)
+    assert unseen.explain(rows).personal == {"name": "name", "page": "user_name"}

@@ -68,6 +68,10 @@ def kinds_in(table: str, columns: Mapping[str, Sequence[str]]) -> dict[str, str]
     for before, name in pairwise(columns):
         if found[before] == "first_name" and _words(name) in ("last", "family"):
             found[name] = found[name] or "last_name"
+    people = [columns[name] for name, kind in found.items() if kind in ("name", "last_name")]
+    for name in (name for name, kind in found.items() if not kind):
+        if any(_spells(columns[name], names) for names in people):
+            found[name] = "user_name"
     return {name: kind for name, kind in found.items() if kind}
 
 
@@ -117,6 +121,14 @@ def _kind_of(table: str, name: str, column: Sequence[str]) -> str | None:
     if is_varied and is_like(_RANDOM) and not is_like(r".*(/.*\.\w+|[a-z]{4,}[-_ ][a-z]{4,}.*)"):
         return "password"
     return "text" if is_varied and is_like(r"(?s)(\S+\s+){9}.*") else None
+
+
+def _spells(cells: Sequence[str], names: Sequence[str]) -> bool:
+    """Whether each cell holds its row's name in some spelling, as ann-lee holds Ann Lee."""
+    pairs = [pair for pair in zip(cells[:_TRIED], names, strict=False) if all(map(is_filled, pair))]
+    letters = ([re.sub(r"[\W\d_]", "", text.casefold()) for text in pair] for pair in pairs)
+    holding = sum(bool(name) and name in cell for cell, name in letters)
+    return holding >= max(_FEWEST_NAMES, _MOSTLY * len(pairs))
 
 
 def _words(name: str) -> str:

@@ -9,7 +9,9 @@ from unseen.api.pinned import LearntRules
 from unseen.io.extras import required
 from unseen.pinned.choices import Steering
 
-_BANDS, _DRAWN = 12, 250  # of a field's range, and of which a higher number leaves the field alone
+# A field's range has 12 bands. A number up to 250 is drawn, and one past the last band leaves the
+# field as the seed row has it.
+_BANDS, _DRAWN = 12, 250
 
 
 def from_examples(examples: Iterable[Any] | LearntRules) -> Any:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, compress
@@ -226,3 +227,8 @@ def told_apart(names: Sequence[str]) -> list[str]:
 
 def ledger_entry(cells: Iterable[str]) -> str:
     return json.dumps(list(cells))
+
+
+def letters_of(cell: str) -> str:
+    """Only its letters, in lower case, so that Acme Ltd and acme-ltd are the same."""
+    return re.sub(r"[\W\d_]", "", cell.casefold())

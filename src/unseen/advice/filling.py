@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from unseen.advice.databases import Filled, doubts
-from unseen.advice.lost_text import COMPARED, lost_text_notes
 from unseen.advice.tables import near_tie_warning
 from unseen.advice.wording import Wording
 from unseen.messages import counted, listed_plainly, quoted
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.filling import Filling
 from unseen.related.finding import is_named_like_a_link
-from unseen.related.tables import Cells, Link
+from unseen.related.tables import Link
 from unseen.rulebook.ties import described
 
 _NOTABLE = 0.01  # of a table's rows
@@ -29,13 +28,6 @@ def summary(
         *_of_rows(rules, filling, wording),
     ]
     return Filled({name: filling.made[name] for name in names}, filling.copied, reasons, notes)
-
-
-def lost_text(table: str, real: Cells, new: Cells, wording: Wording) -> list[str]:
-    before, after = (
-        {name: own[:COMPARED].tolist() for name, own in cells.items()} for cells in (real, new)
-    )
-    return [f"In {table}, {note}." for note in lost_text_notes(before, after, wording)]
 
 
 def _of_links(

@@ -1,23 +1,23 @@
 """Text that holds another cell in the real rows, and no longer does in the new ones."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from operator import contains
 from statistics import fmean
 
 from unseen.advice.wording import Wording
+from unseen.expressions.arrays import Array
 from unseen.messages import listed_plainly
+from unseen.text_table import letters_of
 
 COMPARED = 200  # rows
 _VARIED = 10  # distinct cells
 _MOSTLY = 0.9
-_NO_LETTERS = re.compile(r"[\W\d_]")
 
-Table = Mapping[str, Sequence[str]]
+Table = Mapping[str, Sequence[str] | Array]
 
 
 def lost_text_notes(real: Table, new: Table, wording: Wording) -> Iterator[str]:
-    """Only letters are compared, so that Acme Ltd is found in acme-ltd."""
+    """One for each column that lost a part. Only letters are compared."""
     before = {name: _letters(cells) for name, cells in real.items()}
     varied = [
         name for name, own in before.items() if sum(len(one) > 2 for one in {*own}) >= _VARIED
@@ -40,5 +40,5 @@ def lost_text_notes(real: Table, new: Table, wording: Wording) -> Iterator[str]:
             )
 
 
-def _letters(cells: Sequence[str]) -> list[str]:
-    return [_NO_LETTERS.sub("", cell.casefold()) for cell in cells[:COMPARED]]
+def _letters(cells: Sequence[str] | Array) -> list[str]:
+    return [letters_of(cell) for cell in cells[:COMPARED]]

@@ -10,7 +10,8 @@ from typing import Any
 
 from unseen.advice.conditions import broken_rule, check_examples
 from unseen.advice.databases import DatabaseExplanation, Filled
-from unseen.advice.filling import lost_text, summary
+from unseen.advice.filling import summary
+from unseen.advice.lost_text import lost_text_notes
 from unseen.advice.private import as_sentence, real_values_note, replaced_notes
 from unseen.advice.wording import PYTHON, Wording
 from unseen.api.private import PrivateDatabase
@@ -126,10 +127,9 @@ class Filler:
             if self.private:
                 additions = self.private.masked(additions, filling.copies)
             for name in filling.copies:
-                lost = lost_text(
-                    name, rules.real.rows.cells[name], additions[name], request.wording
-                )
-                notes.update(dict.fromkeys(lost))
+                cells = rules.real.rows.cells[name], additions[name]
+                for note in lost_text_notes(*cells, request.wording):
+                    notes[f"In {name}, {note}."] = None
             target.add(additions)
         self._check_copied(filling)
         writing.finish(target.added)

@@ -202,7 +202,10 @@ class TreeTest:
 
 
 def is_function(wanted: Array, inputs: Array) -> bool | None:
-    """Whether rows that agree on all the inputs agree on it too. None if too few rows can tell."""
+    """Whether rows with equal inputs also have equal `wanted` values.
+
+    None if too few rows share their inputs, or if the result is unclear.
+    """
     order = np.lexsort(inputs.T)
     is_pair = (inputs[order[1:]] == inputs[order[:-1]]).all(axis=1)
     # Skip rows that have the commonest value, such as 0, since those agree in any case.

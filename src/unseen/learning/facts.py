@@ -19,7 +19,7 @@ from unseen.rulebook.rulebook import SAMPLE, Rulebook
 _HEAD = 40  # examples that serve for a quick first look
 # The share of examples that may break a likely rule. A sample of a table with 1% of dirt may well
 # have this much.
-_DIRT = 0.015
+DIRT = 0.015
 # A likely rule must fail in this share of the examples once they are shuffled.
 _TELLING = 0.1
 _OF_A_CATEGORY = 3  # the fewest examples of a category that can show a rule of its own
@@ -56,7 +56,7 @@ class Facts(Rulebook):
 
     def dirt_among(self, count: int) -> int:
         """The most of so many examples that may break a rule that is still worth a look."""
-        return max(self.slack, int(_DIRT * count) if self.is_table else 0)
+        return max(self.slack, int(DIRT * count) if self.is_table else 0)
 
     def judge(self, rule: Rule, threshold: int) -> bool:
         """File a rule as active, likely or a near miss. False if too many examples break it.
@@ -86,7 +86,7 @@ class Facts(Rulebook):
 
     def _is_likely(self, rule: Rule, broken: Array) -> bool:
         """Whether the few examples that break it are better taken for dirt."""
-        if not self.is_table or len(broken) > _DIRT * rule.support:
+        if not self.is_table or len(broken) > DIRT * rule.support:
             return False
         if all(field.kind is Kind.PART for field in rule.fields):
             return False  # the years of two dates nearly always agree, and that is no rule

@@ -17,6 +17,7 @@ from unseen.expressions.parsing import template
 from unseen.expressions.printing import identifier, sql
 from unseen.expressions.tree import Column as Named
 from unseen.expressions.tree import Constant, Expr, call, names_in
+from unseen.learning.facts import DIRT
 from unseen.records.column import Column, whole_column
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
@@ -25,10 +26,10 @@ from unseen.rulebook import filters
 from unseen.rulebook.statements import Statement
 from unseen.text_table import OPAQUE, Asked
 
-_ROWS, _SCREENED = 200, 8  # that are matched, and that tell whether a pair is worth matching
+# Formulas are sought on the first 200 rows, and only if 8 rows show one cell within another.
+_ROWS, _SCREENED = 200, 8
 _FEWEST_ROWS = 12
 _VARIED = 0.5  # with a smaller share of distinct cells, lookups and ties serve as well
-_DIRT = 0.015
 _MOST_PARTS = 12
 _REPLACEMENTS = "", "-", "_", ".", " "
 _NO_LETTER_OR_DIGIT = re.compile(r"[\W_]")
@@ -65,7 +66,7 @@ def text_formulas(columns: list[Column], cells: Sequence[Texts], asked: Asked) -
     """Each column that gets a formula is replaced in `columns` by one that is read whole."""
     by_name = {column.name: column for column in columns if column.name and column.origin is None}
     plain = {
-        name: [None if cell in column.blanks else cell for cell in cells[column.index]]
+        name: _with_nulls(column, cells[column.index][:_ROWS])
         for name, column in by_name.items()
         if _is_plain_text(column, cells[column.index])
     }
@@ -80,7 +81,7 @@ def text_formulas(columns: list[Column], cells: Sequence[Texts], asked: Asked) -
         formula = _formula(target, plain[target], sources)
         # SQLite refuses some text, and names that differ only in case.
         with suppress(UnseenError):
-            if formula and (tested := _tested(TextFormula(target, formula), plain)):
+            if formula and (tested := _tested(TextFormula(target, formula), by_name, cells)):
                 found.append(tested)
     found = [one for one in found if not _suits_copies(one, by_name)]
     for one in found:
@@ -100,6 +101,10 @@ def _followers(name: str, formulas: Sequence[TextFormula]) -> set[str]:
     return {name}.union(*(_followers(target, formulas) for target in direct))
 
 
+def _with_nulls(column: Column, cells: Texts) -> list[str | None]:
+    return [None if cell in column.blanks else cell for cell in cells]
+
+
 def _is_plain_text(column: Column, cells: Texts) -> bool:
     """Whether SQL sees its cells as they are spelt."""
     filled = [cell for cell in cells[:_ROWS] if cell not in column.blanks]
@@ -111,7 +116,7 @@ def _is_plain_text(column: Column, cells: Texts) -> bool:
 def _formula(
     target: str, cells: Sequence[str | None], sources: Mapping[str, Sequence[str | None]]
 ) -> Expr | None:
-    rows = [at for at, cell in enumerate(cells[:_ROWS]) if cell]
+    rows = [at for at, cell in enumerate(cells) if cell]
     rests = [str(cells[at]) for at in rows]
     if len({*rests}) < max(_FEWEST_ROWS, _VARIED * len(rows)) or not _LETTERS.search(rests[0]):
         return None
@@ -196,12 +201,15 @@ def _completed(target: str, cells: Texts, parts: list[tuple[Expr, list[str]]]) -
     return reduce(lambda left, right: call("||", left, right), exprs)
 
 
-def _tested(found: TextFormula, cells: Mapping[str, Sequence[str | None]]) -> TextFormula | None:
+def _tested(
+    found: TextFormula, columns: Mapping[str, Column], cells: Sequence[Texts]
+) -> TextFormula | None:
     """With its support and exceptions among all the examples. None if too many break it."""
-    [(_, holds)] = filters.verdicts([found.sql], {name: cells[name] for name in found.columns})
-    support = sum(map(all, zip(*(cells[name] for name in found.columns), strict=True)))
+    table = {name: _with_nulls(columns[name], cells[columns[name].index]) for name in found.columns}
+    [(_, holds)] = filters.verdicts([found.sql], table)
+    support = sum(map(all, zip(*table.values(), strict=True)))
     exceptions = int((~holds).sum())
-    if exceptions > _DIRT * support:
+    if exceptions > DIRT * support:
         return None
     return replace(found, support=support, exceptions=exceptions)
 
@@ -226,9 +234,9 @@ def _begin_with(rests: Texts, beginnings: Texts) -> bool:
 
 
 def _mostly(verdicts: Iterator[bool]) -> bool:
-    """Lenient, since a row that one part misses is missed by all the later ones too."""
+    """Whether nearly all are true. The final formula must pass a stricter test, in `_tested`."""
     counts = Counter(verdicts)
-    return counts[False] <= 4 * _DIRT * counts.total()
+    return counts[False] <= 4 * DIRT * counts.total()
 
 
 def _shared_length(one: str, other: str) -> int:

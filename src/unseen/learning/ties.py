@@ -133,9 +133,9 @@ class _Finder:
             column = model.schema.columns[field.column]
             anchor = plan.anchors.get(field, field)
             rows = np.flatnonzero(present(self._records[field] + self._records[anchor]))
-            inputs, is_formula = (
-                self._inputs(field, rows) if len(rows) >= FEWEST_ROWS else ([], False)
-            )
+            if len(rows) < FEWEST_ROWS:
+                continue
+            inputs, is_formula = self._inputs(field, rows)
             if inputs and not is_formula:
                 cells = np.column_stack([self._records[one][rows] for one in [field, *inputs]])
                 repeats = is_function(cells[:, 0], cells[:, 1:])

@@ -25,8 +25,8 @@ from unseen.sampling.sampler import Sampler
 from unseen.sampling.steering import steered
 from unseen.sampling.widths import Widths
 
-_DRAWN = 2048  # records
-_AT_AN_END = 0.3  # of the prepared records, for each field
+_DRAWN = 2048  # how many records are prepared
+_AT_AN_END = 0.3  # the share of them in which each field is moved to an end of its range
 _MOST_STEERED = 16  # fields of one record
 _NEAR = 0, 1, -1, 2, -2
 _FLOAT_STEPS = 1 << 20

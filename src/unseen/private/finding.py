@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from stdnum import luhn
 
-from unseen.text_table import MISSING, NULL, OPAQUE
+from unseen.text_table import MISSING, NULL, OPAQUE, letters_of
 
 BLANK = "blank"
 _TRIED = 300  # distinct cells
@@ -126,7 +126,7 @@ def _kind_of(table: str, name: str, column: Sequence[str]) -> str | None:
 def _spells(cells: Sequence[str], names: Sequence[str]) -> bool:
     """Whether each cell holds its row's name in some spelling, as ann-lee holds Ann Lee."""
     pairs = [pair for pair in zip(cells[:_TRIED], names, strict=False) if all(map(is_filled, pair))]
-    letters = ([re.sub(r"[\W\d_]", "", text.casefold()) for text in pair] for pair in pairs)
+    letters = (map(letters_of, pair) for pair in pairs)
     holding = sum(bool(name) and name in cell for cell, name in letters)
     return holding >= max(_FEWEST_NAMES, _MOSTLY * len(pairs))
 

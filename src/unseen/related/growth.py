@@ -104,6 +104,7 @@ class _Trial:
         rng, columns = np.random.Generator(np.random.PCG64(0)), table.own.items()
         self._templates = np.tile(rng.permutation(table.size)[:_TRIED], _TRIES)
         wider = [column for name, column in columns if name in keyed]
+        # Text formulas are in the book only, and without them a slug could never be new.
         sampler = Sampler(
             table.book if table.text_formulas else table.model,
             [base for column in wider for base in column.bases],

@@ -13,7 +13,7 @@ _TRIES = 50
 
 class Numbering:
     def __init__(self, longest: int | None, rng: np.random.Generator, is_ruled: bool) -> None:
-        """If it `is_ruled`, parts of the text say something of other columns, and must stay."""
+        """If `is_ruled`, a rule relates the text to other columns, so it is never scrambled."""
         self._is_ruled = is_ruled
         self._longest, self._rng, self._counts = longest, rng, Counter[str]()
 

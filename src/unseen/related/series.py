@@ -12,12 +12,12 @@ from itertools import product
 import numpy as np
 
 from unseen.expressions.arrays import Array, or_zero, present
+from unseen.learning.facts import DIRT
 from unseen.related.joins import Join, Later, Profile, Source
 from unseen.related.tables import Link, Rows
 
 _FEWEST_PAIRS, _MOST_ROWS, _MOST_COLUMNS = 8, 4000, 16
 _EVIDENT = 6  # times as many exceptions among shuffled neighbours as among real ones
-_DIRT = 0.015
 _FEW_GAPS, _MANY_VALUES = 3, 12
 _EXACT, _CLOSE = 0.02, 0.4  # of a step's usual size
 
@@ -215,7 +215,7 @@ class _Trial:
         """Whether a row's start lies between the previous end and its own."""
         earlier, later = self._real
         own, before = (or_zero(start.real[later] - end.real[rows]) for rows in (later, earlier))
-        return bool((own * before > 0).mean() <= _DIRT and (own != 0).mean() > 0.5)
+        return bool((own * before > 0).mean() <= DIRT and (own != 0).mean() > 0.5)
 
     def _is_bound(self, before: Profile, profile: Profile) -> bool:
         """The gap between them has one sign, or very few sizes."""
@@ -228,11 +228,11 @@ class _Trial:
             return False
         if not self.group:  # in a table in time order, only what is carried over counts
             is_fine = before is not profile and profile.distinct > _MANY_VALUES
-            return is_fine and (real != 0).mean() <= _DIRT and (shuffled[1] != 0).mean() > 0.5
+            return is_fine and (real != 0).mean() <= DIRT and (shuffled[1] != 0).mean() > 0.5
         if len(np.unique(real)) <= _FEW_GAPS and _avoids(real, shuffled[: 1 + bool(real.any())]):
             return True
         return any(
-            (wrong := (sign * real < 0).sum()) <= _DIRT * len(real)
+            (wrong := (sign * real < 0).sum()) <= DIRT * len(real)
             and min((sign * own < 0).sum() for own in shuffled) >= _EVIDENT * (wrong + 1)
             for sign in (1, -1)
         )
@@ -254,7 +254,7 @@ class _Trial:
         """It has a usual start and then keeps changing, as the steps of a process do."""
         earlier, later = self._real
         firsts = np.unique(profile.cells[np.setdiff1d(earlier, later)], return_counts=True)[1]
-        is_sorted = (profile.cells[1:] == profile.cells[:-1]).mean() > 1 - _DIRT
+        is_sorted = (profile.cells[1:] == profile.cells[:-1]).mean() > 1 - DIRT
         changes = (profile.cells[earlier] != profile.cells[later]).mean()
         return bool(2 * firsts.max() >= firsts.sum() and changes > _CLOSE and not is_sorted)
 
@@ -264,7 +264,7 @@ class _Trial:
         def breaks(pairs: Pairs, count: int | None = None) -> int:
             return int((profile.cells[pairs[1][:count]] != before.cells[pairs[0][:count]]).sum())
 
-        dirt = int(_DIRT * len(self._real[0]))
+        dirt = int(DIRT * len(self._real[0]))
         if breaks(self._real, 2 * dirt + 2) > dirt or (real := breaks(self._real)) > dirt:
             return False
         return breaks(self._reordered) >= _EVIDENT * (real + 1)

@@ -27,8 +27,9 @@ _MOST_GAPS, _FEW_YEARS = 10, 4
 # and the second for numbers.
 _NARROW, _CLOSE = 0.7, 0.1
 _FEWEST_MISSES = 10
-_COARSE = 50  # distinct values
-_FEWEST_FRACTIONS, _BUNCHED = 100, 0.3  # among so many, chance gives a bunching of about 0.1
+_COARSE = 50  # a field with at most so many distinct values is tested for bunching
+# Bunching is judged from 100 values on, where chance gives about 0.1. An excess of 0.3 counts.
+_FEWEST_FRACTIONS, _BUNCHED = 100, 0.3
 _SUPPORT = 4  # examples, beyond one for each field, from which a formula is active
 _MARGIN = 12  # the bits that a formula must save to be believed
 _DAY_MINUTES, _EARLY_MINUTES = 1440, 180
@@ -275,7 +276,10 @@ def bits_in(expr: Expr) -> float:
 
 
 def _bunching(values: Array) -> float:
-    """From 0 where their fractions are spread evenly to 1 where all are alike. Whole ones aside."""
+    """How alike the fractional parts are, from 0 (spread evenly) to 1 (all the same).
+
+    Whole numbers are left out.
+    """
     values = np.atleast_1d(values)
     values = values[abs(values - np.round(values)) > 1e-6]
     if len(values) < _FEWEST_FRACTIONS:

@@ -141,7 +141,8 @@ class DatabaseExplanation:
 def statements_of(table: TableRules) -> Iterator[tuple[Statement, bool]]:
     """Each rule to show, and whether it spans tables."""
     for name, source in table.inherited.items():
-        yield Statement(f"{name} = {source}", [name, source.name], table.size), True
+        columns, dirt = [name, source.name], int(table.departing[name].sum())
+        yield Statement(f"{name} = {source}", columns, table.size, dirt=dirt), True
     for one, other in table.real.agreeing(table.name):
         yield Statement(f"{one} = {other}", [str(one), str(other)], table.size), True
     for join in table.joins:
@@ -156,6 +157,9 @@ def statements_of(table: TableRules) -> Iterator[tuple[Statement, bool]]:
         yield Statement(rule.text, list(map(str, rule.sources)), rule.support), True
     for path in table.paths:
         yield Statement(str(path), [path.column, path.part], table.size), True
+    for reference in table.references:
+        columns = [reference.column, *reference.parts, *reference.held]
+        yield Statement(str(reference), columns, table.size), True
     for key in table.keys.all:
         if key not in table.keys.declared and table.keys.is_evident(key, table.model.evidence):
             text = f"{listed_plainly(key)} {'are unique together' if key[1:] else 'is unique'}"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from unseen.advice.databases import Filled, doubts
 from unseen.advice.tables import near_tie_warning
 from unseen.advice.wording import Wording
+from unseen.learning.words import FEW_VALUES
 from unseen.messages import counted, listed_plainly, quoted
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.filling import Filling
@@ -12,7 +13,7 @@ from unseen.related.finding import is_named_like_a_link
 from unseen.related.tables import Link
 from unseen.rulebook.ties import described
 
-_NOTABLE = 0.01  # of a table's rows
+_NOTABLE, _MANY_CLONES = 0.01, 0.1  # of a table's rows
 
 
 def summary(
@@ -75,6 +76,16 @@ def _of_rows(rules: DatabaseRules, filling: Filling, wording: Wording) -> Iterat
         f"{name}.{one}" for name, own in tables.items() for one in own.keys.numbered.values()
     ]:
         yield f"Too few values are new, so some were invented: {listed_plainly(numbered)}."
+    for (name, columns), count in filling.clones.items():
+        # Words and categories are real in every row, so only amounts and dates make it notable.
+        profiles = [rules.tables[name].profiles[column] for column in columns]
+        is_fine = any(one.quantity and one.distinct > FEW_VALUES for one in profiles)
+        if count > _MANY_CLONES * filling.made[name] and columns[1:] and is_fine:
+            yield (
+                f"In {name}, {counted(count, 'new row')} have the "
+                f"{listed_plainly(columns, width=200)} of one real row, since the rules leave "
+                "those little room."
+            )
     for (name, cause), count in filling.left_out.items():
         if count > _NOTABLE * filling.made[name]:
             yield (

@@ -10,7 +10,7 @@ import numpy as np
 from unseen.expressions.arrays import Array
 from unseen.expressions.parsing import template
 from unseen.expressions.tree import Lookup
-from unseen.learning.facts import NEVER, Facts, apart
+from unseen.learning.facts import DIRT, NEVER, Facts, apart
 from unseen.learning.words import FEW_VALUES, Tally, is_complete
 from unseen.messages import listed_plainly
 from unseen.records.codes import repeat_often
@@ -23,6 +23,7 @@ _REPEATS, _THIN_REPEATS = 10, 3
 _SPARSE_PAIRS = 4  # a lookup on two keys needs one repeat for every so many distinct pairs
 _MOST_PAIRED, _MOST_IN_TRIPLES = 60, 24
 _FEW_EXAMPLES = 200
+_FEWEST_ZEROS = 3  # fewer would seem to avoid most other things by chance
 _SMALL_COUNT = 24  # the most distinct values of a number that is treated as a category
 # Combinations count as forbidden once this many times more are missing than chance explains. Those
 # seen just once tell how many chance explains.
@@ -66,7 +67,8 @@ def zero_view(field: Field) -> Field:
 
 def learn(facts: Facts) -> None:
     for field in facts.related(Kind.NUMBER):
-        if facts.span(field)[0] == 0 and facts.distinct(field) > 2:
+        is_varied = facts.span(field)[0] == 0 and facts.distinct(field) > 2
+        if is_varied and (facts.records[field] == 0).sum() >= _FEWEST_ZEROS:
             facts.views.append(zero_view(field))
     # Even where a field could take new values, the rules here allow only seen ones.
     categories = facts.categories + facts.likely_categories
@@ -118,6 +120,10 @@ def _expected(pairs: Sequence[Array], possible: Array) -> Array:
 def _pair(facts: Facts, tally: Tally) -> None:
     possible = math.prod(len({*codes}) for codes in tally.combinations())
     if len(tally.allowed) >= possible or not tally.support:
+        return
+    # A rule on a parent's column keeps that column from changing, so it must be more than chance.
+    is_joined = any(field.bases <= facts.joined for field in tally.fields)
+    if is_joined and _missing(tally) < min(_MISSED, DIRT * tally.support):
         return
     if is_complete(tally, possible, lone=1):
         facts.active.append(combinations_of(tally))

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from unseen.private.masks import Mask
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.finding import place_named
@@ -31,7 +33,8 @@ def masks_of(rules: DatabaseRules, privacy: Privacy) -> dict[str, Mask]:
             for one, key in zip(link.columns, link.key, strict=True)
         }
         for column, (parent, theirs) in sources.items():
-            masks[name].kinds.pop(column, None)
+            if not np.any(learnt.departing.get(column, False)):
+                masks[name].kinds.pop(column, None)
             if kind := masks[parent].kinds.get(theirs):
                 masks[name].kinds[column] = kind
     return masks

@@ -12,6 +12,7 @@ from unseen.learning.formulas.proposals import FEWEST_ROWS
 from unseen.learning.formulas.screening import addends
 from unseen.related.joins import FORMS, Source, Total
 from unseen.related.tables import Link, Rows
+from unseen.trees import ranks
 
 Offered = TypeVar("Offered", bound=Source | Total)
 
@@ -22,6 +23,8 @@ _CLOSENESS = 1e-7, 1e-4, 0.003
 _MOST_FACTORS, _MOST_KINDS = 8, 6
 _MOST_CONDITIONAL = 120
 _CHANCE_BREAKS = 8
+_FEWEST_TO_CORRELATE, _MOST_CORRELATED = 50, 3
+_CORRELATED, _STANDARD_ERRORS = 0.25, 4
 
 
 def totals_over(
@@ -98,6 +101,36 @@ def telling(
             if len(found) == 1 or all(map(_is_simple, found)):
                 chosen += found
     return list(dict.fromkeys(chosen))
+
+
+def bearing_on(
+    own: Sequence[Array], offered: Mapping[Source, Array], known: Sequence[Array]
+) -> list[Source]:
+    """The offered columns that explain much of an own one, beyond what the `known` ones do.
+
+    This finds the inputs of a formula with cases, which is no plain sum or product.
+    """
+    if not own or not offered or len(own[0]) < _FEWEST_TO_CORRELATE:
+        return []
+    step, chosen = 1 + len(own[0]) // _ROWS, list[Source]()
+    tested = ranks(np.array([*own, *offered.values()]).T[::step])
+    tested -= tested.mean(axis=0)
+    while len(chosen) < _MOST_CORRELATED:
+        given = [np.ones(len(own[0])), *known, *(offered[source] for source in chosen)]
+        ranked = ranks(np.array(given).T[::step])
+        left = tested - ranked @ np.linalg.lstsq(ranked, tested, rcond=None)[0]
+        # A column that is all but explained has only noise left, which must not be scaled up.
+        left /= np.maximum(
+            np.linalg.norm(left, axis=0), 0.1 * np.linalg.norm(tested, axis=0) + 1e-9
+        )
+        correlations = abs(left[:, : len(own)].T @ left[:, len(own) :]).max(axis=0)
+        best = [*offered][correlations.argmax()]
+        # Rows that share an ancestor are no independent evidence.
+        count = min(len(tested), len(best.profile.cells))
+        if correlations.max() < max(_CORRELATED, _STANDARD_ERRORS / count**0.5):
+            break
+        chosen.append(best)
+    return chosen
 
 
 def bounded(own: Sequence[Array], totals: Array) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 
 from unseen.classes.dimension import Progress, silent
+from unseen.records.fields import Kind
 from unseen.related.growth import is_frameworks_own, why_fixed, why_stalled
 from unseen.related.joins import Join, Profile, Source, Total
 from unseen.related.sources import RealRows
@@ -117,15 +118,22 @@ class DatabaseRules:
             yield from (
                 source.profile for own in table.joins_in(bases) for source in sources_of(own)
             )
+        forms = {column.form for column in table.joins.values()}
         for rule in table.book.active:
-            joins, alone = table.joins_in(rule.bases), not table.own_in(rule.bases)
+            # Which cells are blank, and the months that dates fall in, seldom change in a draw.
+            if all(field.kind is Kind.PART for field in rule.fields):
+                continue
+            joins, alone = table.joins_in(rule.bases - forms), not table.own_in(rule.bases)
             behind = table.plan.needed_for(rule.bases)
             free = {*table.own_in(behind - table.plan.solved)}
             stuck = not alone and not rule.target and kept >= {*table.own_in(rule.bases)}
             if not rule.target and not free and self._are_apart(table.joins_in(behind)):
-                joins, stuck = table.joins_in(behind), True
+                joins = [one for one in table.joins_in(behind) if table.is_upset_by(rule, one)]
+                stuck = True
             if rule.family in LISTS:  # a formula's inputs must keep its result among those seen
-                joins = table.joins_in(table.plan.needed_for(rule.bases))
+                # Dates are exempt, since they move together and so keep their gaps.
+                numbers = {field for field in behind if field.kind not in (Kind.DAY, Kind.SECOND)}
+                joins = table.joins_in((rule.bases | numbers) - forms)
             for join in (one for one in joins if one.link != table.chain):
                 if isinstance(join, Total):
                     yield from (source.profile for source in join.sources if alone and rule.target)
@@ -143,6 +151,7 @@ class DatabaseRules:
         yield from (source.profile for pair in real.agreeing(table.name) for source in pair)
         yield from (source.profile for rule in table.siblings for source in rule.sources)
         yield from (table.profiles[name] for name in table.outline.frozen)
+        yield from (table.profiles[name] for one in table.references for name in one.held)
         for key in (key for key in table.keys.all if key not in table.keys.drawn):
             if all(table.profiles[name].distinct < table.size for name in key):
                 yield from (table.profiles[name] for name in key)  # its counter repeats

@@ -12,7 +12,7 @@ from unseen.related.joins import Join, Source, quantity_of
 from unseen.related.keys import Names
 from unseen.related.maker import Maker
 from unseen.related.tables import Cells, Rows
-from unseen.sampling.sampler import Sampler
+from unseen.sampling.sampler import Nearby, Sampler
 from unseen.sampling.widths import Widths
 from unseen.text_table import NULL
 
@@ -152,7 +152,7 @@ class Draft:
     def refill(self) -> Array:
         """Copy link columns and inherited cells from the parents. Returns the rows that changed.
 
-        A row with no parent keeps its template's cells.
+        A row keeps its template's cell if it has no parent, or if that cell was not inherited.
         """
         rows, changed = self._rows, np.zeros(len(self.templates), bool)
         new = [
@@ -164,11 +164,14 @@ class Draft:
             (name, source.link, source.cells(rows)) for name, source in self.table.inherited.items()
         ]
         for name, link, cells in new:
-            changed |= self._replace(
-                name, np.where(rows.parents[link] >= 0, cells, self._cells[name])
-            )
+            follows = rows.parents[link] >= 0
+            if name in self.table.departing:
+                follows &= ~self.table.departing[name][self.templates]
+            changed |= self._replace(name, np.where(follows, cells, self._cells[name]))
         for path in self.table.paths:
             self._replace(path.column, path.cells(rows, self.table.real.rows, self.templates))
+        for one in self.table.references:
+            changed |= self._replace(one.column, one.cells(self._cells, self.templates))
         return changed
 
     def _restore(self, places: Array) -> None:
@@ -239,6 +242,10 @@ class Draft:
         for attempt in range(_ATTEMPTS):
             if not len(places := wanted[self.pending[wanted]]) or idle > _CHOOSY:
                 return
+            if attempt == 1 and self.table.joins:
+                wanted = places = places[sampler.may_obey(self._start(sampler, places))]
+                if not len(places):
+                    return
             self.clashes.clear()
             is_few = len(places) < _MOST_TRIES and len(self._generations) > 1
             tries = 4 if is_few else 1
@@ -283,7 +290,11 @@ class Draft:
             for column in self._columns_in(key)
         }
         widths = Widths(attempt // 3, wider, attempt < _CAUTIOUS)
-        self._offer(sampler, places, sampler.varied(records, rng, widths), attempt)
+        # One step short of going back to its template, a row only moves a little from it.
+        templates = self.templates[places]
+        is_near = (self.blame[places] == CAREFUL - 1) & (templates < self._maker.trusted_count)
+        nearby = Nearby(self._maker.shared, np.where(is_near, templates, -1))
+        self._offer(sampler, places, sampler.varied(records, rng, widths, nearby=nearby), attempt)
 
     def _start(self, sampler: Sampler, places: Array) -> Records:
         """The templates with the current joined columns, and with what follows from those
@@ -296,16 +307,14 @@ class Draft:
 
     def _offer(self, sampler: Sampler, places: Array, records: Records, attempt: int) -> None:
         """Keep the first good record for each place."""
-        (spelt, good), choosy = sampler.spell(records, attempt < _CAUTIOUS), attempt < _CHOOSY
+        spelt, good = sampler.spell(records, attempt < _CAUTIOUS)
         cells = {name: column[places] for name, column in self._cells.items()}
         cells |= {name: np.array(spelt[one.index], object) for name, one in self.table.own.items()}
         good &= self._can_read(places)
-        names, real = self._maker.contents
-        if choosy and real:
-            contents = zip(*(cells[name].tolist() for name in names), strict=True)
-            good &= ~np.fromiter(map(real.__contains__, contents), bool, len(places))
-        if choosy:
-            good &= sampler.keeps_likely_rules(records)
+        if attempt < _CHOOSY and self._maker.may_be_choosy:
+            preferred = good & ~self._maker.are_real(cells) & sampler.keeps_likely_rules(records)
+            self._maker.tally.update(good=int(good.sum()), preferred=int(preferred.sum()))
+            good = preferred
         cells = _at(cells, found := np.flatnonzero(good))
         for key in self.table.keys.numbered:
             self._maker.number(cells, key, self._rng)

@@ -13,6 +13,7 @@ from unseen.related.batch import Batch, Copy
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.draft import Spent
 from unseen.related.growth import is_frameworks_own
+from unseen.related.keys import Names
 from unseen.related.maker import Destination, Maker
 from unseen.related.table_rules import sources_of
 from unseen.related.tables import Cells, Rows, marks
@@ -44,6 +45,8 @@ class Filling:
         """For the last additions of new rows, the number of each row's copy."""
         self.left_out = Counter[tuple[str, str]]()
         """By table and cause, the rows that could not be made."""
+        self.clones = Counter[tuple[str, Names]]()
+        """By table and its columns beside keys and links, the rows that have a real row's."""
         self._makers = {
             name: Maker(rules, name, destination) for name in rules.tables if name not in self.fixed
         }
@@ -111,6 +114,8 @@ class Filling:
             cells, templates = batch.rows.cells[name], draft.templates[kept[name]]
             additions[name] = {column: own[kept[name]] for column, own in cells.items()}
             self.made[name] += len(templates)
+            maker = self._makers[name]
+            self.clones[name, maker.contents] += int(maker.are_real(additions[name]).sum())
             self._missing[name][templates] = False
             self.copies[name] = draft.copies[kept[name]]
             draft.record(kept[name])

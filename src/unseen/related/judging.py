@@ -31,5 +31,7 @@ def breaches(
         places = enumerate(marks(cells, key))
         repeats = [mark is not None and first.setdefault(mark, at) != at for at, mark in places]
         yield f"{' and '.join(key)} is unique", np.array(repeats, bool)
+    for reference in table.references:
+        yield str(reference), reference.broken(cells)
     for rule in table.siblings:
         yield rule.text, np.append(rule.broken(rows), False)[rows.parents[rule.link]]

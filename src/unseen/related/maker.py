@@ -1,6 +1,7 @@
 """What one table needs from batch to batch: its samplers, its counters, and the keys in use."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Protocol
@@ -25,6 +26,7 @@ from unseen.sampling.widths import Widths
 
 # New rows avoid equalling a real one only if this share of the real rows are distinct.
 _VARIED = 0.5
+_TRIED, _SELDOM = 200, 0.02
 
 
 class Destination(Protocol):
@@ -54,6 +56,8 @@ class Maker:
         }
         """The joined columns that are passed on as text. Numbers and dates are passed as values."""
         self.widths = Widths()
+        self.tally = Counter[str]()
+        """How many rows were "good", and how many of those were also "preferred"."""
         self._used: dict[Names, set[str | None]] = {}
         self._numberings: dict[str, tuple[Numbering, set[str]]] = {}
         self.last = self._last_row()
@@ -76,13 +80,39 @@ class Maker:
         return steered(self.table.book) if self.table.steered else self.table.book
 
     @cached_property
-    def contents(self) -> tuple[Names, set[tuple[str, ...]]]:
-        """The columns beside keys and links, with what they hold in the real rows."""
+    def shared(self) -> set[Field]:
+        """The fields that other rows depend on."""
+        return {*self.table.fields_of(self._rules.shared)}
+
+    @cached_property
+    def trusted_count(self) -> int:
+        """How many of the first real rows can be donors. None can if conditions have moved them."""
+        return 0 if self.table.steered else self.table.book.real_count or self.table.size
+
+    @property
+    def may_be_choosy(self) -> bool:
+        """False once next to no row has both differed from the real ones and kept likely rules."""
+        return self.tally["preferred"] >= _SELDOM * (self.tally["good"] - _TRIED)
+
+    @cached_property
+    def contents(self) -> Names:
+        """The columns beside keys and links."""
         table = self.table
-        names = [*table.own, *table.inherited]
-        names = [one for one in names if (one,) not in table.keys.all and one not in self.counting]
-        real = set(zip(*(self.real[name].tolist() for name in names), strict=True))
-        return (*names,), real if len(real) >= _VARIED * table.size else set()
+        names = (one for one in [*table.own, *table.inherited] if one not in self.counting)
+        return tuple(name for name in names if (name,) not in table.keys.all)
+
+    def are_real(self, cells: Cells) -> Array:
+        """Which rows are real ones but for their keys and links."""
+        count = len(next(iter(cells.values())))
+        if not (real := self._real_contents):
+            return np.zeros(count, bool)
+        rows = zip(*(cells[name].tolist() for name in self.contents), strict=True)
+        return np.fromiter(map(real.__contains__, rows), bool, count)
+
+    @cached_property
+    def _real_contents(self) -> set[tuple[str, ...]]:
+        real = set(zip(*(self.real[name].tolist() for name in self.contents), strict=True))
+        return real if len(real) >= _VARIED * self.table.size else set()
 
     def marks(self, cells: Cells, key: Names) -> list[str | None]:
         """Each row's key. A database may ignore case and trailing spaces when it compares them."""

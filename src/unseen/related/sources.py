@@ -12,9 +12,11 @@ from unseen.related.joins import Profile, Source, Total
 from unseen.related.tables import Link, Outline, Rows, parents_first
 from unseen.text_table import Declared
 
+_USUALLY, _SAMPLED = 0.6, 500  # the share of a sample in which a cell must repeat its parent's
 _COPIES = 4  # rows that must agree before a column is taken for a copy of another
 _NUMBERED = 10  # the fewest parents from which a column can be seen to number them
 _MOST_GIVEN = 24
+_FARTHEST = 4  # links, by which a number may still be joined
 _MOST_LISTED = 50  # rows of a fixed list, up to which its key is a category
 
 
@@ -59,25 +61,32 @@ class RealRows:
                         found[link.child].append(name)
         return found
 
-    def paths(self, table: str) -> list[tuple[Link, ...]]:
-        """The paths of links to its parents, and then to its grandparents."""
+    def paths(self, table: str, most: int = 2) -> list[tuple[Link, ...]]:
+        """The paths of links to its parents, and then to their ancestors, the nearest first."""
         links = [one for one in self.outlines[table].links if (self.rows.parents[one] >= 0).any()]
-        reached = {table, *(link.parent for link in links)}
-        further = (
-            (link, above)
-            for link in links
-            for above in self.outlines[link.parent].links
-            if above.parent not in reached and link.parent != table
-        )
-        return [*((link,) for link in links), *further]
+        paths: list[tuple[Link, ...]] = [(link,) for link in links]
+        for length in range(1, most):
+            reached = {table, *(path[-1].parent for path in paths)}
+            paths += [
+                (*path, above)
+                for path in paths
+                if len(path) == length and path[0].parent != table
+                for above in self.outlines[path[-1].parent].links
+                if above.parent not in reached
+            ]
+        return paths
 
     def at(self, path: tuple[Link, ...], column: str, whole: bool = False) -> Source:
         name = ".".join([*map(self._parent_label, path), column])
         return Source(self.profiles[path[-1].parent][column], path, name, whole)
 
     def inherited(self, table: str, linking: Collection[str]) -> dict[str, Source]:
-        """The columns that repeat an ancestor's. A quantity that does is left to the formulas."""
+        """The columns that repeat an ancestor's. A quantity that does is left to the formulas.
+
+        Names and addresses need only do so in most rows, as where some orders go to a friend.
+        """
         found: dict[str, Source] = {}
+        usual: dict[str, Source] = {}
         # What others refer to is the row's own, and so is an id that happens to keep step.
         keys = {name for link in self.links if link.parent == table for name in link.key}
         free = [
@@ -93,9 +102,11 @@ class RealRows:
                 if profile not in amounts and path[0].parent != table and linked.sum() >= _COPIES:
                     theirs = (source := self.at(path, name)).cells(self.rows)[linked]
                     for own in free:
-                        if _are_copies(self.rows.cells[table][own][linked], theirs):
+                        if _are_copies(ours := self.rows.cells[table][own][linked], theirs):
                             found.setdefault(own, source)
-        return found
+                        elif _are_mostly_copies(ours, theirs) and _is_free_text(profile):
+                            usual.setdefault(own, source)
+        return usual | found
 
     def agreeing(self, table: str) -> Iterator[tuple[Source, Source]]:
         """Words that a row's parents share, or that it shares with a parent of its own kind."""
@@ -123,10 +134,10 @@ class RealRows:
     ) -> list[Source]:
         """The ancestors' quantities and categories that are worth joining, less the `unusable`."""
         near, far = list[Source](), dict[Source, Array]()
-        for path in self.paths(table):
+        for path in self.paths(table, _FARTHEST):
             last = path[-1]
             is_list = last.parent in fixed and self.rows.sizes[last.parent] <= _MOST_LISTED
-            if is_list and len(last.key) == 1:
+            if is_list and len(last.key) == 1 and not path[2:]:
                 near.append(self.at(path, last.key[0], whole=True))
             for profile in (one.profile for one in self.own(last.parent)):
                 source = self.at(path, profile.name)
@@ -134,13 +145,17 @@ class RealRows:
                     continue
                 if path[1:] and profile.is_number:
                     far[source] = source.values(self.rows)
-                elif path[1:] and any(one.profile.is_date for one in self.own(path[0].parent)):
+                elif path[2:] or (
+                    path[1:] and any(one.profile.is_date for one in self.own(path[0].parent))
+                ):
                     continue  # the parent's date is nearer, and has its own rule with this one
                 elif profile.quantity or (profile.is_category and not path[1:]):
                     near.append(source)
         near.sort(key=lambda one: (len(one.path), not one.profile.quantity or one.whole))
         known = [one.values(self.rows) for one in near if one.profile.is_number and not one.whole]
-        return [*(choosing.telling([*own, *known], far) if far else ()), *near][:_MOST_GIVEN]
+        chosen = choosing.telling([*own, *known], far) if far else []
+        chosen = chosen or choosing.bearing_on(own, far, known)
+        return [*chosen, *near][:_MOST_GIVEN]
 
     def unused(self, source: Source) -> set[str]:
         """The cells that only parents without such children have."""
@@ -201,3 +216,14 @@ def _are_copies(one: Array, other: Array) -> bool:
         return False
     _, counts = np.unique(one[: 1 << 12], return_counts=True)
     return bool(counts.sum() - counts.max() >= _COPIES - 1)
+
+
+def _are_mostly_copies(one: Array, other: Array) -> bool:
+    step = 1 + len(one) // _SAMPLED
+    same = one[::step][one[::step] == other[::step]]
+    return len(same) >= _USUALLY * len(one[::step]) and len({*same}) > _NUMBERED
+
+
+def _is_free_text(profile: Profile) -> bool:
+    """Whether no other rule could keep a copy of it, since it is not joined."""
+    return not (profile.is_category or profile.is_serial or profile.quantity)

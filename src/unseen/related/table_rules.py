@@ -20,6 +20,7 @@ from unseen.related.asking import amended_table
 from unseen.related.joins import Join, Profile, Source, Total, quantity_of
 from unseen.related.keys import TableKeys
 from unseen.related.paths import paths_of
+from unseen.related.references import references_of
 from unseen.related.series import Series, series_of
 from unseen.related.siblings import SiblingRule, sibling_rules
 from unseen.related.sources import RealRows
@@ -27,7 +28,7 @@ from unseen.related.tables import Link
 from unseen.related.totals import totals_of
 from unseen.rulebook.amending import amended
 from unseen.rulebook.plan import Plan
-from unseen.rulebook.rule import LISTS, Family
+from unseen.rulebook.rule import LISTS, Family, Rule
 from unseen.text_table import NULL, Asked, Declared
 
 _RISING_ROWS, _MOSTLY = 12, 0.985
@@ -52,7 +53,19 @@ class TableRules:
         linking = {column for link in self.links for column in link.columns}
         self.paths = paths_of(real.rows, self.outline)
         linking.update(path.column for path in self.paths)
+        self.references = [
+            one
+            for one in references_of(self.outline, self.profiles, fixed)
+            if one.column not in linking
+        ]
+        linking.update(one.column for one in self.references)
         self.inherited = real.inherited(name, linking)
+        self.departing = {
+            one: (real.rows.parents[source.link] >= 0)
+            & (source.cells(real.rows) != self.profiles[one].cells)
+            for one, source in self.inherited.items()
+        }
+        """For each inherited column, the real rows that have a cell of their own."""
         own = [one for one in self.outline.columns if one not in {*linking, *self.inherited}]
         sources = [one for one in real.own(name) if one.profile.name in own]
         self._quantities = {
@@ -185,6 +198,15 @@ class TableRules:
             for base in column.bases
         )
         return copies + self.own_in(self.plan.computed_from(totals))
+
+    def is_upset_by(self, rule: Rule, join: Join) -> bool:
+        """Whether rows often break the rule once they swap the rows that this column is from."""
+        table = [source.profile.table for source in sources_of(join)]
+        alike = (one for one in self.joins if [s.profile.table for s in sources_of(one)] == table)
+        records = self.model.first
+        order = np.random.Generator(np.random.PCG64(0)).permutation(records.count)
+        swapped = {base: records[base][order] for one in alike for base in self.joins[one].bases}
+        return bool(rule.holds(self.plan.with_fields(records, swapped)).mean() < _MOSTLY)
 
     def joins_in(self, fields: Iterable[Field]) -> list[Join]:
         places = {field.column for field in fields}

@@ -1,7 +1,8 @@
 """New records, one field after another: draw it, compute what follows, and check the rules."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,14 @@ class Sieve(NamedTuple):
 
     bases: set[Field]
     passes: Callable[[Records], Array]
+
+
+class Nearby(NamedTuple):
+    """Fields that are drawn near a given example's, and not from a donor that trees choose."""
+
+    bases: Collection[Field]
+    donors: Array
+    """For each record, that example, or -1 for none."""
 
 
 class Sampler:
@@ -67,14 +76,19 @@ class Sampler:
         return self._book.records_at(rows)
 
     def varied(
-        self, initial: Records, rng: np.random.Generator, widths: Widths, sieve: Sieve | None = None
+        self,
+        initial: Records,
+        rng: np.random.Generator,
+        widths: Widths,
+        sieve: Sieve | None = None,
+        nearby: Nearby | None = None,
     ) -> Records:
         """These records keep their blanks, layouts and held fields, and have the rest drawn."""
         # A rule that narrow draws have kept may well be broken by wider ones.
         if widths.overall > self._trusted_width:
             self._passed.clear()
         self._trusted_width = widths.overall
-        batch = _Batch(initial, rng, widths, self._passed)
+        batch = _Batch(initial, rng, widths, self._passed, nearby)
         sieving = [stage for stage in self._stages if sieve and sieve.bases & {*stage.draw.bases}]
         for stage in self._stages:
             stuck, culprits = batch.settle(stage, self._at_risk(stage, widths), _TURNS)
@@ -149,6 +163,17 @@ class Sampler:
         """Which of them keep every rule but those on text."""
         return obeying(records, self._kept(self._rules, keep_likely))
 
+    def may_obey(self, records: Records) -> Array:
+        """False where the joined fields alone break a rule, so that no draw could help."""
+        return obeying(records, self._decided_by_joins)
+
+    @cached_property
+    def _decided_by_joins(self) -> list[Rule]:
+        plan, rules = self._plan, self._kept(self._rules, False)
+        return [
+            rule for rule in rules if plan.needed_for(rule.bases) - plan.solved <= self._book.joined
+        ]
+
     def keeps_likely_rules(self, records: Records) -> Array:
         """Which records keep the likely rules that involve a joined field."""
         given = self._book.joined
@@ -164,9 +189,14 @@ class _Batch:
     """Records that are partly settled. Their other fields are still those that they began with."""
 
     def __init__(
-        self, initial: Records, rng: np.random.Generator, widths: Widths, passed: Counter[Rule]
+        self,
+        initial: Records,
+        rng: np.random.Generator,
+        widths: Widths,
+        passed: Counter[Rule],
+        nearby: Nearby | None = None,
     ) -> None:
-        self._passed = passed
+        self._passed, self._nearby = passed, nearby
         self.initial, self.records = initial, initial.changed({})
         self.restarted = np.zeros(initial.count, bool)
         self._rng, self._widths = rng, widths
@@ -192,6 +222,9 @@ class _Batch:
                 changes = {base: self.initial[base][places] for base in draw.bases}
             elif isinstance(draw, Donated):
                 donors = self._chosen(draw, trial, turn, culprits)
+                if self._nearby and draw.bases[0] in self._nearby.bases:
+                    given = self._nearby.donors[places]
+                    donors = np.where(given < 0, donors, given)
                 changes = draw.proposed(trial, donors, rng, width, turn)
             else:
                 assert isinstance(draw, Character)

@@ -21,6 +21,7 @@ _ROUNDS, _DEGREE = 4, 3
 _NEARLY_A_SUM = 0.1
 _LONG_SUM, _ROWS_OF_A_LONG_SUM = 5, 40
 _FEWEST_ROWS = 4
+_COPIED = 0.2  # the share of rows that must equal an input before it counts as a piece
 _SEED_SIZES = ROWS_OF_A_CASE, 12, 6
 _MOST_CATEGORY_SEEDS = 40
 _MOST_EXTREMES = 4
@@ -57,6 +58,9 @@ def _pieces(
     found = {
         piece: target.fitting(piece) for piece in chain(constants, month_steps(target, excluded))
     }
+    # A piece may be an input as it is. If that has few values, they would pass for constants.
+    copies = {piece: target.fitting(piece) for piece in map(target.whole, problem.atoms)}
+    found |= {one: rows for one, rows in copies.items() if rows.mean() >= _COPIED}
     known = ~target.filled
     for rows in found.values():  # a value that is merely common may belong to another piece
         if rows.sum() >= target.filled.sum() / MOST_PIECES:

@@ -23,6 +23,7 @@ from unseen.learning.formulas.polynomials import (
 )
 from unseen.learning.formulas.selection import select
 from unseen.learning.formulas.targets import Target
+from unseen.records.fields import bases_of
 
 _ROWS_OF_A_SUM, _ROWS_OF_A_PRODUCT, ROWS_OF_A_CASE = 400, 96, 24
 _STEPS_OF_A_SUM, _STEPS_OF_A_PRODUCT, _STEPS_OF_A_CASE = 24, 16, 7
@@ -289,15 +290,15 @@ def problems_of(target: Target, atoms: Sequence[Expr]) -> Iterator[Problem]:
     lacking = [
         expr
         for expr in shares
-        if 0.5 < shares[expr] < 1 and {*names_in(expr)} <= sample.facts.joined
+        if 0.5 < shares[expr] < 1 and bases_of(names_in(expr)) <= sample.facts.joined
     ]
     is_rare = all(
         shares[expr] * rows.sum() >= rows.sum() - sample.facts.dirt_among(rows.sum())
         for expr in lacking
     )
     if lacking and (is_rare or any(0 < shares[expr] < 1 for expr in shares if expr not in lacking)):
-        names = {name for expr in lacking for name in names_in(expr)}
-        others = [expr for expr in choices[0] if names.isdisjoint(names_in(expr))]
+        blanks = {_as_zero_if_blank(expr, sample.values(expr), rows) for expr in lacking}
+        others = [expr for expr in choices[0] if expr not in blanks]
         choices.insert(0 if is_rare else 1, [*others, *lacking])
     if any(0 < share < 1 for share in shares.values()):
         kept, complete = set(), rows

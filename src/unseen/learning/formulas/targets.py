@@ -125,7 +125,7 @@ class Sample:
     def _durations(self) -> list[Expr]:
         moments = self.facts.related(Kind.DAY, Kind.SECOND, Kind.MONTH)
         pairs = [
-            sorted(pair, key=lambda field: -sum(self.facts.span(field)))
+            pair if np.nansum(self.records[pair[0]] - self.records[pair[1]]) >= 0 else pair[::-1]
             for pair in combinations(moments, 2)
             if pair[0].kind is pair[1].kind and apart(*pair)
         ]

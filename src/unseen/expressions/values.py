@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,6 +16,7 @@ from unseen.expressions.arrays import Array
 MOST_PLACES = 12  # past this, a number counts as a float and no longer as a decimal
 _LARGEST_WHOLE = 2**53
 _LONGEST_RESULT = 1 << 20  # bytes
+_MOST_PARAMETERS = 256  # of one query
 _THREAD = threading.local()
 
 
@@ -159,15 +160,28 @@ def by_sqlite(template: str, *arguments: Value) -> Value:
     """SQLite itself is asked, once for each distinct row, so text and dates behave as there."""
     columns = [argument.cells() for argument in arguments]
     count = next((len(cells) for cells in columns if len(cells) != 1), 1)
-    rows = zip(*(cells * count if len(cells) == 1 else cells for cells in columns), strict=True)
-    # A row's types are part of its key, since 2 equals 2.0 and is printed otherwise.
-    keys: list[Any] = [(row, *map(type, row)) for row in rows]
-    query = partial(_connection().execute, "SELECT " + template.format(*"?" * len(arguments)))
-    try:
-        results = {key: query(key[0]).fetchone()[0] for key in dict.fromkeys(keys)}
-    except (sqlite3.Error, UnicodeError) as error:
-        raise Unsupported(str(error)) from None
-    return value_of(list(map(results.__getitem__, keys)), shape=() if count == 1 else (count,))
+    columns = [cells * count if len(cells) == 1 else cells for cells in columns]
+    # A number's type is part of its row, since 2 equals 2.0 and is printed otherwise.
+    numbers = (
+        own for own, one in zip(columns, arguments, strict=True) if not isinstance(one, Texts)
+    )
+    rows = list(zip(*columns, *(map(type, cells) for cells in numbers), strict=True))
+    distinct, width, results = list(dict.fromkeys(rows)), len(arguments), list[Any]()
+    selected = template.format(*(f"column{at + 1}" for at in range(width)))
+    for start in range(0, len(distinct), size := max(_MOST_PARAMETERS // width, 1)):
+        some = distinct[start : start + size]
+        query = f"SELECT {selected} FROM (VALUES {','.join([_placeholders(width)] * len(some))})"
+        try:
+            found = _connection().execute(query, [cell for row in some for cell in row[:width]])
+            results += (result for (result,) in found)
+        except (sqlite3.Error, UnicodeError) as error:
+            raise Unsupported(str(error)) from None
+    cells = list(map(dict(zip(distinct, results, strict=True)).__getitem__, rows))
+    return value_of(cells, shape=() if count == 1 else (count,))
+
+
+def _placeholders(count: int) -> str:
+    return f"({','.join('?' * count)})"
 
 
 def value_of(cells: Sequence[Any], shape: tuple[int, ...]) -> Value:

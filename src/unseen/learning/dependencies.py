@@ -14,7 +14,7 @@ from unseen.learning.facts import DIRT, NEVER, Facts, apart
 from unseen.learning.words import FEW_VALUES, Tally, is_complete
 from unseen.messages import listed_plainly
 from unseen.records.codes import repeat_often
-from unseen.records.fields import QUANTITIES, Field, Kind, defined
+from unseen.records.fields import QUANTITIES, Field, Kind, bases_of, defined
 from unseen.rulebook.rule import Family, Rule
 from unseen.rulebook.rulebook import SAMPLE
 
@@ -92,7 +92,7 @@ def _triples(facts: Facts, categories: Sequence[Field]) -> None:
         if field not in few and not field.places and facts.distinct(field) <= _SMALL_COUNT
     )
     for triple in combinations([*few, *others][:_MOST_IN_TRIPLES], 3):
-        if not apart(*triple):
+        if not apart(*triple) or bases_of(triple) <= facts.joined:
             continue
         tally = Tally(facts, triple)
         counts = np.zeros([facts.code(field).size for field in triple])

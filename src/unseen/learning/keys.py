@@ -28,15 +28,23 @@ _MOST_PAIR_KEYS = 2
 
 
 def keys_of(
-    model: Model, cells: Sequence[Texts], extend: bool, reused: Collection[int]
+    model: Model,
+    cells: Sequence[Texts],
+    extend: bool,
+    reused: Collection[int],
+    primary: Collection[str] = (),
 ) -> list[Key]:
-    """The columns in `reused` are no keys, though their examples may be unique."""
+    """The columns in `reused` are no keys, though their examples may be unique.
+
+    A column that seems to count on may be computed instead, unless it is a declared `primary` key.
+    """
     free = [column for column in model.schema.own if column.index not in reused]
     keys = [key for column in free if (key := _key(model, column, cells[column.index], extend))]
     keyed = [key.columns[0] for key in keys]
     keys += _pair_keys([column for column in free if column not in keyed], cells)
     counters = {key.counter for key in keys if key.counter}
-    computed = model.in_formulas(counters) if counters else set()
+    is_in_doubt = any(key.counter and key.names != [*primary] for key in keys)
+    computed = model.in_formulas(counters) if is_in_doubt else set()
     return [replace(key, counter=None) if key.counter in computed else key for key in keys]
 
 

@@ -110,7 +110,7 @@ def learn(facts: Facts) -> None:
         ]
         ranked = facts.records[field][order]
         for category in categories:
-            if apart(category, field):
+            if apart(category, field) and not category.bases | field.bases <= facts.joined:
                 own = codes[category].take(order)
                 _scoped(facts, category, field, ranked, own, category in listed)
 

@@ -48,6 +48,9 @@ class Code(Piece):
             ]
         self.fields = [self.length, *self.chars, *self.kinds]
 
+    def duplicate(self) -> "Code":
+        return Code(self.slots[0], self.form, len(self.chars))
+
     def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
         lengths = np.fromiter(map(len, columns[0]), float, len(columns[0]))
         chars = char_matrix(columns[0], len(self.chars)).T.astype(float, order="C")

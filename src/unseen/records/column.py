@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -104,6 +104,11 @@ class Column:
                 for one in layout.pieces
             )
         ]
+
+    def duplicate(self, name: str, index: int) -> "Column":
+        """The same way of reading cells, for another place in a schema."""
+        layouts = {key: layout.duplicate() for key, layout in self.layouts.items()}
+        return replace(self, name=name, index=index, layouts=layouts, blanks=[*self.blanks])
 
     def take_whole(self) -> None:
         """Give each cell to its one piece as it is, whatever its punctuation."""

@@ -38,6 +38,11 @@ class Layout:
         words = sum(isinstance(piece, Words) for piece in self.pieces)
         return words >= _SENTENCE_WORDS and self.patterns.count(re.escape(" ")) >= words - 1
 
+    def duplicate(self) -> "Layout":
+        layout = Layout(self.patterns, [piece.duplicate() for piece in self.pieces], self.tail)
+        layout.near_dates = self.near_dates
+        return layout
+
     def cut(self, texts: Texts, masks: Texts) -> list[Texts]:
         return [texts] if self.patterns == [".*"] else cut(self.patterns, texts, masks)
 

@@ -166,6 +166,9 @@ class Moment(Piece):
                 views.append(field.view("date", Kind.DAY, reading.days, show=show_day))
         self.fields = [field, *views]
 
+    def duplicate(self) -> "Moment":
+        return Moment(self.slots, self.readings, self.gaps)
+
     def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
         values = [reading.read(columns) for reading in self.readings]
         return values[:1], ~np.isnan(sum(values[1:], values[0]))

@@ -135,6 +135,12 @@ class Number(Piece):
             ),
         ]
 
+    def duplicate(self) -> "Number":
+        number = Number(self.slots[0], self.spelling, self.strict, self.field.digits)
+        if self.width:
+            number.add_digit_views(self.width)
+        return number
+
     def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
         values = self.spelling.read(columns[0])
         if self.strict:

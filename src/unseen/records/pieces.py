@@ -48,6 +48,10 @@ class Piece(ABC):
     def spell(self, records: Records) -> list[Array]:
         """A block of texts for each of its slots."""
 
+    def duplicate(self) -> "Piece":
+        """The same piece with fields of its own."""
+        return self
+
     def reads_back(self, records: Records) -> Array | None:
         """Which records its texts would give again, or None if only reading them can tell."""
         return None
@@ -100,6 +104,9 @@ class Words(Piece):
         self.vocabulary = np.array(sorted(words), object)
         self._numbers = {word: number for number, word in enumerate(self.vocabulary)}
         self.fields = [Field("", Kind.WORD, show=lambda number: self.vocabulary[int(number)])]
+
+    def duplicate(self) -> "Words":
+        return Words(self.slots[0], self.vocabulary)
 
     def numbers_of(self, words: Texts) -> Array:
         """Words that are new to the vocabulary join it."""

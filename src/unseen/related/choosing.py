@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from unseen.expressions.arrays import Array, or_zero, present
+from unseen.learning.facts import DIRT
 from unseen.learning.formulas.proposals import FEWEST_ROWS
 from unseen.learning.formulas.screening import addends
 from unseen.related.joins import FORMS, Source, Total
@@ -70,7 +71,9 @@ def recorded(
         low, high = (replace(total, way=way).values(rows) for way in ("min", "max"))
         # Where all siblings agree, or a date is only near theirs, the children follow the parent.
         equal = any(not (abs(values - offered[total]) > 0).any() for values in own)
-        return bool((low < high).any()) and (equal or not total.is_extreme)
+        return bool((low < high).sum() > DIRT * present(low).sum()) and (
+            equal or not total.is_extreme
+        )
 
     eligible = {one: values for one, values in offered.items() if is_eligible(one)}
     chosen = telling(own, eligible, known)
@@ -152,10 +155,11 @@ def _needed(column: Array, others: Sequence[Array], offered: Sequence[Array]) ->
     columns = or_zero(np.array([*others, *offered]).T[rows])
     # Of several that fit, the row's own columns come first, and then the simplest.
     prices = np.r_[np.ones(len(others)), np.linspace(1.2, 1.5, len(offered))]
-    for share in _CLOSENESS:
-        if found := addends(column[rows], columns, prices, share * float(column[rows].std())):
-            return [at - len(others) for at in found if at >= len(others)]
-    return None
+    *finer, loosest = (share * float(column[rows].std()) for share in _CLOSENESS)
+    if not (rough := addends(column[rows], columns, prices, loosest)):
+        return None
+    found = (addends(column[rows], columns, prices, error) for error in finer)
+    return [at - len(others) for at in next(filter(None, found), rough) if at >= len(others)]
 
 
 def _is_simple(join: Source | Total) -> bool:

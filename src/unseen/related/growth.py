@@ -104,11 +104,12 @@ class _Trial:
         rng, columns = np.random.Generator(np.random.PCG64(0)), table.own.items()
         self._templates = np.tile(rng.permutation(table.size)[:_TRIED], _TRIES)
         wider = [column for name, column in columns if name in keyed]
-        # Text formulas are in the book only, and without them a slug could never be new.
-        sampler = Sampler(
-            table.book if table.text_formulas else table.model,
-            [base for column in wider for base in column.bases],
-        )
+        keys, plan = [base for column in wider for base in column.bases], table.plan
+        # To save time, a child's fields that have nothing to do with its keys are not drawn.
+        moving = plan.needed_for(plan.after(plan.needed_for(keys))[1])
+        others = (base for column in table.own.values() for base in column.bases)
+        held = {*others} - moving - plan.solved if table.links and keys else ()
+        sampler = Sampler(table.book, keys, held)
         records = sampler.varied(
             sampler.real(self._templates), rng, Widths(1, {one.index: _WIDE for one in wider})
         )

@@ -79,7 +79,8 @@ class TableKeys:
         self._cells, self._model, self._outline = rows.cells[outline.name], model, outline
         self._columns = {str(column.name): column for column in model.schema.own[1:]}
         self.declared = list(dict.fromkeys(outline.keys))
-        found = [key for key in keys_of(model, cells, False, ()) if not key.by_chance]
+        primary = next(iter(self.declared), ())
+        found = [key for key in keys_of(model, cells, False, (), primary) if not key.by_chance]
         counting = {
             key.names[0]: [key.counter]
             for key in found

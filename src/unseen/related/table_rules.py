@@ -13,7 +13,7 @@ from unseen.learning.model import Model
 from unseen.learning.replay import count_before_output, count_of_evidence
 from unseen.learning.text_formulas import text_formulas, with_formulas
 from unseen.learning.ties import ties_of
-from unseen.records.column import Column, column_for, declared_column
+from unseen.records.column import Column, column_for
 from unseen.records.fields import Field, Kind
 from unseen.records.schema import Schema
 from unseen.related.asking import amended_table
@@ -29,7 +29,7 @@ from unseen.related.totals import totals_of
 from unseen.rulebook.amending import amended
 from unseen.rulebook.plan import Plan
 from unseen.rulebook.rule import LISTS, Family, Rule
-from unseen.text_table import NULL, Asked, Declared
+from unseen.text_table import NULL, Asked
 
 _RISING_ROWS, _MOSTLY = 12, 0.985
 
@@ -312,18 +312,12 @@ class TableRules:
         cells = [[NULL] * self.size, *(self.profiles[name].cells.tolist() for name in own)]
         columns = [column_for("", 0, cells[0], 0)]
         for at, name in enumerate(own, 1):
-            columns.append(declared_column(name, at, cells[at], 0, self.profiles[name].declared))
+            columns.append(column := self.profiles[name].column.duplicate(name, at))
+            if NULL not in cells[at]:
+                column.blanks.remove(NULL)
         for join in joins:
             cells.append(join.cells(self.real.rows).tolist())
-            known = join.possible_cells(self.real.rows)
-            declared = join.profile.declared if isinstance(join, Source) else Declared()
-            if isinstance(join, Source) and join.profile.table not in fixed:
-                is_measured = bool(join.profile.quantity) and not join.profile.is_category
-                declared = replace(declared, measured=is_measured and not join.whole)
-            columns.append(
-                column := declared_column(join.name, len(columns), [*known, NULL], 0, declared)
-            )
-            column.origin = join.link
+            columns.append(column := self._joined_column(join, len(columns), fixed))
             for field in (field for piece in column.pieces for field in piece.fields):
                 field.related &= field.kind is not Kind.PART or field.part == "year"
         self.text_formulas = text_formulas(columns, cells, asked)
@@ -334,6 +328,17 @@ class TableRules:
             dict(zip(joins, columns[first:], strict=True)),
             cells,
         )
+
+    def _joined_column(self, join: Join, index: int, fixed: Collection[str]) -> Column:
+        if isinstance(join, Source) and not join.whole:
+            column = join.profile.column.duplicate(join.name, index)
+            if join.profile.table not in fixed:
+                is_measured = bool(join.profile.quantity) and not join.profile.is_category
+                column.declared = replace(column.declared, measured=is_measured)
+        else:
+            column = column_for(join.name, index, [*join.possible_cells(self.real.rows), NULL], 0)
+        column.origin = join.link
+        return column
 
     def _ownership(self, link: Link) -> tuple[float, ...]:
         counts: Array = self.real.rows.child_counts(link)

@@ -76,7 +76,7 @@ def _pieces(
         # What is not at a floor or a cap may well be one formula, of any kind.
         rest = Problem(target, problem.atoms, ~known)
         is_clipped = not turn and known[target.filled].any() and len(rest.rows) >= ROWS_OF_A_CASE
-        whole = rest.formulas(_DEGREE) if is_clipped else ()
+        whole = rest.formulas(_DEGREE, share=0.5) if is_clipped else ()
         for expr in chain(sums, whole, problem.cases(seeds, _DEGREE, known)):
             if bits_in(expr) > _LONGEST_PIECE:
                 continue

@@ -32,6 +32,7 @@ _MOST_TRIED, _FEWEST_BEYOND = 4, 8
 # If all terms together leave less of the variance, select among them at length.
 _WORTH_ALL_TERMS = 0.08
 FEWEST_ROWS = 5
+_MOSTLY, _NEAR = 0.85, 4  # a share of the rows, and a multiple of the error of rounding
 # A target must vary over this many steps within a case, or almost any formula would fit.
 _FEWEST_STEPS = 3
 
@@ -62,10 +63,11 @@ class Problem:
                 return None
         return None
 
-    def formulas(self, degree: int) -> Iterator[Expr]:
+    def formulas(self, degree: int, share: float = _MOSTLY) -> Iterator[Expr]:
         """Sums of products, also over a product or a sum of atoms, and their square roots.
 
-        For y = p / q it fits y * q = p, with terms y * atom for any further parts of q.
+        For y = p / q it fits y * q = p, with terms y * atom for any further parts of q. A fit
+        must be nearly right in this `share` of all the rows.
         """
         count, rows, target = len(self.atoms), self.rows[:_ROWS_OF_A_PRODUCT], self.target
         logs = [at for at in range(count) if (self.values[self.rows, at] > 0).all()]
@@ -119,7 +121,9 @@ class Problem:
             if at == len(passes):
                 yield from wide._root(above, inliers)
             elif above or passes[at][0]:
-                yield from wide._quotient(above, [passes[at][0], *others], inliers)
+                divisor = [passes[at][0], *others]
+                if wide._share_near(above, divisor, inliers) >= share:
+                    yield from wide._quotient(above, divisor, inliers)
 
     def cases(self, seeds: Sequence[Array], degree: int, known: Array) -> Iterator[Expr]:
         """Sums of products that fit one of these sets of rows.
@@ -146,12 +150,19 @@ class Problem:
                 if own and not known[inliers].all() and self._holds_beyond(own, inliers, known):
                     yield from self._quotient(own, [()], inliers)
 
+    def _share_near(self, above: list[Term], below: list[Term], seed: Array) -> float:
+        """The share of the rows that lie near a rough fit to some of them."""
+        target, divisors = self.target, products(self.values, below)
+        wanted = target.values[:, None] * divisors
+        columns = np.hstack([-wanted[:, 1:], products(self.values, [*above, *below[:1], ()])])
+        errors = target.coarse_errors * abs(divisors).sum(axis=1)
+        is_far = _misses(columns, wanted[:, 0], seed) > _NEAR * np.where(errors, errors, np.inf)
+        return float(1 - is_far[self.rows].mean())
+
     def _holds_beyond(self, terms: list[Term], seed: Array, known: Array) -> bool:
         """Whether a fit to a few rows holds beyond them: far more rows lie on it than beside it."""
         columns, target = products(self.values, [*terms, ()]), self.target
-        scales = np.maximum(abs(columns[seed]).max(axis=0), 1e-300)
-        factors = np.linalg.lstsq(columns[seed] / scales, target.values[seed], rcond=None)[0]
-        misses = abs(columns @ (factors / scales) - target.values) / target.errors
+        misses = _misses(columns, target.values, seed) / target.errors
         rest = self.usable & ~known & ~self._mask(seed)
         on, beside = (misses[rest] <= 1.5).sum(), (abs(misses[rest] - 3) < 1.5).sum()
         return bool(on >= 1.5 * beside + min(_FEWEST_BEYOND, rest.sum() / 4))
@@ -309,6 +320,13 @@ def problems_of(target: Target, atoms: Sequence[Expr]) -> Iterator[Problem]:
         choices.append([atom for atom in atoms if atom in kept])
     problems = (Problem(target, own) for own in choices if own)
     return (problem for problem in problems if len(problem.rows) >= FEWEST_ROWS)
+
+
+def _misses(columns: Array, wanted: Array, seed: Array) -> Array:
+    """By how much a least-squares fit to the `seed` rows misses in each row."""
+    scales = np.maximum(abs(columns[seed]).max(axis=0), 1e-300)
+    factors = np.linalg.lstsq(columns[seed] / scales, wanted[seed], rcond=None)[0]
+    return abs(columns @ (factors / scales) - wanted)
 
 
 def _is_nearly_spanned(wanted: Array, columns: Array) -> bool:

@@ -10,6 +10,7 @@ _OUTLIER_PRICE = 1.3
 # A term is redundant if the chosen ones leave less than this share of its squared length.
 _NEGLIGIBLE = 1e-10
 _SPARE_ROWS = 4
+_MOSTLY_GOING = 0.75
 _ROWS_TO_GIVE_UP = 60  # among fewer, a true term may gain no more than chance does
 
 
@@ -51,12 +52,9 @@ def select(
     (batches, targets, rows). A constant is always there. A price multiplies the error that is left.
     Unless `persistent`, it gives up once the best step gains no more than chance would.
     """
-    batches, rows, count = terms.shape
-    # Large rows would otherwise decide everything.
-    size = abs(wanted[:, :1] - np.median(wanted[:, :1], axis=2, keepdims=True))
-    weights = 1 / np.maximum(size + 3 * np.median(size, axis=2, keepdims=True), errors[:, :1])
-    weights = np.minimum(weights, 30 * np.quantile(weights, 0.1, axis=2, keepdims=True))
-    constant = weights / np.linalg.norm(weights, axis=2, keepdims=True)
+    rows, count = terms.shape[1:]
+    weights = _weights(wanted[:, :1], errors[:, :1])
+    constant = weights / np.sqrt(_squared(weights))[..., None]
     terms = terms * weights.transpose(0, 2, 1)
     before = np.einsum("bnt,bnt->bt", terms, terms)
     terms -= constant.transpose(0, 2, 1) * (constant @ terms)
@@ -64,45 +62,73 @@ def select(
     varies = lengths > 1e-24 * before
     terms /= np.sqrt(np.where(varies, lengths, np.inf))[:, None]
     left = wanted * weights
-    left -= constant * (left * constant).sum(axis=2, keepdims=True)
-    total = np.maximum((left**2).sum(axis=2), 1e-300)
-    noise = ((errors * weights) ** 2).sum(axis=2)
+    left -= constant * (left @ constant.transpose(0, 2, 1))
+    total, rounding = np.maximum(_squared(left), 1e-300), _squared(errors * weights)
     # For each term and each row that could be left out, the share that is not yet explained.
-    room = np.concatenate([varies, 1 - constant[:, 0] ** 2], axis=1)[:, None].repeat(
-        len(wanted[0]), 1
-    )
+    room = np.concatenate([varies, 1 - constant[:, 0] ** 2], axis=1)[:, None]
+    room = room.repeat(len(wanted[0]), 1)
     if banned is not None:
         room[:, :, :count][:, banned] = 0
     prices = np.append(prices, np.full(rows, _OUTLIER_PRICE))
     steps = max(min(steps, rows - _SPARE_ROWS), 0)
-    basis = np.zeros((*wanted.shape[:2], steps + 1, rows))
+    basis = np.zeros((*total.shape, steps + 1, rows))
     basis[:, :, 0] = constant
-    chosen, going = np.full((*wanted.shape[:2], steps), -1), np.ones(noise.shape, bool)
+    chosen, remaining = np.full((*total.shape, steps), -1), total.copy()
     by_chance = 1.5 * np.log(count + rows) / rows * (rows >= _ROWS_TO_GIVE_UP and not persistent)
-    each = np.arange(batches)[:, None]
+    batches, targets = _places(total)
+    error, noise, going = total, rounding / 2, np.ones(total.shape, bool)
     for step in range(steps):
-        error = (left**2).sum(axis=2)
-        if not (going := going & (error > noise / 2)).any():
+        if not (going := going & (error > noise)).any():
             break
+        if going.mean() < _MOSTLY_GOING:  # leave the finished problems behind
+            live = np.ix_(going.any(axis=1), going.any(axis=0))
+            batches, targets = batches[live[0][:, 0]], targets[:, live[1][0]]
+            terms = terms[live[0][:, 0]] if len(batches) < len(terms) else terms
+            left, room, basis = left[live], room[live], basis[live]
+            error, noise, going = error[live], noise[live], going[live]
+        each, own = _places(going)
         gains = np.concatenate([left @ terms, left], axis=2) ** 2 / np.maximum(room, _NEGLIGIBLE)
-        floor = np.maximum(noise / 2, 1e-13 * error)[..., None]
+        floor = np.maximum(noise, 1e-13 * error)[..., None]
         costs = np.maximum(error[..., None] - gains, floor) * prices
         costs[room <= _NEGLIGIBLE] = np.inf
         best = costs.argmin(axis=2)
-        gain, cost = (np.take_along_axis(one, best[..., None], 2)[..., 0] for one in (gains, costs))
-        going &= (gain > by_chance * error) & np.isfinite(cost)
-        chosen[:, :, step] = np.where(going, best, -1)
+        going &= (gains[each, own, best] > by_chance * error) & (costs[each, own, best] < np.inf)
+        chosen[batches, targets, step] = np.where(going, best, -1)
         new = np.where(
             (best < count)[..., None],
-            terms[each, :, best.clip(max=count - 1)],
+            terms[each, :, np.minimum(best, count - 1)],
             np.arange(rows) == (best - count)[..., None],
-        )
+        )[:, :, None]
         known = basis[:, :, : step + 1]
         for _ in range(2):  # orthogonalise twice, since once is inexact for nearly equal terms
-            new = new - ((known @ new[..., None]) * known).sum(axis=2)
-        new *= (going / np.maximum(np.linalg.norm(new, axis=2), 1e-300))[..., None]
+            new -= new @ known.swapaxes(2, 3) @ known
+        new = new[:, :, 0]
+        new *= (going / np.maximum(np.sqrt(_squared(new)), 1e-300))[..., None]
         basis[:, :, step + 1] = new
         room -= np.concatenate([new @ terms, new], axis=2) ** 2
         left -= new * (new * left).sum(axis=2, keepdims=True)
-    error = (left**2).sum(axis=2)
-    return Selection(chosen, np.sqrt(error / noise), error / total)
+        remaining[batches, targets] = error = _squared(left)
+    return Selection(chosen, np.sqrt(remaining / rounding), remaining / total)
+
+
+def _places(problems: Array) -> tuple[Array, Array]:
+    """The indices of the batches, as a column, and those of the targets, as a row."""
+    return np.arange(len(problems))[:, None], np.arange(problems.shape[1])[None]
+
+
+def _weights(wanted: Array, errors: Array) -> Array:
+    """For each row. Large rows would otherwise decide everything."""
+    size = abs(wanted - _quantile(wanted, 0.5))
+    weights = 1 / np.maximum(size + 3 * _quantile(size, 0.5), errors)
+    return np.minimum(weights, 30 * _quantile(weights, 0.1))
+
+
+def _quantile(values: Array, share: float) -> Array:
+    """Along the last axis. On arrays this small, NumPy's own takes ten times as long."""
+    ordered, (below, part) = np.sort(values), divmod(share * (values.shape[-1] - 1), 1)
+    low, high = (ordered[..., int(at), None] for at in (below, below + (part > 0)))
+    return low + part * (high - low)
+
+
+def _squared(vectors: Array) -> Array:
+    return np.einsum("...n,...n->...", vectors, vectors)

@@ -9,9 +9,9 @@ from unseen.api.pinned import LearntRules
 from unseen.io.extras import required
 from unseen.pinned.choices import Steering
 
-# A field's range has 12 bands. A number up to 250 is drawn, and one past the last band leaves the
-# field as the seed row has it.
-_BANDS, _DRAWN = 12, 250
+# A field's range has 6 bands, and one byte chooses among them. A larger byte leaves the field as
+# the seed row has it.
+_BANDS = 6
 
 
 def from_examples(examples: Iterable[Any] | LearntRules) -> Any:
@@ -20,14 +20,18 @@ def from_examples(examples: Iterable[Any] | LearntRules) -> Any:
     rules = as_rules(examples)
     steering = Steering(rules.pinned, partial(rules.breaches, strict=False))
     integers = cache(partial(strategies.integers, 0))
+    every_band = strategies.binary(min_size=steering.width, max_size=steering.width)
 
     def unseen(draw: Any) -> Any:
+        start, bands = draw(integers(len(steering.seed_rows) - 1)), iter(draw(every_band))
+
         def choose(last: int) -> int | None:
             # Hypothesis spreads evenly only over a few values, so a band is drawn first.
-            band, width = draw(integers(_DRAWN)), last // _BANDS + 1
-            place = band * width + (draw(integers(width - 1)) if width > 1 else 0)
-            return int(place) if place <= last else None
+            band, width = next(bands), last // _BANDS + 1
+            if band * width > last:
+                return None
+            return int(min(band * width + (draw(integers(width - 1)) if width > 1 else 0), last))
 
-        return rules.value(steering.steered(draw(integers(len(steering.seed_rows) - 1)), choose))
+        return rules.value(steering.steered(start, choose))
 
     return strategies.composite(unseen)()

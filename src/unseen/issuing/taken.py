@@ -109,8 +109,8 @@ def _mark_repeats(causes: dict[int, str], trackers: Sequence[tuple[str, Sequence
     """Among the rows that have no cause yet, those that share a mark with an earlier one."""
     doubtful = set[int]()
     for _, marks in trackers:
-        lasts = dict(zip(marks, count()))
-        if len(lasts) < len(marks):
+        if len({*marks}) < len(marks):
+            lasts = dict(zip(marks, count()))
             again = [*compress(count(), map(ne, map(lasts.__getitem__, marks), count()))]
             doubtful.update(again, (lasts[marks[at]] for at in again))
     doubtful -= causes.keys()

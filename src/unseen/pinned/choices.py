@@ -78,6 +78,13 @@ class Steering:
         if not self.seed_rows:
             raise Exhausted("nothing keeps all the rules; look for two that contradict each other")
 
+    @property
+    def width(self) -> int:
+        """The most fields of one item that are chosen."""
+        return min(
+            max((len(way[-1]) for _, way in self.seed_rows if way), default=0), _MOST_STEERED
+        )
+
     def steered(self, start: int, choose: Callable[[int], int | None]) -> Any:
         """`choose(last)` picks the index of a field's value, or None to keep the seed row's.
 
@@ -101,7 +108,7 @@ class Steering:
                 records, moved = sampler.moved(records, choice.proposed(records, near))
                 if moved[0]:
                     break
-        [item] = self._items(sampler.spell(records, keep_likely=False)[0])
+        [item] = self._items(sampler.texts(records, keep_likely=False))
         return item if self._allowed([item]) else plain
 
     def _add_seed_rows(self, book: Rulebook) -> None:
@@ -110,7 +117,7 @@ class Steering:
         for choice in choices:
             ends = choice.proposed(records, choice.last * rng.integers(2, size=records.count))
             records, _ = sampler.moved(records, ends, rng.random(records.count) < _AT_AN_END)
-        items = self._items(sampler.spell(records, keep_likely=False)[0])
+        items = self._items(sampler.texts(records, keep_likely=False))
         distinct = {items[at]: at for at in self._allowed(items)}
         self.seed_rows += ((item, (sampler, records, at, choices)) for item, at in distinct.items())
 

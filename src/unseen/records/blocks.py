@@ -6,10 +6,15 @@ have no such form are a flat array of strings, which every function here takes a
 
 from collections.abc import Sequence
 from itertools import groupby
+from string import ascii_letters, digits
 
 import numpy as np
 
 from unseen.expressions.arrays import Array
+from unseen.records.fields import EXACT_DIGITS
+
+_FEWEST = 200  # texts, from which reading them as a block pays
+_MASKS = bytes.maketrans((digits + ascii_letters).encode(), b"9" * 10 + b"a" * 52)
 
 
 def block_of(texts: Sequence[str]) -> Array:
@@ -40,3 +45,25 @@ def in_a_row(blocks: Sequence[Array]) -> Array:
         return parts[0]
     texts = map("".join, zip(*map(texts_of, parts), strict=True))
     return np.fromiter(texts, object, parts[0].shape[-1])
+
+
+def block_if_alike(texts: Sequence[str]) -> Array | None:
+    """The texts as a block, if they are ASCII and have letters and digits at the same places."""
+    if len(texts) < _FEWEST or len(texts[0]) != len(texts[-1]):
+        return None
+    joined, width = "\n".join([*texts, ""]), len(texts[0]) + 1
+    if not joined.isascii() or len(joined) != width * len(texts) or "\0" in joined:
+        return None
+    data = joined.encode()
+    masks = data.translate(_MASKS)
+    if "\n" in texts[0] or masks != masks[:width] * len(texts):
+        return None
+    return np.frombuffer(data, np.uint8).reshape(-1, width)[:, :-1].T
+
+
+def number_in_digits(block: Array) -> Array | None:
+    """Each text as a whole number. None unless all are digits, and few enough for a float."""
+    values = block - np.uint8(ord("0"))  # what is no digit wraps around
+    if not 0 < len(block) <= EXACT_DIGITS or (values > 9).any():
+        return None
+    return 10.0 ** np.arange(len(block))[::-1] @ values

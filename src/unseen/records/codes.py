@@ -57,6 +57,13 @@ class Code(Piece):
         chars[chars == 0] = np.nan
         return [lengths, *chars], lengths <= len(self.chars)
 
+    def read_blocks(self, blocks: Sequence[Array]) -> tuple[list[Array], Array]:
+        [block] = blocks
+        if len(block) != len(self.chars):
+            return super().read_blocks(blocks)
+        lengths = np.full(block.shape[1], float(len(block)))
+        return [lengths, *block.astype(float, order="C")], lengths > 0
+
     def spell(self, records: Records) -> list[Array]:
         return [np.array([np.fmax(records[char], 0).astype(np.uint8) for char in self.chars])]
 

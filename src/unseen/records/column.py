@@ -2,12 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from unseen.expressions.arrays import Array
+from unseen.records.blocks import block_if_alike
 from unseen.records.codes import Code
 from unseen.records.copies import Copy
 from unseen.records.fields import Field, Kind, Records, Selection
@@ -26,6 +29,7 @@ _BLANK = re.compile(
     r'|\0"-?(?i:inf|infinity|nan)"'
 )
 _WHOLE = "*"
+_SAMPLED, _MOSTLY_DISTINCT = 1000, 0.95
 _SPELT = "is spelt as the examples are"
 
 Faults = dict[str, Array]
@@ -36,7 +40,7 @@ Faults = dict[str, Array]
 class Parsed:
     arrays: dict[Field, Array]
     words: dict[Piece, Array] = field(default_factory=dict)
-    """The text of each piece that a copy could be, or be made of. Empty where it is absent."""
+    """If asked for, the text of each piece that a copy could be, or be made of."""
     faults: Faults = field(default_factory=dict)
 
 
@@ -129,14 +133,16 @@ class Column:
             groups[key] = [filled[place] for place in places], masks
         return groups
 
-    def read(self, cells: Texts) -> Parsed:
-        firsts: dict[str, int] = {}
-        first_rows = np.fromiter(map(firsts.setdefault, cells, range(len(cells))), int, len(cells))
-        parsed = self._read(list(firsts))
-        if len(firsts) < len(cells):
-            places = (np.cumsum(first_rows == np.arange(len(cells))) - 1).take(first_rows)
+    def read(self, cells: Texts, with_words: bool = False) -> Parsed:
+        # Finding the distinct cells pays only if some repeat.
+        if len(cells) > _SAMPLED and len({*cells[:_SAMPLED]}) > _MOSTLY_DISTINCT * _SAMPLED:
+            return self._read(cells, with_words)
+        places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
+        parsed = self._read(list(places), with_words)
+        if len(places) < len(cells):
+            rows = np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
             for arrays in vars(parsed).values():
-                arrays.update({name: values.take(places) for name, values in arrays.items()})
+                arrays.update({name: values.take(rows) for name, values in arrays.items()})
         return parsed
 
     def read_back(self, records: Records, cells: Texts) -> Parsed:
@@ -173,28 +179,39 @@ class Column:
             cells[rows] = layout.spell(Selection(records, rows))
         return cells.tolist()
 
-    def _read(self, cells: Texts) -> Parsed:
-        count, groups = len(cells), self.groups(cells)
+    def _read(self, cells: Texts, with_words: bool) -> Parsed:
+        count = len(cells)
         parsed = Parsed({base: np.full(count, np.nan) for base in self.bases})
-        for number, key in enumerate([*self.layouts, *(OPAQUE + blank for blank in self.blanks)]):
-            parsed.arrays[self.form][groups.get(key, ([],))[0]] = number
         subject, forms = self.text.name, parsed.arrays[self.form]
-        parsed.faults[f"{subject} has a layout that the examples have"] = np.isnan(forms)
-        for key, layout in self.layouts.items():
+        faults = parsed.faults
+        faults[unknown := f"{subject} has a layout that the examples have"] = np.ones(count, bool)
+        # Cells that all have one shape, as most ids and dates do, are read as a block of bytes.
+        block = block_if_alike(cells) if self.splitter and not (self.blanks or with_words) else None
+        groups = self.groups(cells if block is None else cells[:1])
+        for number, blank in enumerate(self.blanks, len(self.layouts)):
+            forms[groups[OPAQUE + blank][0]] = number
+        for number, (key, layout) in enumerate(self.layouts.items()):
             places, masks = groups.get(key, ([], []))
-            rows = np.array(places, int)
-            slots = layout.cut(cells if len(rows) == count else [cells[at] for at in places], masks)
+            slots: Sequence[Texts | Array]
+            if block is not None and places:
+                rows, slots = np.arange(count), layout.cut_block(block, masks[0])
+            else:
+                rows = np.array(places, int)
+                slots = layout.cut(
+                    cells if len(rows) == count else [cells[at] for at in places], masks
+                )
+            forms[rows] = number
             for piece in layout.pieces:
-                parts = [slots[at] for at in piece.slots]
-                if isinstance(piece, Words | Code | Copy):
+                parts: list[Any] = [slots[at] for at in piece.slots]
+                if with_words and isinstance(piece, Words | Code | Copy):
                     parsed.words[piece] = spread(parts[0], rows, count)
                 if places:
-                    arrays, fits = piece.read(parts)
+                    arrays, fits = piece.read(parts) if block is None else piece.read_blocks(parts)
                     for base, values in zip(piece.bases, arrays, strict=True):
                         parsed.arrays[base][rows] = values
                     rule = f"is a real {piece.noun}" if isinstance(piece, Moment) else _SPELT
-                    fault = parsed.faults.setdefault(f"{subject} {rule}", np.zeros(count, bool))
-                    fault[rows] |= ~fits
+                    faults.setdefault(f"{subject} {rule}", np.zeros(count, bool))[rows] |= ~fits
+        faults[unknown] = np.isnan(forms)
         return parsed
 
     def describe(self, domains: Domains) -> str:

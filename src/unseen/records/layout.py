@@ -15,7 +15,7 @@ from unseen.records.fields import Kind, Records
 from unseen.records.moment_finding import moments_in, with_dates_apart
 from unseen.records.numbers import number_in
 from unseen.records.pieces import Domains, Literal, Piece, Texts, Words
-from unseen.records.slots import Slot, cut, joined, slots_of
+from unseen.records.slots import Slot, cut, joined, slots_of, spans_in
 
 MAX_SLOTS = 400
 NEAR_MISS, NEAR_MISS_SUPPORT = 2, 20  # so few examples, among so many, may be mistakes
@@ -45,6 +45,10 @@ class Layout:
 
     def cut(self, texts: Texts, masks: Texts) -> list[Texts]:
         return [texts] if self.patterns == [".*"] else cut(self.patterns, texts, masks)
+
+    def cut_block(self, block: Array, mask: str) -> list[Array]:
+        """As `cut`, for texts that all have this mask."""
+        return [block[start:end] for start, end in spans_in(self.patterns, mask)]
 
     def spell(self, records: Records) -> list[str]:
         """Cells that repeat share one string, which speeds up all that is done with them."""

@@ -9,15 +9,16 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from unseen.expressions.arrays import Array, div, mod, or_zero
+from unseen.expressions.arrays import Array, div, mod, or_zero, present
 from unseen.messages import listed_plainly
-from unseen.records.blocks import block_of, texts_of
+from unseen.records.blocks import block_of, number_in_digits, texts_of
 from unseen.records.fields import EXACT_DIGITS, Field, Kind, Records
 from unseen.records.pieces import Domain, Domains, Piece, Texts, between, one_of
 from unseen.records.slots import Slot
 from unseen.records.splitting import NUMBER_STYLES
 
 _PLAIN = re.compile(r"(?:-?\d++(?:\.\d++)?\0)*+", re.ASCII)
+_FEWEST_AT_ONCE = 32  # fewer numbers are spelt faster one by one
 _MOST_LISTED = 300
 _LONGEST_PREFIX = 8
 
@@ -44,7 +45,7 @@ class Spelling:
     def block(self, values: Array) -> Array:
         """As `one` for each value, digit by digit from the last."""
         plain = self.rounded and not self.exponent and not (self.mark and self.width)
-        plain = plain and self.fewest <= self.most
+        plain = plain and self.fewest <= self.most and len(values) >= _FEWEST_AT_ONCE
         if not plain or not abs(values).max(initial=0) < 10.0 ** (EXACT_DIGITS - self.most):
             return np.array(list(map(self.one, values.tolist())), object)
         units, rows = np.round(abs(values) * 10.0**self.most).astype(np.int64), []
@@ -79,6 +80,18 @@ class Spelling:
         if self.mark or self.point != "." or "\u2212" in "".join(numbers):
             numbers = [text.translate(self._plain) for text in numbers]
         return np.fromiter(map(float, numbers), float, len(numbers))
+
+    def is_just_as(self, texts: Texts) -> bool:
+        """Whether it is a plain spelling, and all the texts are numbers as it would write them."""
+        places, width = self.most, max(self.width, 1)
+        if self != Spelling(width=self.width, fewest=places, most=places):
+            return False
+        longer = rf"|[1-9]\d{{{width},{EXACT_DIGITS - places - 1}}}"
+        whole = rf"\d{{{width}}}" + longer * (width + places < EXACT_DIGITS)
+        number = rf"-?(?:{whole})" + rf"\.\d{{{places}}}" * bool(places)
+        joined = "\0".join([*texts, ""])
+        is_exact = width + places <= EXACT_DIGITS and joined.count("\0") == len(texts)
+        return is_exact and bool(re.fullmatch(rf"(?:{number}\0)*+", joined, re.ASCII))
 
     def one(self, value: float) -> str:
         if self.exponent:
@@ -142,11 +155,22 @@ class Number(Piece):
         return number
 
     def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
+        if self.strict and self.spelling.is_just_as(columns[0]):
+            values = np.fromiter(map(float, columns[0]), float, len(columns[0]))
+            return [values], present(values)
         values = self.spelling.read(columns[0])
         if self.strict:
             again = self.spelling.write(or_zero(values))
             return [values], np.fromiter(map(str.__eq__, again, columns[0]), bool, len(again))
         return [values], abs(self.field.rounded(values) - values) <= 1e-13 * abs(values)
+
+    def read_blocks(self, blocks: Sequence[Array]) -> tuple[list[Array], Array]:
+        [block], spelling = blocks, self.spelling
+        is_whole = self.strict and spelling == Spelling(width=spelling.width)
+        if not is_whole or (values := number_in_digits(block)) is None:
+            return super().read_blocks(blocks)
+        padded = max(spelling.width, 1)
+        return [values], (len(block) == padded) | ((len(block) > padded) & (block[0] != ord("0")))
 
     def spell(self, records: Records) -> list[Array]:
         return [self.spelling.block(records[self.field])]

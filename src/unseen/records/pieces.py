@@ -10,7 +10,7 @@ import numpy as np
 
 from unseen.expressions.arrays import Array, indices, present
 from unseen.messages import listed_plainly
-from unseen.records.blocks import block_of
+from unseen.records.blocks import block_of, texts_of
 from unseen.records.fields import Field, Kind, Records
 
 Texts = Sequence[str]
@@ -43,6 +43,10 @@ class Piece(ABC):
     @abstractmethod
     def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
         """From the texts of its slots: its base fields, and which texts it could spell."""
+
+    def read_blocks(self, blocks: Sequence[Array]) -> tuple[list[Array], Array]:
+        """The same, from a block of texts of one length for each slot."""
+        return self.read(list(map(texts_of, blocks)))
 
     @abstractmethod
     def spell(self, records: Records) -> list[Array]:
@@ -83,6 +87,12 @@ class Literal(Piece):
         if texts.count(self.text) == len(texts):
             return [], np.ones(len(texts), bool)
         return [], np.fromiter(map(self.text.__eq__, texts), bool, len(texts))
+
+    def read_blocks(self, blocks: Sequence[Array]) -> tuple[list[Array], Array]:
+        [block], own = blocks, block_of([self.text])
+        if own.ndim == 1 or len(own) != len(block):
+            return super().read_blocks(blocks)
+        return [], (block == own).all(axis=0)
 
     def spell(self, records: Records) -> list[Array]:
         return [block_of([self.text]).repeat(records.count, axis=-1)]

@@ -73,9 +73,10 @@ class Schema:
         """
         records, faults, words = Records(len(table[0]), {}), Faults(), dict[Piece, Array]()
         for column, cells in zip(self.columns, table, strict=False):
-            parsed = (
-                column.read_back(spelt[column], cells) if column in spelt else column.read(cells)
-            )
+            if column in spelt:
+                parsed = column.read_back(spelt[column], cells)
+            else:
+                parsed = column.read(cells, with_words=column not in self.plain)
             records.update(parsed.arrays)
             if column not in spelt:  # else no rule has mended the text, so none will look at it
                 records[column.text] = np.fromiter(cells, object, len(cells))
@@ -95,7 +96,7 @@ class Schema:
             for column, cells in zip(self.own, examples, strict=False):
                 has_words = any(isinstance(piece, Words | Code) for piece in column.pieces)
                 if has_words and not column.is_computed:
-                    texts |= column.read(cells).words
+                    texts |= column.read(cells, with_words=True).words
         used: set[Piece] = set()
         for column in reversed(self.own):
             for layout in column.layouts.values():

@@ -50,18 +50,27 @@ def joined(slots: Sequence[Slot], form: str) -> Slot:
 
 def cut(patterns: Sequence[str], texts: Sequence[str], masks: Sequence[str]) -> list[Sequence[str]]:
     """For each pattern, its part of each text. One that does not fit gives empty parts."""
-    whole = re.compile("".join(f"({pattern})" for pattern in patterns))
+    whole = _joined(patterns)
     if len(patterns) == 1 and all(map(whole.fullmatch, set(masks))):
         return [texts]
     cutters = {}
     for mask in set(masks):
-        match = whole.fullmatch(mask)
-        spans = match.regs[1:] if match else [(0, 0)] * len(patterns)
+        spans = spans_in(patterns, mask)
         cutters[mask] = itemgetter(*(slice(*span) for span in spans), slice(0), slice(0))
     if len(cutters) == 1:  # as for most codes and dates
         return [list(map(itemgetter(slice(*span)), texts)) for span in spans]
     rows = list(map(call, map(cutters.__getitem__, masks), texts))
     return [list(map(itemgetter(index), rows)) for index in range(len(patterns))]
+
+
+def spans_in(patterns: Sequence[str], mask: str) -> Sequence[tuple[int, int]]:
+    """For each pattern, where its part of a text with this mask begins and ends."""
+    match = _joined(patterns).fullmatch(mask)
+    return match.regs[1:] if match else [(0, 0)] * len(patterns)
+
+
+def _joined(patterns: Sequence[str]) -> re.Pattern[str]:
+    return re.compile("".join(f"({pattern})" for pattern in patterns))
 
 
 def slots_of(texts: Sequence[str], masks: Sequence[str], tolerance: int) -> list[Slot]:

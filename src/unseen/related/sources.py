@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from unseen.expressions.arrays import Array
+from unseen.expressions.arrays import Array, present
 from unseen.related import choosing
+from unseen.related.finding import is_named_like_a_link
 from unseen.related.joins import Profile, Source, Total
 from unseen.related.tables import Link, Outline, Rows, parents_first
 from unseen.text_table import Declared
@@ -15,6 +16,7 @@ from unseen.text_table import Declared
 _USUALLY, _SAMPLED = 0.6, 500  # the share of a sample in which a cell must repeat its parent's
 _COPIES = 4  # rows that must agree before a column is taken for a copy of another
 _NUMBERED = 10  # the fewest parents from which a column can be seen to number them
+_REPEATING = 0.9  # ids repeat if less than this share of them are distinct
 _MOST_GIVEN = 24
 _FARTHEST = 4  # links, by which a number may still be joined
 _MOST_LISTED = 50  # rows of a fixed list, up to which its key is a category
@@ -60,6 +62,14 @@ class RealRows:
                     if is_own and is_alike and not any((own == one.cells).all() for own in theirs):
                         found[link.child].append(name)
         return found
+
+    def refers_elsewhere(self, profile: Profile) -> bool:
+        """Whether it seems to hold the ids of a table that is not here, so that none may be new."""
+        keyed = {name for key in self.outlines[profile.table].keys for name in key}
+        if profile.name in {*keyed, *self.numbering_parents[profile.table]}:
+            return False
+        repeats = profile.is_number and profile.distinct < _REPEATING * present(profile.real).sum()
+        return bool(repeats) and is_named_like_a_link(profile.name)
 
     def paths(self, table: str, most: int = 2) -> list[tuple[Link, ...]]:
         """The paths of links to its parents, and then to their ancestors, the nearest first."""

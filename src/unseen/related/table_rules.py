@@ -315,6 +315,8 @@ class TableRules:
             columns.append(column := self.profiles[name].column.duplicate(name, at))
             if NULL not in cells[at]:
                 column.blanks.remove(NULL)
+            if self.real.refers_elsewhere(self.profiles[name]):
+                column.declared = replace(column.declared, listed=True)
         for join in joins:
             cells.append(join.cells(self.real.rows).tolist())
             columns.append(column := self._joined_column(join, len(columns), fixed))

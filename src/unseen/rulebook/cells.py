@@ -131,7 +131,9 @@ class Cell:
             usable, numbers = ~absent & present(records[field]), records[field].copy()
             numbers[usable] = self.words.numbers_of(texts[usable].tolist())
             return {field: numbers}
-        parsed = column.read(np.where(absent, [*column.blanks, ""][0], texts).tolist())
+        parsed = column.read(
+            np.where(absent, [*column.blanks, ""][0], texts).tolist(), with_words=True
+        )
         usable = ~np.logical_or.reduce(list(parsed.faults.values()))
         if not fills_blanks:
             usable &= ~absent & (records[column.form] < len(column.layouts))

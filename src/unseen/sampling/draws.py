@@ -221,13 +221,12 @@ class Character(Draw):
 
     def proposed(self, records: Records, rng: np.random.Generator, width: int) -> Changes:
         [char] = self.bases
-        if width > self.least_width:
-            return {char: rng.choice(self._allowed, records.count) + 0 * records[char]}
-        if not self._kinds:
-            return {
-                char: self._filled.take(rng.integers(len(self._filled), size=records.count))
-                + 0 * records[char]
-            }
+        if width > self.least_width or not self._kinds:
+            choices = self._allowed if width > self.least_width else self._filled
+            small = np.min_scalar_type(len(choices))  # small integers are drawn much faster
+            drawn = choices.take(rng.integers(len(choices), size=records.count, dtype=small))
+            is_always_there = len(self._filled) == len(self._real)
+            return {char: drawn if is_always_there else drawn + 0 * records[char]}
         groups = records[self._kinds]
         drawn = self._real.take(self._pools.picked(groups, rng))
         return {

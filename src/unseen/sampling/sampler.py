@@ -136,13 +136,18 @@ class Sampler:
         arrays = {base: np.where(kept, proposal[base], records[base]) for base in touched}
         return records.changed(arrays), kept
 
-    def spell(self, records: Records, keep_likely: bool = True) -> tuple[list[list[str]], Array]:
-        """The columns of text, and which rows obey every rule when they are read back."""
-        book = self._book
-        table, checks = book.schema.spell(records), self._kept(self._menders, keep_likely)
-        for rule in checks:
+    def texts(self, records: Records, keep_likely: bool = True) -> list[list[str]]:
+        """The columns of text, with their check digits."""
+        table = self._book.schema.spell(records)
+        for rule in self._kept(self._menders, keep_likely):
             column = rule.fields[0].column
             table[column] = self._menders[rule](table[column], records)
+        return table
+
+    def spell(self, records: Records, keep_likely: bool = True) -> tuple[list[list[str]], Array]:
+        """The columns of text, and which rows obey every rule when they are read back."""
+        book, checks = self._book, self._kept(self._menders, keep_likely)
+        table = self.texts(records, keep_likely)
         mended = {rule.fields[0].column for rule in checks}
         spelt = {column: records for column in book.schema.plain if column.index not in mended}
         again, faults = book.schema.read(table, spelt)

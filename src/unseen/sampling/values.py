@@ -71,10 +71,7 @@ class _Stream:
             [texts], obeying = sampler.spell(
                 sampler.draw(tried, rng, self._widths), self._widths.keep_likely
             )
-            distinct = dict.fromkeys(compress(texts, obeying.tolist()))
-            new = list(filterfalse(given.__contains__, distinct))
-            given.update(new)
-            self._ready += new
+            self._ready += (new := _claimed(list(compress(texts, obeying.tolist())), given))
             self.spent = not self._widths.keep_likely and len(new) <= _SPENT_YIELD * tried
             if len(new) < _POOR_YIELD * max(obeying.sum(), tried / 10):
                 self._widths.widen()
@@ -82,3 +79,11 @@ class _Stream:
         count = len(self._ready) if self.spent else count
         taken, self._ready = self._ready[:count], self._ready[count:]
         return taken
+
+
+def _claimed(texts: list[str], given: set[str]) -> list[str]:
+    """Those that are new to `given`, each once. They are added to it."""
+    new = texts if given.isdisjoint(texts) else list(filterfalse(given.__contains__, texts))
+    expected = len(given) + len(new)
+    given.update(new)
+    return new if len(given) == expected else list(dict.fromkeys(new))

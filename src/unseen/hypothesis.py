@@ -9,9 +9,9 @@ from unseen.api.pinned import LearntRules
 from unseen.io.extras import required
 from unseen.pinned.choices import Steering
 
-# A field's range has 6 bands, and one byte chooses among them. A larger byte leaves the field as
+# A field's range has 12 bands, and one byte chooses among them. A larger byte leaves the field as
 # the seed row has it.
-_BANDS = 6
+_BANDS = 12
 
 
 def from_examples(examples: Iterable[Any] | LearntRules) -> Any:
@@ -28,9 +28,8 @@ def from_examples(examples: Iterable[Any] | LearntRules) -> Any:
         def choose(last: int) -> int | None:
             # Hypothesis spreads evenly only over a few values, so a band is drawn first.
             band, width = next(bands), last // _BANDS + 1
-            if band * width > last:
-                return None
-            return int(min(band * width + (draw(integers(width - 1)) if width > 1 else 0), last))
+            place = band * width + (draw(integers(width - 1)) if width > 1 else 0)
+            return int(place) if place <= last else None
 
         return rules.value(steering.steered(start, choose))
 

@@ -147,6 +147,14 @@ class TextTable:
         return self if len(first) == len(self.rows) else self.keeping(first.values())
 
 
+class Repeating(list[str]):
+    """A column that knows its distinct cells, and the place of each row's among them."""
+
+    def __init__(self, cells: Iterable[str], distinct: Sequence[str], places: Any) -> None:
+        super().__init__(cells)
+        self.distinct, self.places = distinct, places
+
+
 class ByColumn(Sequence[Row]):
     """Rows that stay in the columns that they were made in, so no tuple is kept for each."""
 

@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import repeat, starmap
+from itertools import starmap
 from typing import Any
 
 from unseen.errors import UnseenError
@@ -18,7 +18,6 @@ from unseen.text_table import (
     NULL,
     OPAQUE,
     ByColumn,
-    Columns,
     Declared,
     Row,
     TextTable,
@@ -101,8 +100,8 @@ class CsvDialect:
             line + self.newline for line in map(self.delimiter.join, zip(*columns, strict=True))
         )
 
-    def plain_columns(self, lines: Sequence[str], width: int) -> Columns | None:
-        """The cells of all at once. None unless each line has so many, and none needs parsing."""
+    def are_plain(self, lines: Sequence[str]) -> bool:
+        """Whether splitting at each delimiter gives their cells."""
         delimiter = self.delimiter
         text = delimiter.join(lines)
         gaps = [gap for gap in _TRIMMED if gap != delimiter and gap in text]
@@ -110,12 +109,7 @@ class CsvDialect:
             gap in (text[0], text[-1]) or gap + delimiter in text or delimiter + gap in text
             for gap in gaps
         )
-        if padded or any(char in text for char in '"\r\n\0'):
-            return None
-        if {*map(str.count, lines, repeat(delimiter))} != {width - 1}:
-            return None
-        cells = text.split(delimiter)
-        return [cells[at::width] for at in range(width)]
+        return not padded and not any(char in text for char in '"\r\n\0')
 
     def cells(self, line: str) -> list[str] | None:
         if not _NEEDS_PARSING.search(line):

@@ -37,7 +37,11 @@ class ProposedRows:
 
     def read(self, texts: Sequence[str]) -> tuple[Sequence[str], Columns]:
         """Those that are rows of the table, and their cells."""
-        if self._as_they_come and (table := self._like.csv.plain_columns(texts, self._width)):
+        from unseen.io.plain_rows import plain_columns  # NumPy takes a while to load
+
+        csv = self._like.csv
+        is_plain = self._as_they_come and texts and csv.delimiter.isascii() and csv.are_plain(texts)
+        if is_plain and (table := plain_columns(texts, csv.delimiter, self._width)):
             return texts, table
         return read_singly(self.cells, len(self._places), texts)
 

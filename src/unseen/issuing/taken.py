@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import compress, count
 from operator import ne, or_
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,17 @@ from unseen.issuing.proposals import ISSUED, REPEATED, SHOWN
 from unseen.rulebook.keys import Key
 from unseen.rulebook.rows import RowBook
 from unseen.text_table import Columns, Row, columns_of, ledger_entry
+
+
+class _Marks(NamedTuple):
+    """What tells the rows of a batch apart: their hashes, or their cells in one key."""
+
+    each: Sequence[Any]
+    distinct: set[Any]
+
+    @property
+    def repeat(self) -> bool:
+        return len(self.distinct) < len(self.each)
 
 
 class Taken:
@@ -44,27 +55,28 @@ class Taken:
         rows = list(zip(*table, strict=True)) if entered else []
         hashes = list(map(hash, zip(*table, strict=True))) if whole else []
         firm = [pair for pair in zip(keys, cells, strict=True) if pair[0] not in self._repeating]
+        by_row = _Marks(hashes, {*hashes})
+        by_key = {key: _Marks(own, {*own}) for key, own in zip(keys, cells, strict=True)}
         # Each has a cause, the marks of the rows, and the marks that are taken.
-        growing: list[tuple[str, Sequence[Any], set[Any]]]
-        growing = [(REPEATED, hashes, self._given)] * whole
-        growing += ((f"break: {key}", own, self._used[key]) for key, own in firm)
-        real = [
-            (f"break: {key}", own, self._real[key]) for key, own in zip(keys, cells, strict=True)
-        ]
+        growing = [(REPEATED, by_row, self._given)] * whole
+        growing += ((f"break: {key}", by_key[key], self._used[key]) for key, _ in firm)
+        real = [(f"break: {key}", by_key[key], self._real[key]) for key in keys]
         causes: dict[int, str] = {}
         among = None if self._ledger is None else self._ledger.among
         causes |= dict.fromkeys(self._found(among, rows, *zip(*firm, strict=True)), ISSUED)
         causes |= self._found(self._known, rows * whole, keys, cells)
-        for cause, marks, taken in [*real, *reversed(growing), (SHOWN, hashes, self._shown)]:
-            if not taken.isdisjoint(marks):
-                causes |= dict.fromkeys(compress(count(), map(taken.__contains__, marks)), cause)
-        _mark_repeats(causes, [(cause, marks) for cause, marks, _ in growing])
+        for cause, marks, taken in [*real, *reversed(growing), (SHOWN, by_row, self._shown)]:
+            if clashing := marks.distinct & taken:
+                places = compress(count(), map(clashing.__contains__, marks.each))
+                causes |= dict.fromkeys(places, cause)
+        _mark_repeats(causes, [(cause, one.each) for cause, one, _ in growing if one.repeat])
         new = np.ones(len(table[0]), bool)
         new[list(causes)] = False
         if most is not None and new.sum() >= most:
             new = new[: np.flatnonzero(new)[most - 1] + 1]
         for _, marks, taken in growing:
-            taken.update(marks[: len(new)] if new.all() else compress(marks, new.tolist()))
+            is_all = new.sum() == len(marks.each)
+            taken.update(marks.distinct if is_all else compress(marks.each, new.tolist()))
             taken.discard(None)
         return new, Counter(cause for at, cause in causes.items() if at < len(new))
 
@@ -109,10 +121,9 @@ def _mark_repeats(causes: dict[int, str], trackers: Sequence[tuple[str, Sequence
     """Among the rows that have no cause yet, those that share a mark with an earlier one."""
     doubtful = set[int]()
     for _, marks in trackers:
-        if len({*marks}) < len(marks):
-            lasts = dict(zip(marks, count()))
-            again = [*compress(count(), map(ne, map(lasts.__getitem__, marks), count()))]
-            doubtful.update(again, (lasts[marks[at]] for at in again))
+        lasts = dict(zip(marks, count()))
+        again = [*compress(count(), map(ne, map(lasts.__getitem__, marks), count()))]
+        doubtful.update(again, (lasts[marks[at]] for at in again))
     doubtful -= causes.keys()
     seen: list[set[Any]] = [set() for _ in trackers]
     for at in sorted(doubtful):

@@ -19,7 +19,7 @@ from unseen.records.moments import Moment
 from unseen.records.numbers import Number, Spelling
 from unseen.records.pieces import Domains, Piece, Texts, Words
 from unseen.records.splitting import Splitter, splitter_for
-from unseen.text_table import OPAQUE, Declared, TextTable
+from unseen.text_table import OPAQUE, Declared, Repeating, TextTable
 
 MAX_LAYOUTS = 40  # in a column of a table; with more, its cells are drawn as they are
 MAX_SPLIT_LENGTH = 1000
@@ -134,15 +134,11 @@ class Column:
         return groups
 
     def read(self, cells: Texts, with_words: bool = False) -> Parsed:
-        # Finding the distinct cells pays only if some repeat.
-        if len(cells) > _SAMPLED and len({*cells[:_SAMPLED]}) > _MOSTLY_DISTINCT * _SAMPLED:
-            return self._read(cells, with_words)
-        places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
-        parsed = self._read(list(places), with_words)
-        if len(places) < len(cells):
-            rows = np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
+        distinct, places = _distinct(cells)
+        parsed = self._read(distinct, with_words)
+        if places is not None:
             for arrays in vars(parsed).values():
-                arrays.update({name: values.take(rows) for name, values in arrays.items()})
+                arrays.update({name: values.take(places) for name, values in arrays.items()})
         return parsed
 
     def read_back(self, records: Records, cells: Texts) -> Parsed:
@@ -279,6 +275,17 @@ def whole_column(name: str, index: int, texts: Texts) -> Column:
     blanks = sorted(filter(_BLANK.fullmatch, set(texts)))
     layout = whole_text([text for text in texts if text not in blanks])
     return Column(name, index, None, {_WHOLE: layout}, blanks)
+
+
+def _distinct(cells: Texts) -> tuple[Texts, Array | None]:
+    """The cells to read, and the place of each row's among them, unless they are all."""
+    if isinstance(cells, Repeating):
+        return cells.distinct, cells.places
+    # Finding the distinct cells pays only if some repeat.
+    if len({*cells[:_SAMPLED]}) > _MOSTLY_DISTINCT * min(_SAMPLED, len(cells)):
+        return cells, None
+    places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
+    return list(places), np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
 
 
 def spread(texts: Texts | Array, rows: Array, count: int) -> Array:

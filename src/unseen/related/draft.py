@@ -8,10 +8,11 @@ import numpy as np
 
 from unseen.expressions.arrays import Array, present
 from unseen.records.fields import Records
+from unseen.related.claims import Claims
 from unseen.related.joins import Join, Source, quantity_of
 from unseen.related.keys import Names
 from unseen.related.maker import Maker
-from unseen.related.tables import Cells, Rows
+from unseen.related.tables import Rows
 from unseen.sampling.sampler import Nearby, Sampler
 from unseen.sampling.widths import Widths
 from unseen.text_table import NULL
@@ -69,10 +70,8 @@ class Draft:
         for name, column in self.table.own.items():
             if quantity := quantity_of(column):
                 rows.numbers[self.table.name, name] = self._records[quantity]
-        self.claims: dict[Names, dict[str | None, int]] = {
-            key: {} for key in maker.keys_to_check(fixed)
-        }
-        self.clashes = Counter[Names]()
+        self._claims = Claims(maker, maker.keys_to_check(fixed))
+        self.clashes = self._claims.clashes
         """The rows of the last attempt whose key was taken."""
         self.rejected = Counter[str]()
         """By cause, the rows of the last attempt that failed."""
@@ -132,7 +131,7 @@ class Draft:
     def record(self, kept: Array) -> None:
         """Remember the kept rows' keys and counters, so that later batches go on from them."""
         cells = _at(self._cells, places := np.flatnonzero(kept))
-        self._maker.record(cells, self.claims)
+        self._maker.record(cells, self._claims.keys)
         if self._maker.last and len(places):
             last = next(own[0] for own in reversed(self._generations) if kept[own[0]])
             self._maker.last = {name: self._cells[name][last] for name in self._maker.last}
@@ -268,7 +267,7 @@ class Draft:
                 return
             if key not in keys.declared:
                 keys.give_up([key])
-                del self.claims[key]
+                self._claims.give_up(key)
             elif not keys.number(key):
                 raise Spent(self.table.name, f"{', '.join(key)} has no more new values")
             self._make(sampler, wanted)
@@ -286,7 +285,7 @@ class Draft:
             records = sampler.with_fields(book.records_at(donors), imposed)
         wider = {
             column: self._maker.widths.of(column) + attempt // 2
-            for key in self.claims
+            for key in self._claims.keys
             for column in self._columns_in(key)
         }
         widths = Widths(attempt // 3, wider, attempt < _CAUTIOUS)
@@ -321,34 +320,13 @@ class Draft:
         accepted = np.flatnonzero(self._maker.destination.accepts(self.table.name, cells))
         rejected = sampler.rejected + Counter({_DECLARED: len(found) - len(accepted)})
         self.rejected = rejected or self.rejected
-        chosen = accepted[self._claimed(places[found[accepted]], _at(cells, accepted))]
+        chosen = accepted[self._claims.granted(places[found[accepted]], _at(cells, accepted))]
         found = found[chosen]
         self._store(places[found], records.rows(found))
         self.pending[places[found]] = False
         self.changes += bool(len(found))
         for name in self.table.own:
             self._cells[name][places[found]] = cells[name][chosen]
-
-    def _claimed(self, places: Array, cells: Cells) -> Array:
-        """For each place, the first row whose keys are free. They are its own from now on."""
-        if not self.claims:
-            return np.unique(places, return_index=True)[1]
-        keys = [(key, self._maker.used(key), claims) for key, claims in self.claims.items()]
-        done: dict[int, int] = {}
-        marks = (self._maker.marks(cells, key) for key in self.claims)
-        marked = zip(places.tolist(), *marks, strict=True)
-        for at, (place, *own) in enumerate(marked):
-            if place in done:
-                continue
-            for (key, used, claims), mark in zip(keys, own, strict=True):
-                if mark is not None and (mark in used or claims.get(mark, place) != place):
-                    self.clashes[key] += 1
-                    break
-            else:
-                done[place] = at
-                for (_, _, claims), mark in zip(keys, own, strict=True):
-                    claims[mark] = place
-        return np.array(list(done.values()), int)
 
     def _store(self, places: Array, records: Records) -> None:
         for base, values in self._records.items():

@@ -136,6 +136,7 @@ class Maker:
         table = self.table
         growing = [{*link.columns} for link in table.links if link.parent not in fixed]
         free = {name for name in table.own if table.profiles[name] not in self._rules.held}
+        free -= {name for name in free if table.counts_its_siblings(name)}
         return [
             key
             for key in table.keys.drawn

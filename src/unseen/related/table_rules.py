@@ -208,6 +208,19 @@ class TableRules:
         swapped = {base: records[base][order] for one in alike for base in self.joins[one].bases}
         return bool(rule.holds(self.plan.with_fields(records, swapped)).mean() < _MOSTLY)
 
+    def counts_its_siblings(self, name: str) -> bool:
+        """Whether an exact formula makes it of its previous value alone, as with line numbers."""
+        column = self.own[name]
+        fields = {*column.bases} - {column.form}
+        if not (self.series and self.series.group and fields and fields <= self.plan.solved):
+            return False
+        needed = self.plan.needed_for(fields)
+        is_exact = all(
+            rule in self.book.active for rule in self.plan.formulas if rule.target in fields
+        )
+        previous = [Source(self.profiles[name], (self.series.link,), f"previous({name})")]
+        return is_exact and self.joins_in(needed) == previous and not self.own_in(needed - fields)
+
     def joins_in(self, fields: Iterable[Field]) -> list[Join]:
         places = {field.column for field in fields}
         return [join for join, column in self.joins.items() if column.index in places]

@@ -32,6 +32,9 @@ class Codec:
         self._spelling = Spelling(list(map(self._prepared, values)))
         self.cells = np.array(self._spelling.texts, object)
         self._real = dict(zip(self._spelling.texts, values, strict=True)) | {NULL: None}
+        kinds = {*map(type, values)} - {type(None)}
+        self._is_plain = kinds in ({int}, {str}) and not (self._padded or self._whole)
+        """Whether each real value can be told from its text."""
 
     def texts(self, values: Sequence[Any]) -> Array:
         """For the values of another store, which may have other types."""
@@ -40,6 +43,8 @@ class Codec:
 
     def values(self, cells: Array) -> list[Any]:
         real, texts = self._real, cells.tolist()
+        if self._is_plain and OPAQUE not in "".join(texts):
+            return self._spelling.values(texts)
         new = set(texts) - real.keys()
         parse = bytes.fromhex if self._hex else self._spelling.parser
         # One that is drawn whole is new only where a real value within it was replaced.

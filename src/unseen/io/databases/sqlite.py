@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,7 @@ from unseen.related.tables import Link
 
 _NATIVE = {int, float, str, bytes, bool, type(None)}
 _TOKEN = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*]|--.*|/\*[\s\S]*?\*/|[(),;]|\w+""")
+_MOST_PARAMETERS = 999  # of one statement, in any build of SQLite
 _CACHE_KIB = 200_000
 _LOCK_SECONDS = 30
 
@@ -80,10 +81,9 @@ class SQLite(Store):
         parts += (
             f"{identifier(name)} AS {made}" for name, made in own.generated_from(values).items()
         )
-        rows = list(zip(*map(_stored, values.values()), strict=True))
         with closing(sqlite3.connect(":memory:")) as scratch:
             scratch.execute(f"CREATE TABLE {identifier(table)} ({', '.join(parts)})")
-            scratch.executemany(_insert(table, list(values)), rows)
+            _insert(scratch, table, values)
             query = (
                 f"SELECT _rowid_ - 1 FROM {identifier(table)} WHERE NOT ({' AND '.join(checks)})"
             )
@@ -120,9 +120,8 @@ class SQLite(Store):
             self._database.execute(f"DROP TRIGGER IF EXISTS {identifier(name)}")
             self._database.execute(held_back)
         for table, values in tables.items():
-            rows = zip(*map(_stored, values.values()), strict=True)
             try:
-                self._database.executemany(_insert(table, list(values)), rows)
+                _insert(self._database, table, values)
             except sqlite3.IntegrityError as error:
                 raise _failure(f"{self.label}, table {visible(table)}", error, True) from None
 
@@ -283,10 +282,16 @@ def _types(table: Definition) -> dict[str, str]:
     return {name: spelt.get(one.name, one.name) for name, one in table.types.items()}
 
 
-def _insert(table: str, columns: Sequence[str]) -> str:
+def _insert(database: sqlite3.Connection, table: str, values: Values) -> None:
     """ABORT overrides an ON CONFLICT REPLACE in the schema, which would delete a row."""
-    places = ", ".join("?" * len(columns))
-    return f"INSERT OR ABORT INTO {identifier(table)} ({identifiers(columns)}) VALUES ({places})"
+    start = f"INSERT OR ABORT INTO {identifier(table)} ({identifiers(list(values))}) VALUES "
+    cells = list(chain.from_iterable(zip(*map(_stored, values.values()), strict=True)))
+    width, row = len(values), f"({', '.join('?' * len(values))})"
+    # A statement with many rows takes far less time than one for each.
+    size = max(_MOST_PARAMETERS // width, 1) * width
+    for at in range(0, len(cells), size):
+        some = cells[at : at + size]
+        database.execute(start + ", ".join([row] * (len(some) // width)), some)
 
 
 def _stored(values: Sequence[Any]) -> Sequence[Any]:

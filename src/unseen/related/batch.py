@@ -149,6 +149,8 @@ class Batch:
                 theirs = self._with_earlier(source.link, theirs, blame)
             if not (draft := self.drafts.get(source.profile.table)) or not len(theirs):
                 continue
+            if source.profile in draft.held:  # making the row again would not change this cell
+                continue
             draft.pending[theirs] |= draft.blame[theirs] < CAREFUL
             draft.blame[theirs] = np.maximum(draft.blame[theirs], blame)
             for further in draft.table.behind(source.profile) if reach > 1 else ():

@@ -98,7 +98,7 @@ class DatabaseRules:
         for rule in (rule for rule in table.book.active if not rule.target):
             is_stuck = (own := {*table.own_in(rule.bases)}) and own <= held
             if is_stuck and rule.holds(table.model.shuffled(rule.fields[-1])).mean() < _MOSTLY:
-                yield from (one for one in table.joins_in(rule.bases) if isinstance(one, Source))
+                yield from (one for one in table.varying_in(rule.bases) if isinstance(one, Source))
 
     def _are_apart(self, joins: Sequence[Join]) -> bool:
         """Whether they come from tables of which neither is made to fit the other."""
@@ -118,12 +118,11 @@ class DatabaseRules:
             yield from (
                 source.profile for own in table.joins_in(bases) for source in sources_of(own)
             )
-        forms = {column.form for column in table.joins.values()}
         for rule in table.book.active:
-            # Which cells are blank, and the months that dates fall in, seldom change in a draw.
+            # A date is drawn near a real one, so it seldom leaves their months or weekdays.
             if all(field.kind is Kind.PART for field in rule.fields):
                 continue
-            joins, alone = table.joins_in(rule.bases - forms), not table.own_in(rule.bases)
+            joins, alone = table.varying_in(rule.bases), not table.own_in(rule.bases)
             behind = table.plan.needed_for(rule.bases)
             free = {*table.own_in(behind - table.plan.solved)}
             stuck = not alone and not rule.target and kept >= {*table.own_in(rule.bases)}
@@ -133,7 +132,7 @@ class DatabaseRules:
             if rule.family in LISTS:  # a formula's inputs must keep its result among those seen
                 # Dates are exempt, since they move together and so keep their gaps.
                 numbers = {field for field in behind if field.kind not in (Kind.DAY, Kind.SECOND)}
-                joins = table.joins_in((rule.bases | numbers) - forms)
+                joins = table.varying_in(rule.bases | numbers)
             for join in (one for one in joins if one.link != table.chain):
                 if isinstance(join, Total):
                     yield from (source.profile for source in join.sources if alone and rule.target)

@@ -49,7 +49,7 @@ class Draft:
         rng: np.random.Generator,
     ) -> None:
         self.table, self._maker, self._rows, self._rng = maker.table, maker, rows, rng
-        self.copies = copies
+        self.copies, self.held = copies, maker.held
         self.templates, self._cells = templates, rows.cells[maker.table.name]
         self.pending, self.blame = np.ones(len(templates), bool), np.zeros(len(templates), int)
         self.abandoned, self._restored = np.zeros((2, len(templates)), bool)
@@ -241,11 +241,13 @@ class Draft:
         for attempt in range(_ATTEMPTS):
             if not len(places := wanted[self.pending[wanted]]) or idle > _CHOOSY:
                 return
-            if attempt == 1 and self.table.joins:
+            self.clashes.clear()
+            if (
+                attempt == 1 and self.table.joins
+            ):  # the others must wait for new parents or children
                 wanted = places = places[sampler.may_obey(self._start(sampler, places))]
                 if not len(places):
                     return
-            self.clashes.clear()
             is_few = len(places) < _MOST_TRIES and len(self._generations) > 1
             tries = 4 if is_few else 1
             if attempt:

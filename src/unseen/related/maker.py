@@ -14,7 +14,7 @@ from unseen.records.fields import Field
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
 from unseen.related.database_rules import DatabaseRules
-from unseen.related.joins import Source
+from unseen.related.joins import Profile, Source
 from unseen.related.keys import Names
 from unseen.related.numbering import Numbering
 from unseen.related.tables import Cells, marks
@@ -78,6 +78,13 @@ class Maker:
     def donors(self) -> Rulebook:
         """Its records are the real rows that meet the conditions, or new ones if those are few."""
         return steered(self.table.book) if self.table.steered else self.table.book
+
+    @cached_property
+    def held(self) -> list[Profile]:
+        """The columns that no draw changes."""
+        table = self.table
+        copied = self.free.held - table.plan.solved
+        return [table.profiles[name] for name, own in table.own.items() if copied >= {*own.bases}]
 
     @cached_property
     def shared(self) -> set[Field]:

@@ -225,6 +225,10 @@ class TableRules:
         places = {field.column for field in fields}
         return [join for join, column in self.joins.items() if column.index in places]
 
+    def varying_in(self, fields: Iterable[Field]) -> list[Join]:
+        """As `joins_in`, less those of which only blankness counts, since a draw keeps that."""
+        return self.joins_in({*fields} - {column.form for column in self.joins.values()})
+
     def own_in(self, fields: Iterable[Field]) -> list[Profile]:
         places = {field.column for field in fields}
         return [self.profiles[name] for name, column in self.own.items() if column.index in places]

@@ -58,14 +58,16 @@ class Target:
         if table not in self._made or not source.store.runs_queries:
             checking.append((self._store, own, names))
         for store, name, spelt in checking:
-            good &= ~self._failing(table, cells, store, name, spelt, store.definitions[name].checks)
+            # One check reads few columns, so it has few distinct rows to be asked about.
+            for check in store.definitions[name].checks:
+                good &= ~self._failing(table, cells, store, name, spelt, check)
         return good
 
     def meeting(self, table: str, cells: Cells, condition: str) -> Array:
         check = f"NOT coalesce(({condition}), false)"
         if self._source.store.runs_queries:
-            return self._failing(table, cells, self._source.store, table, {}, [check])
-        return self._failing(table, cells, self._store, *self._source.names[table], [check])
+            return self._failing(table, cells, self._source.store, table, {}, check)
+        return self._failing(table, cells, self._store, *self._source.names[table], check)
 
     def _failing(
         self,
@@ -74,21 +76,23 @@ class Target:
         store: Store,
         name: str,
         spelt: Mapping[str, str],
-        checks: Sequence[str],
+        check: str,
     ) -> Array:
-        """Which rows break a check. The store has its own `name`, and `spelt` columns."""
-        source, mentioned = self._source, store.definitions[name].mentioned_in(checks)
+        """Which rows break the check. The store has its own `name`, and `spelt` columns."""
+        source, mentioned = self._source, store.definitions[name].mentioned_in([check])
         stored = {one: source.stored_as(table, one) for one in cells}
         columns = [one for one, own in stored.items() if spelt.get(own, own) in mentioned]
         count = len(next(iter(cells.values())))
         if not count or not 0 < len({stored[one] for one in columns}) == len(mentioned):
             return np.zeros(count, bool)
-        rows = list(zip(*(cells[one].tolist() for one in columns), strict=True))
-        distinct = list(dict.fromkeys(rows))
+        lists = [cells[one].tolist() for one in columns]
+        distinct = list({*zip(*lists, strict=True)} if lists[1:] else zip({*lists[0]}))
         some = {one: np.array(own, object) for one, own in columns_from(distinct, columns).items()}
         values = {spelt.get(one, one): own for one, own in source.values(table, some).items()}
-        failing = {distinct[at] for at in store.failing(name, values, checks)}
-        return np.fromiter(map(failing.__contains__, rows), bool, count)
+        failing = {distinct[at] for at in store.failing(name, values, [check])}
+        if not failing:
+            return np.zeros(count, bool)
+        return np.fromiter(map(failing.__contains__, zip(*lists, strict=True)), bool, count)
 
     def _limits_of(self, table: str) -> set[tuple[str, Type]]:
         """SQLite lets cells exceed their type, and where real ones do, that type is no limit."""

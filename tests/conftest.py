@@ -1,8 +1,13 @@
 import compileall
 import gc
+import os
 from pathlib import Path
 
+import pytest
+
 import unseen
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests already use every core
 
 
 def pytest_sessionstart(session):
@@ -15,3 +20,9 @@ def pytest_collection_finish():
     """Thousands of collected tests would otherwise be walked by every full collection."""
     gc.freeze()
     gc.set_threshold(20_000)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for a server or a child process, so one more worker keeps the cores busy."""
+    return (os.cpu_count() or 1) + 1

@@ -3,6 +3,7 @@
 import sqlite3
 import sys
 from contextlib import closing
+from random import Random
 
 import pytest
 from sample_databases import query
@@ -154,3 +155,77 @@ def test_an_invented_code_keeps_the_part_that_tells_its_kind(source, target):
     assert query(target, "select count(*), min(substr(sku, 1, 3) = kind) from products") == [
         (3000, 1)
     ]
+
+
+def test_text_that_has_the_keys_of_its_parents_follows_them(source, target):
+    path = source(f"""{PEOPLE}
+        create table shops (id integer primary key, size int); insert into shops select 90 + g, {ODD} {ROWS};
+        create table visits (id text primary key, person int references people, shop int references shops,
+            link text, floor int);
+        insert into visits select printf('V%05d-%d', p.id, 91 + (p.id * 7 + g) % 60), p.id, 91 + (p.id * 7 + g) % 60,
+            '/{{shop}}/' || (91 + (p.id * 7 + g) % 60) || '/floor/' || ((p.id + g * g) % 7), (p.id + g * g) % 7
+            {ROWS}, people p where g < 4;
+    """)
+    assert "visits: id contains person and shop" in str(unseen.explain(path))
+    unseen.fill(path, target, 20, seed=0)
+    kept = """select count(*), sum(id = printf('V%05d-%d', person, shop)),
+        sum(link = '/{shop}/' || shop || '/floor/' || floor) from visits"""
+    assert query(target, kept) == [(3600, 3600, 3600)]
+
+
+def test_a_cell_that_usually_repeats_the_parents_still_does(source, target):
+    path = source(f"""
+        create table buyers (id integer primary key, street text, age int);
+        insert into buyers select g, (100 + g * 37 % 800) || ' ' || char(65 + g % 9) || 'ell Road', {ODD} {ROWS};
+        create table parcels (id integer primary key, buyer int references buyers, street text, grams int);
+        insert into parcels (buyer, street, grams) select id, iif((id + g) % 10, street, (id + g) || ' Gift Lane'),
+            id * 31 % 97 + g {ROWS}, buyers where g < 6;
+    """)
+    unseen.fill(path, target, 3, seed=0)
+    share = "select avg(p.street = b.street) from parcels p join buyers b on b.id = buyer"
+    assert query(target, share) == query(path, share) == [(0.9,)]
+    assert {*query(target, "select street from buyers")}.isdisjoint(
+        query(path, "select street from buyers")
+    )
+
+
+def test_a_formula_with_cases_on_a_table_three_links_away(source, target):
+    rng = Random(0)
+    tools = [(n, rng.randrange(300, 4000), rng.randint(2, 9)) for n in range(1, 121)]
+    loans = [(n, rng.randint(1, 240), rng.randint(1, 12)) for n in range(1, 601)]
+    path = source(f"""
+        create table models (id integer primary key, cents int, free_days int);
+        insert into models values {str(tools)[1:-1]};
+        create table tools (id integer primary key, model int references models);
+        insert into tools (model) select id from models, (select 1 union select 2);
+        create table loans (id integer primary key, tool int references tools, days int);
+        insert into loans values {str(loans)[1:-1]};
+        create table bills (id integer primary key, loan int references loans, due int);
+        insert into bills select l.id, l.id, cents + 250 * max(0, days - free_days)
+            from loans l join tools t on t.id = tool join models m on m.id = model;
+    """)
+    unseen.fill(path, target, 2, seed=0)
+    right = """select count(*) > 1150, min(due = cents + 250 * max(0, days - free_days)) from bills
+        join loans l on l.id = loan join tools t on t.id = tool join models m on m.id = model"""
+    assert query(target, right) == [(1, 1)]
+
+
+def test_rows_that_repeat_real_ones_are_named(source, target):
+    path = source(f"""
+        create table entries (id integer primary key, n int); insert into entries select g, {ODD} {ROWS};
+        create table postings (id integer primary key, entry int references entries, side text, cents int);
+        insert into postings (entry, side, cents) select id, iif(g = 1, 'debit', 'credit'), id * id * 37 % 9973
+            {ROWS}, entries where g < 3;
+    """)
+    notes = " ".join(unseen.fill(path, target, 2, seed=0).notes)
+    real = {*query(path, "select side, cents from postings")}
+    count = sum(row in real for row in query(target, "select side, cents from postings"))
+    assert f"In postings, {count} new rows have the side and cents of one real row" in notes
+
+
+def test_ids_of_a_table_that_is_not_there_are_never_invented(source, target):
+    path = source(f"""create table calls (id integer primary key, agent_id int, minutes int);
+        insert into calls select g, 1000 + (g * g % 47) * (g * g % 47), {ODD} {ROWS}""")
+    unseen.fill(path, target, 5, seed=0)
+    agents = "select distinct agent_id from calls"
+    assert set() < {*query(target, agents)} <= {*query(path, agents)}

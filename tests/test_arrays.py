@@ -12,7 +12,9 @@ import pytest
 from unseen.expressions.check_digits.checksums import passing
 from unseen.expressions.evaluating import coder
 from unseen.expressions.gregorian import OF_DAYS
+from unseen.io import plain_rows
 from unseen.records.blocks import block_of, in_a_row, texts_of
+from unseen.records.column import column_for
 from unseen.records.numbers import Spelling
 from unseen.records.pieces import between
 
@@ -103,3 +105,71 @@ def test_a_value_is_coded_by_its_place_among_those_seen(seen):
     for strangers in [-9.0, 2.0, 5e30], [0.25]:
         codes = coder(np.array(seen))(np.array([*seen, *strangers, np.nan]))
         assert codes.tolist() == [*range(len(seen)), *[len(seen)] * len(strangers), len(seen) + 1]
+
+
+@pytest.mark.parametrize("mixer", [plain_rows._MIXER, np.uint64(0)], ids=["as it is", "colliding"])
+def test_plain_lines_are_split_as_python_splits_them(mixer, monkeypatch):
+    monkeypatch.setattr(plain_rows, "_MIXER", mixer)
+    rng = random.Random(0)
+    words = ["", "a", "März", "12345678", "x12345678", "yyyyyyyy8", "長い言葉です", "z" * 256]
+    for count in 1, 2, 50:
+        rows = [[rng.choice(words), "", str(at), rng.choice(words[:2])] for at in range(count)]
+        lines = [";".join(row) for row in rows]
+        columns = plain_rows.plain_columns(lines, ";", 4)
+        assert list(map(list, zip(*columns, strict=True))) == rows
+    assert plain_rows.plain_columns(["a;b;c", "d"], ";", 2) is None
+    assert plain_rows.plain_columns(["a;" + "z" * 257], ";", 2) is None
+
+
+@pytest.mark.parametrize(
+    ("example", "proposal"),
+    [
+        ("INV-{:05}", "INV-{:05}"),
+        ("INV-{:05}", "INW-{:05}"),
+        ("INV-{:05}", "INV-{:06}"),
+        ("INV-{}", "INV-0{:04}"),
+        ("INV-{:05}", "INV/{:05}"),
+        ("{:016}", "{:016}"),
+        ("{:016}", "{:015}"),
+        ("{0:04}-03-1{1}", "{0:04}-02-2{1}"),
+        ("{}.{}0", "0{}.{}0"),
+        ("-{}.{}0", "-{}.{}0"),
+    ],
+)
+def test_many_cells_are_read_as_each_is_alone(example, proposal):
+    rng = random.Random(0)
+    examples, cells = (
+        [form.format(number, rng.randrange(10)) for number in rng.sample(range(1800, 2200), 210)]
+        for form in (example, proposal)
+    )
+    column = column_for("x", 0, examples, 0)
+    together = column.read(cells)
+    for at in range(0, len(cells), 7):
+        alone = column.read([cells[at], "no such cell"])
+        for base, values in alone.arrays.items():
+            np.testing.assert_equal(together.arrays[base][at], values[0])
+        assert any(rows[at] for rows in together.faults.values()) == any(
+            rows[0] for rows in alone.faults.values()
+        )
+
+
+@pytest.mark.parametrize("spelling", [Spelling(), Spelling(width=3), Spelling(fewest=2, most=2)])
+def test_a_number_is_taken_at_once_only_if_it_is_written_so(spelling):
+    texts = [
+        "0",
+        "-0",
+        "7",
+        "007",
+        "0007",
+        "1234",
+        "1.5",
+        "1.50",
+        "01.50",
+        "-0.25",
+        "+1",
+        "",
+        "1\0",
+    ]
+    for text in texts:
+        is_written_so = spelling.write(np.nan_to_num(spelling.read([text]))) == [text]
+        assert spelling.is_just_as([text]) == is_written_so, text

@@ -247,7 +247,8 @@ def test_a_close_but_noisy_column_is_reported_and_not_tied(tmp_path):
     made = run("generate", path, "-n", 300, "-o", tmp_path / "b.csv", "--report", page)
     assert "result follows count and price closely, but with what looks like noise" in made.err
     assert "<li>result follows count and price</li>" in page.read_text()
-    assert unseen.explain(examples).ties == []
+    found = json.loads(run("explain", path, "--json").out)
+    assert (found["ties"], found["near_ties"]) == ([], [{"columns": ["count", "price", "result"]}])
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,7 @@
-"""Extremely randomised trees. All the nodes of one depth, in all the trees, are split at once."""
+"""Extremely randomised trees. All the nodes of one depth, in all the trees, are split at once.
+
+They are written in NumPy, since scikit-learn and SciPy would weigh more than all the rest.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple

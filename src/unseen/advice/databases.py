@@ -81,12 +81,21 @@ class DatabaseExplanation:
             ]
         ]
 
+    @property
+    def near_ties(self) -> list[dict[str, list[str]]]:
+        return [
+            {"columns": [f"{name}.{column}" for column in tie.names]}
+            for name, table in self._learnt.tables.items()
+            for tie in table.near_ties
+        ]
+
     @cached_property
     def personal(self) -> dict[str, str]:
         return kinds_of(masks_of(self._learnt, replace(self._privacy, private=True)))
 
     def to_dict(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in ("tables", "links", "rules", "ties", "personal")}
+        keys = "tables", "links", "rules", "ties", "near_ties", "personal"
+        return {key: getattr(self, key) for key in keys}
 
     def __str__(self) -> str:
         tables = [

@@ -30,7 +30,8 @@ class PinnedExplanation:
         self.ties = [{"columns": names} for names in stated.together]
         self.caveats: list[str] = []
         self.tied: list[Tie] = []
-        self.near_ties: list[Tie] = []
+        self.nearly_tied: list[Tie] = []
+        self.near_ties: list[dict[str, list[str]]] = []
         self.groups: GroupedTable | None = None
         self.personal = dict(Privacy(mask=stated.mask).chosen)
         self.group = stated.group or None
@@ -61,7 +62,15 @@ class PinnedExplanation:
         keys = ["examples", "candidates", "size", "fresh", "pattern", "exact", "rules"]
         return {
             key: getattr(self, key)
-            for key in [*keys, "near_misses", "ties", "group", "personal", "conditions"]
+            for key in [
+                *keys,
+                "near_misses",
+                "ties",
+                "near_ties",
+                "group",
+                "personal",
+                "conditions",
+            ]
         }
 
     def __str__(self) -> str:

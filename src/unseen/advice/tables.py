@@ -67,8 +67,12 @@ class TableExplanation:
         return grouped.ties(self.groups) if self.groups else self.learnt.ties
 
     @property
-    def near_ties(self) -> Sequence[Tie]:
+    def nearly_tied(self) -> Sequence[Tie]:
         return grouped.near_ties(self.groups) if self.groups else self.learnt.near_ties
+
+    @property
+    def near_ties(self) -> list[dict[str, list[str]]]:
+        return [{"columns": list(tie.names)} for tie in self.nearly_tied]
 
     @property
     def ties(self) -> list[dict[str, list[str]]]:
@@ -131,7 +135,9 @@ class TableExplanation:
 
     def to_dict(self) -> dict[str, Any]:
         keys = "examples", "candidates", "size", "fresh", "pattern", "exact", "rules", "near_misses"
-        return {key: getattr(self, key) for key in [*keys, "ties", "group", "personal"]}
+        return {
+            key: getattr(self, key) for key in [*keys, "ties", "near_ties", "group", "personal"]
+        }
 
     def __str__(self) -> str:
         columns = [
@@ -151,7 +157,7 @@ class TableExplanation:
             "Tied by no formula that was found, so taken together from real rows:": described(
                 self.tied
             ),
-            f"{NEAR_TIES}:": described(self.near_ties),
+            f"{NEAR_TIES}:": described(self.nearly_tied),
             "Rules that nearly hold:": [
                 f"{rule}, but for {listed_plainly(places)}" for rule, places in self.lost.items()
             ],
@@ -243,7 +249,7 @@ def warn_of_real_cells(ties: Sequence[Tie], wording: Wording) -> None:
 
 
 def _spent_keys(keys: Sequence[Key], stated: bool, wording: Wording) -> str:
-    have = "these have" if keys[1:] else "has"
+    have = "these have" if keys[1:] or keys[0].columns[1:] else "has"
     problem = f"{', '.join(map(str, keys))} in the examples, and {have} no more new values"
     if stated:
         return f"{problem}. Widen a range in the rules file, or delete that rule there"

@@ -299,7 +299,7 @@ def warn_of_ties(found: TableStudy) -> None:
 
 
 def warn_of_near_ties(found: TableStudy) -> None:
-    if ties := found.explanation.near_ties:
+    if ties := found.explanation.nearly_tied:
         warn(near_tie_warning(ties, found.wording))
 
 

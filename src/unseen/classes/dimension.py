@@ -1,4 +1,8 @@
-"""The closure dimension of a finite class: its largest finite intersection."""
+"""The closure dimension of a finite class: its largest finite intersection.
+
+An intersection is no larger than any finite format in it, so finite formats are only measured. The
+infinite ones are split into atoms, among which `intersections` searches.
+"""
 
 import math
 from collections.abc import Callable, Mapping

@@ -1,4 +1,8 @@
-"""The search, among subsets of infinite languages, for the largest finite intersection."""
+"""The search, among subsets of infinite languages, for the largest finite intersection.
+
+A set of languages meets in the atoms that belong to all of them. A branch-and-bound search adds
+finite atoms, largest first, for as long as no infinite atom comes in with them.
+"""
 
 import math
 from collections import defaultdict

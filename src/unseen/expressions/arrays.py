@@ -42,3 +42,16 @@ def char_matrix(texts: Sequence[str], width: int) -> Array:
 
 def matrix_texts(matrix: Array) -> list[str]:
     return np.ascontiguousarray(matrix, "<u4").view(f"<U{matrix.shape[1]}")[:, 0].tolist()
+
+
+def numbered_cells(cells: Sequence[str] | Array) -> Array:
+    """Equal cells get the same number, from 0 in the order in which they first come."""
+    numbers = {cell: number for number, cell in enumerate(dict.fromkeys(cells))}
+    return np.fromiter(map(numbers.__getitem__, cells), int, len(cells))
+
+
+def misses_of_fit(columns: Array, wanted: Array, rows: Array) -> Array:
+    """By how much a least-squares fit to some `rows` misses in each row."""
+    scales = np.maximum(abs(columns[rows]).max(axis=0), 1e-300)
+    factors = np.linalg.lstsq(columns[rows] / scales, wanted[rows], rcond=None)[0]
+    return abs(columns @ (factors / scales) - wanted)

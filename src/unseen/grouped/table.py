@@ -7,13 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from unseen.expressions.arrays import Array
+from unseen.expressions.arrays import Array, numbered_cells
 from unseen.grouped.finding import Grouping
 from unseen.related.asking import words_in
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.sources import RealRows
 from unseen.related.table_rules import TableRules
-from unseen.related.tables import Link, Outline, Rows, numbered_cells
+from unseen.related.tables import Link, Outline, Rows
 from unseen.rulebook.keys import Key
 from unseen.rulebook.rows import RowBook
 from unseen.rulebook.rule import Family, Rule

@@ -59,7 +59,7 @@ def table_report(explanation: TableExplanation, new: Sequence[Row], total: int) 
         element("p", f"{counted(total, 'new row')}, {explanation.assumption}."),
         *_listed("Rules", list(map(str, explanation.statements))),
         *_listed("Cells that come together from real rows", tied),
-        *_listed(NEAR_TIES, described(explanation.near_ties)),
+        *_listed(NEAR_TIES, described(explanation.nearly_tied)),
         *_listed("Rules that nearly hold", near),
         element("h2", "Columns"),
         "<p>Shares among <span></span> the examples and "

@@ -8,7 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
-from unseen.expressions.arrays import Array
+from unseen.expressions.arrays import numbered_cells
 from unseen.learning.facts import NEVER
 from unseen.learning.model import Model
 from unseen.records.column import Column
@@ -99,13 +99,8 @@ def _counts(model: Model, field: Field) -> bool:
 
 
 def _pair_keys(columns: Sequence[Column], cells: Sequence[Texts]) -> list[Key]:
-    codes: dict[int, Array] = {}
-    for column in columns:
-        numbers: dict[str, int] = {}
-        if not column.blanks and not holds_amounts(column):
-            codes[column.index] = np.array(
-                [numbers.setdefault(c, len(numbers)) for c in cells[column.index]]
-            )
+    usable = (column for column in columns if not column.blanks and not holds_amounts(column))
+    codes = {column.index: numbered_cells(cells[column.index]) for column in usable}
     count, found = len(cells[0]), []
     alike = {at: chance_of_sharing(cells[at]) for at in codes}
     for one, other in combinations([column for column in columns if column.index in codes], 2):

@@ -7,12 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from unseen.expressions.arrays import Array, present
+from unseen.expressions.arrays import Array, numbered_cells, present
 from unseen.records.column import Column, declared_column
 from unseen.records.fields import Field, Kind
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
-from unseen.related.tables import Link, Rows, numbered_cells
+from unseen.related.tables import Link, Rows
 from unseen.text_table import NULL, OPAQUE, Declared
 
 FORMS: Mapping[str, Callable[[Array], Array]] = {

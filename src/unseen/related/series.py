@@ -11,7 +11,7 @@ from itertools import product
 
 import numpy as np
 
-from unseen.expressions.arrays import Array, or_zero, present
+from unseen.expressions.arrays import Array, misses_of_fit, or_zero, present
 from unseen.learning.facts import DIRT
 from unseen.related.joins import Join, Later, Profile, Source
 from unseen.related.tables import Link, Rows
@@ -289,7 +289,7 @@ def _misfit(inputs: Array, wanted: Array) -> float:
     """Least squares, and again on the closer half of the rows, so that dirt does no harm."""
     rows, least = np.ones(len(wanted), bool), np.inf
     for _ in range(2):
-        errors = abs(inputs @ np.linalg.lstsq(inputs[rows], wanted[rows])[0] - wanted)
+        errors = misses_of_fit(inputs, wanted, rows)
         rows = errors <= np.quantile(errors, 0.5 if len(wanted) > 10 * inputs.shape[1] else 1)
         least = min(least, float(np.quantile(errors, 0.95)))
     return least / float(np.median(abs(wanted)))

@@ -148,12 +148,6 @@ def marks(
     ]
 
 
-def numbered_cells(cells: Sequence[str] | Array) -> Array:
-    """Equal cells get the same number, from 0 in the order in which they first come."""
-    numbers = {cell: number for number, cell in enumerate(dict.fromkeys(cells))}
-    return np.fromiter(map(numbers.__getitem__, cells), int, len(cells))
-
-
 def is_unique(cells: Mapping[str, Array], columns: Sequence[str]) -> bool:
     for count in _FIRST_ROWS, None:
         some = {name: cells[name][:count] for name in columns}

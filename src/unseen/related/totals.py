@@ -1,4 +1,8 @@
-"""The totals over its children that one table joins."""
+"""The totals over its children that one table joins.
+
+Children have too many possible totals to join them all, so least squares first picks those that
+explain some column.
+"""
 
 from collections.abc import Mapping, Sequence
 

@@ -1,4 +1,8 @@
-"""New records, one field after another: draw it, compute what follows, and check the rules."""
+"""New records, one field after another: draw it, compute what follows, and check the rules.
+
+Thousands are made at once, and each starts with the blanks and layouts of a real one. A record at a
+dead end becomes a real one, whose fields are then drawn again one at a time.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from unseen.expressions.arrays import Array, present
+from unseen.expressions.arrays import Array, misses_of_fit, present
 from unseen.expressions.parsing import as_expr, template
 from unseen.expressions.tree import Column, Expr, call, names_in
 from unseen.learning.facts import hull
@@ -156,13 +156,15 @@ class Problem:
         wanted = target.values[:, None] * divisors
         columns = np.hstack([-wanted[:, 1:], products(self.values, [*above, *below[:1], ()])])
         errors = target.coarse_errors * abs(divisors).sum(axis=1)
-        is_far = _misses(columns, wanted[:, 0], seed) > _NEAR * np.where(errors, errors, np.inf)
+        is_far = misses_of_fit(columns, wanted[:, 0], seed) > _NEAR * np.where(
+            errors, errors, np.inf
+        )
         return float(1 - is_far[self.rows].mean())
 
     def _holds_beyond(self, terms: list[Term], seed: Array, known: Array) -> bool:
         """Whether a fit to a few rows holds beyond them: far more rows lie on it than beside it."""
         columns, target = products(self.values, [*terms, ()]), self.target
-        misses = _misses(columns, target.values, seed) / target.errors
+        misses = misses_of_fit(columns, target.values, seed) / target.errors
         rest = self.usable & ~known & ~self._mask(seed)
         on, beside = (misses[rest] <= 1.5).sum(), (abs(misses[rest] - 3) < 1.5).sum()
         return bool(on >= 1.5 * beside + min(_FEWEST_BEYOND, rest.sum() / 4))
@@ -320,13 +322,6 @@ def problems_of(target: Target, atoms: Sequence[Expr]) -> Iterator[Problem]:
         choices.append([atom for atom in atoms if atom in kept])
     problems = (Problem(target, own) for own in choices if own)
     return (problem for problem in problems if len(problem.rows) >= FEWEST_ROWS)
-
-
-def _misses(columns: Array, wanted: Array, seed: Array) -> Array:
-    """By how much a least-squares fit to the `seed` rows misses in each row."""
-    scales = np.maximum(abs(columns[seed]).max(axis=0), 1e-300)
-    factors = np.linalg.lstsq(columns[seed] / scales, wanted[seed], rcond=None)[0]
-    return abs(columns @ (factors / scales) - wanted)
 
 
 def _is_nearly_spanned(wanted: Array, columns: Array) -> bool:

@@ -1,4 +1,8 @@
-"""The atoms of many regular languages at once, from one product automaton."""
+"""The atoms of many regular languages at once, from one product automaton.
+
+A finite atom's strings pass no cycle, and an infinite atom matters only by its signature. So behind
+a loop the product skips each state that can lead to no wider signature than one it has seen.
+"""
 
 import heapq
 import math

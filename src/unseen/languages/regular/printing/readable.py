@@ -1,4 +1,8 @@
-"""Choosing the most readable of the patterns for a language."""
+"""Choosing the most readable of the patterns for a language.
+
+They are the term as it stands, the minimal automaton with its states eliminated, and for a small
+language the list of its words.
+"""
 
 from contextlib import suppress
 

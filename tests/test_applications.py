@@ -229,3 +229,15 @@ def test_ids_of_a_table_that_is_not_there_are_never_invented(source, target):
     unseen.fill(path, target, 5, seed=0)
     agents = "select distinct agent_id from calls"
     assert set() < {*query(target, agents)} <= {*query(path, agents)}
+
+
+def test_bills_that_are_paid_in_full_still_are(source, target):
+    path = source(f"""
+        create table bills (id integer primary key, cents int); insert into bills select g, 900 + g * g * 37 % 9973 {ROWS};
+        create table payments (id integer primary key, bill int references bills, cents int);
+        insert into payments (bill, cents) select id, cents - iif(id % 4, 0, 100 + id * 7) from bills where id % 5;
+        insert into payments (bill, cents) select id, 100 + id * 7 from bills where id % 5 and id % 8 = 0;
+    """)
+    unseen.fill(path, target, 3, seed=0)
+    share = "select avg(cents = (select total(cents) from payments where bill = b.id)) from bills b"
+    assert query(target, share) == query(path, share) == [(0.7,)]

@@ -4,6 +4,7 @@ from itertools import compress, permutations, product
 
 import numpy as np
 
+from unseen.expressions.arrays import present
 from unseen.expressions.gregorian import show_day, show_second
 from unseen.expressions.parsing import template
 from unseen.learning.facts import Facts, apart
@@ -62,7 +63,8 @@ def learn(facts: Facts) -> None:
         # An age is within one of the days over the length of a year, or of a month.
         far = [(abs(days / length - values) > 1.2).sum(axis=0) for length in (365.25, 30.44)]
         for result in compress(ages, np.minimum(*far) <= facts.slack):
-            if apart(result, start, end):
+            dated = present(facts.records[end] + facts.records[start] + facts.records[result])
+            if apart(result, start, end) and facts.records[result][dated].any():
                 any(_holds(facts, age(result, start, end, way)) for way in AGES)
     for field in numbers:
         plausible = _within(facts, field, 0, 2400) and facts.width(field) >= 300

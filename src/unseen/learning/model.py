@@ -86,8 +86,6 @@ class Model(Facts):
                 self.likely += filter(_is_sought, known.likely)
             elif family is not formulas or with_formulas:
                 family.learn(self)
-            if family is order and self.joined:
-                self._drop_wider_gaps()
         if self.is_table and self.tolerance:
             self._drop_rules_that_set_aside_many()
         if self.joined:
@@ -205,31 +203,6 @@ class Model(Facts):
                 if not (rule.soft and rule.bases & self.joined)
                 or plan.needed_for(rule.bases) - plan.solved - self.joined
             )
-
-    def _drop_wider_gaps(self) -> None:
-        """For each date, keep only the narrowest range of gaps from a joined date.
-
-        Its order with the other joined dates is a separate rule, and stays.
-        """
-        nearest: dict[frozenset[Field], Rule] = {}
-        gaps = [
-            rule
-            for rule in self.active + self.likely
-            if rule.family is Family.GAP and rule.soft and rule.fields[0].kind is not Kind.NUMBER
-            if rule.bases & self.joined and rule.bases - self.joined
-        ]
-        for rule in sorted(gaps, key=lambda one: one.bounds[1] - one.bounds[0]):
-            # If the nearest joined date is sometimes blank, those rows need the next nearest.
-            scope = rule.scope(self.records)
-            if not any(
-                own.bases - self.joined == rule.bases - self.joined
-                and own.scope(self.records)[scope].all()
-                for own in nearest.values()
-            ):
-                nearest[frozenset(rule.bases)] = rule
-        wider = {*gaps} - {*nearest.values()}
-        for rules in self.active, self.likely:
-            rules[:] = (rule for rule in rules if rule not in wider)
 
 
 def _is_sought(rule: Rule) -> bool:

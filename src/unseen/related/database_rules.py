@@ -1,19 +1,16 @@
 """The rules of related tables, and what they ask of each other."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property, partial
 
 from unseen.classes.dimension import Progress, silent
-from unseen.records.fields import Kind
 from unseen.related.growth import is_frameworks_own, why_fixed, why_stalled
-from unseen.related.joins import Join, Profile, Source, Total
+from unseen.related.holding import held_columns
+from unseen.related.joins import Profile
 from unseen.related.sources import RealRows
 from unseen.related.table_rules import TableRules, sources_of
 from unseen.related.tables import Link
-from unseen.rulebook.rule import LISTS
 from unseen.text_table import Asked
-
-_MOSTLY = 0.98
 
 
 class DatabaseRules:
@@ -68,96 +65,10 @@ class DatabaseRules:
     @cached_property
     def held(self) -> set[Profile]:
         """The columns that keep their template's cell, since other rows could not follow them."""
-        held, before = (
-            {profile for table in self.tables.values() for profile in self._relied_on(table)},
-            0,
-        )
-        while before < (before := len(held)):
-            for table in self.tables.values():
-                behind = [
-                    join
-                    for profile in held
-                    if profile.table == table.name
-                    for join in table.behind(profile)
-                ]
-                behind += self._bounding(table, held)
-                held.update(source.profile for join in behind for source in sources_of(join))
-        return held
+        return held_columns(self.tables.values(), self.fixed)
 
     @cached_property
     def shared(self) -> set[Profile]:
         """The columns that some other table joins."""
         joins = (join for table in self.tables.values() for join in table.joins)
         return {source.profile for join in joins for source in sources_of(join)}
-
-    def _bounding(self, table: TableRules, held: set[Profile]) -> Iterator[Join]:
-        """The parents' columns that must be held, since a rule on them leaves the child no freedom.
-
-        If random parents seldom break the rule, it is cheaper to draw those again.
-        """
-        for rule in (rule for rule in table.book.active if not rule.target):
-            is_stuck = (own := {*table.own_in(rule.bases)}) and own <= held
-            if is_stuck and rule.holds(table.model.shuffled(rule.fields[-1])).mean() < _MOSTLY:
-                yield from (one for one in table.varying_in(rule.bases) if isinstance(one, Source))
-
-    def _are_apart(self, joins: Sequence[Join]) -> bool:
-        """Whether they come from tables of which neither is made to fit the other."""
-        tables = {one.profile.table for one in joins if isinstance(one, Source)}
-        is_linked = any({link.child, link.parent} == tables for link in self.real.links)
-        return len(tables) > 1 and not is_linked
-
-    def _relied_on(self, table: TableRules) -> Iterator[Profile]:
-        real = self.real
-        kept = {source.profile for rule in table.siblings for source in rule.sources}
-        kept.update(
-            table.own_in(base for tie in table.book.together for one in tie for base in one.bases)
-        )
-        for tie in (tie for tie in table.ties if tie.is_joined):
-            bases = [base for column in tie.columns for base in column.bases]
-            yield from table.own_in(bases)
-            yield from (
-                source.profile for own in table.joins_in(bases) for source in sources_of(own)
-            )
-        for rule in table.book.active:
-            # A date is drawn near a real one, so it seldom leaves their months or weekdays.
-            if all(field.kind is Kind.PART for field in rule.fields):
-                continue
-            joins, alone = table.varying_in(rule.bases), not table.own_in(rule.bases)
-            behind = table.plan.needed_for(rule.bases)
-            free = {*table.own_in(behind - table.plan.solved)}
-            stuck = not alone and not rule.target and kept >= {*table.own_in(rule.bases)}
-            if not rule.target and not free and self._are_apart(table.joins_in(behind)):
-                joins = [one for one in table.joins_in(behind) if table.is_upset_by(rule, one)]
-                stuck = True
-            if rule.family in LISTS:  # a formula's inputs must keep its result among those seen
-                # Dates are exempt, since they move together and so keep their gaps.
-                numbers = {field for field in behind if field.kind not in (Kind.DAY, Kind.SECOND)}
-                joins = table.varying_in(rule.bases | numbers)
-            for join in (one for one in joins if one.link != table.chain):
-                if isinstance(join, Total):
-                    yield from (source.profile for source in join.sources if alone and rule.target)
-                elif (
-                    join.profile.is_category
-                    or rule.family in LISTS
-                    or stuck
-                    or (alone and join.link != table.owner)
-                ):
-                    yield join.profile
-        for join in (one for one in table.joins if isinstance(one, Source) and one.link.columns):
-            # Only some kinds of parent may have such children at all.
-            if join.profile.is_category and len(real.unused(join)):
-                yield join.profile
-        yield from (source.profile for pair in real.agreeing(table.name) for source in pair)
-        yield from (source.profile for rule in table.siblings for source in rule.sources)
-        yield from (table.profiles[name] for name in table.outline.frozen)
-        yield from (table.profiles[name] for one in table.references for name in one.held)
-        for key in (key for key in table.keys.all if key not in table.keys.drawn):
-            if all(table.profiles[name].distinct < table.size for name in key):
-                yield from (table.profiles[name] for name in key)  # its counter repeats
-        for key in table.keys.drawn:
-            growing = (link for link in table.links if link.parent not in self.fixed)
-            is_dense = any({*link.columns} <= {*key} for link in growing) and table.keys.is_dense(
-                key
-            )
-            if is_dense and not (table.series and table.series.keeps_unique(key)):
-                yield from (table.profiles[name] for name in key)

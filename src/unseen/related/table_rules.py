@@ -28,7 +28,7 @@ from unseen.related.tables import Link
 from unseen.related.totals import totals_of
 from unseen.rulebook.amending import amended
 from unseen.rulebook.plan import Plan
-from unseen.rulebook.rule import LISTS, Family, Rule
+from unseen.rulebook.rule import LISTS, Family
 from unseen.text_table import NULL, Asked
 
 _RISING_ROWS, _MOSTLY = 12, 0.985
@@ -199,15 +199,6 @@ class TableRules:
         )
         return copies + self.own_in(self.plan.computed_from(totals))
 
-    def is_upset_by(self, rule: Rule, join: Join) -> bool:
-        """Whether rows often break the rule once they swap the rows that this column is from."""
-        table = [source.profile.table for source in sources_of(join)]
-        alike = (one for one in self.joins if [s.profile.table for s in sources_of(one)] == table)
-        records = self.model.first
-        order = np.random.Generator(np.random.PCG64(0)).permutation(records.count)
-        swapped = {base: records[base][order] for one in alike for base in self.joins[one].bases}
-        return bool(rule.holds(self.plan.with_fields(records, swapped)).mean() < _MOSTLY)
-
     def counts_its_siblings(self, name: str) -> bool:
         """Whether an exact formula makes it of its previous value alone, as with line numbers."""
         column = self.own[name]
@@ -224,10 +215,6 @@ class TableRules:
     def joins_in(self, fields: Iterable[Field]) -> list[Join]:
         places = {field.column for field in fields}
         return [join for join, column in self.joins.items() if column.index in places]
-
-    def varying_in(self, fields: Iterable[Field]) -> list[Join]:
-        """As `joins_in`, less those of which only blankness counts, since a draw keeps that."""
-        return self.joins_in({*fields} - {column.form for column in self.joins.values()})
 
     def own_in(self, fields: Iterable[Field]) -> list[Profile]:
         places = {field.column for field in fields}

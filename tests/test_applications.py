@@ -241,3 +241,37 @@ def test_bills_that_are_paid_in_full_still_are(source, target):
     unseen.fill(path, target, 3, seed=0)
     share = "select avg(cents = (select total(cents) from payments where bill = b.id)) from bills b"
     assert query(target, share) == query(path, share) == [(0.7,)]
+
+
+def test_times_in_milliseconds_and_a_bound_in_other_units(source, target):
+    rng = Random(0)
+    films = [
+        (n, 1_673_000_000_000 + rng.randrange(10**10), rng.randint(4, 40)) for n in range(1, 61)
+    ]
+    views = [
+        (film, made + rng.randrange(10**9), rng.randint(30, 60 * minutes))
+        for film, made, minutes in films * 6
+    ]
+    path = source(f"""
+        create table films (id integer primary key, made int, minutes int, last_seen int);
+        insert into films (id, made, minutes) values {str(films)[1:-1]};
+        create table views (id integer primary key, film int references films, at int, seconds int);
+        insert into views (film, at, seconds) values {str(views)[1:-1]};
+        update films set last_seen = (select max(at) from views where film = films.id);
+    """)
+    assert "Left out" not in str(unseen.fill(path, target, 5, seed=0))
+    kept = """select count(*), sum(at between made and last_seen), sum(seconds <= 60 * minutes)
+        from views join films f on f.id = film"""
+    assert query(target, kept) == [(1800, 1800, 1800)]
+
+
+def test_a_reference_follows_the_year_of_its_date(source, target):
+    path = source(f"""{PEOPLE}
+        create table bills (id integer primary key, person int references people, day date, code text);
+        insert into bills (person, day) select id, date('2022-01-01', ((id * id * 31 + g * 401) % 1000) || ' days')
+            {ROWS}, people where g < 3;
+        update bills set code = printf('B-%s-%05d', substr(day, 1, 4), person);
+    """)
+    unseen.fill(path, target, 3, seed=0)
+    kept = "select count(*), sum(code = printf('B-%s-%05d', substr(day, 1, 4), person)) from bills"
+    assert query(target, kept) == [(360, 360)]

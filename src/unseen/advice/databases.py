@@ -167,7 +167,7 @@ def statements_of(table: TableRules) -> Iterator[tuple[Statement, bool]]:
     for path in table.paths:
         yield Statement(str(path), [path.column, path.part], table.size), True
     for reference in table.references:
-        columns = [reference.column, *reference.parts, *reference.held]
+        columns = [reference.column, *dict.fromkeys(part.column for part in reference.parts)]
         yield Statement(str(reference), columns, table.size), True
     for key in table.keys.all:
         if key not in table.keys.declared and table.keys.is_evident(key, table.model.evidence):

@@ -27,6 +27,8 @@ _UNITS = {
     Kind.DAY: {1: "days", 7: "weeks"},
     Kind.SECOND: {1: "seconds", 60: "minutes", 3600: "hours", 86_400: "days"},
 }
+_FACTORS = 7, 12, 24, 60, 100, 1000, 1024, 3600
+_PRESSED = 0.9  # a bound counts only if several examples come this near it
 _LIFETIME = 300  # a number whose range is so near a date's years may be a year
 
 
@@ -80,6 +82,7 @@ def learn(facts: Facts) -> None:
             )
             _gap(facts, later, earlier)
             _ratio(facts, one, other)
+            _in_other_units(facts, one, other)
     parts = facts.related(Kind.PART)
     for number, part in _in_step(facts, facts.related(Kind.NUMBER), parts):
         if apart(number, part) and abs(facts.width(number) - facts.width(part)) <= _STEP_APART:
@@ -223,6 +226,23 @@ def _ratio(facts: Facts, one: Field, other: Field) -> None:
         rule = ratio(above, below, least, most)
         rule.support = int(present(ratios).sum())
         (facts.active if rule.support >= _GAP_SUPPORT else facts.likely).append(rule)
+
+
+def _in_other_units(facts: Facts, one: Field, other: Field) -> None:
+    """An order that shows only once units are converted, as from minutes to seconds."""
+    large, small = sorted([one, other], key=lambda field: -facts.span(field)[1])
+    if one.kind is not Kind.NUMBER or facts.span(small)[0] <= 0:
+        return
+    with np.errstate(all="ignore"):
+        ratios = facts.first[large] / facts.first[small]
+    most = hull(ratios, facts.tolerance)[1]
+    for factor in (factor for factor in _FACTORS if _PRESSED * factor < most <= factor):
+        is_pressed = ((ratios > _PRESSED * factor) & (ratios < factor)).sum() >= _GAP_SUPPORT
+        condition = template("x <= factor * y", x=large, y=small, factor=factor)
+        text = f"{large.name} <= {factor} * {small.name}"
+        rule = Rule(Family.ORDER, condition, (large, small), text)
+        if is_pressed and (~rule.holds(facts.shuffled(small))).sum() >= _GAP_SUPPORT:
+            facts.judge(rule, 2 * _GAP_SUPPORT)
 
 
 def _sums(facts: Facts, whole: Field, smaller: list[Field]) -> None:

@@ -22,6 +22,11 @@ def masks_of(rules: DatabaseRules, privacy: Privacy) -> dict[str, Mask]:
         masks[table] = Mask.of(
             table, columns, wanted, privacy.private and not is_frameworks_own(table)
         )
+    # A random id looks like a token, but one that other rows refer to is no secret.
+    chosen = {place for place, _ in own}
+    for table, column in {(link.parent, name) for link in real.links for name in link.key} - chosen:
+        if masks[table].kinds.get(column) == "password" and column.casefold() == "id":
+            del masks[table].kinds[column]
     for name, learnt in rules.tables.items():
         sources = {
             one: (source.profile.table, source.profile.name)

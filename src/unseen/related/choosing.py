@@ -50,7 +50,7 @@ def totals_over(
         if not factors or factors[0][0] is not kind
     )
     yield from islice(conditional, _MOST_CONDITIONAL)
-    rates = [(source, form) for source in numbers for form in _rate_forms(source)]
+    rates = [(source, form) for source in numbers for form in rate_forms(source)]
     for plain, count in (2, 0), (1, 1), (2, 1), (3, 0), (1, 2), (2, 2):
         for bare, rated in product(combinations(numbers, plain), combinations(rates, count)):
             factors = (*((source, "{}") for source in bare), *rated)
@@ -170,7 +170,8 @@ def _logarithms(values: Array) -> Array:
     return np.log(np.where(values == 0, np.nan, abs(values)))
 
 
-def _rate_forms(source: Source) -> list[str]:
+def rate_forms(source: Source) -> list[str]:
+    """The ways in which it may be a discount or a surcharge."""
     values, forms = source.profile.real, list(FORMS)
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     if low < 0 or low == high or high > 100:

@@ -36,6 +36,9 @@ class DatabaseRules:
                 del real.rows.parents[table.series.link]
                 table = learnt(in_series=False)
             self.tables[name] = table
+            for profile in table.compared_numbers():
+                if owner := self.tables.get(profile.table):
+                    owner.keys.drop_measure(profile.name)
             if name not in self.fixed:
                 why = why_stalled(table, self.tables.values(), self.fixed)
                 if why := why or why_fixed(table, self.fixed, has_lists):

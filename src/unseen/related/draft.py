@@ -277,9 +277,11 @@ class Draft:
     def _attempt(self, sampler: Sampler, places: Array, attempt: int) -> None:
         rng, book = self._rng, self._maker.donors
         records, size = self._start(sampler, places), book.records.count
-        # Another real row may suit these parents better than the template does. In a series, a row
-        # must keep the template that has its position.
-        if (attempt and not (self.table.series and self.table.series.group)) or self.table.steered:
+        # Another real row may suit these parents better than the template does. That is a late
+        # resort, since its blanks may not suit the children. In a series, a row must keep the
+        # template that has its position.
+        is_placed = self.table.series and self.table.series.group
+        if (attempt >= _CHOOSY and not is_placed) or self.table.steered:
             donors = rng.integers(size, size=len(places))
             if not self.table.steered:
                 donors = np.where(rng.random(len(places)) < 0.5, donors, self.templates[places])

@@ -52,7 +52,6 @@ def _across_rows(table: TableRules) -> Iterator[Profile]:
     yield from (source.profile for pair in real.agreeing(table.name) for source in pair)
     yield from (source.profile for rule in table.siblings for source in rule.sources)
     yield from (table.profiles[name] for name in table.outline.frozen)
-    yield from (table.profiles[name] for one in table.references for name in one.held)
 
 
 def _in_keys(table: TableRules, fixed: Collection[str]) -> Iterator[Profile]:

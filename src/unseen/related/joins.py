@@ -54,6 +54,11 @@ class Profile:
         return self.quantity is not None and self.quantity.kind is Kind.NUMBER
 
     @property
+    def is_plain_number(self) -> bool:
+        """Whether it is a number with no text around it."""
+        return self.is_number and len(self.column.pieces) == 1
+
+    @property
     def is_date(self) -> bool:
         return self.quantity is not None and not self.is_number
 

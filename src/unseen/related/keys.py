@@ -127,6 +127,12 @@ class TableKeys:
         self.given_up += [key for key in keys if key in self.drawn]
         self.drawn = [key for key in self.drawn if key not in keys]
 
+    def drop_measure(self, name: str) -> None:
+        """This number measures something, so if it never repeats, that is by chance."""
+        if (key := (name,)) in self.drawn and key in self.all and key not in self.declared:
+            self.all.remove(key)
+            self.drawn.remove(key)
+
     def number(self, key: Names) -> bool:
         """Let a column of text in it take numbers, as acme-2 does. False if there is none."""
         columns = (self._columns.get(name) for name in key)

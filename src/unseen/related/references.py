@@ -4,8 +4,9 @@ Such a cell is not drawn. A new row takes its template's, with the new keys in p
 """
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,61 +19,89 @@ from unseen.text_table import OPAQUE
 _FEWEST_PARENTS = 5
 _TOKEN = re.compile(r"\d+|[^\W\d_]+|.", re.DOTALL)
 _A_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
+_A_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_OF_A_DATE: Mapping[str, Callable[[str], str]] = {
+    "date": lambda text: text[:10].replace("-", ""),
+    "year and month": lambda text: text[:7].replace("-", ""),
+    "year": lambda text: text[:4],
+    "short year": lambda text: text[2:4],
+    "month": lambda text: text[5:7],
+    "day": lambda text: text[8:10],
+}
 
 Span = tuple[int, int]
+
+
+class Part(NamedTuple):
+    column: str
+    of_a_date: str = ""
+    """A key of `_OF_A_DATE`, or nothing for the whole cell."""
+
+    def texts(self, cells: Cells) -> Array:
+        own = cells[self.column]
+        return np.array([*map(_OF_A_DATE[self.of_a_date], own)], object) if self.of_a_date else own
+
+    def __str__(self) -> str:
+        return f"the {self.of_a_date} of {self.column}" if self.of_a_date else self.column
 
 
 @dataclass(frozen=True, eq=False)
 class Reference:
     column: str
-    parts: list[str]
-    """The link columns that it contains."""
+    parts: list[Part]
+    """The keys that it contains, and whatever else of its row."""
     formats: Array
     """For each real row, its cell as a format string that takes the `parts`."""
-    held: list[str]
-    """The other columns that it contains. They must keep their template's cells."""
 
     def cells(self, new: Cells, templates: Array) -> Array:
-        keys = (new[name] for name in self.parts)
-        return np.array(list(map(str.format, self.formats[templates], *keys)), object)
+        texts = (part.texts(new) for part in self.parts)
+        return np.array(list(map(str.format, self.formats[templates], *texts)), object)
 
     def broken(self, cells: Cells) -> Array:
-        rows = zip(cells[self.column], *(cells[name] for name in self.parts), strict=True)
+        rows = zip(cells[self.column], *(part.texts(cells) for part in self.parts), strict=True)
         return np.array(
-            [
-                _is_filled(cell) and not all(_spans(cell, key) for key in keys)
-                for cell, *keys in rows
-            ],
+            [_is_filled(cell) and not all(_spans(cell, one) for one in own) for cell, *own in rows],
             bool,
         )
 
     def __str__(self) -> str:
-        return f"{self.column} contains {listed_plainly(self.parts + self.held)}"
+        return f"{self.column} contains {listed_plainly(list(map(str, self.parts)))}"
 
 
 def references_of(
     outline: Outline, profiles: Mapping[str, Profile], fixed: Collection[str]
 ) -> Iterator[Reference]:
     """The keys of `fixed` tables do not change, so a cell that has only those can be drawn."""
-    linking = {name for link in outline.links for name in link.columns}
+    linking = [name for link in outline.links for name in link.columns]
     growing = (link for link in outline.links if link.parent not in {*fixed, outline.name})
     changing = {name for link in growing for name in link.columns}
-    for name, profile in profiles.items() if changing else ():
-        rows = np.flatnonzero(list(map(_is_filled, profile.cells)))
-        if name in linking or all(map(_A_NUMBER.fullmatch, profile.cells[rows])):
+    cells = {name: profile.cells for name, profile in profiles.items()}
+    for name in (name for name in cells if changing and name not in linking):
+        rows = np.flatnonzero(list(map(_is_filled, cells[name])))
+        filled = {other: own[rows] for other, own in cells.items()}
+        if all(map(_A_NUMBER.fullmatch, filled[name])) or not any(
+            _located(filled[name], filled[key]) and len({*filled[key]}) >= _FEWEST_PARENTS
+            for key in changing
+        ):
             continue
-        found = {
-            other: spans
-            for other, theirs in profiles.items()
-            if (spans := _located(profile.cells[rows], theirs.cells[rows])) and theirs.distinct > 1
+        texts = {part: part.texts(filled) for part in _parts(cells, linking)}
+        spans = {
+            part: _located(filled[name], own) for part, own in texts.items() if len({*own}) > 1
         }
-        parts = [other for other in found if other in changing]
-        is_evident = any(len({*profiles[one].cells[rows]}) >= _FEWEST_PARENTS for one in parts)
-        if is_evident and not profile.is_date:
-            keys = [(profiles[one].cells[rows], found[one]) for one in parts]
-            formats = np.array(list(map(_escaped, profile.cells)), object)
-            formats[rows] = _formats(profile.cells[rows], keys)
-            yield Reference(name, parts, formats, [one for one in found if one not in linking])
+        parts = [part for part in spans if spans[part]]
+        formats = np.array(list(map(_escaped, cells[name])), object)
+        formats[rows] = _formats(filled[name], [(texts[part], spans[part]) for part in parts])
+        if not profiles[name].is_date:
+            yield Reference(name, parts, formats)
+
+
+def _parts(cells: Cells, linking: Sequence[str]) -> Iterator[Part]:
+    """A column that is ever blank is left out, since a new row might have nothing to put there."""
+    yield from map(Part, dict.fromkeys(linking))
+    for name, own in cells.items():
+        if name not in linking and all(map(_is_filled, own)):
+            yield Part(name)
+            yield from (Part(name, way) for way in _OF_A_DATE if all(map(_A_DATE.match, own)))
 
 
 def _located(cells: Array, keys: Array) -> list[Span]:
@@ -101,7 +130,7 @@ def _spans(cell: str, key: str) -> dict[int, Span]:
 
 
 def _formats(cells: Array, parts: list[tuple[Array, list[Span]]]) -> list[str]:
-    """Each part is the keys of one link column, and where each cell has its own."""
+    """Each part has its text in each row, and where the cell has that."""
     # A key that is padded with zeros somewhere has that width everywhere.
     widths = [
         max((b - a for key, (a, b) in zip(*part, strict=True) if b - a > len(key)), default=1)

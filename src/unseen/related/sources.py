@@ -9,7 +9,7 @@ import numpy as np
 from unseen.expressions.arrays import Array, present
 from unseen.related import choosing
 from unseen.related.finding import is_named_like_a_link
-from unseen.related.joins import Profile, Source, Total
+from unseen.related.joins import FORMS, Profile, Source, Total
 from unseen.related.tables import Link, Outline, Rows, parents_first
 from unseen.text_table import Declared
 
@@ -164,7 +164,8 @@ class RealRows:
         near.sort(key=lambda one: (len(one.path), not one.profile.quantity or one.whole))
         known = [one.values(self.rows) for one in near if one.profile.is_number and not one.whole]
         chosen = choosing.telling([*own, *known], far) if far else []
-        chosen = chosen or choosing.bearing_on(own, far, known)
+        known += (far.pop(source) for source in chosen)
+        chosen += choosing.bearing_on(own, far, known)
         return [*chosen, *near][:_MOST_GIVEN]
 
     def unused(self, source: Source) -> set[str]:
@@ -180,6 +181,11 @@ class RealRows:
             for source in choosing.telling(
                 [one.values(self.rows) for one in child if one.profile.distinct > 1],
                 {one: one.values(self.rows) for one in offered if one.profile.is_number},
+                [
+                    FORMS[form](one.profile.real)
+                    for one in child
+                    for form in choosing.rate_forms(one)
+                ],
             )
         ]
 

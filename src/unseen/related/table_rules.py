@@ -212,6 +212,15 @@ class TableRules:
         previous = [Source(self.profiles[name], (self.series.link,), f"previous({name})")]
         return is_exact and self.joins_in(needed) == previous and not self.own_in(needed - fields)
 
+    def compared_numbers(self) -> list[Profile]:
+        """The numbers of any table that its rules compare or compute, as none does an id."""
+        families = Family.FORMULA, Family.ORDER, Family.GAP
+        bases = [
+            base for rule in self.book.active if rule.family in families for base in rule.bases
+        ]
+        joined = (source.profile for join in self.joins_in(bases) for source in sources_of(join))
+        return [profile for profile in [*self.own_in(bases), *joined] if profile.is_plain_number]
+
     def joins_in(self, fields: Iterable[Field]) -> list[Join]:
         places = {field.column for field in fields}
         return [join for join, column in self.joins.items() if column.index in places]

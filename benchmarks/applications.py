@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import unseen
-from benchmarks import frameworks, more_frameworks
+from benchmarks import frameworks, later_frameworks, more_frameworks
 from benchmarks.measure import SERVER, empty_postgres, shared, table, timed
 
 SCALE = 10
@@ -43,7 +43,7 @@ def sources(folder):
         if SERVER or case["engine"] == "sqlite":
             judge.load(case, source := empty(case, folder, name))
             yield name, case, source
-    for seed, case in (frameworks.APPS | more_frameworks.APPS).items():
+    for seed, case in (frameworks.APPS | more_frameworks.APPS | later_frameworks.APPS).items():
         with closing(sqlite3.connect(source := empty(case, folder, seed.__name__))) as own, own:
             seed(own)
         yield seed.__name__, case, source

@@ -275,3 +275,23 @@ def test_a_reference_follows_the_year_of_its_date(source, target):
     unseen.fill(path, target, 3, seed=0)
     kept = "select count(*), sum(code = printf('B-%s-%05d', substr(day, 1, 4), person)) from bills"
     assert query(target, kept) == [(360, 360)]
+
+
+def test_a_time_within_a_grandparents_hours_and_a_budget_in_other_units(source, target):
+    path = source(f"""
+        create table shows (id integer primary key, opens timestamp, closes timestamp);
+        insert into shows select g, datetime('2024-06-01', (g * g * 977 % 200000) || ' minutes'), null {ROWS};
+        update shows set closes = datetime(opens, (60 + id * 37 % 120) || ' minutes');
+        create table passes (id integer primary key, show int references shows, sold date, hours int);
+        insert into passes (show, sold) select id, date('2024-01-01', ((id * 31 + g * 57) % 140) || ' days')
+            {ROWS}, shows where g < 3;
+        create table visits (id integer primary key, pass int references passes, at timestamp, minutes int);
+        insert into visits (pass, at, minutes) select p.id, datetime(opens, ((p.id * 131 + g * 977) % 3600) || ' seconds'),
+            20 + (p.id * p.id * 7 + g * 53) % 400 {ROWS}, passes p join shows s on s.id = show where g <= 1 + p.id % 4;
+        update passes set hours = 1 + id % 3 + (select sum(minutes) / 60 from visits where pass = passes.id);
+    """)
+    unseen.fill(path, target, 3, seed=0)
+    kept = """select count(*) > 850, min(at between opens and closes),
+        min((select sum(minutes) from visits where pass = p.id) <= 60 * hours)
+        from visits join passes p on p.id = pass join shows s on s.id = show"""
+    assert query(target, kept) == [(1, 1, 1)]

@@ -28,7 +28,7 @@ _UNITS = {
     Kind.SECOND: {1: "seconds", 60: "minutes", 3600: "hours", 86_400: "days"},
 }
 _FACTORS = 7, 12, 24, 60, 100, 1000, 1024, 3600
-_PRESSED = 0.9  # a bound counts only if several examples come this near it
+_PRESSED = 0.8  # a bound counts only if several examples come this near it
 _LIFETIME = 300  # a number whose range is so near a date's years may be a year
 
 
@@ -63,6 +63,11 @@ def differ(facts: Facts, one: Field, other: Field) -> tuple[Rule, int]:
         shared = int(present(same).sum())
     condition = call("<>", left, Column(other))
     return Rule(Family.DIFFER, condition, (one, other), f"{one.name} != {other.name}"), shared
+
+
+def unit_factor(ratio: float) -> int | None:
+    """The factor between two common units that this ratio stays just below, if any."""
+    return next((factor for factor in _FACTORS if _PRESSED * factor < ratio <= factor), None)
 
 
 def learn(facts: Facts) -> None:
@@ -236,7 +241,7 @@ def _in_other_units(facts: Facts, one: Field, other: Field) -> None:
     with np.errstate(all="ignore"):
         ratios = facts.first[large] / facts.first[small]
     most = hull(ratios, facts.tolerance)[1]
-    for factor in (factor for factor in _FACTORS if _PRESSED * factor < most <= factor):
+    if factor := unit_factor(most):
         is_pressed = ((ratios > _PRESSED * factor) & (ratios < factor)).sum() >= _GAP_SUPPORT
         condition = template("x <= factor * y", x=large, y=small, factor=factor)
         text = f"{large.name} <= {factor} * {small.name}"

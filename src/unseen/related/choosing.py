@@ -11,6 +11,7 @@ from unseen.expressions.arrays import Array, or_zero, present
 from unseen.learning.facts import DIRT
 from unseen.learning.formulas.proposals import FEWEST_ROWS
 from unseen.learning.formulas.screening import addends
+from unseen.learning.order import unit_factor
 from unseen.related.joins import FORMS, Source, Total
 from unseen.related.tables import Link, Rows
 from unseen.trees import ranks
@@ -139,9 +140,11 @@ def bearing_on(
 def bounded(own: Sequence[Array], totals: Array) -> bool:
     """Whether some own column caps these totals, as a bill does its payments, and not by chance."""
     others = np.random.Generator(np.random.PCG64(0)).permutation(totals)
+    # The cap may be in other units, as a budget of hours is for minutes.
+    ratios = (np.fmax.reduce(totals / np.where(values > 0, values, np.nan)) for values in own)
+    caps = (values * (unit_factor(ratio) or 1) for values, ratio in zip(own, ratios, strict=True))
     return any(
-        not (totals > values + 1e-9).any() and (others > values).sum() >= _CHANCE_BREAKS
-        for values in own
+        not (totals > cap + 1e-9).any() and (others > cap).sum() >= _CHANCE_BREAKS for cap in caps
     )
 
 

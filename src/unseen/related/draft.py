@@ -277,14 +277,15 @@ class Draft:
     def _attempt(self, sampler: Sampler, places: Array, attempt: int) -> None:
         rng, book = self._rng, self._maker.donors
         records, size = self._start(sampler, places), book.records.count
-        # Another real row may suit these parents better than the template does. That is a late
-        # resort, since its blanks may not suit the children. In a series, a row must keep the
-        # template that has its position.
+        # Another real row may suit these parents better than the template does. In a series, a row
+        # must keep the template that has its position.
         is_placed = self.table.series and self.table.series.group
-        if (attempt >= _CHOOSY and not is_placed) or self.table.steered:
+        if (attempt and not is_placed) or self.table.steered:
             donors = rng.integers(size, size=len(places))
             if not self.table.steered:
-                donors = np.where(rng.random(len(places)) < 0.5, donors, self.templates[places])
+                own = self.templates[places]
+                fits = self._maker.may_swap(own, donors) & (rng.random(len(places)) < 0.5)
+                donors = np.where(fits, donors, own)
             imposed = {base: records[base] for base in [*sampler.held, *self._wanted]}
             records = sampler.with_fields(book.records_at(donors), imposed)
         wider = {

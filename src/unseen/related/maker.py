@@ -108,6 +108,15 @@ class Maker:
         names = (one for one in [*table.own, *table.inherited] if one not in self.counting)
         return tuple(name for name in names if (name,) not in table.keys.all)
 
+    def may_swap(self, templates: Array, others: Array) -> Array:
+        """Where another real row has the template's blanks, which may depend on its children."""
+        same, records = np.ones(len(templates), bool), self.table.book.records
+        if any(link.parent == self.table.name for link in self._rules.real.links):
+            for column in self.table.own.values():
+                is_blank = records[column.form] >= len(column.layouts)
+                same &= is_blank[templates] == is_blank[others]
+        return same
+
     def are_real(self, cells: Cells) -> Array:
         """Which rows are real ones but for their keys and links."""
         count = len(next(iter(cells.values())))

@@ -1,6 +1,6 @@
 """The real rows, and the columns that each table can reach by its links."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -153,20 +153,38 @@ class RealRows:
                 source = self.at(path, profile.name)
                 if profile in unusable or profile.distinct < 2 or profile.is_bookkeeping:
                     continue
-                if path[1:] and profile.is_number:
-                    far[source] = source.values(self.rows)
-                elif path[2:] or (
-                    path[1:] and any(one.profile.is_date for one in self.own(path[0].parent))
-                ):
-                    continue  # the parent's date is nearer, and has its own rule with this one
-                elif profile.quantity or (profile.is_category and not path[1:]):
+                if not path[1:] and (profile.quantity or profile.is_category):
                     near.append(source)
+                elif (
+                    path[1:]
+                    and profile.is_date
+                    and not (path[2:] or self._has_date(path[0].parent))
+                ):
+                    near.append(source)  # it is the nearest date on this path
+                elif path[1:] and profile.quantity:
+                    far[source] = source.values(self.rows)
         near.sort(key=lambda one: (len(one.path), not one.profile.quantity or one.whole))
-        known = [one.values(self.rows) for one in near if one.profile.is_number and not one.whole]
-        chosen = choosing.telling([*own, *known], far) if far else []
-        known += (far.pop(source) for source in chosen)
-        chosen += choosing.bearing_on(own, far, known)
-        return [*chosen, *near][:_MOST_GIVEN]
+        return [*self._of_use(own, far, near), *near][:_MOST_GIVEN]
+
+    def _of_use(
+        self, own: Sequence[Array], far: Mapping[Source, Array], near: Sequence[Source]
+    ) -> list[Source]:
+        """Those of the `far` columns that explain what the `near` ones do not."""
+        known = {
+            one: one.values(self.rows) for one in near if one.profile.quantity and not one.whole
+        }
+        numbers = {source: values for source, values in far.items() if source.profile.is_number}
+        near_numbers = (values for source, values in known.items() if source.profile.is_number)
+        chosen = choosing.telling([*own, *near_numbers], numbers) if numbers else []
+        rest = {source: values for source, values in far.items() if source not in chosen}
+        chosen += choosing.bearing_on(own, rest, [*known.values(), *map(far.__getitem__, chosen)])
+        # A date that follows an ancestor's start may well be bound by its end too.
+        dated = {source.path for source in chosen if source.profile.is_date}
+        dates = (source for source in far if source.profile.is_date and source.path in dated)
+        return list(dict.fromkeys([*chosen, *dates]))
+
+    def _has_date(self, table: str) -> bool:
+        return any(source.profile.is_date for source in self.own(table))
 
     def unused(self, source: Source) -> set[str]:
         """The cells that only parents without such children have."""

@@ -342,6 +342,6 @@ def rounded_to(step: float, name: str, expr: Expr) -> Expr:
 
 
 def _as_zero_if_blank(atom: Expr, values: Array, rows: Array) -> Expr:
-    if isinstance(atom, Column) and not present(values[rows]).all():
+    if isinstance(atom, Column) and atom.name.part != "year" and not present(values[rows]).all():
         return template("coalesce(x, 0)", x=atom)
     return atom

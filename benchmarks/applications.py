@@ -5,11 +5,12 @@ import subprocess
 import warnings
 from contextlib import closing
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import unseen
-from benchmarks import frameworks, later_frameworks, more_frameworks
+from benchmarks import frameworks
 from benchmarks.measure import SERVER, empty_postgres, shared, table, timed
 
 SCALE = 10
@@ -43,10 +44,11 @@ def sources(folder):
         if SERVER or case["engine"] == "sqlite":
             judge.load(case, source := empty(case, folder, name))
             yield name, case, source
-    for seed, case in (frameworks.APPS | more_frameworks.APPS | later_frameworks.APPS).items():
-        with closing(sqlite3.connect(source := empty(case, folder, seed.__name__))) as own, own:
-            seed(own)
-        yield seed.__name__, case, source
+    for name in frameworks.NAMES:
+        app = import_module(f"benchmarks.frameworks.{name}")
+        with closing(sqlite3.connect(source := empty(app.CASE, folder, name))) as own, own:
+            app.seed(own)
+        yield name, app.CASE, source
 
 
 def main(ways=WAYS):

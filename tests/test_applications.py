@@ -295,3 +295,17 @@ def test_a_time_within_a_grandparents_hours_and_a_budget_in_other_units(source, 
         min((select sum(minutes) from visits where pass = p.id) <= 60 * hours)
         from visits join passes p on p.id = pass join shows s on s.id = show"""
     assert query(target, kept) == [(1, 1, 1)]
+
+
+def test_the_latest_date_of_the_children_where_some_rows_have_none(source, target):
+    latest = "ifnull((select max(day) from replies where topic = topics.id), opened)"
+    path = source(f"""
+        create table topics (id integer primary key, opened date, active date);
+        insert into topics (opened) select date('2024-01-01', (g * g * 7 % 300) || ' days') {ROWS};
+        create table replies (id integer primary key, topic int references topics, day date);
+        insert into replies (topic, day) select id, date(opened, (1 + (id * 13 + g * g * 5) % 40) || ' days')
+            {ROWS}, topics where g <= id % 4;
+        update topics set active = {latest};
+    """)
+    unseen.fill(path, target, 3, seed=0)
+    assert query(target, f"select count(*), sum(active = {latest}) from topics") == [(180, 180)]

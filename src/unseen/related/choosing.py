@@ -66,20 +66,24 @@ def recorded(
 ) -> list[Total]:
     """The totals that the own columns are, or are computed from."""
 
+    def is_copied(total: Total) -> bool:
+        gaps = (values - offered[total] for values in own)
+        return any((gap == 0).sum() >= FEWEST_ROWS and not (abs(gap) > 0).any() for gap in gaps)
+
     def is_eligible(total: Total) -> bool:
         if total.way in ("sum", "count"):
             return True
-        low, high = (replace(total, way=way).values(rows) for way in ("min", "max"))
         # Where all siblings agree, or a date is only near theirs, the children follow the parent.
-        equal = any(not (abs(values - offered[total]) > 0).any() for values in own)
-        return bool((low < high).sum() > DIRT * present(low).sum()) and (
-            equal or not total.is_extreme
-        )
+        low, high = (replace(total, way=way).values(rows) for way in ("min", "max"))
+        differ = (low < high).sum() > DIRT * present(low).sum()
+        return bool(differ) and (not total.is_extreme or is_copied(total))
 
     eligible = {one: values for one, values in offered.items() if is_eligible(one)}
     chosen = telling(own, eligible, known)
     finer = {one: one.values(rows) for total in chosen for one in total.roundings()}
-    return telling(own, finer, known) if len(finer) > len(chosen) else chosen
+    chosen = telling(own, finer, known) if len(finer) > len(chosen) else chosen
+    # A fit would miss a latest date if rows without children have some other date in its place.
+    return chosen + [one for one in eligible if one.is_extreme and one not in chosen]
 
 
 def telling(

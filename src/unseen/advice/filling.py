@@ -86,8 +86,10 @@ def _of_rows(rules: DatabaseRules, filling: Filling, wording: Wording) -> Iterat
                 f"{listed_plainly(columns, width=200)} of one real row, since the rules leave "
                 "those little room."
             )
-    for (name, cause), count in filling.left_out.items():
-        if count > _NOTABLE * filling.made[name]:
+    # One row may take many along, so the commonest cause is named whenever many are lost.
+    are_many = any(count > _NOTABLE * filling.made[name] for name, count in filling.lost.items())
+    for rank, ((name, cause), count) in enumerate(filling.left_out.most_common()):
+        if count > _NOTABLE * filling.made[name] or (are_many and not rank):
             yield (
                 f"Left out {counted(count, 'row')} of {name}, with what depends on them, since "
                 f"they did not keep to {quoted(cause, 200)}. If a formula gives that, state it "

@@ -17,7 +17,7 @@ from unseen.related.maker import Maker
 from unseen.related.table_rules import sources_of
 from unseen.related.tables import Cells, Link, Rows
 
-_ROUNDS = 16
+_ROUNDS, _PATIENT_ROUNDS = 24, 8
 _MOSTLY = 0.5  # a table stops growing if less than this share of its rows can be made
 
 Copy = Mapping[str, Array]
@@ -98,6 +98,9 @@ class Batch:
             if not any(map(len, failures.values())) and before == after:
                 return
             for name, places in failures.items() if turn < _ROUNDS - 2 else ():
+                # In late rounds, a row that fails sends others straight back to their templates.
+                if turn >= _PATIENT_ROUNDS:
+                    drafts[name].blame[places] = drafts[name].blame[places].clip(min=CAREFUL - 1)
                 if len(places):
                     self._blame(drafts[name], places)
 

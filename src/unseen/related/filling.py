@@ -45,6 +45,8 @@ class Filling:
         """For the last additions of new rows, the number of each row's copy."""
         self.left_out = Counter[tuple[str, str]]()
         """By table and cause, the rows that could not be made."""
+        self.lost = Counter[str]()
+        """By table, those rows and the ones that depend on them."""
         self.clones = Counter[tuple[str, Names]]()
         """By table and its columns beside keys and links, the rows that have a real row's."""
         self._makers = {
@@ -124,6 +126,7 @@ class Filling:
             latest = self._latest.setdefault(name, self._carrying(self._real, name))
             for column, own in self._carrying(batch.rows, name).items():
                 latest[column][templates] = own[kept[name]]
+        self.lost.update({name: int((~marks).sum()) for name, marks in kept.items()})
         return additions
 
     def _carrying(self, rows: Rows, name: str) -> Cells:

@@ -126,7 +126,8 @@ class Draft:
     def unsettled(self) -> Array:
         """The rows that failed, or whose neighbours changed after them."""
         changed = self.refill() | self._take_joined() | self._take_earlier(self._everywhere)
-        return self.pending | changed
+        self.pending |= changed
+        return self.pending.copy()
 
     def record(self, kept: Array) -> None:
         """Remember the kept rows' keys and counters, so that later batches go on from them."""

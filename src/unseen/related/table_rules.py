@@ -105,6 +105,7 @@ class TableRules:
         )
         counters = [counter.field for counter in self.keys.counters]
         self.model.learn(counters)
+        self._drop_gaps_to_children()
         if self.series and not self.series.group:
             lift_ends(self.model, self._rising())
         for said in notable.relations(self.model) if asked.dropped else ():
@@ -307,6 +308,19 @@ class TableRules:
         if series:
             rows.parents[series.link] = series.previous(rows, series.ranks)
         return series
+
+    def _drop_gaps_to_children(self) -> None:
+        """A date and its children's would chase each other, if each kept a gap from the other."""
+        plan, model = Plan(self.model), self.model
+        extremes = (one for one in self.joins if isinstance(one, Total) and one.is_extreme)
+        theirs = plan.computed_from(base for one in extremes for base in self.joins[one].bases)
+        for rules in model.active, model.likely:
+            rules[:] = (
+                rule
+                for rule in rules
+                if not (rule.family is Family.GAP and rule.soft and rule.bases & theirs)
+                or rule.bases <= theirs | model.joined
+            )
 
     def _rising(self) -> list[Field]:
         """The quantities that never fall from one row to the next, with their previous values."""

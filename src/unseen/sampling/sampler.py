@@ -108,7 +108,7 @@ class Sampler:
         places = np.flatnonzero(batch.restarted)
         # With new parents, even the real row may break a rule, and revising it would be wasted.
         if self._book.joined and len(places):
-            places = places[self.obeying(batch.records.rows(places), widths.keep_likely)]
+            places = places[self.obeying(batch.records.rows(places), keep_likely=False)]
         if len(places):
             batch.put(places, self._revised(batch.records.rows(places), rng, widths))
         return batch.records

@@ -1,5 +1,6 @@
 """Application databases at scale 10. PostgreSQL's cases need a server, in UNSEEN_POSTGRES."""
 
+import re
 import sqlite3
 import subprocess
 import warnings
@@ -7,11 +8,12 @@ from contextlib import closing
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import unseen
 from benchmarks import frameworks
-from benchmarks.measure import SERVER, empty_postgres, shared, table, timed
+from benchmarks.measure import SERVER, command, empty_postgres, shared, table, timed
 
 SCALE = 10
 WAYS = "empty target", "target with the schema", "--private", "through a file"
@@ -51,6 +53,23 @@ def sources(folder):
         yield name, app.CASE, source
 
 
+def beside_chinook(folder):
+    """Whole commands, in turn. Django's source is still there from `sources`."""
+    judge, chinook = shared("databases"), Path(folder, "chinook.db")
+    judge.write(judge.DATABASES["chinook"], chinook)
+
+    def for_each_row(source, target):
+        run = command("fill", source, target, "--scale", SCALE, "--seed", 0)
+        return run.seconds / int(re.search(r"Added ([\d,]+)", run.err)[1].replace(",", ""))
+
+    ratio = median(
+        for_each_row(SERVER.format("unseen_django"), empty_postgres("timed"))
+        / for_each_row(chinook, Path(folder, f"chinook_{turn}.db"))
+        for turn in range(3)
+    )
+    table("work", "measured")("Django", f"{ratio:.1f} times as long for each row as Chinook")
+
+
 def main(ways=WAYS):
     warnings.simplefilter("ignore")
     row = table("application", "way", "rows", "seconds", "growth", "changed", "broken", "leaks")
@@ -73,3 +92,5 @@ def main(ways=WAYS):
                     *lists,
                     len(found["leaks"]),
                 )
+        if SERVER:
+            beside_chinook(folder)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import compress, filterfalse, islice
+from itertools import chain, compress, filterfalse, islice
 from typing import Any
 
 from unseen.errors import BudgetExceeded
@@ -45,18 +45,7 @@ class RuleClosure(Filtered[str]):
         return [item for item in items if not isinstance(item, str) or item not in members]
 
     def resume(self, marks: Bookmarks, seed: int | None, like: Sequence[str]) -> Iterator[str]:
-        """What the sampler finds comes first, then whatever it missed, then the examples."""
-        if seed is None:
-            yield from searched(
-                resumed(self.superset, marks, None, like), self._members, self._budget
-            )
-            return
-        given = set(self.learnt.examples)
-        for batch in drawn_values(self.learnt, seed, marks, given):
-            yield from self._inside(batch)
-        rest = resumed(self.superset, {}, seed, like)
-        yield from searched(filterfalse(given.__contains__, rest), self._members, self._budget)
-        yield from self._members(self.learnt.examples)
+        return chain.from_iterable(self._batches(marks, seed, like))
 
     def __contains__(self, item: object) -> bool:
         return not self.lacking([item])
@@ -69,6 +58,19 @@ class RuleClosure(Filtered[str]):
     def __repr__(self) -> str:
         layouts = "; or ".join(statement.text for statement in self.learnt.descriptions())
         return f"<the closure of rules: {layouts}>"
+
+    def _batches(
+        self, marks: Bookmarks, seed: int | None, like: Sequence[str]
+    ) -> Iterator[Iterable[str]]:
+        """What the sampler finds comes first, then whatever it missed, then the examples."""
+        if seed is None:
+            yield searched(resumed(self.superset, marks, None, like), self._members, self._budget)
+            return
+        given = set(self.learnt.examples)
+        yield from map(self._inside, drawn_values(self.learnt, seed, marks, given))
+        rest = resumed(self.superset, {}, seed, like)
+        yield searched(filterfalse(given.__contains__, rest), self._members, self._budget)
+        yield self._members(self.learnt.examples)
 
     def _members(self, texts: Sequence[str]) -> list[str]:
         return self._inside(list(compress(texts, self.learnt.allows(texts))))

@@ -223,8 +223,7 @@ class Character(Draw):
         [char] = self.bases
         if width > self.least_width or not self._kinds:
             choices = self._allowed if width > self.least_width else self._filled
-            small = np.min_scalar_type(len(choices))  # small integers are drawn much faster
-            drawn = choices.take(rng.integers(len(choices), size=records.count, dtype=small))
+            drawn = choices.take(rng.integers(len(choices), size=records.count))
             is_always_there = len(self._filled) == len(self._real)
             return {char: drawn if is_always_there else drawn + 0 * records[char]}
         groups = records[self._kinds]

@@ -29,7 +29,7 @@ _BLANK = re.compile(
     r'|\0"-?(?i:inf|infinity|nan)"'
 )
 _WHOLE = "*"
-_SAMPLED, _MOSTLY_DISTINCT = 1000, 0.95
+_SAMPLED, _MOSTLY_DISTINCT = 1000, 0.95  # the first cells, and a share of them
 _SPELT = "is spelt as the examples are"
 
 Faults = dict[str, Array]

@@ -243,9 +243,8 @@ class Draft:
             if not len(places := wanted[self.pending[wanted]]) or idle > _CHOOSY:
                 return
             self.clashes.clear()
-            if (
-                attempt == 1 and self.table.joins
-            ):  # the others must wait for new parents or children
+            # A row whose joined columns alone break a rule must wait for those to change.
+            if attempt == 1 and self.table.joins:
                 wanted = places = places[sampler.may_obey(self._start(sampler, places))]
                 if not len(places):
                     return
@@ -323,6 +322,8 @@ class Draft:
         cells = _at(cells, found := np.flatnonzero(good))
         for key in self.table.keys.numbered:
             self._maker.number(cells, key, self._rng)
+        for one in self.table.references:
+            cells[one.column] = one.cells(cells, self.templates[places[found]])
         accepted = np.flatnonzero(self._maker.destination.accepts(self.table.name, cells))
         rejected = sampler.rejected + Counter({_DECLARED: len(found) - len(accepted)})
         self.rejected = rejected or self.rejected
@@ -331,7 +332,7 @@ class Draft:
         self._store(places[found], records.rows(found))
         self.pending[places[found]] = False
         self.changes += bool(len(found))
-        for name in self.table.own:
+        for name in [*self.table.own, *(one.column for one in self.table.references)]:
             self._cells[name][places[found]] = cells[name][chosen]
 
     def _store(self, places: Array, records: Records) -> None:

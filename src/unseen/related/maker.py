@@ -26,7 +26,7 @@ from unseen.sampling.widths import Widths
 
 # New rows avoid equalling a real one only if this share of the real rows are distinct.
 _VARIED = 0.5
-_TRIED, _SELDOM = 200, 0.02
+_TRIED, _SELDOM = 200, 0.02  # after so many good rows, this share of them must be preferred
 
 
 class Destination(Protocol):

@@ -77,13 +77,10 @@ def references_of(
     changing = {name for link in growing for name in link.columns}
     cells = {name: profile.cells for name, profile in profiles.items()}
     for name in (name for name in cells if changing and name not in linking):
+        if not any(_contains(profiles[name], cells[key]) for key in changing):
+            continue
         rows = np.flatnonzero(list(map(_is_filled, cells[name])))
         filled = {other: own[rows] for other, own in cells.items()}
-        if all(map(_A_NUMBER.fullmatch, filled[name])) or not any(
-            _located(filled[name], filled[key]) and len({*filled[key]}) >= _FEWEST_PARENTS
-            for key in changing
-        ):
-            continue
         texts = {part: part.texts(filled) for part in _parts(cells, linking)}
         spans = {
             part: _located(filled[name], own) for part, own in texts.items() if len({*own}) > 1
@@ -91,8 +88,18 @@ def references_of(
         parts = [part for part in spans if spans[part]]
         formats = np.array(list(map(_escaped, cells[name])), object)
         formats[rows] = _formats(filled[name], [(texts[part], spans[part]) for part in parts])
-        if not profiles[name].is_date:
-            yield Reference(name, parts, formats)
+        yield Reference(name, parts, formats)
+
+
+def _contains(profile: Profile, keys: Array) -> bool:
+    """Whether it is text that has these keys at one place, for so many that it is no chance."""
+    pairs = zip(profile.cells, keys, strict=True)
+    if not all(key in cell for cell, key in pairs if _is_filled(cell)):
+        return False
+    rows = np.flatnonzero(list(map(_is_filled, profile.cells)))
+    is_text = not profile.is_date and not all(map(_A_NUMBER.fullmatch, profile.cells[rows]))
+    is_evident = len({*keys[rows]}) >= _FEWEST_PARENTS
+    return is_text and is_evident and bool(_located(profile.cells[rows], keys[rows]))
 
 
 def _parts(cells: Cells, linking: Sequence[str]) -> Iterator[Part]:

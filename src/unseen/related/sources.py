@@ -17,8 +17,8 @@ _USUALLY, _SAMPLED = 0.6, 500  # the share of a sample in which a cell must repe
 _COPIES = 4  # rows that must agree before a column is taken for a copy of another
 _NUMBERED = 10  # the fewest parents from which a column can be seen to number them
 _REPEATING = 0.9  # ids repeat if less than this share of them are distinct
-_MOST_GIVEN = 24
-_FARTHEST = 4  # links, by which a number may still be joined
+_MOST_GIVEN, _MOST_FAR = 24, 120  # columns that are joined, and distant ones that are tried
+_FARTHEST = 4  # links, by which a column may still be joined
 _MOST_LISTED = 50  # rows of a fixed list, up to which its key is a category
 
 
@@ -84,7 +84,7 @@ class RealRows:
                 for above in self.outlines[path[-1].parent].links
                 if above.parent not in reached
             ]
-        return paths
+        return paths[: len(links) + _MOST_FAR]
 
     def at(self, path: tuple[Link, ...], column: str, whole: bool = False) -> Source:
         name = ".".join([*map(self._parent_label, path), column])
@@ -161,7 +161,7 @@ class RealRows:
                     and not (path[2:] or self._has_date(path[0].parent))
                 ):
                     near.append(source)  # it is the nearest date on this path
-                elif path[1:] and profile.quantity:
+                elif path[1:] and profile.quantity and len(far) < _MOST_FAR:
                     far[source] = source.values(self.rows)
         near.sort(key=lambda one: (len(one.path), not one.profile.quantity or one.whole))
         return [*self._of_use(own, far, near), *near][:_MOST_GIVEN]

@@ -232,3 +232,25 @@ def test_appended_output_does_not_make_a_group_of_a_tie():
     with pytest.warns(unseen.UnseenWarning, match="day follows ticket"):
         pool += unseen.generate(pool, n=600, seed=0)
     assert unseen.explain(pool).group is None
+
+
+def test_an_id_that_has_its_groups_key_follows_it_also_through_a_file(tmp_path):
+    rng = random.Random(0)
+    rows = [
+        {
+            "id": f"{order}-{line}",
+            "order_id": order,
+            "line": line,
+            "day": day,
+            "count": rng.randint(1, 30),
+        }
+        for order in range(1001, 1100)
+        for day in [f"2024-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}"]
+        for line in range(1, rng.randint(2, 5))
+    ]
+    unseen.learn(rows).save(path := tmp_path / "rules.toml")
+    for new in unseen.load_rules(path).generate(60, seed=0), unseen.generate(rows, n=60, seed=0):
+        assert [row["id"] for row in new] == [f"{row['order_id']}-{row['line']}" for row in new]
+    new[0]["id"] = "7-1"
+    list(guarded := unseen.guard(rows, new))
+    assert list(guarded.dropped) == ["break: id contains order_id and line"]

@@ -110,7 +110,7 @@ class GroupedTable:
     @cached_property
     def counting(self) -> set[str]:
         """The columns that go on beyond the examples."""
-        return {*self.heads[:1]} | {
+        return {*self.heads[:1], *(one.column for one in self.lines.references)} | {
             profile.name
             for table in self.rules.tables.values()
             for profile in table.own_in(table.model.unbounded | table.model.endless)

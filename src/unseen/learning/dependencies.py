@@ -23,7 +23,6 @@ _REPEATS, _THIN_REPEATS = 10, 3
 _SPARSE_PAIRS = 4  # a lookup on two keys needs one repeat for every so many distinct pairs
 _MOST_PAIRED, _MOST_IN_TRIPLES = 60, 24
 _FEW_EXAMPLES = 200
-_FEWEST_ZEROS = 3  # fewer would seem to avoid most other things by chance
 _SMALL_COUNT = 24  # the most distinct values of a number that is treated as a category
 # Combinations count as forbidden once this many times more are missing than chance explains. Those
 # seen just once tell how many chance explains.
@@ -67,8 +66,7 @@ def zero_view(field: Field) -> Field:
 
 def learn(facts: Facts) -> None:
     for field in facts.related(Kind.NUMBER):
-        is_varied = facts.span(field)[0] == 0 and facts.distinct(field) > 2
-        if is_varied and (facts.records[field] == 0).sum() >= _FEWEST_ZEROS:
+        if facts.span(field)[0] == 0 and facts.distinct(field) > 2:
             facts.views.append(zero_view(field))
     # Even where a field could take new values, the rules here allow only seen ones.
     categories = facts.categories + facts.likely_categories

@@ -309,3 +309,9 @@ def test_the_latest_date_of_the_children_where_some_rows_have_none(source, targe
     """)
     unseen.fill(path, target, 3, seed=0)
     assert query(target, f"select count(*), sum(active = {latest}) from topics") == [(180, 180)]
+
+
+def test_private_on_a_database_with_nothing_personal(source, target):
+    path = source(f"""create table parts (id integer primary key, sku text, grams int);
+        insert into parts select g, 'PART-' || (10000 + g * g * 7), {ODD} {ROWS}""")
+    assert unseen.fill(path, target, 2, seed=0, private=True).new == {"parts": 120}

@@ -46,7 +46,9 @@ class RealValues:
         whole = "\0".join(texts)
         lower, ends = _lower(whole), np.cumsum([len(text) + 1 for text in texts])
         starts = self._beginnings(lower)
-        for at in np.flatnonzero(np.isin(starts, list(self._lengths), kind="table")).tolist():
+        for at in np.flatnonzero(
+            np.isin(starts, np.array([*self._lengths], int), kind="table")
+        ).tolist():
             if length := self._length_at(lower, at, int(starts[at])):
                 yield int(ends.searchsorted(at, "right")), whole[at : at + length]
 

@@ -225,12 +225,12 @@ class Draft:
         return changed
 
     def _follow(self, places: Array, refilled: Array) -> None:
-        """Update rows whose joined columns changed, by recomputing their formulas and gaps if need
-        be.
-        """
+        """Recompute the formulas and gaps of the rows that no longer fit their joined columns."""
         sampler, wanted = self._maker.free, _at(self._wanted, places)
-        same = self._records.rows(places).changed(wanted)
+        before = self._records.rows(places)
+        same = before.changed(wanted)
         fine = sampler.obeying(same, keep_likely=False) & self._can_read(places)
+        fine &= sampler.keeps_likely_rules(same) | ~sampler.keeps_likely_rules(before)
         self._store(places[fine], same.rows(np.flatnonzero(fine)))
         self.pending[places := places[~fine | refilled]] = True
         for some in _chunks(places[self.blame[places] < CAREFUL]):

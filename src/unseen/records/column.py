@@ -278,7 +278,7 @@ def whole_column(name: str, index: int, texts: Texts) -> Column:
 
 
 def _distinct(cells: Texts) -> tuple[Texts, Array | None]:
-    """The cells to read, and the place of each row's among them, unless they are all."""
+    """The distinct cells and each row's index into them, or all cells and None if few repeat."""
     if isinstance(cells, Repeating):
         return cells.distinct, cells.places
     # Finding the distinct cells pays only if some repeat.

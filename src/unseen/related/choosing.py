@@ -26,7 +26,7 @@ _MOST_FACTORS, _MOST_KINDS = 8, 6
 _MOST_CONDITIONAL = 120
 _CHANCE_BREAKS = 8
 _FEWEST_TO_CORRELATE, _MOST_CORRELATED = 50, 3
-_CORRELATED, _STANDARD_ERRORS = 0.25, 4
+_CORRELATED, _STANDARD_ERRORS = 0.25, 4  # a correlation counts if it is above both
 
 
 def totals_over(
@@ -82,7 +82,8 @@ def recorded(
     chosen = telling(own, eligible, known)
     finer = {one: one.values(rows) for total in chosen for one in total.roundings()}
     chosen = telling(own, finer, known) if len(finer) > len(chosen) else chosen
-    # A fit would miss a latest date if rows without children have some other date in its place.
+    # A copied first or last date is kept even if the fit passed it over. That happens when rows
+    # without children hold some other date in the column.
     return chosen + [one for one in eligible if one.is_extreme and one not in chosen]
 
 

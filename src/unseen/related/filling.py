@@ -46,9 +46,9 @@ class Filling:
         self.left_out = Counter[tuple[str, str]]()
         """By table and cause, the rows that could not be made."""
         self.lost = Counter[str]()
-        """By table, those rows and the ones that depend on them."""
+        """For each table, how many rows were left out, counting those that lost a parent."""
         self.clones = Counter[tuple[str, Names]]()
-        """By table and its columns beside keys and links, the rows that have a real row's."""
+        """For each table and its columns other than keys, how many rows equal a real one."""
         self._makers = {
             name: Maker(rules, name, destination) for name in rules.tables if name not in self.fixed
         }

@@ -91,7 +91,8 @@ def _for_rule(table: TableRules, rule: Rule) -> Iterator[Profile]:
         joins = [join for join in table.joins_in(behind) if _is_upset_by(table, rule, join)]
         is_stuck = True
     if rule.family in LISTS:
-        # A formula's inputs must keep its result among those seen. Dates move together, and so do.
+        # If a computed value must be one that was seen, changing its inputs would break the rule.
+        # Dates are exempt: related dates all shift alike, so their differences stay the same.
         inputs = {field for field in behind if field.kind not in (Kind.DAY, Kind.SECOND)}
         joins, is_stuck = _varying(table, rule.bases | inputs), True
     for join in (join for join in joins if join.link != table.chain):

@@ -98,7 +98,10 @@ class Maker:
 
     @property
     def may_be_choosy(self) -> bool:
-        """False once next to no row has both differed from the real ones and kept likely rules."""
+        """Whether to keep preferring rows that differ from real ones and keep the likely rules.
+
+        That is given up when many valid rows were drawn and almost none did both.
+        """
         return self.tally["preferred"] >= _SELDOM * (self.tally["good"] - _TRIED)
 
     @cached_property

@@ -45,10 +45,12 @@ class Series:
 
     @property
     def joins(self) -> list[Join]:
-        before = (
-            Source(profile, (self.link,), f"previous({profile.name})") for profile in self.columns
-        )
+        before = map(self.previous_of, self.columns)
         return [*before, *([Later(self.link, self.table)] if self.group else [])]
+
+    def previous_of(self, profile: Profile) -> Source:
+        """The same column in the previous row."""
+        return Source(profile, (self.link,), f"previous({profile.name})")
 
     def keeps_unique(self, key: Sequence[str]) -> bool:
         """Whether the key has the group and a quantity that goes on from the previous row's."""

@@ -259,5 +259,5 @@ def _are_mostly_copies(one: Array, other: Array) -> bool:
 
 
 def _is_free_text(profile: Profile) -> bool:
-    """Whether no other rule could keep a copy of it, since it is not joined."""
+    """Text such as an address. Rules never join it, so only inheriting keeps a child's copy."""
     return not (profile.is_category or profile.is_serial or profile.quantity)

@@ -1,7 +1,6 @@
 """The rules of one table among others. Its own columns and the joined ones form one record."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -13,10 +12,11 @@ from unseen.learning.model import Model
 from unseen.learning.replay import count_before_output, count_of_evidence
 from unseen.learning.text_formulas import text_formulas, with_formulas
 from unseen.learning.ties import ties_of
-from unseen.records.column import Column, column_for
+from unseen.records.column import Column
 from unseen.records.fields import Field, Kind
 from unseen.records.schema import Schema
 from unseen.related.asking import amended_table
+from unseen.related.columns import columns_of
 from unseen.related.joins import Join, Profile, Source, Total, quantity_of
 from unseen.related.keys import TableKeys
 from unseen.related.paths import paths_of
@@ -29,7 +29,7 @@ from unseen.related.totals import totals_of
 from unseen.rulebook.amending import amended
 from unseen.rulebook.plan import Plan
 from unseen.rulebook.rule import LISTS, Family
-from unseen.text_table import NULL, Asked
+from unseen.text_table import Asked
 
 _RISING_ROWS, _MOSTLY = 12, 0.985
 
@@ -84,7 +84,12 @@ class TableRules:
         totals, self._totalled = totals_of(real, name, self._quantities, from_parents)
         joins: list[Join] = [*from_parents, *totals]
         joins += self.series.joins if self.series else ()
-        self.model, self.own, self.joins, cells = self._model(own, joins, fixed, asked)
+        columns, cells = columns_of(real, name, own, joins, fixed)
+        self.text_formulas = text_formulas(columns, cells, asked)
+        self.model = Model.of(Schema(columns, cells, 0), cells, 0)
+        # Only now, since the steps above may replace a column in the list.
+        self.own: dict[str, Column] = dict(zip(own, columns[1 : 1 + len(own)], strict=True))
+        self.joins: dict[Join, Column] = dict(zip(joins, columns[1 + len(own) :], strict=True))
         unordered = [
             one for one in sources if not self.series or one.profile is not self.series.order
         ]
@@ -201,7 +206,7 @@ class TableRules:
         return copies + self.own_in(self.plan.computed_from(totals))
 
     def counts_its_siblings(self, name: str) -> bool:
-        """Whether an exact formula makes it of its previous value alone, as with line numbers."""
+        """Whether the column follows exactly from its value in the row before, like 1, 2, 3."""
         column = self.own[name]
         fields = {*column.bases} - {column.form}
         if not (self.series and self.series.group and fields and fields <= self.plan.solved):
@@ -210,11 +215,11 @@ class TableRules:
         is_exact = all(
             rule in self.book.active for rule in self.plan.formulas if rule.target in fields
         )
-        previous = [Source(self.profiles[name], (self.series.link,), f"previous({name})")]
+        previous = [self.series.previous_of(self.profiles[name])]
         return is_exact and self.joins_in(needed) == previous and not self.own_in(needed - fields)
 
     def compared_numbers(self) -> list[Profile]:
-        """The numbers of any table that its rules compare or compute, as none does an id."""
+        """The numeric columns, own or joined, that a rule compares or computes. None is an id."""
         families = Family.FORMULA, Family.ORDER, Family.GAP
         bases = [
             base for rule in self.book.active if rule.family in families for base in rule.bases
@@ -310,7 +315,10 @@ class TableRules:
         return series
 
     def _drop_gaps_to_children(self) -> None:
-        """A date and its children's would chase each other, if each kept a gap from the other."""
+        """Drop the usual gaps between a row's dates and the first or last of its children's.
+
+        The children keep such a gap already. If both did, moving either would move the other again.
+        """
         plan, model = Plan(self.model), self.model
         extremes = (one for one in self.joins if isinstance(one, Total) and one.is_extreme)
         theirs = plan.computed_from(base for one in extremes for base in self.joins[one].bases)
@@ -331,43 +339,6 @@ class TableRules:
                 if len(pair) == 2 and not (records[pair[0]] < records[pair[1]]).any():
                     found += pair
         return found
-
-    def _model(
-        self, own: list[str], joins: list[Join], fixed: Collection[str], asked: Asked
-    ) -> tuple[Model, dict[str, Column], dict[Join, Column], list[list[str]]]:
-        # A link table has no column of its own, so every table gets a blank one.
-        cells = [[NULL] * self.size, *(self.profiles[name].cells.tolist() for name in own)]
-        columns = [column_for("", 0, cells[0], 0)]
-        for at, name in enumerate(own, 1):
-            columns.append(column := self.profiles[name].column.duplicate(name, at))
-            if NULL not in cells[at]:
-                column.blanks.remove(NULL)
-            if self.real.refers_elsewhere(self.profiles[name]):
-                column.declared = replace(column.declared, listed=True)
-        for join in joins:
-            cells.append(join.cells(self.real.rows).tolist())
-            columns.append(column := self._joined_column(join, len(columns), fixed))
-            for field in (field for piece in column.pieces for field in piece.fields):
-                field.related &= field.kind is not Kind.PART or field.part == "year"
-        self.text_formulas = text_formulas(columns, cells, asked)
-        first = 1 + len(own)
-        return (
-            Model.of(Schema(columns, cells, 0), cells, 0),
-            dict(zip(own, columns[1:first], strict=True)),
-            dict(zip(joins, columns[first:], strict=True)),
-            cells,
-        )
-
-    def _joined_column(self, join: Join, index: int, fixed: Collection[str]) -> Column:
-        if isinstance(join, Source) and not join.whole:
-            column = join.profile.column.duplicate(join.name, index)
-            if join.profile.table not in fixed:
-                is_measured = bool(join.profile.quantity) and not join.profile.is_category
-                column.declared = replace(column.declared, measured=is_measured)
-        else:
-            column = column_for(join.name, index, [*join.possible_cells(self.real.rows), NULL], 0)
-        column.origin = join.link
-        return column
 
     def _ownership(self, link: Link) -> tuple[float, ...]:
         counts: Array = self.real.rows.child_counts(link)

@@ -34,7 +34,7 @@ class Codec:
         self._real = dict(zip(self._spelling.texts, values, strict=True)) | {NULL: None}
         kinds = {*map(type, values)} - {type(None)}
         self._is_plain = kinds in ({int}, {str}) and not (self._padded or self._whole)
-        """Whether each real value can be told from its text."""
+        """Whether parsing a cell's text gives back the stored value, so that none is looked up."""
 
     def texts(self, values: Sequence[Any]) -> Array:
         """For the values of another store, which may have other types."""

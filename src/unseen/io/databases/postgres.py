@@ -105,7 +105,7 @@ class Postgres(Store):
             link, self._named(link.child), self._named(link.parent), "" if is_alike else "::text"
         )
 
-    def failing(self, table: str, values: Values, checks: Sequence[str]) -> list[int]:
+    def failing(self, table: str, values: Values, check: str) -> list[int]:
         """The server is asked, by a query that touches no table."""
         own, sql = self.definitions[table], required("psycopg.sql", "postgres", "PostgreSQL")
         rows = json.dumps([list(map(_text, row)) for row in zip(*values.values(), strict=True)])
@@ -119,7 +119,7 @@ class Postgres(Store):
         )
         query = (
             f"SELECT {_PLACE} - 1 FROM (SELECT *{made} FROM (SELECT {_PLACE}{cells} FROM {given}) "
-            f"typed) {identifier(table)} WHERE NOT ({' AND '.join(checks)})"
+            f"typed) {identifier(table)} WHERE NOT ({check})"
         )
         return [row for (row,) in self._all(query)]
 

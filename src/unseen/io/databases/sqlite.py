@@ -74,8 +74,8 @@ class SQLite(Store):
         finally:
             self._database.rollback()
 
-    def failing(self, table: str, values: Values, checks: Sequence[str]) -> list[int]:
-        """SQLite itself is asked, in a table that has the checks and no keys."""
+    def failing(self, table: str, values: Values, check: str) -> list[int]:
+        """SQLite itself is asked, in a table that has these columns and no keys."""
         own = self.definitions[table]
         parts = [f"{identifier(name)} {self._declarations[table, name]}" for name in values]
         parts += (
@@ -84,9 +84,7 @@ class SQLite(Store):
         with closing(sqlite3.connect(":memory:")) as scratch:
             scratch.execute(f"CREATE TABLE {identifier(table)} ({', '.join(parts)})")
             _insert(scratch, table, values)
-            query = (
-                f"SELECT _rowid_ - 1 FROM {identifier(table)} WHERE NOT ({' AND '.join(checks)})"
-            )
+            query = f"SELECT _rowid_ - 1 FROM {identifier(table)} WHERE NOT ({check})"
             return [row for (row,) in scratch.execute(query)]
 
     def count(self, query: str) -> int:

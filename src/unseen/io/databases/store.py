@@ -131,8 +131,8 @@ class Store(ABC):
         """Every table, as of one moment."""
         return {name: self.read(name, table.columns) for name, table in self.definitions.items()}
 
-    def failing(self, table: str, values: Values, checks: Sequence[str]) -> list[int]:
-        """The rows that break a check. They have just the columns that the checks mention."""
+    def failing(self, table: str, values: Values, check: str) -> list[int]:
+        """The rows that break the check. They have just the columns that it mentions."""
         return []
 
     def script(self) -> list[str]:

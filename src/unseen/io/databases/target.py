@@ -89,7 +89,7 @@ class Target:
         distinct = list({*zip(*lists, strict=True)} if lists[1:] else zip({*lists[0]}))
         some = {one: np.array(own, object) for one, own in columns_from(distinct, columns).items()}
         values = {spelt.get(one, one): own for one, own in source.values(table, some).items()}
-        failing = {distinct[at] for at in store.failing(name, values, [check])}
+        failing = {distinct[at] for at in store.failing(name, values, check)}
         if not failing:
             return np.zeros(count, bool)
         return np.fromiter(map(failing.__contains__, zip(*lists, strict=True)), bool, count)

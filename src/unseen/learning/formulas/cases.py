@@ -58,7 +58,8 @@ def _pieces(
     found = {
         piece: target.fitting(piece) for piece in chain(constants, month_steps(target, excluded))
     }
-    # A piece may be an input as it is. If that has few values, they would pass for constants.
+    # One case may simply copy another column. Try that early: if the column has few values, each
+    # of them would otherwise be taken for a constant case of its own.
     copies = {piece: target.fitting(piece) for piece in map(target.whole, problem.atoms)}
     found |= {one: rows for one, rows in copies.items() if rows.mean() >= _COPIED}
     known = ~target.filled

@@ -342,6 +342,7 @@ def rounded_to(step: float, name: str, expr: Expr) -> Expr:
 
 
 def _as_zero_if_blank(atom: Expr, values: Array, rows: Array) -> Expr:
+    """A missing amount often means none. A missing date does not mean the year 0."""
     if isinstance(atom, Column) and atom.name.part != "year" and not present(values[rows]).all():
         return template("coalesce(x, 0)", x=atom)
     return atom

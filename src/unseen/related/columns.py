@@ -1,0 +1,43 @@
+"""The columns from which a table's rules are learnt: its own, then those of related rows."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from unseen.records.column import Column, column_for
+from unseen.records.fields import Kind
+from unseen.related.joins import Join, Source
+from unseen.related.sources import RealRows
+from unseen.text_table import NULL
+
+
+def columns_of(
+    real: RealRows, table: str, own: Sequence[str], joins: Sequence[Join], fixed: Collection[str]
+) -> tuple[list[Column], list[list[str]]]:
+    """The columns and their real cells. The first is blank, since a link table has no other."""
+    profiles = real.profiles[table]
+    cells = [[NULL] * real.rows.sizes[table], *(profiles[name].cells.tolist() for name in own)]
+    columns = [column_for("", 0, cells[0], 0)]
+    for at, name in enumerate(own, 1):
+        columns.append(column := profiles[name].column.duplicate(name, at))
+        if NULL not in cells[at]:
+            column.blanks.remove(NULL)
+        if real.refers_elsewhere(profiles[name]):
+            column.declared = replace(column.declared, listed=True)
+    for join in joins:
+        cells.append(join.cells(real.rows).tolist())
+        columns.append(column := _joined_column(real, join, len(columns), fixed))
+        for field in (field for piece in column.pieces for field in piece.fields):
+            field.related &= field.kind is not Kind.PART or field.part == "year"
+    return columns, cells
+
+
+def _joined_column(real: RealRows, join: Join, index: int, fixed: Collection[str]) -> Column:
+    if isinstance(join, Source) and not join.whole:
+        column = join.profile.column.duplicate(join.name, index)
+        if join.profile.table not in fixed:
+            is_measured = bool(join.profile.quantity) and not join.profile.is_category
+            column.declared = replace(column.declared, measured=is_measured)
+    else:
+        column = column_for(join.name, index, [*join.possible_cells(real.rows), NULL], 0)
+    column.origin = join.link
+    return column

@@ -32,11 +32,23 @@ def present(values: Array) -> Array:
     return found
 
 
+def ascii_matrix(texts: Sequence[str], width: int) -> Array | None:
+    """A row of bytes for each text, if all are single lines of ASCII that have this width.
+
+    It looks only at the joined text, which is several times as fast as looking at each.
+    """
+    joined = "\n".join(texts) + "\n"
+    if len(joined) != len(texts) * (width + 1) or not joined.isascii():
+        return None
+    lines = np.frombuffer(joined.encode(), np.uint8).reshape(len(texts), width + 1)
+    ends = lines == ord("\n")
+    return lines[:, :-1] if np.count_nonzero(ends) == len(texts) and ends[:, -1].all() else None
+
+
 def char_matrix(texts: Sequence[str], width: int) -> Array:
     """A row of code points for each text, cut or filled with zeros."""
-    if {*map(len, texts)} == {width} and width:
-        data = "".join(texts).encode("utf-32-le", "surrogatepass")
-        return np.frombuffer(data, "<u4").reshape(len(texts), width)
+    if width and (matrix := ascii_matrix(texts, width)) is not None:
+        return matrix
     return np.array(texts, f"<U{max(width, 1)}").view("<u4").reshape(len(texts), max(width, 1))
 
 
@@ -44,10 +56,15 @@ def matrix_texts(matrix: Array) -> list[str]:
     return np.ascontiguousarray(matrix, "<u4").view(f"<U{matrix.shape[1]}")[:, 0].tolist()
 
 
-def numbered_cells(cells: Sequence[str] | Array) -> Array:
-    """Equal cells get the same number, from 0 in the order in which they first come."""
+def distinct_cells(cells: Sequence[str] | Array) -> tuple[list[str], Array]:
+    """The distinct cells in the order in which they first come, and each cell's index in those."""
     numbers = {cell: number for number, cell in enumerate(dict.fromkeys(cells))}
-    return np.fromiter(map(numbers.__getitem__, cells), int, len(cells))
+    return list(numbers), np.fromiter(map(numbers.__getitem__, cells), np.intp, len(cells))
+
+
+def numbered_cells(cells: Sequence[str] | Array) -> Array:
+    """Equal cells get the same number."""
+    return distinct_cells(cells)[1]
 
 
 def misses_of_fit(columns: Array, wanted: Array, rows: Array) -> Array:

@@ -79,14 +79,17 @@ def coder(axis: Array) -> Callable[[Array], Array]:
     whole = len(axis) and abs(axis).max() < 1e15 and not (axis % 1).any()
     if not whole or np.ptp(axis) > _TABLED:
         return searched
-    # Small whole numbers need no search. The table has an unknown one at each end, and then NaN.
-    low, high = axis[0] - 1, axis[-1] + 1
-    table = searched(np.append(np.arange(low, high + 1), np.nan))
+    # Small whole numbers need no search. The table has an unknown one at each end.
+    low = int(axis[0]) - 1
+    table = searched(np.arange(low, axis[-1] + 2))
 
     def tabled(values: Array) -> Array:
-        places = np.fmin(values.clip(low, high) - low, len(table) - 1)
-        rows = places.astype(np.intp)
-        return table.take(rows) if (rows == places).all() else searched(values)
+        with np.errstate(invalid="ignore"):
+            whole = values.astype(np.intp)
+        codes = table.take(whole - low, mode="clip")
+        if (is_whole := whole == values).all():
+            return codes
+        return np.where(is_whole, codes, len(ends) - (values == values))
 
     return tabled
 

@@ -82,7 +82,8 @@ def _cast(value: Value, whole: bool) -> Numbers:
 
 
 def _has_check_digit(texts: Value, scheme: Value) -> Truth:
-    filled, passes = ~texts.is_null, np.zeros(texts.is_null.shape, bool)
+    filled = ~texts.is_null
+    passes = np.zeros(filled.shape, bool)
     [name] = scheme.as_texts().cells()
     passes[filled] = passing(name, texts.as_texts().values[filled].tolist())
     return Truth(lambda: passes, lambda: filled & ~passes)

@@ -126,12 +126,12 @@ class RowBatch:
             return sampler.draw(count, rng, self._widths)
 
         def is_free(records: Records) -> Array:
-            free = self._taken.are_free(key, {one.index: one.spell(records) for one in key.columns})
-            self.dropped[f"break: {key}"] = int((~free).sum())
-            return free
+            return self._taken.are_free(key, {one.index: one.spell(records) for one in key.columns})
 
         bases = {base for column in key.columns for base in column.bases}
-        return sampler.draw(count, rng, self._widths, Sieve(bases, is_free))
+        records = sampler.draw(count, rng, self._widths, Sieve(bases, is_free))
+        self.dropped[f"break: {key}"] = count - records.count
+        return records
 
     def _repeat(
         self, key: Key, keyed: list[Field], counters: Counters, rng: np.random.Generator

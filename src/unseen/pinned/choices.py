@@ -7,6 +7,7 @@ given out as they are.
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,7 @@ _NEAR = 0, 1, -1, 2, -2
 _FLOAT_STEPS = 1 << 20
 
 
-@dataclass
+@dataclass(eq=False)
 class Choice:
     """A field takes the value at a place in its domain."""
 
@@ -69,6 +70,8 @@ class Steering:
     ) -> None:
         self._breaches, self._whole_rows = breaches, isinstance(rules, PinnedRows)
         self._rng = np.random.Generator(np.random.PCG64(0))
+        # Hypothesis often varies only choices that have no effect, and so asks for a row again.
+        self._moved = lru_cache(_DRAWN)(self._moved_anew)
         self.seed_rows: list[tuple[Any, tuple[Sampler, Records, int, list[Choice]] | None]] = []
         for book in [rules.book] if isinstance(rules, PinnedRows) else rules.models.values():
             with suppress(Exhausted):
@@ -93,12 +96,16 @@ class Steering:
         plain, way = self.seed_rows[start]
         if not way:
             return plain
-        sampler, prepared, row, choices = way
+        choices = way[-1]
         first = start % len(choices) if len(choices) > _MOST_STEERED else 0
         offered = [*choices[first:], *choices[:first]][:_MOST_STEERED]
         wanted = [(one, place) for one in offered if (place := choose(one.last)) is not None]
-        if not wanted:
-            return plain
+        return self._moved(start, tuple(wanted)) if wanted else plain
+
+    def _moved_anew(self, start: int, wanted: Sequence[tuple[Choice, int]]) -> Any:
+        plain, way = self.seed_rows[start]
+        assert way
+        sampler, prepared, row, _ = way
         records, refused = prepared.rows(np.array([row])), []
         for choice, place in wanted:
             records, moved = sampler.moved(records, choice.proposed(records, place))

@@ -10,7 +10,7 @@ from string import ascii_letters, digits
 
 import numpy as np
 
-from unseen.expressions.arrays import Array
+from unseen.expressions.arrays import Array, ascii_matrix
 from unseen.records.fields import EXACT_DIGITS
 
 _FEWEST = 200  # texts, from which reading them as a block pays
@@ -31,8 +31,12 @@ def texts_of(block: Array) -> list[str]:
     """
     if block.ndim == 1:
         return block.tolist()
-    lines = np.vstack([block, np.full(block.shape[1], ord("\n"), np.uint8)]).T.tobytes()
-    return lines.translate(None, b"\0").decode(errors="surrogatepass").split("\n")[:-1]
+    lines = np.full((block.shape[1], len(block) + 1), ord("\n"), np.uint8)
+    lines[:, :-1] = block.T
+    data = lines.tobytes() if block.all() else lines.tobytes().translate(None, b"\0")
+    texts = data.decode(errors="surrogatepass").split("\n")
+    texts.pop()
+    return texts
 
 
 def in_a_row(blocks: Sequence[Array]) -> Array:
@@ -49,16 +53,11 @@ def in_a_row(blocks: Sequence[Array]) -> Array:
 
 def block_if_alike(texts: Sequence[str]) -> Array | None:
     """The texts as a block, if they are ASCII and have letters and digits at the same places."""
-    if len(texts) < _FEWEST or len(texts[0]) != len(texts[-1]):
+    matrix = ascii_matrix(texts, len(texts[0])) if len(texts) >= _FEWEST else None
+    if matrix is None or not matrix.all():
         return None
-    joined, width = "\n".join([*texts, ""]), len(texts[0]) + 1
-    if not joined.isascii() or len(joined) != width * len(texts) or "\0" in joined:
-        return None
-    data = joined.encode()
-    masks = data.translate(_MASKS)
-    if "\n" in texts[0] or masks != masks[:width] * len(texts):
-        return None
-    return np.frombuffer(data, np.uint8).reshape(-1, width)[:, :-1].T
+    masks = matrix.tobytes().translate(_MASKS)
+    return matrix.T if masks == masks[: len(texts[0])] * len(texts) else None
 
 
 def number_in_digits(block: Array) -> Array | None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from unseen.expressions.arrays import Array
+from unseen.expressions.arrays import Array, distinct_cells
 from unseen.records.blocks import block_if_alike
 from unseen.records.codes import Code
 from unseen.records.copies import Copy
@@ -284,8 +284,7 @@ def _distinct(cells: Texts) -> tuple[Texts, Array | None]:
     # Finding the distinct cells pays only if some repeat.
     if len({*cells[:_SAMPLED]}) > _MOSTLY_DISTINCT * min(_SAMPLED, len(cells)):
         return cells, None
-    places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
-    return list(places), np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
+    return distinct_cells(cells)
 
 
 def spread(texts: Texts | Array, rows: Array, count: int) -> Array:

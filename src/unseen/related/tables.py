@@ -66,6 +66,7 @@ class Rows:
     """For each child row, the place of its parent, or -1 for none."""
     numbers: dict[tuple[str, str], Array] = field(default_factory=dict)
     """By table and column, the quantities in its cells, once they are known."""
+    _generations: dict[Link, tuple[Array, list[Array]]] = field(default_factory=dict)
 
     def child_counts(self, link: Link) -> Array:
         parents = self.parents[link]
@@ -84,15 +85,9 @@ class Rows:
     def generations(self, link: Link) -> list[Array]:
         """The places of the roots of a self-reference, then of their children, and so on."""
         parents = self.parents[link]
-        above = np.where(parents == np.arange(len(parents)), -1, parents)
-        depths = (above >= 0).astype(np.int64)
-        for _ in range(len(parents).bit_length()):  # each step looks twice as far up
-            places = np.flatnonzero(above >= 0)
-            depths[places] += depths[above[places]]
-            above[places] = above[above[places]]
-        depths[above >= 0] = 0  # in a cycle, no row comes first
-        order = np.argsort(depths, kind="stable")
-        return np.split(order, np.flatnonzero(np.diff(depths[order])) + 1)
+        if link not in self._generations or self._generations[link][0] is not parents:
+            self._generations[link] = parents, _by_depth(parents)
+        return self._generations[link][1]
 
     def keeping(self, kept: Mapping[str, Array]) -> "Rows":
         """These places of each table, which must include the parents of all."""
@@ -174,6 +169,18 @@ def parents_first(outlines: Sequence[Outline]) -> list[Outline]:
             graph[link.child].pop()
     by_name = {outline.name: outline for outline in outlines}
     return [by_name[name] for name in TopologicalSorter(graph).static_order()]
+
+
+def _by_depth(parents: Array) -> list[Array]:
+    above = np.where(parents == np.arange(len(parents)), -1, parents)
+    depths = (above >= 0).astype(np.int64)
+    for _ in range(len(parents).bit_length()):  # each step looks twice as far up
+        places = np.flatnonzero(above >= 0)
+        depths[places] += depths[above[places]]
+        above[places] = above[above[places]]
+    depths[above >= 0] = 0  # in a cycle, no row comes first
+    order = np.argsort(depths, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(depths[order])) + 1)
 
 
 def _columns(table: str, names: Sequence[str]) -> str:

@@ -14,7 +14,7 @@ from unseen.sampling.sampler import Sampler
 from unseen.sampling.steering import steered
 from unseen.sampling.widths import Widths
 
-_FIRST_BATCH, _LARGEST_BATCH = 512, 32_768
+_FIRST_BATCH, _LARGEST_BATCH = 512, 16_384
 _BATCH_CHARACTERS = 1 << 21
 _POOR_YIELD, _SPENT_YIELD = 0.2, 0.005
 

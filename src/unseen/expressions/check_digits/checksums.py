@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 from stdnum.util import get_cc_module
 
-from unseen.expressions.arrays import Array, char_matrix
+from unseen.expressions.arrays import Array, ascii_matrix
 
 _FEWEST = 256  # texts, from which arrays pay
 _LENGTHS = range(5, 65)  # a shape has a bit for each place
@@ -34,10 +34,10 @@ _SUMS: Mapping[str, Callable[[Array], Array]] = {"luhn": _luhn, "ean": _ean, "ib
 
 def passing(module: str, bares: Sequence[str], passes: Callable[[str], bool]) -> Array:
     """As `passes` on each. Where the sum is right, one text speaks for all of its shape."""
-    alike = len(bares) >= _FEWEST and len({*map(len, bares)}) == 1
-    if module not in _SUMS or not alike or len(bares[0]) not in _LENGTHS:
+    pays = module in _SUMS and len(bares) >= _FEWEST and len(bares[0]) in _LENGTHS
+    if not pays or (matrix := ascii_matrix(bares, len(bares[0]))) is None:
         return np.fromiter(map(passes, bares), bool, len(bares))
-    codes = char_matrix(bares, len(bares[0])).astype(np.uint8).T.astype(np.int16, order="C")
+    codes = matrix.T.astype(np.int16, order="C")
     letters = codes > ord("9")
     right = _SUMS[module](np.where(letters, (codes | 32) - ord("a") + 10, codes - ord("0")))
     shapes = np.zeros(len(bares), np.uint64)

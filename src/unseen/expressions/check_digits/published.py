@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache, partial
 from importlib import import_module
 from itertools import product
+from operator import ne
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -56,8 +57,10 @@ class Published:
     def passing(self, texts: list[str]) -> Array:
         """The sampler asks again about what it has mended, so only the changed texts are tested."""
         earlier, verdicts = self._last
+        if texts == earlier:
+            return verdicts
         if len(texts) == len(earlier):
-            differing = np.fromiter(map(str.__ne__, texts, earlier), bool, len(texts))
+            differing = np.fromiter(map(ne, texts, earlier), bool, len(texts))
             places, verdicts = np.flatnonzero(differing), verdicts.copy()
         else:
             places, verdicts = np.arange(len(texts)), np.ones(len(texts), bool)

@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from unseen.expressions.arrays import Array, char_matrix, matrix_texts
+from unseen.expressions.arrays import Array, ascii_matrix, char_matrix, matrix_texts
 
 FITTED = 400  # examples
 _MOST_TRIED = 20_000
@@ -48,7 +48,7 @@ class WeightedSums:
         ).astype(np.int16)
 
     def passing(self, texts: list[str]) -> Array:
-        return self.sums(aligned(texts, self._width)).sum(axis=1) == 0
+        return np.logical_not(self.sums(aligned(texts, self._width)).any(axis=1))
 
     def mender(self, examples: Sequence[str]) -> Callable[[list[str]], list[str]]:
         return partial(self._mended, *self._fillings(aligned(examples[:FITTED], self._width)))
@@ -61,11 +61,12 @@ class WeightedSums:
         self, places: list[int], fillings: Array, keys: Array, texts: list[str]
     ) -> list[str]:
         """The check characters are looked up by what the others add up to."""
-        chars = aligned(texts, self._width).copy()
+        whole = ascii_matrix(texts, self._width)
+        chars = (aligned(texts, self._width) if whole is None else whole).astype("<u4")
         wanted = _key(-self.sums(chars, skipped=places) % self.moduli)
         # Where no filling gives the sum, a wrong one keeps a doubtful spelling from passing.
         chars[:, places] = fillings.take(keys.searchsorted(wanted), axis=0, mode="clip")
-        if {*map(len, texts)} == {self._width}:
+        if whole is not None:
             return matrix_texts(chars)
         ends = zip(texts, matrix_texts(chars), strict=True)
         return [text[: -self._width] + end[-len(text) :] for text, end in ends]
@@ -107,5 +108,7 @@ def _key(rows: Array) -> Array:
 
 
 def aligned(texts: Sequence[str], width: int) -> Array:
-    even = {*map(len, texts)} == {width}
-    return char_matrix(texts if even else [text.rjust(width)[-width:] for text in texts], width)
+    """The code points of the last `width` characters of each text."""
+    if (matrix := ascii_matrix(texts, width)) is not None:
+        return matrix
+    return char_matrix([text.rjust(width)[-width:] for text in texts], width)

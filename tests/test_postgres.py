@@ -53,7 +53,7 @@ ROWS = """
     insert into member (team, token, mood, shirt, fee, active, tags, extra, photo, rest, joined)
         select id, md5(id || '-' || n)::uuid, (enum_range(null::mood))[1 + (id + n) % 3],
         10 * floor(random() * 40) + (array[1, 3, 7, 9])[n], fee, random() < 0.5,
-        array['a b', id::text], jsonb_build_object('n', n), decode(md5(n::text), 'hex'),
+        array['a b', (id % 7)::text], jsonb_build_object('n', n), decode(md5(n::text), 'hex'),
         n * interval '1 day 2 hours', opened + floor(random() * 1e6) * interval '1 second'
         from "Team %s", generate_series(1, 4) n,
         lateral (select round((5 + random() * 90)::numeric, 2) + 0 * id * n fee) f

@@ -32,6 +32,13 @@ def present(values: Array) -> Array:
     return found
 
 
+def quantile(values: Array, share: float) -> Array:
+    """Along the last axis. On arrays as small as ours, NumPy's own takes ten times as long."""
+    ordered, (below, part) = np.sort(values), divmod(share * (values.shape[-1] - 1), 1)
+    low, high = ordered[..., int(below)], ordered[..., int(below) + (part > 0)]
+    return low + part * (high - low)
+
+
 def ascii_matrix(texts: Sequence[str], width: int) -> Array | None:
     """A row of bytes for each text, if all are single lines of ASCII that have this width.
 

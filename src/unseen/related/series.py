@@ -11,7 +11,7 @@ from itertools import product
 
 import numpy as np
 
-from unseen.expressions.arrays import Array, misses_of_fit, or_zero, present
+from unseen.expressions.arrays import Array, misses_of_fit, or_zero, present, quantile
 from unseen.learning.facts import DIRT
 from unseen.related.joins import Join, Later, Profile, Source
 from unseen.related.tables import Link, Rows
@@ -206,12 +206,10 @@ class _Trial:
             return min(_misfit(way(inputs), way(steps[rows])) for way in (np.array, abs))
 
         earlier, later = self._real
+        if not others or misfit(earlier, later) > _EXACT:
+            return False
         strangers = np.random.Generator(np.random.PCG64(0)).permutation(earlier)
-        return (
-            bool(others)
-            and misfit(earlier, later) <= _EXACT
-            and misfit(strangers, later) > _CLOSE / 2
-        )
+        return misfit(strangers, later) > _CLOSE / 2
 
     def _is_span(self, end: Profile, start: Profile) -> bool:
         """Whether a row's start lies between the previous end and its own."""
@@ -273,12 +271,13 @@ class _Trial:
 
     def _stays_near(self, profile: Profile) -> bool:
         real, *shuffled = (
-            np.median(or_zero(abs(profile.real[later] - profile.real[earlier])))
+            quantile(or_zero(abs(profile.real[later] - profile.real[earlier])), 0.5)
             if len(later)
             else 0
             for earlier, later in (self._real, self._regrouped, self._reordered)
         )
-        return len(self._real[0]) >= _EVIDENT * _FEWEST_PAIRS and 0 < real < _CLOSE * min(shuffled)
+        is_evident = len(self._real[0]) >= _EVIDENT * _FEWEST_PAIRS
+        return is_evident and bool(0 < real < _CLOSE * min(shuffled))
 
 
 def _avoids(real: Array, shuffled: Sequence[Array]) -> bool:
@@ -292,6 +291,6 @@ def _misfit(inputs: Array, wanted: Array) -> float:
     rows, least = np.ones(len(wanted), bool), np.inf
     for _ in range(2):
         errors = misses_of_fit(inputs, wanted, rows)
-        rows = errors <= np.quantile(errors, 0.5 if len(wanted) > 10 * inputs.shape[1] else 1)
-        least = min(least, float(np.quantile(errors, 0.95)))
-    return least / float(np.median(abs(wanted)))
+        rows = errors <= quantile(errors, 0.5 if len(wanted) > 10 * inputs.shape[1] else 1)
+        least = min(least, float(quantile(errors, 0.95)))
+    return least / float(quantile(abs(wanted), 0.5))

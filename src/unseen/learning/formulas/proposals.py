@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from unseen.expressions.arrays import Array, misses_of_fit, present
+from unseen.expressions.arrays import Array, misses_of_fit, present, quantile
 from unseen.expressions.parsing import as_expr, template
 from unseen.expressions.tree import Column, Expr, call, names_in
 from unseen.learning.facts import hull
@@ -199,12 +199,12 @@ class Problem:
             yield from self._quotient(simpler[0], simpler[1], rows)
             return
         misses = (abs(fitted.values(self.values) / sizes - target.values) / target.errors)[rows]
-        worst = np.quantile(misses[present(misses)], 0.95) if present(misses).any() else np.inf
+        worst = quantile(misses[present(misses)], 0.95) if present(misses).any() else np.inf
         # A fit that is much closer than rounding, yet not exact, is the true formula solved for one
         # of its inputs. Refuse it.
         if 1e-3 < worst < 0.5 and len(rows) >= _FEWEST_ROUNDED and not target.field.digits:
             return
-        is_exact = worst <= 1e-3
+        is_exact = bool(worst <= 1e-3)
         for own in self._variants(fitted, sizes, is_exact):
             constant = own.factors.get(below[0], 0) if not below[1:] and not is_plain else 0
             rest = Polynomial(own.factors | {below[0]: Fraction(0)}) if constant else own
@@ -238,7 +238,7 @@ class Problem:
         """
         target, rows = self.target, self.rows
         parts = products(self.values[rows], list(fitted.factors)) / sizes[rows, None]
-        reach = np.nanquantile(abs(np.where(np.isfinite(parts), parts, 0)), 0.98, axis=0)
+        reach = quantile(abs(np.where(np.isfinite(parts), parts, 0)).T, 0.98)
         major = Polynomial(
             {
                 term: factor

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unseen.expressions.arrays import Array
+from unseen.expressions.arrays import Array, quantile
 
 _OUTLIER_PRICE = 1.3
 # A term is redundant if the chosen ones leave less than this share of its squared length.
@@ -118,16 +118,9 @@ def _places(problems: Array) -> tuple[Array, Array]:
 
 def _weights(wanted: Array, errors: Array) -> Array:
     """For each row. Large rows would otherwise decide everything."""
-    size = abs(wanted - _quantile(wanted, 0.5))
-    weights = 1 / np.maximum(size + 3 * _quantile(size, 0.5), errors)
-    return np.minimum(weights, 30 * _quantile(weights, 0.1))
-
-
-def _quantile(values: Array, share: float) -> Array:
-    """Along the last axis. On arrays this small, NumPy's own takes ten times as long."""
-    ordered, (below, part) = np.sort(values), divmod(share * (values.shape[-1] - 1), 1)
-    low, high = (ordered[..., int(at), None] for at in (below, below + (part > 0)))
-    return low + part * (high - low)
+    size = abs(wanted - quantile(wanted, 0.5)[..., None])
+    weights = 1 / np.maximum(size + 3 * quantile(size, 0.5)[..., None], errors)
+    return np.minimum(weights, 30 * quantile(weights, 0.1)[..., None])
 
 
 def _squared(vectors: Array) -> Array:

@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from unseen.expressions.arrays import Array, present
+from unseen.expressions.arrays import Array, present, quantile
 from unseen.expressions.evaluating import evaluate
 from unseen.expressions.parsing import template
 from unseen.expressions.tree import Call, Column, Constant, Expr, Lookup, call, names_in, walk
@@ -208,7 +208,7 @@ class Target:
         """Whether it takes fewer bits to write than the values that it gives in these rows."""
         values = self.values[self.filled]
         distinct, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-        spread = np.median(abs(distinct - np.median(distinct))) * 2
+        spread = 2 * float(quantile(abs(distinct - quantile(distinct, 0.5)), 0.5))
         rare = min(self.step / (spread or self.step), 1 / len(distinct))
         odds = np.where(counts > 1, counts / len(values), rare)[places]
         return bool(-np.log2(odds[rows[self.filled]]).sum() >= bits_in(formula) + _MARGIN)

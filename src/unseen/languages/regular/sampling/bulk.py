@@ -39,6 +39,10 @@ class _Level:
                     rows.append((place, unit, first, stop - first, target))
                     place += unit * (stop - first)
             self.spans.append(place - begun)
+        # Most levels of most formats are one fixed character, which needs no table.
+        self._fixed = rows[0][2] if len(graphs) == len(rows) == rows[0][3] == 1 else None
+        if self._fixed is not None:
+            return
         self._starts, self._units, self._firsts, widths, self._targets = np.array(rows, np.int64).T
         self.bases = np.array([0, *accumulate(self.spans[:-1])], np.int64)
         self._unit = rows[0][1]
@@ -52,8 +56,8 @@ class _Level:
 
     def read(self, places: Array, chars: Array) -> tuple[Array | int, Array]:
         """Fill in the characters, and give the next graphs and the remainders."""
-        if self._even and self._slots == 1:
-            chars[:] = self._firsts[0]
+        if self._fixed is not None:
+            chars[:] = self._fixed
             return 0, places
         if self._even:
             rows = places // self._unit if self._unit > 1 else places

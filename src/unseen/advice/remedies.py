@@ -19,7 +19,10 @@ MAX_GUESS_LENGTH = 200
 
 @dataclass(frozen=True)
 class Remedy:
-    """One way out of a shortage. `generate(examples, **remedy.arguments)` takes it."""
+    """One way out of a shortage. `generate(examples, **remedy.arguments)` takes it.
+
+    `meaning` says it in words, and `enough` whether it gives as many as were asked for.
+    """
 
     meaning: str
     formats: LanguageClass[Any]

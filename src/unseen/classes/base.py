@@ -14,7 +14,11 @@ from unseen.messages import quoted
 
 @runtime_checkable
 class LanguageClass(Protocol[Item]):
-    """A set of hypotheses, finite or not. Its closure is all that a generator needs."""
+    """A set of hypotheses, finite or not. Its closure is all that a generator needs.
+
+    Where there is no candidate, `closure` raises `NoCandidate` or returns None. If the class also
+    has `candidates(examples)` and `[name]`, a `ClosureGenerator` can guess.
+    """
 
     def closure(self, examples: Iterable[Item], /) -> Language[Item] | None:
         """The items common to every hypothesis that holds the examples.

@@ -28,6 +28,10 @@ from unseen.messages import counted, listed, quoted
 class Catalogue(Listed[Item], Mapping[str, Algebra[Item]]):
     r"""A read-only mapping from names to languages, given as patterns or as sets of any items.
 
+    `alphabet` applies to the patterns. A language that is given as such keeps its own alphabet and
+    budget. `skipped` has the reason for each format that `skip_unsupported` left out. An example
+    outside the alphabet raises `NoCandidate`, even from `candidates`.
+
     >>> formats = Catalogue({"order": r"ORD-\d{6}", "sku": r"[A-Z]{3}-\d+"})
     >>> formats.candidates(["ORD-004217"]), formats.closure(["ORD-004217"])
     (['order', 'sku'], Regular('ORD-\\d{6}'))

@@ -61,6 +61,10 @@ class Checks(Listed[str]):
 
     Each that passes all the examples filters the closure. A `ValueError` counts as a failure.
 
+    Those of python-stdnum see a value without its spaces, hyphens, dots and slashes, if 2 to 64
+    ASCII characters are left. A few examples can pass one by chance, which costs breadth but never
+    validity.
+
     >>> Checks().candidates(["4111 1111 1111 1111", "5500 0000 0000 0004"])
     ['Luhn']
     >>> sevens = Checks({"sevens": lambda text: int(text) % 7 == 0}, builtin=False)

@@ -55,7 +55,24 @@ _ORDERS = {
 
 
 def common_formats(*, alphabet: str | None = None, budget: int = DEFAULT_BUDGET) -> Catalogue[str]:
-    """
+    """The catalogue of everyday formats. Iterate over it for their names.
+
+    Dates are Gregorian, from year 1 to 9999, with English month names. These formats depart from
+    their standards on purpose:
+
+    - Domain names (RFC 1123) leave out one label alone, a final dot, and Unicode that is not
+      punycode. The total of 253 characters is not checked.
+    - E-mail addresses (RFC 5321) leave out quoted names, address literals and non-ASCII. The totals
+      of 64 and 254 characters are not checked.
+    - URLs (RFC 3986) are http or https in small letters, with a name or an address as the host, and
+      no port that is 0 or empty.
+    - IPv4, IPv6 and MAC addresses leave out leading zeros, zones such as %eth0, and the dotted MAC.
+    - Timestamps (RFC 3339) leave out a small t or z, more than 9 decimals, and a leap second
+      outside UTC or after 2016. Other times have no leap seconds and no 24:00.
+    - E.164 numbers have at least 7 digits. That the country code is assigned is not checked.
+    - Digests and ULIDs do not mix letter cases.
+    - Base64 must have padding, since any word could be base64 without it.
+
     >>> common_formats().candidates(["10.0.0.1"])
     ['IPv4']
     """

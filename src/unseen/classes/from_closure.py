@@ -14,6 +14,8 @@ class FromClosure(Generic[Item]):
 
     Nothing can compute the `dimension` of such a class, so it is taken on trust if it is given.
 
+    A closure that lacks one of its examples is refused.
+
     >>> from unseen import Integers
     >>> supersets = FromClosure(lambda examples: Integers.at_most(0) | set(examples), dimension=0)
     >>> supersets.closure([5]), supersets.sample_complexity

@@ -18,6 +18,9 @@ Query = tuple[int, Any, bool]
 class Indexed(Generic[Item]):
     """L_i is `language(i)`, for i = 1, 2, ... In a game, a round may ask `budget` questions.
 
+    A generator asks `holds(i, item)`, or takes the class as its `hypotheses`, and each question is
+    logged. A round with too many has no output. To judge an output, its language needs `-`.
+
     >>> from unseen import Integers
     >>> multiples = Indexed(Integers.multiples)
     >>> multiples.holds(3, 12), multiples(5)(12), multiples.take_log()

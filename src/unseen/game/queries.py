@@ -49,6 +49,14 @@ class _Diagonal(Indexed[int]):
 class Queries:
     """Builds its class, `proper`, during play. Give that to the generator, which outputs indices.
 
+    The class is true to every answer, and starts afresh for each game. An output i other than 1
+    gives L_i a new item of its own, so L_i is not within L_1. One further item is always held back,
+    which L_1 has and just one language T lacks, so L_1 is not within T. Each output other than 1
+    releases that item, and starts a new one for a new T.
+
+    If such outputs never stop, all of L_1 is shown, and otherwise all of T. A finite game reports
+    their count for L_1, and the final run of 1s for T.
+
     >>> from unseen import FromHistory, play_each
     >>> {game.target: game.mistakes for game in play_each(FromHistory(len), Queries(), 3)}
     {'L_1': [2, 3], 'L_4': [1, 2, 3]}

@@ -34,6 +34,9 @@ class Adversary(Protocol[Item]):
     - `thresholds`, one for each target by name;
     - `proper`, a class from which outputs are to be hypotheses;
     - `named(outputs)`, those of its targets that it names in the end.
+
+    In place of `targets` it may have `chosen(examples, outputs)`, which makes them up after the
+    game. That maps each name to a language, or to a `Claim` whose rounds the referee confirms.
     """
 
     @property
@@ -219,6 +222,12 @@ def play(
 
     Of several targets, the transcript is on the one with the most mistakes.
 
+    `rounds` defaults to the adversary's own or 20, and `threshold` to its `thresholds` or 1. With a
+    catalogue as `proper`, outputs are its hypotheses or their names, and with an `Indexed` class
+    they are indices. An illegal example raises `IllegalExample` before the generator sees it. With
+    `replay=False`, only members of the target are legal, apart from `noise` distinct wrong
+    examples. `name` is the generator's name in the transcript.
+
     >>> from unseen import Echo, FromHistory, Integers
     >>> game = play(FromHistory(lambda xs: xs[-1] + 1), Echo(Integers(range(3))), rounds=4)
     >>> game.outputs, game.mistakes
@@ -248,7 +257,11 @@ def play_each(
     noise: int = 0,
     name: str | None = None,
 ) -> list[Transcript[Item]]:
-    """One game, with a transcript for each target that the adversary names in the end."""
+    """One game, with a transcript for each target that the adversary names in the end.
+
+    Each example must be legal for some target that is still open. Every transcript is judged when
+    the game is over, against its target as that is then. The arguments are those of `play`.
+    """
 
     def setting(key: str, given: Any, default: Any) -> Any:
         return getattr(adversary, key, default) if given is None else given

@@ -52,6 +52,23 @@ class _Course:
 class Uncountable:
     """Replays one marker, and then lets the generator choose between Up and Down, both wrongly.
 
+    Items are the integers and the *markers* m1, m2, ... For any b from 0 and any set A of integers,
+    the class has these, which `all`, `up` and `down` give:
+
+    - All: every marker.
+    - Up(b, A, j), for j > b: m1 to mb, b, A, and every integer above j.
+    - Down(b, A), for b not in A: m1 to mb, A, and every integer below b.
+
+    It shows markers until an output is a fresh one, mz, and then the rest up to mz. It sets J = z.
+    Phase n shows z - n and then J + 1, J + 2, ..., until an output is a fresh integer above J. That
+    becomes J, and is never shown. With S the integers shown, a game gets a transcript for each of
+    these that applies:
+
+    - Only markers were shown. For All, every output before a fresh marker is a mistake.
+    - A phase has not ended. For Up(z - 1, S, J), mz was a replay and every output of that phase is
+      a mistake.
+    - Some phases have ended. For Down(z, S), the outputs that ended them are mistakes.
+
     >>> from unseen import MarkerSwitch, play
     >>> game = play(MarkerSwitch(), Uncountable(), rounds=5)
     >>> game.examples, game.outputs, game.target

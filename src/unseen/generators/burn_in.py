@@ -15,6 +15,11 @@ class BurnIn(Generic[Item]):
     If `generator` is uniform with that threshold without replay, this is so with replay: nothing
     outside the target is ever output, so nothing outside it can come back.
 
+    During the burn-in, `generator` sees each example and its output is dropped. If it has
+    `step_silently`, that is called in place of `step`. So the function of a `FromHistory` first
+    runs at the threshold, as in the paper, and no item is spent unseen. A generator with a
+    tolerance is refused.
+
     >>> from unseen import FromHistory
     >>> safe = BurnIn(FromHistory(lambda examples: max(examples) + 1), threshold=3)
     >>> [safe.step(example) for example in (5, 5, 7, 6, 8)]

@@ -25,6 +25,9 @@ class Guard(SafeGenerator[Item]):
     The source is a generator, which is shown the round's example for each try; a function of no
     arguments; or an iterable, which may end.
 
+    `released` and `fallbacks` count the rounds of each kind, and `dropped` counts the proposals by
+    cause. The other arguments are those of `SafeGenerator`.
+
     >>> from unseen import Catalogue
     >>> guard = Guard(["A7", "oops", "A7", "A5"], Catalogue({"code": r"A\d"}), tries=2)
     >>> [guard.step(example) for example in ("A1", "A7", "A0")]

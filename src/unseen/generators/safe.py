@@ -21,6 +21,10 @@ class SafeGenerator(Generic[Item]):
     With a `tolerance`, x_1 may be wrong, so `Exhausted` is raised in its place. Nothing in
     `exclude` or the `ledger` is output as new, and what the ledger issued is no evidence.
 
+    `exhausted` is true after a round in which it had nothing new. Under tolerance, that round's
+    example is kept. An example that leaves no candidate raises `NoCandidate` and is forgotten. The
+    seeded order is modelled on the examples that changed the closure, so replays do not steer it.
+
     >>> from unseen import Catalogue
     >>> generator = SafeGenerator(Catalogue({"x": "[abc]|x+", "y": "[abc]|y+"}))
     >>> [generator.step(example) for example in ("a", "b", "c", "y")]

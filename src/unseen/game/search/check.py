@@ -46,6 +46,15 @@ def check(
 ) -> Search:
     r"""Raise `Counterexample` if a generator from `make` errs at or past the threshold.
 
+    `make()` gives a new generator, which is closed after its game if it is a context manager. An
+    exception of its own passes through, with a note of the examples. `targets` maps names to
+    languages, and is needed for a class that is no `Catalogue`. `threshold` may map each name to
+    its own. With `noise`, each game shows up to so many members of other targets.
+
+    A generator that outputs hypotheses of the catalogue is checked as a proper one. If it outputs
+    their names, give `proper=True`. With no threshold, it must then be right once the members shown
+    leave no candidate that lacks part of the target.
+
     >>> from unseen import SafeGenerator
     >>> formats = Catalogue({"x": r"[abc]|x\d+", "y": r"[abc]|y\d+"})
     >>> check(lambda: SafeGenerator(formats), formats, games=20).targets_tested

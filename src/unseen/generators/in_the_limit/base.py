@@ -77,6 +77,12 @@ class InTheLimit(ABC):
         universe: Iterable[Any] | None = None,
         budget: int = DEFAULT_BUDGET,
     ) -> None:
+        """`hypotheses` has predicates or languages: in an iterable, in a mapping, or as a function
+        from i = 1, 2, ... to one.
+
+        Items come in the order of `universe`, any language or iterable, which is by default the
+        positive integers. No membership question is asked twice.
+        """
         self._universe = PositiveIntegers() if universe is None else Listed(universe, budget)
         self._ignored: set[int] = set()
         listed = numbered(hypotheses)

@@ -72,6 +72,20 @@ class Regular:
     def sample(self, seed: int | None = None, like: Iterable[str] = ()) -> Iterator[str]:
         r"""Every string once, in random order, those that resemble the examples in `like` first.
 
+        A value's *mask* is its kind of character at each position: a digit, a capital, a small
+        letter, or any other character by itself. Each of these tiers is used up before the next
+        begins:
+
+        1. Values with the mask of an example.
+        2. Values whose kind at each position occurs there in some example of the same length.
+        3. Other values in printable ASCII, nearest in length to an example first.
+        4. The rest, again nearest in length first.
+
+        Where the examples of one length have more than 16 masks, as hashes do, tier 1 includes tier
+        2. In those two, lengths come as often as among the distinct examples. Within a tier, all
+        values of one length are equally likely, to within rounding past 2**62 of them. With no
+        examples, the shortest values come first.
+
         >>> next(Regular(r".+").sample(seed=0, like=["AB-1"]))
         'WO-6'
         """

@@ -21,6 +21,7 @@ SECTIONS = [
     "applications",
     "replay",
     "stability",
+    "properties",
     "main_job",
     "release",
     "sizes",
@@ -38,7 +39,7 @@ options = parser.parse_args()
 if unknown := set(options.sections) - set(SECTIONS):
     parser.error(f"no such section: {', '.join(unknown)}")
 sections = options.sections or SECTIONS
-if set(sections) - {"limit", "sizes"} and not CATALOGUES.is_dir():
+if set(sections) - {"limit", "sizes", "properties"} and not CATALOGUES.is_dir():
     parser.error("the cases and the real catalogues are missing from ../shared")
 
 print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()},")

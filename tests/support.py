@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import os
 import re
 import shlex
 import subprocess
@@ -25,6 +26,11 @@ needs_shared = pytest.mark.skipif(
     not SHARED.is_dir(), reason="the real catalogues and cases live in ../shared, which is absent"
 )
 needs_posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX pipes and processes")
+
+
+def trials(quick, full):
+    """The seeds or rounds of a random test. The benchmark `properties` runs the `full` count."""
+    return range(full if os.environ.get("UNSEEN_ALL_TRIALS") else quick)
 
 
 def program(script, *arguments):

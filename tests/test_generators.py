@@ -4,7 +4,7 @@ import itertools
 import random
 
 import pytest
-from support import Periodic, as_integers, brute_dimension, common, random_class, take
+from support import Periodic, as_integers, brute_dimension, common, random_class, take, trials
 
 from unseen import (
     BudgetExceeded,
@@ -65,7 +65,7 @@ def candidates(languages, examples):
     return [language for language in languages if all(x in language for x in examples)]
 
 
-@pytest.mark.parametrize("seed", range(300))
+@pytest.mark.parametrize("seed", trials(100, 300))
 def test_burn_in_is_correct_from_the_threshold_and_echoes_before_it(seed):
     def make(formats):
         return BurnIn(ClosureGenerator(formats, seed % 3 or None), formats.sample_complexity)
@@ -159,7 +159,7 @@ def test_a_threshold_is_a_positive_integer(threshold):
         BurnIn(FromHistory(max), threshold)
 
 
-@pytest.mark.parametrize("seed", range(300))
+@pytest.mark.parametrize("seed", trials(100, 300))
 def test_the_safe_generators_three_promises(seed):
     rng, languages, target, threshold, generator = setting(
         seed, lambda formats: SafeGenerator(formats, seed % 3 or None), finite=True
@@ -176,7 +176,7 @@ def test_the_safe_generators_three_promises(seed):
         outputs.append(output)
 
 
-@pytest.mark.parametrize("seed", range(200))
+@pytest.mark.parametrize("seed", trials(100, 200))
 def test_the_closure_generator_against_its_definition(seed):
     rng, languages, target, _, generator = setting(seed, ClosureGenerator, finite=True)
     outputs = []

@@ -7,7 +7,7 @@ import pickle
 import random
 
 import pytest
-from support import as_integers, brute_dimension, random_class, take
+from support import as_integers, brute_dimension, random_class, take, trials
 
 from unseen import (
     BudgetExceeded,
@@ -42,7 +42,7 @@ def random_set(rng, depth=3):
     )
 
 
-@pytest.mark.parametrize("seed", range(300))
+@pytest.mark.parametrize("seed", trials(100, 300))
 def test_against_python_sets(seed):
     rng = random.Random(seed)
     (ours, plain), (other, other_plain) = random_set(rng), random_set(rng, 1)

@@ -5,7 +5,7 @@ import random
 import re
 
 import pytest
-from support import COUNTS, fits, random_pattern, strings, take
+from support import COUNTS, fits, random_pattern, strings, take, trials
 
 from unseen import Regular
 
@@ -35,7 +35,7 @@ def check(language, expected):
     assert hash(again) == hash(language)
 
 
-@pytest.mark.parametrize("seed", range(400))
+@pytest.mark.parametrize("seed", trials(150, 400))
 def test_a_pattern_means_what_re_says(seed):
     pattern = random_pattern(random.Random(seed))
     language = Regular(pattern, ALPHABET)
@@ -43,7 +43,7 @@ def test_a_pattern_means_what_re_says(seed):
     assert all(fits(pattern, text) for text in take(language.sample(seed), 10))
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", trials(50, 120))
 def test_operators_are_those_of_sets(seed):
     rng = random.Random(f"operators {seed}")
     patterns = [random_pattern(rng, 3) + rng.choice(["", ".*", "[ab]?"]) for _ in range(3)]

@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 from sample_databases import write
-from support import ROOT
+from support import ROOT, trials
 
 import unseen
 from unseen import explain, generate, guard
@@ -63,7 +63,7 @@ def keys_of(examples):
 def test_appended_output_changes_no_rule_and_passes_guard(make):
     pool = make()
     first = rules_of(pool)
-    for seed in range(10):
+    for seed in trials(4, 10):
         new = generate(pool, n=200, seed=seed)
         assert list(guard(pool, new)) == new
         pool += new
@@ -75,7 +75,7 @@ def test_appended_output_changes_no_rule_and_passes_guard(make):
 def test_output_in_any_order_makes_no_key(make, count):
     pool = make()
     first = keys_of(pool)
-    for seed in range(12):
+    for seed in trials(12 if count < 100 else 4, 12):
         pool += generate(pool, n=count, seed=seed)
         Random(seed).shuffle(pool)
         assert keys_of(pool) == first

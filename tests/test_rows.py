@@ -8,7 +8,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from random import Random
 
 import pytest
-from support import run
+from support import run, trials
 
 import unseen
 from unseen import Exhausted, UnseenError, UnseenWarning, generate
@@ -332,7 +332,7 @@ def test_bad_arguments(arguments, message):
         generate(**{"examples": rows("trips", 30), **arguments})
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", trials(20, 40))
 def test_any_table_lies_in_its_closure_and_so_do_its_new_rows(seed):
     rng = Random(seed)
     kinds = [

@@ -10,7 +10,7 @@ import numpy as np
 from unseen.expressions.arrays import Array
 from unseen.expressions.parsing import template
 from unseen.expressions.tree import Lookup
-from unseen.learning.facts import DIRT, NEVER, Facts, apart
+from unseen.learning.facts import NEVER, Facts, apart
 from unseen.learning.words import FEW_VALUES, Tally, is_complete
 from unseen.messages import listed_plainly
 from unseen.records.codes import repeat_often
@@ -118,10 +118,6 @@ def _expected(pairs: Sequence[Array], possible: Array) -> Array:
 def _pair(facts: Facts, tally: Tally) -> None:
     possible = math.prod(len({*codes}) for codes in tally.combinations())
     if len(tally.allowed) >= possible or not tally.support:
-        return
-    # A rule on a parent's column keeps that column from changing, so it must be more than chance.
-    is_joined = any(field.bases <= facts.joined for field in tally.fields)
-    if is_joined and _missing(tally) < min(_MISSED, DIRT * tally.support):
         return
     if is_complete(tally, possible, lone=1):
         facts.active.append(combinations_of(tally))

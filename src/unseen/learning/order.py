@@ -162,8 +162,7 @@ def _within(facts: Facts, moment: Field, start: Field, length: Field) -> None:
             f"{moment.name} is at most {length.name} {_UNITS[moment.kind][unit]} after {start.name}"
         )
         rule = Rule(Family.ORDER, condition, (start, length, moment), text)
-        is_exact = (taken == unit).sum() > _NARROW * present(taken).sum()
-        if not is_exact and (~rule.holds(facts.shuffled(length))).sum() >= _GAP_SUPPORT:
+        if (~rule.holds(facts.shuffled(length))).sum() >= _GAP_SUPPORT:
             facts.judge(rule, 2 * _GAP_SUPPORT)
 
 

@@ -23,7 +23,6 @@ _CHANCE = 1e-4
 _MOST_GAPS = 12
 _SHOWN = 5
 _CLOSE = 0.3  # two numbers are close if their gap stays within this share of their ranges
-_NARROW = 0.25  # a number is a code if the average category's range holds under this share
 
 
 @dataclass(frozen=True)
@@ -166,16 +165,13 @@ def _scoped(
     if settled and (low.any() or high.any() or (steps > 1.5 * field.unit).any()):
         facts.active.append(ranges(low, high).rule())
     chance = (1 - np.maximum(below, above) / len(ranked)) ** supports
-    thin_blank = category.kind is Kind.FLAG and (used & ~firm & (chance < 0.01)).any()
-    if chance.min() < _CHANCE or thin_blank:
+    if chance.min() < _CHANCE:
         # A unique whole number needs room for new values, so do not bound it in rare categories.
         bounded = used & firm if facts.distinct(field) == len(ranked) and not field.places else used
         whole = ranges(bounded, bounded)
         few = settled or category in facts.likely_categories
         is_apart = whole.overlap * whole.seen.size < 1.05  # its ranges do not overlap
-        # A number that is a code, such as a product's, leaves few of the values to each.
-        is_code = supports @ (1 - (below + above) / len(ranked)) < _NARROW * supports.sum()
-        if bounded.any() and (few or is_apart or (is_code and is_listed)):
+        if bounded.any() and (few or is_apart):
             facts.likely.append(whole.rule())
 
 

@@ -103,10 +103,9 @@ class _Finder:
             order = shuffled[np.argsort(cells[key][shuffled], kind="stable")]
             order = order[records[key.form][order] < len(key.layouts)]
             pairs = np.flatnonzero(np.diff(cells[key][order]) == 0)
-            is_varied = len(order) - len(pairs) > FEW_VALUES
             # One pair for each value, or the commonest value would decide.
             pairs = pairs[np.diff(pairs, prepend=-2) > 1]
-            if len(pairs) < _FEWEST_PAIRS or not is_varied:
+            if len(pairs) < _FEWEST_PAIRS:
                 continue
             for other, own, alike in parts:
                 agreeing = (own[order[pairs]] == own[order[pairs + 1]]).mean()
@@ -155,8 +154,7 @@ class _Finder:
         behind = self._plan.needed_for(bases_of(inputs))
         formulas = (rule for rule in self._plan.formulas if rule.bases & field.bases)
         is_part = any(self._plan.needed_for(rule.bases) & behind for rule in formulas)
-        is_cut_off = len(inputs) == 1 and field in self._categories
-        return is_part or is_cut_off or self._categories.issuperset(inputs)
+        return is_part or self._categories.issuperset(inputs)
 
     def _is_whole(self, field: Field) -> bool:
         """Whether it is all that varies in its column."""

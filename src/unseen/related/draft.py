@@ -315,9 +315,10 @@ class Draft:
         cells = {name: column[places] for name, column in self._cells.items()}
         cells |= {name: np.array(spelt[one.index], object) for name, one in self.table.own.items()}
         good &= self._can_read(places)
-        if attempt < _CHOOSY and self._maker.may_be_choosy:
+        if attempt < _CHOOSY and self._maker.keeps_preferences:
             preferred = good & ~self._maker.are_real(cells) & sampler.keeps_likely_rules(records)
-            self._maker.tally.update(good=int(good.sum()), preferred=int(preferred.sum()))
+            self._maker.valid_count += int(good.sum())
+            self._maker.preferred_count += int(preferred.sum())
             good = preferred
         cells = _at(cells, found := np.flatnonzero(good))
         for key in self.table.keys.numbered:

@@ -4,7 +4,7 @@ Any column could be drawn, and go back to its template only when some row fails.
 the start saves those rounds, and keeps the rules that no single row can show.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from itertools import product
 
 import numpy as np
@@ -25,13 +25,14 @@ def held_columns(tables: Collection[TableRules], fixed: Collection[str]) -> set[
         held.update(_in_ties(table), _across_rows(table), _in_keys(table, fixed), _paid_up(table))
         for rule in table.book.active:
             held.update(_for_rule(table, rule))
-    before = 0
-    while before < (before := len(held)):  # a held column holds whatever it is made of
+    while True:  # a held column holds whatever it is made of
+        before = len(held)
         for table in tables:
             own = [profile for profile in held if profile.table == table.name]
             joins = [join for profile in own for join in table.behind(profile)]
             held.update(_profiles([*joins, *_bounding(table, held)]))
-    return held
+        if len(held) == before:
+            return held
 
 
 def _in_ties(table: TableRules) -> Iterator[Profile]:
@@ -85,20 +86,15 @@ def _for_rule(table: TableRules, rule: Rule) -> Iterator[Profile]:
         return  # a date is drawn near a real one, so it seldom leaves their months or weekdays
     own, behind = {*table.own_in(rule.bases)}, table.plan.needed_for(rule.bases)
     joins = _varying(table, rule.bases)
-    is_stuck = bool(own) and not rule.target and own <= _copied_whole(table)
-    is_computed = not rule.target and not table.own_in(behind - table.plan.solved)
-    if is_computed and _are_apart(table, table.joins_in(behind)):
-        joins = [join for join in table.joins_in(behind) if _is_upset_by(table, rule, join)]
-        is_stuck = True
-    if rule.family in LISTS:
+    if is_list := rule.family in LISTS:
         # If a computed value must be one that was seen, changing its inputs would break the rule.
         # Dates are exempt: related dates all shift alike, so their differences stay the same.
         inputs = {field for field in behind if field.kind not in (Kind.DAY, Kind.SECOND)}
-        joins, is_stuck = _varying(table, rule.bases | inputs), True
+        joins = _varying(table, rule.bases | inputs)
     for join in (join for join in joins if join.link != table.chain):
         if isinstance(join, Total):
             yield from _profiles([join]) if rule.target and not own else ()
-        elif is_stuck or join.profile.is_category or (not own and join.link != table.owner):
+        elif is_list or join.profile.is_category or (not own and join.link != table.owner):
             yield join.profile
 
 
@@ -113,35 +109,9 @@ def _bounding(table: TableRules, held: set[Profile]) -> Iterator[Join]:
             yield from (join for join in _varying(table, rule.bases) if isinstance(join, Source))
 
 
-def _copied_whole(table: TableRules) -> set[Profile]:
-    """Its own columns that only take real cells: those of ties, and of rules among siblings."""
-    tied = (base for tie in table.book.together for column in tie for base in column.bases)
-    return {*table.own_in(tied), *(one.profile for rule in table.siblings for one in rule.sources)}
-
-
 def _varying(table: TableRules, fields: Iterable[Field]) -> list[Join]:
     """The joins of these fields, less those of which only blankness counts. A draw keeps that."""
     return table.joins_in({*fields} - {column.form for column in table.joins.values()})
-
-
-def _are_apart(table: TableRules, joins: Sequence[Join]) -> bool:
-    """Whether they come from tables of which neither is made to fit the other."""
-    names = {join.profile.table for join in joins if isinstance(join, Source)}
-    is_linked = any({link.child, link.parent} == names for link in table.real.links)
-    return len(names) > 1 and not is_linked
-
-
-def _is_upset_by(table: TableRules, rule: Rule, join: Join) -> bool:
-    """Whether rows often break the rule once they swap the rows that this column comes from."""
-
-    def origin(of: Join) -> list[str]:
-        return [profile.table for profile in _profiles([of])]
-
-    records = table.model.first
-    order = np.random.Generator(np.random.PCG64(0)).permutation(records.count)
-    alike = (column for other, column in table.joins.items() if origin(other) == origin(join))
-    swapped = {base: records[base][order] for column in alike for base in column.bases}
-    return bool(rule.holds(table.plan.with_fields(records, swapped)).mean() < _MOSTLY)
 
 
 def _profiles(joins: Iterable[Join]) -> Iterator[Profile]:

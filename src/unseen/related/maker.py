@@ -1,7 +1,6 @@
 """What one table needs from batch to batch: its samplers, its counters, and the keys in use."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Protocol
@@ -26,7 +25,7 @@ from unseen.sampling.widths import Widths
 
 # New rows avoid equalling a real one only if this share of the real rows are distinct.
 _VARIED = 0.5
-_TRIED, _SELDOM = 200, 0.02  # after so many good rows, this share of them must be preferred
+_TRIED, _SELDOM = 200, 0.02  # after so many valid rows, this share of them must be preferred
 
 
 class Destination(Protocol):
@@ -56,8 +55,8 @@ class Maker:
         }
         """The joined columns that are passed on as text. Numbers and dates are passed as values."""
         self.widths = Widths()
-        self.tally = Counter[str]()
-        """How many rows were "good", and how many of those were also "preferred"."""
+        self.valid_count = self.preferred_count = 0
+        """How many valid rows were drawn, and how many of those were also preferred."""
         self._used: dict[Names, set[str | None]] = {}
         self._numberings: dict[str, tuple[Numbering, set[str]]] = {}
         self.last = self._last_row()
@@ -97,12 +96,12 @@ class Maker:
         return 0 if self.table.steered else self.table.book.real_count or self.table.size
 
     @property
-    def may_be_choosy(self) -> bool:
+    def keeps_preferences(self) -> bool:
         """Whether to keep preferring rows that differ from real ones and keep the likely rules.
 
         That is given up when many valid rows were drawn and almost none did both.
         """
-        return self.tally["preferred"] >= _SELDOM * (self.tally["good"] - _TRIED)
+        return self.preferred_count >= _SELDOM * (self.valid_count - _TRIED)
 
     @cached_property
     def contents(self) -> Names:

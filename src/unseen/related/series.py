@@ -36,7 +36,7 @@ class Series:
     """Each real row's place in that order."""
     columns: list[Profile]
     is_strict: bool
-    """Whether the rows do more than count on and stay near each other."""
+    """Whether the rows do more than rise or count on."""
 
     @property
     def link(self) -> Link:
@@ -161,8 +161,7 @@ class _Trial:
                 self._has_moves(one) if before is one else self._is_handed_on(before, one)
             ):
                 found[before, one] = before is not one or self._is_state(one)
-        near = (profile for profile in numbers if self.group and self._stays_near(profile))
-        return {(profile, profile): False for profile in near} | found
+        return found
 
     @property
     def is_strict(self) -> bool:
@@ -218,7 +217,7 @@ class _Trial:
         return bool((own * before > 0).mean() <= DIRT and (own != 0).mean() > 0.5)
 
     def _is_bound(self, before: Profile, profile: Profile) -> bool:
-        """The gap between them has one sign, or very few sizes."""
+        """Whether the gap between them has one sign."""
         real, *shuffled = (
             gaps[present(gaps)].round(6)
             for earlier, later in (self._real, self._regrouped, self._reordered)
@@ -229,8 +228,6 @@ class _Trial:
         if not self.group:  # in a table in time order, only what is carried over counts
             is_fine = before is not profile and profile.distinct > _MANY_VALUES
             return is_fine and (real != 0).mean() <= DIRT and (shuffled[1] != 0).mean() > 0.5
-        if len(np.unique(real)) <= _FEW_GAPS and _avoids(real, shuffled[: 1 + bool(real.any())]):
-            return True
         return any(
             (wrong := (sign * real < 0).sum()) <= DIRT * len(real)
             and min((sign * own < 0).sum() for own in shuffled) >= _EVIDENT * (wrong + 1)
@@ -247,16 +244,16 @@ class _Trial:
             ]
             for earlier, later in (self._real, self._regrouped, self._reordered)
         )
-        is_constant = (words[self._real[0]] == words[self._real[1]]).all()
-        return _avoids(real, shuffled[: 2 - bool(is_constant)])
+        # Moves that were seen just once tell how many unseen ones to expect by chance.
+        lone = (np.unique(real, return_counts=True)[1] == 1).sum()
+        return all((~np.isin(own, real)).sum() >= _EVIDENT * (lone + 1) for own in shuffled)
 
     def _is_state(self, profile: Profile) -> bool:
         """It has a usual start and then keeps changing, as the steps of a process do."""
         earlier, later = self._real
         firsts = np.unique(profile.cells[np.setdiff1d(earlier, later)], return_counts=True)[1]
-        is_sorted = (profile.cells[1:] == profile.cells[:-1]).mean() > 1 - DIRT
         changes = (profile.cells[earlier] != profile.cells[later]).mean()
-        return bool(2 * firsts.max() >= firsts.sum() and changes > _CLOSE and not is_sorted)
+        return bool(2 * firsts.max() >= firsts.sum() and changes > _CLOSE)
 
     def _is_handed_on(self, before: Profile, profile: Profile) -> bool:
         """As a leg of a journey begins where the last one ended."""
@@ -268,22 +265,6 @@ class _Trial:
         if breaks(self._real, 2 * dirt + 2) > dirt or (real := breaks(self._real)) > dirt:
             return False
         return breaks(self._reordered) >= _EVIDENT * (real + 1)
-
-    def _stays_near(self, profile: Profile) -> bool:
-        real, *shuffled = (
-            quantile(or_zero(abs(profile.real[later] - profile.real[earlier])), 0.5)
-            if len(later)
-            else 0
-            for earlier, later in (self._real, self._regrouped, self._reordered)
-        )
-        is_evident = len(self._real[0]) >= _EVIDENT * _FEWEST_PAIRS
-        return is_evident and bool(0 < real < _CLOSE * min(shuffled))
-
-
-def _avoids(real: Array, shuffled: Sequence[Array]) -> bool:
-    """Values that were seen just once tell how many unseen ones to expect by chance."""
-    lone = (np.unique(real, return_counts=True)[1] == 1).sum()
-    return all((~np.isin(own, real)).sum() >= _EVIDENT * (lone + 1) for own in shuffled)
 
 
 def _misfit(inputs: Array, wanted: Array) -> float:

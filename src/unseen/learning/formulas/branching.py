@@ -9,7 +9,7 @@ from math import floor, log10
 
 import numpy as np
 
-from unseen.expressions.arrays import Array, present
+from unseen.expressions.arrays import Array
 from unseen.expressions.parsing import as_expr, template
 from unseen.expressions.tree import Call, Column, Constant, Expr, Lookup, call, names_in
 from unseen.learning.formulas.constants import divided
@@ -25,7 +25,7 @@ _MOST_PAIRED = 10  # with more atoms than this, their pairs are not tried
 _MOST_LEAVES, _MOST_LEAVES_WITH_DIRT = 24, 7
 _FEWEST_IN_A_LEAF = 3
 _LEAST_GAIN = 0.04  # a split must remove this share of the impurity, which noise does not
-_MOST_CATEGORIES, _MOST_ROOTS = 60, 6
+_MOST_CATEGORIES = 60
 _MOST_SCREENED = 3  # how many pieces are screened for any dependence at all
 # So many rows pick so many features, which are then tried on all rows.
 _SCREENED, _PROMISING = 160, 6
@@ -115,19 +115,10 @@ class Questions:
         grower = _Grower(self._sample, kinds, plain, derived, fits)
         if not grower.question(places):
             return
-        # Each category may have thresholds of its own, and one column at a time may be enough.
-        few = [
-            field
-            for field in kinds
-            if self._facts.distinct(field) <= _MOST_ROOTS and not field.part
-        ]
+        # Questions on one column at a time may be enough.
         simple = _Grower(self._sample, kinds, plain, [], fits)
-        for own, root in [
-            (simple, None),
-            *((simple, field) for field in few[:_MOST_ROOTS]),
-            (grower, None),
-        ]:
-            if tree := next(filter(None, (own.tree(places, one, root) for one in dirts)), None):
+        for own in simple, grower:
+            if tree := next(filter(None, (own.tree(places, dirt) for dirt in dirts)), None):
                 formula, *rivals = (_written(tree, pieces, end) for end in (0, 1, 2))
                 others = tuple(expr for expr in dict.fromkeys(rivals) if expr != formula)
                 # With so many questions to choose from, a long tree can fit what it does not know.
@@ -200,24 +191,20 @@ class _Grower:
         self._starts = np.cumsum([0, *map(sample.facts.distinct, kinds)])
         self._questions: dict[bytes, _Question | None] = {}
 
-    def tree(self, rows: Array, dirt: int, root: Field | None) -> "_Node | int | None":
-        """It first asks for each value of the `root`, if there is one."""
+    def tree(self, rows: Array, dirt: int) -> "_Node | int | None":
         self._dirt, self._leaves = dirt, _MOST_LEAVES_WITH_DIRT if dirt else _MOST_LEAVES
-        self.thresholds, first = 0, list[Expr]()
-        if root:
-            values = np.unique(self._sample.records[root][rows])[:-1]
-            first += (among(root, [one]) for one in values[present(values)])
-        found = self._grown(rows, first)
+        self.thresholds = 0
+        found = self._grown(rows)
         return None if isinstance(found, int) else found
 
-    def _grown(self, rows: Array, first: Sequence[Expr]) -> "_Node | int | None":
+    def _grown(self, rows: Array) -> "_Node | int | None":
         misses = len(rows) - self._fits[rows].sum(axis=0)
         # A few rows that fit no rule are dirt. Many in one leaf are a rule that was missed.
         if misses.min() <= min(self._dirt, len(rows) // 12):
             self._dirt, self._leaves = self._dirt - misses.min(), self._leaves - 1
             is_sound = self._leaves >= 0 and len(rows) >= _FEWEST_IN_A_LEAF
             return int(misses.argmin()) if is_sound else None
-        questions = (first[0], first[0], first[0]) if first else self.question(rows)
+        questions = self.question(rows)
         if self._leaves < 2 or not questions:
             return None
         self.thresholds += not isinstance(questions[0], Lookup)
@@ -225,9 +212,9 @@ class _Grower:
         if answers.all() or not answers.any():
             return None
         self._leaves -= 1  # reserve a leaf for the other branch
-        yes = self._grown(rows[answers], ())
+        yes = self._grown(rows[answers])
         self._leaves += 1
-        no = None if yes is None else self._grown(rows[~answers], first[1:])
+        no = None if yes is None else self._grown(rows[~answers])
         return None if yes is None or no is None else _Node(questions, yes, no)
 
     def question(self, rows: Array) -> _Question | None:

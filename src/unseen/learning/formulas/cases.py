@@ -82,7 +82,7 @@ def _pieces(
             if bits_in(expr) > _LONGEST_PIECE:
                 continue
             rows = target.fitting(piece := target.whole(expr))
-            if (rows & left).sum() >= _FEWEST_ROWS and target.is_evident(piece, rows & left):
+            if target.is_evident(piece, rows & left):
                 found[piece] = rows
                 known |= rows
         if len(found) == before:

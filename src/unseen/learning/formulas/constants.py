@@ -28,7 +28,7 @@ def _by_length(value: float) -> Iterator[Fraction]:
         yield Fraction(f"{value:.{digits}e}")
         if digits or abs(value) < 0.1:
             yield 1 / Fraction(f"{1 / value:.{digits}e}")
-        if digits == 2 and abs(value) < 20:
+        if digits == 2:
             yield from (Fraction(round(value * below), below) for below in _SMALL_DENOMINATORS)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
-from itertools import islice
 
 import numpy as np
 
@@ -27,7 +26,7 @@ from unseen.records.fields import bases_of
 
 _ROWS_OF_A_SUM, _ROWS_OF_A_PRODUCT, ROWS_OF_A_CASE = 400, 96, 24
 _STEPS_OF_A_SUM, _STEPS_OF_A_PRODUCT, _STEPS_OF_A_CASE = 24, 16, 7
-_FEWEST_UNDEFINED, _FEWEST_ROUNDED = 3, 12  # the fewest rows that show a default or a rounding
+_FEWEST_UNDEFINED = 3  # the fewest rows that show a default for a division by zero
 _MOST_TRIED, _FEWEST_BEYOND = 4, 8
 # If all terms together leave less of the variance, select among them at length.
 _WORTH_ALL_TERMS = 0.08
@@ -198,14 +197,7 @@ class Problem:
         if (simpler := cancelled(list(fitted.factors), below))[1] != below:
             yield from self._quotient(simpler[0], simpler[1], rows)
             return
-        misses = (abs(fitted.values(self.values) / sizes - target.values) / target.errors)[rows]
-        worst = quantile(misses[present(misses)], 0.95) if present(misses).any() else np.inf
-        # A fit that is much closer than rounding, yet not exact, is the true formula solved for one
-        # of its inputs. Refuse it.
-        if 1e-3 < worst < 0.5 and len(rows) >= _FEWEST_ROUNDED and not target.field.digits:
-            return
-        is_exact = bool(worst <= 1e-3)
-        for own in self._variants(fitted, sizes, is_exact):
+        for own in self._variants(fitted, sizes):
             constant = own.factors.get(below[0], 0) if not below[1:] and not is_plain else 0
             rest = Polynomial(own.factors | {below[0]: Fraction(0)}) if constant else own
             sign = -1 if constant and max(rest.factors.values()) <= 0 else 1
@@ -215,7 +207,7 @@ class Problem:
             expr = expr if is_plain else divided(expr, divisor.expr(self.atoms))
             if constant:
                 expr = Polynomial({(0,): Fraction(sign), (): Fraction(constant)}).expr([expr])
-            yield from islice(self._roundings(expr), 1 if is_exact else None)
+            yield from self._roundings(expr)
 
     def _root(self, terms: list[Term], rows: Array) -> Iterator[Expr]:
         values, errors = self.target.values, self.target.coarse_errors
@@ -230,7 +222,7 @@ class Problem:
         factors = {terms[at]: factor for at, factor in sorted(found.items()) if factor}
         return Polynomial(factors) if factors else None
 
-    def _variants(self, fitted: Polynomial, sizes: Array, is_exact: bool) -> Iterator[Polynomial]:
+    def _variants(self, fitted: Polynomial, sizes: Array) -> Iterator[Polynomial]:
         """Ways to write a fit: without tiny terms, as it is, and with a more exact constant.
 
         Tiny terms only imitate rounding. Even an exact fit may have one, if all its rows fall on a
@@ -250,7 +242,7 @@ class Problem:
             yield major
         if major != fitted:
             yield fitted
-        if major.factors and not is_exact:
+        if major.factors:
             # Each rounded value confines a constant to an interval, and those have a small overlap.
             term = max(
                 major.factors, key=lambda one: (digits_in(float(major.factors[one])), len(one))
@@ -258,7 +250,6 @@ class Problem:
             rest = Polynomial(major.factors | {term: Fraction(0)}).values(self.values) / sizes
             own = products(self.values, [term])[:, 0] / sizes
             near = abs(target.values - rest - float(major.factors[term]) * own) <= 4 * target.errors
-            near &= abs(target.values) > 8 * target.errors  # a zero may be of another case
             for shift in 0, 1, -1:
                 ends = (
                     target.values - rest + np.outer([shift - 1, shift + 1], target.errors)

@@ -141,8 +141,7 @@ class _Search:
         atoms = sample.atoms(excluded)
         if target.by_clock:
             atoms = [atom for atom in atoms if {*names_in(atom)}.isdisjoint(sample.clocks)]
-        is_fixed_gap = target.origin and not np.ptp(target.values[rows])
-        if not is_fixed_gap and not self._questions.bear_on(target.values, excluded, target.origin):
+        if not self._questions.bear_on(target.values, excluded, target.origin):
             return
         wide = list(problems_of(target, atoms))
         problems = list(map(_narrowed, wide))
@@ -176,7 +175,7 @@ class _Search:
         return True
 
     def _orient(self, found: Sum) -> None:
-        """Choose which field of a sum is computed: one with no formula, or with a longer one."""
+        """Choose which field of a sum is computed: one with no formula, or else the longest."""
         facts, rule = self._facts, found.rule
         rules = facts.active if rule in facts.active else facts.likely
         if rule not in rules:
@@ -186,12 +185,8 @@ class _Search:
             one: bits_in(own.formulas[one]) for one, own in self._formulas.items() if one in ways
         }
         for field in sorted(ways, key=lambda one: -bits.get(one, np.inf)):
-            former = self._formulas.get(field)
-            is_longer = not former or bits[field] > bits_in(ways[field].formulas[field])
-            # One that holds only where some input is filled would leave the other rows unsolved.
-            is_partial = former and former.support < rule.support
-            if (is_longer or is_partial) and self._after(field).isdisjoint(rule.bases - {field}):
-                if former:
+            if self._after(field).isdisjoint(rule.bases - {field}):
+                if former := self._formulas.get(field):
                     former.target, former.formulas = None, {}
                 self._formulas[field] = ways[field]
                 rules[rules.index(rule)] = ways[field]

@@ -1,6 +1,6 @@
 """The field that a formula is sought for, and the atoms that a formula may be made of.
 
-An *atom* is an input of the search: a number, a year, or the gap between two dates or numbers.
+An *atom* is an input of the search: a number, or the gap between two dates or numbers.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ from unseen.rulebook.wording import shown
 from unseen.trees import ranks
 
 ROWS = 1000  # the first examples, on which formulas are sought. All then test them
-_MOST_GAPS, _FEW_YEARS = 10, 4
+_MOST_GAPS = 10
 # A gap is of use if it varies by less than this share of its ends' spread. The first is for dates,
 # and the second for numbers.
 _NARROW, _CLOSE = 0.7, 0.1
@@ -90,14 +90,8 @@ class Sample:
         )
 
     def atoms(self, excluded: frozenset[Field]) -> list[Expr]:
-        """Numbers, years, and the gaps between moments or between numbers that lie close."""
-        facts = self.facts
-        years = (
-            field
-            for field in facts.related(Kind.PART)
-            if field.part == "year" and facts.distinct(field) > _FEW_YEARS
-        )
-        numbers: list[Expr] = [Column(field) for field in [*facts.related(Kind.NUMBER), *years]]
+        """Numbers, and the gaps between moments or between numbers that lie close."""
+        numbers: list[Expr] = [Column(field) for field in self.facts.related(Kind.NUMBER)]
         atoms = numbers + self._durations[:_MOST_GAPS] + self._differences[:_MOST_GAPS]
         return [atom for atom in atoms if excluded.isdisjoint(bases_of(names_in(atom)))]
 

@@ -172,4 +172,4 @@ def test_a_number_is_taken_at_once_only_if_it_is_written_so(spelling):
     ]
     for text in texts:
         is_written_so = spelling.write(np.nan_to_num(spelling.read([text]))) == [text]
-        assert spelling.is_just_as([text]) == is_written_so, text
+        assert spelling.writes_exactly([text]) == is_written_so, text

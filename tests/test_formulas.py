@@ -75,6 +75,10 @@ def share_of_copies(examples, rows, *names):
         ("min(price * count, 2500.0)", "min(count * price, 2500)"),
         ("max(price - count, 0.0)", "max(price - count, 0)"),
         ("count % 7", "count % 7"),
+        ("min(max(price * count, 500.0), 4000.0)", "min(max(count * price, 500), 4000)"),
+        ("(price - 32) * 5 / 9", "price / 1.8 - 160 / 9.0, rounded"),
+        ("coalesce(price / (count - 1), 0.0)", "coalesce(price / (count - 1), 0), rounded"),
+        ("date(day, 'start of month', '+1 month', '+14 days')", "month_start(day, 1) + 14"),
         ("date(day, 'start of month', '+2 months', '-1 day')", "month_start(day, 2) - 1"),
         ("date(day, count || ' days')", "count + day"),
         ("iif(price > 3 * count, 'dear', 'fair')", "CASE WHEN "),
@@ -318,3 +322,13 @@ def test_a_tie_stays_a_tie_however_often_its_cells_come_back():
     with pytest.warns(UnseenWarning, match="come together"):
         pool += unseen.generate(pool, n=3000, seed=0)
     assert unseen.explain(pool).ties == [{"columns": ["count", "price", "result"]}]
+
+
+@pytest.mark.parametrize(("unit", "days_less"), [("months", 0), ("months", 1), ("years", 0)])
+def test_the_end_of_a_term_is_computed_from_its_length_and_not_the_reverse(unit, days_less):
+    # SQLite runs past the end of a short month, so the terms start early in theirs.
+    formula = f"date(day, count || ' {unit}', '-{days_less} days')"
+    examples = [row for row in table(formula) if row["day"][-2:] <= "28"]
+    rows = unseen.generate(examples, n=300, seed=0)
+    assert wrong_rows(formula, [row for row in rows if row["day"][-2:] <= "28"]) == []
+    assert share_of_copies(examples, rows, "count", "day") < 0.2

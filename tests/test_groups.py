@@ -3,6 +3,7 @@
 import json
 import random
 import sqlite3
+import warnings
 from contextlib import closing
 from datetime import date, timedelta
 from decimal import Decimal
@@ -254,3 +255,11 @@ def test_an_id_that_has_its_groups_key_follows_it_also_through_a_file(tmp_path):
     new[0]["id"] = "7-1"
     list(guarded := unseen.guard(rows, new))
     assert list(guarded.dropped) == ["break: id contains order_id and line"]
+
+
+def test_a_running_total_is_kept_though_a_few_examples_break_it():
+    rows = [dict(row) for row in examples(account)]
+    for row in rows[3], rows[200]:
+        row["balance"] += 500
+    with warnings.catch_warnings(action="ignore", category=unseen.UnseenWarning):
+        assert_new_groups(account, unseen.generate(rows, n=200, seed=0))

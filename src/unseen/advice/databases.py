@@ -171,7 +171,7 @@ def statements_of(table: TableRules) -> Iterator[tuple[Statement, bool]]:
         yield Statement(str(reference), columns, table.size), True
     for key in table.keys.all:
         if key not in table.keys.declared and table.keys.is_evident(key, table.model.evidence):
-            text = f"{listed_plainly(key)} {'are unique together' if key[1:] else 'is unique'}"
+            text = f"{listed_plainly(key)} {'are unique together' if len(key) > 1 else 'is unique'}"
             yield Statement(text, list(key), table.size), False
     for formula in table.text_formulas:
         yield formula.statement, False
@@ -192,7 +192,7 @@ def statements_of(table: TableRules) -> Iterator[tuple[Statement, bool]]:
 
 def _only_kinds(real: RealRows, source: Source) -> list[str]:
     """The categories of parent that have such children, where others plainly have none."""
-    if not source.profile.is_category or source.path[1:] or source.whole:
+    if not source.profile.is_category or len(source.path) > 1 or source.whole:
         return []
     unused, cells = real.unused(source), source.possible_cells(real.rows)
     childless = sum(cell in unused for cell in cells)

@@ -47,9 +47,10 @@ class Examples(Generic[Item]):
     def places(self, values: Iterable[Item]) -> dict[Item, str]:
         """Where each of these first stands."""
         wanted: dict[Item, int] = dict.fromkeys(values, -1)
-        for index, value in enumerate(self.given) if wanted else ():
-            if wanted.get(value) == -1:
-                wanted[value] = index
+        if wanted:
+            for index, value in enumerate(self.given):
+                if wanted.get(value) == -1:
+                    wanted[value] = index
         return {value: self.place(index) for value, index in wanted.items() if index >= 0}
 
     def check(self, item_type: type | tuple[type, ...]) -> None:

@@ -80,7 +80,7 @@ def _of_rows(rules: DatabaseRules, filling: Filling, wording: Wording) -> Iterat
         # Words and categories are real in every row, so only amounts and dates make it notable.
         profiles = [rules.tables[name].profiles[column] for column in columns]
         is_fine = any(one.quantity and one.distinct > FEW_VALUES for one in profiles)
-        if count > _MANY_CLONES * filling.made[name] and columns[1:] and is_fine:
+        if count > _MANY_CLONES * filling.made[name] and len(columns) > 1 and is_fine:
             yield (
                 f"In {name}, {counted(count, 'new row')} have the "
                 f"{listed_plainly(columns, width=200)} of one real row, since the rules leave "

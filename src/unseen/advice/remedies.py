@@ -75,4 +75,4 @@ def extended(formats: LanguageClass[Any]) -> LanguageClass[Any]:
         else part
         for part in parts
     ]
-    return Union(*parts) if parts[1:] else parts[0]
+    return Union(*parts) if len(parts) > 1 else parts[0]

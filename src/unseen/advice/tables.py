@@ -210,7 +210,7 @@ def explained(
 def tie_warning(ties: Sequence[Tie], only_keys_vary: bool, wording: Wording) -> str:
     return (
         f"{'; '.join(described(ties))} by no formula that was found, so they come together from "
-        f"real rows{', and nothing but keys is left to vary' * only_keys_vary}; give one "
+        f"real rows{', and nothing but keys is left to vary' if only_keys_vary else ''}; give one "
         f"with {wording.rules}, or lift a tie with {wording.free(str(ties[0].follower.name))}"
     )
 
@@ -249,12 +249,12 @@ def warn_of_real_cells(ties: Sequence[Tie], wording: Wording) -> None:
 
 
 def _spent_keys(keys: Sequence[Key], stated: bool, wording: Wording) -> str:
-    have = "these have" if keys[1:] or keys[0].columns[1:] else "has"
+    have = "these have" if len(keys) > 1 or len(keys[0].columns) > 1 else "has"
     problem = f"{', '.join(map(str, keys))} in the examples, and {have} no more new values"
     if stated:
         return f"{problem}. Widen a range in the rules file, or delete that rule there"
     names = list(dict.fromkeys(name for key in keys for name in key.names))
-    ways = f"{wording.reuse(names)} to let {'them' if names[1:] else 'it'} repeat"
+    ways = f"{wording.reuse(names)} to let {'them' if len(names) > 1 else 'it'} repeat"
     if all(key.could_count for key in keys):
         ways += f", or {wording.extend} to count on"
     return f"{problem}. Give {ways}"

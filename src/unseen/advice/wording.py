@@ -13,7 +13,7 @@ class Wording:
     extend: str = "extend=True"
     rules_only: str = "formats=Rules()"
     reuse: Callable[[Sequence[str]], str] = lambda names: (
-        f"reuse={list(names) if names[1:] else names[0]!r}"
+        f"reuse={list(names) if len(names) > 1 else names[0]!r}"
     )
     free: Callable[[str], str] = lambda name: f"free=[{name!r}]"
     together: Callable[[Sequence[str]], str] = lambda names: f"together=[{list(names)!r}]"

@@ -43,8 +43,9 @@ def load_class(
 ) -> Union[str]:
     """Each source is a built-in or a catalogue's file."""
     formats = merged_formats([Path(one) for one in sources if one not in BUILT_INS], patterns)
-    for name, pattern in common_patterns().items() if "common" in sources else ():
-        formats[f"common: {name}" if name in formats else name] = pattern
+    if "common" in sources:
+        for name, pattern in common_patterns().items():
+            formats[f"common: {name}" if name in formats else name] = pattern
     classes: list[LanguageClass[str]] = []
     if "rules" in sources:
         classes.append(Rules(alphabet=alphabet, budget=budget))

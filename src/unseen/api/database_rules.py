@@ -62,12 +62,10 @@ class LearntDatabase:
 
     def _with(self, request: Request) -> Request:
         """The seed rows keep the learnt rules, so those are found again and need no stating."""
-        stated, learnt, asked, hints = (
-            self._file.stated,
-            self._file.learnt_rules,
-            request.asked,
-            request.hints,
-        )
+        stated = self._file.stated
+        learnt = self._file.learnt_rules
+        asked = request.asked
+        hints = request.hints
         edited = [text for text in stated["rules"] if text not in learnt]
         mask, keep = [*stated["mask"], *asked.privacy.mask], [*stated["keep"], *asked.privacy.keep]
         own = asked_of(
@@ -117,7 +115,7 @@ def learnt_database(
         if one["expression"] and not one["exceptions"]
     }
     private, outlines = filler.private, filler.rules.real.outlines
-    found = [one for one in filler.source.found_links if not one.when and not one.columns[1:]]
+    found = [one for one in filler.source.found_links if not one.when and len(one.columns) <= 1]
     stated = {
         "rules": list(rules),
         "conditions": list(asked.rules),

@@ -83,17 +83,13 @@ class Filler:
     def __init__(
         self, reading: Store, writing: Store, scale: float, request: Request, progress: Progress
     ) -> None:
-        self._writing, self._scale, self._request, self._progress = (
-            writing,
-            scale,
-            request,
-            progress,
-        )
+        self._writing = writing
+        self._scale = scale
+        self._request = request
+        self._progress = progress
         progress("Reading the source", 0, None)
-        self.source, self._checks = (
-            Source(reading, writing, request.hints),
-            dict(_queries(request.check)),
-        )
+        self.source = Source(reading, writing, request.hints)
+        self._checks = dict(_queries(request.check))
         if (count := scale * sum(self.source.real.rows.sizes.values())) > MAX_ROWS:
             raise UnseenError(
                 f"that scale asks for {count:,.0f} rows, and the limit is {MAX_ROWS:,}"
@@ -272,11 +268,10 @@ def _check_source(
     bound = [text for text in texts if text not in table.filters]
     check_examples(table.model, bound, place, visible(name), wording)
     others = [text for text in texts if text in table.filters]
-    for text, holds in (
-        source.verdicts(name, source.real.rows.cells[name], others) if others else ()
-    ):
-        if not holds.all():
-            raise broken_rule(text, (~holds).nonzero()[0], place, visible(name), wording)
+    if others:
+        for text, holds in source.verdicts(name, source.real.rows.cells[name], others):
+            if not holds.all():
+                raise broken_rule(text, (~holds).nonzero()[0], place, visible(name), wording)
 
 
 def _table(name: str, source: Source) -> str:

@@ -67,10 +67,8 @@ def generate(
     >>> generate(["A12", "B13", "B24"], n=None, order="shortlex")
     ['A13', 'B12']
     """
-    examples, asked = (
-        _listed(examples),
-        asked_of(rules, where, together, free, group, no_group, private, mask, keep),
-    )
+    examples = _listed(examples)
+    asked = asked_of(rules, where, together, free, group, no_group, private, mask, keep)
     if table := _table(examples, formats, columns, bool(asked or reuse)):
         from unseen.api.rows import new_rows, study_table
 
@@ -117,10 +115,8 @@ def explain(
             raise UnseenError("a database is explained with no class, tolerance or columns")
         privacy = asked_of((), private=private, mask=mask, keep=keep)
         return explained_database(examples, _request(privacy, link, no_link, skip))
-    examples, asked = (
-        _listed(examples),
-        asked_of((), (), (), (), group, no_group, private, mask, keep),
-    )
+    examples = _listed(examples)
+    asked = asked_of((), (), (), (), group, no_group, private, mask, keep)
     if table := _table(examples, formats, columns, bool(asked)):
         from unseen.api.rows import study_table
 
@@ -202,10 +198,8 @@ def learn(
 
         asked = asked_of(rules, where, together, free, None, False, private, mask, keep)
         return learnt_database(examples, seed, _request(asked, link, no_link, skip, copy))
-    examples, asked = (
-        _listed(examples),
-        asked_of(rules, where, together, free, group, no_group, private, mask, keep),
-    )
+    examples = _listed(examples)
+    asked = asked_of(rules, where, together, free, group, no_group, private, mask, keep)
     if table := _table(examples, None, columns, bool(asked or reuse)):
         found = study_table(table.text, tolerance, None, extend, asked, _several(reuse))
         learnt = pinned_rows(found, typed_file("csv", table), seed)

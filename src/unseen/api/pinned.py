@@ -182,13 +182,15 @@ class LearntRules:
         def release(proposals: Sequence[Any]) -> list[Any]:
             readable = [(one, row) for one in proposals if (row := cells(one)) is not None]
             rows, causes = [row for _, row in readable], dict[int, str]()
-            for rule, places in self.breaches(rows, strict=True).items() if rows else ():
-                causes = dict.fromkeys(places, rule) | causes
-            for key, seen in zip(keys, used, strict=True) if rows else ():
-                for at, cell in enumerate(key.cells(columns_of(rows, len(rows[0])))):
-                    if cell is not None and cell in seen:
-                        causes.setdefault(at, str(key))
-                    seen.add(cell)
+            if rows:
+                for rule, places in self.breaches(rows, strict=True).items():
+                    causes = dict.fromkeys(places, rule) | causes
+            if rows:
+                for key, seen in zip(keys, used, strict=True):
+                    for at, cell in enumerate(key.cells(columns_of(rows, len(rows[0])))):
+                        if cell is not None and cell in seen:
+                            causes.setdefault(at, str(key))
+                        seen.add(cell)
             tally.dropped.update(f"break: {rule}" for rule in causes.values())
             tally.dropped.update(["not a row of this table"] * (len(proposals) - len(readable)))
             tally.released += len(readable) - len(causes)

@@ -70,10 +70,10 @@ class PrivateTable:
     def batches(
         self, batches: Iterable[Sequence[Row]], seed: int | None
     ) -> Iterator[Sequence[Row]]:
-        masker, done = (
-            masker_for([self.mask], self.real, None if seed is None else seed + 1, self._wording),
-            0,
+        masker = masker_for(
+            [self.mask], self.real, None if seed is None else seed + 1, self._wording
         )
+        done = 0
         for rows in filter(None, batches):
             yield self._masked(masker, rows, (done + np.arange(len(rows))) // self._size)
             done += len(rows)

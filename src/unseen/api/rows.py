@@ -311,8 +311,9 @@ def warn_of_doubts(found: TableStudy) -> None:
             f"if that is wrong, correct it or give {found.wording.tolerance.format(len(places))}"
         )
     if names := found.explanation.learnt.overlong:
+        verb = "have" if len(names) > 1 else "has"
         warn(
-            f"{found.table.source}: {listed(names)} {'have' if names[1:] else 'has'} more digits "
+            f"{found.table.source}: {listed(names)} {verb} more digits "
             f"than a float, so a formula there holds only to {EXACT_DIGITS} digits; round the "
             "examples to get exact ones"
         )

@@ -58,7 +58,7 @@ class Rules(Hypotheses[str]):
         return Analysis(float("inf"))
 
     def __repr__(self) -> str:
-        return f"Rules({'extend=True' * self.extend})"
+        return "Rules(extend=True)" if self.extend else "Rules()"
 
 
 class RuleFindings(Findings[str]):
@@ -108,5 +108,5 @@ class RuleFindings(Findings[str]):
     def _description(self) -> str:
         if not self._layouts:
             return "free text" if self.learnt.free_text else "no two examples of one layout"
-        others = [counted(len(self._layouts) - 1, "other layout")] if self._layouts[1:] else []
+        others = [counted(len(self._layouts) - 1, "other layout")] if len(self._layouts) > 1 else []
         return ", and ".join([self._layouts[0].text, *self.learnt.checks(), *others])

@@ -78,10 +78,8 @@ def learn(
     if isinstance(given, TableFile):
         table = reading.study_rows(given, RULES_CLASS)
         with progress("Generating the seed rows"):
-            rules, notes = (
-                pinned_rows(table, given, seed),
-                [*table.notes, *table.explanation.caveats],
-            )
+            rules = pinned_rows(table, given, seed)
+            notes = [*table.notes, *table.explanation.caveats]
     else:
         found = study(given, Rules(), reading.tolerance, None, RULES_CLASS.wording, reading.extend)
         with progress("Generating the seed rows"):

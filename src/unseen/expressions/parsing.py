@@ -219,7 +219,7 @@ class _Parser:
         while self._tokens[self._at].kind == "word" and self._peek() not in KEYWORDS:
             name += self._peek()
             self._at += 1
-        real = "real|floa|doub" + "|numeric" * self._postgres
+        real = "real|floa|doub|numeric" if self._postgres else "real|floa|doub"
         for kind, pattern in {"integer": "int", "text": "char|clob|text", "real": real}.items():
             if re.search(pattern, name):
                 return call(f"cast as {kind}", operand)

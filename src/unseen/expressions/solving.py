@@ -24,7 +24,7 @@ def solve(condition: Expr, name: Any, unit: float = 0) -> Expr | None:
     if len(own) != 1 or not (sides := _sides(own[0], unit)):
         return None
     formula = isolated(*sides, column) or isolated(*sides[::-1], column)
-    if formula is None or not options[1:]:
+    if formula is None or len(options) <= 1:
         return formula
     others = joined("or", [option for option in options if option is not own[0]])
     return template("CASE WHEN NOT o THEN f ELSE x END", o=others, f=formula, x=column)

@@ -88,7 +88,7 @@ def operands(expr: Expr, name: str) -> tuple[Expr, ...]:
 def joined(name: str, parts: "list[Expr] | tuple[Expr, ...]") -> Expr:
     """By AND or OR."""
     flat = tuple(inner for part in parts for inner in operands(part, name))
-    return Call(name, flat) if flat[1:] else flat[0] if flat else Constant(int(name == "and"))
+    return Call(name, flat) if len(flat) > 1 else flat[0] if flat else Constant(int(name == "and"))
 
 
 def walk(expr: Expr) -> Iterator[Expr]:

@@ -13,6 +13,7 @@ import numpy as np
 
 from unseen.errors import UnseenError
 from unseen.expressions.arrays import Array
+from unseen.learning.facts import DIRT
 from unseen.messages import quoted
 from unseen.related.joins import Profile
 from unseen.related.series import Series, neighbours, series_of
@@ -21,9 +22,10 @@ from unseen.text_table import Declared, TextTable, chosen
 
 _TRIED_ROWS, _MOST_TRIED = 4000, 8
 _FEWEST_GROUPS, _FEWEST_PAIRS = 3, 12
-_IN_COMPANY = 0.2  # of the rows, which must follow another of their group
-_DIRT = 0.015  # of the rows that would disagree with their group by chance
+_FOLLOWING = 0.2  # of the rows, which must follow another of their group
 _CALENDAR = 60  # whole numbers up to this may be months, days or minutes
+# A number looks like an id if its range is under this many times its count of values, or if it is
+# never below the second.
 _SPARSE, _LONG_NUMBER = 3, 10_000
 _YEARS = 1800, 2200
 _AN_EVENT = re.compile(
@@ -79,9 +81,7 @@ class _Columns:
     def may_be_key(self, name: str) -> bool:
         profile = self.profiles[name]
         pairs = self._size - profile.distinct
-        if profile.distinct < _FEWEST_GROUPS or pairs < max(
-            _FEWEST_PAIRS, _IN_COMPANY * self._size
-        ):
+        if profile.distinct < _FEWEST_GROUPS or pairs < max(_FEWEST_PAIRS, _FOLLOWING * self._size):
             return False
         is_measure = profile.is_date or bool(profile.quantity and profile.quantity.places)
         return not is_measure and not self.has_blanks(name)
@@ -107,7 +107,7 @@ class _Columns:
         def is_shared(cells: Array) -> bool:
             differing = (cells[earlier] != cells[later]).mean() if len(later) else 0
             by_chance = 1 - ((np.bincount(cells) / len(cells)) ** 2).sum()
-            return bool(differing <= _DIRT * by_chance)
+            return bool(differing <= DIRT * by_chance)
 
         return [
             name

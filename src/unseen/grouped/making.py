@@ -19,7 +19,7 @@ from unseen.related.maker import Maker
 from unseen.text_table import Row
 
 _BATCH_ROWS, _BATCH_IN_ORDER = 50_000, 250
-_BATCHES_OF_GRACE = 6
+_EMPTY_BATCHES = 6  # so many in a row mean that the groups have run out
 _EXACT_BELOW = 2000  # rows that are still wanted, which are made up exactly of whole groups
 
 
@@ -41,9 +41,9 @@ class GroupBatch:
             seed = secrets.randbits(128) if ledger is None else ledger.seed
         self._taken.marks = marks
         makers = {name: Maker(rules, name, self._taken) for name in rules.tables}
-        made, grace = 0, _BATCHES_OF_GRACE
+        made, empty_left = 0, _EMPTY_BATCHES
         while made < n:
-            if not grace or rules.fixed:
+            if not empty_left or rules.fixed:
                 raise Exhausted(
                     f"asked for {counted(n, 'row')}, but found only {made:,}: {self._cause}", made
                 )
@@ -54,7 +54,7 @@ class GroupBatch:
             for maker in makers.values():
                 counters = zip(maker.counting, maker.table.keys.counters, strict=True)
                 marks.update({mark_of(name): int(counter.highest) for name, counter in counters})
-            made, grace = made + len(rows), _BATCHES_OF_GRACE if rows else grace - 1
+            made, empty_left = made + len(rows), _EMPTY_BATCHES if rows else empty_left - 1
             yield rows
 
     @property

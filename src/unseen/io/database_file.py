@@ -69,10 +69,8 @@ class DatabaseFile:
         for key in table.keys() - {RULES_MARK, "database", "learnt", *LISTS}:
             raise Mistake(f"such a file has {listed(LISTS, 20)}, and not {quoted(key)}", key)
         bottom = rules_file.unsealed(table.get("learnt"))
-        form, rows = (
-            json.loads(bottom["form"]),
-            list(map(json.loads, bottom["starts"].splitlines())),
-        )
+        form = json.loads(bottom["form"])
+        rows = list(map(json.loads, bottom["starts"].splitlines()))
         return cls(
             {key: rules_file.texts_under(key, table) for key in LISTS},
             form["rules"],

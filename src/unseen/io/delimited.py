@@ -231,7 +231,7 @@ def _style(cells: list[str], raw: bool) -> Style:
         return Style(
             quoted, len(filled[0]) * (-1 if any(cell[-1] == " " for cell in filled) else 1)
         )
-    return Style(quoted, lead=" " * all(cell[0] == " " for cell in filled))
+    return Style(quoted, lead=" " if all(cell[0] == " " for cell in filled) else "")
 
 
 def _in_one_form(rows: list[Row], width: int) -> list[Row]:

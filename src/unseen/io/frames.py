@@ -32,10 +32,10 @@ class TypedTable:
         frame: Any = None,
     ) -> None:
         paths = list(columns)
-        literal = {str(path[0]) for path in paths if not path[1:]}
+        literal = {str(path[0]) for path in paths if len(path) <= 1}
         joined = [".".join(map(str, path)) for path in paths]
         names = [
-            f"{name} (nested)" if path[1:] and name in literal else name
+            f"{name} (nested)" if len(path) > 1 and name in literal else name
             for name, path in zip(joined, paths, strict=True)
         ]
         places = chosen(names, wanted, source)

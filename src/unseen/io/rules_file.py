@@ -142,7 +142,9 @@ def located(mistake: Mistake, text: str, source: str) -> UnseenError:
         spellings = "|".join(map(re.escape, {clue, json.dumps(clue, ensure_ascii=False)[1:-1]}))
         # A field's name is looked for in its heading, and all else outside comments.
         before = (
-            r"\[fields\.[\"']?" if clue is mistake.clues[0] and mistake.clues[1:] else r"[^#\n]*?"
+            r"\[fields\.[\"']?"
+            if clue is mistake.clues[0] and len(mistake.clues) > 1
+            else r"[^#\n]*?"
         )
         found = re.compile(rf"^ *{before}(?<!\w)(?:{spellings})(?!\w)", re.MULTILINE).search(
             text, start

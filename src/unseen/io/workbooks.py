@@ -93,9 +93,8 @@ def read_sheet(data: bytes, source: str, title: str | None, headed: bool) -> She
         cells = [own[at] if at < len(own) else (None, "") for _, own in rows]
         name = header[at][0] if at < len(header) else None
         if name is not None or any(value is not None for value, _ in cells):
-            headings.append(
-                str(name).strip() if name is not None else f"{'column ' * headed}{at + 1}"
-            )
+            number = f"column {at + 1}" if headed else str(at + 1)
+            headings.append(number if name is None else str(name).strip())
             columns.append([value for value, _ in cells])
             formats.append(next((shown for value, shown in cells if value is not None), "General"))
     names = told_apart(headings)

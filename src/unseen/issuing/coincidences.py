@@ -15,11 +15,11 @@ class Coincidences:
     """
 
     def __init__(self, keys: Sequence[Key], examples: Columns) -> None:
-        self._spare = {key: key.spare for key in keys if key.by_chance and not key.columns[1:]}
+        self._spare = {key: key.spare for key in keys if key.by_chance and len(key.columns) <= 1}
         self._pairs = {
             key: [list(examples[column.index]) for column in key.columns]
             for key in keys
-            if key.by_chance and key.columns[1:]
+            if key.by_chance and len(key.columns) > 1
         }
 
     def room(self, table: Columns) -> tuple[int, Key | None]:

@@ -29,9 +29,11 @@ from unseen.sampling.widths import NARROW, Widths
 from unseen.text_table import ByColumn, Columns, Row
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 1024, 16_384
+# The share of a batch that is new: below the first, draws widen, and below the second it is empty.
 _POOR_YIELD, _SPENT_YIELD = 0.4, 0.002
-_SKEWING, _PROBED = 0.1, 256
-_BATCHES_OF_GRACE = 4
+_EMPTY_BATCHES = 4  # so many in a row mean that the rows have run out
+_SKEWING = 0.1  # dropping more than this share as repeats would skew the distribution
+_PROBED = 256  # rows that are drawn first, to see how many are examples
 
 
 class RowBatch:
@@ -79,11 +81,13 @@ class RowBatch:
         rules, ledger = self._rules, self._ledger
         if seed is None:
             seed = secrets.randbits(128) if ledger is None else ledger.seed
-        keyed = [base for key in rules.keys if not key.columns[1:] for base in key.columns[0].bases]
+        keyed = [
+            base for key in rules.keys if len(key.columns) <= 1 for base in key.columns[0].bases
+        ]
         sampler, counters = Sampler(self.book, keyed), Counters(rules, self._shown, marks)
         if not rules.keys:
             self._widen_past_examples(sampler)
-        made, grace, count = 0, _BATCHES_OF_GRACE, _SMALLEST_BATCH
+        made, empty_left, count = 0, _EMPTY_BATCHES, _SMALLEST_BATCH
         while made < n:
             turn = marks["rows"] = marks.get("rows", 0) + 1
             rng = np.random.Generator(np.random.PCG64([seed % (1 << 128), turn]))
@@ -103,7 +107,7 @@ class RowBatch:
             if len(rows) < _POOR_YIELD * tried and not may_widen():
                 return
             spent = not self._widen(tried) and len(rows) <= _SPENT_YIELD * tried
-            if (grace := grace - 1 if spent else _BATCHES_OF_GRACE) <= 0 and made < n:
+            if (empty_left := empty_left - 1 if spent else _EMPTY_BATCHES) <= 0 and made < n:
                 self.spent_counter = next(filter(counters.is_spent, rules.keys), None)
                 raise Exhausted(f"asked for {counted(n, 'row')}, but found only {made:,}", made)
             # It does not depend on n, so that a seed gives as many rows as its shortage reported.
@@ -155,10 +159,11 @@ class RowBatch:
         self._warn_of_shifts(sampler, records, obeying)
         places, table = np.flatnonzero(obeying), _kept(spelt, obeying)
         renumbering = counters.can_renumber
-        if wary := self._due is None:
+        strict_keys = self._due is None
+        if strict_keys:
             room, self._due = self._coincidences.room(table)
             places, table = places[:room], [cells[:room] for cells in table]
-        new, causes = self._taken.claim(table, renumbering, most, wary)
+        new, causes = self._taken.claim(table, renumbering, most, strict_keys)
         self.dropped.update(causes)
         cut_short = self._due or len(new) < len(places)
         tried = int(places[: len(new)].max(initial=-1)) + 1 if cut_short else records.count
@@ -194,10 +199,8 @@ class RowBatch:
 
         The likeliest rows are the first to repeat, so dropping many would skew the shares.
         """
-        rng, examples = (
-            np.random.Generator(np.random.PCG64(0)),
-            set(self._rules.table.rows[:_LARGEST_BATCH]),
-        )
+        rng = np.random.Generator(np.random.PCG64(0))
+        examples = set(self._rules.table.rows[:_LARGEST_BATCH])
         while self._widths.overall < NARROW:
             table = self.book.schema.spell(sampler.draw(_PROBED, rng, self._widths))
             if sum(row in examples for row in zip(*table, strict=True)) <= _SKEWING * _PROBED:
@@ -254,7 +257,7 @@ class RowFilter:
             left[broken] = False
         table = _kept(table, left)
         with self._ledger.transaction() if self._ledger is not None else nullcontext():
-            new, causes = self._taken.claim(table, wary=False)
+            new, causes = self._taken.claim(table, strict_keys=False)
             self._taken.record(compress(zip(*table, strict=True), new))
         self.tally.dropped += causes
         self.tally.released += int(new.sum())

@@ -40,16 +40,20 @@ class Taken:
         """Keys that need only differ from the examples'."""
 
     def claim(
-        self, table: Columns, counted_on: bool = False, most: int | None = None, wary: bool = True
+        self,
+        table: Columns,
+        counted_on: bool = False,
+        most: int | None = None,
+        strict_keys: bool = True,
     ) -> tuple[Array, Counter[str]]:
         """Which rows are new, and why the others are not. The new ones are taken from now on.
 
         It stops after `most` new rows. With `counted_on`, counters have fresh values already, which
-        makes every row new. Unless `wary`, keys that may be unique by chance can repeat.
+        makes every row new. Without `strict_keys`, keys that may be chance can repeat.
         """
         keys = [key for key in self.keys if not (counted_on and key.counter)]
         whole = len(keys) == len(self.keys)
-        keys = [key for key in keys if wary or not key.by_chance]
+        keys = [key for key in keys if strict_keys or not key.by_chance]
         cells = [key.cells(table) for key in keys]
         entered = self._ledger is not None or self._known is not None
         rows = list(zip(*table, strict=True)) if entered else []
@@ -58,13 +62,13 @@ class Taken:
         by_row = _Marks(hashes, {*hashes})
         by_key = {key: _Marks(own, {*own}) for key, own in zip(keys, cells, strict=True)}
         # Each has a cause, the marks of the rows, and the marks that are taken.
-        growing = [(REPEATED, by_row, self._given)] * whole
+        growing = [(REPEATED, by_row, self._given)] if whole else []
         growing += ((f"break: {key}", by_key[key], self._used[key]) for key, _ in firm)
         real = [(f"break: {key}", by_key[key], self._real[key]) for key in keys]
         causes: dict[int, str] = {}
         among = None if self._ledger is None else self._ledger.among
         causes |= dict.fromkeys(self._found(among, rows, *zip(*firm, strict=True)), ISSUED)
-        causes |= self._found(self._known, rows * whole, keys, cells)
+        causes |= self._found(self._known, rows if whole else [], keys, cells)
         for cause, marks, taken in [*real, *reversed(growing), (SHOWN, by_row, self._shown)]:
             if clashing := marks.distinct & taken:
                 places = compress(count(), map(clashing.__contains__, marks.each))
@@ -144,4 +148,4 @@ def entries_of(rows: Sequence[Row], keys: Sequence[Key]) -> list[str]:
 
 
 def _key_entry(key: Key, cell: Any) -> str:
-    return f"key {ledger_entry(key.names)} {ledger_entry(cell if key.columns[1:] else [cell])}"
+    return f"key {ledger_entry(key.names)} {ledger_entry(cell if len(key.columns) > 1 else [cell])}"

@@ -5,7 +5,7 @@ from itertools import compress, permutations, product
 import numpy as np
 
 from unseen.expressions.arrays import present
-from unseen.expressions.gregorian import show_day, show_second
+from unseen.expressions.gregorian import add_months, show_day, show_second
 from unseen.expressions.parsing import template
 from unseen.learning.facts import Facts, apart
 from unseen.records.fields import Field, Kind, defined
@@ -18,6 +18,7 @@ AGES = {
     "whole years of 365 days": "floor((b - a) / 365.0)",
     "whole months": "month_of(b) - month_of(a)",
 }
+# Examples that make a rule active, and examples that serve for a first look.
 _SUPPORT, _FEW_ROWS = 8, 40
 _LEAP_YEAR = 2000
 
@@ -40,10 +41,8 @@ def clock_face(field: Field) -> Rule:
 
 
 def date_view(year: Field, month: Field, day: Field) -> Field:
-    name, days = (
-        f"{year.name}-{month.name}-{day.name}",
-        template("days_of(y, m, d)", y=year, m=month, d=day),
-    )
+    name = f"{year.name}-{month.name}-{day.name}"
+    days = template("days_of(y, m, d)", y=year, m=month, d=day)
     return defined(name, Kind.DAY, day.column, days, show=show_day)
 
 
@@ -64,8 +63,11 @@ def learn(facts: Facts) -> None:
         far = [(abs(days / length - values) > 1.2).sum(axis=0) for length in (365.25, 30.44)]
         for result in compress(ages, np.minimum(*far) <= facts.slack):
             dated = present(facts.records[end] + facts.records[start] + facts.records[result])
-            if apart(result, start, end) and facts.records[result][dated].any():
-                any(_holds(facts, age(result, start, end, way)) for way in AGES)
+            is_age = apart(result, start, end) and facts.records[result][dated].any()
+            if is_age and not _is_term(facts, result, start, end):
+                for way in AGES:
+                    if _holds(facts, age(result, start, end, way)):
+                        break
     for field in numbers:
         plausible = _within(facts, field, 0, 2400) and facts.width(field) >= 300
         if plausible and facts.distinct(field) >= 12:
@@ -88,9 +90,18 @@ def _dates(facts: Facts, numbers: list[Field]) -> None:
         )
         if year and facts.span(month)[1] >= 10:
             facts.views.append(date := date_view(year, month, day))
-            for hour in hours if facts.related(Kind.SECOND) else ():
-                if apart(hour, date):
-                    facts.views.append(hour_view(date, hour))
+            if facts.related(Kind.SECOND):
+                for hour in hours:
+                    if apart(hour, date):
+                        facts.views.append(hour_view(date, hour))
+
+
+def _is_term(facts: Facts, length: Field, start: Field, end: Field) -> bool:
+    """Whether the end is exactly so many months or years on. Then the end is what is computed."""
+    records = facts.first
+    ends = (add_months(records[start], months * records[length]) for months in (1, 12))
+    misses = min((abs(own - records[end]) > 0).sum() for own in ends)
+    return bool(misses <= facts.dirt_among(records.count))
 
 
 def _holds(facts: Facts, rule: Rule) -> bool:

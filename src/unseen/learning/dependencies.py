@@ -21,7 +21,7 @@ from unseen.rulebook.rulebook import SAMPLE
 # How many examples must repeat an earlier key, for an active lookup and for a likely one.
 _REPEATS, _THIN_REPEATS = 10, 3
 _SPARSE_PAIRS = 4  # a lookup on two keys needs one repeat for every so many distinct pairs
-_MOST_PAIRED, _MOST_IN_TRIPLES = 60, 24
+_MOST_PAIRED, _MOST_IN_TRIPLES = 60, 24  # categories among which pairs are tried, and triples
 _FEW_EXAMPLES = 200
 _SMALL_COUNT = 24  # the most distinct values of a number that is treated as a category
 # Combinations count as forbidden once this many times more are missing than chance explains. Those
@@ -37,14 +37,16 @@ def lookup(facts: Facts, keys: Sequence[Field], result: Field) -> tuple[Rule, Ta
     known, first = np.unique(tally.allowed[order] // width, return_index=True)
     tally.allowed, tally.counts = tally.allowed[order[first]], tally.counts[order[first]]
     names = listed_plainly(list(map(_named, keys)))
-    rule = tally.rule(Family.LOOKUP, f"{names} {'fix' if keys[1:] else 'fixes'} {_named(result)}")
+    rule = tally.rule(
+        Family.LOOKUP, f"{names} {'fix' if len(keys) > 1 else 'fixes'} {_named(result)}"
+    )
     if result.kind is Kind.CELL or (not result.is_view and result.kind is not Kind.FLAG):
         keyed, rows = np.unique(tally.keys(facts.records), return_index=True)
         chosen, whole = rows[keyed.searchsorted(tally.allowed)], tally.lookup()
         listed = Lookup(whole.keys[:-1], whole.axes[:-1], known)
         bases = result.sources or (result,)
         tables = {base: replace(listed, results=facts.records[base][chosen]) for base in bases}
-        sql = "iif(listed, value, base)" if bases[1:] else "value"
+        sql = "iif(listed, value, base)" if len(bases) > 1 else "value"
         rule.target = result
         rule.formulas = {
             base: template(sql, listed=listed, value=table, base=base)
@@ -158,7 +160,7 @@ def _lookups(facts: Facts, categories: list[Field]) -> set[tuple[Field, ...]]:
         for source in rule.fields
     }
     for keys in [*singles, *combinations(wide if 2 in samples else [], 2)]:
-        if keys[1:] and (keys in fixed or keys[::-1] in fixed or not apart(*keys)):
+        if len(keys) > 1 and (keys in fixed or keys[::-1] in fixed or not apart(*keys)):
             continue
         for result in _agreeing(facts, keys, choices[len(keys)], samples[len(keys)]):
             new = apart(*keys, result) and fixed.isdisjoint((key, result) for key in keys)
@@ -171,7 +173,7 @@ def _lookups(facts: Facts, categories: list[Field]) -> set[tuple[Field, ...]]:
                     rule.support, distinct, possible
                 )
                 # Where most pairs come just once, keeping to those seen would copy the examples.
-                fewest = max(_THIN_REPEATS, distinct / _SPARSE_PAIRS if keys[1:] else 0)
+                fewest = max(_THIN_REPEATS, distinct / _SPARSE_PAIRS if len(keys) > 1 else 0)
                 if varied and repeats >= fewest:
                     facts.judge(rule, 0 if enough else NEVER)
                     if rule in facts.active[-1:]:

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from unseen.expressions.arrays import Array
+from unseen.learning.facts import DIRT
 from unseen.learning.formulas.polynomials import prices_of, products, terms_of
-from unseen.learning.formulas.screening import most_telling
+from unseen.learning.formulas.screening import most_predictive
 from unseen.learning.formulas.selection import select
 from unseen.trees import Growth, Target, grown
 
@@ -47,7 +48,7 @@ def by_polynomial(wanted: Array, step: float, atoms: Array) -> Dependence | None
 
     It may be off by a `step` of the field, as it is where parts of a formula are rounded.
     """
-    places = most_telling(wanted, atoms, _SMOOTH_ATOMS)
+    places = most_predictive(wanted, atoms, _SMOOTH_ATOMS)
     atoms, spread = atoms[:, places], np.quantile(abs(wanted - np.median(wanted)), 0.9)
     if spread < _FEWEST_STEPS * step or not spread or not places:
         return None
@@ -84,10 +85,8 @@ class _PolynomialFit:
         found = select(columns, fitted, errors, prices_of(terms), _SMOOTH_STEPS)
         chosen, outliers = found.split(0, 0, len(terms))
         self._atoms = atoms
-        self._terms, self._rows = (
-            [terms[at] for at in chosen],
-            np.delete(np.arange(count), outliers),
-        )
+        self._terms = [terms[at] for at in chosen]
+        self._rows = np.delete(np.arange(count), outliers)
         self._columns = products(atoms, [*self._terms, ()])
         self.inputs = {atom for term in self._terms for atom in term}
         self.tested = len(wanted) - count
@@ -154,7 +153,7 @@ class TreeTest:
             if (error := self._error_with(fewer)) <= self._squared(_NEEDED) * least + 0.002 * plain:
                 inputs, least = fewer, min(least, error)
         # Classes that one column mostly tells apart are clusters, which their ranges keep.
-        alone = (self._error_with([one]) for one in inputs if self._is_label and inputs[1:])
+        alone = (self._error_with([one]) for one in inputs if self._is_label and len(inputs) > 1)
         if any(error < _CLUSTERED * plain for error in alone):
             return None
         is_formula = self._is_formula(inputs, least, plain)
@@ -236,4 +235,4 @@ def _predictions(
 
 def _trimmed(squares: Array) -> float:
     """The mean without the worst few, which may be dirt."""
-    return float(np.sort(squares)[: int(0.985 * len(squares))].mean())
+    return float(np.sort(squares)[: int((1 - DIRT) * len(squares))].mean())

@@ -22,7 +22,7 @@ _HEAD = 40  # examples that serve for a quick first look
 DIRT = 0.015
 # A likely rule must fail in this share of the examples once they are shuffled.
 _TELLING = 0.1
-_OF_A_CATEGORY = 3  # the fewest examples of a category that can show a rule of its own
+_FEWEST_OF_A_CATEGORY = 3  # the fewest examples of a category that can show a rule of its own
 NEVER = 1 << 62  # a threshold that no rule reaches, so that the rule stays merely likely
 
 
@@ -98,7 +98,7 @@ class Facts(Rulebook):
         for category in self.categories:
             values, counts = self.counts(category)
             own = (self.records[category][broken] == values[:, None]).sum(axis=1)
-            if ((own == counts) & (counts >= _OF_A_CATEGORY)).any():
+            if ((own == counts) & (counts >= _FEWEST_OF_A_CATEGORY)).any():
                 return False
         return True
 

@@ -20,7 +20,7 @@ from unseen.rulebook.keys import Key, holds_amounts, is_countable
 from unseen.rulebook.rulebook import SAMPLE
 from unseen.text_table import OPAQUE
 
-_KEY_SUPPORT = 20
+_KEY_SUPPORT = 20  # with fewer examples, distinct words or numbers are taken for chance
 _COLLISIONS = 4  # a column is surely a key if chance would have made this many repeats
 _DENSE, _DENSE_DATES = 0.9, 0.65  # working days fill five sevenths of their range
 _SAMPLED = 0.25  # a sample of a counter's rows must fill this share of its range

@@ -91,7 +91,7 @@ class Model(Facts):
         if self.joined:
             self.active[:] = filter(self._concerns_the_row, self.active)
             self.likely[:] = (one for one in self.likely if not one.bases <= self.joined)
-            self._drop_idle_rules()
+            self._drop_rules_on_joins_alone()
         return self
 
     @cached_property
@@ -193,7 +193,7 @@ class Model(Facts):
         sharp = not rule.soft and all(field.kind is not Kind.FLAG for field in rule.fields)
         return None in origins or (len(origins) > 1 and sharp)
 
-    def _drop_idle_rules(self) -> None:
+    def _drop_rules_on_joins_alone(self) -> None:
         """Drop bounds on values that joined columns alone decide. Those mostly hold by chance."""
         plan = Plan(self)
         for rules in self.active, self.likely:

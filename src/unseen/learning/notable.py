@@ -15,6 +15,8 @@ from unseen.rulebook.rulebook import Rulebook
 from unseen.rulebook.statements import TRUSTED, Statement, statement_of, statement_of_copy
 
 MOST_RELATIONS = 16
+# A rule is shown if it rejects this share, and this many, of the shuffled rows that the rules
+# before it allow.
 _TELLING_SHARE, _TELLING_COUNT = 0.15, 8
 # A gap is shown if it spans at most this share of the range, and a ratio if its ends differ at most
 # this many times.
@@ -58,7 +60,7 @@ def _of_parts(model: Model, said: Statement) -> Statement:
         for one in cells
         if one and one.piece and one.piece.name == one.column.name
     ]
-    if parts and rule.family in (Family.GAP, Family.FORMULA) and not rule.fields[2:]:
+    if parts and rule.family in (Family.GAP, Family.FORMULA) and len(rule.fields) <= 2:
         return replace(said, text=f"{said.text} (of the number within {listed_plainly(parts)})")
     return said
 
@@ -88,10 +90,11 @@ def _notable(model: Model) -> list[Rule]:
     probes = _Probes(model.first, plan, formulas)
     for rule in sorted(others, key=_priority):
         if len(rule.bases) == 1 or len(rule.fields) == 1:
-            kept += [rule] * _tells_alone(model, rule, kept)
+            if _tells_alone(model, rule, kept):
+                kept.append(rule)
         elif (
             len(kept) < MOST_RELATIONS
-            and not _is_idle(rule, kept, formulas)
+            and not _is_redundant(rule, kept, formulas)
             and (
                 _is_calendar(model, rule) or rule.family is Family.DIFFER or probes.tell(rule, kept)
             )
@@ -246,7 +249,7 @@ def _is_noise(model: Model, rule: Rule) -> bool:
     return rule.family is Family.FORMULA and not rule.target
 
 
-def _is_idle(rule: Rule, kept: list[Rule], formulas: list[Rule]) -> bool:
+def _is_redundant(rule: Rule, kept: list[Rule], formulas: list[Rule]) -> bool:
     """Whether it only bounds a computed amount, or amounts that a kept rule relates already."""
     if any(one.bases == rule.bases for one in kept):
         is_bound = rule.family in (Family.RANGE_BY_CATEGORY, Family.GAP)
@@ -272,7 +275,7 @@ def _surprises(model: Model, rule: Rule) -> bool:
     if all(field.kind is Kind.PART for field in rule.fields):
         return False  # as the months of two dates often agree
     if rule.family is Family.LOOKUP and (
-        rule.fields[2:] or rule.support < _REPEATED * rule.looseness
+        len(rule.fields) > 2 or rule.support < _REPEATED * rule.looseness
     ):
         return False  # a key that seldom repeats seems to fix every column
     probe = model.shuffled(rule.fields[-1])

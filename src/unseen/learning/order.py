@@ -19,17 +19,18 @@ from unseen.rulebook.rule import Family, Rule
 # A gap is a rule if its range is at most this share of the wider field's range. Independent fields
 # differ by more than all of it.
 _NARROW = 0.7
+# Examples that make a rule active: an order, a bounded gap, and a constant gap.
 _ORDER_SUPPORT, _GAP_SUPPORT, _EQUAL_SUPPORT = 8, 12, 5
-_MOST_PARTS = 10
+_MOST_PARTS = 10  # smaller numbers whose sums are compared with a larger one
 _BETWEEN_ROWS = 200
 _STEP_APART = 2  # two ways to count the day of the year may differ by this much
 _UNITS = {
     Kind.DAY: {1: "days", 7: "weeks"},
     Kind.SECOND: {1: "seconds", 60: "minutes", 3600: "hours", 86_400: "days"},
 }
-_FACTORS = 7, 12, 24, 60, 100, 1000, 1024, 3600
-_PRESSED = 0.8  # a bound counts only if several examples come this near it
-_LIFETIME = 300  # a number whose range is so near a date's years may be a year
+_FACTORS = 7, 12, 24, 60, 100, 1000, 1024, 3600  # between common units
+_NEAR_BOUND = 0.8  # a bound counts only if several examples come this near it
+_MOST_YEARS_APART = 300  # a number whose range is so near a date's years may be a year
 
 
 def at_most(parts: Sequence[Field], whole: Field, strict: bool = False) -> Rule:
@@ -67,7 +68,7 @@ def differ(facts: Facts, one: Field, other: Field) -> tuple[Rule, int]:
 
 def unit_factor(ratio: float) -> int | None:
     """The factor between two common units that this ratio stays just below, if any."""
-    return next((factor for factor in _FACTORS if _PRESSED * factor < ratio <= factor), None)
+    return next((factor for factor in _FACTORS if _NEAR_BOUND * factor < ratio <= factor), None)
 
 
 def learn(facts: Facts) -> None:
@@ -97,7 +98,7 @@ def learn(facts: Facts) -> None:
         if (
             apart(number, year)
             and max(facts.width(number), abs(facts.span(number)[1] - facts.span(year)[1]))
-            <= _LIFETIME
+            <= _MOST_YEARS_APART
         ):
             _ordered(facts, number, year)
             _ordered(facts, year, number)
@@ -108,8 +109,9 @@ def learn(facts: Facts) -> None:
         if not field.places and facts.span(field)[0] >= 0
     ]
     for end, starts in below.items():
-        for start, length in product(starts, lengths) if end.kind in _UNITS else ():
-            _within(facts, end, start, length)
+        if end.kind in _UNITS:
+            for start, length in product(starts, lengths):
+                _within(facts, end, start, length)
     for whole, smaller in below.items():
         if whole.kind is Kind.NUMBER:
             _sums(
@@ -134,7 +136,7 @@ def _in_step(
 def _betweens(facts: Facts) -> None:
     """A value between two others, of which either may be the larger."""
     quantities = [field for field in facts.quantities if not field.is_view]
-    values = facts.sample(quantities, _BETWEEN_ROWS) if quantities[2:] else np.zeros((0, 0))
+    values = facts.sample(quantities, _BETWEEN_ROWS) if len(quantities) > 2 else np.zeros((0, 0))
     for (at, one), (to, other) in combinations(enumerate(quantities) if values.size else (), 2):
         first, second = values[:, at], values[:, to]
         if (
@@ -241,11 +243,11 @@ def _in_other_units(facts: Facts, one: Field, other: Field) -> None:
         ratios = facts.first[large] / facts.first[small]
     most = hull(ratios, facts.tolerance)[1]
     if factor := unit_factor(most):
-        is_pressed = ((ratios > _PRESSED * factor) & (ratios < factor)).sum() >= _GAP_SUPPORT
+        is_reached = ((ratios > _NEAR_BOUND * factor) & (ratios < factor)).sum() >= _GAP_SUPPORT
         condition = template("x <= factor * y", x=large, y=small, factor=factor)
         text = f"{large.name} <= {factor} * {small.name}"
         rule = Rule(Family.ORDER, condition, (large, small), text)
-        if is_pressed and (~rule.holds(facts.shuffled(small))).sum() >= _GAP_SUPPORT:
+        if is_reached and (~rule.holds(facts.shuffled(small))).sum() >= _GAP_SUPPORT:
             facts.judge(rule, 2 * _GAP_SUPPORT)
 
 

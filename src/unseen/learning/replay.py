@@ -18,6 +18,8 @@ from unseen.rulebook.rule import LISTS, Family, Rule
 from unseen.rulebook.statements import TRUSTED
 
 _ROOMY = 0.5  # a range that is filled less than this would soon be widened by more real rows
+# Later rows are no output if their distribution is this far from the earlier ones', or if real rows
+# would set no new extreme with more than this chance.
 _UNLIKE, _CHANCE = 0.25, 0.05
 
 
@@ -33,7 +35,7 @@ def count_of_evidence(facts: Facts, counters: Collection[Field]) -> int | None:
         for base in column.bases
         if base not in counters and facts.distinct(base)
     ]
-    count = max([TRUSTED, *(_last_news(field, records[field]) + 1 for field in fields)])
+    count = max([TRUSTED, *(_last_novelty(field, records[field]) + 1 for field in fields)])
     telling = any(
         _is_roomy(records[field][:count], facts.domains[field].step)
         for field in fields
@@ -108,7 +110,7 @@ def _lookups(part: Expr) -> list[Lookup]:
     return [node for node in walk(part) if isinstance(node, Lookup)]
 
 
-def _last_news(field: Field, values: Array) -> int:
+def _last_novelty(field: Field, values: Array) -> int:
     """The place of the last value that no output could have had, given those before it."""
     if field.kind in QUANTITIES:
         return int(max(np.nanargmin(values), np.nanargmax(values)))

@@ -41,7 +41,7 @@ class RowRules(RowBook):
             else table_column(table, at, own, tolerance)
             for at, own in enumerate(cells)
         ]
-        self.text_formulas = text_formulas(columns, cells, asked)
+        self.text_formulas, columns = text_formulas(columns, cells, asked)
         self.model = model = Model.of(Schema(columns, cells, tolerance), cells, tolerance)
         tied = (at for names in asked.together for at in chosen(table.names, names, table.source))
         self.keys = keys_of(model, cells, extend, {*reused, *tied})
@@ -63,7 +63,7 @@ class RowRules(RowBook):
         """A tied column repeats real cells, so one key that is surely a key must stay out."""
         table, keys = self.table, [key for key in self.keys if not key.by_chance]
         numbered = [key for key in keys if key.counter] or keys[:1]
-        pairs = (key for key in keys if key.columns[1:])
+        pairs = (key for key in keys if len(key.columns) > 1)
         apart = {
             max(key.columns, key=lambda column: len({*table.columns[column.index]}))
             for key in [*numbered, *pairs]

@@ -19,9 +19,9 @@ from unseen.rulebook.rule import Family, Rule
 SUPPORT = 10
 _MARGIN = 8  # how many times the usual gap between its examples a bound must cut off
 _MOST_VALUES = 200  # so a code fits a byte
-_CHANCE = 1e-4
+_CHANCE = 1e-4  # a range by category is likely if chance would give it less often than this
 _MOST_GAPS = 12
-_SHOWN = 5
+_SHOWN = 5  # the most categories whose ranges are spelt out in a rule's text
 _CLOSE = 0.3  # two numbers are close if their gap stays within this share of their ranges
 
 
@@ -133,10 +133,8 @@ def _scoped(
     is_scale = category.kind is Kind.NUMBER and facts.distinct(category) > FEW_VALUES
     settled = is_listed and not is_scale
     code, tolerance = facts.code(category), facts.tolerance
-    values, supports = (
-        ranked[np.argsort(codes, kind="stable")],
-        np.bincount(codes, minlength=code.size),
-    )
+    values = ranked[np.argsort(codes, kind="stable")]
+    supports = np.bincount(codes, minlength=code.size)
     firsts = supports.cumsum() - supports
     supports[-2:] = 0
     used = supports > 2 * tolerance
@@ -159,9 +157,9 @@ def _scoped(
         margin = np.minimum(_MARGIN / supports, 0.5) * (most - least)
     firm = supports >= SUPPORT
     # For an is-zero flag, accept only a constant value.
-    stark = not category.is_view or category.kind is Kind.CELL or lows == highs
-    low = firm & stark & (below >= SUPPORT) & (lows - least >= margin)
-    high = firm & stark & (above >= SUPPORT) & (most - highs >= margin)
+    may_bound = not category.is_view or category.kind is Kind.CELL or lows == highs
+    low = firm & may_bound & (below >= SUPPORT) & (lows - least >= margin)
+    high = firm & may_bound & (above >= SUPPORT) & (most - highs >= margin)
     if settled and (low.any() or high.any() or (steps > 1.5 * field.unit).any()):
         facts.active.append(ranges(low, high).rule())
     chance = (1 - np.maximum(below, above) / len(ranked)) ** supports

@@ -16,9 +16,9 @@ from unseen.rulebook.rule import Family
 from unseen.trees import ranks
 
 _TAIL = 0.005  # the share of examples that is cut off at each end
-_CORRELATED = 0.75
+_CORRELATED = 0.75  # the rank correlation from which two amounts get a bound on their ratio
 _MOST_RATIOS = 12
-_MOSTLY = 0.9
+_MOSTLY = 0.9  # the share of an amount's values that must be positive
 
 
 def learn(facts: Facts) -> None:

@@ -62,8 +62,10 @@ class TextFormula:
         return Statement(self.sql, self.columns, self.support, sql=self.sql, dirt=self.exceptions)
 
 
-def text_formulas(columns: list[Column], cells: Sequence[Texts], asked: Asked) -> list[TextFormula]:
-    """Each column that gets a formula is replaced in `columns` by one that is read whole."""
+def text_formulas(
+    columns: Sequence[Column], cells: Sequence[Texts], asked: Asked
+) -> tuple[list[TextFormula], list[Column]]:
+    """The formulas, and the columns again. Each column that has a formula is now read whole."""
     by_name = {column.name: column for column in columns if column.name and column.origin is None}
     plain = {
         name: _with_nulls(column, cells[column.index][:_ROWS])
@@ -84,11 +86,12 @@ def text_formulas(columns: list[Column], cells: Sequence[Texts], asked: Asked) -
             if formula and (tested := _tested(TextFormula(target, formula), by_name, cells)):
                 found.append(tested)
     found = [one for one in found if not _suits_copies(one, by_name)]
-    for one in found:
-        old = by_name[one.target]
-        columns[old.index] = whole_column(one.target, old.index, cells[old.index])
-        columns[old.index].declared, columns[old.index].is_computed = old.declared, True
-    return found
+    columns = list(columns)
+    for target in (formula.target for formula in found):
+        old = by_name[target]
+        columns[old.index] = new = whole_column(target, old.index, cells[old.index])
+        new.declared, new.is_computed = old.declared, True
+    return found, columns
 
 
 def with_formulas(asked: Asked, formulas: Sequence[TextFormula]) -> Asked:

@@ -13,7 +13,7 @@ import numpy as np
 from unseen.expressions.arrays import Array, present
 from unseen.expressions.tree import is_call
 from unseen.learning.determined import FEWEST_ROWS, TreeTest, by_polynomial, is_function
-from unseen.learning.formulas.screening import depends, most_telling
+from unseen.learning.formulas.screening import depends, most_predictive
 from unseen.learning.formulas.targets import ROWS
 from unseen.learning.keys import chance_of_sharing
 from unseen.learning.model import Model
@@ -195,7 +195,7 @@ class _Finder:
             return [], False
         wanted, matrix = wanted[rows], np.array(columns, float).T[rows]
         if len(fields) > _MOST_FEATURES and not is_label:
-            places = most_telling(wanted, matrix, _MOST_FEATURES // 2)
+            places = most_predictive(wanted, matrix, _MOST_FEATURES // 2)
             fields, matrix = tuple(fields[at] for at in places), matrix[:, places]
         smooth = by_polynomial(wanted, model.domains[field].step, matrix) if is_amount else None
         inputs = [fields[at] for at in smooth.inputs] if smooth else []

@@ -20,8 +20,8 @@ from unseen.rulebook.conditions import check_digit
 from unseen.rulebook.rule import Rule
 
 _SHORTEST, _LONGEST = 5, 64
-_MOST_RUNS = 8
-_FIRST_TRIED = 6
+_MOST_RUNS = 8  # of letters and digits; with more, only the whole value is tried
+_FIRST_TRIED = 6  # examples that a validator must pass before it is tried on all
 
 
 def learn(facts: Facts) -> None:

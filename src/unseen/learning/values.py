@@ -18,7 +18,7 @@ from unseen.rulebook.statements import Statement
 from unseen.rulebook.values import ValueBook
 
 MAX_LAYOUTS = 1000
-_COUNTER_DENSITY = 0.5
+_COUNTER_DENSITY = 0.5  # the share of its range that a counter fills
 
 
 class ValueRules(ValueBook):

@@ -12,7 +12,7 @@ from unseen.rulebook.rule import Rule
 _PRIMES = 2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 43, 89, 97
 _SPARE = 12  # examples beyond the rank: a false sum then survives 1 time in 4,096 at most
 _SHORTEST, _LONGEST = 5, 34
-_FEWEST_TERMS = 4
+_FEWEST_TERMS = 4  # places that a sum must involve to count as a check digit
 
 
 def learn(facts: Facts) -> None:
@@ -60,25 +60,24 @@ def _null_spaces(chars: Array) -> list[tuple[int, Array]]:
     # What holds among the features as integers is no check digit, so such features go first.
     free, _ = _eliminated(matrix[: 2 * matrix.shape[1] + _SPARE], 32_749)
     found = []
-    for prime in _PRIMES if len(chars) >= len(free) + _SPARE - 2 else ():
-        pivots, reduced = _eliminated(matrix[:, free][: len(free) + 3 * _SPARE], prime)
-        sums = []
-        for own in sorted({*range(len(free))} - {*pivots}):
-            weights = np.zeros(matrix.shape[1], int)
-            weights[np.array(free)[pivots]], weights[free[own]] = (
-                -reduced[: len(pivots), own] % prime,
-                1,
-            )
-            spread = len({*places[weights[1:] > 0]}) >= _FEWEST_TERMS
-            if (
-                spread
-                and len(chars) >= len(pivots) + _SPARE
-                and not (matrix @ weights % prime).any()
-            ):
-                sums.append(full := np.zeros(features.shape[1] + 1, int))
-                full[varying], full[-1] = weights[1:], weights[0]
-        if sums:
-            found.append((prime, np.array(sums).T))
+    if len(chars) >= len(free) + _SPARE - 2:
+        for prime in _PRIMES:
+            pivots, reduced = _eliminated(matrix[:, free][: len(free) + 3 * _SPARE], prime)
+            sums = []
+            for own in sorted({*range(len(free))} - {*pivots}):
+                weights = np.zeros(matrix.shape[1], int)
+                weights[np.array(free)[pivots]] = -reduced[: len(pivots), own] % prime
+                weights[free[own]] = 1
+                spread = len({*places[weights[1:] > 0]}) >= _FEWEST_TERMS
+                if (
+                    spread
+                    and len(chars) >= len(pivots) + _SPARE
+                    and not (matrix @ weights % prime).any()
+                ):
+                    sums.append(full := np.zeros(features.shape[1] + 1, int))
+                    full[varying], full[-1] = weights[1:], weights[0]
+            if sums:
+                found.append((prime, np.array(sums).T))
     return found
 
 

@@ -17,8 +17,8 @@ from unseen.rulebook.conditions import MOST_NAMED, among
 from unseen.rulebook.rule import Family, Rule
 
 _HEX_LETTERS = "abcdef", "ABCDEF"
-_CONSTANT_SUPPORT = 3
-FEW_VALUES = 12
+_CONSTANT_SUPPORT = 3  # examples that must agree before a field counts as constant
+FEW_VALUES = 12  # up to so many distinct values, a number may serve as a category
 
 
 class Tally:

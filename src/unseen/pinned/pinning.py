@@ -198,7 +198,7 @@ def _count(examples: int) -> int:
 
 def _drawn_rows(real: RowRules, seed: int) -> list[Row]:
     batch, rows = RowBatch(real, real.table.rows, None), list[Row]()
-    keyed = {key.columns[0].index for key in real.keys if not key.columns[1:]}
+    keyed = {key.columns[0].index for key in real.keys if len(key.columns) <= 1}
 
     def content(row: Row) -> Row:
         return tuple(cell for at, cell in enumerate(row) if at not in keyed)

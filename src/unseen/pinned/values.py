@@ -56,11 +56,14 @@ class PinnedValues(ValueBook):
         }
         listed = set(self._words)
         strange = {at for at, text in enumerate(texts) if text not in listed}
-        for key, (places, _) in self.splitter.groups(texts).items() if self.splitter else ():
-            if edited := self._edited.get(key):
-                for rule, own in edited.breaches([[texts[at] for at in places]], strict).items():
-                    found.setdefault(rule, []).extend(strange & {places[at] for at in own})
-                strange -= {*places}
+        if self.splitter:
+            for key, (places, _) in self.splitter.groups(texts).items():
+                if edited := self._edited.get(key):
+                    for rule, own in edited.breaches(
+                        [[texts[at] for at in places]], strict
+                    ).items():
+                        found.setdefault(rule, []).extend(strange & {places[at] for at in own})
+                    strange -= {*places}
         known = (
             "has a layout that the examples have" if self.models else "is one of the words listed"
         )

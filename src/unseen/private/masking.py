@@ -90,7 +90,7 @@ class Masker:
             if turn > _PLAIN_TRIES:
                 last += f"-{self._inventor.person()[1]}"
             return f"{first[: longest[0]]} {last[: longest[-1]]}"[
-                : None if person[1:] else longest[0]
+                : None if len(person) > 1 else longest[0]
             ]
 
         new = {name: old[name].copy() for name in person}
@@ -100,7 +100,7 @@ class Masker:
                 whole = self._stand_in(
                     "name", " ".join(filled), copy, invent, place.name(person[0])
                 )
-                parts = whole.partition(" ")[::2] if person[1:] else [whole]
+                parts = whole.partition(" ")[::2] if len(person) > 1 else [whole]
                 for name, cell, part in zip(person, cells, parts, strict=True):
                     new[name][at] = _in_case_of(cell, part) if is_filled(cell) else cell
         return new

@@ -69,14 +69,14 @@ class Mask:
     def identifying(self, columns: Columns) -> Iterator[str]:
         for name in (name for name, kind in self.kinds.items() if kind not in _NO_ONE):
             yield from filter(is_filled, columns[name])
-        for person in (one for one in self.people if one[1:]):
+        for person in (one for one in self.people if len(one) > 1):
             yield from (" ".join(own) for own in names_of(columns, person) if own)
 
 
 def names_of(columns: Columns, person: Person) -> Iterator[tuple[str, str] | None]:
     """Each row's first and last name."""
     for cells in zip(*(columns[name] for name in person), strict=True):
-        words = cells if cells[1:] else cells[0].split()
+        words = cells if len(cells) > 1 else cells[0].split()
         yield (words[0], words[-1]) if all(map(is_filled, cells)) else None
 
 

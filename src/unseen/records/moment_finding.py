@@ -189,7 +189,7 @@ def _reads(reading: Reading, slots: Sequence[Slot], tolerance: int) -> bool:
 def _components(slot: Slot, roles: str, peers: Sequence[Slot], tolerance: int) -> list[Component]:
     if roles in ("b", "w", "p", "o"):
         return [Component(roles, _names(slot, roles, tolerance) or ())]
-    if roles[1:] or roles in WIDTHS:
+    if len(roles) > 1 or roles in WIDTHS:
         return [_numeric(role, "0") for role in roles]
     padding = _padding(slot)
     if padding is None and all(peer.form == "9" and _padding(peer) != "" for peer in peers):

@@ -92,7 +92,7 @@ class Reading:
                 stop = (
                     None if component is components[-1] else start + WIDTHS.get(component.role, 2)
                 )
-                own = [text[start:stop] for text in texts] if components[1:] else texts
+                own = [text[start:stop] for text in texts] if len(components) > 1 else texts
                 parts[component.role], start = looked_up(component.numbers, own), stop or 0
         known = ~np.isnan(list(parts.values())).any(axis=0)
         values = self.joined({role: np.where(known, part, 1) for role, part in parts.items()})
@@ -179,7 +179,7 @@ class Moment(Piece):
     def reads_back(self, records: Records) -> Array | None:
         """Its spelling may drop the seconds or the century, or lack the name of a month."""
         reading, values = self.reading, or_zero(records[self.field])
-        if self.readings[1:] or not {*reading.roles} <= {*"YmdHMS"}:
+        if len(self.readings) > 1 or not {*reading.roles} <= {*"YmdHMS"}:
             return None
         parts = {role: reading.part(role, values) for role in reading.roles}
         named = (

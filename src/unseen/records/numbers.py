@@ -19,8 +19,8 @@ from unseen.records.splitting import NUMBER_STYLES
 
 _PLAIN = re.compile(r"(?:-?\d++(?:\.\d++)?\0)*+", re.ASCII)
 _FEWEST_AT_ONCE = 32  # fewer numbers are spelt faster one by one
-_MOST_LISTED = 300
-_LONGEST_PREFIX = 8
+_MOST_LISTED = 300  # values, up to which a pattern lists each number
+_LONGEST_PREFIX = 8  # leading digits that may be limited to those seen
 
 
 @dataclass(frozen=True)
@@ -81,14 +81,15 @@ class Spelling:
             numbers = [text.translate(self._plain) for text in numbers]
         return np.fromiter(map(float, numbers), float, len(numbers))
 
-    def is_just_as(self, texts: Texts) -> bool:
+    def writes_exactly(self, texts: Texts) -> bool:
         """Whether it is a plain spelling, and all the texts are numbers as it would write them."""
         places, width = self.most, max(self.width, 1)
         if self != Spelling(width=self.width, fewest=places, most=places):
             return False
-        longer = rf"|[1-9]\d{{{width},{EXACT_DIGITS - places - 1}}}"
-        whole = rf"\d{{{width}}}" + longer * (width + places < EXACT_DIGITS)
-        number = rf"-?(?:{whole})" + rf"\.\d{{{places}}}" * bool(places)
+        whole = rf"\d{{{width}}}"
+        if width + places < EXACT_DIGITS:
+            whole += rf"|[1-9]\d{{{width},{EXACT_DIGITS - places - 1}}}"
+        number = rf"-?(?:{whole})\.\d{{{places}}}" if places else f"-?(?:{whole})"
         joined = "\0".join([*texts, ""])
         is_exact = width + places <= EXACT_DIGITS and joined.count("\0") == len(texts)
         return is_exact and bool(re.fullmatch(rf"(?:{number}\0)*+", joined, re.ASCII))
@@ -155,7 +156,7 @@ class Number(Piece):
         return number
 
     def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
-        if self.strict and self.spelling.is_just_as(columns[0]):
+        if self.strict and self.spelling.writes_exactly(columns[0]):
             values = np.fromiter(map(float, columns[0]), float, len(columns[0]))
             return [values], present(values)
         values = self.spelling.read(columns[0])
@@ -267,22 +268,26 @@ def _in_style(slot: Slot, texts: list[str], values: list[float], style: Spelling
         most = max(len(part.rstrip("0")) for part in decimals)
     spelling = replace(
         style,
-        width=min((len(whole) for whole in wholes if whole[0] == "0" and whole[1:]), default=0),
+        width=min(
+            (len(whole) for whole in wholes if whole[0] == "0" and len(whole) > 1), default=0
+        ),
         fewest=fewest,
         most=most,
-        plus="+" * any(text[0] == "+" for text in texts),
+        plus="+" if any(text[0] == "+" for text in texts) else "",
         minus="\u2212" if any(text[0] == "\u2212" for text in texts) else "-",
         rounded=longest + most <= EXACT_DIGITS,
     )
     odd = (text for text, again in zip(texts, spelling.write(values), strict=True) if text != again)
     strict = sum(map(slot.counts.__getitem__, odd)) <= slot.tolerance
     # Beside 1.2, 1.10 is a version, unless some 1.05 shows decimals.
-    version = fewest and most <= 2 and not any(part[1:] and part[0] == "0" for part in decimals)
+    version = (
+        fewest and most <= 2 and not any(len(part) > 1 and part[0] == "0" for part in decimals)
+    )
     if not strict and not exponents and (spelling.width or version):
         return None
     digits = max(len(text.replace(".", "").lstrip("0")) for text in plain)
     floating = not spelling.rounded or (fewest < most and 6 <= digits < longest + most)
-    return spelling, strict, digits * floating
+    return spelling, strict, digits if floating else 0
 
 
 def _digits(values: Array, below: float, size: int) -> Array:

@@ -16,7 +16,7 @@ from unseen.records.moments import Moment
 from unseen.records.numbers import Number
 from unseen.records.pieces import Piece, Texts, Words
 
-_RELATED_LAYOUTS = 3
+_RELATED_LAYOUTS = 3  # with more layouts, a column's parts are in no rule with other fields
 _FEWEST_COPIED = 4  # distinct texts
 
 
@@ -121,19 +121,18 @@ class Schema:
         for start in range(0, 3 * (max(tolerance, NEAR_MISS) + 1), 3):
             few = rows[start : start + 3]
             sources = {one: given[few].tolist() for one, given in texts.items() if one is not piece}
-            for parts in (
-                islice(recipes(texts[piece][few].tolist(), sources), 50) if len(few) == 3 else ()
-            ):
-                copy = Copy(piece.slots, piece.name, parts)
-                made = copy.made_of(
-                    {part.source: texts[part.source][rows].tolist() for part in parts}
-                )
-                broken = rows[np.array(made, object) != target]
-                if len(broken) <= tolerance:
-                    return copy
-                if len(broken) <= NEAR_MISS and len(set(target)) >= 20:
-                    self.near_misses.append((str(copy), [column.index], broken))
-                    return None
+            if len(few) == 3:
+                for parts in islice(recipes(texts[piece][few].tolist(), sources), 50):
+                    copy = Copy(piece.slots, piece.name, parts)
+                    made = copy.made_of(
+                        {part.source: texts[part.source][rows].tolist() for part in parts}
+                    )
+                    broken = rows[np.array(made, object) != target]
+                    if len(broken) <= tolerance:
+                        return copy
+                    if len(broken) <= NEAR_MISS and len(set(target)) >= 20:
+                        self.near_misses.append((str(copy), [column.index], broken))
+                        return None
         return None
 
 

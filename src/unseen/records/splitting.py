@@ -107,9 +107,10 @@ def splitter_for(texts: Sequence[str], exponents: bool = True) -> Splitter | Non
     masks = list(dict.fromkeys(masks_of(texts)))
     if _is_free_text(masks):
         return None
-    for point, marks in NUMBER_STYLES[:2] if exponents and texts else ():
-        if all(map(re.compile(rf"-?\d(?:[{point}]\d+)?[eE][-+]\d\d\d?").fullmatch, texts)):
-            return Splitter((point, marks))
+    if exponents and texts:
+        for point, marks in NUMBER_STYLES[:2]:
+            if all(map(re.compile(rf"-?\d(?:[{point}]\d+)?[eE][-+]\d\d\d?").fullmatch, texts)):
+                return Splitter((point, marks))
     best, outlines = Splitter(), _by_outline(Splitter(), masks)
     for phrases, style in product((False, True), (None, *NUMBER_STYLES)):
         if len(outlines) > 1 and (phrases or style):

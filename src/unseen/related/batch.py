@@ -15,8 +15,9 @@ from unseen.related.draft import CAREFUL, Draft, Spent
 from unseen.related.joins import Join, Total
 from unseen.related.maker import Maker
 from unseen.related.table_rules import sources_of
-from unseen.related.tables import Cells, Link, Rows
+from unseen.related.tables import Cells, Link, Rows, until_settled
 
+# Rounds of remaking rows, and those in which failures are given time to settle.
 _ROUNDS, _PATIENT_ROUNDS = 24, 8
 _MOSTLY = 0.5  # a table stops growing if less than this share of its rows can be made
 
@@ -97,20 +98,23 @@ class Batch:
             after = sum(draft.changes for draft in drafts.values())
             if not any(map(len, failures.values())) and before == after:
                 return
-            for name, places in failures.items() if turn < _ROUNDS - 2 else ():
+            if turn >= _ROUNDS - 2:  # the last rounds only let the earlier changes spread
+                continue
+            for name, places in failures.items():
+                draft = drafts[name]
                 # In late rounds, a row that fails sends others straight back to their templates.
                 if turn >= _PATIENT_ROUNDS:
-                    drafts[name].blame[places] = drafts[name].blame[places].clip(min=CAREFUL - 1)
+                    draft.blame[places] = draft.blame[places].clip(min=CAREFUL - 1)
                 if len(places):
-                    self._blame(drafts[name], places)
+                    self._blame(draft, places)
 
     def _spread(self, lost: dict[str, Array]) -> None:
         """Also mark as lost the rows that depend on lost ones, or that lack a required child."""
-        real, before = self._rules.real, -1
+        real = self._rules.real
         links = [link for link in self.rows.parents if link.parent in lost]
         growing = [link for link in links if link.parent in self.drafts and link.columns]
         needed = [link for link in growing if real.rows.child_counts(link).all()]
-        while before < (before := sum(int(marks.sum()) for marks in lost.values())):
+        for _ in until_settled(lost):
             self.rows.spread(lost, up=filter(self._rules.is_vital, growing), down=links)
             for link in needed:
                 parents, size = self.rows.parents[link], self.rows.sizes[link.parent]
@@ -156,9 +160,10 @@ class Batch:
                 continue
             draft.pending[theirs] |= draft.blame[theirs] < CAREFUL
             draft.blame[theirs] = np.maximum(draft.blame[theirs], blame)
-            for further in draft.table.behind(source.profile) if reach > 1 else ():
-                if self.rows.parents.keys() >= {*further.links}:
-                    self._remake(further, theirs, reach - 1, blame)
+            if reach > 1:
+                for further in draft.table.behind(source.profile):
+                    if self.rows.parents.keys() >= {*further.links}:
+                        self._remake(further, theirs, reach - 1, blame)
 
     def _with_earlier(self, link: Link, places: Array, blame: int) -> Array:
         """These rows and some before them in their series, more at each failure.

@@ -24,7 +24,7 @@ _ROWS = 500
 _CLOSENESS = 1e-7, 1e-4, 0.003
 _MOST_FACTORS, _MOST_KINDS = 8, 6
 _MOST_CONDITIONAL = 120
-_CHANCE_BREAKS = 8
+_CHANCE_BREAKS = 8  # a cap counts only if so many shuffled totals would exceed it
 _FEWEST_TO_CORRELATE, _MOST_CORRELATED = 50, 3
 _CORRELATED, _STANDARD_ERRORS = 0.25, 4  # a correlation counts if it is above both
 
@@ -171,7 +171,7 @@ def _needed(column: Array, others: Sequence[Array], offered: Sequence[Array]) ->
 
 
 def _is_simple(join: Source | Total) -> bool:
-    return isinstance(join, Source) or (join.way in ("sum", "count") and not join.factors[1:])
+    return isinstance(join, Source) or (join.way in ("sum", "count") and len(join.factors) <= 1)
 
 
 def _logarithms(values: Array) -> Array:

@@ -32,7 +32,7 @@ class DatabaseRules:
             progress(f"Learning {name}", len(self.tables), len(real.outlines))
             own = asked.get(name, Asked())
             learnt = partial(TableRules, real, name, self.tables, self.fixed, scale, own)
-            if (table := learnt()).series and table.has_idle_series:
+            if (table := learnt()).series and table.has_spurious_series:
                 del real.rows.parents[table.series.link]
                 table = learnt(in_series=False)
             self.tables[name] = table

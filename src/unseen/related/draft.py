@@ -22,8 +22,9 @@ Key = TypeVar("Key")
 # After causing so many failures, a row keeps its template's cells wherever other rows depend on
 # them.
 CAREFUL = 3
-_ATTEMPTS, _CAUTIOUS = 10, 7  # attempts in all, and those that also keep the likely rules
-_CHOOSY = 3  # the first attempts, in which a row must also differ from every real row
+_ATTEMPTS, _KEEPING_LIKELY = 10, 7  # attempts in all, and those that also keep the likely rules
+_PREFERRING = 3  # the first attempts, in which a row must also differ from every real row
+# Records drawn at once, at least and at most, and the most that are drawn for one row.
 _FEWEST, _MOST, _MOST_TRIES = 512, 16_384, 64
 # If over 60% of tries clash on a key, its draws widen. If over 2% of rows still fail, the key has
 # run out.
@@ -240,7 +241,7 @@ class Draft:
     def _make(self, sampler: Sampler, wanted: Array) -> None:
         idle, short = 0, _SHORT * len(self.templates)
         for attempt in range(_ATTEMPTS):
-            if not len(places := wanted[self.pending[wanted]]) or idle > _CHOOSY:
+            if not len(places := wanted[self.pending[wanted]]) or idle > _PREFERRING:
                 return
             self.clashes.clear()
             # A row whose joined columns alone break a rule must wait for those to change.
@@ -293,7 +294,7 @@ class Draft:
             for key in self._claims.keys
             for column in self._columns_in(key)
         }
-        widths = Widths(attempt // 3, wider, attempt < _CAUTIOUS)
+        widths = Widths(attempt // 3, wider, attempt < _KEEPING_LIKELY)
         # One step short of going back to its template, a row only moves a little from it.
         templates = self.templates[places]
         is_near = (self.blame[places] == CAREFUL - 1) & (templates < self._maker.trusted_count)
@@ -311,11 +312,11 @@ class Draft:
 
     def _offer(self, sampler: Sampler, places: Array, records: Records, attempt: int) -> None:
         """Keep the first good record for each place."""
-        spelt, good = sampler.spell(records, attempt < _CAUTIOUS)
+        spelt, good = sampler.spell(records, attempt < _KEEPING_LIKELY)
         cells = {name: column[places] for name, column in self._cells.items()}
         cells |= {name: np.array(spelt[one.index], object) for name, one in self.table.own.items()}
         good &= self._can_read(places)
-        if attempt < _CHOOSY and self._maker.keeps_preferences:
+        if attempt < _PREFERRING and self._maker.keeps_preferences:
             preferred = good & ~self._maker.are_real(cells) & sampler.keeps_likely_rules(records)
             self._maker.valid_count += int(good.sum())
             self._maker.preferred_count += int(preferred.sum())

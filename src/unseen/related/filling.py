@@ -136,7 +136,7 @@ class Filling:
             for table in self._rules.tables.values()
             for join in [*table.joins, *table.inherited.values()]
             for source in sources_of(join)
-            if source.path[1:] and source.link.parent == name
+            if len(source.path) > 1 and source.link.parent == name
         ]
         cells = rows.cells[name] | {one.name: one.cells(rows) for one in carried}
         return {column: own.copy() for column, own in cells.items()}
@@ -200,7 +200,9 @@ class Filling:
         found = np.full(table.size, -1)
         # Two databases may give the same row different ids, so any other key tells more.
         natural = [
-            key for key in table.keys.declared if not table.profiles[key[0]].is_serial or key[1:]
+            key
+            for key in table.keys.declared
+            if not table.profiles[key[0]].is_serial or len(key) > 1
         ]
         for key in [*natural, *table.keys.declared] or [(*table.outline.columns,)]:
             theirs, ours = (

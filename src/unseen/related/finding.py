@@ -64,10 +64,8 @@ def is_named_like_a_link(column: str) -> bool:
 
 def find_links(outlines: Sequence[Outline], cells: Mapping[str, Cells], hints: Hints) -> None:
     """Add them to the outlines, with the keys that they lead to."""
-    by_name, is_declaring = (
-        {outline.name: outline for outline in outlines},
-        any(outline.links for outline in outlines),
-    )
+    by_name = {outline.name: outline for outline in outlines}
+    is_declaring = any(outline.links for outline in outlines)
     rejected = {place_named(text, outlines) for text in hints.no_link}
     for given in (_given_link(text, outlines, cells) for text in hints.link):
         if given not in by_name[given.child].links:
@@ -106,8 +104,9 @@ def find_links(outlines: Sequence[Outline], cells: Mapping[str, Cells], hints: H
                 and (score[0] > 1 or not is_declaring)
             ):
                 child.links.append(link)
-    for child, parent in product(outlines, repeat=2) if not is_declaring else ():
-        child.links += _double_links(child, parent, cells) if child is not parent else ()
+    if not is_declaring:
+        for child, parent in product(outlines, repeat=2):
+            child.links += _double_links(child, parent, cells) if child is not parent else ()
     for link in (link for outline in outlines for link in outline.links):
         if all({*key} != {*link.key} for key in by_name[link.parent].keys):
             by_name[link.parent].keys.append(link.key)
@@ -256,10 +255,8 @@ def _naming(link: Link, first: bool, one_to_one: bool) -> int:
 
 
 def _spreads(own: set[str], keys: set[str], link: Link, one_to_one: bool) -> bool:
-    numbers, ranks = (
-        sorted(map(int, own)),
-        {key: at for at, key in enumerate(sorted(map(int, keys)))},
-    )
+    numbers = sorted(map(int, own))
+    ranks = {key: at for at, key in enumerate(sorted(map(int, keys)))}
     if max(ranks) - min(ranks) >= _SPARSE * len(ranks):
         return len(own) >= _FEWEST_NUMBERS / 2
     if one_to_one or len(own) < _FEWEST_NUMBERS:
@@ -283,7 +280,7 @@ def _leads_back(link: Link, outlines: Mapping[str, Outline]) -> bool:
 
 def _double_links(child: Outline, parent: Outline, cells: Mapping[str, Cells]) -> Iterator[Link]:
     """To a table whose key is two links, from one that has the same two."""
-    for pair in combinations([link for link in parent.links if not link.columns[1:]], 2):
+    for pair in combinations([link for link in parent.links if len(link.columns) <= 1], 2):
         key = tuple(link.columns[0] for link in pair)
         options = (
             [one.columns[0] for one in child.links if (one.parent, one.key) == (to.parent, to.key)]

@@ -15,9 +15,9 @@ from unseen.sampling.sampler import Sampler
 from unseen.sampling.widths import Widths
 
 _TRIED, _TRIES = 150, 6  # templates, and draws from each
-_WIDE = 5
+_WIDE = 5  # the width at which keys are drawn in that trial
 _OPEN = 0.75  # of the templates, which must lead to a new key
-_FEW_ROWS, _FEW_NAMES = 20, 12
+_FEW_ROWS, _FEW_NAMES = 20, 12  # a table with fewer rows, or with fewer names, is taken for a list
 _ENTITY = 3  # columns beside its names, from which a table is more than a list
 _OF_A_FRAMEWORK = re.compile(
     r"(\w+_)?_*(ef)?migrations?(_?(history|lock|versions))?|\w*schema_(history|version)"
@@ -54,7 +54,7 @@ def why_fixed(table: TableRules, fixed: Collection[str], may_be_list: bool) -> s
     trial = _Trial(table, {name for key in keys for name in key})
     closed = [key for key in keys if trial.share_new(key) < _OPEN or _are_few_names(table, key)]
     declared = [key for key in closed if key in table.keys.declared]
-    names = [key[0] for key in closed if not key[1:]]
+    names = [key[0] for key in closed if len(key) <= 1]
     others = [table.profiles[name] for name in contents if name not in names]
     others = [profile for profile in others if not profile.is_bookkeeping]
     is_narrow, is_small = len(others) < _ENTITY, table.size < _FEW_ROWS
@@ -129,4 +129,4 @@ def _are_few_names(table: TableRules, key: Names) -> bool:
     """Mixing the words of so few would only give nonsense."""
     pieces = [piece for name in key if name in table.own for piece in table.own[name].pieces]
     words = all(isinstance(piece, Words) for piece in pieces if piece.fields)
-    return words and table.size < _FEW_NAMES and not key[1:]
+    return words and table.size < _FEW_NAMES and len(key) <= 1

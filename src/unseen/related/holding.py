@@ -22,7 +22,9 @@ def held_columns(tables: Collection[TableRules], fixed: Collection[str]) -> set[
     """`fixed` names the tables that do not grow."""
     held: set[Profile] = set()
     for table in tables:
-        held.update(_in_ties(table), _across_rows(table), _in_keys(table, fixed), _paid_up(table))
+        held.update(
+            _in_ties(table), _across_rows(table), _in_keys(table, fixed), _paid_in_full(table)
+        )
         for rule in table.book.active:
             held.update(_for_rule(table, rule))
     while True:  # a held column holds whatever it is made of
@@ -66,7 +68,7 @@ def _in_keys(table: TableRules, fixed: Collection[str]) -> Iterator[Profile]:
             yield from (table.profiles[name] for name in key)
 
 
-def _paid_up(table: TableRules) -> Iterator[Profile]:
+def _paid_in_full(table: TableRules) -> Iterator[Profile]:
     """A column and its children's, if their sum often equals it, as payments in full do.
 
     The rules only keep the sum below it, so it takes the templates' cells to reach it.

@@ -22,9 +22,9 @@ FORMS: Mapping[str, Callable[[Array], Array]] = {
     "(1 - {} / 100)": lambda x: 1 - x / 100,
     "(1 + {} / 100)": lambda x: 1 + x / 100,
 }
-_FEW, _MOST_CATEGORIES = 12, 50
+_FEW, _MOST_CATEGORIES = 12, 50  # the most distinct numbers, and words, of a category
 _MOST_PLACES = 6
-_SAMPLED_STEP = 2
+_SAMPLED_STEP = 2  # the largest median step of an id, in a sample that lacks some rows
 _DIGIT = re.compile("[0-9]")
 
 
@@ -191,7 +191,7 @@ class Total:
     @property
     def is_plain(self) -> bool:
         """Whether it is the count, or the sum of one of the children's own columns."""
-        own = all(not source.path for source in self.sources) and not self.factors[1:]
+        own = all(not source.path for source in self.sources) and len(self.factors) <= 1
         return own and self.way in ("sum", "count") and not self.where
 
     @property

@@ -41,11 +41,9 @@ class Counter:
         values, ranks = np.unique(self.real, return_inverse=True)
         self._low, self.highest = values[0], float(np.nanmax(values))
         if self.field.kind is Kind.NUMBER:
-            self._offsets, self._span, self._stride = (
-                ranks * self.step,
-                len(values) * self.step,
-                self.step,
-            )
+            self._offsets = ranks * self.step
+            self._span = len(values) * self.step
+            self._stride = self.step
         else:  # whole weeks, so that working days stay so
             self._stride = math.lcm(_WEEK.get(self.field.kind, 1), round(self.step))
             self._offsets, self._span = self.real - self._low, self._above(self.highest)
@@ -106,7 +104,7 @@ class TableKeys:
         amounts = (
             key
             for key in found
-            if key.counter or (not key.columns[1:] and _is_short_number(key.columns[0]))
+            if key.counter or (len(key.columns) <= 1 and _is_short_number(key.columns[0]))
         )
         skipped = [key for key in amounts if key.names[0] not in counting]
         learnt = [tuple(key.names) for key in found if key not in skipped]
@@ -151,7 +149,7 @@ class TableKeys:
     def is_evident(self, key: Names, count: int | None) -> bool:
         """Whether the first so many rows alone would rule out chance."""
         is_link = any(key == link.columns for link in self._outline.links)
-        return is_link or not key[1:] or self._collisions(key, count) >= _COLLISIONS
+        return is_link or len(key) <= 1 or self._collisions(key, count) >= _COLLISIONS
 
     def _counter_in(self, key: Names, scale: float) -> dict[str, list[Field]]:
         """A column has a counter for each of its layouts."""

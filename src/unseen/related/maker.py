@@ -201,7 +201,7 @@ class Maker:
 
     def _sampler(self, held: Collection[object]) -> Sampler:
         table = self.table
-        keyed = [table.profiles[key[0]] for key in table.keys.drawn if not key[1:]]
+        keyed = [table.profiles[key[0]] for key in table.keys.drawn if len(key) <= 1]
         moving = [*keyed, *table.steered]
         kept = [
             profile

@@ -23,9 +23,10 @@ class Numbering:
         def is_free(new: str) -> bool:
             return all(new.casefold() not in one for one in taken)
 
-        for _ in range(_TRIES) if _CODE.fullmatch(text) and not self._is_ruled else ():
-            if is_free(code := scrambled(text, self._rng)):
-                return code
+        if _CODE.fullmatch(text) and not self._is_ruled:
+            for _ in range(_TRIES):
+                if is_free(code := scrambled(text, self._rng)):
+                    return code
         while True:
             self._counts[text] += 1
             new = numbered(text, self._counts[text] + 1, self._longest)
@@ -40,7 +41,8 @@ def numbered(text: str, number: int, longest: int | None = None) -> str:
     """
     stem, at, domain = text.partition("@")
     marks = (mark for mark in " -_" if mark in stem)
-    ending = ("" if at else next(marks, " " * stem.istitle())) + f"{number}{at}{domain}"
+    separator = "" if at else next(marks, " " if stem.istitle() else "")
+    ending = f"{separator}{number}{at}{domain}"
     return stem[: longest and max(longest - len(ending), 0)] + ending
 
 

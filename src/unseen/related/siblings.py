@@ -77,7 +77,7 @@ def _balances(rows: Rows, link: Link, totals: Iterable[Total]) -> Iterator[Sibli
     simple = {
         total: total.values(rows)[filled].round(6)
         for total in totals
-        if total.way in ("sum", "count") and not total.factors[1:] and several >= _PAIRS
+        if total.way in ("sum", "count") and len(total.factors) <= 1 and several >= _PAIRS
         if all(source.profile.distinct > 1 for source in total.sources)
     }
     settled: set[Source] = set()

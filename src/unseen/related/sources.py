@@ -17,7 +17,7 @@ _USUALLY, _SAMPLED = 0.6, 500  # the share of a sample in which a cell must repe
 _COPIES = 4  # rows that must agree before a column is taken for a copy of another
 _NUMBERED = 10  # the fewest parents from which a column can be seen to number them
 _REPEATING = 0.9  # ids repeat if less than this share of them are distinct
-_MOST_GIVEN, _MOST_FAR = 24, 120  # columns that are joined, and distant ones that are tried
+_MOST_JOINED, _MOST_FAR = 24, 120  # columns that are joined, and distant ones that are tried
 _FARTHEST = 4  # links, by which a column may still be joined
 _MOST_LISTED = 50  # rows of a fixed list, up to which its key is a category
 
@@ -120,10 +120,12 @@ class RealRows:
 
     def agreeing(self, table: str) -> Iterator[tuple[Source, Source]]:
         """Words that a row's parents share, or that it shares with a parent of its own kind."""
-        paths = [path for path in self.paths(table) if not path[1:]]
+        paths = [path for path in self.paths(table) if len(path) <= 1]
+        if any(path[0].parent == table for path in paths):
+            paths.append(())  # the row itself
         sources = [
             self.at(path, source.profile.name) if path else source
-            for path in [*paths, *[()] * any(path[0].parent == table for path in paths)]
+            for path in paths
             for source in self.own(path[0].parent if path else table)
             if not source.profile.quantity
         ]
@@ -147,24 +149,24 @@ class RealRows:
         for path in self.paths(table, _FARTHEST):
             last = path[-1]
             is_list = last.parent in fixed and self.rows.sizes[last.parent] <= _MOST_LISTED
-            if is_list and len(last.key) == 1 and not path[2:]:
+            if is_list and len(last.key) == 1 and len(path) <= 2:
                 near.append(self.at(path, last.key[0], whole=True))
             for profile in (one.profile for one in self.own(last.parent)):
                 source = self.at(path, profile.name)
                 if profile in unusable or profile.distinct < 2 or profile.is_bookkeeping:
                     continue
-                if not path[1:] and (profile.quantity or profile.is_category):
+                if len(path) <= 1 and (profile.quantity or profile.is_category):
                     near.append(source)
                 elif (
-                    path[1:]
+                    len(path) > 1
                     and profile.is_date
-                    and not (path[2:] or self._has_date(path[0].parent))
+                    and not (len(path) > 2 or self._has_date(path[0].parent))
                 ):
                     near.append(source)  # it is the nearest date on this path
-                elif path[1:] and profile.quantity and len(far) < _MOST_FAR:
+                elif len(path) > 1 and profile.quantity and len(far) < _MOST_FAR:
                     far[source] = source.values(self.rows)
         near.sort(key=lambda one: (len(one.path), not one.profile.quantity or one.whole))
-        return [*self._of_use(own, far, near), *near][:_MOST_GIVEN]
+        return [*self._of_use(own, far, near), *near][:_MOST_JOINED]
 
     def _of_use(
         self, own: Sequence[Array], far: Mapping[Source, Array], near: Sequence[Source]
@@ -223,7 +225,7 @@ class RealRows:
         others = [
             self.at(path, source.profile.name)
             for path in self.paths(link.child)
-            if path != (link,) and not path[1:] and link.child != link.parent
+            if path != (link,) and len(path) <= 1 and link.child != link.parent
             for source in self.own(path[0].parent)
         ]
         label = self.child_label(link)

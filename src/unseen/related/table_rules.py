@@ -8,6 +8,7 @@ import numpy as np
 from unseen.expressions.arrays import Array
 from unseen.learning import notable
 from unseen.learning.endless import lift_ends
+from unseen.learning.facts import DIRT
 from unseen.learning.model import Model
 from unseen.learning.replay import count_before_output, count_of_evidence
 from unseen.learning.text_formulas import text_formulas, with_formulas
@@ -31,7 +32,8 @@ from unseen.rulebook.plan import Plan
 from unseen.rulebook.rule import LISTS, Family
 from unseen.text_table import Asked
 
-_RISING_ROWS, _MOSTLY = 12, 0.985
+_RISING_ROWS = 12  # the fewest rows, and distinct dates, that show ids rising with a date
+_MOSTLY = 1 - DIRT
 
 
 class TableRules:
@@ -50,109 +52,66 @@ class TableRules:
         self.name, self.outline, self.real = name, real.outlines[name], real
         self.size, self.profiles = real.rows.sizes[name], real.profiles[name]
         self.links = self.outline.links
-        linking = {column for link in self.links for column in link.columns}
+        self._fixed = fixed
+        self._growing = [link for link in self.links if link.parent not in fixed]
+
+        # The columns that are filled in from other rows, and so are never drawn.
+        filled_in = {column for link in self.links for column in link.columns}
         self.paths = paths_of(real.rows, self.outline)
-        linking.update(path.column for path in self.paths)
-        self.references = [
-            one
-            for one in references_of(self.outline, self.profiles, fixed)
-            if one.column not in linking
-        ]
-        linking.update(one.column for one in self.references)
-        self.inherited = real.inherited(name, linking)
-        self.departing = {
-            one: (real.rows.parents[source.link] >= 0)
-            & (source.cells(real.rows) != self.profiles[one].cells)
-            for one, source in self.inherited.items()
-        }
-        """For each inherited column, the real rows that have a cell of their own."""
-        own = [one for one in self.outline.columns if one not in {*linking, *self.inherited}]
-        sources = [one for one in real.own(name) if one.profile.name in own]
+        filled_in.update(path.column for path in self.paths)
+        references = references_of(self.outline, self.profiles, fixed)
+        self.references = [found for found in references if found.column not in filled_in]
+        filled_in.update(reference.column for reference in self.references)
+        self.inherited = real.inherited(name, filled_in)
+        filled_in.update(self.inherited)
+
+        # A record has the other columns, and those that are joined to it.
+        own = [column for column in self.outline.columns if column not in filled_in]
+        sources = [source for source in real.own(name) if source.profile.name in own]
         self._quantities = {
-            one.profile: one.values(real.rows)
-            for one in sources
-            if one.profile.quantity and one.profile.distinct > 1
+            source.profile: source.values(real.rows)
+            for source in sources
+            if source.profile.quantity and source.profile.distinct > 1
         }
-        unusable = {
-            profile
-            for link in self.links
-            if link.parent in before
-            for profile in before[link.parent].withheld_from(link)
-        }
-        from_parents = real.from_parents(name, [*self._quantities.values()], fixed, unusable)
-        self.series = self._series(sources, from_parents, fixed) if in_series else None
+        from_parents = self._from_parents(before)
+        self.series = self._series(sources, from_parents) if in_series else None
         totals, self._totalled = totals_of(real, name, self._quantities, from_parents)
-        joins: list[Join] = [*from_parents, *totals]
-        joins += self.series.joins if self.series else ()
+        joins: list[Join] = [*from_parents, *totals, *(self.series.joins if self.series else ())]
         columns, cells = columns_of(real, name, own, joins, fixed)
-        self.text_formulas = text_formulas(columns, cells, asked)
-        self.model = Model.of(Schema(columns, cells, 0), cells, 0)
-        # Only now, since the steps above may replace a column in the list.
+        self.text_formulas, columns = text_formulas(columns, cells, asked)
         self.own: dict[str, Column] = dict(zip(own, columns[1 : 1 + len(own)], strict=True))
         self.joins: dict[Join, Column] = dict(zip(joins, columns[1 + len(own) :], strict=True))
-        unordered = [
-            one for one in sources if not self.series or one.profile is not self.series.order
-        ]
-        self.siblings: list[SiblingRule] = [
-            rule for link in self.links for rule in sibling_rules(real, link, unordered)
-        ]
-        growing = [link for link in self.links if link.parent not in fixed]
-        following = [one.name for one in self.series.columns] if self.series else []
-        self.keys = TableKeys(
-            real.rows,
-            self.outline,
-            self.model,
-            cells,
-            growing,
-            scale,
-            following,
-            real.numbering_parents[name] if growing else [],
-        )
-        counters = [counter.field for counter in self.keys.counters]
-        self.model.learn(counters)
-        self._drop_gaps_to_children()
-        if self.series and not self.series.group:
-            lift_ends(self.model, self._rising())
-        for said in notable.relations(self.model) if asked.dropped else ():
-            if said.expression in asked.dropped:
-                self.model.active[:] = (
-                    one for one in self.model.active if one.text != said.rules[0].text
-                )
-        # New rows go with new parents, so the children of a real parent are real.
-        counts = [count_of_evidence(self.model, counters)]
-        for link in (link for link in growing if link.parent in before):
-            if theirs := before[link.parent].model.evidence:
-                counts.append(real.rows.reach(link, theirs))
-        self.model.evidence = max(filter(None, counts), default=None)
-        self.model.real_count = count_before_output(self.model, self.model.evidence)
-        for copied, source in self.inherited.items():
-            for join, column in self.joins.items():
-                if isinstance(join, Source) and (join.profile, join.path) == (
-                    source.profile,
-                    source.path,
-                ):
-                    self.model.names.alias(copied, column)
-        others, outline = [*linking, *self.inherited], self.outline
-        self.book, self.filters = amended_table(
+
+        # Its rules: those that are learnt, then those that are asked for or declared, then ties.
+        self.siblings = self._sibling_rules(sources)
+        self.model = Model.of(Schema(columns, cells, 0), cells, 0)
+        self.keys = self._keys(cells, scale)
+        self._learn(before, asked.dropped)
+        self._alias_inherited_columns()
+        book, self.filters = amended_table(
             self.model.without_output(),
             with_formulas(asked, self.text_formulas),
-            outline.checks,
-            others,
-            outline.postgres,
+            self.outline.checks,
+            list(filled_in),
+            self.outline.postgres,
         )
-        # A new parent makes a key new, whatever the rest of it is.
-        alone = (
-            key for key in self.keys.all if not any({*one.columns} <= {*key} for one in growing)
+        self.ties, self.near_ties = ties_of(
+            self.model.trusted_model, book, self._never_tied(), asked.free
         )
-        keyed = {self.own[name] for key in alone for name in key if name in self.own}
-        keyed.update(counter.column for counter in self.keys.counters)
-        # A tie to the previous row would make every group a real one.
-        keyed.update(column for join, column in self.joins.items() if join.link == self.chain)
-        self.ties, self.near_ties = ties_of(self.model.trusted_model, self.book, keyed, asked.free)
         together = [tie.names for tie in self.ties if not tie.is_joined]
-        self.book = amended(self.book, Asked(together=together))
-        self.owner = max(growing, key=self._ownership, default=None)
+        self.book = amended(book, Asked(together=together))
+        self.owner = max(self._growing, key=self._ownership, default=None)
         """The link that holds its rows together as families."""
+
+    @cached_property
+    def departing(self) -> dict[str, Array]:
+        """For each inherited column, the real rows that have a cell of their own."""
+        rows = self.real.rows
+        return {
+            name: (rows.parents[source.link] >= 0)
+            & (source.cells(rows) != self.profiles[name].cells)
+            for name, source in self.inherited.items()
+        }
 
     @cached_property
     def plan(self) -> Plan:
@@ -265,7 +224,7 @@ class TableRules:
         return next(rising, None) if is_alike else None
 
     @property
-    def has_idle_series(self) -> bool:
+    def has_spurious_series(self) -> bool:
         """Whether its rows only seem to follow one another, as an age rises with any date."""
         series = self.series
         if not series or series.is_strict or not series.order:
@@ -296,9 +255,71 @@ class TableRules:
         group = self.series and self.series.group
         return [*(rule.link for rule in self.siblings), *([group] if group else [])]
 
-    def _series(
-        self, sources: Sequence[Source], from_parents: Sequence[Source], fixed: Collection[str]
-    ) -> Series | None:
+    def _from_parents(self, before: Mapping[str, "TableRules"]) -> list[Source]:
+        withheld = {
+            profile
+            for link in self.links
+            if link.parent in before
+            for profile in before[link.parent].withheld_from(link)
+        }
+        quantities = list(self._quantities.values())
+        return self.real.from_parents(self.name, quantities, self._fixed, withheld)
+
+    def _sibling_rules(self, sources: Sequence[Source]) -> list[SiblingRule]:
+        order = self.series.order if self.series else None
+        unordered = [source for source in sources if source.profile is not order]
+        return [rule for link in self.links for rule in sibling_rules(self.real, link, unordered)]
+
+    def _keys(self, cells: Sequence[Sequence[str]], scale: float) -> TableKeys:
+        following = [profile.name for profile in self.series.columns] if self.series else []
+        numbering = self.real.numbering_parents[self.name] if self._growing else []
+        rows, growing = self.real.rows, self._growing
+        return TableKeys(
+            rows, self.outline, self.model, cells, growing, scale, following, numbering
+        )
+
+    def _learn(self, before: Mapping[str, "TableRules"], dropped: Collection[str]) -> None:
+        """`dropped` has the rules that a user has deleted from a file."""
+        model, counters = self.model, [counter.field for counter in self.keys.counters]
+        model.learn(counters)
+        self._drop_gaps_to_children()
+        if self.series and not self.series.group:
+            lift_ends(model, self._rising())
+        if dropped:
+            shown = notable.relations(model)
+            texts = {said.rules[0].text for said in shown if said.expression in dropped}
+            model.active[:] = (rule for rule in model.active if rule.text not in texts)
+        # New rows go with new parents, so the children of a real parent are real.
+        counts = [count_of_evidence(model, counters)]
+        for link in self._growing:
+            if link.parent in before and (theirs := before[link.parent].model.evidence):
+                counts.append(self.real.rows.reach(link, theirs))
+        model.evidence = max(filter(None, counts), default=None)
+        model.real_count = count_before_output(model, model.evidence)
+
+    def _alias_inherited_columns(self) -> None:
+        """Let a condition name an inherited column, by way of the joined one that it repeats."""
+        joined = {
+            (join.profile, join.path): column
+            for join, column in self.joins.items()
+            if isinstance(join, Source)
+        }
+        for name, source in self.inherited.items():
+            if column := joined.get((source.profile, source.path)):
+                self.model.names.alias(name, column)
+
+    def _never_tied(self) -> set[Column]:
+        """A tie repeats real cells, which would spoil a key or make every group a real one."""
+        # A new parent makes a key new, whatever the rest of it is.
+        by_parents = [{*link.columns} for link in self._growing]
+        keys = (key for key in self.keys.all if not any(link <= {*key} for link in by_parents))
+        return {
+            *(self.own[name] for key in keys for name in key if name in self.own),
+            *(counter.column for counter in self.keys.counters),
+            *(column for join, column in self.joins.items() if join.link == self.chain),
+        }
+
+    def _series(self, sources: Sequence[Source], from_parents: Sequence[Source]) -> Series | None:
         rows, groups = self.real.rows, [link for link in self.links if link.parent != self.name]
         theirs = [source.cells(rows) for source in from_parents]
         own = [
@@ -307,7 +328,7 @@ class TableRules:
             if not source.profile.is_bookkeeping
             and not any((source.cells(rows) == cells).mean() > _MOSTLY for cells in theirs)
         ]
-        series = series_of(rows, self.name, [None, *groups], own, fixed)
+        series = series_of(rows, self.name, [None, *groups], own, self._fixed)
         if series and not series.is_strict and len(groups) < len(self.links):
             return None  # in a hierarchy, a row builds on its parent
         if series:

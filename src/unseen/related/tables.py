@@ -1,6 +1,6 @@
 """Tables of text with their keys, and the links between them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 
@@ -104,13 +104,21 @@ class Rows:
 
     def spread(self, marked: dict[str, Array], up: Iterable[Link], down: Iterable[Link]) -> None:
         """Also mark the parents of marked rows by the links `up`, and the children by `down`."""
-        up, down, before = list(up), list(down), -1
-        while before < (before := sum(int(marks.sum()) for marks in marked.values())):
+        up, down = list(up), list(down)
+        for _ in until_settled(marked):
             for link in up:
                 parents = self.parents[link][marked[link.child]]
                 marked[link.parent][parents[parents >= 0]] = True
             for link in down:
                 marked[link.child] |= np.append(marked[link.parent], False)[self.parents[link]]
+
+
+def until_settled(marked: Mapping[str, Array]) -> Iterator[None]:
+    """Repeats a loop's body until it marks no further row."""
+    before = -1
+    while (count := sum(int(rows.sum()) for rows in marked.values())) > before:
+        before = count
+        yield
 
 
 def linked(outlines: Sequence[Outline], cells: dict[str, Cells], sizes: dict[str, int]) -> Rows:
@@ -184,4 +192,4 @@ def _by_depth(parents: Array) -> list[Array]:
 
 
 def _columns(table: str, names: Sequence[str]) -> str:
-    return f"{table}({', '.join(names)})" if names[1:] else f"{table}.{names[0]}"
+    return f"{table}({', '.join(names)})" if len(names) > 1 else f"{table}.{names[0]}"

@@ -14,7 +14,7 @@ from unseen.related.joins import Profile, Source, Total
 from unseen.related.sources import RealRows
 from unseen.related.tables import Link
 
-_MOST_CAPS = 4
+_MOST_CAPS = 4  # totals that are joined only because some column bounds them
 
 
 def totals_of(
@@ -44,7 +44,7 @@ def totals_of(
         plain |= {one: values for one, values in offered.items() if one.is_plain}
         found += choosing.recorded(rows, own, offered, known)
     # A balance adds the children of one link and subtracts another's.
-    if links[1:] and not found:
+    if len(links) > 1 and not found:
         found += choosing.telling([*results.values()], plain, known)
     totalled = {link for total in found for link in total.links}
     caps = [

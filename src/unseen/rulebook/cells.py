@@ -169,10 +169,8 @@ class Cell:
             places = finest(*parts)
             return Numbers(np.where(filled, total, np.nan), places == 0, places)
         if self.words and len(self.words.vocabulary) <= 2:
-            words, codes = (
-                [word.lower() for word in self.words.vocabulary],
-                records[self.words.fields[0]],
-            )
+            words = [word.lower() for word in self.words.vocabulary]
+            codes = records[self.words.fields[0]]
             if {*words} <= {"true", "false"}:
                 truths = np.array([word == "true" for word in words], float)
                 return Numbers(truths.take(indices(codes)) + 0 * codes, True, 0)

@@ -22,7 +22,7 @@ class Key:
 
     def cells(self, table: Sequence[Texts] | Mapping[int, Texts]) -> Sequence[Any]:
         """None for a row in which it is blank."""
-        if self.columns[1:]:
+        if len(self.columns) > 1:
             return list(zip(*(table[column.index] for column in self.columns), strict=True))
         [column] = self.columns
         cells = table[column.index]
@@ -34,7 +34,7 @@ class Key:
 
     @property
     def is_amount(self) -> bool:
-        return not self.columns[1:] and holds_amounts(self.columns[0])
+        return len(self.columns) <= 1 and holds_amounts(self.columns[0])
 
     @property
     def identifies(self) -> bool:
@@ -54,7 +54,7 @@ class Key:
         return not others and not self.counter and is_countable(column)
 
     def __str__(self) -> str:
-        if self.columns[1:]:
+        if len(self.columns) > 1:
             return f"{listed_plainly(self.names)} are unique together"
         return f"{self.names[0]} is unique" + (", and counts on" if self.counter else "")
 

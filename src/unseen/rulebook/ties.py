@@ -34,7 +34,7 @@ def described(ties: Sequence[Tie]) -> list[str]:
     for tie in ties:
         followers.setdefault(tie.inputs, []).append(str(tie.follower.name))
     return [
-        f"{listed_plainly(names)} {'follow' if names[1:] else 'follows'} "
+        f"{listed_plainly(names)} {'follow' if len(names) > 1 else 'follows'} "
         f"{listed_plainly([str(column.name) for column in inputs])}"
         for inputs, names in followers.items()
     ]

@@ -21,7 +21,7 @@ def _named(expr: Expr, label: Field | None) -> Expr:
             if field.kind is Kind.FLAG and values in ([Constant("blank")], [Constant("filled")]):
                 sign = "is" if values == [Constant("blank")] else "is not"
                 return call(sign, Column(field.name), Constant(None))
-            return call("in" if values[1:] else "=", Column(field.name), *values)
+            return call("in" if len(values) > 1 else "=", Column(field.name), *values)
         case Lookup():  # the word of another field
             return Column(expr.keys[0].name.name)
         case Call(name, arguments):

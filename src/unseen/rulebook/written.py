@@ -45,10 +45,8 @@ def computing(rule: Rule, book: Rulebook) -> Rule:
     taken |= {base for one in book.active if one.cell for base in one.cell.outputs(False)}
     records = book.records_at(np.arange(min(book.records.count, SAMPLE)))
     for cell in _candidates(rule.condition, book):
-        outputs, unit = (
-            cell.outputs(False),
-            max((field.unit for field, _ in cell.amounts), default=0),
-        )
+        outputs = cell.outputs(False)
+        unit = max((field.unit for field, _ in cell.amounts), default=0)
         formula = solve(rule.condition, cell, unit) or _rewriting(rule.condition, cell)
         if formula and {*names_in(formula)} - {cell} and outputs and taken.isdisjoint(outputs):
             solved = replace(rule, target=cell.view, cell=cell, formulas={cell.view: formula})

@@ -53,7 +53,7 @@ class Copied(Donated):
     @cached_property
     def donors(self) -> Donors:
         cells = self._real[self._leading]
-        rows = np.arange(len(cells)) if self.bases[1:] else np.flatnonzero(present(cells))
+        rows = np.arange(len(cells)) if len(self.bases) > 1 else np.flatnonzero(present(cells))
         is_label = self._leading not in self._book.quantities
         return Donors(self._predictors, self.known, rows, cells[rows], is_label)
 
@@ -118,11 +118,9 @@ class Smoothed(Donated):
 
     def __init__(self, predictors: Predictors, field: Field, held_until: int, tail: int) -> None:
         super().__init__(predictors, [field], field)
-        self._held_until, self._tail, self._domain = (
-            held_until,
-            10.0**tail,
-            self._book.domains[field],
-        )
+        self._held_until = held_until
+        self._tail = 10.0**tail
+        self._domain = self._book.domains[field]
 
     @cached_property
     def donors(self) -> Donors:

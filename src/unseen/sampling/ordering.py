@@ -124,9 +124,9 @@ class _DrawChooser:
                 draw: Draw = Copied(self._predictors, [one], one)
                 if one.kind in QUANTITIES and (domain.values is None or one in self._keys):
                     digits = piece.width if isinstance(piece, Number) else 0
-                    is_short = bool(digits and varying[1:] and book.width(one) < _ROOMY)
-                    is_eager = one in self._keys or one in book.unbounded
-                    held_until = 0 if is_eager else 2 * (one in allotted) + is_short
+                    is_short = bool(digits and len(varying) > 1 and book.width(one) < _ROOMY)
+                    must_be_new = one in self._keys or one in book.unbounded
+                    held_until = 0 if must_be_new else 2 * (one in allotted) + is_short
                     draw = Smoothed(self._predictors, one, held_until, self._tail(one, digits))
                 draw.least_width = int(one in allotted and one not in self._keys)
                 yield draw
@@ -143,10 +143,9 @@ def _allotted(layout: Layout) -> set[Field]:
     pieces = [piece for piece in layout.pieces if not isinstance(piece, Literal)]
     groups = [piece for piece in pieces if isinstance(piece, Number) and piece.width]
     total, start, held = sum(piece.width for piece in groups), 0, set()
-    for piece in (
-        groups[:-1] if total >= _SHORTEST_IDENTIFIER and groups == pieces[: len(groups)] else ()
-    ):
-        if start < min(_ALLOTTED_DIGITS, total / 2):
-            held.add(piece.field)
-        start += piece.width
+    if total >= _SHORTEST_IDENTIFIER and groups == pieces[: len(groups)]:
+        for piece in groups[:-1]:
+            if start < min(_ALLOTTED_DIGITS, total / 2):
+                held.add(piece.field)
+            start += piece.width
     return held

@@ -22,10 +22,11 @@ from unseen.sampling.draws import Changes, Character, Donated
 from unseen.sampling.ordering import Stage, stages_of
 from unseen.sampling.widths import Widths
 
-_FEW_RULES = 6
-_TURNS, _REVISING_TURNS = 9, 4
+_FEW_RULES = 6  # with no more than these left to check, setting failed records aside does not pay
+_TURNS, _REVISING_TURNS = 9, 4  # draws of one field, before a record is given up
 _TRUSTED = 6000  # after so many records in a row have kept a rule, only `spell` checks it
-_HOPEFUL, _MANY = 2, 32
+# If so many records have all failed so many turns, the ordinary turns that follow are skipped.
+_MANY, _PATIENT_TURNS = 32, 2
 _NO_DONOR = -1
 
 
@@ -57,7 +58,7 @@ class Sampler:
             self.held |= set() if tie.isdisjoint(self.held) else tie
         self._likely = set(book.likely)
         rules = book.active + book.likely
-        self._menders = {rule: _mender(rule, book) for rule in rules if rule.check}
+        self._correctors = {rule: _corrector(rule, book) for rule in rules if rule.check}
         # A character is only ever drawn from those that its place allows.
         self._rules = [
             rule for rule in rules if not rule.check and rule.family is not Family.ALPHABET
@@ -95,14 +96,14 @@ class Sampler:
         batch = _Batch(initial, rng, widths, self._passed, nearby)
         sieving = [stage for stage in self._stages if sieve and sieve.bases & {*stage.draw.bases}]
         for stage in self._stages:
-            stuck, culprits = batch.settle(stage, self._at_risk(stage, widths), _TURNS)
+            stuck, blocking = batch.settle(stage, self._at_risk(stage, widths), _TURNS)
             if len(stuck):
                 # The record becomes one that obeys every rule, and goes on from there.
-                is_bound = self.held or self._book.joined or (culprits < 0).any()
+                is_bound = self.held or self._book.joined or (blocking < 0).any()
                 source = (
-                    batch.initial.rows(stuck) if is_bound else self._donors.records_at(culprits)
+                    batch.initial.rows(stuck) if is_bound else self._donors.records_at(blocking)
                 )
-                batch.restart(stuck, source, _NO_DONOR if is_bound else culprits)
+                batch.restart(stuck, source, _NO_DONOR if is_bound else blocking)
             if sieve and sieving and stage is sieving[-1]:
                 batch.keep(np.flatnonzero(sieve.passes(batch.records) | batch.restarted))
         places = np.flatnonzero(batch.restarted)
@@ -143,23 +144,21 @@ class Sampler:
     def texts(self, records: Records, keep_likely: bool = True) -> list[list[str]]:
         """The columns of text, with their check digits."""
         table = self._book.schema.spell(records)
-        for rule in self._kept(self._menders, keep_likely):
+        for rule in self._kept(self._correctors, keep_likely):
             column = rule.fields[0].column
-            table[column] = self._menders[rule](table[column], records)
+            table[column] = self._correctors[rule](table[column], records)
         return table
 
     def spell(self, records: Records, keep_likely: bool = True) -> tuple[list[list[str]], Array]:
         """The columns of text, and which rows obey every rule when they are read back."""
-        book, checks = self._book, self._kept(self._menders, keep_likely)
+        book, checks = self._book, self._kept(self._correctors, keep_likely)
         table = self.texts(records, keep_likely)
         mended = {rule.fields[0].column for rule in checks}
         spelt = {column: records for column in book.schema.plain if column.index not in mended}
         again, faults = book.schema.read(table, spelt)
         again.update({base: records[base] for base in book.joined})
-        good, rules = (
-            np.ones(records.count, bool),
-            book.active + [one for one in checks if one in self._likely],
-        )
+        good = np.ones(records.count, bool)
+        rules = book.active + [one for one in checks if one in self._likely]
         self.rejected.clear()
         for cause, broken in book.breaches(again, faults, rules):
             good &= ~broken
@@ -220,17 +219,17 @@ class _Batch:
         """
         draw, rng, count = stage.draw, self._rng, self.records.count
         width, places = self._widths.of(draw.bases[0].column), np.arange(count)
-        self._donors.append(culprits := np.full(count, _NO_DONOR))
+        self._donors.append(blocking := np.full(count, _NO_DONOR))
         turns = 0 if width < draw.least_width else 1 if isinstance(draw, Character) else turns
         for turn in range(turns + 1):
-            if _HOPEFUL < turn < turns - 2 and len(places) == count >= _MANY:
+            if _PATIENT_TURNS < turn < turns - 2 and len(places) == count >= _MANY:
                 continue  # so many failures and no success show a dead end
             trial = self.records.some(places) if turn else self.records
             donors = np.full(len(places), _NO_DONOR)
             if turn == turns:
                 changes = {base: self.initial[base][places] for base in draw.bases}
             elif isinstance(draw, Donated):
-                donors = self._chosen(draw, trial, turn, culprits)
+                donors = self._chosen(draw, trial, turn, blocking)
                 if self._nearby and draw.bases[0] in self._nearby.bases:
                     given = self._nearby.donors[places]
                     donors = np.where(given < 0, donors, given)
@@ -245,15 +244,19 @@ class _Batch:
                     self.records[base][places] = values
                 self.records.replace({base: self.records[base] for base in changes})
             broken = [(rule, ~holds) for rule in rules if not (holds := rule.holds(trial)).all()]
-            for rule in rules if not turn else ():
-                self._passed[rule] += count
+            if not turn:
+                for rule in rules:
+                    self._passed[rule] += count
             for rule, _ in broken:
                 self._passed[rule] = 0
             if not broken:
                 return places[:0], places[:0]
             failing = np.logical_or.reduce([rows for _, rows in broken])
-            places, culprits = places[failing], self._culprits(stage, places, broken)[failing]
-        return places, culprits
+            places, blocking = (
+                places[failing],
+                self._blocking_donors(stage, places, broken)[failing],
+            )
+        return places, blocking
 
     def put(self, places: Array, source: Changes) -> None:
         self.records = _with_rows(self.records, places, source)
@@ -270,7 +273,7 @@ class _Batch:
         self._donors = [earlier[places] for earlier in self._donors]
         self.restarted = self.restarted[places]
 
-    def _chosen(self, draw: Donated, records: Records, turn: int, culprits: Array) -> Array:
+    def _chosen(self, draw: Donated, records: Records, turn: int, blocking: Array) -> Array:
         """A donor for each record, usually from the trees.
 
         A rare category may have too few examples for a leaf of its own. So some retries use the
@@ -279,17 +282,19 @@ class _Batch:
         if turn == _TURNS - 2 or self._widths.is_blind(draw.bases[0].column):
             return draw.donors.any(records.count, self._rng)
         donors = draw.donors.like(records, self._rng)
-        return np.where(culprits < 0, donors, culprits) if turn in (2, 3, 5) else donors
+        return np.where(blocking < 0, donors, blocking) if turn in (2, 3, 5) else donors
 
-    def _culprits(self, stage: Stage, places: Array, broken: Sequence[tuple[Rule, Array]]) -> Array:
+    def _blocking_donors(
+        self, stage: Stage, places: Array, broken: Sequence[tuple[Rule, Array]]
+    ) -> Array:
         """The donor of one of the earlier fields in a rule that the record breaks."""
-        culprits = self._donors[-1][places]
+        blocking = self._donors[-1][places]
         for rule, rows in broken:
             if earlier := [at for at in stage.rules[rule] if at < len(self._donors) - 1]:
-                culprits[rows] = self._donors[earlier[self._rng.integers(len(earlier))]][
+                blocking[rows] = self._donors[earlier[self._rng.integers(len(earlier))]][
                     places[rows]
                 ]
-        return culprits
+        return blocking
 
 
 def _with_rows(records: Records, places: Array, source: Changes) -> Records:
@@ -321,11 +326,13 @@ def obeying(records: Records, rules: Sequence[Rule]) -> Array:
     return kept
 
 
-def _mender(rule: Rule, book: Rulebook) -> Callable[[list[str], Records], list[str]]:
+def _corrector(rule: Rule, book: Rulebook) -> Callable[[list[str], Records], list[str]]:
     """A function that corrects the check digits in cells that were spelt from records."""
     assert rule.check
     layout, scheme = rule.check
-    mend = scheme_of(scheme).mender(book.texts(book.schema.columns[rule.fields[0].column], layout))
+    mend = scheme_of(scheme).corrector(
+        book.texts(book.schema.columns[rule.fields[0].column], layout)
+    )
 
     def mended(cells: list[str], records: Records) -> list[str]:
         if (scope := rule.scope(records)).all():

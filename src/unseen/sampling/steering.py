@@ -16,9 +16,10 @@ from unseen.sampling.shifts import shifts
 from unseen.sampling.widths import Widths
 
 _CARRIED = 2048  # records, among which an edit's new values are spread
-_SEARCHED = 16_384
+_SEARCHED = 16_384  # new records that are drawn when too few examples meet a condition
+# Examples that suffice for a condition on a category, and on a range.
 _FEW_OF_A_KIND, _FEW_IN_A_RANGE = 5, 30
-_TAKING_EFFECT = 0.02  # of the records
+_TAKING_EFFECT = 0.02  # a wider range that fewer records use gets a warning
 
 
 def steered(book: Rulebook) -> Rulebook:

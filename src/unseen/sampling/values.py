@@ -16,6 +16,8 @@ from unseen.sampling.widths import Widths
 
 _FIRST_BATCH, _LARGEST_BATCH = 512, 16_384
 _BATCH_CHARACTERS = 1 << 21
+# The share of a batch that is new: below the first, draws widen, and below the second the layout
+# has run out.
 _POOR_YIELD, _SPENT_YIELD = 0.2, 0.005
 
 
@@ -48,7 +50,7 @@ def drawn_values(
         turn = bookmarks[name] = turn + 1
         count = min(2 * count, largest)
         # The values of one layout are in random order already.
-        yield rng.permutation(np.array(batch, object)).tolist() if streams[1:] else batch
+        yield rng.permutation(np.array(batch, object)).tolist() if len(streams) > 1 else batch
 
 
 class _Stream:

@@ -69,7 +69,7 @@ class Published:
         self._last = list(texts), verdicts
         return verdicts
 
-    def mender(self, examples: Sequence[str]) -> Callable[[list[str]], list[str]]:
+    def corrector(self, examples: Sequence[str]) -> Callable[[list[str]], list[str]]:
         bares = [self.part.of(text) for text in examples[:50]]
         good = list(filter(self.passes, bares))
         enough = len(good) >= FEWEST_EXAMPLES
@@ -98,7 +98,9 @@ class Published:
             return bare
         # Where the module computes none, the last characters are tried.
         for count in 1, 2:
-            lasts = [sorted({text[at] for text in examples if text[1:]}) for at in range(-count, 0)]
+            lasts = [
+                sorted({text[at] for text in examples if len(text) > 1}) for at in range(-count, 0)
+            ]
             for end in map("".join, product(*lasts)):
                 if self.passes(bare[:-count] + end):
                     return bare[:-count] + end
@@ -135,19 +137,18 @@ def _calculators(module: ModuleType, examples: list[str]) -> Iterator[Callable[[
         function = getattr(module, name)
         with suppress(ValueError, LookupError, TypeError):
             digits = [function(bare[: len(bare) - cut]) for bare in examples]
-            for start in (
-                [-len(digits[0]), *range(len(examples[0]))] if len({*map(str, digits)}) > 1 else ()
-            ):
-                if all(map(str.startswith, (bare[start:] for bare in examples), digits)):
+            if len({*map(str, digits)}) > 1:
+                for start in [-len(digits[0]), *range(len(examples[0]))]:
+                    if all(map(str.startswith, (bare[start:] for bare in examples), digits)):
 
-                    def completed(
-                        bare: str,
-                        function: Callable[[str], str] = function,
-                        cut: int = cut,
-                        start: int = start,
-                    ) -> str:
-                        check = function(bare[: len(bare) - cut])
-                        return bare[:start] + check + bare[start:][len(check) :]
+                        def completed(
+                            bare: str,
+                            function: Callable[[str], str] = function,
+                            cut: int = cut,
+                            start: int = start,
+                        ) -> str:
+                            check = function(bare[: len(bare) - cut])
+                            return bare[:start] + check + bare[start:][len(check) :]
 
-                    yield completed
-                    break
+                        yield completed
+                        break

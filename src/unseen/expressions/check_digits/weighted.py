@@ -50,7 +50,7 @@ class WeightedSums:
     def passing(self, texts: list[str]) -> Array:
         return np.logical_not(self.sums(aligned(texts, self._width)).any(axis=1))
 
-    def mender(self, examples: Sequence[str]) -> Callable[[list[str]], list[str]]:
+    def corrector(self, examples: Sequence[str]) -> Callable[[list[str]], list[str]]:
         return partial(self._mended, *self._fillings(aligned(examples[:FITTED], self._width)))
 
     def __str__(self) -> str:

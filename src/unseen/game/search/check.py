@@ -105,7 +105,7 @@ def check(
                 else "the targets have too few values, so lower --threshold (threshold= in Python)"
             )
         )
-    owed_from = "the threshold of each target" * isinstance(threshold, Mapping)
+    owed_from = "the threshold of each target" if isinstance(threshold, Mapping) else ""
     if hypotheses is not None and threshold is None:
         owed_from = "the example that singles out the target"
     tested, total = len(targets_tested), len(trials.targets)

@@ -90,9 +90,10 @@ class Player(Generic[Item]):
             for one in islice(rival, FIRST_EXAMPLES_TRIED + noise)
             if one not in target
         ]
-        for item in rng.sample(wrong, min(noise, len(wrong))) if wrong else ():
-            yield from islice(examples, rng.choice([0, rng.randint(0, self._threshold)]))
-            yield item
+        if wrong:
+            for item in rng.sample(wrong, min(noise, len(wrong))):
+                yield from islice(examples, rng.choice([0, rng.randint(0, self._threshold)]))
+                yield item
         yield from examples
 
     def _choices(self, outputs: Sequence[Item], rounds: int) -> Iterator[Item]:

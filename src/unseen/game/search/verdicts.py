@@ -65,7 +65,7 @@ class Search:
             f"No counterexample found. This is a search, not a proof.\n"
             f"Played {counted(self.games, 'game')} of up to {counted(self.longest_game, 'round')}, "
             f"{'with' if self.replay else 'without'} replay{noise}"
-            f"{', until the time ran out' * self.timed_out}.\n"
+            f"{', until the time ran out' if self.timed_out else ''}.\n"
             f"Judged {counted(self.rounds_tested, 'round')} at or past {start}, "
             f"on {self.targets_tested:,} of {counted(self.targets, 'target')}."
             f"{silent if self.abstentions else ''}"

@@ -34,9 +34,10 @@ def without_password(text: str, address: str) -> str:
     "no host '***@db'"
     """
     text = masked(text, address)
-    for secret in _passwords(address) if not _URL.match(text) else ():
-        for piece in filter(None, [secret, *re.split(r"[@/:?#]", secret)]):
-            text = re.sub(rf"(?<!\w){re.escape(piece)}(?!\w)", "***", text)
+    if not _URL.match(text):
+        for secret in _passwords(address):
+            for piece in filter(None, [secret, *re.split(r"[@/:?#]", secret)]):
+                text = re.sub(rf"(?<!\w){re.escape(piece)}(?!\w)", "***", text)
     return text
 
 

@@ -41,10 +41,13 @@ class CsvValues:
         filled = counts.keys() - _NULLS - _NULLS_AMONG_NUMBERS
         exponent = next((one for one in "eE" if filled and all(one in text for text in filled)), "")
         mantissas = [text.partition(exponent)[0] for text in filled] if exponent else filled
-        for point, mark in _styles(delimiter, declared) if filled else ():
-            own = cls(nulls(_NULLS | _NULLS_AMONG_NUMBERS), True, point, mark, 0, exponent)
-            if all(map(own._is_number, filled)):
-                return replace(own, places=min(len(text.partition(point)[2]) for text in mantissas))
+        if filled:
+            for point, mark in _styles(delimiter, declared):
+                own = cls(nulls(_NULLS | _NULLS_AMONG_NUMBERS), True, point, mark, 0, exponent)
+                if all(map(own._is_number, filled)):
+                    return replace(
+                        own, places=min(len(text.partition(point)[2]) for text in mantissas)
+                    )
         return cls(nulls(_NULLS))
 
     def read(self, cells: Sequence[str]) -> list[Any]:

@@ -143,7 +143,8 @@ class Source:
                 f"the link {visible(str(link))} has a generated column, so it cannot be kept"
             )
         if parent and len(link.key) == len(link.columns) and {*link.key} <= {*parent.columns}:
-            parent.keys += [link.key] * all({*key} != {*link.key} for key in parent.keys)
+            if all({*key} != {*link.key} for key in parent.keys):
+                parent.keys.append(link.key)
             return True
         child.frozen.update(link.columns)
         return False
@@ -159,8 +160,9 @@ def _drop_links_to(
     """Set the links to skipped tables to null, wherever the schema allows that."""
     for table in outlines:
         for link in (one for one in table.links if one.parent in skipped and not one.when):
-            for name in link.columns if table.required.isdisjoint(link.columns) else ():
-                cells[table.name][name] = np.full(len(cells[table.name][name]), NULL, object)
+            if table.required.isdisjoint(link.columns):
+                for name in link.columns:
+                    cells[table.name][name] = np.full(len(cells[table.name][name]), NULL, object)
 
 
 def _copied(table: Definition) -> Definition:

@@ -65,10 +65,12 @@ class Type:
         if kinds and kinds <= {int, float, Decimal}:
             return "NUMERIC" if Decimal in kinds else "DOUBLE PRECISION"
         if kinds == {datetime}:
-            return "TIMESTAMP" + " WITH TIME ZONE" * any(one and bool(one.tzinfo) for one in values)
-        for iso, pattern in _ISO.items() if kinds == {str} and not self.length else ():
-            if all(re.fullmatch(pattern, one) for one in values if one is not None):
-                return iso
+            is_zoned = any(value and value.tzinfo for value in values)
+            return "TIMESTAMP WITH TIME ZONE" if is_zoned else "TIMESTAMP"
+        if kinds == {str} and not self.length:
+            for iso, pattern in _ISO.items():
+                if all(re.fullmatch(pattern, one) for one in values if one is not None):
+                    return iso
         known = {date: "DATE", time: "TIME", bytes: "BYTEA"}
         longest = max((len(one) for one in values if isinstance(one, str)), default=0)
         text = f"VARCHAR({self.length})" if self.length and longest <= self.length else "TEXT"

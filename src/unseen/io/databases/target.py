@@ -86,7 +86,7 @@ class Target:
         if not count or not 0 < len({stored[one] for one in columns}) == len(mentioned):
             return np.zeros(count, bool)
         lists = [cells[one].tolist() for one in columns]
-        distinct = list({*zip(*lists, strict=True)} if lists[1:] else zip({*lists[0]}))
+        distinct = list({*zip(*lists, strict=True)} if len(lists) > 1 else zip({*lists[0]}))
         some = {one: np.array(own, object) for one, own in columns_from(distinct, columns).items()}
         values = {spelt.get(one, one): own for one, own in source.values(table, some).items()}
         failing = {distinct[at] for at in store.failing(name, values, check)}

@@ -103,7 +103,7 @@ class Regular:
 
         def merged(length: int, graphs: list[WordGraph]) -> Iterable[str]:
             runs = [draws.in_order(part, length, bookmarks) for part in graphs]
-            return heapq.merge(*runs) if runs[1:] else runs[0]
+            return heapq.merge(*runs) if len(runs) > 1 else runs[0]
 
         return chain.from_iterable(starmap(merged, self._ranking().shortlex(self._ranked)))
 

@@ -138,7 +138,7 @@ class Questions:
             for at in dict.fromkeys(best[shown].tolist())
             for part in (among(kind, seen[shown & (best == at)]), pieces[at])
         ]
-        return call("case", *parts) if parts[2:] else None
+        return call("case", *parts) if len(parts) > 2 else None
 
     def _pairs(self, atoms: Sequence[Expr]) -> Iterator[Expr]:
         for one, other in combinations(atoms if len(atoms) <= _MOST_PAIRED else (), 2):
@@ -154,11 +154,12 @@ class Questions:
         for factors in found.T:
             weight = abs(factors) * values.std(axis=0)
             factors = np.where(weight > 0.1 * weight.max(), factors, 0)
-            for scale in (1, 2, 3) if np.count_nonzero(factors) > 1 else ():
-                whole = np.round(scale * factors / factors[weight.argmax()])
-                if np.count_nonzero(whole) > 1 and abs(whole).max() < 10:
-                    terms = {(at,): Fraction(int(one)) for at, one in enumerate(whole) if one}
-                    yield Polynomial(dict(terms.items())).expr(atoms)
+            if np.count_nonzero(factors) > 1:
+                for scale in (1, 2, 3):
+                    whole = np.round(scale * factors / factors[weight.argmax()])
+                    if np.count_nonzero(whole) > 1 and abs(whole).max() < 10:
+                        terms = {(at,): Fraction(int(one)) for at, one in enumerate(whole) if one}
+                        yield Polynomial(dict(terms.items())).expr(atoms)
 
 
 _Question = tuple[Expr, Expr, Expr]

@@ -15,6 +15,7 @@ from unseen.learning.formulas.targets import Target, bits_in
 from unseen.records.fields import Field
 
 MOST_PIECES = 12
+# Searches among the rows that no piece fits yet, and the most factors in a piece's product.
 _ROUNDS, _DEGREE = 4, 3
 # Long sums are sought by category only if one sum for all rows leaves at most this share of the
 # variance.
@@ -22,7 +23,7 @@ _NEARLY_A_SUM = 0.1
 _LONG_SUM, _ROWS_OF_A_LONG_SUM = 5, 40
 _FEWEST_ROWS = 4
 _COPIED = 0.2  # the share of rows that must equal an input before it counts as a piece
-_SEED_SIZES = ROWS_OF_A_CASE, 12, 6
+_SEED_SIZES = ROWS_OF_A_CASE, 12, 6  # rows from which a piece is fitted
 _MOST_CATEGORY_SEEDS = 40
 _MOST_EXTREMES = 4
 _LONGEST_PIECE = 64  # bits; longer pieces would trace any curve
@@ -39,7 +40,7 @@ def by_cases(
     pieces = _pieces(problem, addends, questions, excluded)
     if len(pieces) < 2:
         return
-    yield from (Branches(expr) for expr in _extremes(target, pieces))
+    yield from (Branches(expr) for expr in _extremes(pieces))
     fits = np.array([target.fitting(piece) for piece in pieces]).T
     yield from questions.choosing(pieces, fits, target.filled, excluded)
 
@@ -48,10 +49,8 @@ def _pieces(
     problem: Problem, addends: Sequence[Expr], questions: Questions, excluded: frozenset[Field]
 ) -> list[Expr]:
     """A few formulas that together fit nearly every row. Empty if there are none."""
-    target, dirt = (
-        problem.target,
-        problem.target.sample.facts.dirt_among(problem.target.filled.sum()),
-    )
+    target = problem.target
+    dirt = problem.target.sample.facts.dirt_among(problem.target.filled.sum())
     values, counts = np.unique(target.values[target.filled], return_counts=True)
     common = values[np.argsort(-counts)][: min(MOST_PIECES, (counts >= _FEWEST_ROWS).sum())]
     constants = [target.whole(as_expr(value)) for value in common.tolist()]
@@ -131,19 +130,14 @@ def _seeds(
             yield group[np.linspace(0, len(group) - 1, size).astype(int)]
 
 
-def _extremes(target: Target, pieces: Sequence[Expr]) -> Iterator[Expr]:
+def _extremes(pieces: Sequence[Expr]) -> Iterator[Expr]:
     """The largest of the pieces or the smallest, or the one within a floor and a cap."""
     pieces = sorted(pieces, key=lambda piece: not names_in(piece))
     if not names_in(pieces[0]) or len(pieces) > _MOST_EXTREMES + 2:
         return
-    sample = target.sample
-    if (
-        len(pieces) == 2
-        and not (abs(sample.values(pieces[0]) + sample.values(pieces[1])) > 0).any()
-    ):
-        yield call("abs", pieces[0])
     yield from (call(name, *pieces) for name in ("max", "min"))
-    for *inner, last in permutations(pieces) if 2 < len(pieces) <= _MOST_EXTREMES else ():
-        if inner == sorted(inner, key=pieces.index):
-            yield call("min", call("max", *inner), last)
-            yield call("max", call("min", *inner), last)
+    if 2 < len(pieces) <= _MOST_EXTREMES:
+        for *inner, last in permutations(pieces):
+            if inner == sorted(inner, key=pieces.index):
+                yield call("min", call("max", *inner), last)
+                yield call("max", call("min", *inner), last)

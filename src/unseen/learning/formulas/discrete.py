@@ -13,8 +13,8 @@ from unseen.learning.formulas.targets import Target
 from unseen.records.fields import Field, Kind
 
 _ROWS = 48
-_MOSTLY = 0.9
-_MOST_MONTHS = 6
+_MOSTLY = 0.9  # the share of rows that a guess must fit to be proposed
+_MOST_MONTHS = 6  # the commonest numbers of months that are tried
 
 
 def remainders(target: Target, excluded: frozenset[Field]) -> Iterator[Expr]:
@@ -51,9 +51,10 @@ def month_steps(target: Target, excluded: frozenset[Field]) -> Iterator[Expr]:
         months = month_of(own + shift) - month_of(origins)
         counts: list[Expr] = [Constant(int(one)) for one in _commonest(months, _MOST_MONTHS)]
         for field in sample.facts.related(Kind.NUMBER):
-            for scale in (1, 12) if excluded.isdisjoint(field.bases) and not field.places else ():
-                if (scale * sample.records[field][rows] == months).mean() >= _MOSTLY:
-                    counts.insert(0, template("12 * n" if scale > 1 else "n", n=field))
+            if excluded.isdisjoint(field.bases) and not field.places:
+                for scale in (1, 12):
+                    if (scale * sample.records[field][rows] == months).mean() >= _MOSTLY:
+                        counts.insert(0, template("12 * n" if scale > 1 else "n", n=field))
         for count in counts:
             before = " - 1" * shift
             yield template(f"add_months(x, n){before}", x=start, n=count)

@@ -16,6 +16,8 @@ from unseen.learning.formulas.constants import multiplied, simplest, times
 Term = tuple[int, ...]
 """The places of the atoms that it multiplies. The empty term is the constant 1."""
 
+# How far a factor may be from its estimate: so many standard errors, plus this share of the error
+# of rounding.
 _STANDARD_ERRORS, _BIAS = 4.5, 0.4
 
 
@@ -73,8 +75,9 @@ def products(atoms: Array, terms: Sequence[Term]) -> Array:
     degree = max(map(len, terms), default=0)
     places = np.array([(*term, *[-1] * (degree - len(term))) for term in terms], int).T
     values = np.ones((*atoms.shape[:-1], len(terms)))
-    for own in places if degree else ():
-        values *= padded.take(own, axis=-1)
+    if degree:
+        for own in places:
+            values *= padded.take(own, axis=-1)
     return values
 
 
@@ -93,7 +96,7 @@ class Fit:
             if self.rows.sum() <= len(self.kept):
                 self.rows[:] = False
                 return
-            self._drop_idle_columns()
+            self._drop_insignificant_columns()
             factors, _, spread = self._solved(self.kept, self._wanted)
             misses = abs(self._wanted - self._columns[:, self.kept] @ factors)
             rows = usable & (misses <= min(5 * spread + 1e-3, 4))
@@ -115,7 +118,7 @@ class Fit:
             wanted = wanted - float(factor) * self._columns[:, column]
         return found
 
-    def _drop_idle_columns(self) -> None:
+    def _drop_insignificant_columns(self) -> None:
         while len(self.kept) > 1:
             factors, margins, _ = self._solved(self.kept, self._wanted)
             if (sureness := abs(factors) / margins).min() > 1:

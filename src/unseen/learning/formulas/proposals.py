@@ -26,7 +26,8 @@ from unseen.records.fields import bases_of
 
 _ROWS_OF_A_SUM, _ROWS_OF_A_PRODUCT, ROWS_OF_A_CASE = 400, 96, 24
 _STEPS_OF_A_SUM, _STEPS_OF_A_PRODUCT, _STEPS_OF_A_CASE = 24, 16, 7
-_FEWEST_UNDEFINED = 3  # the fewest rows that show a default for a division by zero
+_FEWEST_UNDEFINED, _FEWEST_ROUNDED = 3, 12  # the fewest rows that show a default or a rounding
+# Fits that are written out as formulas, and further rows that a piece must fit.
 _MOST_TRIED, _FEWEST_BEYOND = 4, 8
 # If all terms together leave less of the variance, select among them at length.
 _WORTH_ALL_TERMS = 0.08
@@ -83,7 +84,7 @@ class Problem:
         values, wanted, errors = wide.values[rows], target.values[rows], target.coarse_errors[rows]
         # Each pass has the first term of its divisor, and says whether that may have others.
         passes = [(one, False) for one in divisors] + [
-            (one, True) for one in divisors if not one[1:]
+            (one, True) for one in divisors if len(one) <= 1
         ]
         below = products(values, [divisor for divisor, _ in passes]).T
         columns = np.hstack([products(values, plain), wanted[:, None] * products(values, addends)])
@@ -170,7 +171,7 @@ class Problem:
 
     def _quotient(self, above: list[Term], below: list[Term], rows: Array) -> Iterator[Expr]:
         target, divisor = self.target, Polynomial({below[0]: Fraction(1)})
-        if below[1:]:
+        if len(below) > 1:
             wanted = target.values[:, None] * products(self.values, below)
             columns = np.hstack([-wanted[:, 1:], products(self.values, [*above, ()])])
             sizes = abs(products(self.values, below)).sum(axis=1) + 1e-9
@@ -183,11 +184,11 @@ class Problem:
             )
             below = list(divisor.factors)
         sizes = divisor.values(self.values)
-        if below[1:] and (sizes[rows] < 0).any() and (sizes[rows] > 0).any():
+        if len(below) > 1 and (sizes[rows] < 0).any() and (sizes[rows] > 0).any():
             return  # a sum that passes through zero can explain away any one row
         is_plain = divisor.factors.keys() == {()}
         # The divisor's own terms give a constant, which takes up the bias of rounding down or up.
-        terms = list(dict.fromkeys([*above, *([] if below[1:] else below)]))
+        terms = list(dict.fromkeys([*above, *([] if len(below) > 1 else below)]))
         errors = target.coarse_errors * abs(sizes)
         fitted = self._fitted(
             terms, rows, target.values * sizes, np.where(errors > 0, errors, np.nan)
@@ -197,8 +198,14 @@ class Problem:
         if (simpler := cancelled(list(fitted.factors), below))[1] != below:
             yield from self._quotient(simpler[0], simpler[1], rows)
             return
+        misses = (abs(fitted.values(self.values) / sizes - target.values) / target.errors)[rows]
+        worst = quantile(misses[present(misses)], 0.95) if present(misses).any() else np.inf
+        # A fit that is much closer than rounding, yet not exact, is the true formula solved for one
+        # of its inputs. Refuse it.
+        if 1e-3 < worst < 0.5 and len(rows) >= _FEWEST_ROUNDED and not target.field.digits:
+            return
         for own in self._variants(fitted, sizes):
-            constant = own.factors.get(below[0], 0) if not below[1:] and not is_plain else 0
+            constant = own.factors.get(below[0], 0) if len(below) <= 1 and not is_plain else 0
             rest = Polynomial(own.factors | {below[0]: Fraction(0)}) if constant else own
             sign = -1 if constant and max(rest.factors.values()) <= 0 else 1
             expr = Polynomial({term: sign * one for term, one in rest.factors.items()}).expr(

@@ -33,7 +33,7 @@ def depends(wanted: Array, ranked: Sequence[Array], categories: Sequence[Array] 
     return bool((abs(scores) > max(_STANDARD_ERRORS, by_chance + 1)).any())
 
 
-def most_telling(wanted: Array, atoms: Array, count: int) -> list[int]:
+def most_predictive(wanted: Array, atoms: Array, count: int) -> list[int]:
     """The indices of the atoms that best predict `wanted`: as a sum, as a product or by rank."""
     if atoms.shape[1] <= count:
         return list(range(atoms.shape[1]))

@@ -13,13 +13,14 @@ from unseen.learning.formulas.cases import by_cases
 from unseen.learning.formulas.discrete import month_steps, remainders
 from unseen.learning.formulas.labels import label_rules
 from unseen.learning.formulas.proposals import FEWEST_ROWS, Problem, problems_of
-from unseen.learning.formulas.screening import most_telling
+from unseen.learning.formulas.screening import most_predictive
 from unseen.learning.formulas.sums import Sum, sums_among
 from unseen.learning.formulas.targets import Sample, Target, bits_in, judge, targets_of
 from unseen.learning.words import FEW_VALUES
 from unseen.records.fields import Field, Kind, bases_of
 from unseen.rulebook.rule import Rule
 
+# Inputs among which products are sought, and formulas tested on all rows.
 _MOST_ATOMS, _MOST_JUDGED = 9, 3
 _EXCEPTION = 10_000  # the cost in bits of one exception, which outweighs any formula's length
 # Longer products are tried only if products of two leave at most this share of the variance.
@@ -48,9 +49,9 @@ class _Search:
         fields = [one for one in facts.quantities if not one.is_view and one not in self._formulas]
         self._sums = list(sums_among(self._sample, fields))
         own = sorted((one for one in fields if one not in facts.joined), key=self._turn)
-        for field in own if self._thorough else ():
-            target = Target(self._sample, field)
-            self._solved(target, [map(Branches, remainders(target, self._after(field)))])
+        if self._thorough:
+            for field in own:
+                self._seek_listed(field)
         for field in (one for one in own if one not in self._formulas):
             for excluded in self._exclusions(field):
                 if any(
@@ -60,13 +61,30 @@ class _Search:
                     break
         for found in self._sums:
             self._orient(found)
-        for field in facts.related(Kind.WORD) if self._thorough else ():
-            if field not in facts.joined and self._sample.count >= _FEWEST_ROWS_FOR_CASES:
-                own_column = facts.schema.columns[field.column].bases
-                rules = label_rules(
-                    self._sample, self._questions, field, self._after(field).union(own_column)
-                )
-                any(self._accept(rule, rivals) for rule, rivals in rules)
+        if self._thorough and self._sample.count >= _FEWEST_ROWS_FOR_CASES:
+            for field in facts.related(Kind.WORD):
+                if field not in facts.joined:
+                    self._seek_label(field)
+
+    def _seek_listed(self, field: Field) -> None:
+        """Try remainders, and steps of as many months as a column says.
+
+        They come before all least squares, which could get one of their inputs right in reverse.
+        """
+        excluded = self._after(field)
+        if field.kind is Kind.NUMBER:
+            target = Target(self._sample, field)
+            self._solved(target, [map(Branches, remainders(target, excluded))])
+        elif field.kind is Kind.DAY:
+            for target in targets_of(self._sample, field, excluded):
+                steps = (step for step in month_steps(target, excluded) if len(names_in(step)) > 1)
+                self._solved(target, [map(Branches, steps)])
+
+    def _seek_label(self, field: Field) -> None:
+        excluded = self._after(field).union(self._facts.schema.columns[field.column].bases)
+        for rule, rivals in label_rules(self._sample, self._questions, field, excluded):
+            if self._accept(rule, rivals):
+                return
 
     def _exclusions(self, field: Field) -> list[frozenset[Field]]:
         """Sets of fields that the formula may not use. The search tries each set in turn.
@@ -109,10 +127,8 @@ class _Search:
 
     def _cost(self, target: Target, found: Branches) -> float:
         formula = target.whole(found.formula) if target.by_clock else found.formula
-        judged, fitting = (
-            target.filled & present(self._sample.values(formula)),
-            target.fitting(formula),
-        )
+        judged = target.filled & present(self._sample.values(formula))
+        fitting = target.fitting(formula)
         exceptions = (judged & ~fitting).sum()
         if exceptions > self._facts.dirt_among(judged.sum()) or not names_in(formula):
             return np.inf
@@ -196,9 +212,10 @@ class _Search:
 
     def _after(self, field: Field) -> frozenset[Field]:
         """The field, and all that is computed from it."""
-        found, size = set(field.bases), 0
-        while size < (size := len(found)):
-            found.update(one for one, rule in self._formulas.items() if rule.bases & found - {one})
+        found, new = set[Field](), set(field.bases)
+        while new:
+            found |= new
+            new = {target for target, rule in self._formulas.items() if rule.bases & found} - found
         return frozenset(found)
 
     def _turn(self, field: Field) -> tuple[int, float, float]:
@@ -219,7 +236,7 @@ class _Search:
 
 def _narrowed(problem: Problem) -> Problem:
     rows = problem.rows
-    places = most_telling(problem.target.values[rows], problem.values[rows], _MOST_ATOMS)
+    places = most_predictive(problem.target.values[rows], problem.values[rows], _MOST_ATOMS)
     return Problem(problem.target, [problem.atoms[at] for at in places] or problem.atoms[:1])
 
 

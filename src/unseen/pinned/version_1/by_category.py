@@ -21,11 +21,9 @@ def ranges_by(facts: Facts, category: Field, field: Field) -> Iterator[Rule]:
     values, kinds = facts.records[field][filled], facts.records[category][filled]
     (least, most), overall = facts.span(field), facts.domains.get(field, Domain()).step
     lows, highs = np.full(len(seen), -np.inf), np.full(len(seen), np.inf)
-    steps, starts, supports = (
-        np.full(len(seen), field.unit),
-        np.zeros(len(seen)),
-        np.zeros(len(seen)),
-    )
+    steps = np.full(len(seen), field.unit)
+    starts = np.zeros(len(seen))
+    supports = np.zeros(len(seen))
     for at, own in enumerate(values[kinds == kind] for kind in seen):
         if (count := len(own)) < _SUPPORT:
             continue

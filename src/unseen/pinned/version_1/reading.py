@@ -105,7 +105,7 @@ def _read(model: Model, layout: int, learnt: Stated, stated: Stated, notes: Note
     }
 
     def stays(rule: Rule) -> bool:
-        listed = rule.family is Family.SEEN and not rule.fields[1:] and rule.fields[0] in entered
+        listed = rule.family is Family.SEEN and len(rule.fields) <= 1 and rule.fields[0] in entered
         return not listed and not any(_is_counterpart(rule, one) for one in rules.values())
 
     unstated = (rule for rule in book.active if stays(rule) and rule.text not in notes.refuted)

@@ -62,7 +62,7 @@ class Sentences:
             if not (match := form.fullmatch(text)):
                 continue
             numbers = [float(one) for one in re.findall(_NUMBER, match[2].replace("- ", "-"))]
-            listed = np.array(numbers) if numbers[1:] and " to " not in match[2] else None
+            listed = np.array(numbers) if len(numbers) > 1 and " to " not in match[2] else None
             for later, earlier in self._amounts(pattern, match[1]):
                 if " to " in match[2] and numbers[0] > numbers[1]:
                     raise Mistake(f"the rule {quoted(text)} runs from more to less", text)
@@ -118,7 +118,7 @@ class Sentences:
                 (one[0], one[1:]) for one, _ in self._starts("by {}, " + pattern + " is ", text)
             )
             for category, fields in ranged:
-                field = gap_view(*fields) if fields[1:] else fields[0]
+                field = gap_view(*fields) if len(fields) > 1 else fields[0]
                 zeros = [one for one in facts.views if one.sources == (category,)]
                 for own in (category, *zeros) if field.kind in QUANTITIES else ():
                     yield from ranges_by(facts, own, field)
@@ -129,17 +129,21 @@ class Sentences:
 
     def _sums(self, text: str) -> Iterator[Rule]:
         match = re.fullmatch(rf"(.+?)(, rounded|, give or take ({_NUMBER}))?", text, re.DOTALL)
-        for [result], rest in self._starts("{} = ", match[1]) if match else ():
-            assert match
-            slack = float(match[3] or 0) or result.unit / 2 * bool(match[2])
-            bounds = [-np.inf, np.inf]
-            for at, name in (1, "min"), (0, "max"):
-                if capped := re.fullmatch(rf"{name}\((.+), ({_NUMBER})\)", rest, re.DOTALL):
-                    rest, bounds[at] = capped[1], float(capped[2])
-            signed = f" {rest}" if rest.startswith("- ") else f" + {rest}"
-            for terms, offset in self._terms(signed) if result.kind in _AMOUNTS else ():
-                if terms:
-                    yield formulas.Sum(result, terms, offset, slack, (bounds[0], bounds[1])).rule()
+        if match:
+            for [result], rest in self._starts("{} = ", match[1]):
+                assert match
+                slack = float(match[3] or 0) or result.unit / 2 * bool(match[2])
+                bounds = [-np.inf, np.inf]
+                for at, name in (1, "min"), (0, "max"):
+                    if capped := re.fullmatch(rf"{name}\((.+), ({_NUMBER})\)", rest, re.DOTALL):
+                        rest, bounds[at] = capped[1], float(capped[2])
+                signed = f" {rest}" if rest.startswith("- ") else f" + {rest}"
+                if result.kind in _AMOUNTS:
+                    for terms, offset in self._terms(signed):
+                        if terms:
+                            yield formulas.Sum(
+                                result, terms, offset, slack, (bounds[0], bounds[1])
+                            ).rule()
 
     def _terms(self, text: str) -> Iterator[tuple[Mapping[Field, Fraction], float]]:
         if not text:
@@ -154,22 +158,25 @@ class Sentences:
         for [field], rest in self._starts("{}", after):
             below = re.match(r"(?: / (\d+))?", rest)
             assert below
-            for terms, offset in self._terms(rest[below.end() :]) if field.kind in _AMOUNTS else ():
-                yield {field: Fraction(sign * factor, int(below[1] or 1)), **terms}, offset
+            if field.kind in _AMOUNTS:
+                for terms, offset in self._terms(rest[below.end() :]):
+                    yield {field: Fraction(sign * factor, int(below[1] or 1)), **terms}, offset
 
     def _products(self, text: str) -> Iterator[Rule]:
         match = re.fullmatch(r"(.+?)(?:, (rounded(?: down| up)?))?", text, re.DOTALL)
-        for [result], rest in self._starts("{} = ", match[1]) if match else ():
-            assert match
-            signed = rest[1:] if rest.startswith("1 / ") else f" * {rest}"
-            for factors, last in self._factors(signed) if result.kind is Kind.NUMBER else ():
-                for [kind] in self._fields(" * a rate for each {}", last):
-                    if factors:
-                        yield formulas.rated(self._facts, result, factors, kind)
-                if factors and (scale := re.fullmatch(rf"(?: ([*/]) ({_NUMBER}))?", last)):
-                    constant = float(scale[2] or 1) ** (-1 if scale[1] == "/" else 1)
-                    rounding = match[2] or "rounded"
-                    yield formulas.product_of(result, factors, constant, rounding)
+        if match:
+            for [result], rest in self._starts("{} = ", match[1]):
+                assert match
+                signed = rest[1:] if rest.startswith("1 / ") else f" * {rest}"
+                if result.kind is Kind.NUMBER:
+                    for factors, last in self._factors(signed):
+                        for [kind] in self._fields(" * a rate for each {}", last):
+                            if factors:
+                                yield formulas.rated(self._facts, result, factors, kind)
+                        if factors and (scale := re.fullmatch(rf"(?: ([*/]) ({_NUMBER}))?", last)):
+                            constant = float(scale[2] or 1) ** (-1 if scale[1] == "/" else 1)
+                            rounding = match[2] or "rounded"
+                            yield formulas.product_of(result, factors, constant, rounding)
 
     def _factors(self, text: str) -> Iterator[tuple[list[formulas.Factor], str]]:
         """Those that the text begins with, and what is left of it. A rate may stand anywhere."""
@@ -218,10 +225,11 @@ class Sentences:
         text = text.removeprefix(before)
         if not gap_left:
             yield [], text
-        for name, field in self._names if gap_left else ():
-            if text.startswith(name):
-                for others, rest in self._starts(after, text.removeprefix(name)):
-                    yield [field, *others], rest
+        if gap_left:
+            for name, field in self._names:
+                if text.startswith(name):
+                    for others, rest in self._starts(after, text.removeprefix(name)):
+                        yield [field, *others], rest
 
 
 def _fraction(number: str) -> Fraction:

@@ -133,4 +133,4 @@ def _by_target(moves: Iterable[tuple[CharSet, State]]) -> Iterator[tuple[State, 
     labels: dict[State, list[CharSet]] = defaultdict(list)
     for chars, target in moves:
         labels[target].append(chars)
-    return ((target, union(sets) if sets[1:] else sets[0]) for target, sets in labels.items())
+    return ((target, union(sets) if len(sets) > 1 else sets[0]) for target, sets in labels.items())

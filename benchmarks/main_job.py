@@ -1,6 +1,7 @@
 """The speed of rows and values from examples, each beside a peer in the same run."""
 
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import geometric_mean, median
 from tempfile import TemporaryDirectory
@@ -24,6 +25,11 @@ KINDS = {
 }
 
 
+def learning(examples):
+    """The seconds until the first row, which bound what faster drawing could gain."""
+    return timed(lambda: unseen.generate(examples, n=1, seed=0))[0]
+
+
 def against_sdv(case):
     """Where we find fewer new rows than are asked for, both make only that many."""
     examples, _ = shared("tables").split(case)
@@ -32,7 +38,8 @@ def against_sdv(case):
     except unseen.Exhausted as shortage:
         count = shortage.available
         ours, _ = timed(lambda: unseen.generate(examples, n=count, seed=0))
-    return timed(lambda: tables.sdv_rows(examples, count))[0] / ours, count
+    theirs, _ = timed(lambda: tables.sdv_rows(examples, count))
+    return theirs / ours, count, theirs / learning(examples)
 
 
 def against_cart(case, path):
@@ -40,7 +47,8 @@ def against_cart(case, path):
     examples, _ = shared("tables").split(case)
     ours, _ = timed(lambda: unseen.generate(examples, n=VALUES, seed=0).to_csv(path, index=False))
     cart = shared("fidelity").cart
-    return timed(lambda: cart(examples, VALUES).to_csv(path, index=False))[0] / ours
+    theirs, _ = timed(lambda: cart(examples, VALUES).to_csv(path, index=False))
+    return theirs / ours, theirs / learning(examples)
 
 
 def against_faker(make):
@@ -53,6 +61,18 @@ def against_faker(make):
         return timed(lambda: [make(fake) for _ in range(VALUES)])[0] / ours
 
     return median(ratio() for _ in range(PAIRS))
+
+
+def in_two_threads(case):
+    """How many times as fast two threads make two sets of rows as one thread does."""
+    examples, _ = shared("tables").split(case)
+
+    def make(seed):
+        return unseen.generate(examples, n=ROWS, seed=seed)
+
+    with ThreadPoolExecutor(2) as pool:
+        one, two = (timed(lambda way=way: [*way(make, range(2))])[0] for way in (map, pool.map))
+    return one / two
 
 
 def against_csv(path, *arguments, **options):
@@ -77,11 +97,12 @@ def main():
         ratios = {
             name: against_cart(one, path) for name, (one, _) in shared("fidelity").CASES.items()
         }
-        each = ", ".join(f"{name} {ratio:.2f}" for name, ratio in ratios.items())
-        row(
-            "learn from 1,000 rows, write 200,000",
-            f"{median(ratios.values()):.2f} times as fast as CART: {each}",
-        )
+        each = ", ".join(f"{name} {ratio:.2f}" for name, (ratio, _) in ratios.items())
+        whole, bound = map(median, zip(*ratios.values(), strict=True))
+        row("learn from 1,000 rows, write 200,000", f"{whole:.2f} times as fast as CART: {each}")
+        row("the same, if only our first row took time", f"{bound:.2f} times")
+    gain = median(in_two_threads(one) for one, _ in shared("fidelity").CASES.values())
+    row("two threads", f"{gain:.2f} times as fast as one")
     ratios = {kind: against_faker(make) for kind, make in KINDS.items()}
     each = ", ".join(f"{kind} {ratio:.1f}" for kind, ratio in ratios.items())
     row("200,000 values", f"{geometric_mean(ratios.values()):.1f} times as fast as Faker: {each}")
@@ -90,7 +111,9 @@ def main():
     found = {name: against_sdv(case) for name, case in cases.items()}
     each = ", ".join(
         f"{name} {ratio:.1f}" + f" ({count:,} rows)" * (count < ROWS)
-        for name, (ratio, count) in found.items()
+        for name, (ratio, count, _) in found.items()
     )
-    mean = geometric_mean(ratio for ratio, _ in found.values())
+    mean = geometric_mean(ratio for ratio, _, _ in found.values())
     row("learn from 1,000 rows, write 100,000", f"{mean:.1f} times as fast as SDV: {each}")
+    bound = geometric_mean(ratio for _, _, ratio in found.values())
+    row("the same, if only our first row took time", f"{bound:.1f} times")

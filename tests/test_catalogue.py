@@ -6,7 +6,16 @@ from functools import reduce
 from operator import and_
 
 import pytest
-from support import brute_dimension, common, fits, random_class, random_pattern, strings, take
+from support import (
+    brute_dimension,
+    common,
+    fits,
+    random_class,
+    random_pattern,
+    strings,
+    take,
+    trials,
+)
 
 from unseen import (
     BudgetExceeded,
@@ -234,7 +243,7 @@ def test_a_catalogue_refuses_and_matches_as_a_pattern_does_though_it_parses_late
             check_fresh_formats(pattern, rng.sample(texts, 8))
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", trials(4, 10))
 def test_a_format_that_is_not_yet_parsed_matches_as_re_does(seed):
     rng, texts = random.Random(seed), strings("ab-B", 5)
     for _ in range(100):

@@ -125,6 +125,6 @@ def test_a_database_that_fills_itself_gains_no_rule(name, tmp_path):
     else:
         path = write(name, tmp_path / "source.db")
     first = rules_of(path)
-    for seed in range(3):
+    for seed in trials(2, 3):
         unseen.fill(path, path, seed=seed)
     assert rules_of(path) == first

@@ -188,7 +188,7 @@ def test_replay_never_widens_the_closure(name):
         if key not in ("id", "mail")
     ]
     outside = set()
-    for seed in range(3):
+    for seed in trials(2, 3):
         learnt = unseen.explain(pool).learnt
         table = unseen.io.frames.typed_table(pool, None)
         allowed = learnt.model.allows(list(zip(*map(table.row_of, probes), strict=True)))

@@ -14,7 +14,7 @@ from babel.dates import format_date
 from stdnum import iban, luhn
 from stdnum.br import cpf
 from stdnum.es import ccc
-from support import fits, run
+from support import fits, run, trials
 
 import unseen
 from unseen import Exhausted, Rules, UnseenError, UnseenWarning, generate
@@ -167,7 +167,7 @@ def test_replay_never_widens_the_closure(name, count):
     pool, rng = column(name, count), Random(name)
     probes = column(name, 100, seed=1) + near(pool, rng)
     outside = set(Rules().closure(pool).lacking(probes))
-    for seed in range(3):
+    for seed in trials(2, 3):
         with suppress(Exhausted):
             pool += generate(pool, Rules(), len(pool), seed=seed)
         before, outside = outside, set(Rules().closure(pool).lacking(probes))

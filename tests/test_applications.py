@@ -315,3 +315,12 @@ def test_private_on_a_database_with_nothing_personal(source, target):
     path = source(f"""create table parts (id integer primary key, sku text, grams int);
         insert into parts select g, 'PART-' || (10000 + g * g * 7), {ODD} {ROWS}""")
     assert unseen.fill(path, target, 2, seed=0, private=True).new == {"parts": 120}
+
+
+def test_a_list_that_was_seeded_with_timestamps_is_still_a_list(tmp_path):
+    names = [f"{shade}{colour}" for shade in ("", "deep", "pale", "dull", "warm") for colour in ("red", "blue", "green", "brown", "grey")]  # fmt: skip
+    with closing(sqlite3.connect(source := tmp_path / "source.db")) as database, database:
+        database.execute("create table colours (id integer primary key, name unique, created_at)")
+        rows = [(name, f"2024-05-01 09:00:{at:02}") for at, name in enumerate(names)]
+        database.executemany("insert into colours (name, created_at) values (?, ?)", rows)
+    assert unseen.fill(source, tmp_path / "target.db", seed=0).copied == {"colours": 25}

@@ -25,6 +25,7 @@ FORMS: Mapping[str, Callable[[Array], Array]] = {
 _FEW, _MOST_CATEGORIES = 12, 50  # the most distinct numbers, and words, of a category
 _MOST_PLACES = 6
 _SAMPLED_STEP = 2  # the largest median step of an id, in a sample that lacks some rows
+_LOADING = 3600  # timestamps within so many seconds of each other come from one bulk load
 _DIGIT = re.compile("[0-9]")
 
 
@@ -80,9 +81,11 @@ class Profile:
 
     @cached_property
     def is_bookkeeping(self) -> bool:
-        """Whether it only says when a row was last changed."""
-        is_timestamp = self.quantity is not None and self.quantity.kind is Kind.SECOND
-        return is_timestamp and bool(re.search("update|modified", self.name.casefold()))
+        """Whether it only says when the rows were loaded or last changed."""
+        if not self.quantity or self.quantity.kind is not Kind.SECOND:
+            return False
+        is_one_load = np.nanmax(self.real) - np.nanmin(self.real) < _LOADING
+        return bool(is_one_load or re.search("update|modified", self.name.casefold()))
 
     @property
     def numbers_the_rows(self) -> bool:

@@ -62,7 +62,7 @@ def main():
     row = table(
         "database", "scale", "rows", "orphans", "growth", "cloned", "worst rule", "cost", "inserts"
     )
-    runs = [*((name, 10) for name in cases), ("shop", MILLION // 10), ("shop", MILLION)]
+    runs = [*((name, 10) for name in cases), ("shop", MILLION // 10), *[("shop", MILLION)] * 3]
     for name, scale in runs:
         with TemporaryDirectory() as folder:
             source, target = Path(folder, "source.db"), Path(folder, "target.db")

@@ -13,7 +13,7 @@ from benchmarks.catalogues import AWS, examples_of
 from benchmarks.measure import ROOT, finish, start, table
 
 RELEASE, RELEASE_WITH_ROWS = "ff1251c", "55f6825"
-PAIRS = 31
+PAIRS, STRATEGY_PAIRS = 31, 5
 _RUN = "import sys; sys.path.insert(0, sys.argv.pop(1)); import unseen.__main__"
 _STRATEGY = """
 import csv, sys, time
@@ -66,8 +66,10 @@ def main():
         row("100 values against the AWS catalogue", compared(earlier, runs))
         small = ["generate", ROOT / "examples" / "ids.txt", "-n", 10]
         row("`generate -n 10` on a small column", compared(earlier, [(small, "")] * PAIRS))
-        now, then = map(strategy_seconds, (ROOT / "src", exported(RELEASE_WITH_ROWS, folder)))
+        sources = ROOT / "src", exported(RELEASE_WITH_ROWS, folder)
+        pairs = [list(map(strategy_seconds, sources)) for _ in range(STRATEGY_PAIRS)]
+        ratio, now = median(new / old for new, old in pairs), median(new for new, _ in pairs)
         row(
             "a row from the Hypothesis strategy",
-            f"{now / then:.2f} times as long as `{RELEASE_WITH_ROWS}`; {1000 * now:.1f} ms",
+            f"{ratio:.2f} times as long as `{RELEASE_WITH_ROWS}`; {1000 * now:.1f} ms",
         )

@@ -20,7 +20,22 @@ class UnsupportedPattern(PatternError):
 
 
 class BudgetExceeded(UnseenError):
-    """An exact answer would take more steps than the budget allows."""
+    """An exact answer would take more steps than the budget allows.
+
+    What each question builds, and an input that passes the default budget:
+
+    - Membership: one state a character, and only states much heavier than the first are charged.
+      `[ab]*a[ab]{10000}`, on a long example.
+    - Generating, sampling and iteration: the states that can end at the lengths drawn.
+      `a{1000000000}`.
+    - `explain`, `size` and comparison: at most the whole automaton. `[ab]{0,40}a[ab]{30}`.
+    - Validators: nothing. A failed value costs 50 steps, and one that passes earns back a tenth of
+      the budget. A filter that passes fewer than 1 in 20,000.
+    - A round in the limit: every item so far, at 4 steps and 2 more for each active language. A
+      finite language, or an example past about a million.
+    - `analyze`: each format's automaton, then the product of the infinite ones and a search among
+      their intersections. `[ab]*a[ab]{30}` with another infinite format.
+    """
 
 
 class SeveralColumns(UnseenError):

@@ -185,7 +185,6 @@ class LearntRules:
             if rows:
                 for rule, places in self.breaches(rows, strict=True).items():
                     causes = dict.fromkeys(places, rule) | causes
-            if rows:
                 for key, seen in zip(keys, used, strict=True):
                     for at, cell in enumerate(key.cells(columns_of(rows, len(rows[0])))):
                         if cell is not None and cell in seen:

@@ -24,9 +24,8 @@ _TRIED_ROWS, _MOST_TRIED = 4000, 8
 _FEWEST_GROUPS, _FEWEST_PAIRS = 3, 12
 _FOLLOWING = 0.2  # of the rows, which must follow another of their group
 _CALENDAR = 60  # whole numbers up to this may be months, days or minutes
-# A number looks like an id if its range is under this many times its count of values, or if it is
-# never below the second.
-_SPARSE, _LONG_NUMBER = 3, 10_000
+_SPARSE = 3  # numbers look like ids if their range is under this many times their count
+_LONG_NUMBER = 10_000  # numbers also look like ids if none is below this
 _YEARS = 1800, 2200
 _AN_EVENT = re.compile(
     "(order|invoice|receipt|transaction|basket|cart|booking|session|ticket|voucher|shipment)"

@@ -49,7 +49,8 @@ class Taken:
         """Which rows are new, and why the others are not. The new ones are taken from now on.
 
         It stops after `most` new rows. With `counted_on`, counters have fresh values already, which
-        makes every row new. Without `strict_keys`, keys that may be chance can repeat.
+        makes every row new. Without `strict_keys`, a column may repeat if its examples could have
+        been unique by chance.
         """
         keys = [key for key in self.keys if not (counted_on and key.counter)]
         whole = len(keys) == len(self.keys)

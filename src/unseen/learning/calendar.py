@@ -18,8 +18,8 @@ AGES = {
     "whole years of 365 days": "floor((b - a) / 365.0)",
     "whole months": "month_of(b) - month_of(a)",
 }
-# Examples that make a rule active, and examples that serve for a first look.
-_SUPPORT, _FEW_ROWS = 8, 40
+_SUPPORT = 8  # a rule is enforced once this many examples support it
+_FEW_ROWS = 40  # a possible age is compared with the dates on this many rows first
 _LEAP_YEAR = 2000
 
 
@@ -97,7 +97,10 @@ def _dates(facts: Facts, numbers: list[Field]) -> None:
 
 
 def _is_term(facts: Facts, length: Field, start: Field, end: Field) -> bool:
-    """Whether the end is exactly so many months or years on. Then the end is what is computed."""
+    """Whether `end` is `start` plus exactly `length` months or years, as in a lease.
+
+    If so, the end follows from the length, and the length must not be learnt as an age.
+    """
     records = facts.first
     ends = (add_months(records[start], months * records[length]) for months in (1, 12))
     misses = min((abs(own - records[end]) > 0).sum() for own in ends)

@@ -21,7 +21,7 @@ from unseen.rulebook.rule import Family, Rule
 _NARROW = 0.7
 # Examples that make a rule active: an order, a bounded gap, and a constant gap.
 _ORDER_SUPPORT, _GAP_SUPPORT, _EQUAL_SUPPORT = 8, 12, 5
-_MOST_PARTS = 10  # smaller numbers whose sums are compared with a larger one
+_MOST_PARTS = 10  # the most columns tried as parts in a rule such as `a + b <= total`
 _BETWEEN_ROWS = 200
 _STEP_APART = 2  # two ways to count the day of the year may differ by this much
 _UNITS = {

@@ -10,7 +10,8 @@ from unseen.records.pieces import Domain
 from unseen.rulebook.conditions import in_range
 
 _STEP_SUPPORT = 6  # distinct values; among fewer, only a round step is believed
-_ROUND_STEPS = 86_400, 3600, 1000, 900, 100, 60, 50, 25, 10, 5  # in the field's last digit
+# Steps that people choose, in the field's smallest unit, such as seconds or cents.
+_ROUND_STEPS = 86_400, 3600, 1000, 900, 100, 60, 50, 25, 10, 5
 
 
 def step_of(of: Field, values: Array, counts: Array, tolerance: int) -> float:

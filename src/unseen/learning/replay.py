@@ -18,9 +18,9 @@ from unseen.rulebook.rule import LISTS, Family, Rule
 from unseen.rulebook.statements import TRUSTED
 
 _ROOMY = 0.5  # a range that is filled less than this would soon be widened by more real rows
-# Later rows are no output if their distribution is this far from the earlier ones', or if real rows
-# would set no new extreme with more than this chance.
-_UNLIKE, _CHANCE = 0.25, 0.05
+# Later rows are taken for our own output, fed back in, only if they pass two tests.
+_UNLIKE = 0.25  # each field's distribution is within about this distance of the earlier rows'
+_CHANCE = 0.05  # real rows would have less than this chance of setting no new minimum or maximum
 
 
 def count_of_evidence(facts: Facts, counters: Collection[Field]) -> int | None:

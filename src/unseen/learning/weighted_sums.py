@@ -59,25 +59,26 @@ def _null_spaces(chars: Array) -> list[tuple[int, Array]]:
     matrix = np.column_stack([np.ones(len(chars), int), features[:, varying]])
     # What holds among the features as integers is no check digit, so such features go first.
     free, _ = _eliminated(matrix[: 2 * matrix.shape[1] + _SPARE], 32_749)
+    if len(chars) < len(free) + _SPARE - 2:
+        return []
     found = []
-    if len(chars) >= len(free) + _SPARE - 2:
-        for prime in _PRIMES:
-            pivots, reduced = _eliminated(matrix[:, free][: len(free) + 3 * _SPARE], prime)
-            sums = []
-            for own in sorted({*range(len(free))} - {*pivots}):
-                weights = np.zeros(matrix.shape[1], int)
-                weights[np.array(free)[pivots]] = -reduced[: len(pivots), own] % prime
-                weights[free[own]] = 1
-                spread = len({*places[weights[1:] > 0]}) >= _FEWEST_TERMS
-                if (
-                    spread
-                    and len(chars) >= len(pivots) + _SPARE
-                    and not (matrix @ weights % prime).any()
-                ):
-                    sums.append(full := np.zeros(features.shape[1] + 1, int))
-                    full[varying], full[-1] = weights[1:], weights[0]
-            if sums:
-                found.append((prime, np.array(sums).T))
+    for prime in _PRIMES:
+        pivots, reduced = _eliminated(matrix[:, free][: len(free) + 3 * _SPARE], prime)
+        sums = []
+        for own in sorted({*range(len(free))} - {*pivots}):
+            weights = np.zeros(matrix.shape[1], int)
+            weights[np.array(free)[pivots]] = -reduced[: len(pivots), own] % prime
+            weights[free[own]] = 1
+            spread = len({*places[weights[1:] > 0]}) >= _FEWEST_TERMS
+            if (
+                spread
+                and len(chars) >= len(pivots) + _SPARE
+                and not (matrix @ weights % prime).any()
+            ):
+                sums.append(full := np.zeros(features.shape[1] + 1, int))
+                full[varying], full[-1] = weights[1:], weights[0]
+        if sums:
+            found.append((prime, np.array(sums).T))
     return found
 
 

@@ -121,18 +121,19 @@ class Schema:
         for start in range(0, 3 * (max(tolerance, NEAR_MISS) + 1), 3):
             few = rows[start : start + 3]
             sources = {one: given[few].tolist() for one, given in texts.items() if one is not piece}
-            if len(few) == 3:
-                for parts in islice(recipes(texts[piece][few].tolist(), sources), 50):
-                    copy = Copy(piece.slots, piece.name, parts)
-                    made = copy.made_of(
-                        {part.source: texts[part.source][rows].tolist() for part in parts}
-                    )
-                    broken = rows[np.array(made, object) != target]
-                    if len(broken) <= tolerance:
-                        return copy
-                    if len(broken) <= NEAR_MISS and len(set(target)) >= 20:
-                        self.near_misses.append((str(copy), [column.index], broken))
-                        return None
+            if len(few) < 3:
+                continue
+            for parts in islice(recipes(texts[piece][few].tolist(), sources), 50):
+                copy = Copy(piece.slots, piece.name, parts)
+                made = copy.made_of(
+                    {part.source: texts[part.source][rows].tolist() for part in parts}
+                )
+                broken = rows[np.array(made, object) != target]
+                if len(broken) <= tolerance:
+                    return copy
+                if len(broken) <= NEAR_MISS and len(set(target)) >= 20:
+                    self.near_misses.append((str(copy), [column.index], broken))
+                    return None
         return None
 
 

@@ -17,8 +17,8 @@ from unseen.related.maker import Maker
 from unseen.related.table_rules import sources_of
 from unseen.related.tables import Cells, Link, Rows, until_settled
 
-# Rounds of remaking rows, and those in which failures are given time to settle.
-_ROUNDS, _PATIENT_ROUNDS = 24, 8
+_ROUNDS = 24  # the most passes over the tables to remake rows that break a rule
+_PATIENT_ROUNDS = 8  # after this many, rows that cause a failure go back to their templates at once
 _MOSTLY = 0.5  # a table stops growing if less than this share of its rows can be made
 
 Copy = Mapping[str, Array]

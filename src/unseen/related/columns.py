@@ -10,7 +10,7 @@ from unseen.related.sources import RealRows
 from unseen.text_table import NULL
 
 
-def columns_of(
+def columns_and_cells(
     real: RealRows, table: str, own: Sequence[str], joins: Sequence[Join], fixed: Collection[str]
 ) -> tuple[list[Column], list[list[str]]]:
     """The columns and their real cells. The first is blank, since a link table has no other."""

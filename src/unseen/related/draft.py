@@ -24,6 +24,7 @@ Key = TypeVar("Key")
 CAREFUL = 3
 _ATTEMPTS, _KEEPING_LIKELY = 10, 7  # attempts in all, and those that also keep the likely rules
 _PREFERRING = 3  # the first attempts, in which a row must also differ from every real row
+_MOST_IDLE = 3  # give up after more attempts than this in a row have made no progress
 # Records drawn at once, at least and at most, and the most that are drawn for one row.
 _FEWEST, _MOST, _MOST_TRIES = 512, 16_384, 64
 # If over 60% of tries clash on a key, its draws widen. If over 2% of rows still fail, the key has
@@ -241,7 +242,7 @@ class Draft:
     def _make(self, sampler: Sampler, wanted: Array) -> None:
         idle, short = 0, _SHORT * len(self.templates)
         for attempt in range(_ATTEMPTS):
-            if not len(places := wanted[self.pending[wanted]]) or idle > _PREFERRING:
+            if not len(places := wanted[self.pending[wanted]]) or idle > _MOST_IDLE:
                 return
             self.clashes.clear()
             # A row whose joined columns alone break a rule must wait for those to change.

@@ -15,7 +15,7 @@ from unseen.sampling.sampler import Sampler
 from unseen.sampling.widths import Widths
 
 _TRIED, _TRIES = 150, 6  # templates, and draws from each
-_WIDE = 5  # the width at which keys are drawn in that trial
+_WIDE = 5  # in those draws, key columns may stray further from the template than others
 _OPEN = 0.75  # of the templates, which must lead to a new key
 _FEW_ROWS, _FEW_NAMES = 20, 12  # a table with fewer rows, or with fewer names, is taken for a list
 _ENTITY = 3  # columns beside its names, from which a table is more than a list

@@ -40,16 +40,15 @@ def paths_of(rows: Rows, outline: Outline) -> list[Path]:
 
 def _paths(link: Link, cells: Cells, parents: Array) -> Iterator[Path]:
     children = np.flatnonzero(parents >= 0)
-    if len(children) >= _FEWEST_CHILDREN:
-        for name, own in cells.items():
-            if name not in link.key and all(
-                own[at].startswith(own[parents[at]]) for at in children
-            ):
-                added = _added(own, parents)
-                for part in (one for one in cells if one != name):
-                    if all(cells[part][at] and cells[part][at] in added[at] for at in children):
-                        yield Path(link, name, part)
-                        break
+    if len(children) < _FEWEST_CHILDREN:
+        return
+    for name, own in cells.items():
+        if name not in link.key and all(own[at].startswith(own[parents[at]]) for at in children):
+            added = _added(own, parents)
+            for part in (one for one in cells if one != name):
+                if all(cells[part][at] and cells[part][at] in added[at] for at in children):
+                    yield Path(link, name, part)
+                    break
 
 
 def _added(cells: Array, parents: Array) -> Array:

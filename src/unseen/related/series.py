@@ -18,8 +18,8 @@ from unseen.related.tables import Link, Rows
 
 _FEWEST_PAIRS, _MOST_ROWS, _MOST_COLUMNS = 8, 4000, 16
 _EVIDENT = 6  # times as many exceptions among shuffled neighbours as among real ones
-# A running total has more distinct steps than the first, and more distinct values than the second.
-_FEW_GAPS, _MANY_VALUES = 3, 12
+_FEW_GAPS = 3  # a running total changes by more than this many different amounts
+_MANY_VALUES = 12  # a running total takes more than this many different values
 _EXACT, _CLOSE = 0.02, 0.4  # of a step's usual size
 
 Pairs = tuple[Array, Array]

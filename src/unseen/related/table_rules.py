@@ -17,7 +17,7 @@ from unseen.records.column import Column
 from unseen.records.fields import Field, Kind
 from unseen.records.schema import Schema
 from unseen.related.asking import amended_table
-from unseen.related.columns import columns_of
+from unseen.related.columns import columns_and_cells
 from unseen.related.joins import Join, Profile, Source, Total, quantity_of
 from unseen.related.keys import TableKeys
 from unseen.related.paths import paths_of
@@ -77,7 +77,7 @@ class TableRules:
         self.series = self._series(sources, from_parents) if in_series else None
         totals, self._totalled = totals_of(real, name, self._quantities, from_parents)
         joins: list[Join] = [*from_parents, *totals, *(self.series.joins if self.series else ())]
-        columns, cells = columns_of(real, name, own, joins, fixed)
+        columns, cells = columns_and_cells(real, name, own, joins, fixed)
         self.text_formulas, columns = text_formulas(columns, cells, asked)
         self.own: dict[str, Column] = dict(zip(own, columns[1 : 1 + len(own)], strict=True))
         self.joins: dict[Join, Column] = dict(zip(joins, columns[1 + len(own) :], strict=True))

@@ -115,13 +115,14 @@ class Rulebook:
             if cause not in self.waived and (rows := rows & left).any():
                 left &= ~rows
                 yield cause, rows
-        if left.any():
-            for text, holds in self._verdicts(records, rules):
-                if (rows := left & ~holds).any():
-                    left = left if every else left & holds
-                    yield text, rows
-                    if not left.any():
-                        return
+        if not left.any():
+            return
+        for text, holds in self._verdicts(records, rules):
+            if (rows := left & ~holds).any():
+                left = left if every else left & holds
+                yield text, rows
+                if not left.any():
+                    return
 
     def allows(self, table: Sequence[Texts], soft: bool = True) -> Array:
         allowed = np.ones(len(table[0]), bool)

@@ -18,18 +18,19 @@ def shifts(
     book: Rulebook, before: Records, after: Records, skipped: Collection[int] = ()
 ) -> list[str]:
     """For the columns that changed most, the share that did. `skipped` has columns by index."""
+    if not after.count:
+        return []
     found = []
-    if after.count:
-        for column in book.schema.own:
-            # Where one value gains what another loses, the one that gains is named.
-            shares = [
-                (round(abs(old - new), 9), new, f"{text} in {new:.0%} of rows, not {old:.0%}")
-                for text, old, new in _shares(column, before, after)
-                if abs(old - new)
-                >= max(_MARKED, _STANDARD_ERRORS * np.sqrt(old * (1 - old) / after.count))
-            ]
-            if shares and column.index not in skipped and book.unbounded.isdisjoint(column.bases):
-                found.append(max(shares))
+    for column in book.schema.own:
+        # Where one value gains what another loses, the one that gains is named.
+        shares = [
+            (round(abs(old - new), 9), new, f"{text} in {new:.0%} of rows, not {old:.0%}")
+            for text, old, new in _shares(column, before, after)
+            if abs(old - new)
+            >= max(_MARKED, _STANDARD_ERRORS * np.sqrt(old * (1 - old) / after.count))
+        ]
+        if shares and column.index not in skipped and book.unbounded.isdisjoint(column.bases):
+            found.append(max(shares))
     return [text for *_, text in sorted(found, reverse=True)[:_MOST_NAMED]]
 
 

@@ -137,18 +137,19 @@ def _calculators(module: ModuleType, examples: list[str]) -> Iterator[Callable[[
         function = getattr(module, name)
         with suppress(ValueError, LookupError, TypeError):
             digits = [function(bare[: len(bare) - cut]) for bare in examples]
-            if len({*map(str, digits)}) > 1:
-                for start in [-len(digits[0]), *range(len(examples[0]))]:
-                    if all(map(str.startswith, (bare[start:] for bare in examples), digits)):
+            if len({*map(str, digits)}) <= 1:
+                continue
+            for start in [-len(digits[0]), *range(len(examples[0]))]:
+                if all(map(str.startswith, (bare[start:] for bare in examples), digits)):
 
-                        def completed(
-                            bare: str,
-                            function: Callable[[str], str] = function,
-                            cut: int = cut,
-                            start: int = start,
-                        ) -> str:
-                            check = function(bare[: len(bare) - cut])
-                            return bare[:start] + check + bare[start:][len(check) :]
+                    def completed(
+                        bare: str,
+                        function: Callable[[str], str] = function,
+                        cut: int = cut,
+                        start: int = start,
+                    ) -> str:
+                        check = function(bare[: len(bare) - cut])
+                        return bare[:start] + check + bare[start:][len(check) :]
 
-                        yield completed
-                        break
+                    yield completed
+                    break

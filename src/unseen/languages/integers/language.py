@@ -83,10 +83,10 @@ class Integers:
         return heapq.merge(self._upward(0), map(operator.neg, (-self)._upward(1)), key=abs)
 
     def sample(self, seed: int | None = None, like: Iterable[int] = ()) -> Iterator[int]:
-        """Each member once. A large set is shuffled in ever longer runs of its own order.
+        """Each member once, in random order.
 
-        Up to 65,536 members are shuffled whole, and more in ever longer runs of the set's own
-        order.
+        Up to 65,536 members are shuffled whole. A larger set is read in its own order, in ever
+        longer runs, and each run is shuffled.
         """
         rng, members = Random(None if seed is None else str(seed)), iter(self)
         size = _LONGEST_RUN if self.size <= _LONGEST_RUN else _FIRST_RUN

@@ -15,8 +15,8 @@ from unseen.learning.formulas.targets import Target, bits_in
 from unseen.records.fields import Field
 
 MOST_PIECES = 12
-# Searches among the rows that no piece fits yet, and the most factors in a piece's product.
-_ROUNDS, _DEGREE = 4, 3
+_ROUNDS = 4  # how often the rows that no formula fits yet are searched for another
+_DEGREE = 3  # the most columns that one term of such a formula may multiply
 # Long sums are sought by category only if one sum for all rows leaves at most this share of the
 # variance.
 _NEARLY_A_SUM = 0.1
@@ -50,7 +50,7 @@ def _pieces(
 ) -> list[Expr]:
     """A few formulas that together fit nearly every row. Empty if there are none."""
     target = problem.target
-    dirt = problem.target.sample.facts.dirt_among(problem.target.filled.sum())
+    dirt = target.sample.facts.dirt_among(target.filled.sum())
     values, counts = np.unique(target.values[target.filled], return_counts=True)
     common = values[np.argsort(-counts)][: min(MOST_PIECES, (counts >= _FEWEST_ROWS).sum())]
     constants = [target.whole(as_expr(value)) for value in common.tolist()]

@@ -27,8 +27,8 @@ from unseen.records.fields import bases_of
 _ROWS_OF_A_SUM, _ROWS_OF_A_PRODUCT, ROWS_OF_A_CASE = 400, 96, 24
 _STEPS_OF_A_SUM, _STEPS_OF_A_PRODUCT, _STEPS_OF_A_CASE = 24, 16, 7
 _FEWEST_UNDEFINED, _FEWEST_ROUNDED = 3, 12  # the fewest rows that show a default or a rounding
-# Fits that are written out as formulas, and further rows that a piece must fit.
-_MOST_TRIED, _FEWEST_BEYOND = 4, 8
+_MOST_TRIED = 4  # only this many of the shortest fits are turned into formulas
+_FEWEST_BEYOND = 8  # a formula found on a few rows must also fit about this many other rows
 # If all terms together leave less of the variance, select among them at length.
 _WORTH_ALL_TERMS = 0.08
 FEWEST_ROWS = 5

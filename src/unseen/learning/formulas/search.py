@@ -20,8 +20,8 @@ from unseen.learning.words import FEW_VALUES
 from unseen.records.fields import Field, Kind, bases_of
 from unseen.rulebook.rule import Rule
 
-# Inputs among which products are sought, and formulas tested on all rows.
-_MOST_ATOMS, _MOST_JUDGED = 9, 3
+_MOST_ATOMS = 9  # products are sought among this many inputs, those that predict the result best
+_MOST_JUDGED = 3  # only this many of the best formulas are tested on all rows
 _EXCEPTION = 10_000  # the cost in bits of one exception, which outweighs any formula's length
 # Longer products are tried only if products of two leave at most this share of the variance.
 _PROMISING = 0.4
@@ -67,9 +67,10 @@ class _Search:
                     self._seek_label(field)
 
     def _seek_listed(self, field: Field) -> None:
-        """Try remainders, and steps of as many months as a column says.
+        """Try two fixed forms: a remainder, and a date plus a column's number of months.
 
-        They come before all least squares, which could get one of their inputs right in reverse.
+        They are tried before any fitting, which could find the same relation backwards and
+        compute an input from the result.
         """
         excluded = self._after(field)
         if field.kind is Kind.NUMBER:

@@ -9,7 +9,7 @@ from unseen.expressions.arrays import Array, quantile
 _OUTLIER_PRICE = 1.3  # leaving out a row must gain this much more than adding a term
 # A term is redundant if the chosen ones leave less than this share of its squared length.
 _NEGLIGIBLE = 1e-10
-_SPARE_ROWS = 4  # rows beyond the number of steps, so that no fit is exact by counting
+_SPARE_ROWS = 4  # keep this many more rows than terms, since n terms can fit any n rows
 _MOSTLY_GOING = 0.75  # with a smaller share of the problems unfinished, the arrays are cut down
 _ROWS_TO_GIVE_UP = 60  # among fewer, a true term may gain no more than chance does
 

@@ -36,20 +36,19 @@ class Sum:
         target, atoms, factors = self.problem.target, self.problem.atoms, self.polynomial.factors
         ways = {target.field: self.rule}
         has_blanks = not target.filled.all() and not all(isinstance(expr, Column) for expr in atoms)
-        if not (self.slack or has_blanks):
-            for term, sign in reversed(factors.items()):
-                atom = atoms[term[0]] if term else None
-                if isinstance(atom, Column) and abs(sign) == 1 and not atom.name.is_view:
-                    rest = {
-                        other: -sign * factor for other, factor in factors.items() if other != term
-                    }
-                    solved = Polynomial({(len(atoms),): Fraction(sign), **rest})
-                    rule = Target(target.sample, atom.name).rule(
-                        solved.expr([*atoms, Column(target.field)])
-                    )
-                    ways[atom.name] = replace(
-                        rule, support=self.rule.support, exceptions=self.rule.exceptions
-                    )
+        if self.slack or has_blanks:
+            return ways
+        for term, sign in reversed(factors.items()):
+            atom = atoms[term[0]] if term else None
+            if isinstance(atom, Column) and abs(sign) == 1 and not atom.name.is_view:
+                rest = {other: -sign * factor for other, factor in factors.items() if other != term}
+                solved = Polynomial({(len(atoms),): Fraction(sign), **rest})
+                rule = Target(target.sample, atom.name).rule(
+                    solved.expr([*atoms, Column(target.field)])
+                )
+                ways[atom.name] = replace(
+                    rule, support=self.rule.support, exceptions=self.rule.exceptions
+                )
         return ways
 
 

@@ -129,21 +129,21 @@ class Sentences:
 
     def _sums(self, text: str) -> Iterator[Rule]:
         match = re.fullmatch(rf"(.+?)(, rounded|, give or take ({_NUMBER}))?", text, re.DOTALL)
-        if match:
-            for [result], rest in self._starts("{} = ", match[1]):
-                assert match
-                slack = float(match[3] or 0) or result.unit / 2 * bool(match[2])
-                bounds = [-np.inf, np.inf]
-                for at, name in (1, "min"), (0, "max"):
-                    if capped := re.fullmatch(rf"{name}\((.+), ({_NUMBER})\)", rest, re.DOTALL):
-                        rest, bounds[at] = capped[1], float(capped[2])
-                signed = f" {rest}" if rest.startswith("- ") else f" + {rest}"
-                if result.kind in _AMOUNTS:
-                    for terms, offset in self._terms(signed):
-                        if terms:
-                            yield formulas.Sum(
-                                result, terms, offset, slack, (bounds[0], bounds[1])
-                            ).rule()
+        if not match:
+            return
+        for [result], rest in self._starts("{} = ", match[1]):
+            slack = float(match[3] or 0) or result.unit / 2 * bool(match[2])
+            bounds = [-np.inf, np.inf]
+            for at, name in (1, "min"), (0, "max"):
+                if capped := re.fullmatch(rf"{name}\((.+), ({_NUMBER})\)", rest, re.DOTALL):
+                    rest, bounds[at] = capped[1], float(capped[2])
+            signed = f" {rest}" if rest.startswith("- ") else f" + {rest}"
+            if result.kind in _AMOUNTS:
+                for terms, offset in self._terms(signed):
+                    if terms:
+                        yield formulas.Sum(
+                            result, terms, offset, slack, (bounds[0], bounds[1])
+                        ).rule()
 
     def _terms(self, text: str) -> Iterator[tuple[Mapping[Field, Fraction], float]]:
         if not text:
@@ -164,19 +164,19 @@ class Sentences:
 
     def _products(self, text: str) -> Iterator[Rule]:
         match = re.fullmatch(r"(.+?)(?:, (rounded(?: down| up)?))?", text, re.DOTALL)
-        if match:
-            for [result], rest in self._starts("{} = ", match[1]):
-                assert match
-                signed = rest[1:] if rest.startswith("1 / ") else f" * {rest}"
-                if result.kind is Kind.NUMBER:
-                    for factors, last in self._factors(signed):
-                        for [kind] in self._fields(" * a rate for each {}", last):
-                            if factors:
-                                yield formulas.rated(self._facts, result, factors, kind)
-                        if factors and (scale := re.fullmatch(rf"(?: ([*/]) ({_NUMBER}))?", last)):
-                            constant = float(scale[2] or 1) ** (-1 if scale[1] == "/" else 1)
-                            rounding = match[2] or "rounded"
-                            yield formulas.product_of(result, factors, constant, rounding)
+        if not match:
+            return
+        for [result], rest in self._starts("{} = ", match[1]):
+            signed = rest[1:] if rest.startswith("1 / ") else f" * {rest}"
+            if result.kind is Kind.NUMBER:
+                for factors, last in self._factors(signed):
+                    for [kind] in self._fields(" * a rate for each {}", last):
+                        if factors:
+                            yield formulas.rated(self._facts, result, factors, kind)
+                    if factors and (scale := re.fullmatch(rf"(?: ([*/]) ({_NUMBER}))?", last)):
+                        constant = float(scale[2] or 1) ** (-1 if scale[1] == "/" else 1)
+                        rounding = match[2] or "rounded"
+                        yield formulas.product_of(result, factors, constant, rounding)
 
     def _factors(self, text: str) -> Iterator[tuple[list[formulas.Factor], str]]:
         """Those that the text begins with, and what is left of it. A rate may stand anywhere."""

@@ -1,22 +1,28 @@
 """Writes what a release stores into a new folder: `python tests/pinning.py tests/released/NAME`.
 
 Each kind of rule gets a rules file, some proposals, and what `guard` made of them, before and after
-each edit. `test_released.py` asks today's code for the same verdicts.
+each edit. Each database gets a rules file, and what `explain` said of it. `test_released.py` asks
+today's code for the same answers.
 """
 
 import csv
+import inspect
 import io
 import json
+import math
 import re
+import sqlite3
 import sys
+from contextlib import closing
 from datetime import date, datetime, timedelta
+from itertools import chain
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
 import interface
 from stdnum import luhn
-from support import run
+from support import ROOT, run
 
 import unseen
 
@@ -183,12 +189,55 @@ def words(rng, number):
     return rng.choice(TOWNS[:4])
 
 
+def spellings(rng, number):
+    return dict(
+        price=f"${rng.randint(100, 900_000) / 100:,.2f}",
+        mass=f"{rng.uniform(1, 9000):.3e}",
+        change=f"{rng.randint(-900, 900) / 10:+.1f}",
+        sent=f"{day(rng):%d %b %Y}",
+        code=f"{rng.getrandbits(24):06X}",
+    )
+
+
+def ties(rng, number):
+    size, depth = rng.randint(10, 900), rng.randint(1, 900)
+    return dict(
+        size=size,
+        cost=f"{500 + 300 * math.sin(size / 200):.2f}",
+        depth=depth,
+        town=rng.choice(TOWNS),
+    )
+
+
+def people(rng, number):
+    name = f"{rng.choice(NAMES)} {rng.choice(TOWNS)}"
+    return dict(id=number, customer=name, email=f"u{number}@mail.test", paid=rng.randint(1, 900))
+
+
+def statements(rng, number):
+    when, balance = day(rng), rng.randint(5000, 9000)
+    for _ in range(rng.randint(3, 6)):
+        when += timedelta(rng.randint(1, 9))
+        balance += (amount := rng.randint(-900, 900))
+        yield dict(account=4000 + number, day=when, amount=amount, balance=balance)
+
+
+def baskets(rng, number):
+    amounts, when = [rng.randint(100, 900) for _ in range(rng.randint(1, 4))], day(rng)
+    for line, amount in enumerate(amounts, 1):
+        yield dict(order=f"O-{number:05}", day=when, line=line, amount=amount, total=sum(amounts))
+
+
 def without(rule):
-    return [rf'^ *".*{rule}.*",\n', ""]
+    return [rf"""^ *["'].*{rule}.*\n""", ""]
+
+
+def listing(key, text):
+    return [rf"^{key} = \[", f'{key} = ["{text}", ']
 
 
 def condition(sql):
-    return [r"^conditions = \[", f'conditions = ["{sql}"']
+    return listing("conditions", sql)
 
 
 def field(name, key, value):
@@ -199,13 +248,13 @@ def field(name, key, value):
 CASES = {
     sums: [without("due = "), field("base", "to", 5000), condition("tip < 50 or off > 10")],
     products: [without("net = "), without("tax = "), field("count", "to", 99)],
-    durations: [without("bill = "), ["is 1 to 14 days", "is 3 to 30 days"]],
+    durations: [without("bill = "), ["BETWEEN 1 AND 14", "BETWEEN 3 AND 30"]],
     extremes: [without("best = "), without("winner")],
     between: [without("lies between")],
     order: [without("!="), without("<=")],
     ratios: [without("is about")],
     gaps: [
-        [r"sent \+ 30", "sent + 45"],
+        [r"\+30 days", "+45 days"],
         without("weekday"),
         field("parcels", "step", 10),
         field("sent", "to", '"2026-12-31"'),
@@ -214,21 +263,65 @@ CASES = {
     clocks: [without("by the clock"), without("planned is a time")],
     lookups: [
         without("fixes county"),
-        without("fix fare"),
+        without("fare = "),
         without("is blank"),
         ['"Frome"]', '"Frome", "Goole"]'],
         ['"Arden", ', ""],
     ],
     combinations: [without("combinations"), [r"^\[fields.view]\n.*\n", ""]],
-    scopes: [without("by grade")],
+    scopes: [field("age", "to", 99)],
     copies: [without("login = ")],
-    keys: [field("id", "next", 5000), without("token is unique"), without("unique together")],
+    keys: [field("id", "next", 5000), [r'\["token"], ', ""], [r', \["site", "year"]', ""]],
     nested: [condition("note <> 'Brill'")],
     cards: [without("passes")],
     weighted: [without("check digit")],
     skus: [['"XL"]', '"XL", "XXL"]'], condition("value like 'TSH%'")],
     words: [['"Brill", ', '"Brill", "Elham", ']],
+    spellings: [field("change", "to", 200.0)],
+    ties: [[r"^together = .*\n", ""], ["depth > 20", "depth > 500"]],
+    people: [without("email=")],
+    statements: [[r"^group = .*\n", ""], field("amount", "to", 500)],
+    baskets: [condition("amount > 200")],
 }
+OPTIONS = {ties: ["--where", "depth > 20"], people: ["--private"]}
+
+# For each database its options, and each edit with a query that counts the rows which break it.
+DATABASES = {
+    "bakery": (
+        [],
+        [
+            (None, "select count(*) from lines join breads b on b.id = bread_id where lines.pence <> count * b.pence"),
+            (None, "select count(*) from orders o where pence <> (select sum(pence) from lines where order_id = o.id)"),
+            (listing("where", "lines: count > 2"), "select count(*) from lines where count <= 2"),
+            (without("julianday"), "select count(*) from orders join cafes c on c.id = cafe_id where orders.town <> c.town"),
+        ],
+    ),
+    "clinic": (
+        ["--private"],
+        [
+            (None, "select count(*) from visits where fee <> minutes * rate"),
+            (["rate\", #", "rate + 1\", #"], "select count(*) from visits where fee <> minutes * rate + 1"),
+        ],
+    ),
+    "depot": (
+        [],
+        [
+            (None, "select count(*) from crates where kg <> 2 * litres or json_extract(extra, '$.stars') > 5"),
+            (listing("skip", "crates"), "select count(*) from crates"),
+        ],
+    ),
+}  # fmt: skip
+DEPOT = """
+    create table bays (id integer primary key, code varchar(8) not null unique collate nocase,
+        opened date, photo blob);
+    create table crates (id integer primary key, bay_id int not null references bays,
+        litres numeric(5, 1) check (litres > 0), kg real, extra text, twice as (2 * kg));
+    create unique index heavy on crates (kg) where kg > 1000;
+    with recursive s (g) as (select 1 union all select g + 1 from s where g < 30)
+    insert into bays select g, 'B' || (1000 + g * 7919 % 9000), date('2024-01-01', g * 37 % 300 || ' days'), x'00ff' from s;
+    with recursive s (g) as (select 1 union all select g + 1 from s where g < 70)
+    insert into crates select g, 1 + g * g % 30, 1 + g * 7919 % 400, 2 + 2 * (g * 7919 % 400), json_object('stars', 1 + g % 5) from s;
+"""
 
 
 def edited(text, edit):
@@ -267,23 +360,46 @@ def spoilt(item, other, rng):
 
 def pin(make, edits, folder, scratch):
     name, rng = make.__name__, Random(make.__name__)
-    items = [make(rng, number) for number in range(1, 301)]
-    examples, others = items[:240], items[240:]
-    suffix = ".jsonl" if make is nested else ".txt" if isinstance(items[0], str) else ".csv"
+    if has_groups := inspect.isgeneratorfunction(make):
+        groups = [list(make(rng, number)) for number in range(1, 81)]
+        examples, others = ([*chain(*own)] for own in (groups[:60], groups[60:]))
+    else:
+        items = [make(rng, number) for number in range(1, 301)]
+        examples, others = items[:240], items[240:]
+    suffix = ".jsonl" if make is nested else ".txt" if isinstance(examples[0], str) else ".csv"
     (source := scratch / f"{name}{suffix}").write_text(text_of(examples, make is nested))
     rules = folder / f"{name}.toml"
-    assert run("learn", source, "-o", rules).status == 0
+    assert run("learn", source, "-o", rules, *OPTIONS.get(make, [])).status == 0
 
     wrong = [spoilt(item, rng.choice(examples), rng) for item in others[20:]]
     lines = text_of([*examples[:3], *others[:20], *wrong], make is nested).splitlines()
     versions = [scratch / f"{at}.toml" for at in range(len(edits) + 1)]
     for path, edit in zip(versions, [None, *edits], strict=True):
         path.write_text(edited(rules.read_text(), edit))
-        lines += run("generate", "-f", path, "-n", 1 if make is words else 10, "--seed", 0).lines
+        count = 1 if make is words else 12 if has_groups else 10
+        lines += run("generate", "-f", path, "-n", count, "--seed", 0).lines
     proposals = "".join(f"{line}\n" for line in dict.fromkeys(lines))
     (folder / f"{name}.proposals").write_text(proposals)
     for path, edit in zip(versions, [None, *edits], strict=True):
         yield {"case": name, "edit": edit, **verdicts(path, proposals)}
+
+
+def pin_database(name, folder, scratch):
+    (options, edits), source = DATABASES[name], ROOT / "examples" / name
+    if name == "depot":
+        with closing(sqlite3.connect(source := scratch / "depot.db")) as database:
+            database.executescript(DEPOT)
+    rules = folder / f"{name}.toml"
+    assert run("learn", source, "-o", rules, *options).status == 0
+    for edit, offenders in edits:
+        (path := scratch / "edited.toml").write_text(edited(rules.read_text(), edit))
+        yield {"case": name, "edit": edit, "offenders": offenders, **outline(path)}
+
+
+def outline(rules):
+    """What `explain` says of the tables and links in a database's file."""
+    found = json.loads(run("explain", rules, "--json").out)
+    return {key: found[key] for key in ("tables", "links")}
 
 
 def counted_rows():
@@ -302,6 +418,12 @@ def pin_ledger(folder):
     (folder / "counters-issued.csv").write_text(issued.out)
 
 
+def pin_ledger_of_groups(folder):
+    source = ROOT / "examples" / "statement.csv"
+    issued = run("generate", source, "-n", 40, "--ledger", folder / "groups.db")
+    (folder / "groups-issued.csv").write_text(issued.out)
+
+
 def pin_transcript(folder):
     silent = unseen.FromHistory(lambda examples: unseen.ABSTAIN)
     game = unseen.play(silent, unseen.Honest(unseen.Regular(r"x\d+")), rounds=3)
@@ -312,9 +434,14 @@ if __name__ == "__main__":
     (folder := Path(sys.argv[1])).mkdir()
     (folder / "interface.jsonl").write_text(interface.as_lines())
     pin_ledger(folder)
+    pin_ledger_of_groups(folder)
     pin_transcript(folder)
     (folder / "rules").mkdir()
     with TemporaryDirectory() as scratch, (folder / "verdicts.jsonl").open("w") as file:
         for make, edits in CASES.items():
             for entry in pin(make, edits, folder / "rules", Path(scratch)):
+                print(json.dumps(entry), file=file)
+    with TemporaryDirectory() as scratch, (folder / "databases.jsonl").open("w") as file:
+        for name in DATABASES:
+            for entry in pin_database(name, folder / "rules", Path(scratch)):
                 print(json.dumps(entry), file=file)

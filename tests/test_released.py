@@ -7,12 +7,13 @@ import shutil
 import interface
 import pinning
 import pytest
+from sample_databases import query
 from support import ROOT, run
 
 import unseen
 
 RELEASED = ROOT / "tests" / "released"
-FIRST, SECOND = RELEASED / "ff1251c", RELEASED / "55f6825"
+FIRST, SECOND, THIRD = RELEASED / "ff1251c", RELEASED / "55f6825", RELEASED / "cd0a759"
 
 
 def stored(name):
@@ -25,7 +26,15 @@ PYTHON = [
     pytest.param(*pair, id=pair[0]) for pair in stored("interface.jsonl") if " " not in pair[0]
 ]
 FLAGS = [pytest.param(*pair, id=pair[0]) for pair in stored("interface.jsonl") if " " in pair[0]]
-VERDICTS = [pytest.param(entry, id=entry["case"]) for entry in stored("verdicts.jsonl")]
+
+
+def pinned(name):
+    """As `stored`, each with the folder that has its rules file."""
+    return [
+        pytest.param(path.with_name("rules"), entry, id=f"{path.parent.name}-{entry['case']}")
+        for path in sorted(RELEASED.glob(f"*/{name}"))
+        for entry in map(json.loads, path.read_text().splitlines())
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -68,9 +77,10 @@ def test_a_released_ledger_opens_whole_and_goes_on(tmp_path):
     assert sorted(issued + rest) == [f"{letter}{n:02}" for letter in "ABC" for n in range(100)]
 
 
-def test_the_counters_and_keys_of_a_released_ledger_go_on(tmp_path):
-    path, examples = shutil.copy(SECOND / "counters.db", tmp_path), SECOND / "counters.csv"
-    issued = (SECOND / "counters-issued.csv").read_text()
+@pytest.mark.parametrize("folder", [SECOND, THIRD], ids=lambda folder: folder.name)
+def test_the_counters_and_keys_of_a_released_ledger_go_on(folder, tmp_path):
+    path, examples = shutil.copy(folder / "counters.db", tmp_path), folder / "counters.csv"
+    issued = (folder / "counters-issued.csv").read_text()
     before = list(csv.DictReader(issued.splitlines()))
     assert run("guard", examples, "--ledger", path, stdin=issued).lines[1:] == []
     with unseen.Ledger(path) as ledger, ledger.transaction() as bookmarks:
@@ -82,6 +92,18 @@ def test_the_counters_and_keys_of_a_released_ledger_go_on(tmp_path):
     assert {row["code"] for row in new}.isdisjoint(row["code"] for row in before)
     with unseen.Ledger(path) as ledger, ledger.transaction() as bookmarks:
         assert set(bookmarks) == names
+
+
+def test_the_groups_of_a_released_ledger_go_on(tmp_path):
+    path, examples = shutil.copy(THIRD / "groups.db", tmp_path), ROOT / "examples/statement.csv"
+    issued = (THIRD / "groups-issued.csv").read_text()
+    assert run("guard", examples, stdin=issued).out == issued
+    assert run("guard", examples, "--ledger", path, stdin=issued).lines[1:] == []
+    new = run("generate", examples, "-n", 40, "--ledger", path).lines
+    before, after = (
+        [int(row["account"]) for row in csv.DictReader(own)] for own in (issued.splitlines(), new)
+    )
+    assert min(after) == max(before) + 1
 
 
 @pytest.mark.parametrize("old", stored("transcripts.jsonl"))
@@ -98,13 +120,27 @@ def test_a_released_rules_file_holds_its_examples_and_gives_new_ones(name):
     assert len(unseen.load_rules(path).generate(20, seed=0)) == 20
 
 
-@pytest.mark.parametrize("old", VERDICTS)
-def test_a_released_rules_file_gives_the_same_verdicts_and_output_that_passes(old, tmp_path):
-    text = (SECOND / "rules" / f"{old['case']}.toml").read_text()
+@pytest.mark.parametrize(("folder", "old"), pinned("verdicts.jsonl"))
+def test_a_released_rules_file_gives_the_same_verdicts_and_output_that_passes(
+    folder, old, tmp_path
+):
+    text = (folder / f"{old['case']}.toml").read_text()
     (path := tmp_path / "rules.toml").write_text(pinning.edited(text, old["edit"]))
-    proposals = (SECOND / "rules" / f"{old['case']}.proposals").read_text()
+    proposals = (folder / f"{old['case']}.proposals").read_text()
     assert pinning.verdicts(path, proposals) == {mode: old[mode] for mode in ("guard", "strict")}
     if old["case"] != "words" or old["edit"]:  # every word of the unedited file is an example
         rules = unseen.load_rules(path)
         new = rules.generate(1 if old["case"] == "words" else 30, seed=0)
-        assert [rules.broken(item) for item in new if item not in rules] == []
+        if "\nmask = " not in text:  # invented values are no words of the examples
+            assert [rules.broken(item) for item in new if item not in rules] == []
+
+
+@pytest.mark.parametrize(("folder", "old"), pinned("databases.jsonl"))
+def test_a_released_file_of_a_database_has_its_tables_and_fills_them(folder, old, tmp_path):
+    text = (folder / f"{old['case']}.toml").read_text()
+    (path := tmp_path / "rules.toml").write_text(pinning.edited(text, old["edit"]))
+    assert pinning.outline(path) == {key: old[key] for key in ("tables", "links")}
+    filled = unseen.fill(path, tmp_path / "target.db", seed=0)
+    assert query(tmp_path / "target.db", old["offenders"]) == [(0,)]
+    for table in (table for table in old["tables"] if not table["copied"]):
+        assert filled.new[table["table"]] >= 0.9 * table["rows"]

@@ -217,7 +217,7 @@ class LearntRules:
         self.typed: Cells | None = None
         self.pinned: PinnedRows | PinnedValues
         tops = learnt.stated, self.stated
-        notes = None if learnt.version_1 is None else version_1.Notes(**learnt.version_1)
+        notes = None if learnt.version_1 is None else version_1.Notes.restored(learnt.version_1)
         if "csv" in form:
             self.file = restored_file(form, learnt.seed_rows, self.source)
             seed_rows = self.file.text

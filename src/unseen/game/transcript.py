@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from textwrap import wrap
 from typing import Any, Generic
@@ -240,14 +240,29 @@ def _parsed(record: Any) -> Transcript[Any]:
 
 
 def _record(turn: Round[Any]) -> dict[str, Any]:
-    return vars(turn) | {"output": None, "abstained": True} if turn.abstained else vars(turn)
+    record = {
+        "example": turn.example,
+        "replay": turn.replay,
+        "distinct": turn.distinct,
+        "output": turn.output,
+        "valid": turn.valid,
+        "fresh": turn.fresh,
+    }
+    return record | {"output": None, "abstained": True} if turn.abstained else record
 
 
 def _rounds(records: list[Any], replay: bool, proper: bool) -> Iterable[Round[Any]]:
     """What needs no language is worked out again, so an edited record is noticed."""
     tally: Tally[Any] = Tally(replay)
     for number, record in enumerate(records, start=1):
-        stated = Round(*(_hashable(record[field.name]) for field in fields(Round)))
+        stated = Round(
+            example=_hashable(record["example"]),
+            replay=_hashable(record["replay"]),
+            distinct=_hashable(record["distinct"]),
+            output=_hashable(record["output"]),
+            valid=_hashable(record["valid"]),
+            fresh=_hashable(record["fresh"]),
+        )
         stated = replace(stated, output=ABSTAIN) if record.get("abstained") else stated
         turn = tally.add(stated.example, stated.output, bool(stated.valid))
         if proper:

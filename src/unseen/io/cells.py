@@ -18,7 +18,6 @@ class Missing:
 
 
 _KINDS = bool, str, int, float, Decimal, datetime, date, time, timedelta
-_SPELLING = "mixed", "precision", "days", "places"
 _PARSERS: Mapping[type, Callable[[str], Any]] = {
     str: str,
     bool: "true".__eq__,
@@ -73,7 +72,12 @@ class Cells:
         offset = datetime(2000, 1, 1, tzinfo=self._zone).utcoffset()
         name = getattr(self._zone, "key", None) or getattr(self._zone, "zone", None)  # or pytz's
         zone = name or (None if offset is None else offset.total_seconds())
-        spelling = {part: getattr(self, f"_{part}") for part in _SPELLING}
+        spelling = {
+            "mixed": self._mixed,
+            "precision": self._precision,
+            "days": self._days,
+            "places": self._places,
+        }
         opaque = {text: one for text, one in self._opaque.items() if text not in (NULL, MISSING)}
         if is_nan(self._opaque.get(NULL)):
             opaque[NULL] = math.nan
@@ -88,7 +92,8 @@ class Cells:
     def restored(cls, spelling: Mapping[str, Any], opaque: Mapping[str, Any]) -> "Cells":
         cells, zone = cls([None]), spelling["zone"]
         cells.kind = next(kind for kind in _KINDS if kind.__name__ == spelling["kind"])
-        vars(cells).update({f"_{name}": spelling[name] for name in _SPELLING})
+        cells._mixed, cells._precision = spelling["mixed"], spelling["precision"]
+        cells._days, cells._places = spelling["days"], spelling["places"]
         if zone is not None:
             cells._zone = (
                 ZoneInfo(zone) if isinstance(zone, str) else timezone(timedelta(seconds=zone))

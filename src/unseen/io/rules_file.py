@@ -6,7 +6,7 @@ import json
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +43,7 @@ class Learnt:
     rulebooks: list[dict[str, Any]] = field(default_factory=list)
     """That of the table, or one for each layout of single values."""
     version_1: dict[str, Any] | None = None
-    """What such a file has in their place."""
+    """For such a file, which has no rulebooks, the notes that it stores beside its top."""
 
 
 def text_of(learnt: Learnt, descriptions: Mapping[str, str], notes: Sequence[str]) -> str:
@@ -56,7 +56,8 @@ def text_of(learnt: Learnt, descriptions: Mapping[str, str], notes: Sequence[str
     }
     top |= {"where": texts(stated.where, {})} if stated.where else {}
     top |= {"mask": texts(stated.mask, {})} if stated.mask else {}
-    top |= {key: _list(own) for key in _GROUPS if (own := getattr(stated, key))}
+    top |= {"keys": _list(stated.keys)} if stated.keys else {}
+    top |= {"together": _list(stated.together)} if stated.together else {}
     top |= {} if stated.group is None else {"group": stated.group}
     fields = {
         name: {key: _list(one) if isinstance(one, list) else one for key, one in entry.items()}
@@ -130,10 +131,9 @@ def parsed(text: str, source: str) -> tuple[Learnt, Stated]:
     fields = table.get("fields", {})
     if not isinstance(fields, dict) or not all(isinstance(one, dict) for one in fields.values()):
         raise Mistake("each of the fields is a table, as [fields.name]", "fields")
-    if not isinstance(group := table.get("group"), str | None):
+    if not isinstance(table.get("group"), str | None):
         raise Mistake("group must be the name of a column", "group")
-    stated = Stated(fields=fields, group=group, **{key: table[key] for key in (*_TEXTS, *_GROUPS)})
-    return _learnt(table.get("learnt")), stated
+    return _learnt(table.get("learnt")), _restored_top(table)
 
 
 def located(mistake: Mistake, text: str, source: str) -> UnseenError:
@@ -182,13 +182,39 @@ def _plain(value: Any) -> Any:
 
 def _bottom(learnt: Learnt) -> dict[str, str]:
     return {
-        "stated": line(asdict(learnt.stated)),
+        "stated": line(_stored_top(learnt.stated)),
         "form": line(learnt.form),
         "rulebooks": "".join(map(line, learnt.rulebooks)),
         "starts": "".join(map(line, learnt.seed_rows)),
         "salt": base64.encodebytes(learnt.real.salt).decode(),
         "hashes": base64.encodebytes(learnt.real.packed).decode(),
     }
+
+
+def _stored_top(stated: Stated) -> dict[str, Any]:
+    return {
+        "rules": stated.rules,
+        "conditions": stated.conditions,
+        "fields": stated.fields,
+        "where": stated.where,
+        "keys": stated.keys,
+        "together": stated.together,
+        "mask": stated.mask,
+        "group": stated.group,
+    }
+
+
+def _restored_top(top: Mapping[str, Any]) -> Stated:
+    return Stated(
+        rules=top["rules"],
+        conditions=top["conditions"],
+        fields=top.get("fields", {}),
+        where=top.get("where", []),
+        keys=top.get("keys", []),
+        together=top.get("together", []),
+        mask=top.get("mask", []),
+        group=top.get("group"),
+    )
 
 
 def _checksum(bottom: Mapping[str, Any]) -> str:
@@ -199,12 +225,11 @@ def _checksum(bottom: Mapping[str, Any]) -> str:
 def _learnt(table: Any) -> Learnt:
     bottom = unsealed(table)
     stated = json.loads(bottom["stated"])
-    notes = {key: stated.pop(key) for key in stated.keys() - asdict(Stated()).keys()}
     return Learnt(
-        Stated(**stated),
+        _restored_top(stated),
         list(map(json.loads, bottom["starts"].splitlines())),
         json.loads(bottom["form"]),
         Fingerprints(*(base64.decodebytes(bottom[key].encode()) for key in ("salt", "hashes"))),
         list(map(json.loads, bottom.get("rulebooks", "").splitlines())),
-        None if "rulebooks" in bottom else notes,
+        None if "rulebooks" in bottom else stated,
     )

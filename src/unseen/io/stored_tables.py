@@ -3,7 +3,7 @@
 import base64
 import json
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
@@ -14,6 +14,7 @@ from unseen.io.delimited import CsvDialect, Style
 from unseen.io.frames import TypedTable, is_arrow
 from unseen.io.json_rows import DECODER
 from unseen.io.row_files import TableFile
+from unseen.pinned.spelling import restored_declared, stored_declared
 from unseen.text_table import NULL, Declared, TextTable
 
 # The types that JSON lacks: how each is written as text, and read again.
@@ -34,8 +35,10 @@ def stored_form(file: TableFile, shown: Sequence[Collection[str]]) -> dict[str, 
         {cell: spelt for cell, spelt in own.items() if cell in cells}
         for own, cells in zip(file.csv.spellings, shown, strict=False)
     ]
-    declared = {name: asdict(one) for name, one in file.text.declared.items() if one != Declared()}
-    csv = asdict(file.csv) | {"spellings": spellings}
+    declared = {
+        name: stored_declared(one) for name, one in file.text.declared.items() if one != Declared()
+    }
+    csv = _stored_dialect(replace(file.csv, spellings=spellings))
     form = {"kind": file.kind, "csv": csv, "marked": file.marked, "declared": declared}
     if typed := file.typed:
         paths = [[key if isinstance(key, int) else str(key) for key in one] for one in typed.paths]
@@ -47,8 +50,8 @@ def stored_form(file: TableFile, shown: Sequence[Collection[str]]) -> dict[str, 
 
 
 def restored_file(form: dict[str, Any], rows: Sequence[Sequence[str]], source: str) -> TableFile:
-    csv = CsvDialect(**form["csv"] | {"styles": [Style(**one) for one in form["csv"]["styles"]]})
-    declared = {name: Declared(**one) for name, one in form.get("declared", {}).items()}
+    csv = _restored_dialect(form["csv"])
+    declared = {name: restored_declared(one) for name, one in form.get("declared", {}).items()}
     numbers = range(1, len(rows) + 1)
     text = TextTable(csv.names, list(map(tuple, rows)), source, numbers, "start", declared)
     typed = None
@@ -72,6 +75,39 @@ def restored_cells(stored: dict[str, Any], kind: str = "") -> Cells:
         decode = DECODER.decode if kind.startswith("json") else json.loads
         values = {text: decode(value) for text, value in stored["opaque"].items()}
     return Cells.restored(stored, values)
+
+
+def _stored_dialect(csv: CsvDialect) -> dict[str, Any]:
+    return {
+        "names": csv.names,
+        "styles": [
+            {"quoted": style.quoted, "width": style.width, "lead": style.lead}
+            for style in csv.styles
+        ],
+        "delimiter": csv.delimiter,
+        "newline": csv.newline,
+        "header": csv.header,
+        "raw": csv.raw,
+        "spellings": csv.spellings,
+        "gaps": csv.gaps,
+    }
+
+
+def _restored_dialect(stored: dict[str, Any]) -> CsvDialect:
+    """Files of version 1 may lack the last two keys."""
+    return CsvDialect(
+        names=stored["names"],
+        styles=[
+            Style(quoted=style["quoted"], width=style["width"], lead=style["lead"])
+            for style in stored["styles"]
+        ],
+        delimiter=stored["delimiter"],
+        newline=stored["newline"],
+        header=stored["header"],
+        raw=stored["raw"],
+        spellings=stored.get("spellings", ()),
+        gaps=stored.get("gaps", ()),
+    )
 
 
 def _tagged(value: Any) -> Any:

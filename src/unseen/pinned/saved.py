@@ -1,7 +1,7 @@
 """A rulebook as JSON and back. Each rule is stored as its expression, so loading learns nothing."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,40 @@ from unseen.rulebook.keys import Key
 from unseen.rulebook.rule import Family, Rule
 from unseen.rulebook.rulebook import Rulebook
 
-_OF_A_VIEW = "places", "digits", "size", "related"
-_OF_A_RULE = "text", "soft", "looseness", "support", "exceptions"
+# Files hold these names, so they stay as they are whatever the code calls a kind or a family.
+_KINDS = {
+    "NUMBER": Kind.NUMBER,
+    "MONTH": Kind.MONTH,
+    "DAY": Kind.DAY,
+    "SECOND": Kind.SECOND,
+    "WORD": Kind.WORD,
+    "CHAR": Kind.CHAR,
+    "PART": Kind.PART,
+    "FLAG": Kind.FLAG,
+    "CELL": Kind.CELL,
+    "TEXT": Kind.TEXT,
+}
+_FAMILIES = {
+    "range": Family.RANGE,
+    "seen": Family.SEEN,
+    "alphabet": Family.ALPHABET,
+    "real_date": Family.REAL_DATE,
+    "age": Family.AGE,
+    "clock": Family.CLOCK,
+    "between": Family.BETWEEN,
+    "formula": Family.FORMULA,
+    "label": Family.LABEL,
+    "order": Family.ORDER,
+    "gap": Family.GAP,
+    "ratio": Family.RATIO,
+    "differ": Family.DIFFER,
+    "lookup": Family.LOOKUP,
+    "combinations": Family.COMBINATIONS,
+    "range_by_category": Family.RANGE_BY_CATEGORY,
+    "check_digit": Family.CHECK_DIGIT,
+    "written": Family.WRITTEN,
+}
+_NAMES = {value: name for names in (_KINDS, _FAMILIES) for name, value in names.items()}
 
 
 @dataclass
@@ -37,7 +69,7 @@ class Saved:
 def stored(saved: Saved) -> Json:
     book, writer = saved.book, _Writer(saved.book)
     copies = [copy for _, copy in book.schema.copies]
-    domains = {writer.name(one): asdict(domain) for one, domain in book.domains.items()}
+    domains = {writer.name(one): _stored_domain(domain) for one, domain in book.domains.items()}
     return {
         "columns": stored_schema(book.schema),
         "active": list(map(writer.rule, book.active)),
@@ -82,7 +114,7 @@ def _restored(given: Json, schema: Schema, seed_rows: Sequence[Texts]) -> Saved:
     book.generated, fields = True, reader.fields
     book.active = list(map(reader.rule, given["active"]))
     book.likely = list(map(reader.rule, given["cautions"]))
-    book.domains = {fields[name]: Domain(**one) for name, one in given["domains"].items()}
+    book.domains = {fields[name]: _restored_domain(one) for name, one in given["domains"].items()}
     book.unbounded = {fields[name] for name in given["unbounded"]}
     book.likely_categories = [fields[name] for name in given["likely_categories"]]
     lists: Json = {"active": book.active, "copies": [copy for _, copy in schema.copies]}
@@ -96,6 +128,26 @@ def _restored(given: Json, schema: Schema, seed_rows: Sequence[Texts]) -> Saved:
     )
 
 
+def _stored_domain(domain: Domain) -> Json:
+    return {
+        "low": domain.low,
+        "high": domain.high,
+        "step": domain.step,
+        "values": domain.values,
+        "unbounded": domain.unbounded,
+    }
+
+
+def _restored_domain(given: Json) -> Domain:
+    return Domain(
+        low=given["low"],
+        high=given["high"],
+        step=given["step"],
+        values=given["values"],
+        unbounded=given["unbounded"],
+    )
+
+
 class _Writer:
     """Views that rules brought in, and arrays, are written once however many rules have them."""
 
@@ -106,7 +158,7 @@ class _Writer:
 
     def rule(self, rule: Rule) -> Json:
         return {
-            "family": rule.family,
+            "family": _NAMES[rule.family],
             "condition": self._expr(rule.condition),
             "fields": list(map(self.name, rule.fields)),
             "target": rule.target and self.name(rule.target),
@@ -114,15 +166,25 @@ class _Writer:
             "bounds": rule.bounds,
             "check": rule.check,
             "stated": rule.stated,
-        } | {key: getattr(rule, key) for key in _OF_A_RULE}
+            "text": rule.text,
+            "soft": rule.soft,
+            "looseness": rule.looseness,
+            "support": rule.support,
+            "exceptions": rule.exceptions,
+        }
 
     def name(self, one: Field) -> str:
         if one not in self._names:
             assert one.definition
-            view = {"name": one.name, "kind": one.kind.name, "column": one.column}
+            view = {"name": one.name, "kind": _NAMES[one.kind], "column": one.column}
             view["definition"] = self._expr(one.definition)
             name = self._names[one] = f"view {len(self.views)}"
-            self.views[name] = view | {key: getattr(one, key) for key in _OF_A_VIEW}
+            self.views[name] = view | {
+                "places": one.places,
+                "digits": one.digits,
+                "size": one.size,
+                "related": one.related,
+            }
         return self._names[one]
 
     def _expr(self, expr: Expr) -> Any:
@@ -149,16 +211,22 @@ class _Reader:
     def __init__(self, fields: dict[str, Field], given: Json) -> None:
         self.fields, self._arrays = fields, given["arrays"]
         for name, view in given["views"].items():
-            more = {key: view[key] for key in _OF_A_VIEW}
             definition = self._expr(view["definition"])
             fields[name] = defined(
-                view["name"], Kind[view["kind"]], view["column"], definition, **more
+                view["name"],
+                _KINDS[view["kind"]],
+                view["column"],
+                definition,
+                places=view["places"],
+                digits=view["digits"],
+                size=view["size"],
+                related=view["related"],
             )
 
     def rule(self, given: Json) -> Rule:
         fields = self.fields
         return Rule(
-            Family(given["family"]),
+            _FAMILIES[given["family"]],
             self._expr(given["condition"]),
             tuple(fields[name] for name in given["fields"]),
             target=fields.get(given["target"]),
@@ -166,7 +234,11 @@ class _Reader:
             bounds=tuple(given["bounds"]),
             check=given["check"] and tuple(given["check"]),
             stated=given["stated"],
-            **{key: given[key] for key in _OF_A_RULE},
+            text=given["text"],
+            soft=given["soft"],
+            looseness=given["looseness"],
+            support=given["support"],
+            exceptions=given["exceptions"],
         )
 
     def _expr(self, given: Any) -> Expr:

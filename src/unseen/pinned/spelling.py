@@ -1,7 +1,6 @@
 """A schema as JSON and back, so that reading a rules file need not find any layout again."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from typing import Any
 
 from unseen.records.calendar_names import Names
@@ -25,9 +24,9 @@ def stored_schema(schema: Schema) -> list[Json]:
     return [
         {
             "name": column.name,
-            "splitter": column.splitter and asdict(column.splitter),
+            "splitter": column.splitter and _stored_splitter(column.splitter),
             "blanks": column.blanks,
-            "declared": asdict(column.declared),
+            "declared": stored_declared(column.declared),
             "layouts": {
                 key: {
                     "patterns": layout.patterns,
@@ -67,6 +66,70 @@ def references(schema: Schema) -> dict[str, Field]:
     return found
 
 
+def stored_declared(declared: Declared) -> Json:
+    return {
+        "listed": declared.listed,
+        "highest": declared.highest,
+        "grouped": declared.grouped,
+        "measured": declared.measured,
+    }
+
+
+def restored_declared(stored: Json) -> Declared:
+    return Declared(
+        listed=stored["listed"],
+        highest=stored["highest"],
+        grouped=stored["grouped"],
+        measured=stored["measured"],
+    )
+
+
+def _stored_splitter(splitter: Splitter) -> Json:
+    return {
+        "style": splitter.style,
+        "phrases": splitter.phrases,
+        "parted": splitter.parted,
+        "coded": splitter.coded,
+    }
+
+
+def _restored_splitter(stored: Json) -> Splitter:
+    return Splitter(
+        style=stored["style"] and tuple(stored["style"]),
+        phrases=stored["phrases"],
+        parted=stored["parted"],
+        coded=stored["coded"],
+    )
+
+
+def _stored_spelling(spelling: Spelling) -> Json:
+    return {
+        "point": spelling.point,
+        "mark": spelling.mark,
+        "width": spelling.width,
+        "fewest": spelling.fewest,
+        "most": spelling.most,
+        "plus": spelling.plus,
+        "minus": spelling.minus,
+        "rounded": spelling.rounded,
+        "exponent": spelling.exponent,
+    }
+
+
+def _restored_spelling(stored: Json) -> Spelling:
+    return Spelling(
+        point=stored["point"],
+        mark=stored["mark"],
+        width=stored["width"],
+        fewest=stored["fewest"],
+        most=stored["most"],
+        plus=stored["plus"],
+        minus=stored["minus"],
+        rounded=stored["rounded"],
+        exponent=stored["exponent"],
+    )
+
+
 def _pieces(columns: Sequence[Column]) -> dict[str, Piece]:
     return {
         f"{column.index}.{at}": piece
@@ -91,7 +154,7 @@ def _stored_piece(piece: Piece, places: Mapping[Piece, str]) -> Json:
             return common | {"code": piece.form, "longest": len(piece.chars)}
         case Number():
             more = {"strict": piece.strict, "digits": piece.field.digits, "width": piece.width}
-            return common | {"number": asdict(piece.spelling), **more}
+            return common | {"number": _stored_spelling(piece.spelling), **more}
         case Moment():
             readings = [
                 {
@@ -114,10 +177,8 @@ def _restored_column(index: int, stored: Json) -> Column:
         key: Layout(one["patterns"], list(map(_restored_piece, one["pieces"])), one["tail"])
         for key, one in stored["layouts"].items()
     }
-    splitter = stored["splitter"]
-    if splitter:
-        splitter = Splitter(**splitter | {"style": splitter["style"] and tuple(splitter["style"])})
-    declared = Declared(**stored["declared"])
+    splitter = stored["splitter"] and _restored_splitter(stored["splitter"])
+    declared = restored_declared(stored["declared"])
     return Column(stored["name"], index, splitter, layouts, stored["blanks"], None, declared)
 
 
@@ -133,7 +194,9 @@ def _restored_piece(stored: Json) -> Piece:
     if "code" in stored:
         return Code(slots[0], stored["code"], stored["longest"])
     if "number" in stored:
-        number = Number(slots[0], Spelling(**stored["number"]), stored["strict"], stored["digits"])
+        number = Number(
+            slots[0], _restored_spelling(stored["number"]), stored["strict"], stored["digits"]
+        )
         if stored["width"]:
             number.add_digit_views(stored["width"])
         return number

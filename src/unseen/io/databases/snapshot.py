@@ -3,7 +3,6 @@
 import base64
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import asdict
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
@@ -20,8 +19,6 @@ _PARSERS: Mapping[str, Callable[[str], Any]] = {
     "Verbatim": Verbatim,
     "json": deepcopy,
 }
-_AS_THEY_ARE = ["name", "columns", "checks", "postgres", "generated", "elsewhere"]
-_SETS = "required", "frozen", "caseless"
 
 
 class Snapshot(Store):
@@ -52,16 +49,7 @@ class Snapshot(Store):
 
     def stored(self) -> tuple[dict[str, Any], list[Any]]:
         """Its schema, and each row after the number of its table."""
-        tables = [
-            {key: getattr(table, key) for key in [*_AS_THEY_ARE, "keys", "primary"]}
-            | {key: sorted(getattr(table, key)) for key in [*_SETS, "keys_with_nulls"]}
-            | {
-                "partial_keys": list(table.partial_keys.items()),
-                "links": list(map(asdict, table.links)),
-            }
-            | {"types": {name: asdict(kind) for name, kind in table.types.items()}}
-            for table in self.definitions.values()
-        ]
+        tables = list(map(_stored_definition, self.definitions.values()))
         rows = [
             [number, *map(_stored, row)]
             for number, name in enumerate(self.definitions)
@@ -95,15 +83,63 @@ def _stored(value: Any) -> Any:
     ]
 
 
+def _stored_definition(table: Definition) -> dict[str, Any]:
+    return {
+        "name": table.name,
+        "columns": table.columns,
+        "checks": table.checks,
+        "postgres": table.postgres,
+        "generated": table.generated,
+        "elsewhere": table.elsewhere,
+        "keys": table.keys,
+        "primary": table.primary,
+        "required": sorted(table.required),
+        "frozen": sorted(table.frozen),
+        "caseless": sorted(table.caseless),
+        "keys_with_nulls": sorted(table.keys_with_nulls),
+        "partial_keys": list(table.partial_keys.items()),
+        "links": [
+            {"child": link.child, "columns": link.columns, "parent": link.parent, "key": link.key}
+            for link in table.links
+        ],
+        "types": {
+            name: {
+                "name": kind.name,
+                "ceiling": kind.ceiling,
+                "whole": kind.whole,
+                "padded": kind.padded,
+            }
+            for name, kind in table.types.items()
+        },
+    }
+
+
 def _definition(given: Mapping[str, Any]) -> Definition:
-    table = Definition(**{key: given[key] for key in _AS_THEY_ARE})
-    vars(table).update({key: set(given[key]) for key in _SETS})
-    table.keys, table.primary = list(map(tuple, given["keys"])), tuple(given["primary"])
-    table.keys_with_nulls = set(map(tuple, given["keys_with_nulls"]))
-    table.partial_keys = {tuple(key): condition for key, condition in given["partial_keys"]}
-    table.links = [
-        Link(one["child"], (*one["columns"],), one["parent"], (*one["key"],))
-        for one in given["links"]
-    ]
-    table.types = {name: Type(**kind) for name, kind in given["types"].items()}
-    return table
+    return Definition(
+        name=given["name"],
+        columns=given["columns"],
+        checks=given["checks"],
+        postgres=given["postgres"],
+        generated=given["generated"],
+        elsewhere=given["elsewhere"],
+        keys=list(map(tuple, given["keys"])),
+        primary=tuple(given["primary"]),
+        required=set(given["required"]),
+        frozen=set(given["frozen"]),
+        caseless=set(given["caseless"]),
+        keys_with_nulls=set(map(tuple, given["keys_with_nulls"])),
+        partial_keys={tuple(key): condition for key, condition in given["partial_keys"]},
+        links=[
+            Link(link["child"], (*link["columns"],), link["parent"], (*link["key"],))
+            for link in given["links"]
+        ],
+        types={
+            name: Type(
+                name=kind["name"],
+                ceiling=kind["ceiling"],
+                whole=kind["whole"],
+                padded=kind["padded"],
+            )
+            for name, kind in given["types"].items()
+        },
+    )

@@ -1,8 +1,9 @@
 """A file of version 1 as one of today's. What it does not state is learnt from its seed rows."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import permutations
+from typing import Any
 
 import numpy as np
 
@@ -31,12 +32,20 @@ from unseen.text_table import TextTable
 class Notes:
     """What its `[learnt]` table has beside the top as it was written."""
 
-    refuted: list[str] = field(default_factory=list)
+    refuted: list[str]
     """Unstated rules that the seed rows keep by chance, and that some real example breaks."""
-    typical: int | None = None
+    typical: int | None
     """How many seed rows came as they were drawn. The others were picked to widen the rules."""
-    exponents: bool = False
+    exponents: bool
     """Whether 4.505E+01 is one number. The first files have fields for two."""
+
+    @classmethod
+    def restored(cls, stored: Mapping[str, Any]) -> "Notes":
+        return cls(
+            refuted=stored.get("refuted", []),
+            typical=stored.get("typical"),
+            exponents=stored.get("exponents", False),
+        )
 
 
 def saved_table(seed_rows: TextTable, learnt: Stated, stated: Stated, notes: Notes) -> Saved:

@@ -276,20 +276,52 @@ def test_extend_counts_on_and_a_shortage_suggests_it():
         generate(COUNTER, unseen.Shapes(), extend=True)
 
 
-def test_what_the_former_default_allowed_stays_available_with_a_warning():
-    former = set(generate(COUNTER, unseen.default_class(), None))
-    for job in (
-        lambda: generate(COUNTER),
-        lambda: generate(COUNTER, n=None),
-        lambda: unseen.guard(COUNTER, [*former, "INV-000999"]),
-    ):
-        with pytest.warns(UnseenWarning, match="000001 to 000200.*not safe to feed back"):
-            assert set(job()) == former
-    with pytest.raises(Exhausted):
-        generate(COUNTER, Rules(), 1)
+@pytest.mark.parametrize(
+    ("examples", "following"),
+    [
+        (COUNTER, ["INV-000201", "INV-000202"]),
+        (Random(0).sample(COUNTER, 195), ["INV-000201", "INV-000202"]),
+        ([str(number) for number in range(5, 1000, 5)], ["1000", "1005"]),
+        ([str(number) for number in range(1, 100) if number % 3], ["99", "100"]),
+        ([f"2024-02-{day:02}" for day in range(1, 29)], ["2024-02-29", "2024-03-01"]),
+    ],
+)
+def test_a_counter_counts_on_unasked(examples, following):
+    assert generate(examples, n=2) == unseen.learn(examples).generate(2) == following
+    assert list(unseen.guard(examples, [*following, "INV-000000"])) == following
 
 
-def test_what_it_allowed_wrongly_is_gone():
+def test_a_counter_goes_on_through_replay_and_a_ledger(tmp_path):
+    following = [f"INV-{number:06}" for number in range(201, 1601)]
+    assert generate(COUNTER + generate(COUNTER, n=700), n=700) == following[700:]
+    with unseen.Ledger(tmp_path / "issued.db") as ledger:
+        runs = [generate(COUNTER, n=700, ledger=ledger, seed=seed) for seed in range(2)]
+    assert runs[0] + runs[1] == following
+
+
+def test_no_counter_is_seen_in_values_that_repeat_or_under_a_named_class():
+    ages = [str(age) for age in range(18, 66)]
+    for examples, formats in (ages * 2, None), (COUNTER, Rules()):
+        with pytest.raises(Exhausted):
+            generate(examples, formats, 1)
+
+
+def test_replay_that_fills_half_a_range_makes_no_counter_of_it():
+    examples = list(map(str, Random(0).sample(range(100, 1000), 60)))
+    examples += generate(examples, n=400, seed=0)
+    assert {len(value) for value in generate(examples, n=100, seed=0)} == {3}
+
+
+@pytest.mark.parametrize(
+    "examples",
+    [[f"INV-{n:04}" for n in range(1, 121) if n != 7], ["A12", "B13", "B24"], ["5", "50", "17"]],
+)
+def test_all_lists_as_many_values_as_explain_counts(examples):
+    everything = generate(examples, n=None)
+    assert len({*everything} - {*examples}) == len(everything) == unseen.explain(examples).fresh
+
+
+def test_guard_drops_dates_that_are_spliced_from_the_examples():
     examples = column("weekday")
     spliced = generate(examples, unseen.default_class(), 300, seed=0)
     with warnings.catch_warnings(action="ignore"):
@@ -302,7 +334,9 @@ def test_what_it_allowed_wrongly_is_gone():
 
 @pytest.mark.parametrize("formats", [[], ["--window", 2]])
 def test_a_remedy_keeps_to_the_look_of_the_examples(formats):
-    result = run("generate", "-", *formats, "-n", 5000, stdin=lines(DAYS[4383 - 4018 : 600]))
+    result = run(
+        "generate", "-", *formats, "-n", 5000, stdin=lines(Random(0).sample(DAYS[365:600], 200))
+    )
     assert (result.status, re.search(r"^  -f common", result.err, re.MULTILINE)) == (1, None)
 
 
@@ -332,13 +366,14 @@ def test_it_is_a_class_like_any_other(tmp_path):
     assert len({*first, *second} - {"Alton/500"}) == 1200
 
 
-def test_past_a_limit_the_class_is_refused_and_the_default_falls_back():
+def test_past_a_limit_the_class_is_refused_and_another_is_offered():
     rng = Random(0)
     long = ["".join(rng.choices("ab", k=1001)) for _ in range(3)]
     with pytest.raises(UnseenError, match="1,001 characters"):
         generate(long, Rules())
-    with pytest.warns(UnseenWarning, match="so the class is shapes"):
-        assert len(generate(long, n=1)[0]) == 1001
+    with pytest.raises(UnseenError, match=r"1,001 characters.*formats=default_class\(\)"):
+        generate(long)
+    assert len(generate(long, unseen.default_class(), n=1)[0]) == 1001
 
 
 @pytest.mark.parametrize("seed", range(40))

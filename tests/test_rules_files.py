@@ -287,7 +287,7 @@ def test_words_and_a_full_counter_can_be_pinned(tmp_path):
     (path := tmp_path / "a.toml").write_text(cities.text.replace('"Graz", ', '"Graz", "Bern", ', 1))
     assert unseen.load_rules(path).generate(1) == ["Bern"]
     counter = unseen.learn([f"N{number:04}" for number in range(1, 51)])
-    assert ("N0050" in counter, "N0051" in counter) == (True, False)
+    assert ("N0050" in counter, "N0051" in counter, "N0000" in counter) == (True, True, False)
     path.write_text(counter.text.replace("to = 50", "to = 53", 1))
     assert sorted(unseen.load_rules(path).generate(3)) == ["N0051", "N0052", "N0053"]
 

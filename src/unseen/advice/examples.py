@@ -1,5 +1,6 @@
 """A job's examples, with where each came from, so that a message can point at it."""
 
+from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
@@ -31,6 +32,12 @@ class Examples(Generic[Item]):
         """Each example once, in order."""
         values = dict.fromkeys(self.given)
         return [value for value in values if value != NULL] if self._nulls else list(values)
+
+    @property
+    def repeat(self) -> bool:
+        """Whether an example comes twice, as no counter's value does."""
+        counts = Counter(self.given)
+        return any(counts[value] > 1 for value in self.values)
 
     @property
     def headings(self) -> Collection[Item]:

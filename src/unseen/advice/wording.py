@@ -9,9 +9,8 @@ from typing import Any
 class Wording:
     tolerance: str = "tolerance={}"
     everything: str = "n=None gives"
-    so_many: str = "n={} gives"
     extend: str = "extend=True"
-    rules_only: str = "formats=Rules()"
+    other_class: str = "formats=default_class()"
     reuse: Callable[[Sequence[str]], str] = lambda names: (
         f"reuse={list(names) if len(names) > 1 else names[0]!r}"
     )

@@ -17,8 +17,9 @@ from unseen.classes.union import Union
 from unseen.io.catalogues import merged_formats
 from unseen.languages.base import distinct
 
-FORMER_DEFAULT = ("shapes", "common", "checks")
-BUILT_INS = ("rules", *FORMER_DEFAULT)
+DEFAULT_CLASS = ("shapes", "common", "checks")
+"""That of the games, and of any command that has no examples to learn rules from."""
+BUILT_INS = ("rules", *DEFAULT_CLASS)
 
 
 def load_catalogue(

@@ -62,10 +62,10 @@ def generate(
 
     Raises `Exhausted` if there are fewer. Values come in a list, and rows as they were given.
 
-    >>> generate(["INV-0001", "INV-0002", "INV-0003"], n=2, order="shortlex", extend=True)
+    >>> generate(["INV-0001", "INV-0002", "INV-0003"], n=2)
     ['INV-0004', 'INV-0005']
-    >>> generate(["A12", "B13", "B24"], n=None, order="shortlex")
-    ['A13', 'B12']
+    >>> generate(["A12", "A14", "A17"], n=None, order="shortlex")
+    ['A13', 'A15', 'A16']
     """
     examples = _listed(examples)
     asked = asked_of(rules, where, together, free, group, no_group, private, mask, keep)
@@ -209,9 +209,7 @@ def learn(
         return learnt
     cells = _typed_column(examples, None)
     given = Examples(cells.texts if cells else examples, nulls=bool(cells))
-    return pinned_values(
-        study(given, Rules(), tolerance, extend=extend), extend, seed, "value", cells
-    )
+    return pinned_values(study(given, None, tolerance, extend=extend), seed, "value", cells)
 
 
 def load_rules(path: str | PathLike[str]) -> "LearntRules":

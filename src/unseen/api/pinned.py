@@ -17,7 +17,6 @@ from unseen.advice.wording import PYTHON, Wording
 from unseen.api.private import PrivateTable
 from unseen.api.rows import TableStudy, new_rows, warn_of_doubts, warn_of_near_ties
 from unseen.api.study import Study
-from unseen.classes.rules import RuleFindings
 from unseen.errors import BudgetExceeded, Exhausted, UnseenError, warn
 from unseen.fingerprints import Fingerprints
 from unseen.grouped.finding import grouping_of
@@ -311,18 +310,14 @@ def pinned_rows(found: TableStudy, file: TableFile, seed: int) -> LearntRules:
     return _written(rules_file.Learnt(stated, seed_rows, form, hashes), [table], notes)
 
 
-def pinned_values(
-    found: Study[str], extend: bool, seed: int, name: str, cells: Cells | None
-) -> LearntRules:
-    findings, shown = found.explanation.findings, [*found.examples.values, *found.examples.headings]
-    assert isinstance(findings, RuleFindings)
-    if not (real := findings.learnt).examples:
+def pinned_values(found: Study[str], seed: int, name: str, cells: Cells | None) -> LearntRules:
+    real, shown = found.learnt, [*found.examples.values, *found.examples.headings]
+    if not real or not real.examples:
         raise UnseenError("there are no examples, so there is nothing to learn from")
     seed_rows, layouts, stated = pinning.pinned_layouts(real, seed)
     form = {
         "name": name,
         "cells": cells and stored_cells(cells),
-        "extend": extend,
         "examples": len(real.examples),
     }
     notes = [statement.text for statement in real.descriptions()[:3]]

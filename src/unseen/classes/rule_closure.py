@@ -12,7 +12,7 @@ from unseen.languages.protocols import Bookmarks, Language
 from unseen.languages.regular import Regular
 from unseen.languages.regular.syntax.parser import parse_alphabet
 from unseen.rulebook.values import ValueBook
-from unseen.sampling.values import drawn_values
+from unseen.sampling.values import counted_values, drawn_values
 
 _STEPS_PER_TEST = 10
 _FIRST_BATCH, _LARGEST_BATCH = 64, 16_384
@@ -62,15 +62,21 @@ class RuleClosure(Filtered[str]):
     def _batches(
         self, marks: Bookmarks, seed: int | None, like: Sequence[str]
     ) -> Iterator[Iterable[str]]:
-        """What the sampler finds comes first, then whatever it missed, then the examples."""
+        """First a counter's next values, then the sampler's, what it missed, and the examples."""
         if seed is None:
             yield searched(resumed(self.superset, marks, None, like), self._members, self._budget)
             return
-        given = set(self.learnt.examples)
+        given = set[str]()
+        for batch in counted_values(self.learnt, seed, marks):
+            given.update(batch)
+            yield self._inside(batch)
+        # The seed rows of a rules file may have been among those.
+        examples = list(filterfalse(given.__contains__, self.learnt.examples))
+        given.update(examples)
         yield from map(self._inside, drawn_values(self.learnt, seed, marks, given))
         rest = resumed(self.superset, {}, seed, like)
         yield searched(filterfalse(given.__contains__, rest), self._members, self._budget)
-        yield self._members(self.learnt.examples)
+        yield self._members(examples)
 
     def _members(self, texts: Sequence[str]) -> list[str]:
         return self._inside(list(compress(texts, self.learnt.allows(texts))))

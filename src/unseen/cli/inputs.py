@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from unseen.api.study import Study, study
+from unseen.classes.rules import Rules
 from unseen.cli.options import ClassOptions, Command, bundle
 from unseen.cli.paths import refuse_url
 from unseen.cli.terminal import progress, say
@@ -99,9 +100,12 @@ class ExampleOptions(Dialect):
         self, examples: FileExamples, options: ClassOptions, ledger: Ledger | None = None
     ) -> Study[str]:
         with progress("Reading the catalogue"):
-            formats = options.load_for_examples()
+            formats = options.load() if options.names_a_class else None
         with progress("Matching the examples"):
-            return study(examples, formats, self.tolerance, ledger, options.wording, self.extend)
+            rules = Rules(alphabet=options.alphabet, budget=options.budget)
+            return study(
+                examples, formats, self.tolerance, ledger, options.wording, self.extend, rules
+            )
 
     def study_rows(
         self,

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import click
 
 from unseen.api.study import study
-from unseen.classes.rules import Rules
 from unseen.cli.databases import DatabaseOptions, database_options
 from unseen.cli.inputs import (
     ExampleOptions,
@@ -81,9 +80,9 @@ def learn(
             rules = pinned_rows(table, given, seed)
             notes = [*table.notes, *table.explanation.caveats]
     else:
-        found = study(given, Rules(), reading.tolerance, None, RULES_CLASS.wording, reading.extend)
+        found = study(given, None, reading.tolerance, None, RULES_CLASS.wording, reading.extend)
         with progress("Generating the seed rows"):
-            rules = pinned_values(found, reading.extend, seed, given.name, given.typed)
+            rules = pinned_values(found, seed, given.name, given.typed)
         notes = [*found.notes, *found.explanation.findings.caveats]
     for note in notes:
         say(note)

@@ -11,10 +11,8 @@ import click
 
 from unseen.advice.remedies import Remedy
 from unseen.advice.wording import Wording
-from unseen.api.classes import BUILT_INS, FORMER_DEFAULT, load_class
-from unseen.api.default import Default
+from unseen.api.classes import BUILT_INS, DEFAULT_CLASS, load_class
 from unseen.budget import DEFAULT_BUDGET
-from unseen.classes.base import Hypotheses
 from unseen.classes.checks import Checks
 from unseen.classes.common import common_patterns
 from unseen.classes.shapes import DEFAULT_WINDOW
@@ -46,7 +44,7 @@ class ClassOptions:
     @property
     def built_ins(self) -> list[str]:
         given = self.sources or self.patterns
-        return [name for name in BUILT_INS if name in (self.sources if given else FORMER_DEFAULT)]
+        return [name for name in BUILT_INS if name in (self.sources if given else DEFAULT_CLASS)]
 
     @property
     def files(self) -> list[str]:
@@ -66,11 +64,9 @@ class ClassOptions:
         with progress("Reading the rules"):
             return loaded(self.sources[0])
 
-    def load_for_examples(self) -> Hypotheses[str]:
-        """With no class named, examples get the rules. Games keep the three older built-ins."""
-        if self.holds_rows and not self.sources:
-            return Default(alphabet=self.alphabet, budget=self.budget)
-        return self.load()
+    @property
+    def names_a_class(self) -> bool:
+        return bool(self.sources or self.patterns or self.window)
 
     def load(self) -> Union[str]:
         if self.window and "shapes" not in self.built_ins:
@@ -85,9 +81,8 @@ class ClassOptions:
         return Wording(
             tolerance="--tolerate {}",
             everything="--all prints",
-            so_many="-n {} prints",
             extend="--extend",
-            rules_only="-f rules",
+            other_class="-f shapes -f common -f checks",
             reuse=partial(_listing, "--reuse"),
             free=lambda name: _listing("--free", [name]),
             together=partial(_listing, "--together"),

@@ -20,9 +20,10 @@ from unseen.rulebook.keys import Key, holds_amounts, is_countable
 from unseen.rulebook.rulebook import SAMPLE
 from unseen.text_table import OPAQUE
 
+FEWEST_UNIQUE = 3  # fewer cells show no key
 _KEY_SUPPORT = 20  # with fewer examples, distinct words or numbers are taken for chance
 _COLLISIONS = 4  # a column is surely a key if chance would have made this many repeats
-_DENSE, _DENSE_DATES = 0.9, 0.65  # working days fill five sevenths of their range
+DENSE, _DENSE_DATES = 0.9, 0.65  # working days fill five sevenths of their range
 _SAMPLED = 0.25  # a sample of a counter's rows must fill this share of its range
 _MOST_PAIR_KEYS = 2
 
@@ -52,7 +53,7 @@ def _key(model: Model, column: Column, cells: Texts, extend: bool) -> Key | None
     filled = [cell for cell in cells if cell not in column.blanks]
     if (
         len(set(filled)) < len(filled)
-        or len(filled) < 3
+        or len(filled) < FEWEST_UNIQUE
         or any(cell[:1] == OPAQUE for cell in filled)
     ):
         return None
@@ -60,12 +61,7 @@ def _key(model: Model, column: Column, cells: Texts, extend: bool) -> Key | None
     fields = [
         field for field in column.bases if field.kind in QUANTITIES and not column.declared.listed
     ]
-    serial = [
-        field
-        for field in fields
-        if facts.distinct(field) == facts.records.count and not field.places
-    ]
-    if counter := next((field for field in reversed(serial) if _counts(model, field)), None):
+    if counter := counter_among(model, fields):
         return Key((column,), counter)
     measured = isinstance(scalar, Moment) or holds_amounts(column) or bool(column.fractions)
     plain = isinstance(scalar, Words) or (
@@ -79,6 +75,16 @@ def _key(model: Model, column: Column, cells: Texts, extend: bool) -> Key | None
         return Key((column,), max(fields, key=facts.distinct))
     spare = min((_spare_values(model, field) for field in fields), default=-1) if measured else -1
     return Key((column,), by_chance=spare >= 0, spare=spare)
+
+
+def counter_among(model: Model, fields: Sequence[Field]) -> Field | None:
+    """The last of these quantities that differs in every example and fills its range."""
+    serial = (
+        field
+        for field in reversed(fields)
+        if model.distinct(field) == model.records.count and not field.places
+    )
+    return next((field for field in serial if _counts(model, field)), None)
 
 
 def _spare_values(model: Model, field: Field) -> int:
@@ -95,7 +101,7 @@ def _counts(model: Model, field: Field) -> bool:
         return density >= _DENSE_DATES and model.distinct(field) >= 5
     # Replay keeps a column unique, so only its density can show that chance did not.
     sampled = density >= _SAMPLED and density * model.distinct(field) >= 2 * _COLLISIONS
-    return density >= _DENSE or sampled
+    return density >= DENSE or sampled
 
 
 def _pair_keys(columns: Sequence[Column], cells: Sequence[Texts]) -> list[Key]:

@@ -1,14 +1,17 @@
 """The rules that single values show: a model for each layout."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import compress
+
+import numpy as np
 
 from unseen.errors import TooLarge
 from unseen.learning import notable
+from unseen.learning.keys import DENSE, FEWEST_UNIQUE, counter_among
 from unseen.learning.model import Model
 from unseen.learning.replay import count_before_output, count_of_evidence
 from unseen.records.column import MAX_SPLIT_LENGTH, Column
-from unseen.records.fields import QUANTITIES, Field
+from unseen.records.fields import QUANTITIES, Field, Kind
 from unseen.records.layout import NEAR_MISS, layout_for
 from unseen.records.moments import YEAR, Moment
 from unseen.records.pieces import Texts
@@ -67,6 +70,13 @@ class ValueRules(ValueBook):
             else:
                 self.free_text |= bool(layout)
                 self.unsplit.update(() if tolerance else texts)
+        self.counter = _counter(self.models)
+        """The field that numbers the examples, if they have one layout and such a field."""
+        self.next = {
+            field: model.span(field)[1] + (model.domains[field].step or 1)
+            for model in self.models.values()
+            for field in model.unbounded & {self.counter}
+        }
         self._odd = [
             place for places, _ in groups.values() if len(places) <= NEAR_MISS for place in places
         ]
@@ -127,11 +137,26 @@ class ValueRules(ValueBook):
         return found
 
 
+def _counter(models: Mapping[str, Model]) -> Field | None:
+    if len(models) != 1:
+        return None
+    [model] = models.values()
+    field = counter_among(model, _quantities(model))
+    if not field or model.records.count < FEWEST_UNIQUE:
+        return None
+    # Output that is fed back fills the gaps of any range, but it comes in no order.
+    steps = np.diff(model.records[field])
+    is_full = field.kind is Kind.NUMBER and model.density(field) >= DENSE
+    return field if is_full or (steps > 0).all() or (steps < 0).all() else None
+
+
+def _quantities(model: Model) -> list[Field]:
+    return [field for field in model.schema.columns[0].bases if field.kind in QUANTITIES]
+
+
 def _counters(model: Model) -> list[Field]:
     """The field that is most like a counter, or failing that has most distinct values."""
-    fields = [
-        field for field in model.schema.fields if field.kind in QUANTITIES and not field.is_view
-    ]
+    fields = _quantities(model)
 
     def likeness(field: Field) -> tuple[int, bool]:
         return model.distinct(field), model.density(field) >= _COUNTER_DENSITY

@@ -4,7 +4,7 @@ The seed rows are generated, so they obey every rule of the examples and are non
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
@@ -24,6 +24,7 @@ from unseen.messages import counted
 from unseen.pinned.saved import Saved
 from unseen.pinned.stated import Stated, entry_of, named_pieces, written
 from unseen.pinned.values import WHOLE
+from unseen.records.fields import Field
 from unseen.records.pieces import Words
 from unseen.rulebook.amending import Amendment
 from unseen.rulebook.conditions import MOST_GAPS_NAMED, gap
@@ -103,11 +104,17 @@ def _described(real: RowRules, asked: Asked) -> tuple[Saved, Stated]:
         together=[*map(list, asked.together), *(tie.names for tie in real.ties)],
     )
     saved = _saved(real.model, real.relations, stated, 1)
-    for name, piece in named_pieces(saved.book):
-        if piece.fields[0] in real.next and name in stated.fields:
-            first = written(piece, real.next[piece.fields[0]])
-            stated.fields[name] = {"from": stated.fields[name]["from"], "next": first}
+    _state_counters(saved, real.next, stated)
     return replace(saved, keys=keys), stated
+
+
+def _state_counters(saved: Saved, following: Mapping[Field, float], stated: Stated) -> None:
+    for name, piece in named_pieces(saved.book):
+        if piece.fields[0] in following and name in stated.fields:
+            first = written(piece, following[piece.fields[0]])
+            entry = stated.fields[name]
+            kept = {key: entry[key] for key in ("from", "step") if key in entry}
+            stated.fields[name] = kept | {"next": first}
 
 
 def pinned_layouts(real: ValueRules, seed: int) -> tuple[list[str], list[Saved], Stated]:
@@ -127,6 +134,8 @@ def pinned_layouts(real: ValueRules, seed: int) -> tuple[list[str], list[Saved],
         )
         for number, model in enumerate(models, 1)
     ]
+    for saved in layouts:
+        _state_counters(saved, real.next, stated)
     covered = {at for model, places in real.sorted(examples) if model in models for at in places}
     rest = [one for at, one in enumerate(examples) if at not in covered]
     words = [

@@ -10,7 +10,7 @@ from unseen.fingerprints import Fingerprints
 from unseen.languages.protocols import Language
 from unseen.pinned.editing import Edited
 from unseen.pinned.saved import Saved
-from unseen.pinned.stated import Mistake, Stated, named_pieces, words_of
+from unseen.pinned.stated import Mistake, Stated, named_pieces, next_of, words_of
 from unseen.records.pieces import Piece
 from unseen.rulebook import filters
 from unseen.rulebook.cells import SINGLE_VALUE
@@ -36,6 +36,11 @@ class PinnedValues(ValueBook):
             self.pieces |= (pieces := dict(named_pieces(saved.book, number)))
             self._edited[key] = Edited(saved, pieces, learnt, stated)
         self.models = {key: edited.book for key, edited in self._edited.items()}
+        self.next = {
+            piece.fields[0]: first
+            for name, piece in self.pieces.items()
+            if (first := next_of(name, stated.fields.get(name, {}), piece)) is not None
+        }
         self._words = list(words_of(stated.fields.get(WHOLE, {})))
         self._failing: dict[str, set[str]] = {}
         added = [text for text in stated.rules if text not in learnt.rules]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from unseen.expressions.arrays import Array
+from unseen.records.fields import Field
 from unseen.records.pieces import Domain, Texts, one_of
 from unseen.records.splitting import Splitter
 from unseen.rulebook.rule import Family, Rule
@@ -20,6 +21,8 @@ class ValueBook:
     """By the splitter's key."""
     unsplit: set[str]
     """Values that stand only for themselves: free text, or the only one of a layout."""
+    next: Mapping[Field, float]
+    """For a counter that counts on, its first new value."""
 
     def allows(self, texts: Texts, soft: bool = True) -> Array:
         allowed = np.fromiter(map(self.unsplit.__contains__, texts), bool, len(texts))

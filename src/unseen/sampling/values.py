@@ -21,6 +21,27 @@ _BATCH_CHARACTERS = 1 << 21
 _POOR_YIELD, _SPENT_YIELD = 0.2, 0.005
 
 
+def counted_values(rules: ValueBook, seed: int, bookmarks: Bookmarks) -> Iterator[list[str]]:
+    """Batches in which a counter goes on from its next value, in order. None if there is none."""
+    for book in rules.filled:
+        for field in book.unbounded & rules.next.keys():
+            domain, name = book.domains[field], f"counter {rules.descriptions()}"
+            first, step = max(rules.next[field], bookmarks.get(name, -np.inf)), domain.step or 1
+            sampler, turn = Sampler(steered(book)), 0
+            while first <= domain.high:
+                bookmarks[name] = int(first)  # a later run skips what a ledger has of this batch
+                rng = np.random.Generator(np.random.PCG64([seed % (1 << 128), turn]))
+                count = min(_FIRST_BATCH << turn, _LARGEST_BATCH)
+                records = sampler.draw(count, rng, Widths())
+                [texts], obeying = sampler.spell(
+                    sampler.with_fields(records, {field: first + step * np.arange(count)})
+                )
+                if not obeying.any():  # a condition has ended it
+                    return
+                yield list(compress(texts, obeying.tolist()))
+                first, turn = first + step * count, turn + 1
+
+
 def drawn_values(
     rules: ValueBook,
     seed: int,

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -268,3 +269,154 @@ def test_a_link_whose_name_has_a_line_break(database, tmp_path, from_sqlite):
     assert sql(target, joined) == [(12,)]
     with pytest.raises(psycopg.errors.ForeignKeyViolation):
         sql(target, "insert into players values (999, 999)")
+
+
+SHOP = """
+    create table customers (id serial primary key, joined date, score real);
+    create table orders (id serial primary key, customer_id int references customers,
+        placed date, amount numeric(8, 2), updated_at timestamp);
+"""
+SHOP_ROWS = """
+    insert into customers (joined, score) select date '2024-01-01' + g * 37 % 300,
+        g * 7919 % 1000 / 8.0 from generate_series(1, 80) g;
+    insert into orders (customer_id, placed, amount, updated_at)
+        select 1 + g * 31 % 80, date '2025-01-01' + g * 53 % 200, 1 + g * 7919 % 9000 / 100.0,
+        timestamp '2025-09-01' + g * g * interval '61 s' from generate_series(1, 200) g;
+"""
+
+
+def trigger(body, when="before insert on orders"):
+    return f"""
+        create function f() returns trigger language plpgsql as $$ begin {body}; end $$;
+        create trigger t {when} for each row execute function f();
+    """
+
+
+def as_reader(url):
+    """A role that may read the tables, and not their sequences."""
+    role = f"reader{next(NUMBERS)}"
+    sql(url, f"create role {role} login password '{PASSWORD}'")
+    sql(url, f"grant select on all tables in schema public to {role}")
+    return url.replace("ann:", f"{role}:")
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("new.placed := '2000-01-01'; return new", "rewrote placed in the new rows of orders"),
+        ("if new.id % 4 = 0 then return null; end if; return new", "only 150 of the 200 rows"),
+    ],
+)
+def test_a_trigger_that_spoils_rows_stops_the_fill_with_a_step_that_works(database, body, cause):
+    source, target = database(SHOP, SHOP_ROWS), database(SHOP, trigger(body))
+    with pytest.raises(UnseenError, match=f"{cause}.*nothing was written") as caught:
+        unseen.fill(source, target, seed=0)
+    assert (count(target, "customers"), sql(target, "select nextval('orders_id_seq')")) == (
+        0,
+        [(1,)],
+    )
+    sql(target, str(caught.value).partition("first run: ")[2])
+    assert unseen.fill(source, target, seed=0).new["orders"] == count(target, "orders") == 200
+
+
+def test_what_harmless_triggers_did_is_reported(database):
+    body = "new.updated_at := now(); insert into log values (new.id); return new"
+    target = database(SHOP, "create table log (id int)", trigger(body))
+    notes = unseen.fill(database(SHOP, SHOP_ROWS), target, seed=0).notes
+    assert {"Triggers added 200 more rows to log.", "A trigger set updated_at in orders."} <= {
+        *notes
+    }
+    assert count(target, "log") == 200
+
+
+@pytest.mark.parametrize("skip", [[], ["profiles"]])
+def test_a_trigger_gives_no_row_that_the_fill_gives_too(database, skip):
+    schema = SHOP + "create table profiles (id int primary key references customers, age int);"
+    schema += trigger(
+        "insert into public.profiles values (new.id); return new", "after insert on customers"
+    )
+    source, target = (
+        database(schema, SHOP_ROWS, "update profiles set age = id * 7 % 60"),
+        database(schema),
+    )
+    assert unseen.fill(source, target, seed=0, skip=skip).new["customers"] == 80
+    sql(target, "insert into customers default values")
+    assert sql(target, "select count(*), count(age) from profiles") == [(81, 0 if skip else 80)]
+
+
+def test_a_refusal_by_a_check_leaves_the_sequences(database, tmp_path):
+    (check := tmp_path / "check.sql").write_text("select 1 from orders")
+    target = database(SHOP)
+    with pytest.raises(UnseenError, match="200 more rows would break"):
+        unseen.fill(database(SHOP, SHOP_ROWS), target, check=[check])
+    assert sql(target, "select nextval('orders_id_seq')") == [(1,)]
+
+
+def test_a_reader_of_tables_is_enough_unless_a_policy_hides_rows(database):
+    source = database(SHOP, SHOP_ROWS)
+    reader = as_reader(source)
+    assert unseen.fill(reader, database(), seed=0).new == {"customers": 80, "orders": 200}
+    sql(
+        source,
+        "alter table orders enable row level security; create policy p on orders using (id < 9)",
+    )
+    with pytest.raises(UnseenError, match=r"//reader.*row-level security.*orders.*BYPASSRLS"):
+        unseen.fill(reader, database())
+
+
+def test_the_settings_of_a_database_change_no_row(database):
+    def filled(*settings):
+        source, target = database(SHOP, SHOP_ROWS), database()
+        for url, setting in itertools.product((source, target), settings):
+            sql(url, f"alter database {sql(url, 'select current_database()')[0][0]} set {setting}")
+        unseen.fill(source, target, 20, seed=0)
+        return sql(
+            target + "&options=-cextra_float_digits%3D1%20-cDateStyle%3DISO",
+            "select * from customers order by id",
+        )
+
+    assert filled() == filled(
+        "DateStyle = 'German'",
+        "extra_float_digits = -4",
+        "idle_in_transaction_session_timeout = 100",
+    )
+
+
+def test_rows_of_a_table_that_inherits_are_read_once(database):
+    source = database(SHOP, SHOP_ROWS, "create table old () inherits (orders)")
+    sql(
+        source,
+        "with moved as (delete from orders where id > 120 returning *) insert into old table moved",
+    )
+    unseen.fill(source, target := database(), seed=0)
+    assert (sql(target, "select count(*) from only orders"), count(target, "old")) == ([(120,)], 80)
+
+
+@pytest.mark.parametrize("day", ["20240-01-01", "0044-03-15 BC"])
+def test_a_date_that_python_lacks_costs_its_column_nothing(database, day):
+    source = database(SHOP, SHOP_ROWS, f"update orders set placed = '{day}' where id = 3")
+    unseen.fill(source, target := database(), 5, seed=0)
+    [(odd, days)] = sql(
+        target,
+        f"select count(*) filter (where placed = '{day}'), count(distinct placed) from orders",
+    )
+    assert odd <= 25 < 150 < days
+
+
+def test_names_that_the_server_cuts_short_are_filled_again(database, tmp_path):
+    name = "How satisfied were you with the service that you received at our café today?"
+    lines = (f"{at},{at * 7 % 5}\n" for at in range(1, 61))
+    (tmp_path / f"{name[:-1]}.csv").write_text(f"id,{name}\n{''.join(lines)}", "utf-8")
+    target = database()
+    for _ in range(2):
+        unseen.fill(tmp_path, target, seed=0)
+    assert sql(target, f'select count(distinct id), max("{name}") from "{name[:-1]}"') == [(120, 4)]
+
+
+def test_no_secret_is_among_the_arguments_of_pg_dump(database, tmp_path, monkeypatch):
+    log, wrapper = tmp_path / "arguments", tmp_path / "pg_dump"
+    wrapper.write_text(f'#!/bin/sh\necho "$@" >> {log}\nexec {shutil.which("pg_dump")} "$@"\n')
+    wrapper.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    unseen.fill(database(SHOP, SHOP_ROWS) + "&sslpassword=hunter2", database())
+    assert re.findall(f"pre-data|hunter2|{PASSWORD}", log.read_text()) == ["pre-data"]

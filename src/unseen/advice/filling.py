@@ -28,7 +28,10 @@ def summary(
         *_of_links(rules, filling, found, wording),
         *_of_rows(rules, filling, wording),
     ]
-    return Filled({name: filling.made[name] for name in names}, filling.copied, reasons, notes)
+    copied = {
+        name: count for name, count in filling.copied.items() if name not in rules.real.skipped
+    }
+    return Filled({name: filling.made[name] for name in names}, copied, reasons, notes)
 
 
 def _of_links(

@@ -104,14 +104,14 @@ class Filler:
     def run(self, seed: int | None, real: RealValues | None = None) -> Filled:
         """`real` stands for the personal values, where the source no longer has them."""
         rules, writing, request = self.rules, self._writing, self._request
-        target = Target(
-            writing, self.source, {name: one.filters for name, one in rules.tables.items()}
-        )
+        closed = _closed(self.source, request)
+        filters = {name: table.filters for name, table in rules.tables.items()}
+        target = Target(writing, self.source, filters, closed)
         if privacy := request.asked.privacy:
             self.private = PrivateDatabase(rules, privacy, target, seed, request.wording, real)
         checks = self._checks | target.orphans()
         offenders = {name: writing.count(query) for name, query in checks.items()}
-        filling = Filling(rules, target, seed, _closed(self.source, request))
+        filling = Filling(rules, target, seed, closed)
         masks, notes = masks_of(rules, Privacy(private=True)), dict[str, None]()
 
         def show(table: str) -> None:
@@ -128,8 +128,8 @@ class Filler:
                     notes[f"In {name}, {note}."] = None
             target.add(additions)
         self._check_copied(filling)
-        writing.finish(target.added)
         self._progress("Checking", 0, None)
+        notes |= dict.fromkeys(target.finish())
         _check(writing, checks, offenders, request.wording)
         written = {
             name: mask
@@ -140,6 +140,7 @@ class Filler:
         result.notes.extend(
             [*notes, *map(as_sentence, self._of_personal(kinds_of(written), bool(real)))]
         )
+        target.advance()
         return result
 
     def _of_personal(self, found: dict[str, str], is_from_file: bool) -> Iterator[str]:

@@ -155,13 +155,19 @@ class Filling:
         """The real rows to copy: those of tables that do not grow, and whatever they refer to."""
         rules, real, self.copies = self._rules, self._real, {}
         needed = {
-            name: np.full(size, name in self.fixed and not self.made[name])
+            name: np.full(
+                size, name in self.fixed and not self.made[name] and name not in self._closed
+            )
             for name, size in real.sizes.items()
         }
-        growing = (link for link in rules.real.links if link.parent in self._makers)
-        real.spread(needed, up=real.parents, down=filter(rules.is_family, growing))
+        # A closed table gets no rows, so it needs no parents.
+        links = [link for link in real.parents if link.child not in self._closed]
+        growing = (
+            link for link in rules.real.links if link in links and link.parent in self._makers
+        )
+        real.spread(needed, up=links, down=filter(rules.is_family, growing))
         rows, additions = Rows(dict(real.cells), real.sizes, real.parents), {}
-        for name in (name for name in rules.tables if needed[name].any()):
+        for name in (name for name in rules.tables if needed[name].any() or name in self._closed):
             rows.cells[name], absent, is_empty = self._as_in_destination(rows, name)
             if name in self._closed or (is_frameworks_own(name) and not is_empty):
                 absent &= self._referred_to(name)

@@ -23,7 +23,11 @@ _MOST_LISTED = 50  # rows of a fixed list, up to which its key is a category
 
 
 class RealRows:
-    def __init__(self, outlines: Sequence[Outline], rows: Rows) -> None:
+    def __init__(
+        self, outlines: Sequence[Outline], rows: Rows, skipped: Collection[str] = ()
+    ) -> None:
+        """The `skipped` tables get no rows, so no other table holds totals of them."""
+        self.skipped = skipped
         self.outlines = {outline.name: outline for outline in parents_first(outlines)}
         self.rows, self.links = rows, list(rows.parents)
         self.profiles = {

@@ -30,7 +30,11 @@ def totals_of(
         for source in from_parents
         if source.profile.is_number and not source.whole
     ]
-    links = [one for one in real.links if one.parent == table and rows.child_counts(one).any()]
+    links = [
+        link
+        for link in real.links
+        if link.parent == table and link.child not in real.skipped and rows.child_counts(link).any()
+    ]
     plain: dict[Total, Array] = {}
     results = dict(quantities)
     for link in links:
@@ -40,7 +44,11 @@ def totals_of(
         results = {profile: values for profile, values in results.items() if profile not in inputs}
         own = [values for profile, values in quantities.items() if profile not in inputs]
         totals = [Total(link, real.child_label(link)), *(real.totals(link) if own else ())]
-        offered = {one: one.values(rows) for one in totals}
+        offered = {
+            total: total.values(rows)
+            for total in totals
+            if not any(own.child in real.skipped for own in total.links)
+        }
         plain |= {one: values for one, values in offered.items() if one.is_plain}
         found += choosing.recorded(rows, own, offered, known)
     # A balance adds the children of one link and subtracts another's.

@@ -64,7 +64,7 @@ class Folder(Store):
             self._files[table].begin(self._staged, self._open_files)
             self._files[table].add(values)
 
-    def finish(self, added: Mapping[str, int]) -> None:
+    def finish(self) -> None:
         for file in self._files.values():
             file.finish()
 

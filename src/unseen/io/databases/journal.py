@@ -5,14 +5,15 @@ after which the files are moved into place. If the run is killed meanwhile, the 
 the folder moves the rest.
 """
 
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from unseen.errors import UnseenError
+from unseen.errors import UnseenError, warn
 from unseen.io.row_files import is_table_file
-from unseen.io.staging import put_in_place, scratch_folder
+from unseen.io.staging import put_in_place, replacing, scratch_folder
 from unseen.messages import visible
 
 Contents = TypeVar("Contents")
@@ -44,7 +45,13 @@ def transaction(folder: Path) -> Iterator[Path]:
                 "the fill, so nothing was written; run it again"
             )
         put_in_place(staged, folder / COMMITTED)
-        _move_committed(folder)
+        try:
+            _move_committed(folder)
+        except (OSError, UnseenError) as error:  # the rows are committed, so this is no failure
+            warn(
+                f"some of the new files wait in {visible(str(folder / COMMITTED))} ({error}). "
+                f"Mend that, and any fill or explain of {visible(str(folder))} moves them in"
+            )
 
 
 def snapshot(folder: Path, read: Callable[[], Contents]) -> Contents:
@@ -70,7 +77,12 @@ def _alone_in(folder: Path) -> Iterator[Path]:
 
 def _move_committed(folder: Path) -> None:
     for file in sorted((folder / COMMITTED).iterdir()):
-        put_in_place(file, folder / file.name)
+        if (place := folder / file.name).is_symlink():  # which may lead to another disk
+            with replacing(place) as scratch:
+                shutil.copy2(file, scratch)
+            file.unlink()
+        else:
+            put_in_place(file, place)
     (folder / COMMITTED).rmdir()
 
 

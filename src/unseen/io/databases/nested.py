@@ -7,6 +7,7 @@ from typing import Any
 from unseen.io import frames
 from unseen.io.cells import Missing
 from unseen.io.databases.store import Values
+from unseen.io.json_rows import is_too_deep
 
 _MOST_MEMBERS = 24
 _OBJECT = "object"
@@ -56,4 +57,4 @@ def _object_in(value: Any) -> dict[str, Any] | None:
         found = json.loads(value) if isinstance(value, str) and value.startswith("{") else None
     except (ValueError, RecursionError):
         return None
-    return found
+    return None if found and is_too_deep(found) else found

@@ -1,6 +1,7 @@
 """From an address to an open store."""
 
 import os
+import re
 from contextlib import AbstractContextManager
 from pathlib import Path
 from urllib.parse import unquote
@@ -12,6 +13,12 @@ from unseen.io.databases.store import Store
 from unseen.io.row_files import KINDS
 from unseen.io.text import suffix_of
 from unseen.messages import quoted, visible
+
+# An SQLite file may have any extension, but under one of these no program would take it for one.
+_OTHER_FORMATS = re.compile(
+    r"\.(duckdb|ddb|mdb|accdb|fdb|mdf|dbf|sql|dump|xlsm?|ods|arrow|feather|avro|orc"
+    r"|txt|xml|html|toml|ya?ml|zip|tar|gz|bz2|xz|zst)"
+)
 
 
 def opened(address: Address, writing: bool = False) -> AbstractContextManager[Store]:
@@ -37,4 +44,10 @@ def opened(address: Address, writing: bool = False) -> AbstractContextManager[St
         return folder.opened(path, writing)
     if suffix_of(path.name) in KINDS:
         raise UnseenError(f"{shown} is one table; give its folder, or use generate")
+    is_new = not (path.exists() and path.stat().st_size)
+    if is_new and not scheme and _OTHER_FORMATS.fullmatch(path.suffix.lower()):
+        raise UnseenError(
+            f"{shown}: {path.suffix} is no format of a database here. Name an SQLite file, such as "
+            f"{visible(path.stem)}.db, a folder or a PostgreSQL URL"
+        )
     return sqlite.opened(path, writing)

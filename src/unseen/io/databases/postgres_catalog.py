@@ -14,7 +14,7 @@ NATIVE = re.compile(
 _CEILINGS = {"smallint": 2.0**15, "integer": 2.0**31, "bigint": 2.0**63}
 _TEXTUAL = "uuid", "citext", "inet"
 # A partition is filled through its table, so what is declared on one counts for the table.
-_ROOT = "coalesce(pg_partition_root({0})::oid, {0})"
+ROOT = "coalesce(pg_partition_root({0})::oid, {0})"
 _TABLES = f"""
     WITH RECURSIVE reached AS (
         SELECT oid FROM pg_class WHERE relkind IN ('r', 'p') AND NOT relispartition
@@ -22,9 +22,9 @@ _TABLES = f"""
                 OR (SELECT nspname FROM pg_namespace n WHERE n.oid = relnamespace) || '.' || relname
                     = ANY(%s::text[]))
             AND oid NOT IN (SELECT objid FROM pg_depend WHERE deptype = 'e')
-        UNION SELECT {_ROOT.format("confrelid")} FROM pg_constraint
-            JOIN reached ON reached.oid = {_ROOT.format("conrelid")} WHERE contype = 'f')
-    SELECT c.oid, nspname, relname, nspname <> current_schema()
+        UNION SELECT {ROOT.format("confrelid")} FROM pg_constraint
+            JOIN reached ON reached.oid = {ROOT.format("conrelid")} WHERE contype = 'f')
+    SELECT c.oid, nspname, relname, nspname <> current_schema(), relkind = 'p'
     FROM reached JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = relnamespace
     ORDER BY c.oid
 """
@@ -53,13 +53,13 @@ _CONDITIONS = """
 _NAMES = """ARRAY(SELECT attname::text FROM unnest({0}) WITH ORDINALITY own (number, place)
     JOIN pg_attribute ON (attrelid, attnum) = ({1}, number) ORDER BY place)"""
 _LINKS = f"""
-    SELECT {_ROOT.format("conrelid")}, {_NAMES.format("conkey", "conrelid")},
-        {_ROOT.format("confrelid")}, {_NAMES.format("confkey", "confrelid")}
+    SELECT {ROOT.format("conrelid")}, {_NAMES.format("conkey", "conrelid")},
+        {ROOT.format("confrelid")}, {_NAMES.format("confkey", "confrelid")}
     FROM pg_constraint WHERE contype = 'f' ORDER BY conname
 """
 # A version before 15 has no indnullsnotdistinct, so the definition is searched for it.
 _KEYS = f"""
-    SELECT {_ROOT.format("indrelid")}, indisprimary,
+    SELECT {ROOT.format("indrelid")}, indisprimary,
         ARRAY(SELECT coalesce(attname::text, pg_get_indexdef(indexrelid, place, false))
             FROM generate_series(1, indnkeyatts) place
             LEFT JOIN pg_attribute ON (attrelid, attnum) = (indrelid, indkey[place - 1])
@@ -77,11 +77,16 @@ class Catalog:
         """It reads the `further` tables too, even if no link leads to them yet."""
         self.by_oid: dict[int, Definition] = {}
         self.in_sql: dict[str, str] = {}
+        self.own_rows: dict[str, str] = {}
+        """For a FROM clause: each table with its partitions, but no table that inherits."""
         self.sequences: dict[tuple[str, str], str] = {}
-        for oid, schema, name, elsewhere in rows_of(_TABLES, further):
+        for oid, schema, name, elsewhere, is_partitioned in rows_of(_TABLES, further):
             table = Definition(f"{schema}.{name}" if elsewhere else name, [], elsewhere=elsewhere)
             self.by_oid[oid] = table
             self.in_sql[table.name] = f"{identifier(schema)}.{identifier(name)}"
+            self.own_rows[table.name] = ("" if is_partitioned else "ONLY ") + self.in_sql[
+                table.name
+            ]
         for oid, *column in rows_of(_COLUMNS, list(self.by_oid)):
             self._add_column(self.by_oid[oid], *column)
         for oid, kind, text in rows_of(_CONDITIONS, list(self.by_oid)):

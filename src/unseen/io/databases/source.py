@@ -48,8 +48,8 @@ class Source:
         self.codecs = self._codecs(outlines, links)
         cells = _cells_of(self.codecs)
         sizes = {table: len(next(iter(own.values()))) for table, own in cells.items()}
-        _drop_links_to(hints.skipped_in(outlines), outlines, cells)
-        self.real = RealRows(outlines, linked(outlines, cells, sizes))
+        _drop_links_to(skipped := hints.skipped_in(outlines), outlines, cells)
+        self.real = RealRows(outlines, linked(outlines, cells, sizes), skipped)
 
     def values(self, table: str, cells: Cells) -> Values:
         """Of the table's own columns. A column of JSON needs all its members."""
@@ -180,12 +180,15 @@ def _copied(table: Definition) -> Definition:
 def _names_in(target: Store | None, table: Definition) -> tuple[str, dict[str, str]]:
     """Names may differ in case, as they do once PostgreSQL has folded them."""
 
+    stored = target.stored_name if target else str
+
     def match(name: str, names: Sequence[str]) -> str | None:
+        name = stored(name)
         alike = (one for one in names if one.casefold() == name.casefold())
         return name if name in names else next(alike, None)
 
     if not target or not (name := match(table.name, list(target.definitions))):
-        return table.name, {column: column for column in table.columns}
+        return stored(table.name), {column: stored(column) for column in table.columns}
     theirs = target.definitions[name]
     table.columns = [one for one in table.columns if not match(one, list(theirs.generated))]
     columns = {one: match(one, theirs.columns) for one in table.columns}

@@ -1,6 +1,7 @@
 """SQLite files."""
 
 import re
+import shlex
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -9,7 +10,7 @@ from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
-from unseen.errors import UnseenError
+from unseen.errors import UnseenError, warn
 from unseen.io.databases.store import (
     Definition,
     Store,
@@ -23,7 +24,7 @@ from unseen.io.databases.store import (
 )
 from unseen.io.json_rows import dumps
 from unseen.io.staging import replacing
-from unseen.messages import visible
+from unseen.messages import listed, visible
 from unseen.related.tables import Link
 
 _NATIVE = {int, float, str, bytes, bool, type(None)}
@@ -39,7 +40,9 @@ def opened(path: Path, writing: bool) -> Iterator["SQLite"]:
     with ExitStack() as stack:
         if writing and not path.exists():
             scratch = stack.enter_context(replacing(path))
-            path = path if path.exists() else scratch  # the writer that we waited for has made it
+            if not path.exists():  # or the writer that we waited for has made it
+                _refuse_stale_logs(path)
+                path = scratch
         try:
             address = f"{path.resolve().as_uri()}?mode={'rwc' if writing else 'ro'}"
             with closing(
@@ -52,6 +55,17 @@ def opened(path: Path, writing: bool) -> Iterator["SQLite"]:
                 database.commit()
         except sqlite3.Error as error:
             raise _failure(label, error, writing) from None
+
+
+def _refuse_stale_logs(path: Path) -> None:
+    """SQLite would apply such a log to the new file. It may hold the last rows of a moved one."""
+    logs = (Path(f"{path.resolve()}-{ending}") for ending in ("wal", "journal"))
+    for log in (log for log in logs if log.exists() and log.stat().st_size):
+        raise UnseenError(
+            f"{visible(log.name)} is left from an earlier {visible(path.name)}, and would undo the "
+            f"new rows. Close any program that uses it, then run: "
+            f"rm {visible(shlex.quote(str(log)))}"
+        )
 
 
 class SQLite(Store):
@@ -98,6 +112,9 @@ class SQLite(Store):
         query = "SELECT max(seq) FROM sqlite_sequence WHERE name = ?"
         return self._all(query, table)[0][0] if counted else None
 
+    def size(self, table: str) -> int:
+        return self.count(f"SELECT 1 FROM {identifier(table)}")
+
     def script(self) -> list[str]:
         return self._schema(None)
 
@@ -123,7 +140,7 @@ class SQLite(Store):
             except sqlite3.IntegrityError as error:
                 raise _failure(f"{self.label}, table {visible(table)}", error, True) from None
 
-    def finish(self, added: Mapping[str, int]) -> None:
+    def finish(self) -> None:
         for name, (statement, _) in self._suspended.items():
             self._database.execute(f"DROP TRIGGER IF EXISTS {identifier(name)}")
             self._database.execute(statement)
@@ -146,6 +163,7 @@ class SQLite(Store):
     def _schema(self, tables: Sequence[str] | None) -> list[str]:
         """The statements that make these tables with their indexes, or for None everything."""
         shadows = {row[1] for row in self._all("PRAGMA main.table_list") if row[2] == "shadow"}
+        shadows |= self._foreign
         objects = self._all(
             "SELECT type, tbl_name, sql FROM sqlite_master WHERE sql IS NOT NULL "
             r"AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY type != 'table', rowid"
@@ -154,7 +172,28 @@ class SQLite(Store):
             return [sql for kind, table, sql in objects if table in tables and kind != "trigger"]
         marks = ("user_version", "application_id")
         settings = [f"PRAGMA {mark} = {self._all(f'PRAGMA {mark}')[0][0]}" for mark in marks]
-        return [*settings, *(sql for _, table, sql in objects if table not in shadows)]
+        if self._foreign:
+            warn(
+                f"the schema of {self.label} is copied without {listed(sorted(self._foreign))}, "
+                "for which SQLite needs an extension. To have those, make the target's tables first"
+            )
+        foreign = {name.lower() for name in self._foreign}
+        return settings + [
+            sql
+            for kind, table, sql in objects
+            if table not in shadows and (kind != "trigger" or foreign.isdisjoint(_names_in(sql)))
+        ]
+
+    def _needing_extensions(self) -> set[str]:
+        """The virtual tables that cannot be opened here, and the tables that hold their data."""
+        found = set[str]()
+        query = "SELECT name FROM sqlite_master WHERE type = 'table' AND NOT rootpage"
+        for (name,) in self._all(query):
+            try:
+                self._all(f"SELECT * FROM {identifier(name)} LIMIT 0")
+            except sqlite3.OperationalError:
+                found |= {name, *(other for other in self._sql if other.startswith(f"{name}_"))}
+        return found
 
     def _reflect(self) -> None:
         # A trigger may have the name of a table.
@@ -162,6 +201,8 @@ class SQLite(Store):
         self._sql = {name: _without_comments(sql or "") for name, sql in objects}
         self._declarations: dict[tuple[str, str], str] = {}
         plain = {row[1] for row in self._all("PRAGMA main.table_list") if row[2] == "table"}
+        self._foreign = self._needing_extensions()
+        plain -= self._foreign
         names = [name for name in self._sql if name in plain and not name.startswith("sqlite_")]
         self.definitions = {name: self._definition(name) for name in names}
         for table in self.definitions.values():
@@ -255,12 +296,18 @@ def _statements_of(trigger: str) -> tuple[str, list[str]]:
 
 def _written_by(statement: str) -> str | None:
     """The table, in lower case."""
-    words = [word.lower() for word in _TOKEN.findall(statement)]
+    words = _names_in(statement)
     if not words or words[0] not in ("insert", "replace", "update", "delete"):
         return None
     rest = words[3:] if words[1] == "or" else words[1:]
-    name: str = rest[rest[0] in ("into", "from")]
-    return name[1:-1] if name[0] in "\"'`[" else name
+    return rest[rest[0] in ("into", "from")]
+
+
+def _names_in(statement: str) -> list[str]:
+    """Its words, in lower case and without quotes."""
+    return [
+        word[1:-1] if word[0] in "\"'`[" else word for word in _TOKEN.findall(statement.lower())
+    ]
 
 
 def _without_comments(sql: str) -> str:

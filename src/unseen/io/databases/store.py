@@ -156,15 +156,37 @@ class Store(ABC):
     def create(self, source: "Store", tables: Sequence[Definition]) -> None:
         """Their types are portable ones. A source of the same system can tell more."""
 
+    def stored_name(self, name: str) -> str:
+        """What it calls a table or a column that is made under this name."""
+        return name
+
+    def size(self, table: str) -> int | None:
+        """How many rows it holds. None where nothing but `add` could change that."""
+        return None
+
     def spell_like(self, source: "Store") -> None:  # noqa: B027
         """Where it has a choice of how to write values, follow the source."""
+
+    def begin(self, tables: Collection[str]) -> None:  # noqa: B027
+        """These tables are about to get rows, which have the effects of any triggers already."""
 
     @abstractmethod
     def add(self, tables: Mapping[str, Values]) -> None:
         """Parents come first, but for a cycle."""
 
-    def finish(self, added: Mapping[str, int]) -> None:  # noqa: B027
-        """The last step before the transaction is committed."""
+    def finish(self) -> None:  # noqa: B027
+        """After the last rows, and before they are checked."""
+
+    def rewritten(self, table: str) -> list[str]:
+        """The columns in which it holds other values than it was given."""
+        return []
+
+    def without_triggers(self, table: str) -> str:
+        """How a user stops the triggers that see this table's new rows."""
+        return "drop the trigger for the time of the fill"
+
+    def advance(self, tables: Collection[str]) -> None:  # noqa: B027
+        """Move their sequences past their rows. No rollback undoes that, so it comes last."""
 
 
 def identifier(name: str) -> str:

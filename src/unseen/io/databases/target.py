@@ -1,25 +1,33 @@
 """Where new rows go: what it holds already, what it accepts, and the adding itself."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
-from unseen.errors import warn
+from unseen.errors import UnseenError, warn
 from unseen.expressions.arrays import Array
 from unseen.io.databases.codec import Codec
 from unseen.io.databases.source import Source
 from unseen.io.databases.store import Definition, Store, Type, columns_from
+from unseen.messages import counted, listed_plainly, visible
 from unseen.related.tables import Cells, Link
 
 
 class Target:
     """The `Destination` of a filling."""
 
-    def __init__(self, store: Store, source: Source, filters: Mapping[str, Sequence[str]]) -> None:
-        """`filters` has further conditions for each table."""
+    def __init__(
+        self,
+        store: Store,
+        source: Source,
+        filters: Mapping[str, Sequence[str]],
+        closed: Collection[str],
+    ) -> None:
+        """`filters` has further conditions for each table. Those that are `closed` get no rows."""
         self._store, self._source, self._filters = store, source, filters
         missing = [name for name, (own, _) in source.names.items() if own not in store.definitions]
         if missing:
@@ -32,7 +40,15 @@ class Target:
         store.spell_like(source.store)
         self._made = missing
         self._limits = {table: self._limits_of(table) for table in source.names}
-        self.added: dict[str, int] = {}
+        self._added = Counter[str]()
+        self._sizes = {table: store.size(table) for table in store.definitions}
+        store.begin(
+            [
+                own
+                for table, (own, _) in source.names.items()
+                if source.real.rows.sizes[table] and table not in closed
+            ]
+        )
 
     def cells(self, table: str, columns: Sequence[str]) -> Cells:
         source, (own, names) = self._source, self._source.names[table]
@@ -136,8 +152,56 @@ class Target:
             if count := len(next(iter(cells.values()))):
                 values = self._source.values(table, cells)
                 tables[own] = {names[name]: one for name, one in values.items()}
-                self.added[own] = self.added.get(own, 0) + count
+                self._added[own] += count
         self._store.add(tables)
+
+    def finish(self) -> list[str]:
+        """Refuses unless the store holds the rows that it was given. Notes what triggers did."""
+        self._store.finish()
+        return [*self._verify_sizes(), *self._verify_cells()]
+
+    def advance(self) -> None:
+        self._store.advance(self._added.keys())
+
+    def _verify_sizes(self) -> Iterator[str]:
+        for table, before in self._sizes.items():
+            if before is None:
+                continue
+            given, held = self._added[table], (self._store.size(table) or 0) - before
+            if held < given:
+                raise self._refusal(
+                    table, f"kept only {held:,} of the {counted(given, 'row')} for {table}"
+                )
+            if held > given:
+                yield f"Triggers added {counted(held - given, 'more row')} to {table}."
+
+    def _verify_cells(self) -> Iterator[str]:
+        """A trigger may set what no rule rests on: a time of last change, or a search vector."""
+        source = self._source
+        for table, (own, names) in source.names.items():
+            rewritten = self._store.rewritten(own)
+            ruled = [
+                names[column]
+                for column in names
+                if names[column] in rewritten
+                if self._store.definitions[own].types[names[column]].name != "tsvector"
+                if not source.real.profiles[table][column].is_bookkeeping
+            ]
+            if ruled:
+                raise self._refusal(
+                    own, f"rewrote {listed_plainly(ruled)} in the new rows of {own}"
+                )
+            if rewritten:
+                yield f"A trigger set {listed_plainly(rewritten)} in {own}."
+
+    def _refusal(self, table: str, deed: str) -> UnseenError:
+        way = self._store.without_triggers(table)
+        return UnseenError(
+            visible(
+                f"{self._store.label}: a trigger {deed}, so nothing was written. "
+                f"To fill it all the same, {way}"
+            )
+        )
 
     def _portable(self, name: str) -> Definition:
         table, values = self._source.definitions[name], self._source.contents[name]

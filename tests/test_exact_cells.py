@@ -57,7 +57,7 @@ def test_digits_that_a_float_cannot_hold_are_named():
     rng = Random(0)
     prices = [Decimal(rng.getrandbits(64)).scaleb(-18) for _ in range(100)]
     rows = [
-        {"qty": at % 9 + 1, "price": one, "total": (at % 9 + 1) * one}
+        {"qty": at % 9 + 1, "price": one, "total": round(one / (at % 9 + 1), 18)}
         for at, one in enumerate(prices)
     ]
     with pytest.warns(UnseenWarning, match="'price' and 'total' have more digits than"):
@@ -169,15 +169,15 @@ def test_numbers_in_a_folder_are_numbers_however_they_are_spelt(spell, delimiter
     assert [row["pence"] for row in orders] == [spell(total) for (total,) in totals]
 
 
-@pytest.mark.parametrize("line", ["Total,,,,1227640", ",,,,-"])
-def test_a_line_of_totals_or_units_in_a_folder_is_named(line, tmp_path):
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [("Total,,,,1227640", "left out the totals in line 72"), (",,,,-", "the row where id is ''")],
+)
+def test_a_line_of_totals_or_units_in_a_folder_is_named(line, said, tmp_path):
     folder = shutil.copytree(BAKERY, tmp_path / "source")
     with (folder / "orders.csv").open("a") as file:
         file.write(f"{line}\n")
-    assert (
-        f"lost to the row where id is '{line.partition(',')[0]}'"
-        in run("fill", folder, tmp_path / "new").err
-    )
+    assert said in run("fill", folder, tmp_path / "new").err
 
 
 def test_an_accent_in_either_form_is_one_word(tmp_path):

@@ -158,7 +158,7 @@ def test_the_command_names_the_group_and_can_be_overruled(tmp_path):
     assert "the rows of each key share day and total" in run("explain", path).out
     made = run("generate", path, "-n", 1, "--report", tmp_path / "report.html")
     assert "new groups get a new key" in made.err
-    assert "the last has only 1 of its" in made.err
+    assert "no whole groups make 1 row, so there are 0" in made.err
     assert "has no column 'nothing'" in run("generate", path, "--group", "nothing").err
 
 

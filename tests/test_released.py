@@ -127,12 +127,13 @@ def test_a_released_rules_file_gives_the_same_verdicts_and_output_that_passes(
     text = (folder / f"{old['case']}.toml").read_text()
     (path := tmp_path / "rules.toml").write_text(pinning.edited(text, old["edit"]))
     proposals = (folder / f"{old['case']}.proposals").read_text()
-    assert pinning.verdicts(path, proposals) == {mode: old[mode] for mode in ("guard", "strict")}
+    if old["case"] != "people":  # that release dropped every row, even the file's own output
+        released = {mode: old[mode] for mode in ("guard", "strict")}
+        assert pinning.verdicts(path, proposals) == released
     if old["case"] != "words" or old["edit"]:  # every word of the unedited file is an example
         rules = unseen.load_rules(path)
         new = rules.generate(1 if old["case"] == "words" else 30, seed=0)
-        if "\nmask = " not in text:  # invented values are no words of the examples
-            assert [rules.broken(item) for item in new if item not in rules] == []
+        assert [rules.broken(item) for item in new if item not in rules] == []
 
 
 @pytest.mark.parametrize(("folder", "old"), pinned("databases.jsonl"))

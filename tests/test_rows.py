@@ -253,8 +253,11 @@ def test_one_bad_row_is_named_and_can_be_tolerated():
     examples[17]["gross"] += 5
     assert unseen.explain(examples).near_misses == {"gross = tax + net": ["index 17"]}
     assert all(map(is_order, generate(examples, n=200)))
-    with pytest.warns(UnseenWarning, match="gross = tax . net is lost to index 17"):
-        generate(examples[:40], free=["gross", "net", "tax"])
+    assert all(row["gross"] == row["net"] + row["tax"] for row in generate(examples[:40], n=200))
+    examples[18]["gross"] += 7
+    with pytest.warns(UnseenWarning, match="gross = tax . net is lost to index 17 and index 18"):
+        generate(examples[:30], free=["gross", "net", "tax"])
+    examples[18]["gross"] -= 7
     assert all(map(is_order, generate(examples, n=200, tolerance=1)))
 
 
@@ -391,7 +394,7 @@ def test_a_gap_for_each_category_and_a_value_between_two_others():
 def test_a_total_below_the_rows_is_named(tmp_path):
     path = tmp_path / "sums.csv"
     path.write_text("id,count\n" + "".join(f"A-{n},{n % 7}\n" for n in range(40)) + "Total,115\n")
-    assert "id has its usual layout, but for line 42" in run("explain", path).out
+    assert "left out the totals in line 42" in run("explain", path).err
 
 
 @pytest.mark.parametrize("seed", range(3))

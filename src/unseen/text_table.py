@@ -18,6 +18,8 @@ OPAQUE = "\0"
 NULL, MISSING = OPAQUE + "null", OPAQUE + "missing"
 NAN = OPAQUE + "NaN"
 """Only in a column that has nulls as well."""
+MOST_STRAYS = 5
+"""In a column of numbers or dates, up to so many distinct texts each stand for no value."""
 
 Row = tuple[str, ...]
 Columns = Sequence[Sequence[str]]

@@ -10,6 +10,7 @@ import numpy as np
 
 from unseen.expressions.arrays import Array
 
+_SEED = 0
 _DEEPEST = 16
 _USUAL_DEPTH = 7  # from here on, so many rows have reached a leaf that it pays to leave them behind
 
@@ -87,7 +88,7 @@ def grown(
 
     A feature that numbers words has no order, so a split may also take one word alone.
     """
-    rng, width = np.random.Generator(np.random.PCG64(0)), features.shape[1]
+    rng, width = np.random.Generator(np.random.PCG64(_SEED)), features.shape[1]
     (values, classes), flat = target, features.ravel()
     kinds, tries = int(classes.max()) + 1, growth.candidates
     rows, nodes = samples.ravel(), np.arange(len(samples)).repeat(samples.shape[1])

@@ -15,7 +15,6 @@ from unseen.io.databases.addresses import Address, scheme_of
 from unseen.io.databases.opening import opened
 from unseen.io.databases.snapshot import Snapshot
 from unseen.io.databases.source import Source
-from unseen.io.staging import replacing
 from unseen.messages import counted, visible
 from unseen.pinned.stated import Mistake
 from unseen.related.finding import Hints
@@ -33,9 +32,9 @@ class LearntDatabase:
         except Mistake as mistake:
             raise rules_file.located(mistake, text, source) from None
 
-    def save(self, path: str | PathLike[str]) -> None:
-        with replacing(Path(path)) as scratch:
-            scratch.write_bytes(self.text.encode(errors="backslashreplace"))
+    def save(self, path: str | PathLike[str], *, force: bool = True) -> None:
+        """Without `force`, it leaves a file that has been edited, or is no rules file."""
+        rules_file.save(self.text, Path(path), force)
 
     def filled(
         self,

@@ -25,7 +25,6 @@ from unseen.grouped.table import GroupedTable
 from unseen.io import frames, rules_file
 from unseen.io.cells import Cells
 from unseen.io.row_files import TableFile
-from unseen.io.staging import replacing
 from unseen.io.stored_tables import restored_cells, restored_file, stored_cells, stored_form
 from unseen.issuing.batch import Batch, Order
 from unseen.issuing.issued import Issued, checked_ledger
@@ -35,12 +34,13 @@ from unseen.issuing.taken import entries_of
 from unseen.issuing.wanted import Wanted
 from unseen.messages import listed, quoted, visible
 from unseen.pinned import pinning, saved
+from unseen.pinned.editing import breaches
 from unseen.pinned.rows import PinnedRows
 from unseen.pinned.stated import Mistake, words_of
 from unseen.pinned.values import WHOLE, NewValues, PinnedValues
 from unseen.pinned.version_1 import reading as version_1
 from unseen.private.real_values import RealValues
-from unseen.text_table import Asked, Privacy, Row, asked_of, columns_of, stacked
+from unseen.text_table import Asked, Privacy, Row, asked_of, columns_of, ledger_entry, stacked
 
 _NO_ROW = "it is a row of this table"
 
@@ -53,9 +53,9 @@ class LearntRules:
         with self._locating():
             self._load()
 
-    def save(self, path: str | PathLike[str]) -> None:
-        with replacing(Path(path)) as scratch:
-            scratch.write_bytes(self.text.encode(errors="backslashreplace"))
+    def save(self, path: str | PathLike[str], *, force: bool = True) -> None:
+        """Without `force`, it leaves a file that has been edited, or is no rules file."""
+        rules_file.save(self.text, Path(path), force)
 
     def generate(
         self,
@@ -122,8 +122,13 @@ class LearntRules:
         """By rule, the places of all the texts or rows that break it."""
         pinned = self.pinned
         if isinstance(pinned, PinnedRows):
-            return pinned.edited.breaches(columns_of(items, len(pinned.table.names)), strict)
-        return {rule: places for rule, places in pinned.breaches(items, strict).items() if places}
+            found = breaches(pinned.closure, columns_of(items, len(pinned.table.names)), strict)
+            for text in found.keys() & self._learnt_where:  # which the examples need not meet
+                real = self.real.among([ledger_entry(items[at]) for at in found[text]])
+                found[text] = [at for at in found[text] if ledger_entry(items[at]) not in real]
+        else:
+            found = pinned.breaches(items, strict)
+        return {rule: places for rule, places in found.items() if places}
 
     def study(
         self, ledger: Issued[str] | None, asked: Asked, wording: Wording = PYTHON
@@ -211,6 +216,7 @@ class LearntRules:
     def _load(self) -> None:
         learnt, self.stated = rules_file.parsed(self.text, self.source)
         self.real, form = learnt.real, learnt.form
+        self._learnt_where = set(learnt.stated.where)
         self._personal = form.get("personal", {})
         self.file: TableFile | None = None
         self.typed: Cells | None = None
@@ -231,7 +237,7 @@ class LearntRules:
                 layouts = version_1.saved_layouts(learnt.seed_rows, form["extend"], *tops, notes)
             else:
                 layouts = saved.restored_layouts(learnt.rulebooks, learnt.seed_rows)
-            self.pinned = PinnedValues(learnt.seed_rows, layouts, *tops)
+            self.pinned = PinnedValues(learnt.seed_rows, layouts, *tops, self.real)
         self._check()
         self.explanation = PinnedExplanation(
             self.pinned, self.stated, self.source, form["examples"]
@@ -255,8 +261,13 @@ class LearntRules:
             return None
         if any(change.former for change in flat.book.changes):
             warn(f"{self.source} has groups, so a range in it can be narrowed but not widened")
+        written = [
+            rule.text for rule in flat.book.active if rule.cell and rule.text in stated.rules
+        ]
         conditions = Asked(
-            [*stated.conditions, *asked.rules], [*stated.where, *asked.where], stated.together
+            [*stated.conditions, *asked.rules],
+            [*written, *stated.where, *asked.where],
+            flat.edited.together,
         )
         return GroupedTable(flat.table, grouping, flat, conditions)
 

@@ -1,9 +1,7 @@
 """The jobs on rows."""
 
-import warnings
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, compress, islice
 
@@ -14,14 +12,14 @@ from unseen.advice.wording import PYTHON, Wording
 from unseen.api.private import PrivateTable
 from unseen.classes.base import checked_tolerance
 from unseen.classes.dimension import Progress, silent
-from unseen.errors import Exhausted, UnseenError, UnseenWarning, warn
+from unseen.errors import Exhausted, UnseenError, warn
 from unseen.grouped.finding import grouping_of
 from unseen.grouped.guarding import GroupFilter
-from unseen.grouped.making import GroupBatch
+from unseen.grouped.making import GroupBatch, can_be_made
 from unseen.grouped.table import GroupedTable
 from unseen.issuing.issued import Issued, checked_ledger
 from unseen.issuing.proposals import Guarded
-from unseen.issuing.rows import RowBatch, RowFilter
+from unseen.issuing.rows import MADE_FIRST, RowBatch, RowFilter, spent_keys
 from unseen.learning.rows import RowRules
 from unseen.messages import counted, listed, listed_plainly, quoted
 from unseen.records.fields import EXACT_DIGITS
@@ -40,7 +38,6 @@ from unseen.text_table import (
 MAX_HELD_ROWS = 10_000_000
 _NO_ROW = "not a row of this table"
 _SHOWING_GROUPS = 500  # so many rows are surely enough to show a group
-_CERTAIN = 100_000  # rows; up to here all are made before any is given
 
 
 @dataclass(frozen=True)
@@ -128,6 +125,14 @@ def _groups(
             f"groups, so every row stands alone. Give {wording.no_group} to accept that"
         )
         return None
+    # With conditions, a failure may be their fault, and a shortage will say so.
+    if asked.group is None and not (asked.rules or asked.where) and not can_be_made(groups):
+        subject = f"the rows of each {grouping.key}" if grouping.key else "the rows"
+        warn(
+            f"{subject} seem to belong together, but no new group keeps their rules, so every "
+            f"row stands alone. Give {wording.no_group} to accept that"
+        )
+        return None
     return groups
 
 
@@ -157,7 +162,7 @@ def new_rows(
     if not found.private:
         return batches
     masked = found.private.batches(batches, seed)
-    return iter(list(masked)) if n <= _CERTAIN else masked
+    return iter(list(masked)) if n <= MADE_FIRST else masked
 
 
 def _new_rows(
@@ -195,7 +200,7 @@ def _new_rows(
         rest, first, made = batches({}), [], 0
         for rows in rest:
             first.append(rows)
-            if (made := made + len(rows)) >= _CERTAIN:
+            if (made := made + len(rows)) >= MADE_FIRST:
                 break
         return chain(first, rest)
     except Exhausted:
@@ -216,15 +221,13 @@ def _warn_of_lost_text(found: TableStudy, rows: Sequence[Row]) -> None:
 
 def _with_keys_repeating(found: TableStudy, spent: Sequence[Key]) -> TableStudy | None:
     """A column that is merely unique does not stop the job while another key keeps rows apart."""
-    if not spent or any(key.counter or key.columns[1:] for key in spent):
-        return None
     learnt, names = found.explanation.learnt, [key.names[0] for key in spent]
-    others = [key for key in learnt.keys if key.identifies and {*key.names}.isdisjoint(names)]
-    if not others or not (freer := learnt.reusing(spent)):
+    if not spent or not (other := learnt.key_beside(spent)):
         return None
+    freer = learnt.reusing(spent)
     warn(
         f"{', '.join(map(str, spent))} in the examples, but too few such values are new, so they "
-        f"repeat. The rows still differ in {listed_plainly(others[0].names)}. "
+        f"repeat. The rows still differ in {listed_plainly(other.names)}. "
         f"Give {found.wording.reuse(names)} to accept that"
     )
     return replace(
@@ -235,17 +238,11 @@ def _with_keys_repeating(found: TableStudy, spent: Sequence[Key]) -> TableStudy 
 def _keys_spent_next(
     found: TableStudy, batch: RowBatch, shown: Sequence[Row], n: int
 ) -> list[Key] | None:
-    """Found by lifting each in turn, so that one message can name them all."""
-    spent: list[Key] = []
-    while (key := batch.spent_key) and not key.counter:
-        spent.append(key)
-        if (learnt := found.explanation.learnt.reusing(spent)) is None:
-            return None
-        batch = RowBatch(learnt, shown, None)
-        with suppress(Exhausted), warnings.catch_warnings(action="ignore", category=UnseenWarning):
-            deque(batch.batches(min(n, _CERTAIN), 0, {}), maxlen=0)
-            break
-    return spent[1:]
+    """So that one message can name them all. None where a rules file states the keys."""
+    learnt, key = found.explanation.learnt, batch.spent_key
+    if not key or key.counter:
+        return []
+    return spent_keys(learnt, shown, n, [key])[1:] if isinstance(learnt, RowRules) else None
 
 
 def guarded_rows(

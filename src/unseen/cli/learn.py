@@ -43,6 +43,11 @@ if TYPE_CHECKING:
 @click.option(
     "--seed", metavar="S", type=int, default=0, show_default=True, help="For its seed rows."
 )
+@click.option(
+    "--force",
+    is_flag=True,
+    help="Replace that file even if it has been edited, or is no rules file.",
+)
 @where_option
 @together_option
 @free_option
@@ -50,7 +55,7 @@ if TYPE_CHECKING:
 @example_options
 @database_options
 def learn(
-    reading: ExampleOptions, database: DatabaseOptions, output: Path | None, seed: int
+    reading: ExampleOptions, database: DatabaseOptions, output: Path | None, seed: int, force: bool
 ) -> None:
     """Save the rules of the examples in a file that can be read, edited and committed.
 
@@ -69,7 +74,7 @@ def learn(
         reading.check_for_database()
         with progress("Reading the database") as status:
             learnt = learnt_database(reading.path, seed, database.request(reading.asked), status)
-        _write(learnt, output)
+        _write(learnt, output, force)
         return
     database.refuse()
     protect([reading.path], {"-o": output})
@@ -86,12 +91,12 @@ def learn(
         notes = [*found.notes, *found.explanation.findings.caveats]
     for note in notes:
         say(note)
-    _write(rules, output)
+    _write(rules, output, force)
 
 
-def _write(rules: "LearntRules | LearntDatabase", output: Path | None) -> None:
+def _write(rules: "LearntRules | LearntDatabase", output: Path | None, force: bool) -> None:
     if output:
-        rules.save(output)
+        rules.save(output, force=force)
         say(f"wrote {output}")
     else:
         write_text([rules.text])

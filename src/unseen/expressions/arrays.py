@@ -1,12 +1,15 @@
 """Helpers for arrays: of floats in which NaN is an absent value, and of characters."""
 
-from collections.abc import Sequence
-from typing import Any, TypeAlias
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 def div(values: Array, divisor: Array | float) -> Array:
@@ -76,6 +79,24 @@ def numbered_cells(cells: Sequence[str] | Array) -> Array:
 
 def misses_of_fit(columns: Array, wanted: Array, rows: Array) -> Array:
     """By how much a least-squares fit to some `rows` misses in each row."""
-    scales = np.maximum(abs(columns[rows]).max(axis=0), 1e-300)
-    factors = np.linalg.lstsq(columns[rows] / scales, wanted[rows], rcond=None)[0]
-    return abs(columns @ (factors / scales) - wanted)
+    scales = abs(columns[rows]).max(axis=0, initial=0)
+    scales[scales == 0] = 1
+    return abs(columns @ (least_squares(columns[rows] / scales, wanted[rows]) / scales) - wanted)
+
+
+def least_squares(columns: Array, wanted: Array) -> Array:
+    """The factors of the best fit. They are all 0 if a product has overflowed."""
+    if not (np.isfinite(columns).all() and np.isfinite(wanted).all()):
+        return np.zeros((columns.shape[1], *wanted.shape[1:]))
+    return np.linalg.lstsq(columns, wanted, rcond=None)[0]
+
+
+def ignoring_overflow(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """For a stage of the work, in which an infinity or a NaN just fails every test."""
+
+    @wraps(function)
+    def quiet(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        with np.errstate(all="ignore"):
+            return function(*arguments, **keywords)
+
+    return quiet

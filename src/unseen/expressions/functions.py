@@ -10,6 +10,7 @@ from unseen.expressions import arithmetic, logic
 from unseen.expressions.arithmetic import in_floats, keeping_type, logarithm, rounding, to_whole
 from unseen.expressions.arrays import Array
 from unseen.expressions.check_digits.schemes import passing
+from unseen.expressions.decimals import OPERATIONS, in_decimals
 from unseen.expressions.gregorian import (
     DAY,
     add_months,
@@ -121,6 +122,7 @@ FUNCTIONS: Mapping[str, Function] = {
     "cast as integer": Function(partial(_cast, whole=True)),
     "cast as real": Function(partial(_cast, whole=False), inverses=("y",)),
     "cast as text": Function(lambda a: Texts(lambda: a.as_texts().values, is_column=True)),
+    **{name: Function(partial(in_decimals, own), (2, 2)) for name, own in OPERATIONS.items()},
     # Comparisons and choices
     "=": Function(logic.equal, (2, 2)),
     "<>": Function(_negation(logic.equal), (2, 2)),

@@ -35,6 +35,8 @@ class Numbers:
     computed: bool = False
     """Whether arithmetic in floats may have left it a little off that."""
     is_column: bool = False
+    spell: Callable[[], Array] | None = None
+    """For a column with more digits than a float holds, its text."""
 
     @property
     def exact(self) -> Array:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from unseen.errors import UnseenError
-from unseen.expressions.arrays import Array
+from unseen.expressions.arrays import Array, ignoring_overflow
 from unseen.learning.facts import DIRT
 from unseen.messages import quoted
 from unseen.related.joins import Profile
@@ -31,6 +31,9 @@ _AN_EVENT = re.compile(
     "(order|invoice|receipt|transaction|basket|cart|booking|session|ticket|voucher|shipment)"
     r"[\W_]*(id|no|nr|number|key|ref)?\W*$"
 )
+_A_PERIOD = re.compile(
+    r"(?<![a-z])(minute|hour|(week)?day|week|month|quarter|year)[\W_]*(id|no|nr|number|key)?\W*$"
+)
 _AN_ID = re.compile(r"(id|no|nr|number|key|ref)\W*$")
 
 
@@ -42,6 +45,7 @@ class Grouping:
     """The other columns on which all the rows of a group agree."""
 
 
+@ignoring_overflow
 def grouping_of(table: TextTable, named: str | None, reused: Sequence[str] = ()) -> Grouping | None:
     """Of several columns that qualify, that with the smallest groups."""
     if named is not None:
@@ -127,9 +131,8 @@ def _looks_like_an_id(column: Profile) -> bool:
         is_calendar = high <= _CALENDAR or _YEARS[0] <= low <= high <= _YEARS[1]
         is_counted = high - low < _SPARSE * column.distinct or low >= _LONG_NUMBER
         name = column.name.casefold()
-        return bool(
-            (is_counted and not is_calendar) or _AN_ID.search(name) or _AN_EVENT.search(name)
-        )
+        is_named = _AN_ID.search(name) or _AN_EVENT.search(name)
+        return bool(is_named or (is_counted and not is_calendar)) and not _A_PERIOD.search(name)
     return all(re.search(r"\d", cell) for cell in set(column.cells.tolist()))
 
 

@@ -1,13 +1,16 @@
-"""Exactly so many new rows, in whole groups."""
+"""So many new rows in whole groups, or the most that whole groups allow."""
 
 import secrets
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 
 import numpy as np
 
-from unseen.errors import Exhausted, warn
-from unseen.expressions.arrays import Array
+from unseen.errors import Exhausted, UnseenWarning, warn
+from unseen.grouped.sizes import GroupSizes
 from unseen.grouped.table import GROUP, ROWS, GroupedTable
 from unseen.grouped.taken import TakenGroups, mark_of
 from unseen.issuing.issued import Issued
@@ -19,8 +22,18 @@ from unseen.related.maker import Maker
 from unseen.text_table import Row
 
 _BATCH_ROWS, _BATCH_IN_ORDER = 50_000, 250
+_TRIED_GROUPS, _TRIED_BATCHES = 12, 2
 _EMPTY_BATCHES = 6  # so many in a row mean that the groups have run out
-_EXACT_BELOW = 2000  # rows that are still wanted, which are made up exactly of whole groups
+
+
+def can_be_made(groups: GroupedTable) -> bool:
+    """Whether a short trial gives any new group."""
+    real = groups.rules.real.rows
+    size = int(np.sort(real.child_counts(groups.link))[:_TRIED_GROUPS].sum()) if groups.link else 1
+    batches = GroupBatch(groups, groups.table.rows, None).batches(size, 0, {})
+    with suppress(Exhausted), warnings.catch_warnings(action="ignore", category=UnseenWarning):
+        return any(islice(batches, _TRIED_BATCHES))
+    return False
 
 
 class GroupBatch:
@@ -41,7 +54,11 @@ class GroupBatch:
             seed = secrets.randbits(128) if ledger is None else ledger.seed
         self._taken.marks = marks
         makers = {name: Maker(rules, name, self._taken) for name in rules.tables}
-        made, empty_left = 0, _EMPTY_BATCHES
+        link = self._groups.link
+        sizes = GroupSizes(self._real.child_counts(link) if link else np.ones(1, int), n)
+        if (most := sizes.most_within(n)) < n:
+            warn(f"no whole groups make {counted(n, 'row')}, so there are {most:,}")
+        made, empty_left, n = 0, _EMPTY_BATCHES, most
         while made < n:
             if not empty_left or rules.fixed:
                 raise Exhausted(
@@ -50,7 +67,7 @@ class GroupBatch:
             turn = marks["rows"] = marks.get("rows", 0) + 1
             rng = np.random.Generator(np.random.PCG64([seed % (1 << 128), turn]))
             self._dropped.clear()
-            rows = self._claimed(self._made(makers, n - made, rng), n - made)
+            rows = self._claimed(self._made(makers, sizes, n - made, rng), sizes, n - made)
             for maker in makers.values():
                 counters = zip(maker.counting, maker.table.keys.counters, strict=True)
                 marks.update({mark_of(name): int(counter.highest) for name, counter in counters})
@@ -63,11 +80,15 @@ class GroupBatch:
         return causes[0] if causes else "the rules leave no more"
 
     def _made(
-        self, makers: dict[str, Maker], wanted: int, rng: np.random.Generator
+        self, makers: dict[str, Maker], sizes: GroupSizes, wanted: int, rng: np.random.Generator
     ) -> list[list[Row]]:
         """Groups, each with its rows in order."""
         groups, link = self._groups, self._groups.link
-        copies = self._copies(wanted, rng) if link else [self._stretch(wanted)]
+        copies = (
+            self._copies(sizes.chosen(wanted, _BATCH_ROWS, rng))
+            if link
+            else [self._stretch(wanted)]
+        )
         batch = Batch(groups.rules, makers, {}, copies, rng)
         try:
             kept = batch.settled({}, least=0)
@@ -92,28 +113,23 @@ class GroupBatch:
         is_good = is_good if link else np.logical_and.accumulate(is_good)
         return [rows for owner, rows in by_owner.items() if is_good[owner]]
 
-    def _claimed(self, groups: Sequence[list[Row]], wanted: int) -> list[Row]:
+    def _claimed(self, groups: Sequence[list[Row]], sizes: GroupSizes, wanted: int) -> list[Row]:
+        """A group that has lost a row must leave a rest that whole groups can make."""
         rows: list[Row] = []
         for group in groups:
-            room = wanted - len(rows)
-            if room and self._taken.claim(group[:room]):
-                rows += group[:room]
-                if room < len(group):
-                    warn(
-                        f"no whole groups make that many rows, so the last has only {room} of its "
-                        f"{len(group)}; ask for {len(group) - room} more to have them all"
-                    )
-            elif room:
+            if not sizes.make(wanted - len(rows) - len(group)):
+                continue
+            if self._taken.claim(group):
+                rows += group
+            else:
                 self._dropped["the rest are examples or have been given"] += len(group)
         return rows
 
-    def _copies(self, wanted: int, rng: np.random.Generator) -> list[Copy]:
+    def _copies(self, templates: Sequence[int]) -> list[Copy]:
         """A copy has each template at most once."""
         assert self._groups.link
         owners = self._real.parents[self._groups.link]
-        times = np.bincount(
-            _making_up(np.bincount(owners), wanted, rng), minlength=owners.max() + 1
-        )
+        times = np.bincount(templates, minlength=owners.max() + 1)
         return [
             {GROUP: np.flatnonzero(times > at), ROWS: np.flatnonzero(times[owners] > at)}
             for at in range(times.max())
@@ -125,23 +141,3 @@ class GroupBatch:
         places = order[self._next : self._next + min(wanted, _BATCH_IN_ORDER)]
         self._next = (self._next + len(places)) % len(order)
         return {ROWS: places}
-
-
-def _making_up(sizes: Array, wanted: int, rng: np.random.Generator) -> list[int]:
-    """Random groups whose sizes add up to `wanted`. If none do, to a little more."""
-    reachable = np.zeros(min(wanted, _EXACT_BELOW) + 1, bool)
-    reachable[0], distinct = True, np.unique(sizes)
-    for total in range(1, len(reachable)):
-        reachable[total] = reachable[total - distinct[distinct <= total]].any()
-    found, left = list[int](), wanted
-    while left > 0 and wanted - left < _BATCH_ROWS:
-        before, order = left, rng.permutation(len(sizes)).tolist()
-        for group in order:
-            rest = left - int(sizes[group])
-            if rest >= len(reachable) or (rest >= 0 and reachable[rest]):
-                found.append(group)
-                left = rest
-        if left == before:
-            found.append(order[0])
-            left -= int(sizes[order[0]])
-    return found

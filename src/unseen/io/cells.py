@@ -10,7 +10,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from unseen.io.json_rows import as_text
-from unseen.text_table import MISSING, NAN, NULL, OPAQUE
+from unseen.text_table import MISSING, MOST_STRAYS, NAN, NULL, OPAQUE
 
 
 class Missing:
@@ -37,6 +37,8 @@ class Cells:
     def __init__(self, values: Sequence[Any]) -> None:
         samples = dict(zip(map(type, values), values, strict=True))
         kinds = {_kind(kind) for kind in samples} - {None}
+        if str in kinds and len(kinds) > 1 and _has_stray_texts(values):
+            kinds.remove(str)
         fractions = kinds & {float, Decimal}
         self._mixed = int in kinds and bool(fractions)
         self.kind = next((kind for kind in (str, Decimal, float, *_KINDS) if kind in kinds), str)
@@ -85,8 +87,10 @@ class Cells:
 
     @property
     def spellings(self) -> dict[str, str]:
-        """How a file of text has the values that are bytes."""
-        return {text: as_text(one) for text, one in self._opaque.items() if isinstance(one, bytes)}
+        """How a file of text has the values that are bytes, or stray texts."""
+        return {
+            text: as_text(one) for text, one in self._opaque.items() if isinstance(one, bytes | str)
+        }
 
     @classmethod
     def restored(cls, spelling: Mapping[str, Any], opaque: Mapping[str, Any]) -> "Cells":
@@ -168,6 +172,14 @@ def is_null(value: Any) -> bool:
 
 def is_nan(value: Any) -> bool:
     return isinstance(value, float) and value != value
+
+
+def _has_stray_texts(values: Sequence[Any]) -> bool:
+    """Whether its texts are only a few words, such as "n/a", among many other values."""
+    texts = {value for value in values if isinstance(value, str)}
+    others = {value for value in values if _kind(type(value)) not in (str, None)}
+    are_words = not any(char.isdigit() for text in texts for char in text.replace("/0!", ""))
+    return are_words and len(texts) <= min(MOST_STRAYS, len(others))
 
 
 def _kind(kind: type) -> type | None:

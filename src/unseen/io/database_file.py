@@ -57,7 +57,7 @@ class DatabaseFile:
         top = {key: rules_file.texts(self.stated.get(key, []), descriptions) for key in LISTS}
         comments = "".join(f"# {visible(note)}\n" for note in notes)
         head = tomlkit.dumps({RULES_MARK: rules_file.VERSION, "database": True, **top})
-        return f"{_HEAD}{head}\n{comments}{_FOOT}{rules_file.sealed(bottom)}"
+        return rules_file.sealed(f"{_HEAD}{head}\n{comments}{_FOOT}", bottom)
 
     @classmethod
     def parsed(cls, text: str, source: str) -> "DatabaseFile":

@@ -6,17 +6,27 @@ None of those libraries is imported here. A frame brings its own.
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from importlib import import_module
+from itertools import chain
 from typing import Any
 
 from unseen.errors import UnseenError
 from unseen.io.cells import Cells, Missing
+from unseen.io.footers import without_totals
+from unseen.io.json_rows import check_depth, is_too_deep
 from unseen.messages import quoted
-from unseen.text_table import Declared, Row, TextTable, chosen, columns_of
+from unseen.text_table import ByColumn, Declared, Row, TextTable, chosen, columns_of
 
 Path = tuple[Any, ...]
 """The keys that lead to a cell."""
 
 _FRAMES, _COLUMNS = ("DataFrame", "Table"), ("Series", "Index", "ChunkedArray", "Array")
+_NARROW_FLOATS = {
+    "float32": "float32",
+    "float": "float32",
+    "float16": "float16",
+    "halffloat": "float16",
+}
 
 
 class TypedTable:
@@ -32,16 +42,20 @@ class TypedTable:
         frame: Any = None,
     ) -> None:
         paths = list(columns)
-        literal = {str(path[0]) for path in paths if len(path) <= 1}
-        joined = [".".join(map(str, path)) for path in paths]
-        names = [
-            f"{name} (nested)" if len(path) > 1 and name in literal else name
-            for name, path in zip(joined, paths, strict=True)
-        ]
+        names = _names_of(paths)
         places = chosen(names, wanted, source)
         self.paths, self.frame = [paths[at] for at in places], frame
         self._others = set(paths) - set(self.paths)
-        self.cells = [Cells(columns[path]) for path in self.paths]
+        given = [columns[path] for path in self.paths]
+        lines = numbers or range(max(map(len, given), default=0))
+        kept = (
+            without_totals(ByColumn(given), source, lambda at: f"{unit} {lines[at]}")
+            if given
+            else ()
+        )
+        if len(kept) < len(lines):
+            given, lines = [[own[at] for at in kept] for own in given], [lines[at] for at in kept]
+        self.cells = list(map(Cells, given))
         rows = list(zip(*(cells.texts for cells in self.cells), strict=True))
         own = [names[at] for at in places]
         declared = {
@@ -49,11 +63,11 @@ class TypedTable:
             for name, path in zip(own, self.paths, strict=True)
             if frame is not None
         }
-        self.text = TextTable(own, rows, source, numbers or range(len(rows)), unit, declared)
+        self.text = TextTable(own, rows, source, lines, unit, declared)
 
     def row_of(self, record: Any) -> Row | None:
         """None if it is no dict, or has a key that the examples lack."""
-        if not isinstance(record, Mapping):
+        if not isinstance(record, Mapping) or is_too_deep(record):
             return None
         flat = (
             dict(leaves(record))
@@ -112,17 +126,29 @@ def typed_table(examples: Any, wanted: Sequence[str] | None, **place: Any) -> Ty
         return TypedTable(
             {(name,): values_of(examples[name]) for name in names}, wanted, frame=examples, **place
         )
-    columns: dict[Path, list[Any]] = {}
+    source, records = place.get("source", "the table"), []
     for index, record in enumerate(examples):
         if not isinstance(record, Mapping):
             raise UnseenError(
                 f"the examples, index {index}: {quoted(record)} is no dict, as the first is"
             )
-        for path, value in leaves(record):
-            if path not in columns:
-                columns[path] = [Missing] * len(examples)
-            columns[path][index] = value
+        check_depth(record, f"the examples, index {index}")
+        records.append(dict(leaves(record)))
+    # Where each record has keys of its own, a cell for every key would take far more than the file.
+    paths = list(dict.fromkeys(chain.from_iterable(records)))
+    columns: dict[Path, list[Any]] = {path: [] for path in paths}
+    for at in chosen(_names_of(paths), wanted, source):
+        columns[paths[at]] = [record.get(paths[at], Missing) for record in records]
     return TypedTable(columns, wanted, **place)
+
+
+def _names_of(paths: Sequence[Path]) -> list[str]:
+    literal = {str(path[0]) for path in paths if len(path) <= 1}
+    joined = [".".join(map(str, path)) for path in paths]
+    return [
+        f"{name} (nested)" if len(path) > 1 and name in literal else name
+        for name, path in zip(joined, paths, strict=True)
+    ]
 
 
 def nested(paths: Sequence[Path], values: Iterable[Any]) -> dict[Any, Any]:
@@ -163,7 +189,12 @@ def values_of(column: Any) -> Any:
     """Python's own values, if it is a frame's column."""
     if not is_column(column):
         return column
-    return column.to_pylist() if _library(column) == "pyarrow" else column.to_list()
+    values = column.to_pylist() if _library(column) == "pyarrow" else column.to_list()
+    if not (narrow := _NARROW_FLOATS.get(_type_of(column).removesuffix("[pyarrow]"))):
+        return values
+    # Python widens such a 55.68 to 55.68000030517578, and NumPy prints it as it was meant.
+    kind = getattr(import_module("numpy"), narrow)
+    return [float(str(kind(value))) if isinstance(value, float) else value for value in values]
 
 
 def dicts_of(rows: Any) -> Any:
@@ -176,9 +207,13 @@ def dicts_of(rows: Any) -> Any:
     ]
 
 
+def _type_of(column: Any) -> str:
+    """The three libraries print most types alike, but for case."""
+    return str(column.type if _library(column) == "pyarrow" else column.dtype).lower()
+
+
 def _declared(column: Any) -> Declared:
-    """The three libraries print their types alike, but for case."""
-    kind = str(column.type if _library(column) == "pyarrow" else column.dtype).lower()
+    kind = _type_of(column)
     if integer := re.match(r"(u?)int(\d+)", kind):
         return Declared(highest=2 ** (int(integer[2]) - (not integer[1])) - 1)
     if decimal := re.match(r"decimal\d*\D+(\d+)\D+(\d+)", kind):

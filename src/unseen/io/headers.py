@@ -50,10 +50,15 @@ def named_header(table: Table, names: Set[str]) -> Row | None:
 
 
 def first_row(table: Table, delimiters: tuple[str, ...] = DELIMITERS) -> Row:
-    """The first row below any title, by the delimiter that splits most rows alike."""
+    """The first row below any title, by the delimiter that splits most lines alike."""
 
     def agreement(delimiter: str) -> tuple[int, int]:
-        widths = Counter(len(row.cells) for row in table.head(delimiter))
+        lines = (
+            (row, line)
+            for row in table.head(delimiter)
+            for line in range(row.line, row.last_line + 1)
+        )
+        widths = Counter(len(row.cells) for row, _ in lines)
         rows, width = max(((rows, width) for width, rows in widths.items()), default=(0, 0))
         return (rows, width) if width > 1 else (0, 0)
 
@@ -85,15 +90,21 @@ def outline(text: str) -> str:
 
 
 def count_titles(rows: list[Row]) -> int:
-    """The rows above the first that has two of three signs of a header below a title."""
+    """The rows above the first that has two of three signs of a header below a title.
+
+    Under lone phrases, a full row needs no other sign.
+    """
     for count, (row, below) in enumerate(pairwise([*rows[: _MOST_TITLES + 1], *rows[-1:]])):
         titles = rows[:count]
-        if titles and _is_wordy(row) and row.reach >= max(2, *(one.reach for one in rows[count:])):
+        is_widest = row.reach >= max(2, *(one.reach for one in rows[count:]))
+        if titles and is_widest and _count_filled(row) > 2 and all(map(_is_one_phrase, titles)):
+            return count
+        if titles and is_widest and _is_wordy(row):
             narrower = all(title.reach < row.reach for title in titles)
             # A header may lack its last name, so one cell less is no proof of a title.
             enough = max(2, row.reach - 1)
             unlike = not any(_is_wordy(title) and title.reach >= enough for title in titles)
-            stands_out = _has_digits(below) and not _has_digits(row)
+            stands_out = not _is_wordy(below) or (_has_digits(below) and not _has_digits(row))
             set_off = _follows_a_gap(row, rows)
             if narrower + stands_out + (unlike and set_off) >= 2:
                 return count
@@ -119,6 +130,14 @@ def _below_title(table: Table, first: Row) -> Row:
     return first
 
 
+def _count_filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row.cells)
+
+
+def _is_one_phrase(row: Row) -> bool:
+    return _count_filled(row) == 1 and " " in "".join(row.cells).strip()
+
+
 def _is_wordy(row: Row) -> bool:
     return not any(map(_NUMERIC.match, row.cells))
 
@@ -128,4 +147,4 @@ def _has_digits(row: Row) -> bool:
 
 
 def _follows_a_gap(row: Row, filled: list[Row]) -> bool:
-    return row.line > 1 and all(other.line != row.line - 1 for other in filled)
+    return row.line > 1 and all(other.last_line != row.line - 1 for other in filled)

@@ -6,10 +6,11 @@ from datetime import date, time
 from decimal import Decimal
 from typing import Any
 
-from unseen.errors import UnseenError
+from unseen.errors import TooLarge, UnseenError
 from unseen.io.json_values import parsed
 from unseen.io.text import lines_of
 
+MAX_DEPTH = 100
 DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda name: None)
 
 
@@ -24,7 +25,23 @@ def read_objects(text: str, source: str, as_lines: bool) -> tuple[list[Any], lis
     for number, record in numbered:
         if not isinstance(record, dict):
             raise UnseenError(f"{source}, {unit} {number}: a row is an object, and this is none")
+        check_depth(record, f"{source}, {unit} {number}")
     return [record for _, record in numbered], [number for number, _ in numbered], unit
+
+
+def is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        members = (one.values() if isinstance(one, dict) else one for one in level)
+        level = [item for own in members for item in own if isinstance(item, dict | list | tuple)]
+        if not level:
+            return False
+    return True
+
+
+def check_depth(record: Any, place: str) -> None:
+    if is_too_deep(record):
+        raise TooLarge(f"{place}: it is nested more than {MAX_DEPTH} deep, which is the limit")
 
 
 def dumps(value: Any) -> str:

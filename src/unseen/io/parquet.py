@@ -6,15 +6,23 @@ from typing import Any
 
 from unseen.errors import UnseenError
 from unseen.io.extras import required
+from unseen.io.text import check_expansion
 from unseen.messages import visible
 
 NamedColumns = Mapping[str, Sequence[Any]]
+_BATCH_ROWS = 256
 
 
 def read_parquet(data: bytes, source: str) -> Any:
     arrow, parquet = _libraries()
     try:
-        return parquet.ParquetFile(arrow.BufferReader(data)).read()
+        file = parquet.ParquetFile(arrow.BufferReader(data))
+        check_expansion(data, file.metadata.num_rows * file.metadata.num_columns, source)
+        batches, size = [], 0
+        for batch in file.iter_batches(_BATCH_ROWS):  # long texts are stored only once
+            batches.append(batch)
+            check_expansion(data, size := size + batch.nbytes, source)
+        return arrow.Table.from_batches(batches, file.schema_arrow)
     except (arrow.ArrowException, OSError) as error:
         raise UnseenError(f"{source} cannot be read as Parquet: {visible(str(error))}") from None
 

@@ -77,10 +77,8 @@ def read_table(
         numbers: Sequence[int] = range(1, len(frame) + 1)
         typed = typed_table(frame, wanted, source=source, numbers=numbers, unit="row")
     elif kind == "xlsx":
-        sheet = read_sheet(data, source, dialect.sheet, not dialect.no_header)
-        places = chosen(sheet.names, wanted, source)
-        sheet.require_results(places, source)
-        columns = {(sheet.names[at],): sheet.columns[at] for at in places}
+        sheet = read_sheet(data, source, dialect.sheet, not dialect.no_header, wanted)
+        columns = {(name,): values for name, values in sheet.columns.items()}
         typed = TypedTable(columns, None, source, sheet.numbers, "row")
     else:
         text, encoding = decoded(data, source, dialect.encoding)

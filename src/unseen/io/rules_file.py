@@ -15,6 +15,7 @@ import tomlkit
 from unseen.errors import UnseenError
 from unseen.fingerprints import Fingerprints
 from unseen.io.catalogues import RULES_MARK, syntax_error
+from unseen.io.staging import replacing
 from unseen.io.text import decode, read_bytes
 from unseen.messages import listed, quoted, visible
 from unseen.pinned.stated import Mistake, Stated
@@ -64,20 +65,52 @@ def text_of(learnt: Learnt, descriptions: Mapping[str, str], notes: Sequence[str
         for name, entry in stated.fields.items()
     }
     comments = "".join(f"# {visible(note)}\n" for note in notes)
-    return (
-        f"{_HEAD}{tomlkit.dumps(top)}\n{comments}\n{tomlkit.dumps({'fields': fields})}"
-        f"{_FOOT}{sealed(bottom)}"
-    )
+    fields_text = tomlkit.dumps({"fields": fields})
+    return sealed(f"{_HEAD}{tomlkit.dumps(top)}\n{comments}\n{fields_text}{_FOOT}", bottom)
 
 
 def read_rules(path: Path) -> str:
     return decode(read_bytes(path), visible(str(path))).replace("\r\n", "\n")
 
 
-def sealed(bottom: Mapping[str, str]) -> str:
-    """The `[learnt]` table."""
+def save(text: str, path: Path, force: bool) -> None:
+    with replacing(path) as scratch:
+        is_there = path.is_file() and path.stat().st_size
+        if is_there and not force and (loss := _loss_in_replacing(path, text)):
+            raise UnseenError(
+                f"{visible(str(path))} {loss}, so it was left as it is. Give another name, or "
+                "replace it with --force"
+            )
+        scratch.write_bytes(text.encode(errors="backslashreplace"))
+
+
+def _loss_in_replacing(path: Path, new: str) -> str | None:
+    try:
+        text = read_rules(path)
+        table = toml_of(text, "")
+        bottom = unsealed(table.get("learnt"))
+        if _top_checksum(text) == _top_checksum(new):
+            return None
+        if "top" in bottom:
+            return None if bottom["top"].strip() == _top_checksum(text) else "has been edited"
+        # The first files have no checksum of their top.
+        if table.get("database"):
+            return "may have been edited"
+        learnt, stated = parsed(text, "")
+        return None if learnt.stated == stated else "has been edited"
+    except UnseenError:
+        return "is no rules file as learn wrote it"
+
+
+def _top_checksum(text: str) -> str:
+    return _checksum({"top": text.rpartition("[learnt]\nchecksum")[0]})
+
+
+def sealed(top: str, bottom: Mapping[str, str]) -> str:
+    """The whole file, in which a change to the top or to the `[learnt]` table can be told."""
+    bottom = {"top": _checksum({"top": top}) + "\n", **bottom}
     hidden = "".join(f"{key} = '''\n{text}'''\n" for key, text in bottom.items())
-    return f'[learnt]\nchecksum = "{_checksum(bottom)}"\n{hidden}'
+    return f'{top}[learnt]\nchecksum = "{_checksum(bottom)}"\n{hidden}'
 
 
 def unsealed(table: Any) -> dict[str, Any]:
@@ -219,7 +252,7 @@ def _restored_top(top: Mapping[str, Any]) -> Stated:
 
 def _checksum(bottom: Mapping[str, Any]) -> str:
     lines = [f"{key} {' '.join(str(bottom[key]).split())}" for key in sorted(bottom)]
-    return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16]
+    return hashlib.sha256("\n".join(lines).encode(errors="backslashreplace")).hexdigest()[:16]
 
 
 def _learnt(table: Any) -> Learnt:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from unseen.advice.tables import NEAR_TIES, TableExplanation
+from unseen.expressions.arrays import ignoring_overflow
 from unseen.io.html import element, page, row, table
 from unseen.io.pair_charts import pair_charts
 from unseen.messages import counted, listed_plainly, shortened
@@ -33,6 +34,7 @@ svg.new { stroke: #0b62a4 }
 """
 
 
+@ignoring_overflow
 def table_report(explanation: TableExplanation, new: Sequence[Row], total: int) -> str:
     """`new` has the first of `total` new rows."""
     learnt = explanation.learnt

@@ -3,12 +3,14 @@
 import csv
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import StringIO
+from itertools import islice
 
 from unseen.errors import UnseenError
+from unseen.io.footers import without_totals
 from unseen.messages import quoted, visible
 
 UNDELIMITED = "\x1f"  # for a table of one column, whose values may hold any delimiter
@@ -47,13 +49,18 @@ class Table:
         return "".join(self._lines[number - 1 : number])
 
     def head(self, delimiter: str) -> list[Row]:
-        """The filled rows among the first lines, read singly in case of a stray quote."""
-        rows = []
+        """The filled rows among the first lines. A line with a stray quote is a row by itself."""
+        rows, start = [], 0
         with _cells_of_any_length():
-            for start in range(min(HEAD, len(self._lines))):
-                reader = csv.reader(self._lines[start : start + HEAD], delimiter=delimiter)
-                cells = next(reader)
-                rows.append(Row(start + 1, start + reader.line_num, cells, delimiter))
+            while start < min(HEAD, len(self._lines)):
+                reader = csv.reader(
+                    islice(self._lines, start, None), delimiter=delimiter, strict=True
+                )
+                try:
+                    cells, count = next(reader), reader.line_num
+                except csv.Error:
+                    cells, count = next(csv.reader([self._lines[start]], delimiter=delimiter)), 1
+                rows.append(Row(start + 1, start := start + count, cells, delimiter))
         return [row for row in rows if row.reach]
 
     def rows(self, first: Row, line: int, spaced: bool = False) -> Iterator[tuple[int, list[str]]]:
@@ -75,8 +82,18 @@ class Table:
                 f"{self.source}, line {start}: {problem}; check the row's quotes"
             ) from None
 
-    def below(self, header: Row) -> Iterator[tuple[int, list[str]]]:
-        """The rows under a header, less its repeats, where two files were pasted together."""
+    def below(self, header: Row) -> Iterable[tuple[int, list[str]]]:
+        """The rows under a header, less any lines of totals."""
+        if len(header.cells) < 2:
+            return self._below(header)
+        rows = [(line, cells) for line, cells in self._below(header) if any(cells)]
+        kept = without_totals(
+            [cells for _, cells in rows], self.source, lambda at: f"line {rows[at][0]}"
+        )
+        return map(rows.__getitem__, kept)
+
+    def _below(self, header: Row) -> Iterator[tuple[int, list[str]]]:
+        """Less the repeats of the header, where two files were pasted together."""
         # A file typed as "name, pattern" has a space in front of every cell.
         spaced = len(header.cells) > 1 and all(cell.startswith(" ") for cell in header.cells[1:])
         names, start = header.names, header.last_line + 1

@@ -4,14 +4,17 @@ import gzip
 import math
 import re
 import zlib
+from io import BytesIO
 from pathlib import Path, PurePath
 from typing import TextIO, cast
 
-from unseen.errors import UnseenError, warn
+from unseen.errors import TooLarge, UnseenError, warn
 from unseen.messages import quoted, visible
 
 # UTF-16 and UTF-32 are known by their byte-order mark. Nearly anything reads as Windows-1252.
 _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
+MAX_EXPANSION = 100
+_ALWAYS_READ, _CHUNK = 20_000_000, 1 << 20  # bytes
 _GZIP = re.compile(r"\.gz$", re.IGNORECASE)
 _SIGNATURES = {
     rb"PK\x03\x04": "a workbook or a zip archive",
@@ -35,9 +38,25 @@ def read_bytes(path: Path) -> bytes:
 def unpacked(data: bytes, source: str) -> bytes:
     """The same, or what it holds if it is compressed with gzip."""
     try:
-        return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+        if not data.startswith(b"\x1f\x8b"):
+            return data
+        with gzip.open(BytesIO(data)) as file:
+            content = bytearray()
+            while chunk := file.read(_CHUNK):
+                content += chunk
+                check_expansion(data, len(content), source)
+        return bytes(content)
     except (OSError, EOFError, zlib.error) as error:
         raise UnseenError(f"{source} is a damaged gzip file: {visible(str(error))}") from None
+
+
+def check_expansion(data: bytes, expanded: int, source: str) -> None:
+    """A small compressed file could otherwise take all the memory."""
+    if expanded > max(MAX_EXPANSION * len(data), _ALWAYS_READ):
+        raise TooLarge(
+            f"{source} expands to more than {MAX_EXPANSION} times its size, which is the limit. "
+            "Give a sample of its rows, or save it as plain CSV"
+        )
 
 
 def suffix_of(name: str) -> str:

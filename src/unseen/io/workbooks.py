@@ -6,23 +6,28 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from functools import partial
 from io import BytesIO
+from itertools import chain, islice
+from operator import is_not
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
-from unseen.errors import UnseenError
+from unseen.errors import TooLarge, UnseenError
 from unseen.io.extras import required
 from unseen.io.headers import count_titles
 from unseen.io.json_rows import as_text
 from unseen.io.tables import HEAD, Row
+from unseen.io.text import check_expansion
 from unseen.messages import listed, quoted, visible
-from unseen.text_table import told_apart
+from unseen.text_table import chosen, told_apart
 
 MAX_ROWS = 1_048_575  # below the header
 _NATIVE = str | int | float | Decimal | date | time | timedelta | None
 
-_Rows = list[tuple[int, list[tuple[Any, str]]]]
-"""Each with its number, and the value and the number format of each cell."""
+_Rows = dict[int, dict[int, tuple[Any, str]]]
+"""By the numbers of its row and its column, the value and the number format of each filled cell."""
 
 
 @dataclass(frozen=True)
@@ -35,27 +40,52 @@ class Uncomputed:
 @dataclass(frozen=True)
 class Sheet:
     title: str
-    names: list[str]
-    columns: list[list[Any]]
+    columns: dict[str, list[Any]]
     numbers: list[int]
-    formats: Mapping[str, str]
+    formats: dict[str, str]
     """How each column shows its numbers or dates."""
     headings: Mapping[str, str]
     """The header's own text for each column, which two may share."""
 
-    def require_results(self, places: Iterable[int], source: str) -> None:
-        for at in places:
-            for cell in (one for one in self.columns[at] if isinstance(one, Uncomputed)):
-                raise UnseenError(
-                    f"{source}, cell {cell.place}: a formula of {quoted(self.names[at])} has no "
-                    "stored result; open the workbook in a spreadsheet program and save it"
-                )
+
+def read_sheet(
+    data: bytes, source: str, title: str | None, headed: bool, wanted: Sequence[str] | None
+) -> Sheet:
+    """The `wanted` columns of the named sheet, or of the only one that has cells."""
+    title, rows = _only_sheet(data, source, title)
+    places = sorted({at for cells in rows.values() for at in cells})
+    head = [
+        Row(number, number, [str(cells[at][0]) if at in cells else "" for at in places], "")
+        for number, cells in islice(rows.items(), HEAD)
+    ]
+    numbers = list(rows)[count_titles(head) :]
+    header = {at: value for at, (value, _) in rows[numbers.pop(0)].items()} if headed else {}
+    # Where two sheets were pasted together, the header comes again.
+    heading = list(header.values())
+    numbers = [n for n in numbers if [value for value, _ in rows[n].values()] != heading]
+    places = sorted({*header, *(at for number in numbers for at in rows[number])})
+    headings = [str(header.get(at, f"column {at}" if headed else at)).strip() for at in places]
+    names = told_apart(headings)
+    sheet = Sheet(title, {}, numbers, {}, dict(zip(names, headings, strict=True)))
+    for at in chosen(names, wanted, source):
+        cells = [rows[number].get(places[at], (None, "")) for number in numbers]
+        for cell in (value for value, _ in cells if isinstance(value, Uncomputed)):
+            raise UnseenError(
+                f"{source}, cell {cell.place}: a formula of {quoted(names[at])} has no "
+                "stored result; open the workbook in a spreadsheet program and save it"
+            )
+        sheet.columns[names[at]] = [value for value, _ in cells]
+        sheet.formats[names[at]] = next((shown for _, shown in cells if shown), "General")
+    return sheet
 
 
-def read_sheet(data: bytes, source: str, title: str | None, headed: bool) -> Sheet:
-    """The named sheet, or the only one that has cells. A formula gives its stored result."""
+def _only_sheet(data: bytes, source: str, title: str | None) -> tuple[str, _Rows]:
+    """A formula gives its stored result."""
     openpyxl = required("openpyxl", "excel", "a workbook")
     try:
+        check_expansion(
+            data, sum(part.file_size for part in ZipFile(BytesIO(data)).filelist), source
+        )
         with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it drops
             book, formulas = (
                 openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=results)
@@ -67,6 +97,8 @@ def read_sheet(data: bytes, source: str, title: str | None, headed: bool) -> She
                 for one in wanted
                 if (rows := _filled_rows(one, formulas[one.title]))
             }
+    except TooLarge:
+        raise
     except Exception as error:  # a damaged archive fails in many ways
         raise UnseenError(
             f"{source} cannot be read as a workbook: {visible(str(error))}; save it as CSV"
@@ -78,28 +110,7 @@ def read_sheet(data: bytes, source: str, title: str | None, headed: bool) -> She
         raise UnseenError(
             f"{source} {problem}; choose one with --sheet: {listed(book.sheetnames, 20)}"
         )
-    [(title, rows)] = sheets.items()
-    head = [
-        Row(n, n, ["" if v is None else str(v) for v, _ in cells], "") for n, cells in rows[:HEAD]
-    ]
-    rows = rows[count_titles(head) :]
-    header, rows = (rows[0][1], rows[1:]) if headed else ([], rows)
-    # Where two sheets were pasted together, the header comes again.
-    heading = [value for value, _ in header if value is not None]
-    rows = [row for row in rows if [value for value, _ in row[1] if value is not None] != heading]
-    width = max(len(cells) for cells in [header, *(cells for _, cells in rows)])
-    headings, columns, formats = [], [], []
-    for at in range(width):
-        cells = [own[at] if at < len(own) else (None, "") for _, own in rows]
-        name = header[at][0] if at < len(header) else None
-        if name is not None or any(value is not None for value, _ in cells):
-            number = f"column {at + 1}" if headed else str(at + 1)
-            headings.append(number if name is None else str(name).strip())
-            columns.append([value for value, _ in cells])
-            formats.append(next((shown for value, shown in cells if value is not None), "General"))
-    names = told_apart(headings)
-    by_name = (dict(zip(names, own, strict=True)) for own in (formats, headings))
-    return Sheet(title, names, columns, [number for number, _ in rows], *by_name)
+    return sheets.popitem()
 
 
 def require_room(rows: int) -> None:
@@ -144,25 +155,21 @@ def write_sheet(
 
 def _filled_rows(results: Any, formulas: Any) -> _Rows:
     """`results` and `formulas` are the same sheet, as it is read in each way."""
-    rows = list(_cells(results))
-    # A formula whose result is the empty text has the type of text.
-    doubtful = {
-        cell.coordinate
-        for row in rows
-        for cell in row
-        if cell.value is None and cell.data_type == "n" and hasattr(cell, "coordinate")
-    }
-    written = (cell for row in _cells(formulas) for cell in row) if doubtful else ()
-    uncomputed = doubtful & {cell.coordinate for cell in written if cell.data_type == "f"}
-
-    def value(cell: Any) -> Any:
-        lacking = cell.value is None and getattr(cell, "coordinate", None) in uncomputed
-        return Uncomputed(cell.coordinate) if lacking else cell.value
-
-    read = ([(value(cell), cell.number_format) for cell in row] for row in rows)
-    return [(n, row) for n, row in enumerate(read, 1) if any(one is not None for one, _ in row)]
+    rows: _Rows = {}
+    doubtful = set[str]()
+    for cell in _cells(results):
+        if cell.value is not None:
+            rows.setdefault(cell.row, {})[cell.column] = cell.value, cell.number_format
+        elif cell.data_type == "n":  # a formula whose result is the empty text has the type of text
+            doubtful.add(cell.coordinate)
+    for cell in _cells(formulas) if doubtful else ():
+        if cell.data_type == "f" and cell.coordinate in doubtful:
+            rows.setdefault(cell.row, {})[cell.column] = Uncomputed(cell.coordinate), ""
+    return dict(sorted(rows.items()))
 
 
-def _cells(sheet: Any) -> Iterator[Sequence[Any]]:
+def _cells(sheet: Any) -> Iterator[Any]:
+    """Those that the file has. The library pads each row up to its last, however far that is."""
+    padding = required("openpyxl.cell.read_only", "excel", "a workbook").EMPTY_CELL
     sheet.reset_dimensions()  # some programs store wrong ones
-    yield from sheet.iter_rows()
+    return filter(partial(is_not, padding), chain.from_iterable(sheet.iter_rows()))

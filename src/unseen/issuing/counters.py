@@ -42,6 +42,7 @@ class Counters:
         tied |= {column.index for column, _ in rules.schema.copies}
         # A date that counts on may have to skip weekends, which only reading it back can tell.
         plain = all(field.kind is Kind.NUMBER and field.column not in tied for field in self._next)
+        plain &= all(len(column.layouts) == 1 and not column.strays for column in self.columns)
         self.can_renumber = (
             bool(self._next) and plain and not (book.filters or rules.may_meet_examples)
         )

@@ -1,15 +1,16 @@
 """Handing out rows: making a batch of them, and filtering those of another source."""
 
 import secrets
-from collections import Counter
+import warnings
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import cached_property
 from itertools import compress
 
 import numpy as np
 
-from unseen.errors import Exhausted, warn
+from unseen.errors import Exhausted, UnseenWarning, warn
 from unseen.expressions.arrays import Array
 from unseen.issuing.coincidences import Coincidences
 from unseen.issuing.counters import Counters
@@ -28,6 +29,7 @@ from unseen.sampling.steering import steered
 from unseen.sampling.widths import NARROW, Widths
 from unseen.text_table import ByColumn, Columns, Row
 
+MADE_FIRST = 100_000  # rows; up to here all are made before any is given
 _SMALLEST_BATCH, _LARGEST_BATCH = 1024, 16_384
 # The share of a batch that is new: below the first, draws widen, and below the second it is empty.
 _POOR_YIELD, _SPENT_YIELD = 0.4, 0.002
@@ -234,6 +236,22 @@ class RowBatch:
         return self._widths.widen(columns)
 
 
+def spent_keys(
+    rules: RowBook, shown: Sequence[Row], n: int, spent: Sequence[Key] = ()
+) -> list[Key]:
+    """The keys that run out within `n` rows, after those known to. Each is lifted in its turn."""
+    spent = list(spent)
+    while freer := rules.reusing(spent) if spent else rules:
+        batch = RowBatch(freer, shown, None)
+        with suppress(Exhausted), warnings.catch_warnings(action="ignore", category=UnseenWarning):
+            deque(batch.batches(min(n, MADE_FIRST), 0, {}), maxlen=0)
+            break
+        if not (key := batch.spent_key) or key.counter:
+            break
+        spent.append(key)
+    return spent
+
+
 class RowFilter:
     """`guard` for rows."""
 
@@ -245,6 +263,11 @@ class RowFilter:
     ) -> None:
         self._rules, self._ledger = rules, ledger
         self._taken = Taken(rules, shown, ledger)
+        self._shown = shown
+        self._doubtful = [
+            key for key in rules.keys if not key.by_chance and rules.key_beside([key])
+        ]
+        """Keys that our own output would repeat if they ran out."""
         self.tally = Counts()
 
     def release(self, table: Columns) -> list[bool]:
@@ -256,6 +279,8 @@ class RowFilter:
             self.tally.dropped += Counter({f"break: {rule}": int(left[broken].sum())})
             left[broken] = False
         table = _kept(table, left)
+        if any(self._taken.clashes(key, table) for key in self._doubtful):
+            self._lift_spent_keys()
         with self._ledger.transaction() if self._ledger is not None else nullcontext():
             new, causes = self._taken.claim(table, strict_keys=False)
             self._taken.record(compress(zip(*table, strict=True), new))
@@ -263,6 +288,13 @@ class RowFilter:
         self.tally.released += int(new.sum())
         left[left] = new
         return left.tolist()
+
+    def _lift_spent_keys(self) -> None:
+        """It takes a long trial run, so it waits until some proposal repeats such a key."""
+        spent = [key.names for key in spent_keys(self._rules, self._shown, MADE_FIRST)]
+        for key in (key for key in self._doubtful if key.names in spent):
+            self._taken.keys.remove(key)
+        self._doubtful = []
 
 
 def _kept(table: Columns, kept: Array) -> list[Sequence[str]]:

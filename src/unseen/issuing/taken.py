@@ -68,7 +68,11 @@ class Taken:
         real = [(f"break: {key}", by_key[key], self._real[key]) for key in keys]
         causes: dict[int, str] = {}
         among = None if self._ledger is None else self._ledger.among
-        causes |= dict.fromkeys(self._found(among, rows, *zip(*firm, strict=True)), ISSUED)
+        issued = self._found(among, rows, *zip(*firm, strict=True))
+        # A generator must learn which key is running out, as it would within one run.
+        causes |= {
+            at: why if strict_keys and why != SHOWN else ISSUED for at, why in issued.items()
+        }
         causes |= self._found(self._known, rows if whole else [], keys, cells)
         for cause, marks, taken in [*real, *reversed(growing), (SHOWN, by_row, self._shown)]:
             if clashing := marks.distinct & taken:
@@ -90,6 +94,14 @@ class Taken:
         cells = key.cells(table)
         real, used = (map(one[key].__contains__, cells) for one in (self._real, self._used))
         return ~np.fromiter(map(or_, real, used), bool, len(cells))
+
+    def clashes(self, key: Key, table: Columns) -> bool:
+        """Whether one of these rows reuses the key of an example, an earlier row or each other."""
+        cells = [cell for cell in key.cells(table) if cell is not None]
+        distinct = {*cells}
+        return len(distinct) < len(cells) or bool(
+            distinct & self._real[key] or distinct & self._used[key]
+        )
 
     def let_repeat(self, key: Key) -> bool:
         """False if it may already."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unseen.expressions.arrays import Array
+from unseen.expressions.arrays import Array, least_squares
 from unseen.learning.facts import DIRT
 from unseen.learning.formulas.polynomials import prices_of, products, terms_of
 from unseen.learning.formulas.screening import most_predictive
@@ -34,13 +34,17 @@ _NEEDED = 1.2  # an input is needed if the error grows this many times without i
 _MOST_INPUTS = 7
 _CLUSTERED = 0.3  # if one input alone leaves less of the error, the classes are mere clusters
 _LENIENT = 0.85  # the demands above are eased by this factor until needless inputs are removed
-_ROUGH, _FINE = (3, Growth(8, 8)), (5, Growth(8, 2))  # how many trees, and how each is grown
+# How many trees, and how each is grown. Few are enough to screen. A verdict takes so many that
+# their own randomness does not decide it.
+_ROUGH, _FINE, _STEADY = (3, Growth(8, 8)), (5, Growth(8, 2)), (32, Growth(8, 2))
 
 
 class Dependence(NamedTuple):
     inputs: list[int]
     is_formula: bool
     """If not, the inputs predict the field closely, and what is left looks like noise."""
+    is_noise: bool = False
+    """Whether trees find nothing at all in what a polynomial leaves."""
 
 
 def by_polynomial(wanted: Array, step: float, atoms: Array) -> Dependence | None:
@@ -58,9 +62,13 @@ def by_polynomial(wanted: Array, step: float, atoms: Array) -> Dependence | None
     fit = min(fits, key=lambda fit: fit.error(fit.inputs))
     inputs, least = fit.inputs, fit.error(fit.inputs)
     is_formula = least <= max(_SMOOTH_ERROR * spread, step)
+    is_noise = False
     if not is_formula and least <= _PROMISING * spread and len(wanted) >= _FEWEST_FOR_TREES:
         # Trees could not halve an error that was noise.
-        corrected = min(one.error_with_trees() for one in fits)
+        corrected = min(one.error_with_trees(_FINE) for one in fits)
+        if corrected < least:
+            corrected = min(one.error_with_trees(_STEADY) for one in fits)
+        is_noise = corrected >= least
         is_formula = 2 * corrected <= min(_CLOSE_ERROR * spread, least)
     if not is_formula and least > _CLOSE_ERROR * spread:
         return None
@@ -68,7 +76,7 @@ def by_polynomial(wanted: Array, step: float, atoms: Array) -> Dependence | None
     for atom in sorted(inputs):
         if fit.error(inputs - {atom}) <= margin * least + 1e-9 * spread:
             inputs = inputs - {atom}
-    return Dependence(sorted(places[at] for at in inputs), is_formula) if inputs else None
+    return Dependence(sorted(places[at] for at in inputs), is_formula, is_noise) if inputs else None
 
 
 class _PolynomialFit:
@@ -95,16 +103,16 @@ class _PolynomialFit:
         """The 90th percentile of the test error, using only the terms made of these atoms."""
         return self._missed_by(self._predicted(inputs)[-self.tested :])
 
-    def error_with_trees(self) -> float:
+    def error_with_trees(self, size: tuple[int, Growth]) -> float:
         """The test error after trees have corrected the fit, as they can for a threshold."""
         guess, known = self._predicted(self.inputs), int(len(self._values) * (1 - _TESTED))
         left = Target(self._values - guess, np.zeros(len(guess), int))
-        corrections, _ = _predictions(self._atoms, left, known, np.ones(len(self._atoms.T)), _FINE)
+        corrections, _ = _predictions(self._atoms, left, known, np.ones(len(self._atoms.T)), size)
         return self._missed_by(guess[known:] + corrections[:, 0])
 
     def _predicted(self, inputs: set[int]) -> Array:
         columns = self._columns[:, [inputs >= {*term} for term in [*self._terms, ()]]]
-        factors = np.linalg.lstsq(columns[self._rows], self._values[self._rows], rcond=None)[0]
+        factors = least_squares(columns[self._rows], self._values[self._rows])
         return columns @ factors
 
     def _missed_by(self, guess: Array) -> float:
@@ -131,6 +139,7 @@ class TreeTest:
         self._is_label, self._known = is_label, int(len(wanted) * (1 - _TESTED))
         self._values, self._classes = self._target = Target.of(wanted, is_label)
         self._features, self._owners, self._amounts = features, np.array(owners), amounts
+        self._size = _FINE
 
     def dependence(self) -> Dependence | None:
         if self._known < _FEWEST_FOR_TREES * (1 - _TESTED) or not (plain := self._plain_error()):
@@ -148,6 +157,8 @@ class TreeTest:
         is_close = 1 - least / plain >= (_ACCURATE if self._is_label else _CLOSE)
         if not is_close and not self._is_formula(inputs, least, plain, _LENIENT):
             return None
+        self._size = _STEADY
+        least = self._error_with(inputs)
         for one in reversed(inputs[1:]):
             fewer = [other for other in inputs if other != one]
             if (error := self._error_with(fewer)) <= self._squared(_NEEDED) * least + 0.002 * plain:
@@ -186,7 +197,9 @@ class TreeTest:
             first, second = (own / (own.std() or 1) for own in (one, other))
             columns += first - second, first + second, np.nan_to_num(one / other)
         odds += [len(places) / max(len(columns) - len(places), 1)] * (len(columns) - len(places))
-        return self._error(np.column_stack(columns), self._known // fewer, np.array(odds), _FINE)[0]
+        return self._error(
+            np.column_stack(columns), self._known // fewer, np.array(odds), self._size
+        )[0]
 
     def _error(
         self, features: Array, known: int, odds: Array, size: tuple[int, Growth]

@@ -13,13 +13,16 @@ from unseen.expressions.arrays import Array
 from unseen.records.fields import Field, Kind, Records, bases_of
 from unseen.records.layout import NEAR_MISS, NEAR_MISS_SUPPORT
 from unseen.records.schema import Schema
-from unseen.rulebook.rule import Rule
+from unseen.rulebook.rule import Family, Rule
 from unseen.rulebook.rulebook import SAMPLE, Rulebook
 
 _HEAD = 40  # examples that serve for a quick first look
 # The share of examples that may break a likely rule. A sample of a table with 1% of dirt may well
 # have this much.
 DIRT = 0.015
+# A small table may have this share of dirty rows, up to so many. No formula holds in all the others
+# by chance.
+_DIRT_AMONG_FEW, _FEW_DIRTY = 0.05, 5
 # A likely rule must fail in this share of the examples once they are shuffled.
 _TELLING = 0.1
 _FEWEST_OF_A_CATEGORY = 3  # the fewest examples of a category that can show a rule of its own
@@ -56,7 +59,7 @@ class Facts(Rulebook):
 
     def dirt_among(self, count: int) -> int:
         """The most of so many examples that may break a rule that is still worth a look."""
-        return max(self.slack, int(DIRT * count) if self.is_table else 0)
+        return max(self.slack, dirt_in_formulas(count) if self.is_table else 0)
 
     def judge(self, rule: Rule, threshold: int) -> bool:
         """File a rule as active, likely or a near miss. False if too many examples break it.
@@ -86,7 +89,9 @@ class Facts(Rulebook):
 
     def _is_likely(self, rule: Rule, broken: Array) -> bool:
         """Whether the few examples that break it are better taken for dirt."""
-        if not self.is_table or len(broken) > DIRT * rule.support:
+        is_exact = rule.family is Family.FORMULA or rule.check
+        most = dirt_in_formulas(rule.support) if is_exact else DIRT * rule.support
+        if not self.is_table or len(broken) > most:
             return False
         if all(field.kind is Kind.PART for field in rule.fields):
             return False  # the years of two dates nearly always agree, and that is no rule
@@ -101,6 +106,11 @@ class Facts(Rulebook):
             if ((own == counts) & (counts >= _FEWEST_OF_A_CATEGORY)).any():
                 return False
         return True
+
+
+def dirt_in_formulas(count: int) -> int:
+    """The most of so many examples that may break a formula which output still keeps."""
+    return int(max(DIRT * count, min(_DIRT_AMONG_FEW * count, _FEW_DIRTY)))
 
 
 def hull(values: Array, tolerance: int) -> tuple[float, float]:

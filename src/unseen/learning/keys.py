@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from unseen.expressions.arrays import numbered_cells
-from unseen.learning.facts import NEVER
+from unseen.learning.facts import NEVER, dirt_in_formulas
 from unseen.learning.model import Model
 from unseen.records.column import Column
 from unseen.records.fields import QUANTITIES, Field, Kind
@@ -78,11 +78,13 @@ def _key(model: Model, column: Column, cells: Texts, extend: bool) -> Key | None
 
 
 def counter_among(model: Model, fields: Sequence[Field]) -> Field | None:
-    """The last of these quantities that differs in every example and fills its range."""
+    """The last of these quantities that fills its range, and numbers all but any dirty rows."""
     serial = (
         field
         for field in reversed(fields)
-        if model.distinct(field) == model.records.count and not field.places
+        if model.distinct(field) == model.counts(field)[1].sum()
+        and not (model.counts(field)[0] % 1).any()
+        if model.records.count - model.distinct(field) <= dirt_in_formulas(model.records.count)
     )
     return next((field for field in serial if _counts(model, field)), None)
 

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from unseen.expressions.arrays import ignoring_overflow
 from unseen.learning import (
     calendar,
     dependencies,
@@ -67,6 +68,7 @@ class Model(Facts):
                 column.whole.show = partial(_cell_with, model.records, column.whole, column.text)
         return model
 
+    @ignoring_overflow
     def learn(
         self,
         unbounded: Sequence[Field] = (),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from unseen.expressions.arrays import Array
+from unseen.expressions.arrays import Array, ignoring_overflow
 from unseen.learning.model import Model
 from unseen.messages import listed_plainly
 from unseen.records.fields import Field, Kind, Records
@@ -38,6 +38,7 @@ _PRIORITY = {
 }
 
 
+@ignoring_overflow
 def relations(model: Model) -> list[Statement]:
     """The rules between fields that are worth showing, the most important first."""
     copies = model.schema.copies
@@ -103,6 +104,7 @@ def _notable(model: Model) -> list[Rule]:
     return kept
 
 
+@ignoring_overflow
 def near_misses(model: Model) -> dict[str, Array]:
     """Rules that one or two examples break, with those examples' places."""
     found = {text: rows for text, _, rows in model.schema.near_misses}

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
+from unseen.expressions.arrays import ignoring_overflow
 from unseen.learning import notable
 from unseen.learning.keys import keys_of
 from unseen.learning.model import Model
@@ -24,6 +25,7 @@ from unseen.text_table import Asked, TextTable, chosen
 class RowRules(RowBook):
     """By index, the columns in `reused` are no keys, and those in `whole` are not split."""
 
+    @ignoring_overflow
     def __init__(
         self,
         table: TextTable,
@@ -73,6 +75,13 @@ class RowRules(RowBook):
     @cached_property
     def closure(self) -> Rulebook:
         return amended(self.model.settled(), with_formulas(self.asked, self.text_formulas))
+
+    def key_beside(self, spent: Sequence[Key]) -> Key | None:
+        if any(key.counter or len(key.columns) > 1 for key in spent):
+            return None
+        names = {key.names[0] for key in spent}
+        others = (key for key in self.keys if key.identifies and names.isdisjoint(key.names))
+        return next(others, None)
 
     def reusing(self, keys: Sequence[Key]) -> "RowRules":
         return self.again(reused=[column.index for key in keys for column in key.columns])

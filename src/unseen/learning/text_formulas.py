@@ -13,11 +13,13 @@ from functools import reduce
 from itertools import product, takewhile
 
 from unseen.errors import UnseenError
+from unseen.expressions.decimals import OPERATIONS
 from unseen.expressions.parsing import template
 from unseen.expressions.printing import identifier, sql
+from unseen.expressions.tree import Call, Constant, Expr, call, names_in
 from unseen.expressions.tree import Column as Named
-from unseen.expressions.tree import Constant, Expr, call, names_in
-from unseen.learning.facts import DIRT
+from unseen.learning.facts import DIRT, dirt_in_formulas
+from unseen.learning.long_numbers import LongNumbers, value_of
 from unseen.records.column import Column, whole_column
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
@@ -75,9 +77,13 @@ def text_formulas(
     stated = " ".join([*asked.rules, *asked.where]).casefold()
     left_alone = {*asked.free, *(name for names in asked.together for name in names)}
     found: list[TextFormula] = []
-    for target in reversed(plain):  # a result mostly stands to the right of its inputs
-        if target in left_alone or re.search(rf"\b{re.escape(target.casefold())}\W?\s*=", stated):
-            continue
+    targets = [
+        name
+        for name in reversed(by_name)  # a result mostly stands to the right of its inputs
+        if name not in left_alone
+        and not re.search(rf"\b{re.escape(name.casefold())}\W?\s*=", stated)
+    ]
+    for target in (name for name in targets if name in plain):
         followers = _followers(target, found)
         sources = {name: own for name, own in plain.items() if name not in followers}
         formula = _formula(target, plain[target], sources)
@@ -86,6 +92,13 @@ def text_formulas(
             if formula and (tested := _tested(TextFormula(target, formula), by_name, cells)):
                 found.append(tested)
     found = [one for one in found if not _suits_copies(one, by_name)]
+    numbers = LongNumbers(
+        {name: _with_nulls(own, cells[own.index][:_ROWS]) for name, own in by_name.items()}
+    )
+    for target in targets:
+        formula = numbers.formula(target, _followers(target, found))
+        if formula and (tested := _tested(TextFormula(target, formula), by_name, cells)):
+            found.append(tested)
     columns = list(columns)
     for target in (formula.target for formula in found):
         old = by_name[target]
@@ -209,10 +222,16 @@ def _tested(
 ) -> TextFormula | None:
     """With its support and exceptions among all the examples. None if too many break it."""
     table = {name: _with_nulls(columns[name], cells[columns[name].index]) for name in found.columns}
-    [(_, holds)] = filters.verdicts([found.sql], table)
     support = sum(map(all, zip(*table.values(), strict=True)))
-    exceptions = int((~holds).sum())
-    if exceptions > DIRT * support:
+    if isinstance(found.formula, Call) and found.formula.name in OPERATIONS:
+        wanted = ((at, cell) for at, cell in enumerate(table[found.target]) if cell)
+        exceptions = sum(
+            value_of(found.formula, table, at) not in (cell, None) for at, cell in wanted
+        )
+    else:
+        [(_, holds)] = filters.verdicts([found.sql], table)
+        exceptions = int((~holds).sum())
+    if exceptions > dirt_in_formulas(support):
         return None
     return replace(found, support=support, exceptions=exceptions)
 

@@ -51,7 +51,7 @@ def ties_of(
     copied = (column for column, _ in model.schema.copies if len(column.bases) < 2)
     finder = _Finder(model, book, {*kept_apart, *copied})
     with np.errstate(all="ignore"):
-        found = [*finder.by_shared_cells(), *finder.by_prediction()]
+        found = [*finder.by_shared_cells(), *finder.by_repeated_cells(), *finder.by_prediction()]
     left = (
         replace(tie, inputs=tuple(column for column in tie.inputs if column not in freed))
         for tie in found
@@ -112,6 +112,19 @@ class _Finder:
                 is_sure = other is not key and agreeing >= _AGREEING and alike ** len(pairs) < 1e-6
                 if is_sure and (*sorted([key.index, other.index]),) not in ruled:
                     yield from self._tie(other, key.bases)
+
+    def by_repeated_cells(self) -> Iterator[Tie]:
+        """The cells of one layout may repeat another column's, as "See order 17" does."""
+        records = self._real
+        for column in (one for one in self._columns if len(one.layouts) > 1):
+            for layout in range(len(column.layouts)):
+                rows = np.flatnonzero(records[column.form] == layout)
+                cells = self._model.records[column.text][rows]
+                if len(set(cells)) < FEWEST_ROWS / 2:
+                    continue
+                for other in (one for one in self._columns if one is not column):
+                    if (self._model.records[other.text][rows] == cells).mean() >= _AGREEING:
+                        yield from self._tie(column, other.bases)
 
     def by_prediction(self) -> Iterator[Tie]:
         model, plan = self._model, self._plan
@@ -199,7 +212,11 @@ class _Finder:
             fields, matrix = tuple(fields[at] for at in places), matrix[:, places]
         smooth = by_polynomial(wanted, model.domains[field].step, matrix) if is_amount else None
         inputs = [fields[at] for at in smooth.inputs] if smooth else []
-        if not (is_formula := bool(smooth and smooth.is_formula)) and fields:
+        if (
+            not (is_formula := bool(smooth and smooth.is_formula))
+            and fields
+            and not (smooth and smooth.is_noise)
+        ):
             places = list(dict.fromkeys(one.column for one in fields))
             owners = [places.index(one.column) for one in fields]
             numbers = [at for at, one in enumerate(fields) if one.kind is Kind.NUMBER]

@@ -6,6 +6,7 @@ from itertools import compress
 import numpy as np
 
 from unseen.errors import TooLarge
+from unseen.expressions.arrays import ignoring_overflow
 from unseen.learning import notable
 from unseen.learning.keys import DENSE, FEWEST_UNIQUE, counter_among
 from unseen.learning.model import Model
@@ -27,6 +28,7 @@ _COUNTER_DENSITY = 0.5  # the share of its range that a counter fills
 class ValueRules(ValueBook):
     models: dict[str, Model]
 
+    @ignoring_overflow
     def __init__(
         self,
         examples: Sequence[str],

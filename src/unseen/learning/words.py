@@ -11,7 +11,7 @@ from unseen.expressions.tree import Column, Lookup, joined
 from unseen.learning.facts import Facts
 from unseen.messages import listed_plainly
 from unseen.records.codes import KINDS_OF_CHAR, SHORT, Code, repeat_often
-from unseen.records.fields import Field, Kind, Records
+from unseen.records.fields import EXACT_DIGITS, Field, Kind, Records
 from unseen.records.pieces import Domain
 from unseen.rulebook.conditions import MOST_NAMED, among
 from unseen.rulebook.rule import Family, Rule
@@ -180,6 +180,9 @@ def _code(facts: Facts, code: Code) -> None:
     kinds = [kind for kind in kinds if kind & used]
     settled = repeat_often(counts.sum(), len(used), sum(map(len, kinds)))
     allowed = [_at_place(facts, char, kinds, used if settled else None) for char in code.chars]
+    is_number = code.digital and len(code.chars) > EXACT_DIGITS
+    if is_number and ord("0") not in facts.counts(code.chars[0])[0]:
+        allowed[0] = [char for char in allowed[0] if char != ord("0")]
     facts.domains.update(
         {char: Domain(values=own) for char, own in zip(code.chars, allowed, strict=True)}
     )

@@ -22,6 +22,7 @@ from unseen.rulebook.amending import Amendment, Limits
 from unseen.rulebook.conditions import gap
 from unseen.rulebook.plan import Plan
 from unseen.rulebook.rule import Family, Rule
+from unseen.rulebook.rulebook import Rulebook
 from unseen.rulebook.statements import Statement, statement_of, statement_of_copy
 from unseen.text_table import Asked
 
@@ -45,22 +46,20 @@ class Edited:
                     limits_of(name, one.fields.get(name, {}), piece) for one in (learnt, stated)
                 )
                 self._edit_field(name, piece.fields[0], before, now)
-        self._amendment.ask(Asked(together=stated.together))
         for text in stated.conditions:
             with self._noting(text):
                 self._amendment.write(text)
         with self._noting(*stated.where):
             self._amendment.ask(Asked(where=stated.where))
+        known = {*learnt.rules, *learnt.conditions, *learnt.where}
+        book = self._amendment.book
+        added = [rule for rule in book.active if rule.cell and rule.text not in known]
+        self.together = [
+            names for names in stated.together if not _is_explained(names, added, book)
+        ]
+        """The ties that no formula has been added for."""
+        self._amendment.ask(Asked(together=self.together))
         self.book = self._amendment.finished()
-
-    def breaches(self, table: Sequence[Texts], strict: bool) -> dict[str, list[int]]:
-        """By rule, all the rows that break it. If `strict`, just stated rules and spelling."""
-        book = self.book
-        rules = [rule for rule in book.active if not strict or rule.stated or _is_spelling(rule)]
-        found: dict[str, set[int]] = {}
-        for text, rows in book.breaches(*book.schema.read(table), rules, every=True):
-            found.setdefault(text, set()).update(np.flatnonzero(rows).tolist())
-        return {text: sorted(rows) for text, rows in found.items()}
 
     def _edit_rules(self, learnt: list[str], stated: list[str]) -> None:
         amendment, meanings = self._amendment, self._saved.meanings
@@ -123,6 +122,24 @@ class Edited:
             yield
         except UnseenError as error:
             self.errors[texts[0]] = Mistake(str(error), texts[0])
+
+
+def breaches(book: Rulebook, table: Sequence[Texts], strict: bool) -> dict[str, list[int]]:
+    """By rule, all the rows that break it. If `strict`, just stated rules and spelling."""
+    rules = [rule for rule in book.active if not strict or rule.stated or _is_spelling(rule)]
+    found: dict[str, set[int]] = {}
+    for text, rows in book.breaches(*book.schema.read(table), rules, every=True):
+        found.setdefault(text, set()).update(np.flatnonzero(rows).tolist())
+    return {text: sorted(rows) for text, rows in found.items()}
+
+
+def _is_explained(tie: Sequence[str], formulas: Sequence[Rule], book: Rulebook) -> bool:
+    """Whether a formula computes one of the tied columns from another."""
+    tied = {column.index for column in book.schema.own if column.name in tie}
+    return any(
+        rule.cell and rule.cell.column.index in tied and len(tied & {*rule.columns}) > 1
+        for rule in formulas
+    )
 
 
 def _tree(text: str) -> Expr | str:

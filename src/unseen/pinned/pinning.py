@@ -16,7 +16,7 @@ from unseen.expressions.tree import Lookup, walk
 from unseen.grouped.finding import Grouping
 from unseen.grouped.making import GroupBatch
 from unseen.grouped.table import GroupedTable
-from unseen.issuing.rows import RowBatch
+from unseen.issuing.rows import RowBatch, spent_keys
 from unseen.learning.model import Model
 from unseen.learning.rows import RowRules
 from unseen.learning.values import ValueRules
@@ -50,6 +50,11 @@ def pinned_table(real: RowRules, seed: int) -> tuple[list[Row], Saved, Stated]:
         real = real.again(whole=whole, asked=replace(asked, where=()))
     seed_rows = _drawn_rows(real, seed)
     if len(seed_rows) < _TOO_FEW:  # the seed rows can do without new keys
+        spent = spent_keys(real, real.table.rows, _FEWEST_SEEDS)
+        if spent and real.key_beside(spent):  # as in `generate`, these stop being keys
+            return pinned_table(
+                real.again([key.columns[0].index for key in spent], asked=asked), seed
+            )
         seed_rows = _drawn_rows(real.reusing([key for key in real.keys if not key.counter]), seed)
     if len(seed_rows) < 2:
         raise UnseenError(
@@ -77,9 +82,11 @@ def pinned_groups(groups: GroupedTable, asked: Asked, seed: int) -> tuple[list[R
         for rows in GroupBatch(groups, table.rows, None).batches(count, seed, {})
         for row in rows
     ]
-    generated = RowRules(replace(table, rows=seed_rows, numbers=range(count)), 0, False, (), plain)
-    generated.ties = generated.near_ties = ()  # within groups, they are found again
-    saved, stated = _described(generated, asked)
+    # What the file states must hold for the examples, and for the keys that go on from them.
+    rows = [*table.rows, *seed_rows]
+    both = RowRules(replace(table, rows=rows, numbers=range(len(rows))), 0, False, (), plain)
+    both.ties = both.near_ties = ()  # within groups, they are found again
+    saved, stated = _described(both, asked)
     # The next groups' keys go on from these, so the range of the seed rows is no rule.
     stated.fields = {
         name: entry

@@ -2,6 +2,7 @@
 
 import json
 from copy import copy
+from dataclasses import replace
 
 from unseen.errors import UnseenError
 from unseen.fingerprints import Fingerprints
@@ -12,6 +13,8 @@ from unseen.pinned.stated import Mistake, Stated, limits_of, named_pieces, next_
 from unseen.rulebook.amending import amended
 from unseen.rulebook.keys import Key
 from unseen.rulebook.rows import RowBook
+from unseen.rulebook.rule import Family
+from unseen.rulebook.rulebook import Rulebook
 from unseen.rulebook.statements import Statement, description_of
 from unseen.text_table import Asked, TextTable, chosen
 
@@ -21,6 +24,7 @@ class PinnedRows(RowBook):
         self, seed_rows: TextTable, saved: Saved, learnt: Stated, stated: Stated, real: Fingerprints
     ) -> None:
         self.table, self.known, self._learnt = seed_rows, real.among, learnt
+        self._saved, self._stated = saved, stated
         for group in (group for group in stated.together if group not in learnt.together):
             raise Mistake(
                 f"only the examples can tell which cells of {listed_plainly(group)} go together; "
@@ -45,7 +49,39 @@ class PinnedRows(RowBook):
             )
         other = copy(self)
         other.book = amended(self.book, asked)
+        if self._stated.together:  # a formula may lift a tie
+            stated = replace(
+                self._stated,
+                conditions=[*self._stated.conditions, *asked.rules],
+                where=[*self._stated.where, *asked.where],
+            )
+            other.book = Edited(self._saved, self.pieces, self._learnt, stated).book
         return other
+
+    @property
+    def closure(self) -> Rulebook:
+        """The file knows neither the real values of a masked column nor those to be invented.
+
+        Nor has the key of a new group an end, unless an edit gives it one.
+        """
+        book, stated, columns = self.book.copy(), self._stated, self.schema.columns
+        names = {text.partition("=")[0] for text in stated.mask}
+        masked = {column.index for column in columns if column.name in names}
+        for at in masked:
+            book.waived.update(columns[at].faults)
+        book.waived.update(
+            str(made)
+            for column, made in self.schema.copies
+            if masked & {column.index, *(part.source.fields[0].column for part in made.parts)}
+        )
+        keys = {column.index for column in columns if column.name == stated.group}
+        book.active = [
+            rule
+            for rule in book.active
+            if (rule.family is Family.WRITTEN or masked.isdisjoint(rule.columns))
+            and (rule.stated or not rule.soft or keys.isdisjoint(rule.columns))
+        ]
+        return book
 
     @property
     def statements(self) -> list[Statement]:

@@ -10,7 +10,7 @@ from unseen.records.copies import Copy, Part
 from unseen.records.fields import Field
 from unseen.records.layout import Layout
 from unseen.records.moments import Component, Moment, Reading
-from unseen.records.numbers import Number, Spelling
+from unseen.records.numbers import Affixes, Number, Spelling
 from unseen.records.pieces import Literal, Piece, Words
 from unseen.records.schema import Schema
 from unseen.records.splitting import Splitter
@@ -113,7 +113,7 @@ def _stored_spelling(spelling: Spelling) -> Json:
         "minus": spelling.minus,
         "rounded": spelling.rounded,
         "exponent": spelling.exponent,
-    }
+    } | ({"affixes": list(spelling.affixes)} if spelling.affixes else {})
 
 
 def _restored_spelling(stored: Json) -> Spelling:
@@ -127,6 +127,7 @@ def _restored_spelling(stored: Json) -> Spelling:
         minus=stored["minus"],
         rounded=stored["rounded"],
         exponent=stored["exponent"],
+        affixes=Affixes(*map(tuple, stored["affixes"])) if "affixes" in stored else None,
     )
 
 

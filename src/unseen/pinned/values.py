@@ -8,7 +8,7 @@ from unseen.classes.rule_closure import RuleClosure
 from unseen.errors import UnseenError
 from unseen.fingerprints import Fingerprints
 from unseen.languages.protocols import Language
-from unseen.pinned.editing import Edited
+from unseen.pinned.editing import Edited, breaches
 from unseen.pinned.saved import Saved
 from unseen.pinned.stated import Mistake, Stated, named_pieces, next_of, words_of
 from unseen.records.pieces import Piece
@@ -23,7 +23,12 @@ WHOLE = "the value"
 
 class PinnedValues(ValueBook):
     def __init__(
-        self, seed_rows: Sequence[str], layouts: Sequence[Saved], learnt: Stated, stated: Stated
+        self,
+        seed_rows: Sequence[str],
+        layouts: Sequence[Saved],
+        learnt: Stated,
+        stated: Stated,
+        real: Fingerprints,
     ) -> None:
         if stated.keys or stated.together:
             raise Mistake("keys and together are for rows", "keys" if stated.keys else "together")
@@ -42,6 +47,7 @@ class PinnedValues(ValueBook):
             if (first := next_of(name, stated.fields.get(name, {}), piece)) is not None
         }
         self._words = list(words_of(stated.fields.get(WHOLE, {})))
+        self._real, self._learnt_words = real, set(words_of(learnt.fields.get(WHOLE, {})))
         self._failing: dict[str, set[str]] = {}
         added = [text for text in stated.rules if text not in learnt.rules]
         for text in [*added, *stated.conditions, *stated.where]:
@@ -64,11 +70,14 @@ class PinnedValues(ValueBook):
         if self.splitter:
             for key, (places, _) in self.splitter.groups(texts).items():
                 if edited := self._edited.get(key):
-                    for rule, own in edited.breaches(
-                        [[texts[at] for at in places]], strict
+                    for rule, own in breaches(
+                        edited.book, [[texts[at] for at in places]], strict
                     ).items():
                         found.setdefault(rule, []).extend(strange & {places[at] for at in own})
                     strange -= {*places}
+        # An example with a layout of its own was left out of the file, but is known by its hash.
+        left_out = self._real.among([texts[at] for at in strange]) - self._learnt_words
+        strange = {at for at in strange if texts[at] not in left_out}
         known = (
             "has a layout that the examples have" if self.models else "is one of the words listed"
         )

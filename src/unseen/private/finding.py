@@ -9,6 +9,11 @@ from itertools import pairwise
 
 from stdnum import luhn
 
+from unseen.records.codes import Code
+from unseen.records.column import column_for
+from unseen.records.fields import Kind
+from unseen.records.layout import Layout
+from unseen.records.moments import Moment
 from unseen.text_table import MISSING, NULL, OPAQUE, letters_of
 
 BLANK = "blank"
@@ -64,6 +69,8 @@ _RANDOM = r"(?!\w+://|[0-9a-fA-F]{8}-)(?=.*\d)(?=.*[A-Za-z])(\S{24,}|[a-z]{2,6}_
 
 def kinds_in(table: str, columns: Mapping[str, Sequence[str]]) -> dict[str, str]:
     found = {name: _kind_of(table, name, cells) for name, cells in columns.items()}
+    for name in (name for name, kind in found.items() if kind not in (None, "date_of_birth")):
+        found[name] = None if _are_moments(columns[name]) else found[name]
     # Surnames are too many to list, so the column beside the given names must say that it has them.
     for before, name in pairwise(columns):
         if found[before] == "first_name" and _words(name) in ("last", "family"):
@@ -121,6 +128,24 @@ def _kind_of(table: str, name: str, column: Sequence[str]) -> str | None:
     if is_varied and is_like(_RANDOM) and not is_like(r".*(/.*\.\w+|[a-z]{4,}[-_ ][a-z]{4,}.*)"):
         return "password"
     return "text" if is_varied and is_like(r"(?s)(\S+\s+){9}.*") else None
+
+
+def _are_moments(column: Sequence[str]) -> bool:
+    """Whether they are dates or timestamps, whose mix of digits and letters is no secret."""
+    cells = list(filter(is_filled, dict.fromkeys(column)))[:_TRIED]
+
+    def is_moment(layout: Layout) -> bool:
+        [first, *others] = [piece for piece in layout.pieces if piece.fields] or [layout.pieces[0]]
+        if not isinstance(first, Moment) or not first.reading.dated:
+            return False
+        # A fraction or a zone may follow a time. After a bare date, digits may make it an id.
+        has_time = first.field.kind is Kind.SECOND
+        return not others or (
+            has_time and len(others) <= 2 and not any(isinstance(piece, Code) for piece in others)
+        )
+
+    layouts = column_for("", 0, cells, 0).layouts.values()
+    return bool(layouts) and not any(map(str.isdigit, cells)) and all(map(is_moment, layouts))
 
 
 def _spells(cells: Sequence[str], names: Sequence[str]) -> bool:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -16,10 +17,10 @@ from unseen.records.copies import Copy
 from unseen.records.fields import Field, Kind, Records, Selection
 from unseen.records.layout import NEAR_MISS, Layout, layout_for, whole_text
 from unseen.records.moments import Moment
-from unseen.records.numbers import Number, Spelling
+from unseen.records.numbers import Number, Spelling, signed_amount_in
 from unseen.records.pieces import Domains, Piece, Texts, Words
-from unseen.records.splitting import Splitter, splitter_for
-from unseen.text_table import OPAQUE, Declared, Repeating, TextTable
+from unseen.records.splitting import Splitter, masks_of, splitter_for
+from unseen.text_table import MOST_STRAYS, OPAQUE, Declared, Repeating, TextTable
 
 MAX_LAYOUTS = 40  # in a column of a table; with more, its cells are drawn as they are
 MAX_SPLIT_LENGTH = 1000
@@ -81,6 +82,16 @@ class Column:
             if isinstance(moment, Moment) and moment.field.kind is Kind.SECOND
             if isinstance(after, Number) and after.width and after.slots[0] == max(moment.slots) + 2
         ]
+
+    @cached_property
+    def strays(self) -> list[str]:
+        """The words among its blanks. Rules take them for no value, but they are text to SQL."""
+        return [text for text in self.blanks if not _BLANK.fullmatch(text)]
+
+    @property
+    def faults(self) -> set[str]:
+        """The names of all the ways in which a cell can fail to be read."""
+        return {*self.read([]).faults, *map(self._fault_of, self.pieces)}
 
     @property
     def pieces(self) -> list[Piece]:
@@ -205,8 +216,7 @@ class Column:
                     arrays, fits = piece.read(parts) if block is None else piece.read_blocks(parts)
                     for base, values in zip(piece.bases, arrays, strict=True):
                         parsed.arrays[base][rows] = values
-                    rule = f"is a real {piece.noun}" if isinstance(piece, Moment) else _SPELT
-                    faults.setdefault(f"{subject} {rule}", np.zeros(count, bool))[rows] |= ~fits
+                    faults.setdefault(self._fault_of(piece), np.zeros(count, bool))[rows] |= ~fits
         faults[unknown] = np.isnan(forms)
         return parsed
 
@@ -218,25 +228,25 @@ class Column:
             shown = [f"{shown[0]}; or {len(shown) - 1} other layouts"]
         return "; or ".join(shown + (["blank"] if self.blanks else []))
 
+    def _fault_of(self, piece: Piece) -> str:
+        rule = f"is a real {piece.noun}" if isinstance(piece, Moment) else _SPELT
+        return f"{self.text.name} {rule}"
+
     def _show_form(self, number: float) -> str:
         if number >= len(self.layouts):
             return "blank"
         return "filled" if len(self.layouts) == 1 else f"of layout {number + 1:.0f}"
 
 
-def table_column(
-    table: TextTable, index: int, texts: Texts, tolerance: int, exponents: bool = True
-) -> Column:
+def table_column(table: TextTable, index: int, texts: Texts, tolerance: int) -> Column:
     name = table.names[index]
-    declared = table.declared.get(name, Declared())
-    return declared_column(name, index, texts, tolerance, declared, exponents)
+    column = column_for(name, index, texts, tolerance)
+    return as_declared(column, texts, table.declared.get(name, Declared()))
 
 
-def declared_column(
-    name: str, index: int, texts: Texts, tolerance: int, declared: Declared, exponents: bool = True
-) -> Column:
-    """As `column_for`, with what its type or file declares of it."""
-    column = column_for(name, index, texts, tolerance, exponents)
+def as_declared(column: Column, texts: Texts, declared: Declared) -> Column:
+    """With what its type or file declares of it."""
+    name, index = str(column.name), column.index
     if declared.grouped:
         number = Number(0, Spelling(point=",", mark="."), strict=True, digits=0)
         layout = Layout([".*"], [number])
@@ -247,16 +257,54 @@ def declared_column(
     return column
 
 
-def column_for(
-    name: str, index: int, texts: Texts, tolerance: int, exponents: bool = True
-) -> Column:
+def column_for(name: str, index: int, texts: Texts, tolerance: int) -> Column:
+    """Where it can, it reads a column of amounts or dates as one field, for formulas to use."""
     counts = Counter(texts)
-    blanks = sorted(filter(_BLANK.fullmatch, counts))
+    blanks = set(filter(_BLANK.fullmatch, counts))
+    strays = set() if tolerance else _strays([text for text in counts if text not in blanks])
+    for absent in [blanks | strays, blanks] if strays else [blanks]:
+        if amount := signed_amount_in(_filled(counts, absent, tolerance), tolerance):
+            return Column(name, index, None, {_WHOLE: Layout([".*"], [amount])}, sorted(absent))
+        column = split_column(name, index, counts, tolerance, absent)
+        if isinstance(column.scalar, Number | Moment):
+            break
+    return column
+
+
+def _strays(distinct: Texts) -> set[str]:
+    """The few cells that have words where all others have numbers, as "unknown" or "about 12"."""
+    masks = masks_of(distinct)
+    kinds = {mask: ("9" in mask, len(re.findall("a+", mask)), OPAQUE in mask) for mask in {*masks}}
+    counts = Counter(map(kinds.__getitem__, masks))
+    for usual, count in counts.most_common(1):
+        if usual[0] and len(distinct) - count <= min(MOST_STRAYS, count / 2):
+            return {
+                text for text, mask in zip(distinct, masks, strict=True) if kinds[mask] != usual
+            }
+    return set()
+
+
+def _filled(counts: Counter[str], blanks: Collection[str], tolerance: int) -> list[str]:
+    """Each distinct cell, repeated at most a few times. More would change no choice of layout."""
     distinct = [text for text in counts if text not in blanks]
-    # Layouts are chosen from each distinct cell, repeated at most a few times. More would change
-    # nothing.
     most = max(tolerance, NEAR_MISS) + 1
-    filled = [text for turn in range(most) for text in distinct if counts[text] > turn]
+    return [text for turn in range(most) for text in distinct if counts[text] > turn]
+
+
+def split_column(
+    name: str,
+    index: int,
+    counts: Counter[str],
+    tolerance: int,
+    absent: Collection[str] = (),
+    exponents: bool = True,
+) -> Column:
+    """A layout for each kind of punctuation. The `absent` cells count as blanks too."""
+    blanks = sorted({*absent, *filter(_BLANK.fullmatch, counts)})
+    distinct, filled = (
+        [text for text in counts if text not in blanks],
+        _filled(counts, blanks, tolerance),
+    )
     plain = all(len(text) <= MAX_SPLIT_LENGTH and text[:1] != OPAQUE for text in distinct)
     splitter = splitter_for(distinct, exponents) if plain else None
     groups = splitter.groups(filled) if splitter else {}

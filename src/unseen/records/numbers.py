@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import compress, starmap
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -18,9 +19,31 @@ from unseen.records.slots import Slot
 from unseen.records.splitting import NUMBER_STYLES
 
 _PLAIN = re.compile(r"(?:-?\d++(?:\.\d++)?\0)*+", re.ASCII)
+_AMOUNT = re.compile(r"([^\d]{0,6})\d(?:[\d.,' \u00a0\u202f\u2019]*\d)?([^\d]{0,6})", re.ASCII)
+_SIGN = re.compile(r"[-()\u2212]")
 _FEWEST_AT_ONCE = 32  # fewer numbers are spelt faster one by one
+_MOST_PLACES = 280  # with more decimals, a power of ten would overflow a float
 _MOST_LISTED = 300  # values, up to which a pattern lists each number
 _LONGEST_PREFIX = 8  # leading digits that may be limited to those seen
+
+
+class Affixes(NamedTuple):
+    """What stands before and after the digits."""
+
+    positive: tuple[str, str]
+    negative: tuple[str, str]
+
+    def around(self, text: str) -> str:
+        before, after = self.negative if text.startswith("-") else self.positive
+        return before + text.removeprefix("-") + after
+
+    def removed(self, text: str) -> str:
+        """With a plain minus in their place. Empty if the text has neither pair."""
+        for sign, (before, after) in ("-", self.negative), ("", self.positive):
+            inner = text[len(before) : len(text) - len(after)]
+            if text == before + inner + after and inner[:1].isdigit():
+                return sign + inner
+        return ""
 
 
 @dataclass(frozen=True)
@@ -38,6 +61,8 @@ class Spelling:
     """False for floats, which are written with as many digits as tell them apart."""
     exponent: str = ""
     """For scientific notation, its format, such as .3e."""
+    affixes: Affixes | None = None
+    """Where a negative number is set off in another way than by a minus, as in (21.31) or -$5."""
 
     def write(self, values: Sequence[float] | Array) -> list[str]:
         return texts_of(self.block(np.asarray(values, float)))
@@ -46,6 +71,7 @@ class Spelling:
         """As `one` for each value, digit by digit from the last."""
         plain = self.rounded and not self.exponent and not (self.mark and self.width)
         plain = plain and self.fewest <= self.most and len(values) >= _FEWEST_AT_ONCE
+        plain = plain and not self.affixes
         if not plain or not abs(values).max(initial=0) < 10.0 ** (EXACT_DIGITS - self.most):
             return np.array(list(map(self.one, values.tolist())), object)
         units, rows = np.round(abs(values) * 10.0**self.most).astype(np.int64), []
@@ -68,6 +94,7 @@ class Spelling:
 
     def read(self, texts: Texts) -> Array:
         """NaN for what is no number in this style."""
+        texts = list(map(self.affixes.removed, texts)) if self.affixes else texts
         fits, joined = self._pattern.fullmatch, "\0".join([*texts, ""])
         if (
             self.point == "."
@@ -105,7 +132,8 @@ class Spelling:
         if self.mark and whole.isdigit():
             whole = f"{int(whole):,}".replace(",", self.mark)
         sign = self.minus if str(value)[0] == "-" else self.plus
-        return sign + whole.zfill(self.width) + (self.point + decimals if decimals else "")
+        text = sign + whole.zfill(self.width) + (self.point + decimals if decimals else "")
+        return self.affixes.around(text) if self.affixes else text
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -236,6 +264,24 @@ def number_in(index: int, slot: Slot) -> Number | None:
     return Number(index, *fitted) if (fitted := _FITTED[slot]) else None
 
 
+def signed_amount_in(texts: Texts, tolerance: int) -> Number | None:
+    """One number for a whole column whose two layouts differ only in the marks of a sign."""
+    pairs = set[tuple[str, str]]()
+    for text in set(texts):
+        if not (match := _AMOUNT.fullmatch(text)):
+            return None
+        pairs.add((match[1], match[2]))
+    if len(pairs) != 2 or pairs <= {("", ""), ("-", ""), ("\u2212", "")}:
+        return None
+    affixes = Affixes(*sorted(pairs, key=lambda pair: len("".join(pair))))
+    if tuple(_SIGN.sub("", part) for part in affixes.negative) != affixes.positive:
+        return None
+    number = number_in(0, Slot(".*", "9", list(map(affixes.removed, texts)), tolerance))
+    if not number or not number.spelling.rounded or number.spelling.width:
+        return None
+    return Number(0, replace(number.spelling, affixes=affixes), number.strict, number.field.digits)
+
+
 def _fitted(slot: Slot) -> _Fit | None:
     used, distinct = set("".join(slot.counts)), list(slot.counts)
     styles = [(point, mark) for point, marks in NUMBER_STYLES for mark in marks if mark in used]
@@ -259,9 +305,14 @@ def _in_style(slot: Slot, texts: list[str], values: list[float], style: Spelling
     wholes, _, decimals = zip(*(text.partition(".") for text in plain), strict=True)
     places, longest = sorted(map(len, decimals)), max(map(len, wholes))
     fewest, most = places[0], places[-1]
+    if most > _MOST_PLACES:
+        return None
     if len(notations) == 1 and (notation := notations.pop()):
         scientific = replace(style, most=most + notation[0], exponent=".{}{}".format(*notation))
         return scientific, False, notation[0] + 1
+    if longest > EXACT_DIGITS and exponents:  # as a program prints large floats
+        digits = max(len(text.replace(".", "").strip("0")) for text in plain)
+        return replace(style, most=most, exponent=f".{digits}g"), False, digits
     if longest > EXACT_DIGITS:
         return None
     if longest + most > EXACT_DIGITS:  # zeros that only fill a wide decimal type are no precision

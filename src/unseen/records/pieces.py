@@ -29,6 +29,12 @@ class Domain:
     unbounded: bool = False
     """Whether `high` is only as far as it can be spelt."""
 
+    @property
+    def size(self) -> float:
+        if self.values is not None:
+            return float(len(self.values))
+        return (self.high - self.low) / self.step + 1 if self.step else np.inf
+
 
 Domains = Mapping[Field, Domain]
 

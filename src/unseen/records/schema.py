@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from unseen.expressions.arrays import Array, present
+from unseen.expressions.arrays import Array, ignoring_overflow, present
 from unseen.records.codes import Code
 from unseen.records.column import Column, Faults
 from unseen.records.copies import Copy, recipes
@@ -64,6 +64,7 @@ class Schema:
         }
         return [column for column in self.own if tied.isdisjoint(column.pieces)]
 
+    @ignoring_overflow
     def read(
         self, table: Sequence[Texts], spelt: Mapping[Column, Records] = {}
     ) -> tuple[Records, Faults]:

@@ -8,9 +8,11 @@ from functools import cached_property
 from itertools import groupby
 from operator import call, itemgetter
 
+from unseen.records.fields import EXACT_DIGITS
 from unseen.records.splitting import TOKEN, form_of, masks_of
 
 _RUNS = {"a": "[ap]+", "9": "[9n]+"}
+_SERIAL_SPAN = 10**9  # long numbers that lie closer together than this are counted, not coded
 _SHORTEST_NUMBER = 4  # digits in a row, within a code
 
 
@@ -104,6 +106,10 @@ def _totals(tokens: Sequence[str], counts: Counter[str]) -> Counter[str]:
 
 def _numbers_apart(slot: Slot) -> Iterator[Slot]:
     """A stretch of a code that is digits in every example may be a date or a serial number."""
+    if _is_long_serial(slot):  # its first digits never change, and a float holds the others
+        start = slot.width - EXACT_DIGITS
+        yield from (slot.part(0, start, "9"), slot.part(start, slot.width, "9"))
+        return
     if slot.form != "w" or not slot.width:
         yield slot
         return
@@ -113,3 +119,12 @@ def _numbers_apart(slot: Slot) -> Iterator[Slot]:
     start = 0
     for form, run in groupby(plan):
         yield slot.part(start, start := start + len(list(run)), form)
+
+
+def _is_long_serial(slot: Slot) -> bool:
+    if slot.form != "9" or slot.width <= EXACT_DIGITS or not all(map(str.isdigit, slot.counts)):
+        return False
+    if len({text[:-EXACT_DIGITS] for text in slot.counts}) > 1:
+        return False
+    ends = [int(text[-EXACT_DIGITS:]) for text in slot.counts]
+    return 0 < max(ends) - min(ends) < _SERIAL_SPAN

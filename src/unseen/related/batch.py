@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from unseen.expressions.arrays import Array
+from unseen.expressions.arrays import Array, ignoring_overflow
 from unseen.messages import quoted
 from unseen.related.database_rules import DatabaseRules
 from unseen.related.draft import CAREFUL, Draft, Spent
@@ -28,6 +28,7 @@ Copy = Mapping[str, Array]
 class Batch:
     """`standing` has a row for each template of the tables that do not grow."""
 
+    @ignoring_overflow
     def __init__(
         self,
         rules: DatabaseRules,
@@ -52,6 +53,7 @@ class Batch:
                 self.rows.parents[series.link] = series.previous(self.rows, ranks)
             self.drafts[name] = Draft(maker, self.rows, templates[name], numbers, standing, rng)
 
+    @ignoring_overflow
     def settled(
         self,
         missing: Mapping[str, Array],

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from unseen.expressions.arrays import Array, or_zero, present
+from unseen.expressions.arrays import Array, least_squares, or_zero, present
 from unseen.learning.facts import DIRT
 from unseen.learning.formulas.proposals import FEWEST_ROWS
 from unseen.learning.formulas.screening import addends
@@ -127,7 +127,7 @@ def bearing_on(
     while len(chosen) < _MOST_CORRELATED:
         given = [np.ones(len(own[0])), *known, *(offered[source] for source in chosen)]
         ranked = ranks(np.array(given).T[::step])
-        left = tested - ranked @ np.linalg.lstsq(ranked, tested, rcond=None)[0]
+        left = tested - ranked @ least_squares(ranked, tested)
         # A column that is all but explained has only noise left, which must not be scaled up.
         left /= np.maximum(
             np.linalg.norm(left, axis=0), 0.1 * np.linalg.norm(tested, axis=0) + 1e-9

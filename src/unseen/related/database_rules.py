@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property, partial
 
 from unseen.classes.dimension import Progress, silent
+from unseen.expressions.arrays import ignoring_overflow
 from unseen.related.growth import is_frameworks_own, why_fixed, why_stalled
 from unseen.related.holding import held_columns
 from unseen.related.joins import Profile
@@ -14,6 +15,7 @@ from unseen.text_table import Asked
 
 
 class DatabaseRules:
+    @ignoring_overflow
     def __init__(
         self,
         real: RealRows,

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import combinations, product
 
 from unseen.errors import UnseenError
+from unseen.expressions.arrays import ignoring_overflow
 from unseen.messages import listed, quoted
 from unseen.related.tables import Cells, Link, Outline, is_unique, marks
 from unseen.text_table import MISSING, NULL, chosen
@@ -62,6 +63,7 @@ def is_named_like_a_link(column: str) -> bool:
     return bool(_AN_ID.search(column)) and len(column) > len("ref")
 
 
+@ignoring_overflow
 def find_links(outlines: Sequence[Outline], cells: Mapping[str, Cells], hints: Hints) -> None:
     """Add them to the outlines, with the keys that they lead to."""
     by_name = {outline.name: outline for outline in outlines}

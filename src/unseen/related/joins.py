@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from unseen.expressions.arrays import Array, numbered_cells, present
-from unseen.records.column import Column, declared_column
+from unseen.records.column import Column, as_declared, column_for
 from unseen.records.fields import Field, Kind
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
@@ -38,7 +38,8 @@ class Profile:
 
     @cached_property
     def column(self) -> Column:
-        return declared_column(self.name, 0, [*self.cells.tolist(), NULL], 0, self.declared)
+        texts = [*self.cells.tolist(), NULL]
+        return as_declared(column_for(self.name, 0, texts, 0), texts, self.declared)
 
     @cached_property
     def numbered(self) -> Array:

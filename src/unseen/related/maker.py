@@ -9,7 +9,7 @@ import numpy as np
 
 from unseen.expressions.arrays import Array
 from unseen.learning.text_formulas import TextFormula
-from unseen.records.fields import Field
+from unseen.records.fields import EXACT_DIGITS, Field
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
 from unseen.related.database_rules import DatabaseRules
@@ -230,6 +230,8 @@ class Maker:
         for counter, column in zip(counters, self.counting, strict=True):
             values = counter.column.read(existing[column].tolist()).arrays[counter.field]
             last = self.destination.last_used(name, column)
+            if last and last >= 10**EXACT_DIGITS:  # the counter has only the last digits of that
+                last = counter.column.read([str(last)]).arrays[counter.field][0]
             highest = np.nanmax([counter.highest, *values, *filter(None, [last])])
             # An id and the number that repeats it stay in step.
             for other in counters:

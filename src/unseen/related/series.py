@@ -209,7 +209,7 @@ class _Trial:
         if not others or misfit(earlier, later) > _EXACT:
             return False
         strangers = np.random.Generator(np.random.PCG64(0)).permutation(earlier)
-        return misfit(strangers, later) > _CLOSE / 2
+        return _CLOSE / 2 < misfit(strangers, later) < np.inf  # too few rows show nothing
 
     def _is_span(self, end: Profile, start: Profile) -> bool:
         """Whether a row's start lies between the previous end and its own."""

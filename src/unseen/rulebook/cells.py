@@ -14,7 +14,7 @@ from unseen.expressions.gregorian import DAY
 from unseen.expressions.values import Numbers, Texts, Value
 from unseen.records.blocks import texts_of
 from unseen.records.column import Column
-from unseen.records.fields import Field, Kind, Records
+from unseen.records.fields import EXACT_DIGITS, Field, Kind, Records
 from unseen.records.moments import Moment
 from unseen.records.numbers import Number
 from unseen.records.pieces import Literal, Piece, Words
@@ -76,6 +76,8 @@ class Cell:
         if self.number:
             number = self.number.field.value(records).as_numbers()
             number.is_column = True
+            if self.number.field.digits > EXACT_DIGITS:
+                number.spell = lambda: self._texts(records)
             return number
         if self.moment:
             field, values = self.moment.field, records[self.moment.field]
@@ -151,7 +153,11 @@ class Cell:
             return np.where(texts == "", None, texts)  # type: ignore[call-overload]
         if OPAQUE in "".join(texts):
             texts = np.array([text.removeprefix(OPAQUE) for text in texts], object)
-        return np.where(records[column.form] >= len(column.layouts), None, texts)  # type: ignore[call-overload]
+        is_null = [False] * len(column.layouts) + [
+            one not in column.strays for one in column.blanks
+        ]
+        forms = records[column.form]
+        return np.where(np.take(is_null, indices(forms)) & present(forms), None, texts)  # type: ignore[call-overload]
 
     def _spelt(self, records: Records) -> Array:
         if not self.piece:
@@ -250,8 +256,9 @@ def _pieces_of(column: Column) -> Iterator[tuple[Piece, str]]:
 
 
 def _is_bare(column: Column, number: Number) -> bool:
-    """Zeros in front make it text, though that is a number in arithmetic."""
-    return len(column.pieces) == 1 and not number.spelling.width
+    """Padding, brackets or stray words make it text, though that is a number in arithmetic."""
+    is_plain = not (number.spelling.width or number.spelling.affixes or column.strays)
+    return len(column.pieces) == 1 and is_plain
 
 
 def _is_all(column: Column, moment: Moment) -> bool:

@@ -26,7 +26,8 @@ class Key:
             return list(zip(*(table[column.index] for column in self.columns), strict=True))
         [column] = self.columns
         cells = table[column.index]
-        return list(map(dict.fromkeys(column.blanks).get, cells, cells)) if column.blanks else cells
+        blanks = dict.fromkeys({*column.blanks}.difference(column.strays))
+        return list(map(blanks.get, cells, cells)) if blanks else cells
 
     @property
     def names(self) -> list[str]:

@@ -60,6 +60,10 @@ class RowBook:
             base not in solved and self.book.distinct(base) > 1 for base in free
         )
 
+    def key_beside(self, spent: Sequence[Key]) -> Key | None:
+        """One that keeps rows apart, so that these may repeat. None if they must stay unique."""
+        return None
+
     def reusing(self, keys: Sequence[Key]) -> "RowBook | None":
         """Learnt again, with the columns of these keys free to repeat. None if a file has them."""
         return None

@@ -7,7 +7,7 @@ import numpy as np
 
 from unseen.expressions.arrays import Array
 from unseen.records.fields import Field
-from unseen.records.pieces import Domain, Texts, one_of
+from unseen.records.pieces import Texts, one_of
 from unseen.records.splitting import Splitter
 from unseen.rulebook.rule import Family, Rule
 from unseen.rulebook.rulebook import Rulebook
@@ -53,14 +53,8 @@ class ValueBook:
     @property
     def rough_size(self) -> float:
         """At least that of the closure, from each field's own values."""
-
-        def size(one: Domain) -> float:
-            if one.values is not None:
-                return len(one.values)
-            return (one.high - one.low) / one.step + 1 if one.step else math.inf
-
         domains = ([d for field, d in m.domains.items() if not field.is_view] for m in self.filled)
-        return len(self.unsplit) + sum(math.prod(map(float, map(size, own))) for own in domains)
+        return len(self.unsplit) + sum(math.prod(one.size for one in own) for own in domains)
 
     def descriptions(self) -> list[Statement]:
         return [description_of(one, one.schema.columns[0], one.domains) for one in self.filled]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unseen.expressions.arrays import Array
+from unseen.expressions.arrays import Array, ignoring_overflow
 from unseen.expressions.check_digits.schemes import scheme_of
 from unseen.records.fields import Field, Records, Selection
 from unseen.rulebook.plan import Plan
@@ -46,6 +46,7 @@ class Nearby(NamedTuple):
 
 
 class Sampler:
+    @ignoring_overflow
     def __init__(
         self, book: Rulebook, keys: Iterable[Field] = (), held: Iterable[Field] = ()
     ) -> None:
@@ -80,6 +81,7 @@ class Sampler:
     def real(self, rows: Array) -> Records:
         return self._book.records_at(rows)
 
+    @ignoring_overflow
     def varied(
         self,
         initial: Records,
@@ -126,6 +128,7 @@ class Sampler:
         rules = self._kept(stage.rules, widths.keep_likely)
         return [rule for rule in rules if self._passed[rule] < _TRUSTED or rule in self._likely]
 
+    @ignoring_overflow
     def moved(
         self, records: Records, changes: Changes, among: Array | bool = True
     ) -> tuple[Records, Array]:
@@ -149,6 +152,7 @@ class Sampler:
             table[column] = self._correctors[rule](table[column], records)
         return table
 
+    @ignoring_overflow
     def spell(self, records: Records, keep_likely: bool = True) -> tuple[list[list[str]], Array]:
         """The columns of text, and which rows obey every rule when they are read back."""
         book, checks = self._book, self._kept(self._correctors, keep_likely)

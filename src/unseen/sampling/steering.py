@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from unseen.errors import Exhausted, warn
-from unseen.expressions.arrays import Array
+from unseen.expressions.arrays import Array, ignoring_overflow
 from unseen.messages import listed, quoted
 from unseen.records.fields import Kind, Records
 from unseen.rulebook.plan import Plan
@@ -22,6 +22,7 @@ _FEW_OF_A_KIND, _FEW_IN_A_RANGE = 5, 30
 _TAKING_EFFECT = 0.02  # a wider range that fewer records use gets a warning
 
 
+@ignoring_overflow
 def steered(book: Rulebook) -> Rulebook:
     """The same rules, with records that keep them all."""
     likely = [rule for rule in book.likely if rule.exceptions]

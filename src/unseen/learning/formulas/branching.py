@@ -9,7 +9,7 @@ from math import floor, log10
 
 import numpy as np
 
-from unseen.expressions.arrays import Array
+from unseen.expressions.arrays import Array, least_squares
 from unseen.expressions.parsing import as_expr, template
 from unseen.expressions.tree import Call, Column, Constant, Expr, Lookup, call, names_in
 from unseen.learning.formulas.constants import divided
@@ -150,7 +150,7 @@ class Questions:
         if len(atoms) < 2 or len(rows) < 5 * len(atoms) or fits.shape[1] > 4:
             return
         values = np.nan_to_num(values - np.nanmean(values, axis=0))
-        found = np.linalg.lstsq(values, fits[rows].astype(float), rcond=None)[0]
+        found = least_squares(values, fits[rows].astype(float))
         for factors in found.T:
             weight = abs(factors) * values.std(axis=0)
             factors = np.where(weight > 0.1 * weight.max(), factors, 0)

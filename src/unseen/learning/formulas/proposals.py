@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from unseen.expressions.arrays import Array, misses_of_fit, present, quantile
+from unseen.expressions.arrays import Array, least_squares, misses_of_fit, present, quantile
 from unseen.expressions.parsing import as_expr, template
 from unseen.expressions.tree import Column, Expr, call, names_in
 from unseen.learning.facts import hull
@@ -326,7 +326,7 @@ def _is_nearly_spanned(wanted: Array, columns: Array) -> bool:
     if columns.shape[1] > 0.6 * len(wanted):
         return False
     columns = (columns - columns.mean(axis=0)) / np.maximum(columns.std(axis=0), 1e-300)
-    left = wanted - columns @ np.linalg.lstsq(columns, wanted - wanted.mean(), rcond=None)[0]
+    left = wanted - columns @ least_squares(columns, wanted - wanted.mean())
     return bool(left.var() < _WORTH_ALL_TERMS * wanted.var())
 
 

@@ -57,6 +57,7 @@ def sums_among(sample: Sample, fields: Sequence[Field]) -> Iterator[Sum]:
     facts, free = sample.facts, list[Field]()
     years = (one for one in facts.related(Kind.PART) if one.part == "year")
     views = [*years, *(one for one in facts.related(Kind.DAY) if one.is_view)]
+    parts = [one for one in facts.related(Kind.PART) if one.part in ("month", "day", "hour")]
 
     def turn(one: Field) -> tuple[bool, bool, float, float]:
         return (
@@ -67,7 +68,9 @@ def sums_among(sample: Sample, fields: Sequence[Field]) -> Iterator[Sum]:
         )
 
     for field in sorted(fields, key=turn):
-        atoms = [Column(one) for one in [*free, *views] if field not in one.bases]
+        # A column may number a part of a date in its own way, as hours from 1 to 24 do.
+        alike = (part for part in parts if abs(facts.width(part) - facts.width(field)) <= 1)
+        atoms = [Column(one) for one in [*free, *views, *alike] if field not in one.bases]
         found = next(filter(None, map(_sum, problems_of(Target(sample, field), atoms))), None)
         if found:
             yield found

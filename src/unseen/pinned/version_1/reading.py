@@ -1,5 +1,6 @@
 """A file of version 1 as one of today's. What it does not state is learnt from its seed rows."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
@@ -17,7 +18,7 @@ from unseen.messages import quoted, shortened
 from unseen.pinned.saved import Saved
 from unseen.pinned.stated import Mistake, Stated, named_pieces
 from unseen.pinned.version_1.sentences import Sentences
-from unseen.records.column import Column, table_column, whole_column
+from unseen.records.column import Column, as_declared, split_column, whole_column
 from unseen.records.copies import Copy
 from unseen.records.fields import QUANTITIES
 from unseen.records.numbers import Number
@@ -25,7 +26,7 @@ from unseen.records.schema import Schema
 from unseen.rulebook.cells import SINGLE_VALUE
 from unseen.rulebook.keys import Key
 from unseen.rulebook.rule import Family, Rule
-from unseen.text_table import TextTable
+from unseen.text_table import Declared, TextTable
 
 
 @dataclass
@@ -163,7 +164,9 @@ def _column(
     seed_rows: TextTable, index: int, cells: Sequence[str], learnt: Stated, notes: Notes
 ) -> Column:
     """A word or a number that is all of its cell is read whole, so an edit needs no new layout."""
-    name, column = seed_rows.names[index], table_column(seed_rows, index, cells, 0, notes.exponents)
+    name = seed_rows.names[index]
+    column = split_column(name, index, Counter(cells), 0, exponents=notes.exponents)
+    column = as_declared(column, cells, seed_rows.declared.get(name, Declared()))
     if "words" in learnt.fields.get(name, {}) and column.layouts:
         return whole_column(name, index, cells)
     if isinstance(column.scalar, Number) and len(column.pieces) == 1:

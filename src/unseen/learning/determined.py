@@ -5,6 +5,7 @@ A correlation has a floor of noise, and a formula has none: its error keeps fall
 
 from collections.abc import Sequence
 from itertools import combinations
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,7 @@ _FEWEST_STEPS = 3
 _PROMISING, _ACCURATE, _ACCURATE_LABEL = 0.4, 0.9, 0.7
 _CLOSE = 0.96  # if trees remove this share of the error, a noisy prediction is a near tie
 _FEWER, _FALL = 8, 1.9  # with 8 times the rows, a formula's error must fall 1.9 times
+_SUBSETS = 4  # the error with fewer rows is a mean over so many subsets, since one may be lucky
 _NEEDED = 1.2  # an input is needed if the error grows this many times without it
 _MOST_INPUTS = 7
 _CLUSTERED = 0.3  # if one input alone leaves less of the error, the classes are mere clusters
@@ -147,7 +149,7 @@ class TreeTest:
         odds = np.ones(len(self._owners))
         # The second forest tries the features that the first found useful.
         for needed in _PROMISING / 2, _PROMISING:
-            error, importance = self._error(self._features, self._known, odds, _ROUGH)
+            error, importance = self._error(self._features, np.arange(self._known), odds, _ROUGH)
             odds = importance + 0.1 / len(odds)
             if 1 - error / plain < needed:
                 return None
@@ -175,6 +177,8 @@ class TreeTest:
     ) -> bool:
         if 1 - error / plain < ease * (_ACCURATE_LABEL if self._is_label else _ACCURATE):
             return False
+        if self._is_label:  # a count of few mistakes is uncertain, and a needless tie is the safer
+            error -= (error / (len(self._values) - self._known)) ** 0.5
         return self._error_with(inputs, _FEWER) >= self._squared(ease * _FALL) * error
 
     def _squared(self, ratio: float) -> float:
@@ -197,12 +201,14 @@ class TreeTest:
             first, second = (own / (own.std() or 1) for own in (one, other))
             columns += first - second, first + second, np.nan_to_num(one / other)
         odds += [len(places) / max(len(columns) - len(places), 1)] * (len(columns) - len(places))
-        return self._error(
-            np.column_stack(columns), self._known // fewer, np.array(odds), self._size
-        )[0]
+        features, subsets = np.column_stack(columns), np.array_split(np.arange(self._known), fewer)
+        return fmean(
+            self._error(features, rows, np.array(odds), self._size)[0]
+            for rows in subsets[:_SUBSETS]
+        )
 
     def _error(
-        self, features: Array, known: int, odds: Array, size: tuple[int, Growth]
+        self, features: Array, known: Array, odds: Array, size: tuple[int, Growth]
     ) -> tuple[float, Array]:
         predictions, importance = _predictions(
             features, self._target, self._known, odds, size, known
@@ -235,11 +241,11 @@ def _predictions(
     first_tested: int,
     odds: Array,
     size: tuple[int, Growth],
-    known: int | None = None,
+    known: Array | None = None,
 ) -> tuple[Array, Array]:
-    """Train on the first rows and predict the last. Also returns each feature's importance."""
+    """Train on the first rows, or those `known`, and predict the last. Also gives importances."""
     (trees, growth), tested = size, np.arange(first_tested, len(features))
-    samples = np.tile(np.arange(known or first_tested), (trees, 1))
+    samples = np.tile(np.arange(first_tested) if known is None else known, (trees, 1))
     forest = grown(features, target, samples, odds, growth)
     leaves = forest.leaves(features, np.tile(tested, trees), np.arange(trees).repeat(len(tested)))
     means = forest.means[leaves].reshape(trees, len(tested), -1).mean(axis=0)

@@ -7,7 +7,7 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks.measure import CATALOGUES
+from benchmarks.judges import OUTSIDE
 
 SECTIONS = [
     "columns",
@@ -30,6 +30,7 @@ SECTIONS = [
     "catalogues",
     "limit",
 ]
+ON_REAL_CATALOGUES = {"speed", "growth", "catalogues"}
 PACKAGES = ["numpy", "automata-lib", "exrex", "rstr", "google-re2", "interegular", "tdda", "sdv"]
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
@@ -39,13 +40,14 @@ options = parser.parse_args()
 if unknown := set(options.sections) - set(SECTIONS):
     parser.error(f"no such section: {', '.join(unknown)}")
 sections = options.sections or SECTIONS
-if set(sections) - {"limit", "sizes", "properties"} and not CATALOGUES.is_dir():
-    parser.error("the cases and the real catalogues are missing from ../shared")
 
 print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()},")
 print(", ".join(f"{name} {version(name)}" for name in PACKAGES))
 for section in sections:
     print(f"\n## {section}", flush=True)
+    if section in ON_REAL_CATALOGUES and not OUTSIDE.is_dir():
+        print(f"\nSkipped, since {OUTSIDE} is absent.")
+        continue
     figures = import_module(f"benchmarks.{section}").main()
     if figures and options.charts:
         drawing = import_module("benchmarks.chart" if section == "speed" else "benchmarks.replay")

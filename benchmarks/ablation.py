@@ -22,12 +22,22 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import switches
+from benchmarks.judges import (
+    app_cases,
+    column_cases,
+    database_cases,
+    export_cases,
+    formula_cases,
+    group_cases,
+    reported_cases,
+    table_cases,
+)
 
 switches.install()
 
 import unseen  # noqa: E402
 from benchmarks import columns, frameworks, fresh, histories, own_databases, trades  # noqa: E402
-from benchmarks.measure import MEMORY_CAP, shared, table  # noqa: E402
+from benchmarks.measure import MEMORY_CAP, table  # noqa: E402
 from benchmarks.tables import WANTED, ours  # noqa: E402
 from unseen.cli.main import main as command  # noqa: E402
 
@@ -41,15 +51,15 @@ SCALE = 2
 
 def of_table(case, examples, rest, given):
     new = ours(given)
-    found = shared("tables").measures(case, examples, rest, new)
+    found = table_cases.measures(case, examples, rest, new)
     with suppress(ZeroDivisionError):
-        found["fresh"] = min(shared("formulas").fresh(case, examples, rest, new), 1)
+        found["fresh"] = min(formula_cases.fresh(case, examples, rest, new), 1)
     return found | {"valid": found["valid"] * len(new) / WANTED}
 
 
 def of_groups(case, examples, rest):
     new = unseen.generate(examples, n=len(rest), seed=0)
-    return shared("groups").measures(case, examples, rest, new)
+    return group_cases.measures(case, examples, rest, new)
 
 
 def of_export(case, examples):
@@ -57,7 +67,7 @@ def of_export(case, examples):
         new = Path(folder, "new.csv")
         with suppress(SystemExit):
             command(["generate", str(examples), "-n", "1000", "--seed", "0", "-o", str(new)])
-        return shared("exports").measures(case, new)
+        return export_cases.measures(case, new)
 
 
 def of_column(judge, values):
@@ -74,9 +84,9 @@ def of_database(judge, case, source):
     return found | {"kept": -faults, "novelty": 1 - found.get("cloned", 0)}
 
 
-def table_cases(folder):
-    tables, formulas, groups, exports = map(shared, ["tables", "formulas", "groups", "exports"])
-    earlier = tables.TABLES | shared("reported").TABLES | fresh.PRACTICE | fresh.TABLES
+def cases_of_tables(folder):
+    tables, formulas, groups, exports = table_cases, formula_cases, group_cases, export_cases
+    earlier = tables.TABLES | reported_cases.TABLES | fresh.PRACTICE | fresh.TABLES
     sets = earlier, formulas.TABLES, trades.FIRST, trades.SECOND, trades.THIRD, trades.FOURTH
     for name, case in (pair for cases in sets for pair in cases.items()):
         examples, rest = tables.split(case)
@@ -94,11 +104,11 @@ def table_cases(folder):
 
 
 def other_cases(folder):
-    every = shared("columns").COLUMNS | shared("reported").COLUMNS | fresh.COLUMNS
+    every = column_cases.COLUMNS | reported_cases.COLUMNS | fresh.COLUMNS
     for name, column in every.items():
-        values = shared("columns").examples(name, 500, columns=every)
+        values = column_cases.examples(name, 500, columns=every)
         yield name, partial(of_column, column.valid, values)
-    judge, apps = shared("databases"), shared("apps")
+    judge, apps = database_cases, app_cases
     own = {name: judge.Database(*one) for name, one in own_databases.CASES.items()}
     for name, case in (judge.DATABASES | own).items():
         judge.write(case, source := Path(folder, f"{name}.db"))
@@ -212,7 +222,7 @@ def main():
         if module.name.split(".")[1] in switches.PARTS:
             importlib.import_module(module.name)
     with TemporaryDirectory() as folder:
-        cases = [*table_cases(folder), *other_cases(folder)]
+        cases = [*cases_of_tables(folder), *other_cases(folder)]
         ablation = Ablation(cases, [measured(case, {}) for _, case in cases])
         for number in ablation.held:
             ablation.alone(number)

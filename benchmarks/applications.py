@@ -13,7 +13,8 @@ from tempfile import TemporaryDirectory
 
 import unseen
 from benchmarks import frameworks
-from benchmarks.measure import SERVER, command, empty_postgres, shared, table, timed
+from benchmarks.judges import app_cases, database_cases
+from benchmarks.measure import SERVER, command, empty_postgres, table, timed
 
 SCALE = 10
 WAYS = "empty target", "target with the schema", "--private", "through a file"
@@ -41,7 +42,7 @@ def filled(way, source, target):
 
 
 def sources(folder):
-    judge = shared("apps")
+    judge = app_cases
     for name, case in judge.APPS.items():
         if SERVER or case["engine"] == "sqlite":
             judge.load(case, source := empty(case, folder, name))
@@ -55,7 +56,7 @@ def sources(folder):
 
 def beside_chinook(folder):
     """Whole commands, in turn. Django's source is still there from `sources`."""
-    judge, chinook = shared("databases"), Path(folder, "chinook.db")
+    judge, chinook = database_cases, Path(folder, "chinook.db")
     judge.write(judge.DATABASES["chinook"], chinook)
 
     def for_each_row(source, target):
@@ -80,7 +81,7 @@ def main(ways=WAYS):
                 if way == "target with the schema":
                     copy_schema(case, source, target)
                 seconds, made = timed(partial(filled, way, source, target))
-                found = shared("apps").measures(case, source, target)
+                found = app_cases.measures(case, source, target)
                 lists = (", ".join(found[key]) or "none" for key in ("changed", "broken"))
                 rows = sum(made.new.values())
                 row(
@@ -92,5 +93,5 @@ def main(ways=WAYS):
                     *lists,
                     len(found["leaks"]),
                 )
-        if SERVER:
+        if SERVER and app_cases.APPS:
             beside_chinook(folder)

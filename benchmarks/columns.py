@@ -11,7 +11,8 @@ from tdda import rexpy
 
 import unseen
 from benchmarks import fresh
-from benchmarks.measure import shared, table, timed
+from benchmarks.judges import column_cases, reported_cases
+from benchmarks.measure import table, timed
 
 EXAMPLES, WANTED, HELD_OUT = 200, 1000, 300
 
@@ -42,7 +43,7 @@ def by_rexpy(examples):
 
 
 def measured(name, columns):
-    values = shared("columns").examples(name, EXAMPLES + HELD_OUT, columns=columns)
+    values = column_cases.examples(name, EXAMPLES + HELD_OUT, columns=columns)
     examples, others, judge = values[:EXAMPLES], values[EXAMPLES:], columns[name].valid
     seconds, new = timed(lambda: ours(examples, None))
     return {
@@ -57,8 +58,8 @@ def measured(name, columns):
 def main():
     warnings.simplefilter("ignore", unseen.UnseenWarning)
     sets = {
-        "tuned on": shared("columns").COLUMNS,
-        "reported": shared("reported").COLUMNS,
+        "tuned on": column_cases.COLUMNS,
+        "reported": reported_cases.COLUMNS,
         "fresh": fresh.COLUMNS,
     }
     row = table(

@@ -6,7 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import own_databases, tpch
-from benchmarks.measure import SERVER, command, empty_postgres, shared, table, timed
+from benchmarks.judges import app_cases, database_cases
+from benchmarks.measure import SERVER, command, empty_postgres, table, timed
 
 MILLION = 420  # the scale at which the shop gives that many rows
 
@@ -28,10 +29,10 @@ def insertion_seconds(path):
 
 def in_postgres(case):
     """The command into an empty database, and the server's COPY of the same rows."""
-    judge = shared("apps")
+    judge = app_cases
     source, target, other = (empty_postgres(name) for name in ("source", "target", "other"))
     with TemporaryDirectory() as folder, judge.connect(source) as server:
-        shared("databases").write(case, path := Path(folder, "source.db"))
+        database_cases.write(case, path := Path(folder, "source.db"))
         with closing(sqlite3.connect(path)) as database:
             tables = database.execute(
                 "select name, sql from sqlite_master where type = 'table'"
@@ -56,7 +57,7 @@ def in_postgres(case):
 
 
 def main():
-    judge = shared("databases")
+    judge = database_cases
     cases = judge.DATABASES | {"TPC-H": judge.Database(tpch.build, tpch.GROWING, tpch.RULES)}
     cases |= {name: judge.Database(*one) for name, one in own_databases.CASES.items()}
     row = table(

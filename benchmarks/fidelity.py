@@ -6,7 +6,8 @@ import numpy as np
 
 import unseen
 from benchmarks import replay
-from benchmarks.measure import shared, table
+from benchmarks.judges import fidelity_cases, table_cases
+from benchmarks.measure import table
 from benchmarks.tables import ours
 
 FRESH = {  # the R package, its table, and the column that a model is to predict
@@ -22,8 +23,8 @@ ROWS, SEEDS = 1000, 3
 
 def measured(case, target):
     """For each measure, ours and then CART's."""
-    judge = shared("fidelity")
-    examples, rest = shared("tables").split(case)
+    judge = fidelity_cases
+    examples, rest = table_cases.split(case)
     tools = (
         lambda seed: unseen.generate(examples, n=ROWS, seed=seed),
         lambda seed: judge.cart(examples, ROWS, seed),
@@ -44,7 +45,7 @@ def likeness_lost(case):
 
 def main():
     warnings.simplefilter("ignore")
-    tables = shared("tables")
+    tables = table_cases
     fresh = {
         name: (tables.Table(tables.real(package, data), []), target)
         for name, (package, data, target) in FRESH.items()
@@ -55,7 +56,7 @@ def main():
         "likeness lost",
         "with a ledger",
     )
-    for cases in shared("fidelity").CASES, fresh:
+    for cases in fidelity_cases.CASES, fresh:
         figures = {
             name: [*measured(*case), *likeness_lost(case[0])] for name, case in cases.items()
         }

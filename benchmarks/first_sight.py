@@ -7,12 +7,13 @@ from tempfile import TemporaryDirectory
 
 import unseen
 from benchmarks import trades
-from benchmarks.measure import command, shared, table
+from benchmarks.judges import OUTSIDE, export_cases, formula_cases, requested_cases, table_cases
+from benchmarks.measure import command, table
 from benchmarks.tables import WANTED, ours
 
 
 def measured(case, soiled=False):
-    judge, formulas = shared("tables"), shared("formulas")
+    judge, formulas = table_cases, formula_cases
     clean, rest = judge.split(case)
     examples = formulas.soil(clean) if soiled else clean
     new = ours(examples)
@@ -31,7 +32,7 @@ def measured(case, soiled=False):
 
 
 def formula_tables():
-    judge, formulas, requested = shared("tables"), shared("formulas"), shared("requested").TABLES
+    judge, formulas, requested = table_cases, formula_cases, requested_cases.TABLES
     depth = judge.near("depth", "200.0 * z / (x + y)", 0.5)
     reported = {name: requested[name] for name in ("stall_fees", "districts")}
     reported["diamonds"] = judge.Table(judge.real("ggplot2", "diamonds"), [depth])
@@ -57,7 +58,7 @@ def formula_tables():
 
 
 def exports():
-    judge, novelties = shared("exports"), []
+    judge, novelties = export_cases, []
     row = table("export", "valid", "real rows", "novelty", "variety", "checks broken")
     for name, case in judge.EXPORTS.items():
         with TemporaryDirectory() as folder:
@@ -75,4 +76,7 @@ def exports():
 def main():
     warnings.simplefilter("ignore")
     formula_tables()
-    exports()
+    if export_cases.EXPORTS:
+        exports()
+    else:
+        print(f"\nThe exports are skipped, since {OUTSIDE} is absent.")

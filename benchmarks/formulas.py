@@ -4,18 +4,19 @@ import math
 import re
 import warnings
 
-from benchmarks.measure import shared, table
+from benchmarks.judges import formula_cases, requested_cases, table_cases
+from benchmarks.measure import table
 from benchmarks.tables import WANTED, ours
 
 
 def measured(case, among="", **options):
     """`among` is a query for the real rows that new ones should be like."""
-    judge = shared("tables")
+    judge = table_cases
     examples, rest = judge.split(case)
     new, rest = ours(examples, **options), rest.query(among) if among else rest
     found = judge.measures(case, examples, rest, new)
     found["valid"] *= len(new) / WANTED  # a row that is missing counts as an invalid one
-    return found | {"fresh": shared("formulas").fresh(case, examples, rest, new)}
+    return found | {"fresh": formula_cases.fresh(case, examples, rest, new)}
 
 
 def as_typed(rule):
@@ -27,7 +28,7 @@ def as_typed(rule):
 
 def main():
     warnings.simplefilter("ignore")
-    cases = shared("formulas").TABLES.values()
+    cases = formula_cases.TABLES.values()
     row = table("tables", "given", "100% valid", "lowest fresh", "lowest likeness")
 
     def report(title, given, found):
@@ -37,7 +38,7 @@ def main():
     for given, spell in ("the judge's SQL", str), ("`x = round(...)`", as_typed):
         found = [measured(case, rules=list(map(spell, case.rules))) for case in cases]
         report(f"{len(cases)} with formulas", given, found)
-    claims = shared("requested").TABLES["rare_claims"]
+    claims = requested_cases.TABLES["rare_claims"]
     report(
         "rare_claims",
         "`--where 'bogus = 1'`",

@@ -1,6 +1,6 @@
 """Columns and tables of our own. Only `PRACTICE` has had any say in what is learnt.
 
-All data is random. The makers and judges are model-written, in the forms of `../shared/benchmarks`.
+All data is random. The makers and judges are model-written, in the forms of `judges/`.
 """
 
 import base64
@@ -14,9 +14,9 @@ from stdnum.fi import hetu
 from stdnum.fr import siret
 from stdnum.no import orgnr
 
-from benchmarks.measure import shared
+from benchmarks.judges import column_cases, table_cases
 
-columns, tables = shared("columns"), shared("tables")
+columns, tables = column_cases, table_cases
 Column, chars, fits, moment, one_of = columns.Column, columns.chars, columns.fits, columns.moment, columns.one_of  # fmt: skip
 checked, dated, parsed = columns.checked, columns.dated, columns.parsed
 

@@ -10,7 +10,8 @@ import pandas as pd
 
 import unseen
 from benchmarks import histories
-from benchmarks.measure import shared, table
+from benchmarks.judges import group_cases
+from benchmarks.measure import table
 
 MEASURES = {"valid": ".1%", "novelty": ".2f", "size": ".2f"}
 
@@ -41,7 +42,7 @@ def by_fill(case, examples):
 
 def main():
     warnings.simplefilter("ignore")
-    judge = shared("groups")
+    judge = group_cases
     row = table("table", *(f"{way}: {name}" for way in ("flat", "fill") for name in MEASURES))
     for name, case in (judge.GROUPS | histories.cases(judge)).items():
         examples, rest = judge.split(case)

@@ -157,7 +157,7 @@ def cash_book(rng, number):
 
 
 def cases(groups):
-    """`groups` is the shared module that has the measures."""
+    """`groups` is the judge, which has the measures."""
     moves = groups.steps(
         "state", {state: list(dict.fromkeys(after)) for state, after in STATES.items()}, "new"
     )

@@ -10,7 +10,8 @@ from faker import Faker
 
 import unseen
 from benchmarks import tables
-from benchmarks.measure import ROOT, command, copying, shared, table, timed
+from benchmarks.judges import fidelity_cases, table_cases
+from benchmarks.measure import ROOT, command, copying, table, timed
 
 INVOICES = ROOT / "examples" / "invoices.csv"
 ROWS, VALUES = 100_000, 200_000
@@ -32,7 +33,7 @@ def learning(examples):
 
 def against_sdv(case):
     """Where we find fewer new rows than are asked for, both make only that many."""
-    examples, _ = shared("tables").split(case)
+    examples, _ = table_cases.split(case)
     try:
         count, (ours, _) = ROWS, timed(lambda: unseen.generate(examples, n=ROWS, seed=0))
     except unseen.Exhausted as shortage:
@@ -44,9 +45,9 @@ def against_sdv(case):
 
 def against_cart(case, path):
     """From a frame of examples to a CSV file."""
-    examples, _ = shared("tables").split(case)
+    examples, _ = table_cases.split(case)
     ours, _ = timed(lambda: unseen.generate(examples, n=VALUES, seed=0).to_csv(path, index=False))
-    cart = shared("fidelity").cart
+    cart = fidelity_cases.cart
     theirs, _ = timed(lambda: cart(examples, VALUES).to_csv(path, index=False))
     return theirs / ours, theirs / learning(examples)
 
@@ -65,7 +66,7 @@ def against_faker(make):
 
 def in_two_threads(case):
     """How many times as fast two threads make two sets of rows as one thread does."""
-    examples, _ = shared("tables").split(case)
+    examples, _ = table_cases.split(case)
 
     def make(seed):
         return unseen.generate(examples, n=ROWS, seed=seed)
@@ -92,22 +93,20 @@ def main():
         # Amounts are unique in the examples by chance. With these as no keys, every row passes.
         guarding = ["guard", INVOICES, "--reuse", "price,total"]
         row("`guard` on 1,000,000 rows", against_csv(path, *guarding, stdin=path.read_text()))
-        warm = shared("tables").split(next(iter(shared("fidelity").CASES.values()))[0])[0]
-        shared("fidelity").cart(warm, 1)  # loads scikit-learn
-        ratios = {
-            name: against_cart(one, path) for name, (one, _) in shared("fidelity").CASES.items()
-        }
+        warm = table_cases.split(next(iter(fidelity_cases.CASES.values()))[0])[0]
+        fidelity_cases.cart(warm, 1)  # loads scikit-learn
+        ratios = {name: against_cart(one, path) for name, (one, _) in fidelity_cases.CASES.items()}
         each = ", ".join(f"{name} {ratio:.2f}" for name, (ratio, _) in ratios.items())
         whole, bound = map(median, zip(*ratios.values(), strict=True))
         row("learn from 1,000 rows, write 200,000", f"{whole:.2f} times as fast as CART: {each}")
         row("the same, if only our first row took time", f"{bound:.2f} times")
-    gain = median(in_two_threads(one) for one, _ in shared("fidelity").CASES.values())
+    gain = median(in_two_threads(one) for one, _ in fidelity_cases.CASES.values())
     row("two threads", f"{gain:.2f} times as fast as one")
     ratios = {kind: against_faker(make) for kind, make in KINDS.items()}
     each = ", ".join(f"{kind} {ratio:.1f}" for kind, ratio in ratios.items())
     row("200,000 values", f"{geometric_mean(ratios.values()):.1f} times as fast as Faker: {each}")
-    cases = shared("tables").TABLES
-    tables.sdv_rows(shared("tables").split(next(iter(cases.values())))[0], 1)  # loads it
+    cases = table_cases.TABLES
+    tables.sdv_rows(table_cases.split(next(iter(cases.values())))[0], 1)  # loads it
     found = {name: against_sdv(case) for name, case in cases.items()}
     each = ", ".join(
         f"{name} {ratio:.1f}" + f" ({count:,} rows)" * (count < ROWS)

@@ -7,11 +7,12 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 
+from benchmarks.judges import OUTSIDE, app_cases
+
 ROOT = Path(__file__).resolve().parent.parent
-CATALOGUES = ROOT.parent / "shared" / "catalogues"
+CATALOGUES = OUTSIDE / "catalogues"
 BIOREGISTRY = CATALOGUES / "bioregistry.csv"
 MEMORY_CAP = 8 << 30
 SERVER = os.environ.get("UNSEEN_POSTGRES")
@@ -90,15 +91,8 @@ def copying(path):
     return timed(copy)[0]
 
 
-def shared(name):
-    """A module of cases and judges. They are outside data, and import each other by name."""
-    if (folder := str(ROOT.parent / "shared" / "benchmarks")) not in sys.path:
-        sys.path.append(folder)
-    return import_module(name)
-
-
 def empty_postgres(name):
-    with shared("apps").connect(SERVER.format("postgres")) as server:
+    with app_cases.connect(SERVER.format("postgres")) as server:
         server.execute(f"drop database if exists unseen_{name}")
         server.execute(f"create database unseen_{name}")
     return SERVER.format(f"unseen_{name}")

@@ -7,7 +7,8 @@ from faker import Faker
 
 import unseen
 from benchmarks import columns, tables
-from benchmarks.measure import shared, table, timed
+from benchmarks.judges import column_cases, reported_cases, table_cases
+from benchmarks.measure import table, timed
 from unseen.faker import provider
 
 CALLS = 100_000
@@ -21,7 +22,7 @@ def generated(rules, count):
 
 
 def of_table(case):
-    judge = shared("tables")
+    judge = table_cases
     examples, rest = judge.split(case)
     rules, rest = unseen.learn(examples), rest[: tables.COMPARED]
     direct = judge.measures(case, examples, rest, tables.ours(examples))
@@ -31,18 +32,18 @@ def of_table(case):
 
 
 def of_column(name, cases):
-    examples = shared("columns").examples(name, columns.EXAMPLES, columns=cases)
+    examples = column_cases.examples(name, columns.EXAMPLES, columns=cases)
     made = columns.ours(examples, None), generated(unseen.learn(examples), columns.WANTED)
     return *(columns.share(values, cases[name].valid) for values in made), None
 
 
 def main():
     warnings.simplefilter("ignore")
-    both = shared("tables"), shared("reported")
+    both = table_cases, reported_cases
     results = {"tables": {name: of_table(one) for own in both for name, one in own.TABLES.items()}}
     results["columns"] = {
         name: of_column(name, own.COLUMNS)
-        for own in (shared("columns"), shared("reported"))
+        for own in (column_cases, reported_cases)
         for name in own.COLUMNS
     }
     row = table("cases", "99% valid", "from the file", "likeness lost: median", "most", "missed")

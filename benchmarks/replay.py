@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 import unseen
-from benchmarks.measure import shared, table
+from benchmarks.judges import fidelity_cases, table_cases
+from benchmarks.measure import table
 from benchmarks.tables import COMPARED, WANTED, by_sdv, ours
 
 GENERATIONS = 20
@@ -24,7 +25,7 @@ COLOURS = {
 
 def history(case, make):
     """The three measures in each generation. NaN where there were too few rows to tell."""
-    judge = shared("tables")
+    judge = table_cases
     examples, rest = judge.split(case)
     rest = rest[:COMPARED]
     everything, pool, obeyed = pd.concat([examples, rest]), examples, pd.Series(True, case.rules)
@@ -47,7 +48,7 @@ def with_ledger(case):
 
 
 def by_cart(pool, generation):
-    return shared("fidelity").cart(pool, WANTED, generation)
+    return fidelity_cases.cart(pool, WANTED, generation)
 
 
 def guarded(pool, generation):
@@ -56,7 +57,7 @@ def guarded(pool, generation):
 
 def main():
     warnings.simplefilter("ignore")
-    cases = [shared("tables").TABLES[name] for name in TABLES]
+    cases = [table_cases.TABLES[name] for name in TABLES]
     runs = {
         "unseen": lambda case: list(history(case, ours)),
         "unseen with a ledger": with_ledger,

@@ -6,7 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 import unseen
-from benchmarks.measure import shared, table
+from benchmarks.judges import table_cases
+from benchmarks.measure import table
 
 ROUNDS, ROWS, HELD_OUT = 50, 200, 1000
 WITHOUT_ROOM = "births", "countries"  # their real keys have fewer than 10,000 values left
@@ -43,7 +44,7 @@ def replayed(examples, others, shuffled):
 
 def main(orders=("appended", "shuffled")):
     warnings.simplefilter("ignore")
-    judge = shared("tables")
+    judge = table_cases
     cases = {"examples/invoices.csv": (invoices := judge.read(INVOICES), invoices[:0])}
     for name, case in judge.TABLES.items():
         if name not in WITHOUT_ROOM:

@@ -12,7 +12,7 @@ from importlib.machinery import PathFinder, SourceFileLoader
 
 import numpy as np
 
-PARTS = "records", "learning", "sampling", "related", "grouped"
+PARTS = "tables", "learning", "synthesis"
 NOT_MEASURED = "unseen.learning.notable"  # it chooses what `explain` shows, which tests judge
 _PROPOSES = re.compile(r"\(?yield|facts\.(judge|\w+\.append)\(|\(facts\.")
 

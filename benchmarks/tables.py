@@ -8,7 +8,8 @@ import pandas as pd
 
 import unseen
 from benchmarks import fresh
-from benchmarks.measure import shared, table
+from benchmarks.judges import reported_cases, table_cases
+from benchmarks.measure import table
 
 WANTED, HELD_OUT, COMPARED = 500, 1000, 20_000
 SIZES = 100, 300, 1000
@@ -52,7 +53,7 @@ def as_spelt(rows, examples):
 
 
 def measured(case, size):
-    judge = shared("tables")
+    judge = table_cases
     first, rest = judge.split(case)
     examples, rest = first[:size], pd.concat([first[size:], rest])[:COMPARED]
     new, others = ours(examples), rest[:HELD_OUT]
@@ -64,9 +65,9 @@ def measured(case, size):
 
 def main():
     warnings.simplefilter("ignore")
-    sets = [("tuned on", shared("tables").TABLES, size) for size in SIZES]
+    sets = [("tuned on", table_cases.TABLES, size) for size in SIZES]
     sets += [
-        ("reported", shared("reported").TABLES, 1000),
+        ("reported", reported_cases.TABLES, 1000),
         ("own, tuned on", fresh.PRACTICE, 1000),
         ("fresh", fresh.TABLES, 1000),
     ]

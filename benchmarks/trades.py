@@ -5,9 +5,9 @@ All data is random and the formulas are model-written. The same SQL makes a colu
 
 from datetime import date, datetime, timedelta
 
-from benchmarks.measure import shared
+from benchmarks.judges import formula_cases
 
-maker = shared("formulas")
+maker = formula_cases
 computed, money, day, moment = maker.computed, maker.money, maker.day, maker.moment
 
 

@@ -6,10 +6,10 @@ from collections import Counter
 from importlib import import_module
 
 import unseen
-from unseen.records.calendar_names import names_for
+from unseen.tables.encoders.calendar_names import names_for
 
 for module in pkgutil.walk_packages(unseen.__path__, "unseen."):
-    if module.name.split(".")[1] in ("api", "cli", "io"):
+    if module.name.split(".")[1] in ("api", "cli", "connectors"):
         import_module(module.name)
 for name in "charset_normalizer", "filelock", "numpy.ma", "pytest", "rich.cells":
     import_module(name)

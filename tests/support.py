@@ -39,6 +39,23 @@ def program(script, *arguments):
     return shlex.join([sys.executable, "-S", str(path), *map(str, arguments)])
 
 
+def saved(rows, path):
+    with path.open("w", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+def shared_cases(engine):
+    if not (folder := SHARED / "cases").is_dir():
+        return [pytest.param(None, marks=pytest.mark.skip(reason="../shared is absent"))]
+    sys.path.append(str(folder))
+    from schemas import SCHEMAS
+
+    return [pytest.param(one, id=name) for name, one in SCHEMAS.items() if one.engine == engine]
+
+
 def catalogue_path(name):
     return SHARED / "catalogues" / f"{name}.csv"
 

@@ -1,10 +1,18 @@
 """Every error that the library raises on purpose."""
 
+import re
 import sys
 import warnings
 from collections.abc import Sequence
 from types import FrameType
 from typing import Any
+
+from unseen.messages import quoted, visible
+
+BACKSLASHES = {
+    "JSON": "a pattern's backslashes are doubled in JSON",
+    "TOML": "in TOML, 'single quotes' keep a pattern's backslashes",
+}
 
 
 class UnseenError(Exception):
@@ -36,6 +44,14 @@ class BudgetExceeded(UnseenError):
     - `analyze`: each format's automaton, then the product of the infinite ones and a search among
       their intersections. `[ab]*a[ab]{30}` with another infinite format.
     """
+
+
+class RuleError(UnseenError):
+    """A user's `rule` cannot be used."""
+
+    def __init__(self, rule: str, problem: str) -> None:
+        super().__init__(f"the rule {quoted(rule)} {problem}")
+        self.rule = rule
 
 
 class SeveralColumns(UnseenError):
@@ -93,6 +109,17 @@ class NothingTested(UnseenError):
 
 class UnseenWarning(UserWarning):
     """The work goes on, but on a stronger assumption than the caller may think."""
+
+
+def syntax_error(source: str, syntax: str, error: Exception, text: str = "") -> UnseenError:
+    """tomllib gives only a position, even for a name used twice, so the line is quoted."""
+    message = f"{source}: not valid {syntax}: {visible(str(error))}"
+    if text and (line := re.search(r"at line (\d+)|at end of document", str(error))):
+        lines = text.rstrip().split("\n")
+        message += f", in {quoted(lines[min(int(line[1] or len(lines)), len(lines)) - 1].strip())}"
+    if "escape" in str(error).lower():
+        message += f"; {BACKSLASHES[syntax]}"
+    return UnseenError(message)
 
 
 def warn(message: str) -> None:

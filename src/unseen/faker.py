@@ -8,9 +8,9 @@ from random import Random
 from typing import Any
 
 from unseen.api.jobs import as_rules
-from unseen.api.pinned import LearntRules
+from unseen.api.learnt_rules import LearntRules
+from unseen.connectors.extras import required
 from unseen.errors import Exhausted, UnseenError
-from unseen.io.extras import required
 from unseen.messages import counted
 
 _SEEDS_KEPT = 8  # a test suite seeds Faker alike for each test, and need not draw again each time

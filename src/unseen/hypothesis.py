@@ -5,9 +5,8 @@ from functools import cache, partial
 from typing import Any
 
 from unseen.api.jobs import as_rules
-from unseen.api.pinned import LearntRules
-from unseen.io.extras import required
-from unseen.pinned.choices import Steering
+from unseen.api.learnt_rules import LearntRules
+from unseen.connectors.extras import required
 
 # A field's range has 12 bands, and one byte chooses among them. A larger byte leaves the field as
 # the seed row has it.
@@ -18,7 +17,7 @@ def from_examples(examples: Iterable[Any] | LearntRules) -> Any:
     """It favours the ends of each range, and shrinks towards the low ends and the first words."""
     strategies = required("hypothesis.strategies", "hypothesis", "a Hypothesis strategy")
     rules = as_rules(examples)
-    steering = Steering(rules.pinned, partial(rules.breaches, strict=False))
+    steering = rules.strategy()
     integers = cache(partial(strategies.integers, 0))
     every_band = strategies.binary(min_size=steering.width, max_size=steering.width)
 

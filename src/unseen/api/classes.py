@@ -4,18 +4,18 @@ from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
-from unseen.advice.dimension import DimensionReport
-from unseen.budget import DEFAULT_BUDGET
-from unseen.classes.base import LanguageClass
-from unseen.classes.catalogue import Catalogue
-from unseen.classes.checks import Checks
-from unseen.classes.common import common_patterns
-from unseen.classes.dimension import Progress
-from unseen.classes.rules import Rules
-from unseen.classes.shapes import DEFAULT_WINDOW, Shapes
-from unseen.classes.union import Union
-from unseen.io.catalogues import merged_formats
-from unseen.languages.base import distinct
+from unseen.api.advice.dimension import DimensionReport
+from unseen.api.rules_class import Rules
+from unseen.connectors.files.catalogues import merged_formats
+from unseen.progress import Progress
+from unseen.theory.budget import DEFAULT_BUDGET
+from unseen.theory.classes.base import LanguageClass
+from unseen.theory.classes.catalogue import Catalogue
+from unseen.theory.classes.checks import Checks
+from unseen.theory.classes.common import common_patterns
+from unseen.theory.classes.shapes import DEFAULT_WINDOW, Shapes
+from unseen.theory.classes.union import Union
+from unseen.theory.languages.base import distinct
 
 DEFAULT_CLASS = ("shapes", "common", "checks")
 """That of the games, and of any command that has no examples to learn rules from."""

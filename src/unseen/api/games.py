@@ -5,19 +5,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
-from unseen.classes.catalogue import Catalogue
-from unseen.classes.dimension import Progress
-from unseen.classes.union import Union
+from unseen.connectors.program import Program
 from unseen.errors import UnseenError
-from unseen.game.adversaries import Echo, Enumerating, Honest, Mix, Witness
-from unseen.game.lineup import LINEUP
-from unseen.game.referee import Adversary, play
-from unseen.game.search.check import check
-from unseen.game.search.verdicts import Counterexample, Search
-from unseen.game.transcript import Transcript
-from unseen.io.program import Program
-from unseen.languages.protocols import Algebra
 from unseen.messages import listed, quoted
+from unseen.progress import Progress
+from unseen.theory.classes.catalogue import Catalogue
+from unseen.theory.classes.union import Union
+from unseen.theory.game.adversaries import Echo, Enumerating, Honest, Mix, Witness
+from unseen.theory.game.lineup import LINEUP
+from unseen.theory.game.referee import Adversary, play
+from unseen.theory.game.search.check import check
+from unseen.theory.game.search.verdicts import Counterexample, Search
+from unseen.theory.game.transcript import Transcript
+from unseen.theory.languages.protocols import Algebra
 
 ADVERSARIES = ("echo", "honest", "mix", "enumerating", "witness")
 DEFAULT_RATE = 0.5

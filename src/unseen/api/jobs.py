@@ -1,34 +1,40 @@
-"""`generate`, `explain` and `guard`, for values and for rows."""
+"""The jobs, as Python offers them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from os import PathLike
 from typing import TYPE_CHECKING, Any, cast
 
-from unseen.advice.examples import Examples, checked_iterable, listed_items, taken_items
-from unseen.advice.explanation import Explanation
-from unseen.api.study import study
+from unseen.api.advice.explanation import Explanation
+from unseen.api.advice.wording import PYTHON
+from unseen.api.rules_class import Rules
+from unseen.api.study import Study, study
 from unseen.api.values import guarded_values, new_values
-from unseen.classes.base import LanguageClass, hypotheses_of
-from unseen.classes.rules import Rules
+from unseen.connectors import frames
+from unseen.connectors.cells import Cells
+from unseen.connectors.databases.addresses import Address, is_database
+from unseen.connectors.examples import Examples, checked_iterable, excluded_items, listed_items
+from unseen.connectors.files.row_files import typed_file
 from unseen.errors import UnseenError
-from unseen.io import frames
-from unseen.io.cells import Cells
-from unseen.io.databases.addresses import Address, is_database
-from unseen.io.row_files import typed_file
-from unseen.issuing.batch import Order
-from unseen.issuing.issued import Issued
-from unseen.issuing.proposals import Guarded
-from unseen.languages.base import Item
-from unseen.text_table import Asked, asked_of, read_singly, stacked
+from unseen.options import Options
+from unseen.progress import silent
+from unseen.tables.dataset import Dataset
+from unseen.tables.table import read_singly
+from unseen.theory.classes.base import LanguageClass, hypotheses_of
+from unseen.theory.issuing.batch import Order
+from unseen.theory.issuing.issued import Issued
+from unseen.theory.issuing.proposals import Guarded
+from unseen.theory.languages.base import Item
 
 if TYPE_CHECKING:
-    from unseen.advice.databases import DatabaseExplanation, Filled
-    from unseen.advice.tables import TableExplanation
-    from unseen.api.database_rules import LearntDatabase
-    from unseen.api.databases import Request
-    from unseen.api.pinned import LearntRules
+    from unseen.api.advice.databases import DatabaseExplanation, Filled
+    from unseen.api.advice.saved import SavedExplanation
+    from unseen.api.advice.tables import TableExplanation
+
+    pass
+    from unseen.api.learnt_rules import LearntRules
 
 _GUARDED_AT_ONCE = 4096
 
@@ -68,21 +74,34 @@ def generate(
     ['A13', 'A15', 'A16']
     """
     examples = _listed(examples)
-    asked = asked_of(rules, where, together, free, group, no_group, private, mask, keep)
-    if table := _table(examples, formats, columns, bool(asked or reuse)):
+    options = Options(
+        order=order,
+        min_length=min_length,
+        max_length=max_length,
+        tolerance=tolerance,
+        extend=extend,
+        columns=columns,
+        rules=rules,
+        reuse=reuse,
+        where=where,
+        together=together,
+        free=free,
+        group=group,
+        no_group=no_group,
+        private=private,
+        mask=mask,
+        keep=keep,
+    )
+    if table := _table(examples, formats, options):
         from unseen.api.rows import new_rows, study_table
 
-        if (order, min_length, max_length) != ("like", 0, None):
-            raise UnseenError("an order and lengths are for single values, not for rows")
-        extend = extend or (isinstance(formats, Rules) and formats.extend)
-        found = study_table(table.text, tolerance, ledger, extend, asked, _several(reuse))
-        batches = new_rows(found, n, seed, table.rows_of(exclude), held=True)
-        return table.restored(stacked(batches, len(table.paths)))
-    cells = _typed_column(examples, formats)
-    given = Examples(cells.texts if cells else examples, nulls=bool(cells))
-    excluded = taken_items(map(cells.text, frames.values_of(exclude)) if cells else exclude)
-    studied = study(given, formats, tolerance, ledger, extend=extend)
-    values = new_values(studied, n, seed, order, min_length, max_length, excluded, held=True)
+        connector = frames.FrameConnector(table)
+        found = study_table(connector.read(), _extended(options, formats), ledger)
+        connector.write(new_rows(found, n, seed, table.rows_of(exclude), held=True))
+        return connector.result
+    cells, studied = _study(examples, formats, options, ledger)
+    excluded = excluded_items(map(cells.text, frames.values_of(exclude)) if cells else exclude)
+    values = new_values(studied, n, seed, options, excluded, held=True)
     return list(map(cells.value, values) if cells else values)
 
 
@@ -100,7 +119,7 @@ def explain(
     private: bool = False,
     mask: Sequence[str] = (),
     keep: Sequence[str] = (),
-) -> "Explanation[Any] | TableExplanation | DatabaseExplanation":
+) -> "Explanation[Any] | TableExplanation | SavedExplanation | DatabaseExplanation":
     r"""What the examples establish. Its `str()` is the text of the command.
 
     >>> from unseen import Catalogue
@@ -108,23 +127,29 @@ def explain(
     >>> found.candidates, found.pattern, found.size, found.fresh
     (['bin', 'seat'], '[AB][123]', 6, 5)
     """
+    options = Options(
+        tolerance=tolerance,
+        columns=columns,
+        group=group,
+        no_group=no_group,
+        link=link,
+        no_link=no_link,
+        skip=skip,
+        private=private,
+        mask=mask,
+        keep=keep,
+    )
     if isinstance(examples, str | PathLike) and is_database(examples):
         from unseen.api.databases import explained_database
 
-        if formats is not None or tolerance or columns is not None:
-            raise UnseenError("a database is explained with no class, tolerance or columns")
-        privacy = asked_of((), private=private, mask=mask, keep=keep)
-        return explained_database(examples, _request(privacy, link, no_link, skip))
-    examples = _listed(examples)
-    asked = asked_of((), (), (), (), group, no_group, private, mask, keep)
-    if table := _table(examples, formats, columns, bool(asked)):
+        if formats is not None:
+            raise UnseenError("a database takes no class of formats")
+        return explained_database(examples, options)
+    if table := _table(examples := _listed(examples), formats, options):
         from unseen.api.rows import study_table
 
-        return study_table(table.text, tolerance, asked=asked).explanation
-    cells = _typed_column(examples, formats)
-    return study(
-        Examples(cells.texts if cells else examples, nulls=bool(cells)), formats, tolerance
-    ).explanation
+        return study_table(Dataset.of(table.text), options).explanation
+    return _study(examples, formats, options, None)[1].explanation
 
 
 def guard(
@@ -146,20 +171,24 @@ def guard(
     >>> list(guard(["A1"], ["A7", "oops", "A7", "A1"], Catalogue({"code": r"A\d"})))
     ['A7']
     """
-    examples, asked = _listed(examples), asked_of(rules, group=group, no_group=no_group)
-    if table := _table(examples, formats, None, bool(asked)):
-        from unseen.api.rows import guarded_rows, study_table
+    options = Options(
+        tolerance=tolerance,
+        extend=extend,
+        rules=rules,
+        group=group,
+        no_group=no_group,
+    )
+    if table := _table(examples := _listed(examples), formats, options):
+        from unseen.api.guarding import guarded_rows
+        from unseen.api.rows import study_table
 
-        extend = extend or (isinstance(formats, Rules) and formats.extend)
-        found = study_table(table.text, tolerance, ledger, extend, asked)
+        found = study_table(Dataset.of(table.text), _extended(options, formats), ledger)
         batches = _batches(frames.dicts_of(proposals), ledger)
         read = partial(read_singly, table.row_of, len(table.paths))
         return guarded_rows(found, batches, read, table.rows_of(exclude))
-    cells = _typed_column(examples, formats)
-    given = Examples(cells.texts if cells else examples, nulls=bool(cells))
-    studied = study(given, formats, tolerance, ledger, extend=extend)
+    cells, studied = _study(examples, formats, options, ledger)
     if not cells:
-        return guarded_values(studied, _batches(proposals, ledger), taken_items(exclude))
+        return guarded_values(studied, _batches(proposals, ledger), excluded_items(exclude))
     texts = (
         list(map(cells.text, batch)) for batch in _batches(frames.values_of(proposals), ledger)
     )
@@ -190,43 +219,58 @@ def learn(
     copy: Sequence[str] = (),
 ) -> Any:
     """The rules of some values, rows or a database, which can be saved, and used without those."""
-    from unseen.api.pinned import pinned_rows, pinned_values
+    from unseen.api.files.saving import text_for_rows, text_for_values
+    from unseen.api.files.saving_databases import text_for_database
+    from unseen.api.learnt_rules import LearntRules
     from unseen.api.rows import study_table
 
+    options = Options(
+        tolerance=tolerance,
+        extend=extend,
+        columns=columns,
+        rules=rules,
+        reuse=reuse,
+        where=where,
+        together=together,
+        free=free,
+        group=group,
+        no_group=no_group,
+        private=private,
+        mask=mask,
+        keep=keep,
+        link=link,
+        no_link=no_link,
+        skip=skip,
+        copy=copy,
+    )
     if isinstance(examples, str | PathLike) and is_database(examples):
-        from unseen.api.database_rules import learnt_database
-
-        asked = asked_of(rules, where, together, free, None, False, private, mask, keep)
-        return learnt_database(examples, seed, _request(asked, link, no_link, skip, copy))
-    examples = _listed(examples)
-    asked = asked_of(rules, where, together, free, group, no_group, private, mask, keep)
-    if table := _table(examples, None, columns, bool(asked or reuse)):
-        found = study_table(table.text, tolerance, None, extend, asked, _several(reuse))
-        learnt = pinned_rows(found, typed_file("csv", table), seed)
-        assert learnt.file
-        assert learnt.file.typed
-        learnt.file.typed.frame = table.frame
+        return LearntRules(text_for_database(examples, seed, options, PYTHON, silent))
+    if table := _table(examples := _listed(examples), None, options):
+        found = study_table(Dataset.of(table.text), options)
+        learnt = LearntRules(text_for_rows(found, typed_file("csv", table), seed))
+        assert learnt.table
+        assert learnt.table.typed
+        learnt.table.typed.frame = table.frame
         return learnt
-    cells = _typed_column(examples, None)
-    given = Examples(cells.texts if cells else examples, nulls=bool(cells))
-    return pinned_values(study(given, None, tolerance, extend=extend), seed, "value", cells)
+    cells, studied = _study(examples, None, options, None)
+    return LearntRules(text_for_values(studied, seed, "value", cells))
 
 
 def load_rules(path: str | PathLike[str]) -> "LearntRules":
-    """From a file that `learn` wrote, with any edits. That of a database is for `fill`."""
-    from unseen.api.pinned import loaded
+    """From a file that `learn` wrote, with any edits."""
+    from unseen.api.learnt_rules import LearntRules
 
-    return loaded(path)
+    return LearntRules.read(path)
 
 
 def as_rules(given: "Iterable[Any] | LearntRules") -> "LearntRules":
-    from unseen.api.pinned import LearntRules
+    from unseen.api.learnt_rules import LearntRules
 
     return given if isinstance(given, LearntRules) else cast(LearntRules, learn(given))
 
 
 def fill(
-    source: "Address | LearntDatabase",
+    source: "Address | LearntRules",
     target: Address,
     scale: float = 1,
     *,
@@ -250,29 +294,23 @@ def fill(
     also be a rules file, or what `learn` gave. The tables in `copy` get their real rows in place of
     new ones. A condition begins `TABLE:`, and a column is `TABLE.COLUMN`.
     """
-    from unseen.api.database_rules import LearntDatabase, rules_in
-    from unseen.api.databases import filled
+    from unseen.api.learnt_rules import filled_from
 
-    asked = asked_of(rules, where, together, free, None, False, private, mask, keep)
-    request = _request(asked, link, no_link, skip, copy, check)
-    if learnt := source if isinstance(source, LearntDatabase) else rules_in(source):
-        return learnt.filled(target, scale, seed, request)
-    return filled(cast(Address, source), target, scale, seed, request)
-
-
-def _request(
-    asked: Asked,
-    link: Sequence[str],
-    no_link: Sequence[str],
-    skip: Sequence[str],
-    copy: Sequence[str] = (),
-    check: Sequence[str | PathLike[str]] = (),
-) -> "Request":
-    from unseen.api.databases import Request
-    from unseen.related.finding import Hints
-
-    hints = Hints(*map(_several, (link, no_link, skip)))
-    return Request(asked, hints, _several(copy), _several(check))
+    options = Options(
+        copy=copy,
+        rules=rules,
+        where=where,
+        together=together,
+        free=free,
+        link=link,
+        no_link=no_link,
+        skip=skip,
+        check=check,
+        private=private,
+        mask=mask,
+        keep=keep,
+    )
+    return filled_from(source, target, scale, seed, options)
 
 
 def _listed(examples: Any) -> Any:
@@ -287,8 +325,7 @@ def _listed(examples: Any) -> Any:
 def _table(
     examples: Any,
     formats: LanguageClass[Any] | None,
-    columns: Sequence[str] | None,
-    for_rows: bool,
+    options: Options,
 ) -> frames.TypedTable | None:
     """None if the examples are single values."""
     rules = formats is None or isinstance(formats, Rules)
@@ -297,23 +334,24 @@ def _table(
             "only the class Rules holds rows; for another, give one column of the frame"
         )
     if frames.is_frame(examples) or (rules and frames.are_dicts(examples)):
-        return frames.typed_table(examples, None if columns is None else _several(columns))
-    if columns is not None or for_rows:
-        raise UnseenError(
-            "columns, rules and reuse are for rows: a frame or a list of dicts. So are where, "
-            "together, free and group"
-        )
+        return frames.typed_table(examples, options.columns)
     return None
 
 
-def _typed_column(examples: Any, formats: LanguageClass[Any] | None) -> Cells | None:
-    """A column of a frame as text, where the class holds only text."""
+def _extended(options: Options, formats: LanguageClass[Any] | None) -> Options:
+    return replace(
+        options, extend=options.extend or (isinstance(formats, Rules) and formats.extend)
+    )
+
+
+def _study(
+    examples: Any, formats: LanguageClass[Any] | None, options: Options, ledger: Issued[Any] | None
+) -> tuple[Cells | None, Study[Any]]:
+    """Of single values. A column of a frame becomes text, where the class holds only text."""
     textual = formats is None or not issubclass(int, hypotheses_of(formats).item_type)
-    return Cells(frames.values_of(examples)) if textual and frames.is_column(examples) else None
-
-
-def _several(names: Sequence[Any]) -> Sequence[Any]:
-    return [names] if isinstance(names, str | PathLike) else list(names)
+    cells = Cells(frames.values_of(examples)) if textual and frames.is_column(examples) else None
+    given = Examples(cells.texts if cells else examples, nulls=bool(cells))
+    return cells, study(given, formats, options, ledger)
 
 
 def _batches(proposals: Iterable[Item], ledger: object) -> Iterator[Sequence[Item]]:

@@ -1,139 +1,163 @@
-"""The jobs on rows."""
+"""Learning from a table, and making more of its rows."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, compress, islice
 
-from unseen.advice.conditions import check_examples
-from unseen.advice.lost_text import COMPARED, lost_text_notes
-from unseen.advice.tables import TableExplanation, explained, near_tie_warning, tie_warning
-from unseen.advice.wording import PYTHON, Wording
-from unseen.api.private import PrivateTable
-from unseen.classes.base import checked_tolerance
-from unseen.classes.dimension import Progress, silent
-from unseen.errors import Exhausted, UnseenError, warn
-from unseen.grouped.finding import grouping_of
-from unseen.grouped.guarding import GroupFilter
-from unseen.grouped.making import GroupBatch, can_be_made
-from unseen.grouped.table import GroupedTable
-from unseen.issuing.issued import Issued, checked_ledger
-from unseen.issuing.proposals import Guarded
-from unseen.issuing.rows import MADE_FIRST, RowBatch, RowFilter, spent_keys
-from unseen.learning.rows import RowRules
-from unseen.messages import counted, listed, listed_plainly, quoted
-from unseen.records.fields import EXACT_DIGITS
-from unseen.rulebook.keys import Key
-from unseen.text_table import (
-    Asked,
-    Columns,
-    Proposal,
-    Row,
-    TextTable,
-    chosen,
-    columns_of,
-    ledger_entry,
+import numpy as np
+
+from unseen.api.advice.conditions import check_examples
+from unseen.api.advice.findings import described, warn_of
+from unseen.api.advice.lost_text import COMPARED, lost_text_notes
+from unseen.api.advice.saved import SavedExplanation
+from unseen.api.advice.tables import (
+    TableExplanation,
+    near_tie_warning,
+    tie_warning,
+    why_rows_ran_out,
 )
+from unseen.api.advice.wording import PYTHON, Wording
+from unseen.api.options import Subject, check_options
+from unseen.api.privacy import PrivateTable
+from unseen.errors import Exhausted, UnseenError, warn
+from unseen.findings import Finding, Shortage
+from unseen.learning.groups import grouping_of, learn_groups
+from unseen.learning.rows import TableLearner
+from unseen.messages import counted, listed, listed_plainly, quoted
+from unseen.model.groups import GROUP, Grouping
+from unseen.model.model import Model
+from unseen.model.rules.keys import Key
+from unseen.model.rules.written import spans_rows, without_other_rows, written_rules
+from unseen.model.table import TableModel
+from unseen.options import Options
+from unseen.progress import Progress, silent
+from unseen.synthesis.related.trial import trial
+from unseen.synthesis.run import Run
+from unseen.synthesis.sample import MADE_FIRST, has_new_groups, sample, spent_keys
+from unseen.synthesis.used_keys import UsedKeys
+from unseen.tables.dataset import Dataset
+from unseen.tables.encoders.fields import EXACT_DIGITS
+from unseen.tables.table import Row, TextTable, chosen, columns_of, ledger_entry
+from unseen.theory.classes.base import checked_tolerance
+from unseen.theory.issuing.issued import Issued, checked_ledger
+from unseen.theory.languages.protocols import Bookmarks
 
 MAX_HELD_ROWS = 10_000_000
-_NO_ROW = "not a row of this table"
 _SHOWING_GROUPS = 500  # so many rows are surely enough to show a group
 
 
 @dataclass(frozen=True)
 class TableStudy:
+    model: Model
     table: TextTable
-    explanation: TableExplanation
+    """The rows that were shown."""
+    explanation: TableExplanation | SavedExplanation
     ledger: Issued[str] | None
     wording: Wording
     private: PrivateTable | None = None
+    notes: Sequence[str] = ()
+    """What was done as asked, and is still worth knowing."""
 
     @property
-    def notes(self) -> list[str]:
-        learnt = self.explanation.learnt
-        if not learnt.book.tolerance:
-            return []
-        outside = (~learnt.model.allows(learnt.table.columns)).nonzero()[0]
-        places = listed_plainly([learnt.table.place(row) for row in outside[:10]])
-        return (
-            [f"set aside {counted(len(outside), 'row')} of {self.table.source}, first {places}"]
-            if len(outside)
-            else []
-        )
+    def flat(self) -> TableModel:
+        assert self.model.table
+        return self.model.table
 
 
 def study_table(
-    table: TextTable,
-    tolerance: int = 0,
-    ledger: Issued[str] | None = None,
-    extend: bool = False,
-    asked: Asked = Asked(),  # noqa: B008
-    reuse: Sequence[str] = (),
-    wording: Wording = PYTHON,
+    data: Dataset, options: Options, ledger: Issued[str] | None = None, wording: Wording = PYTHON
 ) -> TableStudy:
-    private = PrivateTable(table, asked.privacy, wording) if asked.privacy and table.rows else None
-    evidence = table = (private.examples(table) if private else table).distinct()
+    check_options(options, Subject.ROWS, wording)
+    table = data.table
+    private = PrivateTable(table, options, wording) if options.is_masking and table.rows else None
+    table = (private.examples(table) if private else table).distinct()
+    learnt = TableLearner(evidence := _evidence(table, options.tolerance, ledger), options)
+    learner = learnt.learner
+
+    def place(record: int) -> str:
+        return evidence.place(learner.readable[record])
+
+    on_single_rows = options.rules if options.no_group else without_other_rows(options).rules
+    check_examples(learner, on_single_rows, place, table.source, wording)
+    model = _with_groups(learnt, wording)
+    for text in options.conditions if not model.groups else ():
+        if spans_rows(text):
+            written_rules(text, learner)  # it says why that cannot be
+    for finding in model.findings:
+        warn_of(finding)
+    explanation = TableExplanation(learnt, model, private.mask.kinds if private else None, wording)
+    return TableStudy(model, table, explanation, ledger, wording, private, _set_aside(learnt))
+
+
+def _evidence(table: TextTable, tolerance: int, ledger: Issued[str] | None) -> TextTable:
+    """The rows less those that the ledger issued."""
+    evidence = table
     if checked_ledger(ledger) is not None and ledger is not None:
         entries = list(map(ledger_entry, table.rows))
         issued = ledger.among(entries)
         evidence = table.keeping(at for at, entry in enumerate(entries) if entry not in issued)
     if len(evidence.rows) <= 2 * checked_tolerance(tolerance) or not table.names:
-        lack = (
-            "too few rows for that tolerance"
-            if evidence.rows
-            else "only rows that the ledger issued"
-            if table.rows
-            else "no rows"
-        )
+        lack = "only rows that the ledger issued" if table.rows else "no rows"
+        lack = "too few rows for that tolerance" if evidence.rows else lack
         raise UnseenError(f"{table.source} has {lack}, so there is nothing to learn from")
-    learnt = RowRules(evidence, tolerance, extend, chosen(table.names, reuse, table.source), asked)
-    model = learnt.model
-
-    def place(record: int) -> str:
-        return evidence.place(model.readable[record])
-
-    check_examples(model, asked.rules, place, table.source, wording)
-    groups = None if asked.no_group else _groups(learnt, asked, reuse, wording)
-    explanation = TableExplanation(learnt, groups, private.mask.kinds if private else None, wording)
-    return TableStudy(table, explanation, ledger, wording, private)
+    return evidence
 
 
-def _groups(
-    learnt: RowRules, asked: Asked, reuse: Sequence[str], wording: Wording
-) -> GroupedTable | None:
+def _set_aside(learnt: TableLearner) -> list[str]:
+    if not learnt.options.tolerance:
+        return []
     table = learnt.table
-    reused = [table.names[at] for at in chosen(table.names, reuse, table.source)]
-    if not (grouping := grouping_of(table, asked.group, reused)):
-        return None
-    # Output repeats tied cells, such as an id and its date, and that is no evidence of a group.
-    count = max(learnt.model.evidence or len(table.rows), _SHOWING_GROUPS)
-    if count < len(table.rows) and not grouping_of(
-        table.keeping(range(count)), asked.group, reused
-    ):
-        return None
-    if learnt.book.tolerance and grouping.key is not None:  # a wrong row takes its group along
-        keys = table.columns[table.names.index(grouping.key)]
-        wrong = set(compress(keys, ~learnt.model.allows(table.columns)))
-        table = table.keeping(at for at, key in enumerate(keys) if key not in wrong)
-    groups = GroupedTable(table, grouping, learnt, asked)
-    if groups.splits_a_tie or not table.rows:
+    rows = np.flatnonzero(~learnt.learner.allows(table.columns)).tolist()
+    places = listed_plainly([table.place(row) for row in rows[:10]])
+    note = f"set aside {counted(len(rows), 'row')} of {table.source}, first {places}"
+    return [note] if rows else []
+
+
+def _with_groups(learnt: TableLearner, wording: Wording) -> Model:
+    table, options, flat = learnt.table, learnt.options, Model(table=learnt.model)
+    if options.no_group or not (grouping := _grouping(learnt)):
+        return flat
+    key, accept = grouping.key, f"so every row stands alone. Give {wording.no_group} to accept that"
+    if options.tolerance and key is not None:  # a wrong row takes its group along
+        keys = table.columns[table.names.index(key)]
+        wrong = set(compress(keys, ~learnt.learner.allows(table.columns)))
+        table = table.keeping(at for at, own in enumerate(keys) if own not in wrong)
+    if grouping.splits_a_tie(options) or not table.rows:
         cause = (
             "some cells that must come together" if table.rows else "the rows that are set aside"
         )
         warn(
-            f"the rows of each {grouping.key} belong together, but {cause} cut across those "
-            f"groups, so every row stands alone. Give {wording.no_group} to accept that"
+            f"the rows of each {key} belong together, but {cause} cut across those groups, {accept}"
         )
-        return None
+        return flat
+    database = learn_groups(table, grouping, grouping.by_table(options), trial)
+    for name, own in database.tables.items():
+        firsts = np.arange(own.size)
+        if name == GROUP and grouping.link:
+            firsts = np.unique(database.real.rows.parents[grouping.link], return_index=True)[1]
+        places = [table.place(row) for row in firsts.tolist()] if own.options.rules else []
+        spanning = filter(spans_rows, own.options.rules)
+        check_examples(own.learnt, spanning, places.__getitem__, table.source, wording)
+    model = replace(flat, database=database, grouping=grouping)
     # With conditions, a failure may be their fault, and a shortage will say so.
-    if asked.group is None and not (asked.rules or asked.where) and not can_be_made(groups):
-        subject = f"the rows of each {grouping.key}" if grouping.key else "the rows"
-        warn(
-            f"{subject} seem to belong together, but no new group keeps their rules, so every "
-            f"row stands alone. Give {wording.no_group} to accept that"
-        )
-        return None
-    return groups
+    if options.group is None and not options.conditions and not has_new_groups(model):
+        subject = f"the rows of each {key}" if key else "the rows"
+        warn(f"{subject} seem to belong together, but no new group keeps their rules, {accept}")
+        return flat
+    return model
+
+
+def _grouping(learnt: TableLearner) -> Grouping | None:
+    table, options = learnt.table, learnt.options
+    reused = [table.names[at] for at in chosen(table.names, options.reuse, table.source)]
+    grouping = grouping_of(table, options.group, reused)
+    if any(map(spans_rows, options.conditions)):
+        return grouping or Grouping(table.names, None)
+    # Output repeats tied cells, such as an id and its date, and that is no evidence of a group.
+    count = max(learnt.learner.evidence or len(table.rows), _SHOWING_GROUPS)
+    if grouping and count < len(table.rows):
+        return grouping if grouping_of(table.keeping(range(count)), options.group, reused) else None
+    return grouping
 
 
 def new_rows(
@@ -143,7 +167,7 @@ def new_rows(
     excluded: Sequence[Row],
     held: bool = False,
     progress: Progress = silent,
-) -> Iterator[Sequence[Row]]:
+) -> Iterator[Dataset]:
     """In batches. A shortage is raised by this call, unless it comes late in a very long run."""
     if not isinstance(n, int) or n < 0:
         raise UnseenError(
@@ -167,46 +191,59 @@ def new_rows(
 
 def _new_rows(
     found: TableStudy, n: int, seed: int | None, shown: Sequence[Row], progress: Progress
-) -> Iterator[Sequence[Row]]:
-    batch: RowBatch | GroupBatch
-    if groups := found.explanation.groups:
-        batch = GroupBatch(groups, shown, found.ledger)
-    else:
-        batch = RowBatch(found.explanation.learnt, shown, found.ledger, replayed=True)
-    spent: list[Key] = []
+) -> Iterator[Dataset]:
+    model, spent = found.model, list[Key]()
 
-    def batches(marks: dict[str, int]) -> Iterator[Sequence[Row]]:
-        made = 0
+    def batches(marks: Bookmarks) -> Iterator[Dataset]:
+        run, made = Run(UsedKeys(model, shown, found.ledger), marks, warn_of, may_come_back=True), 0
         try:
-            for rows in batch.batches(n, seed, marks):
+            for batch in sample(model, n, seed, run):
                 if not made and not found.private:
-                    _warn_of_lost_text(found, rows)
-                progress("Generating", made := made + len(rows), n)
-                yield rows
-        except Exhausted as error:
-            if isinstance(batch, GroupBatch):
-                advice = f"With {found.wording.no_group}, every row stands alone"
-                raise Exhausted(f"{error}. {advice}", error.available) from None
-            others = _keys_spent_next(found, batch, shown, n)
-            spent.extend(
-                [batch.spent_key, *others] if batch.spent_key and others is not None else []
-            )
-            raise explained(error, batch, others, found.wording) from None
+                    _warn_of_lost_text(found, batch.table.rows)
+                progress("Generating", made := made + len(batch.table.rows), n)
+                yield batch
+        except Shortage as shortage:
+            finding, wording = shortage.finding, found.wording
+            if model.groups:
+                why = f"{described(finding)}. With {wording.no_group}, every row stands alone"
+            else:
+                spent.extend(_all_spent(found, finding, shown, n))
+                why = why_rows_ran_out(finding, found.flat, spent, wording)
+            lack = f"asked for {counted(n, 'row')}, but found only {shortage.available:,}"
+            raise Exhausted(f"{lack}: {why}", shortage.available) from None
 
     try:
         if found.ledger is not None:
             with found.ledger.transaction() as marks:
-                return iter(list(batches(marks)))  # type: ignore[arg-type]
+                return iter(list(batches(marks)))
         rest, first, made = batches({}), [], 0
-        for rows in rest:
-            first.append(rows)
-            if (made := made + len(rows)) >= MADE_FIRST:
+        for batch in rest:
+            first.append(batch)
+            if (made := made + len(batch.table.rows)) >= MADE_FIRST:
                 break
         return chain(first, rest)
     except Exhausted:
-        if not (freer := _with_keys_repeating(found, spent)):
+        if not spent or not (other := found.flat.key_beside(spent)):
             raise
+    # A column that is merely unique does not stop the job while another key keeps rows apart.
+    warn(
+        f"{', '.join(map(str, spent))} in the examples, but too few such values are new, so they "
+        f"repeat. The rows still differ in {listed_plainly(other.names)}. "
+        f"Give {found.wording.reuse([key.names[0] for key in spent])} to accept that"
+    )
+    freer = replace(found, model=Model(table=found.flat.without(spent)))
     return _new_rows(freer, n, seed, shown, progress)
+
+
+def _all_spent(found: TableStudy, finding: Finding, shown: Sequence[Row], n: int) -> list[Key]:
+    """The key that ran out and those that would next, so that one message can name them all."""
+    if not (key := found.flat.key_of(finding)):
+        return []
+    return (
+        [key]
+        if key.counter or found.flat.keys_are_stated
+        else spent_keys(found.model, shown, n, [key])
+    )
 
 
 def _warn_of_lost_text(found: TableStudy, rows: Sequence[Row]) -> None:
@@ -219,78 +256,10 @@ def _warn_of_lost_text(found: TableStudy, rows: Sequence[Row]) -> None:
         warn(note)
 
 
-def _with_keys_repeating(found: TableStudy, spent: Sequence[Key]) -> TableStudy | None:
-    """A column that is merely unique does not stop the job while another key keeps rows apart."""
-    learnt, names = found.explanation.learnt, [key.names[0] for key in spent]
-    if not spent or not (other := learnt.key_beside(spent)):
-        return None
-    freer = learnt.reusing(spent)
-    warn(
-        f"{', '.join(map(str, spent))} in the examples, but too few such values are new, so they "
-        f"repeat. The rows still differ in {listed_plainly(other.names)}. "
-        f"Give {found.wording.reuse(names)} to accept that"
-    )
-    return replace(
-        found, explanation=TableExplanation(freer, None, found.explanation.replaced, found.wording)
-    )
-
-
-def _keys_spent_next(
-    found: TableStudy, batch: RowBatch, shown: Sequence[Row], n: int
-) -> list[Key] | None:
-    """So that one message can name them all. None where a rules file states the keys."""
-    learnt, key = found.explanation.learnt, batch.spent_key
-    if not key or key.counter:
-        return []
-    return spent_keys(learnt, shown, n, [key])[1:] if isinstance(learnt, RowRules) else None
-
-
-def guarded_rows(
-    found: TableStudy,
-    batches: Iterable[Sequence[Proposal]],
-    read: Callable[[Sequence[Proposal]], tuple[Sequence[Proposal], Columns]],
-    excluded: Sequence[Row],
-) -> Guarded[Proposal]:
-    """`read` gives those of a batch that are rows of this table, and their cells."""
-    warn_of_doubts(found)
-    shown = [*found.table.rows, *excluded]
-    if groups := found.explanation.groups:
-        return _guarded_groups(GroupFilter(groups, shown, found.ledger), batches, read)
-    rows = RowFilter(found.explanation.learnt, shown, found.ledger)
-
-    def release(proposals: Sequence[Proposal]) -> list[Proposal]:
-        readable, table = read(proposals)
-        if len(readable) < len(proposals):
-            rows.tally.dropped[_NO_ROW] += len(proposals) - len(readable)
-        return list(compress(readable, rows.release(table)))
-
-    return Guarded(map(release, batches), rows.tally)
-
-
-def _guarded_groups(
-    groups: GroupFilter,
-    batches: Iterable[Sequence[Proposal]],
-    read: Callable[[Sequence[Proposal]], tuple[Sequence[Proposal], Columns]],
-) -> Guarded[Proposal]:
-    def passed() -> Iterator[list[Proposal]]:
-        waiting, rows = list[Proposal](), list[Row]()
-        for proposals in batches:
-            readable, table = read(proposals)
-            groups.tally.dropped += Counter({_NO_ROW: len(proposals) - len(readable)})
-            waiting += readable
-            rows += zip(*table, strict=True)
-            count = groups.ended(rows)
-            yield list(compress(waiting, groups.release(rows[:count])))
-            del waiting[:count], rows[:count]
-        yield list(compress(waiting, groups.release(rows)))
-
-    return Guarded(passed(), groups.tally)
-
-
 def warn_of_ties(found: TableStudy) -> None:
     explanation = found.explanation
     if explanation.tied:
-        only_keys_vary = not explanation.groups and explanation.learnt.only_keys_vary
+        only_keys_vary = not explanation.groups and found.flat.only_keys_vary
         warn(tie_warning(explanation.tied, only_keys_vary, found.wording))
     warn_of_near_ties(found)
 
@@ -307,7 +276,7 @@ def warn_of_doubts(found: TableStudy) -> None:
             "alone; "
             f"if that is wrong, correct it or give {found.wording.tolerance.format(len(places))}"
         )
-    if names := found.explanation.learnt.overlong:
+    if names := found.flat.overlong:
         verb = "have" if len(names) > 1 else "has"
         warn(
             f"{found.table.source}: {listed(names)} {verb} more digits "

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from unseen.classes.evidence import Evidence
-from unseen.classes.union import Union
+from unseen.connectors.files.pipes import STANDARD_INPUT
+from unseen.connectors.program import Program
 from unseen.errors import NoCandidate, UnseenError
-from unseen.generators.base import Generator
-from unseen.generators.burn_in import BurnIn
-from unseen.generators.closure import ClosureGenerator
-from unseen.generators.safe import SafeGenerator
-from unseen.io.pipes import STANDARD_INPUT
-from unseen.io.program import Program
 from unseen.messages import counted
+from unseen.theory.classes.evidence import Evidence
+from unseen.theory.classes.union import Union
+from unseen.theory.generators.base import Generator
+from unseen.theory.generators.burn_in import BurnIn
+from unseen.theory.generators.closure import ClosureGenerator
+from unseen.theory.generators.safe import SafeGenerator
 
 
 class Answer(NamedTuple):

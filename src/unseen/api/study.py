@@ -3,20 +3,22 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, cast
 
-from unseen.advice import doubts
-from unseen.advice.examples import Examples
-from unseen.advice.explanation import Explanation
-from unseen.advice.remedies import extended
-from unseen.advice.wording import PYTHON, Wording
-from unseen.classes.base import Hypotheses, LanguageClass, checked_tolerance, hypotheses_of
-from unseen.classes.findings import Findings
-from unseen.classes.rules import Rules
+from unseen.api.advice import doubts
+from unseen.api.advice.explanation import Explanation
+from unseen.api.advice.remedies import extended
+from unseen.api.advice.wording import PYTHON, Wording
+from unseen.api.options import Subject, check_options
+from unseen.api.rules_class import Rules
+from unseen.connectors.examples import Examples
 from unseen.errors import NoCandidate, TooLarge, warn
-from unseen.issuing.issued import Issued, checked_ledger, evidence_among
-from unseen.languages.base import Item
+from unseen.options import Options
+from unseen.theory.classes.base import Hypotheses, LanguageClass, checked_tolerance, hypotheses_of
+from unseen.theory.classes.findings import Findings
+from unseen.theory.issuing.issued import Issued, checked_ledger, evidence_among
+from unseen.theory.languages.base import Item
 
 if TYPE_CHECKING:
-    from unseen.learning.values import ValueRules
+    from unseen.learning.values import ColumnLearner
 
 
 @dataclass(frozen=True)
@@ -33,20 +35,21 @@ class Study(Generic[Item]):
         return doubts.set_aside(self.examples, self.explanation)
 
     @property
-    def learnt(self) -> "ValueRules | None":
+    def learnt(self) -> "ColumnLearner | None":
         return _learnt(self.explanation.findings)
 
 
 def study(
     examples: Examples[Item],
     formats: LanguageClass[Item] | None,
-    tolerance: int = 0,
+    options: Options,
     ledger: Issued[Item] | None = None,
     wording: Wording = PYTHON,
-    extend: bool = False,
     default: Rules = Rules(),  # noqa: B008
 ) -> Study[Item]:
     """With no `formats` the class is the `default`, in which a counter counts on unasked."""
+    check_options(options, Subject.VALUES, wording)
+    tolerance, extend = options.tolerance, options.extend
     given = cast(LanguageClass[Item], default) if formats is None else formats
     hypotheses = hypotheses_of(extended(given) if extend else given)
     examples.check(hypotheses.item_type)
@@ -67,7 +70,7 @@ def study(
     return Study(examples, hypotheses, explanation, ledger, wording)
 
 
-def _learnt(findings: Findings[Any]) -> "ValueRules | None":
+def _learnt(findings: Findings[Any]) -> "ColumnLearner | None":
     """The rules, where they are a candidate."""
     rules = (candidate for candidate in findings.candidates if candidate.name == "rules")
-    return next((getattr(candidate.language, "learnt", None) for candidate in rules), None)
+    return next((getattr(candidate.language, "learner", None) for candidate in rules), None)

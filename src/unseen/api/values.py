@@ -5,14 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from unseen.advice.shortage import explained
+from unseen.api.advice.shortage import explained
 from unseen.api.study import Study
 from unseen.errors import Exhausted, UnseenError, warn
-from unseen.issuing.batch import Batch, Order
-from unseen.issuing.proposals import SHOWN, Guarded, ProposalFilter
-from unseen.issuing.wanted import Wanted
-from unseen.languages.base import Item, lacking
 from unseen.messages import counted
+from unseen.options import Options
+from unseen.theory.issuing.batch import Batch
+from unseen.theory.issuing.proposals import SHOWN, Guarded, ProposalFilter
+from unseen.theory.issuing.wanted import Wanted
+from unseen.theory.languages.base import Item, lacking
 
 _NEARLY_SPENT = 100  # no larger closure is sought if this one may hold so many times the request
 _MOST_SEARCHED = 50_000
@@ -22,9 +23,7 @@ def new_values(
     found: Study[Item],
     n: int | None,
     seed: int | None,
-    order: Order,
-    min_length: int,
-    max_length: int | None,
+    options: Options,
     excluded: Set[Item],
     held: bool = False,
 ) -> Iterable[Item]:
@@ -32,10 +31,10 @@ def new_values(
     examples, explanation = found.examples, found.explanation
     batch = Batch(
         explanation.closure,
-        Wanted(min_length, max_length, examples.as_lines, examples.raw),
+        Wanted(options.min_length, options.max_length, examples.as_lines, examples.raw),
         like=explanation.evidence or examples.values,
         taken={*excluded, *examples.values, *examples.headings},
-        order=order,
+        order=options.order,
         seed=seed,
         ledger=found.ledger,
     )
@@ -67,7 +66,7 @@ def _noting_the_last(
     values = batch.values(n, held)
     if n and n <= _MOST_SEARCHED and (learnt := found.learnt):
         issued = len(found.ledger) if isinstance(found.ledger, Sized) else 0
-        if learnt.rough_size < _NEARLY_SPENT * n + 10 * (len(batch.taken) + issued):
+        if learnt.model.rough_size < _NEARLY_SPENT * n + 10 * (len(batch.taken) + issued):
             values = list(values)
             with suppress(UnseenError):
                 if (left := replace(batch, taken={*batch.taken, *values}).count_up_to(n)) < n:

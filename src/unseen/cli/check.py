@@ -10,11 +10,11 @@ from unseen.api.games import check_program
 from unseen.cli.games import require_line_alphabet, threshold_option, timeout_option
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.terminal import NEGATIVE_ANSWER, progress, write
-from unseen.game.referee import MAX_ROUNDS
-from unseen.game.search import check as search
-from unseen.game.search.verdicts import Counterexample
-from unseen.game.transcript import Transcript
 from unseen.messages import digits
+from unseen.theory.game.referee import MAX_ROUNDS
+from unseen.theory.game.search import check as search
+from unseen.theory.game.search.verdicts import Counterexample
+from unseen.theory.game.transcript import Transcript
 
 
 @click.command(

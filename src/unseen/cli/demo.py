@@ -6,7 +6,7 @@ import click
 
 from unseen.cli.games import output_options, present
 from unseen.cli.options import examples
-from unseen.game.demos import DEMOS
+from unseen.theory.game.demos import DEMOS
 
 
 @click.command(epilog=examples("unseen demo burn-in", "unseen demo limit --report limit.html"))

@@ -1,15 +1,21 @@
 """`unseen explain`."""
 
 import json
+from contextlib import nullcontext
+from dataclasses import replace
+from typing import Any
 
 import click
 
-from unseen.cli.databases import DatabaseOptions, database_options
-from unseen.cli.inputs import ExampleOptions, example_options, privacy_options, say_assumptions
+from unseen.api.options import check_as_it_is
+from unseen.cli.flags import database_options, example_options, privacy_options
+from unseen.cli.inputs import read, rules_file, say_assumptions, study_rows, study_values
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.terminal import progress, say, write
-from unseen.io.databases.addresses import is_database
-from unseen.io.row_files import TableFile
+from unseen.connectors.databases.addresses import is_database
+from unseen.connectors.files.row_files import TableFile
+from unseen.options import Options
+from unseen.tables.dataset import Dataset
 
 
 @click.command(
@@ -23,46 +29,53 @@ from unseen.io.row_files import TableFile
 @example_options
 @database_options
 @click.option("--json", "as_json", is_flag=True, help="Write one JSON object, with exact sizes.")
-def explain(
-    options: ClassOptions, reading: ExampleOptions, database: DatabaseOptions, as_json: bool
-) -> None:
+def explain(formats: ClassOptions, options: Options, path: str | None, as_json: bool) -> None:
     """Say what the examples establish.
 
     That is their rules, and those that nearly hold. With a catalogue it is the formats that fit
     every example, and the values that fit all of those. EXAMPLES is as for generate, or
-    a database as for fill, whose links and rules across tables are shown.
+    a database as for fill, whose foreign keys and rules across tables are shown.
     """
-    if reading.path and (is_database(reading.path) or reading.path.lower().endswith(".toml")):
-        from unseen.api.database_rules import rules_in  # NumPy takes a while to load
-        from unseen.api.databases import explained_database
+    if path and path.lower().endswith(".toml") and not formats.sources:
+        formats, path = replace(formats, sources=(path,)), None
+    rules, wording = rules_file(path, formats), formats.wording
+    if (
+        source := rules.file
+        if rules and rules.file.is_database
+        else path and is_database(path) and path
+    ):
+        from unseen.api.databases import explained_database  # NumPy takes a while to load
 
-        reading.check_for_database()
-        if not options.holds_rows:
-            raise click.UsageError("a database takes no class of formats")
-        request = database.request(reading.asked)
-        with progress("Reading the database") as status:
-            learnt = rules_in(reading.path)
-            tables = (
-                learnt.explained(request, status)
-                if learnt
-                else explained_database(reading.path, request, status)
-            )
-            text = json.dumps(tables.to_dict()) if as_json else str(tables)
-        write(text)
-        return
-    database.refuse()
-    if pinned := options.pinned():
-        reading.check_for_pinned(rows=False)
-        write(json.dumps(pinned.explanation.to_dict()) if as_json else str(pinned))
-        return
-    given = reading.read(options)
-    rows = isinstance(given, TableFile)
-    found = (reading.study_rows if rows else reading.study_values)(given, options)  # type: ignore[arg-type]
+        replace(formats, sources=() if rules else formats.sources).check_for_rows()
+        with (
+            progress("Reading the database") as status,
+            rules.locating() if rules else nullcontext(),
+        ):
+            text = _text(explained_database(source, options, wording, status), as_json)
+    elif rules:
+        check_as_it_is(options, "explain", wording)
+        text = _text(rules.explanation, as_json)
+    else:
+        text = _of_examples(path, options, formats, as_json)
+    write(text)
+
+
+def _of_examples(path: str | None, options: Options, formats: ClassOptions, as_json: bool) -> str:
+    given = read(path, options, formats)
+    found = (
+        study_rows(Dataset.of(given.text), options, formats)
+        if isinstance(given, TableFile)
+        else study_values(given, options, formats)
+    )
     with progress("Working out the closure"):
-        text = json.dumps(found.explanation.to_dict()) if as_json else str(found.explanation)
+        text = _text(found.explanation, as_json)
     if found.explanation.candidates == ["rules"]:  # the text says all that is assumed
         for note in found.notes:
             say(note)
     else:
-        say_assumptions(found, options)
-    write(text)
+        say_assumptions(found, formats)
+    return text
+
+
+def _text(explanation: Any, as_json: bool) -> str:
+    return json.dumps(explanation.to_dict()) if as_json else str(explanation)

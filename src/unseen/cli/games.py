@@ -8,16 +8,16 @@ from typing import Any, TypeVar
 
 import click
 
+from unseen.api.reports.chart import require_matplotlib
+from unseen.api.reports.games import write_report
 from unseen.cli.paths import OutputFile
 from unseen.cli.terminal import progress, say, write
+from unseen.connectors.program import DEFAULT_TIMEOUT
 from unseen.errors import UnseenError
-from unseen.game.scores import score_rows
-from unseen.game.transcript import Transcript
-from unseen.io.chart import require_matplotlib
-from unseen.io.program import DEFAULT_TIMEOUT
-from unseen.io.report import write_report
-from unseen.languages.regular.syntax.parser import parse_alphabet
 from unseen.messages import aligned
+from unseen.theory.game.scores import score_rows
+from unseen.theory.game.transcript import Transcript
+from unseen.theory.languages.regular.syntax.parser import parse_alphabet
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

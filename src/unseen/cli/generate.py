@@ -1,38 +1,44 @@
 """`unseen generate`."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import click
 
 from unseen.api.values import new_values
-from unseen.cli.inputs import (
-    ExampleOptions,
-    TakenOptions,
+from unseen.cli.flags import (
     example_options,
+    exclusion_options,
     free_option,
     privacy_options,
-    say_assumptions,
-    taken_options,
     together_option,
     where_option,
+)
+from unseen.cli.inputs import (
+    Exclusions,
+    read,
+    rules_file,
+    say_assumptions,
+    study_rows,
+    study_values,
 )
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.paths import OutputFile, protect
 from unseen.cli.terminal import batches, progress, say, write_text
-from unseen.io.examples import FileExamples
-from unseen.io.output import kind_of, text_of, write_rows, write_values
-from unseen.io.row_files import TableFile
-from unseen.io.staging import replacing
-from unseen.issuing.batch import Order
-from unseen.issuing.wanted import Wanted
-from unseen.text_table import Row
+from unseen.connectors.files.examples import FileExamples
+from unseen.connectors.files.output import FileConnector, kind_of, write_values
+from unseen.connectors.files.row_files import TableFile
+from unseen.connectors.files.staging import replacing
+from unseen.options import Options
+from unseen.tables.dataset import Dataset
+from unseen.tables.table import Row
 
 if TYPE_CHECKING:
-    from unseen.api.pinned import LearntRules
+    from unseen.api.learnt_rules import LearntRules
 
 Made = TypeVar("Made")
 
@@ -90,17 +96,15 @@ _FILE = OutputFile()
 @privacy_options
 @class_options
 @example_options
-@taken_options
+@exclusion_options
 def generate(
-    options: ClassOptions,
-    reading: ExampleOptions,
-    taking: TakenOptions,
+    formats: ClassOptions,
+    options: Options,
+    exclusions: Exclusions,
+    path: str | None,
     count: int | None,
     everything: bool,
     seed: int | None,
-    order: Order,
-    min_length: int,
-    max_length: int | None,
     output: Path | None,
     report: Path | None,
 ) -> None:
@@ -112,39 +116,39 @@ def generate(
     """
     if everything and count is not None:
         raise click.UsageError("give -n or --all, not both")
-    if [reading.path, *taking.excluded_paths].count("-") > 1:
+    if [path, *exclusions.excluded_paths].count("-") > 1:
         raise click.UsageError("only one of the files can be standard input")
     if not everything and count is None:
         count = DEFAULT_COUNT
-    inputs = reading.path, *taking.excluded_paths, taking.ledger_path, *options.files
+    inputs = path, *exclusions.excluded_paths, exclusions.ledger_path, *formats.files
     protect(inputs, {"-o": output, "--report": report})
     if output:
         kind_of(output, None, count)
-    if pinned := options.pinned():
-        reading.check_for_pinned(rows=bool(pinned.file))
-        pinned.check_counters()
-    given = (pinned.file or pinned) if pinned else reading.read(options)
+    if rules := rules_file(path, formats):
+        rules.check_counters()
+    given = (rules.table or rules) if rules else read(path, options, formats)
     if isinstance(given, TableFile):
-        if count is None or (order, min_length, max_length) != ("like", 0, None):
-            raise click.UsageError("--all, --order and lengths are for values: choose a --column")
-        _rows(given, pinned, options, reading, taking, count, seed, output, report)
+        if count is None:
+            raise click.UsageError("--all is for single values: choose a --column")
+        _rows(given, rules, formats, options, exclusions, count, seed, output, report)
         return
     if report:
         raise click.UsageError("--report is for rows, of a table with several columns")
-    excluded = taking.values(reading)
+    excluded = exclusions.values(options)
     with ExitStack() as stack:
         scratch = output and stack.enter_context(replacing(output))
-        with taking.ledger() as ledger:
+        with exclusions.ledger() as ledger:
             if isinstance(given, FileExamples):
-                found = reading.study_values(given, options, ledger)
+                found = study_values(given, options, formats, ledger)
                 with progress("Looking for values"):
-                    values = new_values(found, count, seed, order, min_length, max_length, excluded)
-                say_assumptions(found, options)
+                    values = new_values(found, count, seed, options, excluded)
+                say_assumptions(found, formats)
             else:
-                wanted = Wanted(min_length, max_length, as_lines=True, raw=reading.raw)
                 with progress("Looking for values"):
-                    values = given.new_values(count, seed, excluded, ledger, order, wanted)
-        made = _counted(batches(values), count, output)
+                    values = given.new_values(
+                        count, seed, excluded, ledger, options, formats.wording, as_lines=True
+                    )
+        made = _counted(batches(values), len, count, output)
         if scratch:
             write_values(scratch, made, given.name, given.typed)
         else:
@@ -153,51 +157,48 @@ def generate(
 
 def _rows(
     table: TableFile,
-    pinned: "LearntRules | None",
-    options: ClassOptions,
-    reading: ExampleOptions,
-    taking: TakenOptions,
+    rules: "LearntRules | None",
+    formats: ClassOptions,
+    options: Options,
+    exclusions: Exclusions,
     count: int,
     seed: int | None,
     output: Path | None,
     report: Path | None,
 ) -> None:
+    from unseen.api.reports.table_report import MAX_CHARTED, table_report
     from unseen.api.rows import new_rows  # NumPy takes a while to load
-    from unseen.io.table_report import MAX_CHARTED, table_report
 
     kind = (output and kind_of(output, table.kind, count)) or table.kind
-    excluded = taking.rows(reading, table)
+    excluded = exclusions.rows(options, table)
     charted: list[Row] = []
 
-    def noted(rows: Sequence[Row]) -> Sequence[Row]:
-        charted.extend(rows[: MAX_CHARTED - len(charted)] if report else ())
-        return rows
+    def noted(batch: Dataset) -> Dataset:
+        charted.extend(batch.table.rows[: MAX_CHARTED - len(charted)] if report else ())
+        return batch
 
     with ExitStack() as stack:
         scratch, page = (path and stack.enter_context(replacing(path)) for path in (output, report))
-        with taking.ledger() as ledger:
-            found = reading.study_rows(table, options, ledger, pinned)
+        connector = FileConnector(table, kind, scratch or write_text)
+        with exclusions.ledger() as ledger:
+            found = study_rows(connector.read(), options, formats, ledger, rules)
             with progress("Generating") as status:
-                rows = new_rows(found, count, seed, excluded, progress=status)
-        say_assumptions(found, options)
-        made, typing = _counted(map(noted, rows), count, output), found.explanation.learnt.typed
-        if scratch:
-            write_rows(scratch, made, table, kind, typing)
-        else:
-            write_text(text_of(made, table, kind, typing))
+                made = new_rows(found, count, seed, excluded, progress=status)
+        say_assumptions(found, formats)
+        made = _counted(map(noted, made), lambda batch: len(batch.table.rows), count, output)
+        replace(connector, typing=found.flat.typed).write(made)
         if page:
-            page.write_bytes(
-                table_report(found.explanation, charted, count).encode(errors="replace")
-            )
+            text = table_report(found.explanation, found.flat, charted, count)
+            page.write_bytes(text.encode(errors="replace"))
     if report:
         say(f"wrote {report}")
 
 
 def _counted(
-    made: Iterable[Sequence[Made]], total: int | None, output: Path | None
-) -> Iterator[Sequence[Made]]:
+    made: Iterable[Made], size: Callable[[Made], int], total: int | None, output: Path | None
+) -> Iterator[Made]:
     with progress("Generating", wanted=bool(output) or not sys.stdout.isatty()) as status:
         done = 0
         for batch in made:
             yield batch
-            status("Generating", done := done + len(batch), total)
+            status("Generating", done := done + size(batch), total)

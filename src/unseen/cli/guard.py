@@ -5,20 +5,25 @@ from collections import Counter
 
 import click
 
+from unseen.api.options import check_as_it_is
 from unseen.api.values import guarded_values
+from unseen.cli.flags import example_options, exclusion_options
 from unseen.cli.inputs import (
-    ExampleOptions,
-    TakenOptions,
-    example_options,
+    Exclusions,
+    read,
+    rules_file,
     say_assumptions,
-    taken_options,
+    study_rows,
+    study_values,
 )
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.terminal import NEGATIVE_ANSWER, say, write, write_text
-from unseen.io.examples import FileExamples
-from unseen.io.pipes import arriving_proposals
-from unseen.io.proposed_rows import ProposedRows
-from unseen.io.row_files import TableFile
+from unseen.connectors.files.examples import FileExamples
+from unseen.connectors.files.pipes import arriving_proposals
+from unseen.connectors.files.proposed_rows import ProposedRows
+from unseen.connectors.files.row_files import TableFile
+from unseen.options import Options
+from unseen.tables.dataset import Dataset
 
 
 @click.command(
@@ -35,45 +40,49 @@ from unseen.io.row_files import TableFile
 )
 @class_options
 @example_options
-@taken_options
+@exclusion_options
 def guard(
-    options: ClassOptions, reading: ExampleOptions, taking: TakenOptions, strict: bool
+    formats: ClassOptions, options: Options, exclusions: Exclusions, path: str | None, strict: bool
 ) -> None:
     """Pass on only the proposals that are valid and new.
 
     Proposals come on standard input, from any source: values one a line, or rows in the form of
     EXAMPLES, header first. They never count as evidence. Dropped ones are counted by cause.
     """
-    if "-" in (reading.path, *taking.excluded_paths):
+    if "-" in (path, *exclusions.excluded_paths):
         raise click.UsageError("standard input carries the proposals, so name a file in its place")
-    if pinned := options.pinned():
-        reading.check_for_pinned(rows=bool(pinned.file) and not strict)
-    if strict and (not pinned or taking.excluded_paths or taking.ledger_path):
+    if (rules := rules_file(path, formats)) and (rules.model.column or strict):
+        check_as_it_is(options, "--strict" if strict else "guard", formats.wording)
+    if strict and (not rules or exclusions.excluded_paths or exclusions.ledger_path):
         raise click.UsageError("--strict needs -f with a rules file, and no --exclude or --ledger")
-    given = (pinned.file or pinned) if pinned else reading.read(options)
+    given = (rules.table or rules) if rules else read(path, options, formats)
     unreadable: Counter[str] = Counter()
-    with taking.ledger() as ledger:
+    with exclusions.ledger() as ledger:
         if isinstance(given, TableFile):
-            from unseen.api.rows import guarded_rows  # NumPy takes a while to load
+            from unseen.api.guarding import checked, guarded_rows  # NumPy takes a while to load
 
-            table = reading.study_rows(given, options, ledger, pinned)
-            say_assumptions(table, options)
+            table = study_rows(Dataset.of(given.text), options, formats, ledger, rules)
+            say_assumptions(table, formats)
             rows = ProposedRows(sys.stdin.buffer, given)
-            if pinned and strict:
-                guarded = pinned.checked(rows.batches, rows.cells)
+            if rules and strict:
+                guarded = checked(rules.model, rows.batches, rows.cells)
             else:
-                guarded = guarded_rows(table, rows.batches, rows.read, taking.rows(reading, given))
+                guarded = guarded_rows(
+                    table, rows.batches, rows.read, exclusions.rows(options, given)
+                )
             write_text(rows.text(guarded.batches))
         else:
-            proposals = arriving_proposals(sys.stdin.buffer, reading.raw, unreadable)
+            proposals = arriving_proposals(sys.stdin.buffer, options.raw, unreadable)
             if isinstance(given, FileExamples):
-                found = reading.study_values(given, options, ledger)
-                say_assumptions(found, options)
-                guarded = guarded_values(found, proposals, taking.values(reading))
+                found = study_values(given, options, formats, ledger)
+                say_assumptions(found, formats)
+                guarded = guarded_values(found, proposals, exclusions.values(options))
             elif strict:
-                guarded = given.checked(proposals, str)
+                from unseen.api.guarding import checked
+
+                guarded = checked(given.model, proposals, lambda text: (text,))
             else:
-                guarded = given.guarded_values(proposals, taking.values(reading), ledger)
+                guarded = given.guarded_values(proposals, exclusions.values(options), ledger)
             for passed in guarded.batches:
                 write(*passed)
     guarded.dropped.update(unreadable)

@@ -9,23 +9,24 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from unseen.advice.remedies import Remedy
-from unseen.advice.wording import Wording
+from unseen.api.advice.remedies import Remedy
+from unseen.api.advice.wording import Wording
 from unseen.api.classes import BUILT_INS, DEFAULT_CLASS, load_class
-from unseen.budget import DEFAULT_BUDGET
-from unseen.classes.checks import Checks
-from unseen.classes.common import common_patterns
-from unseen.classes.shapes import DEFAULT_WINDOW
-from unseen.classes.union import Union
 from unseen.cli.paths import refuse_url
 from unseen.cli.terminal import progress
-from unseen.io.catalogues import is_rules_file
-from unseen.io.delimited import CsvDialect
+from unseen.connectors.files.catalogues import is_rules_file
+from unseen.connectors.files.delimited import CsvDialect
+from unseen.theory.budget import DEFAULT_BUDGET
+from unseen.theory.classes.checks import Checks
+from unseen.theory.classes.common import common_patterns
+from unseen.theory.classes.shapes import DEFAULT_WINDOW
+from unseen.theory.classes.union import Union
 
 if TYPE_CHECKING:
-    from unseen.api.pinned import LearntRules
+    from unseen.api.learnt_rules import LearntRules
 
 Command = Callable[..., None]
+_FLAGS = {"rules": "--rule", "tolerance": "--tolerate"}
 
 
 @dataclass(frozen=True)
@@ -54,15 +55,26 @@ class ClassOptions:
     def holds_rows(self) -> bool:
         return {*self.sources} <= {"rules"} and not self.patterns and not self.window
 
-    def pinned(self) -> "LearntRules | None":
+    def rules_file(self) -> "LearntRules | None":
         """The rules of a rules file, if that is the class."""
         alone = len(self.sources) == 1 and not (self.patterns or self.window or self.alphabet)
         if not alone or not is_rules_file(Path(self.sources[0])):
             return None
-        from unseen.api.pinned import loaded  # NumPy takes a while to load
+        from unseen.api.learnt_rules import LearntRules  # NumPy takes a while to load
 
         with progress("Reading the rules"):
-            return loaded(self.sources[0])
+            return LearntRules.read(self.sources[0])
+
+    def check_for_rows(self) -> None:
+        """Rows and databases have no class of formats."""
+        given = {
+            "-f, -e or --window": not self.holds_rows,
+            "--alphabet": self.alphabet,
+            "--skip-unsupported": self.skip_unsupported,
+            "--budget": self.budget != DEFAULT_BUDGET,
+        }
+        for option in (option for option, is_given in given.items() if is_given):
+            raise click.UsageError(f"{option} is for single values, and this job is on rows")
 
     @property
     def names_a_class(self) -> bool:
@@ -89,6 +101,7 @@ class ClassOptions:
             private="--private",
             no_group="--no-group",
             option=lambda name, value: f"--{name.replace('_', '-')} {shlex.quote(value)}",
+            flag=lambda name: _FLAGS.get(name, f"--{name.replace('_', '-')}"),
             rules="--rule",
             rule=lambda text: f"--rule {shlex.quote(text)}",
             where=lambda text: f"--where {shlex.quote(text)}",

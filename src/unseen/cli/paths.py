@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
+from unseen.connectors.databases.addresses import scheme_of
 from unseen.errors import UnseenError
-from unseen.io.databases.addresses import scheme_of
 from unseen.messages import visible
 
 

@@ -15,9 +15,9 @@ from unseen.cli.games import (
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.paths import protect
 from unseen.cli.terminal import progress, say
-from unseen.game import referee
-from unseen.game.lineup import LINEUP
 from unseen.messages import counted
+from unseen.theory.game import referee
+from unseen.theory.game.lineup import LINEUP
 
 
 @click.command(

@@ -7,14 +7,14 @@ from functools import cache
 
 import click
 
-from unseen.advice.examples import MAX_VALUE_LENGTH
 from unseen.api import stream as jobs
 from unseen.api.games import sample_complexity
 from unseen.cli.games import require_line_alphabet, threshold_option, timeout_option
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.terminal import progress, say, write
-from unseen.io.pipes import stream_examples
-from unseen.io.program import Program
+from unseen.connectors.examples import MAX_VALUE_LENGTH
+from unseen.connectors.files.pipes import stream_examples
+from unseen.connectors.program import Program
 
 
 @click.command(

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from unseen.io.databases.addresses import masked
+from unseen.connectors.databases.addresses import masked
 from unseen.messages import visible
 
 if TYPE_CHECKING:

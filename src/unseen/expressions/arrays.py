@@ -100,3 +100,8 @@ def ignoring_overflow(function: Callable[Arguments, Result]) -> Callable[Argumen
             return function(*arguments, **keywords)
 
     return quiet
+
+
+def keep_nulls(values: Array | float, like: Array) -> Array:
+    """The values, but NaN wherever `like` is."""
+    return values + 0 * like

@@ -9,7 +9,15 @@ import numpy as np
 from unseen.expressions.arrays import Array
 from unseen.expressions.functions import FUNCTIONS
 from unseen.expressions.tree import Call, Column, Constant, Expr, Lookup, transformed, walk
-from unseen.expressions.values import Numbers, Truth, Value, constant, places_of, truth_of
+from unseen.expressions.values import (
+    Numbers,
+    Truth,
+    Unsupported,
+    Value,
+    constant,
+    places_of,
+    truth_of,
+)
 
 _DENSE = 1 << 20  # combinations, up to which a lookup is kept as a table
 _TABLED = 4096  # the widest range of whole numbers that is coded without a search
@@ -42,6 +50,8 @@ def evaluator(expr: Expr) -> Evaluator:
         return lambda rows: value
     if isinstance(expr, Lookup):
         return _table(expr)
+    if not isinstance(expr, Call):
+        raise Unsupported("it reads other rows")
     apply, arguments = FUNCTIONS[expr.name].apply, list(map(evaluator, expr.arguments))
     return lambda rows: apply(*[argument(rows) for argument in arguments])
 

@@ -6,7 +6,21 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from unseen.expressions.functions import ALIASES, BINDING, FUNCTIONS
-from unseen.expressions.tree import Call, Column, Constant, Expr, Lookup, call, joined, substituted
+from unseen.expressions.tree import (
+    AGGREGATES,
+    AcrossRows,
+    Aggregate,
+    Call,
+    Column,
+    Constant,
+    Expr,
+    Lookup,
+    Parent,
+    Previous,
+    call,
+    joined,
+    substituted,
+)
 from unseen.expressions.values import Unsupported
 
 _KEYWORDS = """
@@ -40,6 +54,10 @@ class Token(NamedTuple):
         mark = self.text[0]
         return self.text[1:-1] if mark == "[" else self.text[1:-1].replace(2 * mark, mark)
 
+    @property
+    def name(self) -> str:
+        return self.unquoted if self.kind == "quoted" else self.text
+
 
 def tokens(text: str) -> Iterator[Token]:
     for match in _TOKEN.finditer(text):
@@ -65,7 +83,7 @@ def template(text: str, **parts: Any) -> Expr:
 
 
 def as_expr(part: Any) -> Expr:
-    if isinstance(part, Column | Constant | Call | Lookup):
+    if isinstance(part, Column | Constant | Call | Lookup | AcrossRows):
         return part
     if isinstance(part, float) and not (part.is_integer() and abs(part) < 1e15):
         return Constant(float(part))
@@ -159,8 +177,10 @@ class _Parser:
         self._at += token.kind != "end"
         if token.kind == "number":
             return Constant(_number(word))
-        if token.kind in ("text", "quoted"):
-            return (Constant if token.kind == "text" else Column)(token.unquoted)
+        if token.kind == "text":
+            return Constant(token.unquoted)
+        if token.kind == "quoted":
+            return self._name(token)
         if word in _CONSTANTS:
             return Constant(_CONSTANTS[word])
         if word == "(":
@@ -177,13 +197,38 @@ class _Parser:
             return inner
         if token.kind != "word" or (word in KEYWORDS and word != "end"):
             raise Unsupported(f"it cannot be read at {token.text or 'its end'}")
-        return self._function(word) if self._take("(") else Column(token.text)
+        return self._function(word) if self._take("(") else self._name(token)
+
+    def _name(self, token: Token) -> Expr:
+        """That of a column, perhaps after those of some tables."""
+        names = [token.name]
+        while self._peek() == "." and self._tokens[self._at + 1].kind in ("word", "quoted"):
+            names.append(self._tokens[self._at + 1].name)
+            self._at += 2
+        return Parent(tuple(names[:-1]), names[-1]) if len(names) > 1 else Column(names[0])
+
+    def _aggregate(self, function: str, term: Expr | None) -> Aggregate:
+        if not self._take("filter"):
+            return Aggregate(function, term)
+        self.expect("(")
+        self.expect("where")
+        condition = self.expression()
+        self.expect(")")
+        return Aggregate(function, term, condition)
 
     def _function(self, word: str) -> Expr:
         name = ALIASES.get(word, word)
+        if name == "count" and self._take("*"):
+            self.expect(")")
+            return self._aggregate(name, None)
+        match name, arguments := self._arguments():
+            case "previous", [Column(column)]:
+                return Previous(column)
+            case _, [term] if name in AGGREGATES:
+                return self._aggregate(name, term)
         if name not in FUNCTIONS:
             raise Unsupported(f"it has the function {word}")
-        arguments, (fewest, most) = self._arguments(), FUNCTIONS[name].arity
+        fewest, most = FUNCTIONS[name].arity
         if not fewest <= len(arguments) <= most:
             raise Unsupported(f"{word} has the wrong number of arguments")
         texts = {str(one.value).lower() for one in arguments if isinstance(one, Constant)}

@@ -5,7 +5,16 @@ from collections.abc import Callable
 
 from unseen.expressions.functions import BINDING
 from unseen.expressions.parsing import KEYWORDS
-from unseen.expressions.tree import Call, Column, Constant, Expr, is_call
+from unseen.expressions.tree import (
+    AcrossRows,
+    Call,
+    Column,
+    Constant,
+    Expr,
+    Parent,
+    Previous,
+    is_call,
+)
 
 # SQLite reserves these as well, though they have no part in an expression.
 _RESERVED = """
@@ -31,6 +40,8 @@ def sql(expr: Expr, naming: Naming | None = None) -> str:
         return (naming or identifier)(expr.name)
     if isinstance(expr, Constant):
         return _literal(expr.value)
+    if isinstance(expr, AcrossRows):
+        return _across_rows(expr, naming)
     assert isinstance(expr, Call)
     name, arguments = expr.name, expr.arguments
     if name in BINDING:
@@ -48,6 +59,15 @@ def sql(expr: Expr, naming: Naming | None = None) -> str:
 def identifier(name: str) -> str:
     plain = re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) and name.lower() not in _QUOTED
     return name if plain else '"' + name.replace('"', '""') + '"'
+
+
+def _across_rows(expr: AcrossRows, naming: Naming | None) -> str:
+    if isinstance(expr, Parent):
+        return ".".join(map(naming or identifier, [*expr.path, expr.column]))
+    if isinstance(expr, Previous):
+        return f"previous({(naming or identifier)(expr.column)})"
+    text = f"{expr.function}({sql(expr.term, naming) if expr.term else '*'})"
+    return f"{text} FILTER (WHERE {sql(expr.condition, naming)})" if expr.condition else text
 
 
 def _operation(expr: Call, naming: Naming | None, negation: str = "") -> str:

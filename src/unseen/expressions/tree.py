@@ -69,7 +69,35 @@ class Lookup:
         return hash(self._structure)
 
 
-Expr: TypeAlias = Column | Constant | Call | Lookup
+@dataclass(frozen=True)
+class Parent:
+    """A cell of the row at the end of some foreign keys, as in `orders.customers.city`."""
+
+    path: tuple[str, ...]
+    column: str
+
+
+@dataclass(frozen=True)
+class Previous:
+    """A cell of the row before, as in `previous(balance)`."""
+
+    column: str
+
+
+@dataclass(frozen=True)
+class Aggregate:
+    """A figure over a row's children, as in `sum(lines.price) FILTER (WHERE lines.kind = 'a')`."""
+
+    function: str
+    term: "Expr | None"
+    """None stands for the star of `count(*)`."""
+    condition: "Expr | None" = None
+
+
+AcrossRows: TypeAlias = Parent | Previous | Aggregate
+"""One row cannot evaluate these. A model joins each to its rows as a further column."""
+Expr: TypeAlias = Column | Constant | Call | Lookup | AcrossRows
+AGGREGATES = "sum", "count", "avg", "min", "max"
 
 
 def call(name: str, *arguments: Expr) -> Call:
@@ -102,6 +130,10 @@ def walk(expr: Expr) -> Iterator[Expr]:
 
 def names_in(expr: Expr) -> list[Any]:
     return list(dict.fromkeys(node.name for node in walk(expr) if isinstance(node, Column)))
+
+
+def across_rows(expr: Expr) -> list[AcrossRows]:
+    return list(dict.fromkeys(node for node in walk(expr) if isinstance(node, AcrossRows)))
 
 
 def transformed(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:

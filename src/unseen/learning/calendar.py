@@ -8,9 +8,9 @@ from unseen.expressions.arrays import present
 from unseen.expressions.gregorian import add_months, show_day, show_second
 from unseen.expressions.parsing import template
 from unseen.learning.facts import Facts, apart
-from unseen.records.fields import Field, Kind, defined
-from unseen.rulebook.conditions import formula
-from unseen.rulebook.rule import Family, Rule
+from unseen.model.rules.conditions import formula
+from unseen.model.rules.rule import Family, Rule
+from unseen.tables.encoders.fields import Field, Kind, defined
 
 AGES = {
     "whole years": "whole_years(a, b)",

@@ -11,12 +11,12 @@ from unseen.expressions.arrays import Array
 from unseen.expressions.parsing import template
 from unseen.expressions.tree import Lookup
 from unseen.learning.facts import NEVER, Facts, apart
-from unseen.learning.words import FEW_VALUES, Tally, is_complete
+from unseen.learning.words import Tally, is_complete
 from unseen.messages import listed_plainly
-from unseen.records.codes import repeat_often
-from unseen.records.fields import QUANTITIES, Field, Kind, bases_of, defined
-from unseen.rulebook.rule import Family, Rule
-from unseen.rulebook.rulebook import SAMPLE
+from unseen.model.rules.rule import Family, Rule
+from unseen.model.rules.rulebook import FEW_VALUES, SAMPLE
+from unseen.tables.encoders.codes import repeat_often
+from unseen.tables.encoders.fields import QUANTITIES, Field, Kind, bases_of, defined
 
 # How many examples must repeat an earlier key, for an active lookup and for a likely one.
 _REPEATS, _THIN_REPEATS = 10, 3

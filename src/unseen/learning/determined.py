@@ -15,7 +15,7 @@ from unseen.learning.facts import DIRT
 from unseen.learning.formulas.polynomials import prices_of, products, terms_of
 from unseen.learning.formulas.screening import most_predictive
 from unseen.learning.formulas.selection import select
-from unseen.trees import Growth, Target, grown
+from unseen.model.trees import Growth, Target, grown
 
 FEWEST_ROWS, _FEWEST_FOR_TREES = 60, 200
 # The share of rows that is held out for testing, and the fewest test rows that a verdict needs.

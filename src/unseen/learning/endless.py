@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from unseen.learning.model import Model
-from unseen.records.fields import Field
-from unseen.rulebook.plan import Plan
-from unseen.rulebook.rule import LISTS, Family, Rule
+from unseen.learning.learner import Learner
+from unseen.model.rules.plan import Plan
+from unseen.model.rules.rule import LISTS, Family, Rule
+from unseen.tables.encoders.fields import Field
 
 
-def lift_ends(model: Model, rising: Collection[Field]) -> None:
+def lift_ends(model: Learner, rising: Collection[Field]) -> None:
     """Remove the upper bounds of these fields. Formulas, orders and gaps among them remain."""
     plan = Plan(model)
     endless = {*rising, *(one for one, anchor in plan.anchors.items() if anchor in rising)}

@@ -10,11 +10,11 @@ from functools import cached_property
 import numpy as np
 
 from unseen.expressions.arrays import Array
-from unseen.records.fields import Field, Kind, Records, bases_of
-from unseen.records.layout import NEAR_MISS, NEAR_MISS_SUPPORT
-from unseen.records.schema import Schema
-from unseen.rulebook.rule import Family, Rule
-from unseen.rulebook.rulebook import SAMPLE, Rulebook
+from unseen.model.rules.rule import Family, Rule
+from unseen.model.rules.rulebook import SAMPLE, Rulebook
+from unseen.tables.encoders.fields import Field, Kind, Records, bases_of
+from unseen.tables.encoders.layout import NEAR_MISS, NEAR_MISS_SUPPORT
+from unseen.tables.encoders.schema import Schema
 
 _HEAD = 40  # examples that serve for a quick first look
 # The share of examples that may break a likely rule. A sample of a table with 1% of dirt may well
@@ -45,11 +45,6 @@ class Facts(Rulebook):
         return [*self.schema.fields, *self.views]
 
     @cached_property
-    def first(self) -> Records:
-        """A sample for quick tests. A rule that fails here fails on all the examples too."""
-        return self.records.rows(np.arange(min(self.records.count, SAMPLE)))
-
-    @cached_property
     def head(self) -> Records:
         return self.records.rows(np.arange(min(self.records.count, _HEAD)))
 
@@ -77,11 +72,6 @@ class Facts(Rulebook):
         if near := len(broken) <= NEAR_MISS and rule.support >= NEAR_MISS_SUPPORT:
             self.near_misses.append((rule, broken))
         return likely or near
-
-    def shuffled(self, field: Field) -> Records:
-        """The first examples, with this field's values shuffled among them."""
-        order = np.random.Generator(np.random.PCG64(0)).permutation(self.first.count)
-        return self.first.changed({base: self.first[base][order] for base in field.bases})
 
     @property
     def is_table(self) -> bool:

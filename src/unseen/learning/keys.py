@@ -1,8 +1,7 @@
 """Keys: the columns that no two examples share, and the counters among them."""
 
 import math
-from collections import Counter
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -10,26 +9,25 @@ import numpy as np
 
 from unseen.expressions.arrays import numbered_cells
 from unseen.learning.facts import NEVER, dirt_in_formulas
-from unseen.learning.model import Model
-from unseen.records.column import Column
-from unseen.records.fields import QUANTITIES, Field, Kind
-from unseen.records.moments import Moment
-from unseen.records.numbers import Number
-from unseen.records.pieces import Texts, Words
-from unseen.rulebook.keys import Key, holds_amounts, is_countable
-from unseen.rulebook.rulebook import SAMPLE
-from unseen.text_table import OPAQUE
+from unseen.learning.learner import Learner
+from unseen.model.rules.keys import COLLISIONS, Key, chance_of_sharing, holds_amounts, is_countable
+from unseen.model.rules.rulebook import SAMPLE
+from unseen.tables.encoders.column import Column
+from unseen.tables.encoders.fields import QUANTITIES, Field, Kind
+from unseen.tables.encoders.moments import Moment
+from unseen.tables.encoders.numbers import Number
+from unseen.tables.encoders.pieces import Texts, Words
+from unseen.tables.table import OPAQUE
 
 FEWEST_UNIQUE = 3  # fewer cells show no key
 _KEY_SUPPORT = 20  # with fewer examples, distinct words or numbers are taken for chance
-_COLLISIONS = 4  # a column is surely a key if chance would have made this many repeats
 DENSE, _DENSE_DATES = 0.9, 0.65  # working days fill five sevenths of their range
 _SAMPLED = 0.25  # a sample of a counter's rows must fill this share of its range
 _MOST_PAIR_KEYS = 2
 
 
 def keys_of(
-    model: Model,
+    model: Learner,
     cells: Sequence[Texts],
     extend: bool,
     reused: Collection[int],
@@ -49,7 +47,7 @@ def keys_of(
     return [replace(key, counter=None) if key.counter in computed else key for key in keys]
 
 
-def _key(model: Model, column: Column, cells: Texts, extend: bool) -> Key | None:
+def _key(model: Learner, column: Column, cells: Texts, extend: bool) -> Key | None:
     filled = [cell for cell in cells if cell not in column.blanks]
     if (
         len(set(filled)) < len(filled)
@@ -77,7 +75,7 @@ def _key(model: Model, column: Column, cells: Texts, extend: bool) -> Key | None
     return Key((column,), by_chance=spare >= 0, spare=spare)
 
 
-def counter_among(model: Model, fields: Sequence[Field]) -> Field | None:
+def counter_among(model: Learner, fields: Sequence[Field]) -> Field | None:
     """The last of these quantities that fills its range, and numbers all but any dirty rows."""
     serial = (
         field
@@ -89,20 +87,20 @@ def counter_among(model: Model, fields: Sequence[Field]) -> Field | None:
     return next((field for field in serial if _counts(model, field)), None)
 
 
-def _spare_values(model: Model, field: Field) -> int:
+def _spare_values(model: Learner, field: Field) -> int:
     """Among n random values from a range of s, about n * n / (2 * s) pairs would be equal."""
     distinct, density = model.distinct(field), model.density(field)
     if not density:  # a float has no step, and so as good as no end of values
         return NEVER
-    return math.ceil(math.sqrt(2 * _COLLISIONS * distinct / density)) - 1 - distinct
+    return math.ceil(math.sqrt(2 * COLLISIONS * distinct / density)) - 1 - distinct
 
 
-def _counts(model: Model, field: Field) -> bool:
+def _counts(model: Learner, field: Field) -> bool:
     density = model.density(field)
     if field.kind is not Kind.NUMBER:
         return density >= _DENSE_DATES and model.distinct(field) >= 5
     # Replay keeps a column unique, so only its density can show that chance did not.
-    sampled = density >= _SAMPLED and density * model.distinct(field) >= 2 * _COLLISIONS
+    sampled = density >= _SAMPLED and density * model.distinct(field) >= 2 * COLLISIONS
     return density >= DENSE or sampled
 
 
@@ -116,16 +114,6 @@ def _pair_keys(columns: Sequence[Column], cells: Sequence[Texts]) -> list[Key]:
         pairs = (
             codes[one.index][:rows] * count + codes[other.index][:rows] for rows in (SAMPLE, None)
         )
-        if collisions >= _COLLISIONS / 2 and all(np.diff(np.sort(some)).all() for some in pairs):
-            found.append((collisions, Key((one, other), by_chance=collisions < 2 * _COLLISIONS)))
+        if collisions >= COLLISIONS / 2 and all(np.diff(np.sort(some)).all() for some in pairs):
+            found.append((collisions, Key((one, other), by_chance=collisions < 2 * COLLISIONS)))
     return [key for _, key in sorted(found, key=lambda pair: -pair[0])[:_MOST_PAIR_KEYS]]
-
-
-def is_real_pair(one: Texts, other: Texts) -> bool:
-    """Whether two columns that are unique together would hardly be so by chance."""
-    return len(one) ** 2 / 2 * chance_of_sharing(one) * chance_of_sharing(other) >= 2 * _COLLISIONS
-
-
-def chance_of_sharing(cells: Sequence[Hashable]) -> float:
-    """The chance that two rows share their cell."""
-    return sum(count * (count - 1) for count in Counter(cells).values()) / len(cells) ** 2

@@ -6,7 +6,7 @@ from itertools import combinations, islice
 
 from unseen.expressions.decimals import OPERATIONS, computed
 from unseen.expressions.tree import Call, Column, Expr, call, names_in
-from unseen.records.fields import EXACT_DIGITS
+from unseen.tables.encoders.fields import EXACT_DIGITS
 
 Cells = Sequence[str | None]
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?", re.ASCII)

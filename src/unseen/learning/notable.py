@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from unseen.expressions.arrays import Array, ignoring_overflow
-from unseen.learning.model import Model
+from unseen.learning.learner import Learner
 from unseen.messages import listed_plainly
-from unseen.records.fields import Field, Kind, Records
-from unseen.records.layout import NEAR_MISS, NEAR_MISS_SUPPORT
-from unseen.rulebook.plan import Plan
-from unseen.rulebook.rule import LISTS, Family, Rule
-from unseen.rulebook.rulebook import Rulebook
-from unseen.rulebook.statements import TRUSTED, Statement, statement_of, statement_of_copy
+from unseen.model.rules.plan import Plan
+from unseen.model.rules.rule import LISTS, Family, Rule
+from unseen.model.rules.rulebook import Rulebook
+from unseen.model.rules.statements import TRUSTED, Statement, statement_of, statement_of_copy
+from unseen.tables.encoders.fields import Field, Kind, Records
+from unseen.tables.encoders.layout import NEAR_MISS, NEAR_MISS_SUPPORT
 
 MOST_RELATIONS = 16
 # A rule is shown if it rejects this share, and this many, of the shuffled rows that the rules
@@ -39,7 +39,7 @@ _PRIORITY = {
 
 
 @ignoring_overflow
-def relations(model: Model) -> list[Statement]:
+def relations(model: Learner) -> list[Statement]:
     """The rules between fields that are worth showing, the most important first."""
     copies = model.schema.copies
     statements = [statement_of_copy(model, column, copy) for column, copy in copies if column.name]
@@ -52,7 +52,7 @@ def relations(model: Model) -> list[Statement]:
     return sorted({statement.text: statement for statement in statements}.values(), key=rank)
 
 
-def _of_parts(model: Model, said: Statement) -> Statement:
+def _of_parts(model: Learner, said: Statement) -> Statement:
     """A field that is the only number of its cell has the name of the whole column."""
     [rule] = said.rules
     cells = (model.names.cell_of.get(field) for field in rule.fields if field.kind is Kind.NUMBER)
@@ -66,7 +66,7 @@ def _of_parts(model: Model, said: Statement) -> Statement:
     return said
 
 
-def _on_all_examples(model: Model, early: Rule) -> Rule | None:
+def _on_all_examples(model: Learner, early: Rule) -> Rule | None:
     """A rule of the first examples, as wide as the others need it. None if they refute it."""
     if model.early is model:
         return early
@@ -77,7 +77,7 @@ def _on_all_examples(model: Model, early: Rule) -> Rule | None:
     return next((rule for rule in model.enforced if rule.signature == early.signature), None)
 
 
-def _notable(model: Model) -> list[Rule]:
+def _notable(model: Learner) -> list[Rule]:
     plan = Plan(model)
     sure = model.active + [rule for rule in model.likely if rule.exceptions]
     formulas = [one for one in plan.formulas if one in sure and one.family is not Family.LOOKUP]
@@ -105,7 +105,7 @@ def _notable(model: Model) -> list[Rule]:
 
 
 @ignoring_overflow
-def near_misses(model: Model) -> dict[str, Array]:
+def near_misses(model: Learner) -> dict[str, Array]:
     """Rules that one or two examples break, with those examples' places."""
     found = {text: rows for text, _, rows in model.schema.near_misses}
     for column in model.schema.columns:
@@ -135,7 +135,7 @@ def near_misses(model: Model) -> dict[str, Array]:
     return found
 
 
-def _sparse_rows(model: Model) -> Array:
+def _sparse_rows(model: Learner) -> Array:
     """Those that alone leave most columns blank, as a line of units or of totals does."""
     records = model.records
     columns = [column for column in model.schema.own if column.name and column.layouts]
@@ -213,7 +213,7 @@ def checks(book: Rulebook) -> list[Rule]:
     ]
 
 
-def _tells_alone(model: Model, rule: Rule, kept: list[Rule]) -> bool:
+def _tells_alone(model: Learner, rule: Rule, kept: list[Rule]) -> bool:
     """Whether a rule on one piece adds to that piece's description."""
     view = rule.fields[0]
     if rule.family is Family.CLOCK:
@@ -233,7 +233,7 @@ def _tells_alone(model: Model, rule: Rule, kept: list[Rule]) -> bool:
     )
 
 
-def _is_noise(model: Model, rule: Rule) -> bool:
+def _is_noise(model: Learner, rule: Rule) -> bool:
     """Whether it is true, and yet nothing that a person who knows the table would name."""
     low, high = rule.bounds
     if rule.family is Family.GAP:
@@ -262,13 +262,13 @@ def _is_redundant(rule: Rule, kept: list[Rule], formulas: list[Rule]) -> bool:
     return rule.soft and (computed or (amounts and ordered))
 
 
-def _is_calendar(model: Model, rule: Rule) -> bool:
+def _is_calendar(model: Learner, rule: Rule) -> bool:
     """Whether it is a date with a year, and months enough to be sure."""
     with_year = rule.family is Family.REAL_DATE and len(rule.fields) == 3
     return with_year and model.span(rule.fields[1])[1] > 9
 
 
-def _surprises(model: Model, rule: Rule) -> bool:
+def _surprises(model: Learner, rule: Rule) -> bool:
     """Whether the rule holds more often than chance would explain."""
     if rule.family is Family.CLOCK:
         return bool(np.nanmedian(model.records[rule.fields[0]]) >= 100)

@@ -11,10 +11,10 @@ from unseen.expressions.parsing import as_expr, template
 from unseen.expressions.tree import Column, Expr, Lookup, call
 from unseen.learning.facts import NEVER, Facts, apart, hull
 from unseen.learning.ranges import step_of
-from unseen.records.codes import repeat_often
-from unseen.records.fields import Field, Kind, Records
-from unseen.rulebook.conditions import gap
-from unseen.rulebook.rule import Family, Rule
+from unseen.model.rules.conditions import gap
+from unseen.model.rules.rule import Family, Rule
+from unseen.tables.encoders.codes import repeat_often
+from unseen.tables.encoders.fields import Field, Kind, Records
 
 # A gap is a rule if its range is at most this share of the wider field's range. Independent fields
 # differ by more than all of it.

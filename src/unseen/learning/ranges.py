@@ -5,9 +5,9 @@ import numpy as np
 from unseen.expressions.arrays import Array, present
 from unseen.expressions.values import MOST_PLACES
 from unseen.learning.facts import Facts
-from unseen.records.fields import EXACT_DIGITS, QUANTITIES, Field
-from unseen.records.pieces import Domain
-from unseen.rulebook.conditions import in_range
+from unseen.model.rules.conditions import in_range
+from unseen.tables.encoders.fields import EXACT_DIGITS, QUANTITIES, Field
+from unseen.tables.encoders.pieces import Domain
 
 _STEP_SUPPORT = 6  # distinct values; among fewer, only a round step is believed
 # Steps that people choose, in the field's smallest unit, such as seconds or cents.

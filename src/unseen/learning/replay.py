@@ -13,9 +13,9 @@ import numpy as np
 from unseen.expressions.arrays import Array, present
 from unseen.expressions.tree import Call, Expr, Lookup, joined, operands, transformed, walk
 from unseen.learning.facts import Facts
-from unseen.records.fields import QUANTITIES, Field, Kind
-from unseen.rulebook.rule import LISTS, Family, Rule
-from unseen.rulebook.statements import TRUSTED
+from unseen.model.rules.rule import LISTS, Family, Rule
+from unseen.model.rules.statements import TRUSTED
+from unseen.tables.encoders.fields import QUANTITIES, Field, Kind
 
 _ROOMY = 0.5  # a range that is filled less than this would soon be widened by more real rows
 # Later rows are taken for our own output, fed back in, only if they pass two tests.

@@ -9,11 +9,11 @@ from unseen.expressions.parsing import template
 from unseen.expressions.tree import Column, Lookup, joined
 from unseen.expressions.values import MOST_PLACES
 from unseen.learning.facts import Facts, apart
-from unseen.learning.words import FEW_VALUES
-from unseen.records.fields import Field, Kind
-from unseen.records.pieces import Domain
-from unseen.rulebook.conditions import gap_view, in_steps
-from unseen.rulebook.rule import Family, Rule
+from unseen.model.rules.conditions import gap_view, in_steps
+from unseen.model.rules.rule import Family, Rule
+from unseen.model.rules.rulebook import FEW_VALUES
+from unseen.tables.encoders.fields import Field, Kind
+from unseen.tables.encoders.pieces import Domain
 
 # A bound needs this many examples in its category, and as many of other categories beyond it.
 SUPPORT = 10

@@ -10,10 +10,10 @@ import numpy as np
 
 from unseen.learning.facts import Facts, apart, hull
 from unseen.learning.order import ratio
-from unseen.records.fields import Kind
-from unseen.rulebook.conditions import gap_view, in_range
-from unseen.rulebook.rule import Family
-from unseen.trees import ranks
+from unseen.model.rules.conditions import gap_view, in_range
+from unseen.model.rules.rule import Family
+from unseen.model.trees import ranks
+from unseen.tables.encoders.fields import Kind
 
 _TAIL = 0.005  # the share of examples that is cut off at each end
 _CORRELATED = 0.75  # the rank correlation from which two amounts get a bound on their ratio

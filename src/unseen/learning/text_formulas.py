@@ -8,25 +8,25 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from itertools import product, takewhile
 
 from unseen.errors import UnseenError
+from unseen.expressions import filters
 from unseen.expressions.decimals import OPERATIONS
 from unseen.expressions.parsing import template
-from unseen.expressions.printing import identifier, sql
 from unseen.expressions.tree import Call, Constant, Expr, call, names_in
 from unseen.expressions.tree import Column as Named
 from unseen.learning.facts import DIRT, dirt_in_formulas
 from unseen.learning.long_numbers import LongNumbers, value_of
-from unseen.records.column import Column, whole_column
-from unseen.records.moments import Moment
-from unseen.records.numbers import Number
-from unseen.records.pieces import Texts
-from unseen.rulebook import filters
-from unseen.rulebook.statements import Statement
-from unseen.text_table import OPAQUE, Asked
+from unseen.model.rules.text_formula import TextFormula
+from unseen.options import Options
+from unseen.tables.encoders.column import Column, whole_column
+from unseen.tables.encoders.moments import Moment
+from unseen.tables.encoders.numbers import Number
+from unseen.tables.encoders.pieces import Texts
+from unseen.tables.table import OPAQUE
 
 # Formulas are sought on the first 200 rows, and only if 8 rows show one cell within another.
 _ROWS, _SCREENED = 200, 8
@@ -44,28 +44,8 @@ _CASES: Mapping[str, Callable[[bytes], bytes]] = {
 }
 
 
-@dataclass(frozen=True)
-class TextFormula:
-    target: str
-    formula: Expr
-    support: int = 0
-    exceptions: int = 0
-
-    @property
-    def columns(self) -> list[str]:
-        return list(dict.fromkeys([self.target, *names_in(self.formula)]))
-
-    @property
-    def sql(self) -> str:
-        return f"{identifier(self.target)} = {sql(self.formula)}"
-
-    @property
-    def statement(self) -> Statement:
-        return Statement(self.sql, self.columns, self.support, sql=self.sql, dirt=self.exceptions)
-
-
 def text_formulas(
-    columns: Sequence[Column], cells: Sequence[Texts], asked: Asked
+    columns: Sequence[Column], cells: Sequence[Texts], options: Options
 ) -> tuple[list[TextFormula], list[Column]]:
     """The formulas, and the columns again. Each column that has a formula is now read whole."""
     by_name = {column.name: column for column in columns if column.name and column.origin is None}
@@ -74,8 +54,8 @@ def text_formulas(
         for name, column in by_name.items()
         if _is_plain_text(column, cells[column.index])
     }
-    stated = " ".join([*asked.rules, *asked.where]).casefold()
-    left_alone = {*asked.free, *(name for names in asked.together for name in names)}
+    stated = " ".join(options.conditions).casefold()
+    left_alone = {*options.free, *(name for names in options.together for name in names)}
     found: list[TextFormula] = []
     targets = [
         name
@@ -105,10 +85,6 @@ def text_formulas(
         columns[old.index] = new = whole_column(target, old.index, cells[old.index])
         new.declared, new.is_computed = old.declared, True
     return found, columns
-
-
-def with_formulas(asked: Asked, formulas: Sequence[TextFormula]) -> Asked:
-    return replace(asked, where=[*asked.where, *(formula.sql for formula in formulas)])
 
 
 def _followers(name: str, formulas: Sequence[TextFormula]) -> set[str]:

@@ -10,25 +10,23 @@ from itertools import chain, combinations
 
 import numpy as np
 
-from unseen.expressions.arrays import Array, present
+from unseen.expressions.arrays import Array, keep_nulls, present
 from unseen.expressions.tree import is_call
 from unseen.learning.determined import FEWEST_ROWS, TreeTest, by_polynomial, is_function
 from unseen.learning.formulas.screening import depends, most_predictive
 from unseen.learning.formulas.targets import ROWS
-from unseen.learning.keys import chance_of_sharing
-from unseen.learning.model import Model
-from unseen.learning.words import FEW_VALUES
-from unseen.records.column import Column
-from unseen.records.fields import QUANTITIES, Field, Kind, Records, bases_of
-from unseen.records.pieces import Words
-from unseen.records.schema import fingerprint
-from unseen.rulebook.keys import holds_amounts
-from unseen.rulebook.plan import Plan
-from unseen.rulebook.rule import LISTS, Family
-from unseen.rulebook.rulebook import SAMPLE, Rulebook
-from unseen.rulebook.ties import Tie
-from unseen.text_table import chosen
-from unseen.trees import ranks
+from unseen.learning.learner import Learner
+from unseen.model.rules.keys import chance_of_sharing, holds_amounts
+from unseen.model.rules.plan import Plan
+from unseen.model.rules.rule import LISTS, Family
+from unseen.model.rules.rulebook import FEW_VALUES, SAMPLE, Rulebook
+from unseen.model.rules.ties import Tie
+from unseen.model.trees import ranks
+from unseen.tables.encoders.column import Column
+from unseen.tables.encoders.fields import QUANTITIES, Field, Kind, Records, bases_of
+from unseen.tables.encoders.pieces import Words
+from unseen.tables.encoders.schema import fingerprint
+from unseen.tables.table import chosen
 
 _MOST_CLASSES, _MOST_FEATURES = 40, 24
 # Among pairs of rows that share one cell, the share that must also share the other, and the fewest
@@ -38,7 +36,7 @@ _PARTS = "month", "day", "weekday", "hour"
 
 
 def ties_of(
-    model: Model, book: Rulebook, kept_apart: Collection[Column], free: Sequence[str]
+    model: Learner, book: Rulebook, kept_apart: Collection[Column], free: Sequence[str]
 ) -> tuple[list[Tie], list[Tie]]:
     """The ties and the near ties. None has a column that is `kept_apart` or `free`.
 
@@ -65,7 +63,7 @@ def ties_of(
 
 
 class _Finder:
-    def __init__(self, model: Model, book: Rulebook, kept_apart: Collection[Column]) -> None:
+    def __init__(self, model: Learner, book: Rulebook, kept_apart: Collection[Column]) -> None:
         self._model, self._book, self._plan = model, book, Plan(book)
         self._columns = [one for one in model.schema.own if one.name and one not in kept_apart]
         # Appended output is left out, since it repeats the coincidences of the examples.
@@ -203,7 +201,7 @@ class _Finder:
         if not features or not np.ptp(wanted[rows]):
             return [], False
         fields, columns, ranked = zip(*features, strict=True)
-        guide = (wanted == np.median(wanted[rows])) + 0 * wanted if is_label else wanted
+        guide = keep_nulls(wanted == np.median(wanted[rows]), wanted) if is_label else wanted
         if is_amount and not depends(guide, ranked) and not (is_label and depends(wanted, ranked)):
             return [], False
         wanted, matrix = wanted[rows], np.array(columns, float).T[rows]

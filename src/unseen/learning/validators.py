@@ -15,9 +15,9 @@ from unseen.expressions.check_digits.published import (
 )
 from unseen.expressions.check_digits.validator_lengths import ANY_LENGTH, BY_LENGTH
 from unseen.learning.facts import Facts
-from unseen.records.column import Column
-from unseen.rulebook.conditions import check_digit
-from unseen.rulebook.rule import Rule
+from unseen.model.rules.conditions import check_digit
+from unseen.model.rules.rule import Rule
+from unseen.tables.encoders.column import Column
 
 _SHORTEST, _LONGEST = 5, 64
 _MOST_RUNS = 8  # of letters and digits; with more, only the whole value is tried

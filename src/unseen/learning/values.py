@@ -1,4 +1,4 @@
-"""The rules that single values show: a model for each layout."""
+"""The rules that single values show: a rulebook for each layout."""
 
 from collections.abc import Mapping, Sequence
 from itertools import compress
@@ -9,25 +9,23 @@ from unseen.errors import TooLarge
 from unseen.expressions.arrays import ignoring_overflow
 from unseen.learning import notable
 from unseen.learning.keys import DENSE, FEWEST_UNIQUE, counter_among
-from unseen.learning.model import Model
+from unseen.learning.learner import Learner
 from unseen.learning.replay import count_before_output, count_of_evidence
-from unseen.records.column import MAX_SPLIT_LENGTH, Column
-from unseen.records.fields import QUANTITIES, Field, Kind
-from unseen.records.layout import NEAR_MISS, layout_for
-from unseen.records.moments import YEAR, Moment
-from unseen.records.pieces import Texts
-from unseen.records.schema import Schema
-from unseen.records.splitting import splitter_for
-from unseen.rulebook.statements import Statement
-from unseen.rulebook.values import ValueBook
+from unseen.model.column import ColumnModel
+from unseen.model.rules.statements import Statement
+from unseen.tables.encoders.column import MAX_SPLIT_LENGTH, Column
+from unseen.tables.encoders.fields import QUANTITIES, Field, Kind
+from unseen.tables.encoders.layout import NEAR_MISS, layout_for
+from unseen.tables.encoders.moments import YEAR, Moment
+from unseen.tables.encoders.pieces import Texts
+from unseen.tables.encoders.schema import Schema
+from unseen.tables.encoders.splitting import splitter_for
 
 MAX_LAYOUTS = 1000
 _COUNTER_DENSITY = 0.5  # the share of its range that a counter fills
 
 
-class ValueRules(ValueBook):
-    models: dict[str, Model]
-
+class ColumnLearner:
     @ignoring_overflow
     def __init__(
         self,
@@ -42,17 +40,17 @@ class ValueRules(ValueBook):
                 f"an example has {longest:,} characters, and the limit for rules is "
                 f"{MAX_SPLIT_LENGTH:,}"
             )
-        self.examples, self.splitter = examples, splitter_for(examples, exponents)
-        groups = self.splitter.groups(examples) if self.splitter else {}
+        self.examples, splitter = examples, splitter_for(examples, exponents)
+        groups = splitter.groups(examples) if splitter else {}
         if sum(len(places) > 1 for places, _ in groups.values()) > MAX_LAYOUTS:
             raise TooLarge(
                 f"the examples have {len(groups):,} layouts, and the limit for rules is "
                 f"{MAX_LAYOUTS:,}"
             )
-        self.models = {}
+        self.layouts: dict[str, Learner] = {}
         self._places: dict[str, list[int]] = {}
-        self.unsplit = set() if self.splitter or tolerance else set(examples)
-        self.free_text = self.splitter is None
+        unsplit = set() if splitter or tolerance else set(examples)
+        self.free_text = splitter is None
         for key, (places, masks) in sorted(groups.items(), key=lambda group: -len(group[1][0])):
             texts = [examples[place] for place in places]
             layout = (
@@ -61,24 +59,25 @@ class ValueRules(ValueBook):
                 else None
             )
             if layout and not layout.is_sentence:
-                column = Column(None, 0, self.splitter, {key: layout}, [])
-                model = Model.of(Schema([column], [texts], tolerance), [texts], tolerance)
-                self.models[key] = model.learn(
-                    _counters(model) if extend else (), None, with_formulas
+                column = Column(None, 0, splitter, {key: layout}, [])
+                book = Learner.of(Schema([column], [texts], tolerance), [texts], tolerance)
+                self.layouts[key] = book.learn(
+                    _counters(book) if extend else (), None, with_formulas
                 )
-                evidence = count_of_evidence(model, model.unbounded)
-                model.real_count = count_before_output(model, evidence)
+                evidence = count_of_evidence(book, book.unbounded)
+                book.real_count = count_before_output(book, evidence)
                 self._places[key] = places
             else:
                 self.free_text |= bool(layout)
-                self.unsplit.update(() if tolerance else texts)
-        self.counter = _counter(self.models)
+                unsplit.update(() if tolerance else texts)
+        self.counter = _counter(self.layouts)
         """The field that numbers the examples, if they have one layout and such a field."""
-        self.next = {
-            field: model.span(field)[1] + (model.domains[field].step or 1)
-            for model in self.models.values()
-            for field in model.unbounded & {self.counter}
+        following = {
+            field: book.span(field)[1] + (book.domains[field].step or 1)
+            for book in self.layouts.values()
+            for field in book.unbounded & {self.counter}
         }
+        self.model = ColumnModel(examples, splitter, self.layouts, unsplit, following)
         self._odd = [
             place for places, _ in groups.values() if len(places) <= NEAR_MISS for place in places
         ]
@@ -86,40 +85,38 @@ class ValueRules(ValueBook):
     def broken(self, texts: Texts) -> dict[str, list[str]]:
         """The texts by the first rule that they break, among those of a known layout."""
         found: dict[str, list[str]] = {}
-        for model, places in self.sorted(texts):
+        for book, places in self.model.sorted(texts):
             own = [texts[place] for place in places]
             # A check's published name says more than the weighted sum that it implies.
-            breaches = model.breaches(
-                *model.schema.read([own]), notable.checks(model) + model.active
-            )
+            breaches = book.breaches(*book.schema.read([own]), notable.checks(book) + book.active)
             found |= {rule: list(compress(own, rows)) for rule, rows in breaches}
         return found
 
     def resemble(self, texts: Texts) -> bool:
         """Whether all keep the words, calendars and checks, and have dates near the examples'."""
-        for model, places in self.sorted(texts):
-            records, _ = model.schema.read([[texts[place] for place in places]])
-            for piece in model.schema.columns[0].pieces:
+        for book, places in self.model.sorted(texts):
+            records, _ = book.schema.read([[texts[place] for place in places]])
+            for piece in book.schema.columns[0].pieces:
                 if isinstance(piece, Moment):
-                    low, high = model.span(piece.field)
+                    low, high = book.span(piece.field)
                     reach = 2 * (high - low) + YEAR[piece.field.kind]
                     if (abs(records[piece.field] - (low + high) / 2) > reach).any():
                         return False
-        return bool(self.allows(texts, soft=False).all())
+        return bool(self.model.allows(texts, soft=False).all())
 
     def checks(self) -> list[str]:
         """The check digits of the commonest layout."""
-        return [str(rule) for model in self.filled[:1] for rule in notable.checks(model)]
+        return [str(rule) for book in self.model.filled[:1] for rule in notable.checks(book)]
 
     def relations(self) -> list[Statement]:
-        commonest = [model for model in self.models.values() if model in self.filled[:3]]
-        return [statement for model in commonest for statement in notable.relations(model)]
+        commonest = [book for book in self.layouts.values() if book in self.model.filled[:3]]
+        return [statement for book in commonest for statement in notable.relations(book)]
 
     def ambiguities(self) -> list[str]:
         moments = (
             one
-            for model in self.filled
-            for one in model.schema.columns[0].pieces
+            for book in self.model.filled
+            for one in book.schema.columns[0].pieces
             if isinstance(one, Moment)
         )
         return [moment.ambiguity for moment in moments if moment.ambiguity]
@@ -127,40 +124,40 @@ class ValueRules(ValueBook):
     def near_misses(self) -> dict[str, list[str]]:
         found = {
             text: [self.examples[self._places[key][row]] for row in rows]
-            for key, model in self.models.items()
-            for text, rows in notable.near_misses(model).items()
+            for key, book in self.layouts.items()
+            for text, rows in notable.near_misses(book).items()
         }
         if (
             0 < len(self._odd) <= NEAR_MISS
             and len(self.examples) >= 10 * len(self._odd)
-            and len(self.models) <= 3
+            and len(self.layouts) <= 3
         ):
             found["the usual layout"] = [self.examples[place] for place in self._odd]
         return found
 
 
-def _counter(models: Mapping[str, Model]) -> Field | None:
+def _counter(models: Mapping[str, Learner]) -> Field | None:
     if len(models) != 1:
         return None
-    [model] = models.values()
-    field = counter_among(model, _quantities(model))
-    if not field or model.records.count < FEWEST_UNIQUE:
+    [book] = models.values()
+    field = counter_among(book, _quantities(book))
+    if not field or book.records.count < FEWEST_UNIQUE:
         return None
     # Output that is fed back fills the gaps of any range, but it comes in no order.
-    steps = np.diff(model.records[field])
-    is_full = field.kind is Kind.NUMBER and model.density(field) >= DENSE
+    steps = np.diff(book.records[field])
+    is_full = field.kind is Kind.NUMBER and book.density(field) >= DENSE
     return field if is_full or (steps > 0).all() or (steps < 0).all() else None
 
 
-def _quantities(model: Model) -> list[Field]:
-    return [field for field in model.schema.columns[0].bases if field.kind in QUANTITIES]
+def _quantities(book: Learner) -> list[Field]:
+    return [field for field in book.schema.columns[0].bases if field.kind in QUANTITIES]
 
 
-def _counters(model: Model) -> list[Field]:
+def _counters(book: Learner) -> list[Field]:
     """The field that is most like a counter, or failing that has most distinct values."""
-    fields = _quantities(model)
+    fields = _quantities(book)
 
     def likeness(field: Field) -> tuple[int, bool]:
-        return model.distinct(field), model.density(field) >= _COUNTER_DENSITY
+        return book.distinct(field), book.density(field) >= _COUNTER_DENSITY
 
     return [max(reversed(fields), key=likeness)] if fields else []

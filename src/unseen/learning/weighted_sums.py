@@ -5,9 +5,9 @@ import numpy as np
 from unseen.expressions.arrays import Array
 from unseen.expressions.check_digits.weighted import FEATURES, FITTED, WeightedSums, aligned
 from unseen.learning.facts import Facts
-from unseen.records.column import Column
-from unseen.rulebook.conditions import check_digit
-from unseen.rulebook.rule import Rule
+from unseen.model.rules.conditions import check_digit
+from unseen.model.rules.rule import Rule
+from unseen.tables.encoders.column import Column
 
 _PRIMES = 2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 43, 89, 97
 _SPARE = 12  # examples beyond the rank: a false sum then survives 1 time in 4,096 at most

@@ -10,15 +10,15 @@ from unseen.expressions.arrays import Array, present
 from unseen.expressions.tree import Column, Lookup, joined
 from unseen.learning.facts import Facts
 from unseen.messages import listed_plainly
-from unseen.records.codes import KINDS_OF_CHAR, SHORT, Code, repeat_often
-from unseen.records.fields import EXACT_DIGITS, Field, Kind, Records
-from unseen.records.pieces import Domain
-from unseen.rulebook.conditions import MOST_NAMED, among
-from unseen.rulebook.rule import Family, Rule
+from unseen.model.rules.conditions import MOST_NAMED, among
+from unseen.model.rules.rule import Family, Rule
+from unseen.model.rules.rulebook import FEW_VALUES
+from unseen.tables.encoders.codes import KINDS_OF_CHAR, SHORT, Code, repeat_often
+from unseen.tables.encoders.fields import EXACT_DIGITS, Field, Kind, Records
+from unseen.tables.encoders.pieces import Domain
 
 _HEX_LETTERS = "abcdef", "ABCDEF"
 _CONSTANT_SUPPORT = 3  # examples that must agree before a field counts as constant
-FEW_VALUES = 12  # up to so many distinct values, a number may serve as a category
 
 
 class Tally:

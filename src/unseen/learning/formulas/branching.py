@@ -16,9 +16,9 @@ from unseen.learning.formulas.constants import divided
 from unseen.learning.formulas.polynomials import Polynomial
 from unseen.learning.formulas.screening import depends
 from unseen.learning.formulas.targets import Sample
-from unseen.learning.words import FEW_VALUES
-from unseen.records.fields import Field, Kind
-from unseen.rulebook.conditions import among
+from unseen.model.rules.conditions import among
+from unseen.model.rules.rulebook import FEW_VALUES
+from unseen.tables.encoders.fields import Field, Kind
 
 _MOST_DERIVED = 3  # the most thresholds in a tree that may compare several columns at once
 _MOST_PAIRED = 10  # with more atoms than this, their pairs are not tried

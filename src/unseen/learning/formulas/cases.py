@@ -12,7 +12,7 @@ from unseen.learning.formulas.branching import Branches, Questions
 from unseen.learning.formulas.discrete import month_steps
 from unseen.learning.formulas.proposals import ROWS_OF_A_CASE, Problem
 from unseen.learning.formulas.targets import Target, bits_in
-from unseen.records.fields import Field
+from unseen.tables.encoders.fields import Field
 
 MOST_PIECES = 12
 _ROUNDS = 4  # how often the rows that no formula fits yet are searched for another

@@ -6,7 +6,7 @@ from fractions import Fraction
 from unseen.expressions.parsing import as_expr
 from unseen.expressions.tree import Call, Constant, Expr, call
 from unseen.expressions.values import places_of
-from unseen.rulebook.conditions import places_in
+from unseen.model.rules.conditions import places_in
 
 _SMALL_DENOMINATORS = 3, 6, 7, 9, 12
 _LONG_DIVISOR = 100  # from here on, x / 100 reads better than 0.01 * x

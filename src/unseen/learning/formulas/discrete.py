@@ -10,7 +10,7 @@ from unseen.expressions.gregorian import month_of
 from unseen.expressions.parsing import template
 from unseen.expressions.tree import Column, Constant, Expr, call
 from unseen.learning.formulas.targets import Target
-from unseen.records.fields import Field, Kind
+from unseen.tables.encoders.fields import Field, Kind
 
 _ROWS = 48
 _MOSTLY = 0.9  # the share of rows that a guess must fit to be proposed

@@ -9,10 +9,10 @@ from unseen.expressions.parsing import as_expr
 from unseen.expressions.tree import Column, Constant, Expr, Lookup, call, names_in
 from unseen.learning.formulas.branching import Questions
 from unseen.learning.formulas.targets import Sample, bits_in
-from unseen.learning.words import FEW_VALUES
-from unseen.records.fields import Field, Kind
-from unseen.rulebook.rule import Family, Rule
-from unseen.rulebook.wording import shown
+from unseen.model.rules.rule import Family, Rule
+from unseen.model.rules.rulebook import FEW_VALUES
+from unseen.model.rules.wording import shown
+from unseen.tables.encoders.fields import Field, Kind
 
 _SHORT = 60  # bits
 # Many rules are tried, so one must explain this many times its own length in bits.

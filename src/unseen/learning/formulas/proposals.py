@@ -22,7 +22,7 @@ from unseen.learning.formulas.polynomials import (
 )
 from unseen.learning.formulas.selection import select
 from unseen.learning.formulas.targets import Target
-from unseen.records.fields import bases_of
+from unseen.tables.encoders.fields import bases_of
 
 _ROWS_OF_A_SUM, _ROWS_OF_A_PRODUCT, ROWS_OF_A_CASE = 400, 96, 24
 _STEPS_OF_A_SUM, _STEPS_OF_A_PRODUCT, _STEPS_OF_A_CASE = 24, 16, 7

@@ -7,7 +7,7 @@ import numpy as np
 from unseen.expressions.arrays import Array, present
 from unseen.learning.formulas.polynomials import Fit
 from unseen.learning.formulas.selection import select
-from unseen.trees import ranks
+from unseen.model.trees import ranks
 
 _ROWS = 400
 _FEW_ROWS = 100  # with fewer rows, dependence is hard to see, and a search is quick anyway

@@ -16,9 +16,9 @@ from unseen.learning.formulas.proposals import FEWEST_ROWS, Problem, problems_of
 from unseen.learning.formulas.screening import most_predictive
 from unseen.learning.formulas.sums import Sum, sums_among
 from unseen.learning.formulas.targets import Sample, Target, bits_in, judge, targets_of
-from unseen.learning.words import FEW_VALUES
-from unseen.records.fields import Field, Kind, bases_of
-from unseen.rulebook.rule import Rule
+from unseen.model.rules.rule import Rule
+from unseen.model.rules.rulebook import FEW_VALUES
+from unseen.tables.encoders.fields import Field, Kind, bases_of
 
 _MOST_ATOMS = 9  # products are sought among this many inputs, those that predict the result best
 _MOST_JUDGED = 3  # only this many of the best formulas are tested on all rows

@@ -12,8 +12,8 @@ from unseen.learning.facts import hull
 from unseen.learning.formulas.polynomials import Polynomial
 from unseen.learning.formulas.proposals import Problem, problems_of
 from unseen.learning.formulas.targets import Sample, Target, judge
-from unseen.records.fields import Field, Kind
-from unseen.rulebook.rule import Rule
+from unseen.model.rules.rule import Rule
+from unseen.tables.encoders.fields import Field, Kind
 
 _EXACT, _TWO_UNITS = 1e-3, 4.01  # times the error of rounding
 _ROUNDED_WIDTH = 30  # how many times its slack a sum of rounded parts must vary

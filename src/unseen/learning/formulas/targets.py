@@ -15,11 +15,11 @@ from unseen.expressions.parsing import template
 from unseen.expressions.tree import Call, Column, Constant, Expr, Lookup, call, names_in, walk
 from unseen.learning.facts import Facts, apart
 from unseen.learning.formulas.constants import digits_in
-from unseen.records.fields import Field, Kind, Records, bases_of
-from unseen.rulebook.conditions import formula
-from unseen.rulebook.rule import Family, Rule
-from unseen.rulebook.wording import shown
-from unseen.trees import ranks
+from unseen.model.rules.conditions import formula
+from unseen.model.rules.rule import Family, Rule
+from unseen.model.rules.wording import shown
+from unseen.model.trees import ranks
+from unseen.tables.encoders.fields import Field, Kind, Records, bases_of
 
 ROWS = 1000  # the first examples, on which formulas are sought. All then test them
 _MOST_GAPS = 10

@@ -1,0 +1,239 @@
+"""What related tables establish, and what a filling did."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from unseen.api.advice.findings import described
+from unseen.messages import aligned, counted, listed, listed_plainly, sections, visible
+from unseen.model.related.database import DatabaseModel
+from unseen.model.related.joins import Source
+from unseen.model.related.siblings import Balance
+from unseen.model.related.stating import balance_in_sql
+from unseen.model.related.table import RelatedTable
+from unseen.model.related.tables import LinkedTables
+from unseen.model.rules.statements import Statement
+from unseen.options import Options
+from unseen.synthesis.privacy.databases import kinds_of, masks_of
+from unseen.tables.dataset import Link
+from unseen.tables.frameworks import is_frameworks_own
+from unseen.tables.table import NULL, OPAQUE
+
+_EXPECTED = 5  # how many children the other kinds of parent must lack, against chance
+
+
+class DatabaseExplanation:
+    """What `explain` gives for related tables. Its attributes are named as the JSON keys."""
+
+    def __init__(self, learnt: DatabaseModel, found: Sequence[Link], options: Options) -> None:
+        self._options = options
+        self._learnt, self._real, self._found = learnt, learnt.real, found
+
+    @property
+    def tables(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "table": name,
+                "rows": self._real.rows.sizes[name],
+                "copied": (why := self._learnt.fixed.get(name)) and described(why),
+            }
+            for name in self._real.outlines
+        ]
+
+    @property
+    def links(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "child": link.child,
+                "columns": list(link.columns),
+                "parent": link.parent,
+                "key": list(link.key),
+                "declared": link not in self._found,
+                "children": self._children(link),
+            }
+            for link in self._real.links
+        ]
+
+    @cached_property
+    def rules(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "table": name,
+                "rule": said.text.replace(OPAQUE, ""),
+                "columns": said.columns,
+                "support": said.support,
+                "across": across,
+                "expression": said.expression and f"{said.table or name}: {said.expression}",
+                "exceptions": said.exceptions,
+            }
+            for name, table in self._learnt.tables.items()
+            for said, across in statements_of(table)
+        ]
+
+    @property
+    def ties(self) -> list[dict[str, list[str]]]:
+        return [
+            {"columns": [f"{name}.{column.name}" for column in group]}
+            for name, table in self._learnt.tables.items()
+            for group in [
+                *table.book.together,
+                *(tie.columns for tie in table.ties if tie.is_joined),
+            ]
+        ]
+
+    @property
+    def near_ties(self) -> list[dict[str, list[str]]]:
+        return [
+            {"columns": [f"{name}.{column}" for column in tie.names]}
+            for name, table in self._learnt.tables.items()
+            for tie in table.near_ties
+        ]
+
+    @cached_property
+    def personal(self) -> dict[str, str]:
+        return kinds_of(masks_of(self._learnt, replace(self._options, private=True)))
+
+    def to_dict(self) -> dict[str, Any]:
+        keys = "tables", "links", "rules", "ties", "near_ties", "personal"
+        return {key: getattr(self, key) for key in keys}
+
+    def __str__(self) -> str:
+        tables = [
+            [
+                visible(one["table"]),
+                counted(one["rows"], "row"),
+                f"is copied: {visible(one['copied'])}" if one["copied"] else "",
+            ]
+            for one in self.tables
+        ]
+        all_found = len(self._found) == len(self._real.links)
+        links = [
+            [
+                visible(str(link)),
+                "{:,} to {:,} for each".format(*self._children(link))
+                + (", found from the values" if link in self._found and not all_found else ""),
+            ]
+            for link in self._real.links
+        ]
+
+        def rules(across: bool) -> list[str]:
+            return [
+                f"{one['table']}: {Statement(one['rule'], [], one['support'])}"
+                for one in self.rules
+                if one["across"] == across
+            ]
+
+        return sections(
+            {
+                "Tables:": aligned(tables),
+                "Foreign keys, found from the values:" if all_found else "Foreign keys:": aligned(
+                    links
+                )
+                or ["none"],
+                "Rules across tables:": rules(True),
+                "Rules within a table:": rules(False),
+                "Taken together from real rows:": [
+                    listed_plainly(one["columns"], width=80) for one in self.ties
+                ],
+                "Personal or secret:": aligned(
+                    [[visible(name), kind] for name, kind in self.personal.items()]
+                ),
+            }
+        )
+
+    def __repr__(self) -> str:
+        return f"<Explanation of {counted(len(self._real.outlines), 'table')}>"
+
+    def _children(self, link: Link) -> list[int]:
+        counts = self._real.rows.child_counts(link)
+        return [int(counts.min()), int(counts.max())] if len(counts) else [0, 0]
+
+
+def statements_of(table: RelatedTable) -> Iterator[tuple[Statement, bool]]:
+    """Each rule to show, and whether it spans tables."""
+    for name, source in table.inherited.items():
+        columns, dirt = [name, source.name], int(table.departing[name].sum())
+        yield Statement(f"{name} = {source}", columns, table.size, dirt=dirt), True
+    for one, other in table.agreeing:
+        yield Statement(f"{one} = {other}", [str(one), str(other)], table.size), True
+    for join in table.joins:
+        if (
+            isinstance(join, Source)
+            and join.link.columns
+            and (kinds := _only_kinds(table.real, join))
+        ):
+            text = f"{join} is {listed_plainly(kinds, 'or')}"
+            yield Statement(text, [join.name], table.size), True
+    for rule in table.siblings:
+        said = Statement(rule.text, list(dict.fromkeys(map(str, rule.sources))), rule.support)
+        if isinstance(rule, Balance):
+            said = replace(said, sql=balance_in_sql(rule, table.real), table=rule.link.parent)
+        yield said, True
+    for path in table.paths:
+        yield Statement(str(path), [path.column, path.part], table.size), True
+    for reference in table.references:
+        columns = [reference.column, *dict.fromkeys(part.column for part in reference.parts)]
+        yield Statement(str(reference), columns, table.size), True
+    for key in table.keys.all:
+        if key not in table.keys.declared and key in table.keys.evident:
+            text = f"{listed_plainly(key)} {'are unique together' if len(key) > 1 else 'is unique'}"
+            yield Statement(text, list(key), table.size), False
+    for formula in table.text_formulas:
+        yield formula.statement, False
+    for said in table.evidence.relations():
+        yield said, not {*said.columns} <= {*table.own}
+
+
+def _only_kinds(real: LinkedTables, source: Source) -> list[str]:
+    """The categories of parent that have such children, where others plainly have none."""
+    if not source.profile.is_category or len(source.path) > 1 or source.whole:
+        return []
+    unused, cells = real.unused(source), source.possible_cells(real.rows)
+    childless = sum(cell in unused for cell in cells)
+    share = (real.rows.child_counts(source.link) > 0).sum() / max(len(cells) - childless, 1)
+    return sorted({*cells} - unused) if childless * share >= _EXPECTED else []
+
+
+def doubts(learnt: DatabaseModel) -> Iterator[str]:
+    """One or two rows that stand alone against a rule, as a line of totals does."""
+    for name, table in learnt.tables.items():
+        if is_frameworks_own(name):
+            continue
+        label = table.outline.columns[0]
+        by_rows: dict[tuple[str, ...], list[str]] = {}
+        for rule, rows in table.evidence.near_misses().items():
+            own = (cell.replace(NULL, "") for cell in table.profiles[label].cells[rows])
+            by_rows.setdefault(tuple(own), []).append(rule)
+        for cells, rules in by_rows.items():
+            yield (
+                f"In {name}, the rule that {rules[0]} is lost to the row where {label} is "
+                f"{listed([*cells])}. If that row is wrong, correct or delete it."
+            )
+
+
+@dataclass(frozen=True)
+class Filled:
+    """What `fill` added. Its `str()` is the summary that the command prints."""
+
+    new: dict[str, int]
+    """For each table, the rows that were made."""
+    copied: dict[str, int]
+    """For the tables that needed real rows, how many the target lacked and was given."""
+    reasons: dict[str, str]
+    """Why a table was copied, or stopped growing."""
+    notes: list[str]
+
+    def __str__(self) -> str:
+        total = sum(self.new.values()) + sum(self.copied.values())
+        table = aligned([[visible(name), self._outcome(name)] for name in self.new])
+        notes = map(visible, self.notes)
+        return "\n".join([sections({f"Added {counted(total, 'row')}:": table}), *notes])
+
+    def _outcome(self, name: str) -> str:
+        parts = [f"{self.new[name]:,} new"] if self.new[name] or name not in self.copied else []
+        if name in self.copied:
+            parts.append(f"{self.copied[name]:,} copied" if self.copied[name] else "copied before")
+        return ", ".join(parts) + (
+            f": {visible(self.reasons[name])}" if name in self.reasons else ""
+        )

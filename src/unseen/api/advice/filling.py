@@ -1,0 +1,106 @@
+"""What a filling did, and what it could not do."""
+
+from collections.abc import Iterator, Sequence
+
+from unseen.api.advice.databases import Filled, doubts
+from unseen.api.advice.findings import described
+from unseen.api.advice.tables import near_tie_warning
+from unseen.api.advice.wording import Wording
+from unseen.findings import Cause, Finding
+from unseen.learning.related.foreign_keys import is_named_like_a_link
+from unseen.messages import counted, listed_plainly
+from unseen.model.related.database import DatabaseModel
+from unseen.model.rules.rulebook import FEW_VALUES
+from unseen.model.rules.ties import described_ties
+from unseen.synthesis.run import Tally
+from unseen.tables.dataset import Link
+
+_NOTABLE, _MANY_CLONES = 0.01, 0.1  # of a table's rows
+
+
+def summary(
+    rules: DatabaseModel, tally: Tally, found: Sequence[Link], wording: Wording, may_quote: bool
+) -> Filled:
+    """Unless it `may_quote`, no note has a real cell."""
+    names = list(rules.real.outlines)
+    reasons = dict.fromkeys(tally.copied, Finding(Cause.NEEDED_BY_COPIES)) | tally.fixed
+    reasons |= {name: Finding(Cause.EMPTY) for name in names if name not in rules.tables}
+    notes = [
+        *(doubts(rules) if may_quote else ()),
+        *_of_links(rules, tally, found, wording),
+        *_of_rows(rules, tally, wording),
+    ]
+    copied = {name: count for name, count in tally.copied.items() if name not in rules.real.skipped}
+    worded = {name: _reason(why, wording) for name, why in reasons.items()}
+    return Filled({name: tally.made[name] for name in names}, copied, worded, notes)
+
+
+def _reason(why: Finding, wording: Wording) -> str:
+    advice = f"; state a formula for it with {wording.rules}" * (why.kind is Cause.LEARNT_RULE)
+    return described(why) + advice
+
+
+def _of_links(
+    rules: DatabaseModel, tally: Tally, found: Sequence[Link], wording: Wording
+) -> Iterator[str]:
+    if found:
+        undo = wording.option("no_link", f"{found[0].child}.{found[0].columns[0]}")
+        links = listed_plainly(list(map(str, found)), width=200)
+        yield f"Foreign keys found from the values: {links}. Reject one as in {undo}."
+    if numbers := [
+        f"{name}.{column}"
+        for name, table in rules.tables.items()
+        for column in table.own
+        if tally.made[name] and is_named_like_a_link(column) and table.profiles[column].is_number
+        if (column,) not in table.keys.declared and not table.profiles[column].is_serial
+        if all(counter.column.name != column for counter in table.keys.counters)
+    ]:
+        yield (
+            "Named like a foreign key, but taken for a number: "
+            f"{listed_plainly(numbers, width=200)}. If it is one, give "
+            f"{wording.option('link', f'{numbers[0]}=TABLE.COLUMN')}."
+        )
+    if crowded := dict.fromkeys(
+        link.parent
+        for link in rules.real.links
+        if link.parent in tally.fixed and tally.made[link.child]
+    ):
+        yield f"Each row of {listed_plainly(list(crowded))} is now referred to more often."
+
+
+def _of_rows(rules: DatabaseModel, tally: Tally, wording: Wording) -> Iterator[str]:
+    tables = {name: table for name, table in rules.tables.items() if tally.made[name]}
+    for name, table in tables.items():
+        if table.ties:
+            yield (
+                f"In {name}, {'; '.join(described_ties(table.ties))} by no formula that was "
+                f"found, so they come together from real rows; give one with {wording.rules}, or "
+                f"lift a tie with {wording.free(f'{name}.{table.ties[0].follower.name}')}."
+            )
+        if table.near_ties:
+            yield f"In {name}, {near_tie_warning(table.near_ties, wording, name)}."
+    keys = [(name, key) for name in tables for key in tally.keys[name].given_up]
+    if repeating := [f"{name}.{'+'.join(key)}" for name, key in keys]:
+        yield f"Unique in the source, but too few values are new: {listed_plainly(repeating)}."
+    if numbered := [
+        f"{name}.{one}" for name in tables for one in tally.keys[name].numbered.values()
+    ]:
+        yield f"Too few values are new, so some were invented: {listed_plainly(numbered)}."
+    for (name, columns), count in tally.clones.items():
+        # Words and categories are real in every row, so only amounts and dates make it notable.
+        profiles = [rules.tables[name].profiles[column] for column in columns]
+        is_fine = any(one.quantity and one.distinct > FEW_VALUES for one in profiles)
+        if count > _MANY_CLONES * tally.made[name] and len(columns) > 1 and is_fine:
+            yield (
+                f"In {name}, {counted(count, 'new row')} have the "
+                f"{listed_plainly(columns, width=200)} of one real row, since the rules leave "
+                "those little room."
+            )
+    # One row may take many along, so the commonest cause is named whenever many are lost.
+    are_many = any(count > _NOTABLE * tally.made[name] for name, count in tally.lost.items())
+    for rank, ((name, cause), count) in enumerate(tally.left_out.most_common()):
+        if count > _NOTABLE * tally.made[name] or (are_many and not rank):
+            yield (
+                f"Left out {counted(count, 'row')} of {name}, with what depends on them, since "
+                f"{_reason(cause, wording)}."
+            )

@@ -1,0 +1,39 @@
+"""What is said of a table whose rows depend on each other."""
+
+from collections.abc import Iterator
+
+from unseen.api.advice.databases import statements_of
+from unseen.messages import counted, listed_plainly
+from unseen.model.groups import GroupedTable
+from unseen.model.rules.statements import Statement
+from unseen.model.rules.ties import Tie
+
+
+def summary(groups: GroupedTable) -> str:
+    key, link = groups.grouping.key, groups.grouping.link
+    if not link:
+        series = groups.lines.series
+        order = f" of {series.order.name}" if series and series.order else ""
+        return f"the rows follow one another in order{order}, and new ones go on from the last"
+    sizes = groups.rules.real.rows.child_counts(link)
+    return (
+        f"the rows of each {key} belong together ({counted(len(sizes), 'group')} of "
+        f"{sizes.min():,} to {sizes.max():,}), and new groups get a new {key}"
+    )
+
+
+def statements(groups: GroupedTable) -> Iterator[Statement]:
+    size = groups.lines.size
+    if shared := groups.grouping.heads[1:]:
+        text = f"the rows of each {groups.grouping.key} share {listed_plainly(shared, width=200)}"
+        yield Statement(text, groups.grouping.heads, size)
+    for table in groups.rules.tables.values():
+        yield from (said for said, _ in statements_of(table))
+
+
+def near_ties(groups: GroupedTable) -> list[Tie]:
+    return [tie for table in groups.rules.tables.values() for tie in table.near_ties]
+
+
+def ties(groups: GroupedTable) -> list[Tie]:
+    return [tie for table in groups.rules.tables.values() for tie in table.ties]

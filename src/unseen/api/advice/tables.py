@@ -1,0 +1,252 @@
+"""What a table's examples establish, and why its rows run short."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from unseen.api.advice import groups as grouped
+from unseen.api.advice.findings import described
+from unseen.api.advice.privacy import real_values_note, replaced_notes
+from unseen.api.advice.wording import PYTHON, Wording
+from unseen.errors import UnseenError, warn
+from unseen.findings import Cause, Finding
+from unseen.learning import notable
+from unseen.learning.rows import TableLearner
+from unseen.messages import aligned, counted, listed_plainly, sections, shortened
+from unseen.model.model import Model
+from unseen.model.rules.keys import Key
+from unseen.model.rules.statements import TRUSTED, Statement
+from unseen.model.rules.ties import Tie, described_ties
+from unseen.model.table import TableModel
+from unseen.options import Options
+from unseen.synthesis.privacy.finding import kinds_in
+from unseen.tables.encoders.moments import Moment
+
+NEAR_TIES = "Close, but drawn with noise, so new rows would break a formula there"
+_MOST_NEAR_MISSES = 8
+_NAME_WIDTH = 24
+
+
+class TableExplanation:
+    """What `explain` gives for rows. Rows are not counted and have no pattern."""
+
+    size = fresh = pattern = None
+    exact = False
+
+    def __init__(
+        self,
+        learnt: TableLearner,
+        model: Model,
+        replaced: dict[str, str] | None = None,
+        wording: Wording = PYTHON,
+    ) -> None:
+        self.replaced, self._wording, self.groups = replaced, wording, model.groups
+        self.group = model.grouping.key if model.grouping else None
+        self.learnt, self.examples, self.candidates = learnt, len(learnt.table.rows), ["rules"]
+        self._flat = learnt.model
+
+    @property
+    def rules(self) -> list[dict[str, Any]]:
+        own = (
+            replace(statement, text=f"{statement.columns[0]}: {statement.text}")
+            for statement in self.learnt.descriptions()
+        )
+        return [statement.to_dict() for statement in [*self.statements, *own]]
+
+    @property
+    def statements(self) -> list[Statement]:
+        return list(grouped.statements(self.groups)) if self.groups else self.learnt.statements
+
+    @cached_property
+    def personal(self) -> dict[str, str]:
+        table = self.learnt.table
+        return kinds_in("", dict(zip(table.names, table.columns, strict=True))) | (
+            self.replaced or {}
+        )
+
+    @property
+    def tied(self) -> Sequence[Tie]:
+        return grouped.ties(self.groups) if self.groups else self._flat.ties
+
+    @property
+    def nearly_tied(self) -> Sequence[Tie]:
+        return grouped.near_ties(self.groups) if self.groups else self._flat.near_ties
+
+    @property
+    def near_ties(self) -> list[dict[str, list[str]]]:
+        return [{"columns": list(tie.names)} for tie in self.nearly_tied]
+
+    @property
+    def ties(self) -> list[dict[str, list[str]]]:
+        tables = self.groups.rules.tables.values() if self.groups else [self._flat]
+        groups = [group for table in tables for group in table.book.together]
+        groups += (tie.columns for tie in self.tied if tie.is_joined)
+        return [{"columns": [str(column.name) for column in group]} for group in groups]
+
+    @cached_property
+    def near_misses(self) -> dict[str, list[str]]:
+        """Rules that nearly hold, with the places of the rows that break them."""
+        found = list(notable.near_misses(self.learnt.learner).items())[:_MOST_NEAR_MISSES]
+        return {rule: list(map(self.learnt.table.place, rows)) for rule, rows in found}
+
+    @property
+    def lost(self) -> dict[str, list[str]]:
+        """The near misses that output does not keep to."""
+        kept = {rule.text for rule in self.learnt.learner.likely if rule.exceptions}
+        return {rule: places for rule, places in self.near_misses.items() if rule not in kept}
+
+    @property
+    def caveats(self) -> list[str]:
+        caveats = []
+        for column in self._flat.schema.columns:
+            for piece in column.pieces:
+                if isinstance(piece, Moment) and piece.ambiguity:
+                    caveats.append(
+                        f"{column.name} may be {piece.ambiguity}, so it is a real date either way"
+                    )
+        if self.examples < TRUSTED:
+            caveats.append(
+                f"{counted(self.examples, 'row')} cannot show every rule, so a true one may be "
+                "missed"
+            )
+        # An amount is no one's key, so a repeat of one needs no word.
+        keys = [key for key in self._flat.keys if key.by_chance and not key.is_amount]
+        if keys and not self.groups:
+            caveats.append(
+                f"{', and '.join(map(str, keys))}, perhaps by chance, so in a long run one row "
+                "repeats an example there, unless it has a ledger (--ledger FILE)"
+            )
+        if self.replaced is None:
+            caveats += real_values_note(self.personal, self._wording)
+        else:
+            caveats += replaced_notes(self.replaced, self.personal)
+        return caveats
+
+    @property
+    def assumption(self) -> str:
+        shape = (
+            f"{counted(self.examples, 'row')} of {counted(len(self.learnt.table.names), 'column')}"
+        )
+        return "; ".join(
+            [
+                f"learnt from {shape}, assuming that the table has no rule that they do not show",
+                *([grouped.summary(self.groups)] if self.groups else []),
+                *self.caveats,
+            ]
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        keys = "examples", "candidates", "size", "fresh", "pattern", "exact", "rules", "near_misses"
+        return {
+            key: getattr(self, key) for key in [*keys, "ties", "near_ties", "group", "personal"]
+        }
+
+    def __str__(self) -> str:
+        columns = [
+            (shortened(statement.columns[0], _NAME_WIDTH), statement.text)
+            for statement in self.learnt.descriptions()
+        ]
+        width = max(len(name) for name, _ in columns)
+        lines = {
+            f"Columns, from {counted(self.examples, 'distinct row')}:": [
+                f"{name:{width}}  {shortened(text, 160)}" for name, text in columns
+            ],
+            "Groups:": [grouped.summary(self.groups)] if self.groups else [],
+            "Rules:": [
+                statement.text if self.examples < TRUSTED else str(statement)
+                for statement in self.statements
+            ],
+            "Tied by no formula that was found, so taken together from real rows:": described_ties(
+                self.tied
+            ),
+            f"{NEAR_TIES}:": described_ties(self.nearly_tied),
+            "Rules that nearly hold:": [
+                f"{rule}, but for {listed_plainly(places)}" for rule, places in self.lost.items()
+            ],
+            "Personal or secret:": aligned(
+                [[shortened(name), kind] for name, kind in self.personal.items()]
+            ),
+            "Note:": self.caveats,
+        }
+        return sections(lines)
+
+    def __repr__(self) -> str:
+        return f"<Explanation of {counted(self.examples, 'row')}>"
+
+
+def why_rows_ran_out(
+    finding: Finding, model: TableModel, spent: Sequence[Key], wording: Wording
+) -> str:
+    """What stopped most rows, and the way out. `spent` has all the keys that would run out."""
+    if finding.kind is Cause.SPENT_COUNTER:
+        [column] = spent[0].columns
+        name, end = column.name, column.declared.highest
+        if end < math.inf:
+            return f"{name} counts on, and its type ends at {end:,}. Give it a wider type"
+        return f"{name} counts on, and its digits hold no more. Give examples with more digits"
+    if spent:
+        return _spent_keys(spent, model.keys_are_stated, wording)
+    why = described(finding)
+    if finding.kind is Cause.STATED_RULE:
+        return f"{why}. Loosen it, or give examples further from its edge"
+    if finding.kind is Cause.LEARNT_RULE:
+        return why
+    if not model.book.together:
+        return f"{why}. More columns or more varied examples leave more"
+    lifts = [f". Lift a tie with {wording.free(str(tie.follower.name))}" for tie in model.ties[:1]]
+    return "".join([why, ", since tied cells come from real rows", *lifts])
+
+
+def tie_warning(ties: Sequence[Tie], only_keys_vary: bool, wording: Wording) -> str:
+    return (
+        f"{'; '.join(described_ties(ties))} by no formula that was found, so they come together "
+        f"from real rows{', and nothing but keys is left to vary' if only_keys_vary else ''}; give "
+        f"one with {wording.rules}, or lift a tie with {wording.free(str(ties[0].follower.name))}"
+    )
+
+
+def near_tie_warning(ties: Sequence[Tie], wording: Wording, table: str = "") -> str:
+    """In a database, the options name the `table` too."""
+    own = [column for column in ties[0].columns if column.origin is None]
+    names = [(f"{table}." if table else "") + str(column.name) for column in own]
+    follower = names[own.index(ties[0].follower)]
+    tying = "" if ties[0].is_joined else f", tie them as in {wording.together(names)}"
+    return (
+        f"{'; '.join(described_ties(ties))} closely, but with what looks like noise. If a formula "
+        f"gives that, new rows break it: state it with {wording.rules}{tying}, or accept the "
+        f"noise with {wording.free(follower)}"
+    )
+
+
+def check_ties_in_file(learnt: TableModel, options: Options, wording: Wording) -> None:
+    """A rules file must hold the real cells of a tie, and only a user may give whole rows away."""
+    names = [str(column.name) for group in learnt.book.together for column in group]
+    asked = {name.casefold() for group in options.together for name in group}
+    if not learnt.ties or asked >= {*map(str.casefold, names)}:
+        return
+    if learnt.only_keys_vary:
+        raise UnseenError(
+            f"{tie_warning(learnt.ties, True, wording)}. A rules file would give whole real rows "
+            f"away, so none was written. Give {wording.together(names)} to write it all the same"
+        )
+    warn_of_real_cells(learnt.ties, wording)
+
+
+def warn_of_real_cells(ties: Sequence[Tie], wording: Wording) -> None:
+    if names := list(dict.fromkeys(name for tie in ties for name in tie.names)):
+        held = f"The file holds real cells of {listed_plainly(names, width=200)}"
+        warn(f"{tie_warning(ties, False, wording)}. {held}")
+
+
+def _spent_keys(keys: Sequence[Key], stated: bool, wording: Wording) -> str:
+    have = "these have" if len(keys) > 1 or len(keys[0].columns) > 1 else "has"
+    problem = f"{', '.join(map(str, keys))} in the examples, and {have} no more new values"
+    if stated:
+        return f"{problem}. Widen a range in the rules file, or delete that rule there"
+    names = list(dict.fromkeys(name for key in keys for name in key.names))
+    ways = f"{wording.reuse(names)} to let {'them' if len(names) > 1 else 'it'} repeat"
+    if all(key.could_count for key in keys):
+        ways += f", or {wording.extend} to count on"
+    return f"{problem}. Give {ways}"

@@ -1,0 +1,1 @@
+"""Writing rules files, and converting those of earlier versions."""

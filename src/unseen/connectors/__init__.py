@@ -1,0 +1,1 @@
+"""Files, frames, databases, the ledger and child programs: all that lies outside."""

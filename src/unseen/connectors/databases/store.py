@@ -1,0 +1,226 @@
+"""What every kind of database offers, and what its schema declares."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Any
+
+from unseen.errors import UnseenError
+from unseen.tables.dataset import Link, Outline
+
+Values = Mapping[str, Sequence[Any]]
+"""Python's values for each column of a table."""
+
+_ISO = {"DATE": r"\d{4}-\d\d-\d\d", "TIMESTAMP": r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"}
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    """A value that Python's type for its column lacks, such as an infinite date."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Type:
+    name: str = ""
+    ceiling: float | None = None
+    """The upper limit of an integer type, which itself is too large."""
+    whole: bool = False
+    """Whether its text has a syntax of its own, so that only real values are safe."""
+    padded: bool = False
+    """Whether spaces around a text are no part of its meaning, as in a CSV file."""
+
+    @property
+    def length(self) -> int | None:
+        match = re.search(r"char[^(]*\(\s*(\d+)\s*\)", self.name, re.IGNORECASE)
+        return int(match[1]) if match else None
+
+    @property
+    def precision(self) -> tuple[int, int] | None:
+        match = re.match(r"(?:numeric|decimal)\s*\(\s*(\d+)[\s,]*(\d*)\s*\)", self.name.lower())
+        return (int(match[1]), int(match[2] or 0)) if match else None
+
+    @property
+    def limit(self) -> float | None:
+        return 10.0 ** (self.precision[0] - self.precision[1]) if self.precision else self.ceiling
+
+    def portable(self, values: Sequence[Any]) -> str:
+        """A type that another system knows, and that holds these values."""
+        values = [one for one in values if not isinstance(one, Verbatim)]
+        kinds = set(map(type, values)) - {type(None)}
+        name = self.name.upper()
+        if kinds == {bool} or (kinds <= {int} and "BOOL" in name):
+            return "BOOLEAN"
+        if self.precision and kinds <= {int, float, Decimal}:
+            return "NUMERIC({}, {})".format(*self.precision)
+        if kinds == {int} or (not kinds and re.search(r"INT(?!ERVAL)", name)):
+            return "BIGINT"
+        if kinds and kinds <= {int, float, Decimal}:
+            return "NUMERIC" if Decimal in kinds else "DOUBLE PRECISION"
+        if kinds == {datetime}:
+            is_zoned = any(value and value.tzinfo for value in values)
+            return "TIMESTAMP WITH TIME ZONE" if is_zoned else "TIMESTAMP"
+        if kinds == {str} and not self.length:
+            for iso, pattern in _ISO.items():
+                if all(re.fullmatch(pattern, one) for one in values if one is not None):
+                    return iso
+        known = {date: "DATE", time: "TIME", bytes: "BYTEA"}
+        longest = max((len(one) for one in values if isinstance(one, str)), default=0)
+        text = f"VARCHAR({self.length})" if self.length and longest <= self.length else "TEXT"
+        return known.get(kinds.pop(), text) if len(kinds) == 1 else text
+
+
+@dataclass
+class Definition(Outline):
+    """`columns` are those that are stored. `generated` has the expression of each other one."""
+
+    types: dict[str, Type] = field(default_factory=dict)
+    primary: tuple[str, ...] = ()
+    generated: dict[str, str] = field(default_factory=dict)
+    elsewhere: bool = False
+    """Whether it lies in another schema, and is read only since a link leads there."""
+
+    def add_unique(self, parts: Sequence[str], condition: str = "") -> None:
+        """Each part is a column or an expression. The links must be known already."""
+        if not condition and {*parts} <= {*self.columns}:
+            self.keys.append((*parts,))
+            return
+        key = self.mentioned_in(parts)
+        if any({*link.columns} <= {*key} for link in self.links):
+            self.frozen.update(key, self.mentioned_in([condition]))
+        elif key and condition:
+            self.partial_keys[key] = condition
+        elif key:
+            self.keys.append(key)
+
+    def generated_from(self, columns: Collection[str]) -> dict[str, str]:
+        return {
+            name: made
+            for name, made in self.generated.items()
+            if {*self.mentioned_in([made])} <= {*columns}
+        }
+
+    def mentioned_in(self, texts: Iterable[str]) -> tuple[str, ...]:
+        text = " ".join(texts)
+
+        def named(name: str, within: str) -> bool:
+            spellings = "|".join(map(re.escape, [name, name.replace('"', '""')]))
+            return bool(re.search(rf"(?<!\w)(?:{spellings})(?![\w(])", within, re.IGNORECASE))
+
+        text += " ".join(f" {made}" for name, made in self.generated.items() if named(name, text))
+        return tuple(name for name in self.columns if named(name, text))
+
+
+class Store(ABC):
+    """One that is open for writing is in a transaction, which its opener ends."""
+
+    label: str
+    definitions: dict[str, Definition]
+    system = ""
+    runs_queries = True
+
+    @abstractmethod
+    def read(self, table: str, columns: Sequence[str]) -> Values: ...
+
+    def contents(self) -> dict[str, Values]:
+        """Every table, as of one moment."""
+        return {name: self.read(name, table.columns) for name, table in self.definitions.items()}
+
+    def failing(self, table: str, values: Values, check: str) -> list[int]:
+        """The rows that break the check. They have just the columns that it mentions."""
+        return []
+
+    def script(self) -> list[str]:
+        """What makes its whole schema in an empty database of its system."""
+        return []
+
+    def count(self, query: str) -> int:
+        """How many rows it gives."""
+        raise UnseenError(f"{self.label} is a folder, so no query can be run on it")
+
+    def orphans(self, link: Link) -> str | None:
+        """A query for the rows that lack their parent. None if there can be none."""
+        return None
+
+    def last_used(self, table: str, column: str) -> int | None:
+        return None
+
+    @abstractmethod
+    def create(self, source: "Store", tables: Sequence[Definition]) -> None:
+        """Their types are portable ones. A source of the same system can tell more."""
+
+    def stored_name(self, name: str) -> str:
+        """What it calls a table or a column that is made under this name."""
+        return name
+
+    def size(self, table: str) -> int | None:
+        """How many rows it holds. None where nothing but `add` could change that."""
+        return None
+
+    def spell_like(self, source: "Store") -> None:  # noqa: B027
+        """Where it has a choice of how to write values, follow the source."""
+
+    def begin(self, tables: Collection[str]) -> None:  # noqa: B027
+        """These tables are about to get rows, which have the effects of any triggers already."""
+
+    @abstractmethod
+    def add(self, tables: Mapping[str, Values]) -> None:
+        """Parents come first, but for a cycle."""
+
+    def finish(self) -> None:  # noqa: B027
+        """After the last rows, and before they are checked."""
+
+    def rewritten(self, table: str) -> list[str]:
+        """The columns in which it holds other values than it was given."""
+        return []
+
+    def without_triggers(self, table: str) -> str:
+        """How a user stops the triggers that see this table's new rows."""
+        return "drop the trigger for the time of the fill"
+
+    def advance(self, tables: Collection[str]) -> None:  # noqa: B027
+        """Move their sequences past their rows. No rollback undoes that, so it comes last."""
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def identifiers(names: Iterable[str]) -> str:
+    return ", ".join(map(identifier, names))
+
+
+def creation(table: Definition, types: Mapping[str, str], links: Collection[Link]) -> str:
+    parts = [
+        f"{identifier(name)} {types[name]}" + (" NOT NULL" if name in table.required else "")
+        for name in table.columns
+    ]
+    parts += (
+        f"{'PRIMARY KEY' if key == table.primary else 'UNIQUE'} ({identifiers(key)})"
+        for key in dict.fromkeys(table.keys)
+    )
+    return f"CREATE TABLE {identifier(table.name)} ({', '.join([*parts, *map(reference, links)])})"
+
+
+def orphans_of(link: Link, child: str, parent: str, cast: str = "") -> str:
+    pairs = zip(map(identifier, link.key), map(identifier, link.columns), strict=True)
+    matching = " AND ".join(f"p.{key}{cast} = c.{column}{cast}" for key, column in pairs)
+    filled = "".join(f" AND c.{identifier(name)} IS NOT NULL" for name in link.columns)
+    missing = f"p.{identifier(link.key[0])} IS NULL"
+    return f"SELECT 1 FROM {child} c LEFT JOIN {parent} p ON {matching} WHERE {missing}{filled}"
+
+
+def reference(link: Link) -> str:
+    parent = f"{identifier(link.parent)} ({identifiers(link.key)})"
+    return f"FOREIGN KEY ({identifiers(link.columns)}) REFERENCES {parent}"
+
+
+def columns_from(rows: Sequence[Sequence[Any]], names: Sequence[str]) -> Values:
+    return dict(zip(names, zip(*rows, strict=True) if rows else [()] * len(names), strict=True))

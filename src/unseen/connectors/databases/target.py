@@ -1,0 +1,241 @@
+"""Where new rows go: what it holds already, what it accepts, and the adding itself."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from unseen.connectors.databases.codec import Codec
+from unseen.connectors.databases.source import Source
+from unseen.connectors.databases.store import Definition, Store, Type, columns_from
+from unseen.errors import UnseenError, warn
+from unseen.expressions.arrays import Array
+from unseen.expressions.filters import verdicts
+from unseen.messages import counted, listed_plainly, visible
+from unseen.tables.dataset import Dataset, Link
+from unseen.tables.linked import Cells
+from unseen.tables.profile import Profile
+from unseen.tables.table import Declared
+
+
+class Target:
+    """The `Destination` of a filling."""
+
+    def __init__(
+        self,
+        store: Store,
+        source: Source,
+        filters: Mapping[str, Sequence[str]],
+        closed: Collection[str],
+    ) -> None:
+        """`filters` has further conditions for each table. Those that are `closed` get no rows."""
+        self._store, self._source, self._filters = store, source, filters
+        missing = [name for name, (own, _) in source.names.items() if own not in store.definitions]
+        if missing:
+            store.create(source.store, list(map(self._portable, missing)))
+        if missing and source.store.system and store.system not in ("", source.store.system):
+            warn(
+                f"tables were made with the keys and links of {source.store.label}, and without "
+                "its checks, defaults, generated columns and views, which are in another dialect"
+            )
+        store.spell_like(source.store)
+        self._made = missing
+        self._limits = {table: self._limits_of(table) for table in source.names}
+        self._added = Counter[str]()
+        self._sizes = {table: store.size(table) for table in store.definitions}
+        store.begin(
+            [
+                own
+                for table, (own, _) in source.names.items()
+                if source.data.tables[table].rows and table not in closed
+            ]
+        )
+
+    def cells(self, table: str, columns: Sequence[str]) -> Cells:
+        source, (own, names) = self._source, self._source.names[table]
+        stored = list(dict.fromkeys(source.stored_as(table, name) for name in columns))
+        theirs = self._store.read(own, [names[name] for name in stored]) if stored else {}
+        values = source.split(table, {name: theirs[names[name]] for name in stored})
+        return {name: source.codecs[table][name].texts(values[name]) for name in columns}
+
+    def last_used(self, table: str, column: str) -> int | None:
+        own, names = self._source.names[table]
+        return self._store.last_used(own, names[column]) if column in names else None
+
+    def accepts(self, table: str, cells: Cells) -> Array:
+        source, (own, names) = self._source, self._source.names[table]
+        good = np.ones(len(next(iter(cells.values()))), bool)
+        for name, kind in self._limits[table]:
+            good &= _fits(cells[name], kind, source.codecs[table][name])
+        if conditions := self._filters.get(table):
+            for _, holds in verdicts(conditions, source.for_sqlite(table, cells)):
+                good &= holds
+        checking = [(source.store, table, dict[str, str]())]
+        # A table that was made here has the source's checks, or none.
+        if table not in self._made or not source.store.runs_queries:
+            checking.append((self._store, own, names))
+        for store, name, spelt in checking:
+            # One check reads few columns, so it has few distinct rows to be asked about.
+            for check in store.definitions[name].checks:
+                good &= ~self._failing(table, cells, store, name, spelt, check)
+        return good
+
+    def meeting(self, table: str, cells: Cells, condition: str) -> Array:
+        check = f"NOT coalesce(({condition}), false)"
+        if self._source.store.runs_queries:
+            return self._failing(table, cells, self._source.store, table, {}, check)
+        return self._failing(table, cells, self._store, *self._source.names[table], check)
+
+    def _failing(
+        self,
+        table: str,
+        cells: Cells,
+        store: Store,
+        name: str,
+        spelt: Mapping[str, str],
+        check: str,
+    ) -> Array:
+        """Which rows break the check. The store has its own `name`, and `spelt` columns."""
+        source, mentioned = self._source, store.definitions[name].mentioned_in([check])
+        stored = {one: source.stored_as(table, one) for one in cells}
+        columns = [one for one, own in stored.items() if spelt.get(own, own) in mentioned]
+        count = len(next(iter(cells.values())))
+        if not count or not 0 < len({stored[one] for one in columns}) == len(mentioned):
+            return np.zeros(count, bool)
+        lists = [cells[one].tolist() for one in columns]
+        distinct = list({*zip(*lists, strict=True)} if len(lists) > 1 else zip({*lists[0]}))
+        some = {one: np.array(own, object) for one, own in columns_from(distinct, columns).items()}
+        values = {spelt.get(one, one): own for one, own in source.values(table, some).items()}
+        failing = {distinct[at] for at in store.failing(name, values, check)}
+        if not failing:
+            return np.zeros(count, bool)
+        return np.fromiter(map(failing.__contains__, zip(*lists, strict=True)), bool, count)
+
+    def _limits_of(self, table: str) -> set[tuple[str, Type]]:
+        """SQLite lets cells exceed their type, and where real ones do, that type is no limit."""
+        source, (own, names) = self._source, self._source.names[table]
+        return {
+            (name, kind)
+            for store, types, spelt in [
+                (source.store, source.definitions[table].types, {}),
+                (self._store, self._store.definitions[own].types, names),
+            ]
+            for name in names
+            if (kind := types[spelt.get(name, name)]).length or kind.limit
+            if store.system != "SQLite"
+            or kind != source.definitions[table].types[name]
+            or np.all(_fits(source.data.columns(table)[name], kind, source.codecs[table][name]))
+        }
+
+    def orphans(self) -> dict[str, str]:
+        """By link, a query for the rows without a parent, unless the database forbids those."""
+        queries, source = {}, self._source
+        for link in filter(self._is_plain, source.data.parents if self._store.runs_queries else ()):
+            (child, ours), (parent, theirs) = source.names[link.child], source.names[link.parent]
+            own = Link(
+                child,
+                (*map(ours.__getitem__, link.columns),),
+                parent,
+                (*map(theirs.__getitem__, link.key),),
+            )
+            if query := self._store.orphans(own):
+                queries[f"the link {link}"] = query
+        return queries
+
+    def _is_plain(self, link: Link) -> bool:
+        """Whether a foreign key could state it."""
+        return not link.when and {*link.columns} <= self._source.names[link.child][1].keys()
+
+    def add(self, batch: Dataset) -> None:
+        tables = {}
+        for table in batch.tables:
+            cells, (own, names) = batch.columns(table), self._source.names[table]
+            if count := len(next(iter(cells.values()))):
+                values = self._source.values(table, cells)
+                tables[own] = {names[name]: one for name, one in values.items()}
+                self._added[own] += count
+        self._store.add(tables)
+
+    def finish(self) -> list[str]:
+        """Refuses unless the store holds the rows that it was given. Notes what triggers did."""
+        self._store.finish()
+        return [*self._verify_sizes(), *self._verify_cells()]
+
+    def advance(self) -> None:
+        self._store.advance(self._added.keys())
+
+    def _verify_sizes(self) -> Iterator[str]:
+        for table, before in self._sizes.items():
+            if before is None:
+                continue
+            given, held = self._added[table], (self._store.size(table) or 0) - before
+            if held < given:
+                raise self._refusal(
+                    table, f"kept only {held:,} of the {counted(given, 'row')} for {table}"
+                )
+            if held > given:
+                yield f"Triggers added {counted(held - given, 'more row')} to {table}."
+
+    def _verify_cells(self) -> Iterator[str]:
+        """A trigger may set what no rule rests on: a time of last change, or a search vector."""
+        source = self._source
+        for table, (own, names) in source.names.items():
+            rewritten = self._store.rewritten(own)
+            ruled = [
+                names[column]
+                for column in names
+                if names[column] in rewritten
+                if self._store.definitions[own].types[names[column]].name != "tsvector"
+                if not Profile(
+                    table, column, source.data.columns(table)[column], Declared()
+                ).is_bookkeeping
+            ]
+            if ruled:
+                raise self._refusal(
+                    own, f"rewrote {listed_plainly(ruled)} in the new rows of {own}"
+                )
+            if rewritten:
+                yield f"A trigger set {listed_plainly(rewritten)} in {own}."
+
+    def _refusal(self, table: str, deed: str) -> UnseenError:
+        way = self._store.without_triggers(table)
+        return UnseenError(
+            visible(
+                f"{self._store.label}: a trigger {deed}, so nothing was written. "
+                f"To fill it all the same, {way}"
+            )
+        )
+
+    def _portable(self, name: str) -> Definition:
+        table, values = self._source.definitions[name], self._source.contents[name]
+        types = {one: Type(kind.portable(values[one])) for one, kind in table.types.items()}
+        links = list(filter(self._is_plain, table.links))
+        for link in links:  # a column that is all null shows no type of its own
+            for column, key in zip(link.columns, link.key, strict=True):
+                theirs = self._source.contents[link.parent][key]
+                types[column] = Type(
+                    self._source.definitions[link.parent].types[key].portable(theirs)
+                )
+        primary = table.primary
+        if not primary and not self._source.declared_links:
+            primary = next(iter(table.keys), ())
+        return replace(table, types=types, primary=primary, links=links)
+
+
+def _fits(texts: Array, kind: Type, codec: Codec) -> Array | bool:
+    if kind.length and max(map(len, texts.tolist()), default=0) > kind.length:
+        return np.array([len(one) <= kind.length for one in map(_plain, codec.values(texts))], bool)
+    limit = kind.limit
+    if limit and max(map(len, texts.tolist()), default=0) >= len(f"{limit - 1:.0f}"):
+        values = codec.values(texts)
+        return np.array(
+            [not isinstance(v, int | float | Decimal) or -limit <= v < limit for v in values], bool
+        )
+    return True
+
+
+def _plain(value: Any) -> str:
+    return value if isinstance(value, str) else ""

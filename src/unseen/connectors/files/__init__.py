@@ -1,0 +1,1 @@
+"""Text files, Parquet and workbooks, as people really save them."""

@@ -1,1 +1,0 @@
-"""A flat table whose rows depend on each other, as a parent table and its children."""

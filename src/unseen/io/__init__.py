@@ -1,1 +1,0 @@
-"""The world outside: files, child programs and reports."""

@@ -1,1 +1,0 @@
-"""Handing out items: none that is taken, and none twice."""

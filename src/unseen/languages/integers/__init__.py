@@ -1,5 +1,0 @@
-"""Sets of integers that are periodic between finitely many cuts."""
-
-from unseen.languages.integers.language import Integers
-
-__all__ = ["Integers"]

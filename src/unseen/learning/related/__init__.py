@@ -1,0 +1,1 @@
+"""Learning what holds between tables, and between the rows of one."""

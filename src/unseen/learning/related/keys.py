@@ -1,0 +1,194 @@
+"""Finding a table's keys, and which of them count on."""
+
+import collections
+import math
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from unseen.expressions.arrays import Array
+from unseen.learning.keys import keys_of
+from unseen.learning.learner import Learner
+from unseen.model.related.keys import KeyCounter, Names, TableKeys
+from unseen.tables.dataset import Link, Outline
+from unseen.tables.encoders.column import Column
+from unseen.tables.encoders.fields import Field, Kind
+from unseen.tables.encoders.moments import Moment
+from unseen.tables.encoders.numbers import Number
+from unseen.tables.linked import Rows, is_unique
+from unseen.tables.table import NULL, OPAQUE
+
+_CROWDED = 0.3  # a declared key becomes a counter once it would fill this share of its values
+_IDENTIFIER = 7  # digits, from which a sparse key is drawn and not counted
+_COLLISIONS = 4  # a key is no accident if chance would have made this many repeats
+_DENSE = 0.02  # with more expected repeats for each row than this, a key is dense
+_TALLIED = 10_000  # how many rows are sampled to estimate repeats
+
+
+class KeyFinder:
+    def __init__(
+        self,
+        rows: Rows,
+        outline: Outline,
+        model: Learner,
+        cells: Sequence[Sequence[str]],
+        growing: Sequence[Link],
+        scale: float,
+        following: Collection[str],
+        numbering: Collection[str],
+    ) -> None:
+        """`following` names the columns that go on from the previous row, and so are no counters.
+
+        `numbering` names those that number the parents, which are counters too.
+        """
+        self._cells, self._model, self._outline = rows.cells[outline.name], model, outline
+        self._columns = {str(column.name): column for column in model.schema.own[1:]}
+        self.enough_up_to = math.inf
+        """The scale from which one more key would have to count on."""
+        self.declared = list(dict.fromkeys(outline.keys))
+        primary = next(iter(self.declared), ())
+        found = [key for key in keys_of(model, cells, False, (), primary) if not key.by_chance]
+        counting = {
+            key.names[0]: [key.counter]
+            for key in found
+            if key.counter and key.counter.kind is Kind.NUMBER
+        }
+        for key in self.declared:
+            if counting.keys().isdisjoint(key) and not any(
+                {*one.columns} <= {*key} for one in growing
+            ):
+                counting |= self._counter_in(key, scale)
+        counting |= {
+            name: _countable(self._columns[name]) for name in numbering if name in self._columns
+        }
+        counting = {name: own for name, own in counting.items() if name not in following}
+        self.counters = [
+            KeyCounter(
+                self._columns[name], field, model.records[field], model.domains[field].step or 1
+            )
+            for name, own in counting.items()
+            for field in own
+        ]
+        # An amount that happens not to repeat is no key, and nor is a date that seems to count on.
+        amounts = (
+            key
+            for key in found
+            if key.counter or (len(key.columns) <= 1 and _is_short_number(key.columns[0]))
+        )
+        skipped = [key for key in amounts if key.names[0] not in counting]
+        learnt = [tuple(key.names) for key in found if key not in skipped]
+        learnt += [key for link in outline.links for key in self._with_link(link)]
+        self.all = list(self.declared)
+        for key in sorted(learnt, key=len):
+            if not any({*one} <= {*key} for one in self.all):
+                self.all.append(key)
+        self._drawn = [key for key in self.all if counting.keys().isdisjoint(key)]
+        self._drawn += (key for key in outline.partial_keys if key not in self.all)
+
+    def found(self, evidence: int | None) -> TableKeys:
+        """`evidence` is how many of the first rows are surely real."""
+        texts = {key: self._text_in(key) for key in self.declared}
+        return TableKeys(
+            declared=self.declared,
+            all=self.all,
+            drawn=self._drawn,
+            counters=self.counters,
+            evident=[key for key in self.all if self._is_evident(key, evidence)],
+            dense=[key for key in self._drawn if self._is_dense(key)],
+            texts={key: name for key, name in texts.items() if name is not None},
+        )
+
+    def _text_in(self, key: Names) -> str | None:
+        """The column that could take numbers, as acme-2 does."""
+        if key in self._outline.partial_keys or key not in self._drawn:
+            return None
+        own = (name for name in key if name in self._columns)
+        texts = [name for name in own if _takes_a_number(self._columns[name], self._cells[name])]
+        return max(texts, key=lambda name: len({*self._cells[name]}), default=None)
+
+    def _is_dense(self, key: Names) -> bool:
+        return self._collisions(key) > _DENSE * len(self._cells[key[0]])
+
+    def _is_evident(self, key: Names, count: int | None) -> bool:
+        """Whether the first so many rows alone would rule out chance."""
+        is_link = any(key == link.columns for link in self._outline.links)
+        return is_link or len(key) <= 1 or self._collisions(key, count) >= _COLLISIONS
+
+    def _counter_in(self, key: Names, scale: float) -> dict[str, list[Field]]:
+        """A column has a counter for each of its layouts."""
+        model, room, counters = self._model, 1.0, dict[str, list[Field]]()
+        for name in key:
+            own = _countable(self._columns[name]) if name in self._columns else []
+            if own and all(map(model.distinct, own)):
+                counters[name] = own
+                room *= max(map(self._steps, own))
+                if key == self.declared[0] == (name,) and _is_short_number(self._columns[name]):
+                    return counters
+            else:
+                room *= len(set(self._cells[name].tolist()))
+        if not counters:
+            return {}
+        if scale < (crowded := _CROWDED * room / model.records.count - 1):
+            self.enough_up_to = min(self.enough_up_to, crowded)
+            return {}
+        name = max(counters, key=lambda name: model.distinct(counters[name][0]))
+        fits = all(
+            model.ceiling(field) - model.span(field)[1] > model.width(field)
+            for field in counters[name]
+        )
+        return {name: counters[name]} if fits else {}
+
+    def _steps(self, field: Field) -> float:
+        facts = self._model
+        return facts.width(field) / (facts.domains[field].step or 1) + 1
+
+    def _with_link(self, link: Link) -> list[Names]:
+        """The keys that include this link: alone, or with one more link or column."""
+        others = [one.columns for one in self._outline.links if one != link]
+        options = [(), *others, *((name,) for name in self._columns)]
+        keys = (tuple(dict.fromkeys([*link.columns, *other])) for other in options)
+        return [
+            key
+            for key in keys
+            if (key == link.columns or self._collisions(key) >= _COLLISIONS)
+            and is_unique(self._cells, key)
+            if len(self._cells[key[0]]) > _COLLISIONS
+        ]
+
+    def _collisions(self, key: Names, count: int | None = None) -> float:
+        """How many pairs of the first rows would share it, if its columns were independent."""
+        count = count or len(self._cells[key[0]])
+        return count**2 / 2 * math.prod(self._alike(name, count) for name in key)
+
+    def _alike(self, name: str, count: int) -> float:
+        tally = collections.Counter(self._cells[name][: count : 1 + count // _TALLIED].tolist())
+        pairs = sum(count * (count - 1) for cell, count in tally.items() if cell != NULL)
+        return pairs / tally.total() ** 2
+
+
+def _countable(column: Column) -> list[Field]:
+    """The whole number or moment of each layout, if that is all that varies in it."""
+    layouts = [[piece for piece in own.pieces if piece.fields] for own in column.layouts.values()]
+    pieces = (
+        [column.scalar] if column.scalar else [own[0] if len(own) == 1 else None for own in layouts]
+    )
+    fields = [
+        one.field for one in pieces if isinstance(one, Number | Moment) and not one.field.places
+    ]
+    return fields if len(fields) == len(pieces) else []
+
+
+def _takes_a_number(column: Column, cells: Array) -> bool:
+    plain = all(cell == NULL or not cell.startswith(OPAQUE) for cell in cells.tolist())
+    return (
+        plain
+        and any(map(str.isalpha, "".join(cells[cells != np.array(NULL, object)])))
+        and not any(isinstance(piece, Moment) for piece in column.pieces)
+    )
+
+
+def _is_short_number(column: Column) -> bool:
+    """Too short to be the number of an account or a card."""
+    [piece, *others] = column.pieces
+    plain = isinstance(piece, Number) and not others and not piece.spelling.width
+    return plain and isinstance(piece, Number) and piece.width < _IDENTIFIER

@@ -1,0 +1,49 @@
+"""Finding the text that has a parent's key within it."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from unseen.expressions.arrays import Array
+from unseen.model.related.references import OF_A_DATE, Part, Reference, has_text, located
+from unseen.tables.dataset import Outline
+from unseen.tables.linked import Cells
+from unseen.tables.profile import Profile
+
+_FEWEST_PARENTS = 5
+_A_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
+_A_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def references_of(
+    outline: Outline, profiles: Mapping[str, Profile], fixed: Collection[str]
+) -> Iterator[Reference]:
+    """The keys of `fixed` tables do not change, so a cell that has only those can be drawn."""
+    linking = [name for link in outline.links for name in link.columns]
+    growing = (link for link in outline.links if link.parent not in {*fixed, outline.name})
+    changing = {name for link in growing for name in link.columns}
+    cells = {name: profile.cells for name, profile in profiles.items()}
+    for name in (name for name in cells if changing and name not in linking):
+        if any(_contains(profiles[name], cells[key]) for key in changing):
+            yield Reference.of(name, list(_parts(cells, linking)), cells)
+
+
+def _contains(profile: Profile, keys: Array) -> bool:
+    """Whether it is text that has these keys at one place, for so many that it is no chance."""
+    pairs = zip(profile.cells, keys, strict=True)
+    if not all(key in cell for cell, key in pairs if has_text(cell)):
+        return False
+    rows = np.flatnonzero(list(map(has_text, profile.cells)))
+    is_text = not profile.is_date and not all(map(_A_NUMBER.fullmatch, profile.cells[rows]))
+    is_evident = len({*keys[rows]}) >= _FEWEST_PARENTS
+    return is_text and is_evident and bool(located(profile.cells[rows], keys[rows]))
+
+
+def _parts(cells: Cells, linking: Sequence[str]) -> Iterator[Part]:
+    """A column that is ever blank is left out, since a new row might have nothing to put there."""
+    yield from map(Part, dict.fromkeys(linking))
+    for name, own in cells.items():
+        if name not in linking and all(map(has_text, own)):
+            yield Part(name)
+            yield from (Part(name, way) for way in OF_A_DATE if all(map(_A_DATE.match, own)))

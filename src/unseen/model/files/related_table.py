@@ -1,0 +1,229 @@
+"""The rules of one related table as JSON, and back over some seed rows."""
+
+import numpy as np
+
+from unseen.expressions.parsing import parse
+from unseen.expressions.printing import sql
+from unseen.model.files.encoders import Json, restored_columns
+from unseen.model.files.joins import (
+    restored_join,
+    restored_link,
+    restored_source,
+    restored_total,
+    stored_join,
+    stored_link,
+    stored_source,
+)
+from unseen.model.files.rulebooks import Reader, Writer
+from unseen.model.related.joins import Total, mark_as_joined, record_cells
+from unseen.model.related.keys import KeyCounter, Names, TableKeys
+from unseen.model.related.paths import TreePath
+from unseen.model.related.references import Part, Reference
+from unseen.model.related.series import Series
+from unseen.model.related.siblings import Balance, SiblingRule, Summary
+from unseen.model.related.table import Evidence, RelatedTable
+from unseen.model.related.tables import LinkedTables
+from unseen.model.rules.rulebook import Rulebook
+from unseen.model.rules.statements import Statement
+from unseen.model.rules.text_formula import TextFormula
+from unseen.model.rules.ties import Tie
+from unseen.tables.encoders.schema import Schema
+
+
+def stored_table(table: RelatedTable, has_its_rows: bool) -> Json:
+    """Unless it `has_its_rows` as seed rows, those are new ones, which stand in order."""
+    book, series = table.learnt, table.series
+    writer, enforced = Writer(book), set(table.evidence.enforced())
+    more = {
+        "own": list(table.own),
+        "joins": list(map(stored_join, table.joins)),
+        "computed": [column.index for column in book.schema.columns if column.is_computed],
+        "unrelated": [writer.name(field) for field in book.schema.fields if not field.related],
+        "unenforced": [at for at, rule in enumerate(book.active) if rule not in enforced],
+        "endless": sorted(map(writer.name, book.endless)),
+        "trusted": book.real_count if has_its_rows else None,
+        "shown": [_stored_statement(said, writer, book) for said in table.evidence.relations()],
+        "keys": _stored_keys(table.keys, writer),
+        "paths": [[stored_link(path.link), path.column, path.part] for path in table.paths],
+        "references": [
+            [reference.column, [[part.column, part.of_a_date] for part in reference.parts]]
+            for reference in table.references
+        ],
+        "inherited": {name: stored_source(source) for name, source in table.inherited.items()},
+        "series": series and _stored_series(series, has_its_rows),
+        "siblings": list(map(_stored_siblings, table.siblings)),
+        "agreeing": [list(map(stored_source, pair)) for pair in table.agreeing],
+        "totalled": [stored_link(link) for link in table.real.links if link in table.totalled],
+        "text formulas": [
+            [formula.target, sql(formula.formula), formula.support, formula.exceptions]
+            for formula in table.text_formulas
+        ],
+        "owner": table.owner and stored_link(table.owner),
+        "rising date": table.rising_date and table.rising_date.name,
+        "ties": [
+            [tie.follower.index, [column.index for column in tie.inputs], tie.is_near]
+            for tie in [*table.ties, *table.near_ties]
+        ],
+    }
+    return writer.book_with(more)
+
+
+def restored_table(given: Json, real: LinkedTables, name: str) -> RelatedTable:
+    rows, own = real.rows, given["own"]
+    if series := given["series"] and _restored_series(given["series"], real, name):
+        rows.parents[series.link] = series.previous(rows, series.ranks)
+    joins = [restored_join(join, real) for join in given["joins"]]
+    columns = restored_columns(given["columns"])
+    joined = dict(zip(joins, columns[1 + len(own) :], strict=True))
+    for join, column in joined.items():
+        mark_as_joined(column, join)
+    for at in given["computed"]:
+        columns[at].is_computed = True
+    reader = Reader(Schema(columns, None, 0), given)
+    for field in given["unrelated"]:
+        reader.fields[field].related = False
+    book = reader.book(record_cells(rows, name, own, joins))
+    book.endless, book.real_count = (
+        {*map(reader.fields.__getitem__, given["endless"])},
+        given["trusted"],
+    )
+    shown = [_restored_statement(said, reader, book) for said in given["shown"]]
+    enforced = [rule for at, rule in enumerate(book.active) if at not in given["unenforced"]]
+    ties = [
+        Tie(columns[follower], tuple(columns[at] for at in inputs), is_near)
+        for follower, inputs, is_near in given["ties"]
+    ]
+    return RelatedTable(
+        real,
+        name,
+        own=dict(zip(own, columns[1:], strict=False)),
+        joins=joined,
+        learnt=book,
+        keys=_restored_keys(given["keys"], reader, book),
+        evidence=Evidence(lambda: shown, lambda: enforced),
+        paths=[TreePath(restored_link(link), *columns) for link, *columns in given["paths"]],
+        references=[
+            Reference.of(column, [Part(*part) for part in parts], rows.cells[name])
+            for column, parts in given["references"]
+        ],
+        inherited={
+            one: restored_source(source, real) for one, source in given["inherited"].items()
+        },
+        series=series,
+        siblings=[_restored_siblings(rule, real) for rule in given["siblings"]],
+        agreeing=[
+            (restored_source(one, real), restored_source(other, real))
+            for one, other in given["agreeing"]
+        ],
+        totalled=list(map(restored_link, given["totalled"])),
+        text_formulas=[
+            TextFormula(target, parse(formula), support, exceptions)
+            for target, formula, support, exceptions in given["text formulas"]
+        ],
+        owner=given["owner"] and restored_link(given["owner"]),
+        rising_date=real.profiles[name].get(given["rising date"]),
+        ties=[tie for tie in ties if not tie.is_near],
+        near_ties=[tie for tie in ties if tie.is_near],
+    )
+
+
+def _stored_statement(said: Statement, writer: Writer, book: Rulebook) -> Json:
+    copies = [copy for _, copy in book.schema.copies]
+    return {
+        "text": said.text,
+        "columns": said.columns,
+        "support": said.support,
+        "sql": said.expression,
+        "rules": list(map(writer.rule, said.rules)),
+        "copy": copies.index(said.copy) if said.copy else None,
+    }
+
+
+def _restored_statement(given: Json, reader: Reader, book: Rulebook) -> Statement:
+    return Statement(
+        given["text"],
+        given["columns"],
+        given["support"],
+        rules=list(map(reader.rule, given["rules"])),
+        copy=None if given["copy"] is None else book.schema.copies[given["copy"]][1],
+        sql=given["sql"],
+    )
+
+
+def _stored_keys(keys: TableKeys, writer: Writer) -> Json:
+    return {
+        "declared": keys.declared,
+        "all": keys.all,
+        "drawn": keys.drawn,
+        "evident": keys.evident,
+        "dense": keys.dense,
+        "given up": keys.given_up,
+        "counters": [[writer.name(counter.field), counter.step] for counter in keys.counters],
+        "texts": list(keys.texts.items()),
+        "numbered": list(keys.numbered.items()),
+    }
+
+
+def _restored_keys(given: Json, reader: Reader, book: Rulebook) -> TableKeys:
+    def keys(name: str) -> list[Names]:
+        return list(map(tuple, given[name]))
+
+    counters = ((reader.fields[name], step) for name, step in given["counters"])
+    return TableKeys(
+        declared=keys("declared"),
+        all=keys("all"),
+        drawn=keys("drawn"),
+        evident=keys("evident"),
+        dense=keys("dense"),
+        given_up=keys("given up"),
+        counters=[
+            KeyCounter(book.schema.columns[field.column], field, book.records[field], step)
+            for field, step in counters
+        ],
+        texts={tuple(key): column for key, column in given["texts"]},
+        numbered={tuple(key): column for key, column in given["numbered"]},
+    )
+
+
+def _stored_series(series: Series, has_its_rows: bool) -> Json:
+    return {
+        "group": series.group and stored_link(series.group),
+        "order": series.order and series.order.name,
+        "ranks": series.ranks.tolist() if has_its_rows else None,
+        "columns": [profile.name for profile in series.columns],
+        "strict": series.is_strict,
+        "sorted by": [profile.name for profile in series.sorted_by],
+    }
+
+
+def _restored_series(given: Json, real: LinkedTables, table: str) -> Series:
+    profiles = real.profiles[table]
+    return Series(
+        table,
+        given["group"] and restored_link(given["group"]),
+        profiles.get(given["order"]),
+        np.array(given["ranks"] or range(real.rows.sizes[table])),
+        [profiles[name] for name in given["columns"]],
+        given["strict"],
+        [profiles[name] for name in given["sorted by"]],
+    )
+
+
+def _stored_siblings(rule: SiblingRule) -> Json:
+    common = {"link": stored_link(rule.link), "support": rule.support}
+    if isinstance(rule, Balance):
+        wanted = stored_join(rule.wanted) if isinstance(rule.wanted, Total) else rule.wanted
+        return common | {"total": stored_join(rule.total), "wanted": wanted}
+    seen = sorted([sorted(words), word] for words, word in rule.seen.items())
+    return common | {"sources": list(map(stored_source, rule.sources)), "seen": seen}
+
+
+def _restored_siblings(given: Json, real: LinkedTables) -> SiblingRule:
+    link, support = restored_link(given["link"]), given["support"]
+    if "total" in given:
+        wanted = given["wanted"]
+        wanted = restored_total(wanted, real) if isinstance(wanted, dict) else wanted
+        return Balance(link, support, restored_total(given["total"], real), wanted)
+    kind, summary = (restored_source(source, real) for source in given["sources"])
+    seen = {frozenset(words): word for words, word in given["seen"]}
+    return Summary(link, support, kind, summary, seen)

@@ -1,0 +1,126 @@
+"""Text that has a parent's key within it, as the id 10248-11 has an order's and a product's.
+
+Such a cell is not drawn. A new row takes its template's, with the new keys in place of the old.
+"""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from unseen.expressions.arrays import Array
+from unseen.messages import listed_plainly
+from unseen.tables.linked import Cells
+from unseen.tables.table import OPAQUE
+
+_TOKEN = re.compile(r"\d+|[^\W\d_]+|.", re.DOTALL)
+OF_A_DATE: Mapping[str, Callable[[str], str]] = {
+    "date": lambda text: text[:10].replace("-", ""),
+    "year and month": lambda text: text[:7].replace("-", ""),
+    "year": lambda text: text[:4],
+    "short year": lambda text: text[2:4],
+    "month": lambda text: text[5:7],
+    "day": lambda text: text[8:10],
+}
+
+Span = tuple[int, int]
+
+
+class Part(NamedTuple):
+    column: str
+    of_a_date: str = ""
+    """A key of `OF_A_DATE`, or nothing for the whole cell."""
+
+    def texts(self, cells: Cells) -> Array:
+        own = cells[self.column]
+        return np.array([*map(OF_A_DATE[self.of_a_date], own)], object) if self.of_a_date else own
+
+    def __str__(self) -> str:
+        return f"the {self.of_a_date} of {self.column}" if self.of_a_date else self.column
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    column: str
+    parts: list[Part]
+    """The keys that it contains, and whatever else of its row."""
+    formats: Array
+    """For each real row, its cell as a format string that takes the `parts`."""
+
+    @classmethod
+    def of(cls, column: str, parts: Sequence[Part], cells: Cells) -> "Reference":
+        """With those of the parts that all these rows have at one place."""
+        rows = np.flatnonzero(list(map(has_text, cells[column])))
+        filled = {name: own[rows] for name, own in cells.items()}
+        texts = {part: part.texts(filled) for part in parts}
+        spans = {part: located(filled[column], texts[part]) for part in parts}
+        kept = [part for part in parts if spans[part] and len({*texts[part]}) > 1]
+        formats = np.array(list(map(_escaped, cells[column])), object)
+        formats[rows] = _formats(filled[column], [(texts[part], spans[part]) for part in kept])
+        return cls(column, kept, formats)
+
+    def cells(self, new: Cells, templates: Array) -> Array:
+        texts = (part.texts(new) for part in self.parts)
+        return np.array(list(map(str.format, self.formats[templates], *texts)), object)
+
+    def broken(self, cells: Cells) -> Array:
+        rows = zip(cells[self.column], *(part.texts(cells) for part in self.parts), strict=True)
+        return np.array(
+            [has_text(cell) and not all(_spans(cell, one) for one in own) for cell, *own in rows],
+            bool,
+        )
+
+    def __str__(self) -> str:
+        return f"{self.column} contains {listed_plainly(list(map(str, self.parts)))}"
+
+
+def located(cells: Array, keys: Array) -> list[Span]:
+    """Where each cell has its key, if that is the same place in all of them. Else nothing."""
+    found: list[dict[int, Span]] = []
+    places: set[int] = set()
+    for cell, key in zip(cells, keys, strict=True):
+        found.append(_spans(cell, key))
+        if not (places := places & found[-1].keys() if places else {*found[-1]}):
+            return []
+    return [spans[max(places)] for spans in found]
+
+
+def _spans(cell: str, key: str) -> dict[int, Span]:
+    """By place, which counts tokens from the start and, below zero, from the end."""
+    if key not in cell or key == cell:
+        return {}
+    tokens, size = _TOKEN.findall(cell), len(_TOKEN.findall(key))
+    spans, start = {}, 0
+    for at, token in enumerate(tokens):
+        text = "".join(tokens[at : at + size])
+        if key and text == key.rjust(len(text), "0"):
+            spans[at] = spans[at + size - 1 - len(tokens)] = start, start + len(text)
+        start += len(token)
+    return spans
+
+
+def _formats(cells: Array, parts: list[tuple[Array, list[Span]]]) -> list[str]:
+    """Each part has its text in each row, and where the cell has that."""
+    # A key that is padded with zeros somewhere has that width everywhere.
+    widths = [
+        max((b - a for key, (a, b) in zip(*part, strict=True) if b - a > len(key)), default=1)
+        for part in parts
+    ]
+    formats = []
+    for row, cell in enumerate(cells):
+        text, done = "", 0
+        for (start, end), at in sorted((spans[row], at) for at, (_, spans) in enumerate(parts)):
+            if start >= done:
+                text, done = f"{text}{_escaped(cell[done:start])}{{{at}:0>{widths[at]}}}", end
+        formats.append(text + _escaped(cell[done:]))
+    return formats
+
+
+def has_text(cell: str) -> bool:
+    return bool(cell) and cell[0] != OPAQUE
+
+
+def _escaped(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")

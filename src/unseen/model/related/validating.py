@@ -1,0 +1,61 @@
+"""Which rules the finished rows of one related table break, as told from their cells alone."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+import numpy as np
+
+from unseen.expressions.arrays import Array
+from unseen.model.related.joins import Source, record_cells
+from unseen.model.related.siblings import SiblingRule
+from unseen.model.related.table import RelatedTable
+from unseen.model.rules.rule import Family, Rule
+from unseen.model.rules.written import spans_rows
+from unseen.tables.encoders.column import Faults
+from unseen.tables.encoders.fields import Records
+from unseen.tables.linked import Rows, marks
+
+
+def new_breaches(
+    table: RelatedTable, rows: Rows, last: Mapping[str, str]
+) -> Iterator[tuple[str, Array]]:
+    """Each rule of the closure, with the rows that break it. The first row follows `last`."""
+    cells, enforced = rows.cells[table.name], set(table.evidence.enforced())
+    rules = [one for one in table.book.active if one in enforced or one.family is Family.WRITTEN]
+    records, faults = _joined(table, rows, np.arange(rows.sizes[table.name]), last)
+    yield from table.learnt.breaches(records, faults, rules)
+    for key in (key for key in table.keys.all if key in table.keys.evident):
+        first: dict[str | None, int] = {}
+        places = enumerate(marks(cells, key))
+        repeats = [mark is not None and first.setdefault(mark, at) != at for at, mark in places]
+        yield f"{' and '.join(key)} is unique", np.array(repeats, bool)
+    for reference in table.references:
+        yield str(reference), reference.broken(cells)
+    yield from _of_siblings(table.siblings, rows)
+
+
+def stated_breaches(table: RelatedTable, rows: Rows) -> Iterator[tuple[str, Array]]:
+    """Each stated rule that spans rows, with the rows that break it."""
+    written = (rule for rule in table.book.active if rule.family is Family.WRITTEN)
+    stated = (one for one in table.stated if isinstance(one, Rule))
+    if rules := [*stated, *(rule for rule in written if spans_rows(rule.text))]:
+        ranks = table.series.ranks_in(rows) if table.series else np.zeros(0)
+        records, _ = _joined(table, rows, ranks, {})
+        yield from table.learnt.breaches(records, {}, rules, every=True)
+    yield from _of_siblings([rule for rule in table.siblings if rule in table.stated], rows)
+
+
+def _joined(
+    table: RelatedTable, rows: Rows, ranks: Array, last: Mapping[str, str]
+) -> tuple[Records, Faults]:
+    if table.series:
+        rows.parents[table.series.link] = table.series.previous(rows, ranks)
+    columns = record_cells(rows, table.name, table.own, table.joins)
+    for join, column in table.joins.items():
+        if last and isinstance(join, Source):
+            columns[column.index][0] = last[join.profile.name]
+    return table.learnt.schema.read(columns)
+
+
+def _of_siblings(rules: Iterable[SiblingRule], rows: Rows) -> Iterator[tuple[str, Array]]:
+    for rule in rules:
+        yield rule.text, np.append(rule.broken(rows), False)[rows.parents[rule.link]]

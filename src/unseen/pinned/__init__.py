@@ -1,1 +1,0 @@
-"""Rules without their examples: stated so that a person can edit them, over generated seed rows."""

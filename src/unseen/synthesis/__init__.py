@@ -1,0 +1,1 @@
+"""From a model to new rows. Nothing here learns, or changes a model."""

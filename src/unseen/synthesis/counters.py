@@ -1,0 +1,67 @@
+"""The keys that count on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from unseen.expressions.arrays import Array, keep_nulls
+from unseen.model.rules.keys import Key
+from unseen.model.rules.rule import Family
+from unseen.model.table import TableModel
+from unseen.tables.encoders.fields import Field, Kind, Records
+from unseen.tables.table import Row, columns_of
+from unseen.theory.languages.protocols import Bookmarks
+
+
+class Counters:
+    """Each goes on from the largest value that is shown or has been issued."""
+
+    def __init__(self, rules: TableModel, shown: Sequence[Row], marks: Bookmarks) -> None:
+        self._marks, self._domains = marks, rules.book.domains
+        self.columns = [key.columns[0] for key in rules.keys if key.counter]
+        others = list(set(shown) - set(rules.table.rows)) if self.columns else []
+        records, _ = rules.schema.read(columns_of(others, len(rules.table.names)))
+        self._next = {
+            field: np.nanmax(
+                [
+                    first,
+                    marks.get(f"counter {field.name}", -np.inf),
+                    *records[field] + self._step(field),
+                ]
+            )
+            for field, first in rules.next.items()
+        }
+        book = rules.book
+        # A row that got its number only at the end would have to be checked again.
+        tied = {
+            at
+            for rule in book.active + book.likely
+            if rule.check or rule.target or rule.family is Family.WRITTEN
+            for at in rule.columns
+        }
+        tied |= {column.index for column, _ in rules.schema.copies}
+        # A date that counts on may have to skip weekends, which only reading it back can tell.
+        plain = all(field.kind is Kind.NUMBER and field.column not in tied for field in self._next)
+        plain &= all(len(column.layouts) == 1 and not column.strays for column in self.columns)
+        self.can_renumber = (
+            bool(self.columns) and plain and not (book.filters or rules.may_meet_examples)
+        )
+
+    def values(self, records: Records) -> dict[Field, Array]:
+        steps = np.arange(records.count)
+        return {
+            field: keep_nulls(first + self._step(field) * steps, records[field])
+            for field, first in self._next.items()
+        }
+
+    def advance(self, count: int) -> None:
+        for field in self._next:
+            self._next[field] += count * self._step(field)
+            self._marks[f"counter {field.name}"] = int(self._next[field])
+
+    def is_spent(self, key: Key) -> bool:
+        counter = key.counter
+        return counter is not None and self._next[counter] > self._domains[counter].high
+
+    def _step(self, field: Field) -> float:
+        return self._domains[field].step or 1

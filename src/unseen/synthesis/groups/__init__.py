@@ -1,0 +1,1 @@
+"""New rows for a table whose rows depend on each other."""

@@ -1,0 +1,1 @@
+"""New rows for related tables, all at once."""

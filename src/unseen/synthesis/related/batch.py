@@ -1,0 +1,201 @@
+"""A batch is some copies of the real links, with new cells in every row.
+
+Each new row has a real row as its *template*. The real rows obey every rule. So when a row cannot
+be made to fit, its parents and children can always go back towards their templates.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from unseen.expressions.arrays import Array, ignoring_overflow
+from unseen.model.related.database import DatabaseModel
+from unseen.model.related.joins import Join, Total, sources_of
+from unseen.synthesis.related.draft import FAILURES_BEFORE_RESTORING, Draft, Spent
+from unseen.synthesis.related.maker import Maker
+from unseen.tables.dataset import Link
+from unseen.tables.linked import Cells, Rows, until_settled
+
+_ROUNDS = 24  # the most passes over the tables to remake rows that break a rule
+_PATIENT_ROUNDS = 8  # after this many, rows that cause a failure go back to their templates at once
+_MOSTLY = 0.5  # a table stops growing if less than this share of its rows can be made
+
+Copy = Mapping[str, Array]
+"""For each table, the real rows that serve as templates."""
+
+
+class Batch:
+    """`standing` has a row for each template of the tables that do not grow."""
+
+    @ignoring_overflow
+    def __init__(
+        self,
+        rules: DatabaseModel,
+        makers: Mapping[str, Maker],
+        standing: Mapping[str, Cells],
+        copies: Sequence[Copy],
+        rng: np.random.Generator,
+    ) -> None:
+        real, self._rules = rules.real.rows, rules
+        self.rows = Rows(dict(standing), dict(real.sizes), {})
+        self.drafts: dict[str, Draft] = {}
+        templates = {name: np.concatenate([copy[name] for copy in copies]) for name in makers}
+        for name, own in templates.items():
+            self.rows.cells[name] = {one: cells[own] for one, cells in real.cells[name].items()}
+            self.rows.sizes[name] = len(own)
+        for link in (one for one in rules.real.links if one.child in makers):
+            self.rows.parents[link] = _copied_link(real, link, copies, link.parent in makers)
+        for name, maker in makers.items():
+            numbers = np.repeat(np.arange(len(copies)), [len(copy[name]) for copy in copies])
+            if series := maker.table.series:
+                ranks = numbers * maker.table.size + series.ranks[templates[name]]
+                self.rows.parents[series.link] = series.previous(self.rows, ranks)
+            self.drafts[name] = Draft(maker, self.rows, templates[name], numbers, standing, rng)
+
+    @ignoring_overflow
+    def settled(
+        self,
+        missing: Mapping[str, Array],
+        progress: Callable[[str], None] = lambda table: None,
+        least: float = _MOSTLY,
+    ) -> dict[str, Array]:
+        """For each table, which rows are kept. `missing` marks standing rows that are not there.
+
+        A table is `Spent` if less than the share `least` of its rows can be made.
+        """
+        drafts = self.drafts
+        for is_last in False, True:
+            self._settle(progress)
+            lost = {name: draft.unsettled() for name, draft in drafts.items()}
+            worst = max(lost, key=lambda name: lost[name].sum() / max(len(lost[name]), 1))
+            is_failing = lost[worst].sum() > (1 - least) * len(lost[worst])
+            cause = drafts[worst].cause
+            if not is_failing:
+                self._spread(lost | {name: np.zeros_like(own) for name, own in missing.items()})
+            if not is_failing and all(own.sum() <= (1 - least) * len(own) for own in lost.values()):
+                break
+            if is_failing or is_last:
+                raise Spent(worst, cause)
+            # Dropping the failed rows would drop most others too. So try again, with every row
+            # keeping its template's cells wherever other rows depend on them.
+            for draft in drafts.values():
+                draft.blame[:], draft.pending[:], draft.abandoned[:] = (
+                    FAILURES_BEFORE_RESTORING,
+                    True,
+                    False,
+                )
+        self._spread(lost | dict(missing))
+        for draft in drafts.values():
+            draft.renumber()
+        for draft in drafts.values():
+            draft.refill()
+        return {name: ~marks for name, marks in lost.items()}
+
+    def _settle(self, progress: Callable[[str], None]) -> None:
+        drafts = self.drafts
+        for turn in range(_ROUNDS):
+            before, failures = sum(draft.changes for draft in drafts.values()), {}
+            for name, draft in drafts.items():
+                progress(name)
+                failures[name] = draft.settle()
+            after = sum(draft.changes for draft in drafts.values())
+            if not any(map(len, failures.values())) and before == after:
+                return
+            if turn >= _ROUNDS - 2:  # the last rounds only let the earlier changes spread
+                continue
+            for name, places in failures.items():
+                draft = drafts[name]
+                # In late rounds, a row that fails sends others straight back to their templates.
+                if turn >= _PATIENT_ROUNDS:
+                    draft.blame[places] = draft.blame[places].clip(
+                        min=FAILURES_BEFORE_RESTORING - 1
+                    )
+                if len(places):
+                    self._blame(draft, places)
+
+    def _spread(self, lost: dict[str, Array]) -> None:
+        """Also mark as lost the rows that depend on lost ones, or that lack a required child."""
+        real = self._rules.real
+        links = [link for link in self.rows.parents if link.parent in lost]
+        growing = [link for link in links if link.parent in self.drafts and link.columns]
+        needed = [link for link in growing if real.rows.child_counts(link).all()]
+        for _ in until_settled(lost):
+            self.rows.spread(lost, up=filter(self._rules.is_vital, growing), down=links)
+            for link in needed:
+                parents, size = self.rows.parents[link], self.rows.sizes[link.parent]
+                left = np.bincount(parents[(parents >= 0) & ~lost[link.child]], minlength=size)
+                lost[link.parent] |= (left == 0) & (self.rows.child_counts(link) > 0)
+
+    def _blame(self, draft: Draft, places: Array) -> None:
+        """Remake the rows whose cells make these rows fail.
+
+        Each further failure reaches one link further. In the end those rows go back to their
+        templates.
+        """
+        draft.blame[places] += 1
+        obstructed = np.zeros(len(places), bool)
+        for join, marks in draft.obstacles(places).items():
+            obstructed |= marks
+            for reach in np.unique(draft.blame[places[marks]]).tolist():
+                some = places[marks & (draft.blame[places] == reach)]
+                self._remake(
+                    join,
+                    some,
+                    reach if reach < FAILURES_BEFORE_RESTORING else len(self.drafts),
+                    reach,
+                )
+        hopeless = draft.blame[places] > (0 if draft.clashes else FAILURES_BEFORE_RESTORING)
+        draft.abandoned[places[hopeless & ~obstructed]] = True
+
+    def _remake(self, join: Join, places: Array, reach: int, blame: int) -> None:
+        """Mark the rows that supply this joined column for remaking, up to `reach` links away."""
+        if isinstance(join, Total):
+            places = np.flatnonzero(np.isin(join.owners(self.rows), places))
+        for source in sources_of(join):
+            theirs = places
+            for link in source.path:
+                theirs = np.unique(
+                    self.rows.parents.get(link, np.full(1, -1)).take(theirs, mode="clip")
+                )
+                theirs = theirs[theirs >= 0]
+            if (
+                source.path
+                and source.path == (source.link,)
+                and source.link.parent == source.link.child
+            ):
+                theirs = self._with_earlier(source.link, theirs, blame)
+            if not (draft := self.drafts.get(source.profile.table)) or not len(theirs):
+                continue
+            if source.profile in draft.held:  # making the row again would not change this cell
+                continue
+            draft.pending[theirs] |= draft.blame[theirs] < FAILURES_BEFORE_RESTORING
+            draft.blame[theirs] = np.maximum(draft.blame[theirs], blame)
+            if reach > 1:
+                for further in draft.table.behind(source.profile):
+                    if self.rows.parents.keys() >= {*further.links}:
+                        self._remake(further, theirs, reach - 1, blame)
+
+    def _with_earlier(self, link: Link, places: Array, blame: int) -> Array:
+        """These rows and some before them in their series, more at each failure.
+
+        Any earlier row may have led to the dead end, so in the end all are drawn again.
+        """
+        found, parents = np.zeros(len(self.rows.parents[link]), bool), self.rows.parents[link]
+        for _ in range(len(parents) if blame >= FAILURES_BEFORE_RESTORING else 4**blame // 2):
+            if not len(places := np.unique(places[~found[places]])):
+                break
+            found[places] = True
+            places = parents[places][parents[places] >= 0]
+        return np.flatnonzero(found)
+
+
+def _copied_link(real: Rows, link: Link, copies: Sequence[Copy], growing: bool) -> Array:
+    parts, start = [], 0
+    for copy in copies:
+        parents = real.parents[link][copy[link.child]]
+        if growing:
+            places = np.full(real.sizes[link.parent] + 1, -1)
+            places[copy[link.parent]] = start + np.arange(len(copy[link.parent]))
+            parents, start = places[parents], start + len(copy[link.parent])
+        parts.append(parents)
+    return np.concatenate(parts)

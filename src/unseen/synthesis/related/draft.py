@@ -1,0 +1,369 @@
+"""One table's rows in a batch. Each starts as a real row, its *template*, and is then varied."""
+
+from collections import Counter
+from collections.abc import Collection
+from typing import TypeVar
+
+import numpy as np
+
+from unseen.expressions.arrays import Array, present
+from unseen.findings import Cause, Finding
+from unseen.model.related.joins import Join, Source
+from unseen.model.related.keys import Names
+from unseen.synthesis.related.claims import Claims
+from unseen.synthesis.related.maker import Maker
+from unseen.synthesis.sampling.sampler import Nearby, Sampler
+from unseen.synthesis.sampling.widths import Widths
+from unseen.tables.encoders.fields import Records
+from unseen.tables.linked import Rows
+from unseen.tables.profile import quantity_of
+from unseen.tables.table import NULL
+
+Key = TypeVar("Key")
+
+# After causing so many failures, a row keeps its template's cells wherever other rows depend on
+# them.
+FAILURES_BEFORE_RESTORING = 3
+_ATTEMPTS, _KEEPING_LIKELY = 10, 7  # attempts in all, and those that also keep the likely rules
+_PREFERRING = 3  # the first attempts, in which a row must also differ from every real row
+_MOST_IDLE = 3  # give up after more attempts than this in a row have made no progress
+# Records drawn at once, at least and at most, and the most that are drawn for one row.
+_FEWEST, _MOST, _MOST_TRIES = 512, 16_384, 64
+# If over 60% of tries clash on a key, its draws widen. If over 2% of rows still fail, the key has
+# run out.
+_CLASHING, _SHORT = 0.6, 0.02
+_DECLARED = "a declared type or check, or a condition on a foreign key"
+
+
+class Spent(Exception):
+    """A table can make no more rows."""
+
+    def __init__(self, table: str, why: Finding) -> None:
+        self.table, self.why = table, why
+
+
+class Draft:
+    def __init__(
+        self,
+        maker: Maker,
+        rows: Rows,
+        templates: Array,
+        copies: Array,
+        fixed: Collection[str],
+        rng: np.random.Generator,
+    ) -> None:
+        self.table, self._maker, self._rows, self._rng = maker.table, maker, rows, rng
+        self.copies, self.held = copies, maker.held
+        self.templates, self._cells = templates, rows.cells[maker.table.name]
+        self.pending, self.blame = np.ones(len(templates), bool), np.zeros(len(templates), int)
+        self.abandoned, self._restored = np.zeros((2, len(templates)), bool)
+        self._records = maker.free.real(templates)
+        self._counted = maker.counted(templates, copies)
+        # New ids are written first, or the children of a row that fails would keep its real id.
+        for counter, name in zip(self.table.keys.counters, maker.counting, strict=True):
+            spelt = counter.column.spell(self._records.changed(self._counted))
+            self._cells[name] = np.array(spelt, object)
+        self._wanted = {base: self._records[base].copy() for base in self.table.book.joined}
+        # Children that are not copied along leave a row the totals of its template.
+        self._readable = {
+            join: np.ones(len(templates), bool)
+            for join in self.table.joins
+            if rows.parents.keys() >= {*join.links}
+        }
+        self._texts = {join: cells[templates] for join, cells in maker.real_texts.items()}
+        for name, column in self.table.own.items():
+            if quantity := quantity_of(column):
+                rows.numbers[self.table.name, name] = self._records[quantity]
+        self._claims = Claims(maker, maker.keys_to_check(fixed))
+        self.clashes = self._claims.clashes
+        """The rows of the last attempt whose key was used."""
+        self.rejected = Counter[str]()
+        """By cause, the rows of the last attempt that failed."""
+        self.changes = 0
+        """It rises whenever a cell changes."""
+        chain = self.table.chain
+        self._earlier = [
+            one for one in self._readable if isinstance(one, Source) and one.path == (chain,)
+        ]
+        self._everywhere = np.arange(len(templates))
+        self._generations = (
+            rows.generations(chain) if chain and self._earlier else [self._everywhere]
+        )
+
+    def settle(self) -> Array:
+        """Bring every row in line with its parents and children. Gives the places of failures.
+
+        A row that builds on another of the same table is made after that.
+        """
+        self._restore(
+            np.flatnonzero(
+                self.pending & (self.blame >= FAILURES_BEFORE_RESTORING) & ~self._restored
+            )
+        )
+        refilled, stale = self.refill(), self._take_joined()
+        for places in self._generations:
+            changed = refilled[places] | stale[places] | self._take_earlier(places)
+            if len(some := places[changed & ~self.pending[places]]):
+                self._follow(some, refilled[some])
+            for sampler, careful in (self._maker.free, False), (self._maker.careful, True):
+                is_wanted = (self.blame[places] >= FAILURES_BEFORE_RESTORING) == careful
+                self._make(sampler, places[is_wanted & ~self.abandoned[places]])
+        return np.flatnonzero(self.pending & ~self.abandoned)
+
+    @property
+    def cause(self) -> Finding:
+        """What stopped most rows of the last attempt that failed."""
+        causes = {Finding(Cause.LEARNT_RULE, rules=(rule,)): n for rule, n in self.rejected.items()}
+        causes |= {Finding(Cause.USED_KEY, key): count for key, count in self.clashes.items()}
+        return max(causes, key=causes.__getitem__, default=Finding(Cause.LEARNT_RULE))
+
+    def obstacles(self, places: Array) -> dict[Join, Array]:
+        """For each joined column, the rows that it would make fail even with their template's
+        cells.
+        """
+        records, table = self._start(self._maker.careful, places), self.table
+        found = {join: ~readable[places] for join, readable in self._readable.items()}
+        for rule in table.book.active:
+            if not rule.check and (broken := ~rule.holds(records)).any():
+                needed = table.plan.needed_for(rule.bases)
+                for join in found.keys() & {*table.joins_in(needed)}:
+                    found[join] |= broken
+        return found
+
+    def unsettled(self) -> Array:
+        """The rows that failed, or whose neighbours changed after them."""
+        changed = self.refill() | self._take_joined() | self._take_earlier(self._everywhere)
+        self.pending |= changed
+        return self.pending.copy()
+
+    def record(self, kept: Array) -> None:
+        """Remember the kept rows' keys and counters, so that later batches go on from them."""
+        cells = _at(self._cells, places := np.flatnonzero(kept))
+        self._maker.record(cells, self._claims.keys)
+        if self._maker.last and len(places):
+            last = next(own[0] for own in reversed(self._generations) if kept[own[0]])
+            self._maker.last = {name: self._cells[name][last] for name in self._maker.last}
+
+    def renumber(self) -> None:
+        """Ids that rise with a date in the real rows are dealt out in the new dates' order."""
+        if self.table.rising_date:
+            order = np.argsort(
+                self.table.rising_date.values(self._cells[self.table.rising_date.name]),
+                kind="stable",
+            )
+            for name in self._maker.counting:
+                self._cells[name][order] = self._cells[name][
+                    np.argsort(self._counted[self.table.keys.counters[0].field])
+                ]
+
+    def refill(self) -> Array:
+        """Copy link columns and inherited cells from the parents. Returns the rows that changed.
+
+        A row keeps its template's cell if it has no parent, or if that cell was not inherited.
+        """
+        rows, changed = self._rows, np.zeros(len(self.templates), bool)
+        new = [
+            (name, link, rows.of_parent(link, key))
+            for link in self.table.links
+            for name, key in zip(link.columns, link.key, strict=True)
+        ]
+        new += [
+            (name, source.link, source.cells(rows)) for name, source in self.table.inherited.items()
+        ]
+        for name, link, cells in new:
+            follows = rows.parents[link] >= 0
+            if name in self.table.departing:
+                follows &= ~self.table.departing[name][self.templates]
+            changed |= self._replace(name, np.where(follows, cells, self._cells[name]))
+        for path in self.table.paths:
+            self._replace(path.column, path.cells(rows, self.table.real.rows, self.templates))
+        for one in self.table.references:
+            changed |= self._replace(one.column, one.cells(self._cells, self.templates))
+        return changed
+
+    def _restore(self, places: Array) -> None:
+        """Put rows back to their templates now, since others may have to fit a total over them."""
+        if len(places):
+            maker, templates = self._maker, self.templates[places]
+            self._store(places, maker.free.real(templates).changed(_at(self._counted, places)))
+            for name in self.table.own.keys() - {*maker.counting}:
+                self._cells[name][places] = maker.real[name][templates]
+            self._restored[places], self.changes = True, self.changes + 1
+
+    def _replace(self, name: str, cells: Array) -> Array:
+        if (differing := cells != self._cells[name]).any():
+            self._cells[name], self.changes = cells, self.changes + 1
+            self._rows.numbers.pop((self.table.name, name), None)
+        return differing
+
+    def _take_joined(self) -> Array:
+        changed = np.zeros(len(self.templates), bool)
+        for join in (one for one in self._readable if one not in self._earlier):
+            if join in self._texts:
+                changed |= self._read(join, self._everywhere, join.cells(self._rows))
+                continue
+            column = self.table.joins[join]
+            [form, quantity], values = column.bases, join.values(self._rows)
+            before = self._wanted[quantity]
+            places = np.flatnonzero((values != before) & (present(values) | present(before)))
+            self._wanted[quantity][places] = values[places]
+            self._wanted[form][places] = (1 + column.blanks.index(NULL)) * np.isnan(values[places])
+            changed[places] = True
+        return changed
+
+    def _take_earlier(self, places: Array) -> Array:
+        changed = np.zeros(len(places), bool)
+        for join in self._earlier:
+            name, parents = join.profile.name, self._rows.parents[join.link][places]
+            cells = self._cells[name][parents]
+            cells[(parents < 0) | (parents == places)] = self._maker.last.get(name, NULL)
+            changed |= self._read(join, places, cells)
+        return changed
+
+    def _read(self, join: Join, places: Array, cells: Array) -> Array:
+        """Set a joined column of these rows to these cells. Returns where that is a change."""
+        if (changed := cells != self._texts[join][places]).any():
+            places, cells = places[changed], cells[changed]
+            parsed = self.table.joins[join].read(cells.tolist())
+            self._texts[join][places] = cells
+            self._readable[join][places] = ~np.logical_or.reduce(list(parsed.faults.values()))
+            for base, own in parsed.arrays.items():
+                self._wanted[base][places] = own
+        return changed
+
+    def _follow(self, places: Array, refilled: Array) -> None:
+        """Recompute the formulas and gaps of the rows that no longer fit their joined columns."""
+        sampler, wanted = self._maker.free, _at(self._wanted, places)
+        before = self._records.rows(places)
+        same = before.changed(wanted)
+        fine = sampler.obeying(same, keep_likely=False) & self._can_read(places)
+        fine &= sampler.keeps_likely_rules(same) | ~sampler.keeps_likely_rules(before)
+        self._store(places[fine], same.rows(np.flatnonzero(fine)))
+        self.pending[places := places[~fine | refilled]] = True
+        for some in _chunks(places[self.blame[places] < FAILURES_BEFORE_RESTORING]):
+            followed = sampler.with_fields(self._records.rows(some), _at(self._wanted, some))
+            self._offer(sampler, some, followed, attempt=0)
+
+    def _make(self, sampler: Sampler, wanted: Array) -> None:
+        idle, short = 0, _SHORT * len(self.templates)
+        for attempt in range(_ATTEMPTS):
+            if not len(places := wanted[self.pending[wanted]]) or idle > _MOST_IDLE:
+                return
+            self.clashes.clear()
+            # A row whose joined columns alone break a rule must wait for those to change.
+            if attempt == 1 and self.table.joins:
+                wanted = places = places[sampler.may_obey(self._start(sampler, places))]
+                if not len(places):
+                    return
+            is_few = len(places) < _MOST_TRIES and len(self._generations) > 1
+            tries = 4 if is_few else 1
+            if attempt:
+                tries = min(max(_FEWEST // len(places), 1), _MOST_TRIES)
+            for some in _chunks(np.tile(places, tries)):
+                self._attempt(sampler, some, attempt)
+            left = int(self.pending[wanted].sum())
+            idle = idle + 1 if left == len(places) and not self.clashes else 0
+            for key, count in self.clashes.items():
+                if (
+                    count > _CLASHING * len(places) * tries
+                    and left > short
+                    and self._columns_in(key)
+                ):
+                    self._maker.widths.widen(self._columns_in(key))
+        if self.clashes and left > short:
+            [(key, _)], keys = self.clashes.most_common(1), self._maker.keys
+            if key in self.table.outline.partial_keys:
+                return
+            if key not in keys.declared:
+                self._maker.keys = keys.giving_up([key])
+                self._claims.give_up(key)
+            elif numbering := keys.numbering(key):
+                self._maker.keys = numbering
+            else:
+                raise Spent(self.table.name, Finding(Cause.NO_NEW_KEY, key))
+            self._make(sampler, wanted)
+
+    def _attempt(self, sampler: Sampler, places: Array, attempt: int) -> None:
+        rng, book = self._rng, self._maker.donors
+        records, size = self._start(sampler, places), book.records.count
+        # Another real row may suit these parents better than the template does. In a series, a row
+        # must keep the template that has its position.
+        is_placed = self.table.series and self.table.series.group
+        if (attempt and not is_placed) or self.table.steered:
+            donors = rng.integers(size, size=len(places))
+            if not self.table.steered:
+                own = self.templates[places]
+                fits = self._maker.may_swap(own, donors) & (rng.random(len(places)) < 0.5)
+                donors = np.where(fits, donors, own)
+            imposed = {base: records[base] for base in [*sampler.held, *self._wanted]}
+            records = sampler.with_fields(book.records_at(donors), imposed)
+        wider = {
+            column: self._maker.widths.of(column) + attempt // 2
+            for key in self._claims.keys
+            for column in self._columns_in(key)
+        }
+        widths = Widths(attempt // 3, wider, attempt < _KEEPING_LIKELY)
+        # One step short of going back to its template, a row only moves a little from it.
+        templates = self.templates[places]
+        is_near = (self.blame[places] == FAILURES_BEFORE_RESTORING - 1) & (
+            templates < self._maker.trusted_count
+        )
+        nearby = Nearby(self._maker.shared, np.where(is_near, templates, -1))
+        self._offer(sampler, places, sampler.varied(records, rng, widths, nearby=nearby), attempt)
+
+    def _start(self, sampler: Sampler, places: Array) -> Records:
+        """The templates with the current joined columns, and with what follows from those
+        recomputed.
+        """
+        records = sampler.real(self.templates[places])
+        imposed = {base: records[base] for base in sampler.held - self.table.plan.solved}
+        imposed |= _at(self._wanted | self._counted, places)
+        return sampler.with_fields(records, imposed)
+
+    def _offer(self, sampler: Sampler, places: Array, records: Records, attempt: int) -> None:
+        """Keep the first good record for each place."""
+        spelt, good = sampler.spell(records, attempt < _KEEPING_LIKELY)
+        cells = {name: column[places] for name, column in self._cells.items()}
+        cells |= {name: np.array(spelt[one.index], object) for name, one in self.table.own.items()}
+        good &= self._can_read(places)
+        if attempt < _PREFERRING and self._maker.keeps_preferences:
+            preferred = good & ~self._maker.are_real(cells) & sampler.keeps_likely_rules(records)
+            self._maker.valid_count += int(good.sum())
+            self._maker.preferred_count += int(preferred.sum())
+            good = preferred
+        cells = _at(cells, found := np.flatnonzero(good))
+        for key in self._maker.keys.numbered:
+            self._maker.number(cells, key, self._rng)
+        for one in self.table.references:
+            cells[one.column] = one.cells(cells, self.templates[places[found]])
+        accepted = np.flatnonzero(self._maker.destination.accepts(self.table.name, cells))
+        rejected = sampler.rejected + Counter({_DECLARED: len(found) - len(accepted)})
+        self.rejected = rejected or self.rejected
+        chosen = accepted[self._claims.granted(places[found[accepted]], _at(cells, accepted))]
+        found = found[chosen]
+        self._store(places[found], records.rows(found))
+        self.pending[places[found]] = False
+        self.changes += bool(len(found))
+        for name in [*self.table.own, *(one.column for one in self.table.references)]:
+            self._cells[name][places[found]] = cells[name][chosen]
+
+    def _store(self, places: Array, records: Records) -> None:
+        for base, values in self._records.items():
+            values[places] = records[base]
+
+    def _can_read(self, places: Array) -> Array:
+        good = np.ones(len(places), bool)
+        for readable in self._readable.values():
+            good &= readable[places]
+        return good
+
+    def _columns_in(self, key: Names) -> list[int]:
+        return [self.table.own[name].index for name in key if name in self.table.own]
+
+
+def _at(arrays: dict[Key, Array], places: Array) -> dict[Key, Array]:
+    return {name: values[places] for name, values in arrays.items()}
+
+
+def _chunks(places: Array) -> list[Array]:
+    return np.array_split(places, -(-len(places) // _MOST)) if len(places) else []

@@ -1,0 +1,266 @@
+"""What one table needs from batch to batch: its samplers, its counters, and the keys in use."""
+
+import re
+from collections.abc import Collection, Iterable, Set
+from functools import cached_property
+
+import numpy as np
+
+from unseen.expressions.arrays import Array
+from unseen.expressions.filters import verdicts
+from unseen.findings import Report
+from unseen.model.related.database import DatabaseModel
+from unseen.model.related.joins import Source
+from unseen.model.related.keys import Names
+from unseen.model.related.table import RelatedTable
+from unseen.model.rules.rulebook import Rulebook
+from unseen.model.rules.text_formula import TextFormula
+from unseen.synthesis.related.holding import held_columns, shared_columns
+from unseen.synthesis.related.numbering import Numbering
+from unseen.synthesis.run import Destination
+from unseen.synthesis.sampling.sampler import Sampler
+from unseen.synthesis.sampling.steering import steered
+from unseen.synthesis.sampling.widths import Widths
+from unseen.tables.encoders.fields import EXACT_DIGITS, Field
+from unseen.tables.encoders.moments import Moment
+from unseen.tables.encoders.numbers import Number
+from unseen.tables.linked import Cells, marks
+from unseen.tables.profile import Profile
+
+# New rows avoid equalling a real one only if this share of the real rows are distinct.
+_VARIED = 0.5
+_TRIED, _SELDOM = 200, 0.02  # after so many valid rows, this share of them must be preferred
+
+
+def makers_of(rules: DatabaseModel, destination: Destination, report: Report) -> "dict[str, Maker]":
+    """For the tables that grow."""
+    tables = rules.tables.values()
+    held, shared = held_columns(tables, rules.fixed), shared_columns(tables)
+    return {
+        name: Maker(rules, name, held, shared, destination, report)
+        for name in rules.tables
+        if name not in rules.fixed
+    }
+
+
+def last_row(table: RelatedTable, destination: Destination) -> dict[str, str]:
+    """Where the whole table is in time order, the row that the next one follows."""
+    if not (series := table.series) or series.group:
+        return {}
+    names, order = [profile.name for profile in series.columns], series.order
+    theirs = destination.cells(table.name, names)
+    ours = {name: table.profiles[name].cells[np.argsort(series.ranks)] for name in names}
+    both = {name: np.r_[ours[name], theirs[name]] for name in names}
+    place = -1 - int(np.nanargmax(order.values(both[order.name])[::-1])) if order else -1
+    return {name: cells[place] for name, cells in both.items()}
+
+
+class Maker:
+    """The `held` columns keep their template's cell, and other tables join the `shared` ones."""
+
+    def __init__(
+        self,
+        rules: DatabaseModel,
+        name: str,
+        held: Set[Profile],
+        shared: Set[Profile],
+        destination: Destination,
+        report: Report,
+    ) -> None:
+        self.table = table = rules.tables[name]
+        self._rules, self.destination, self._report = rules, destination, report
+        self._held, self._shared = held, shared
+        self.keys = table.keys
+        """Those of the model, until one runs out."""
+        self.highest = {counter: counter.highest for counter in table.keys.counters}
+        self.real = rules.real.rows.cells[name]
+        self.real_texts = {
+            join: join.cells(rules.real.rows)
+            for join, column in table.joins.items()
+            if not isinstance(column.scalar, Number | Moment)
+            or (isinstance(join, Source) and join.path == (table.chain,))
+        }
+        """The joined columns that are passed on as text. Numbers and dates are passed as values."""
+        self.widths = Widths()
+        self.valid_count = self.preferred_count = 0
+        """How many valid rows were drawn, and how many of those were also preferred."""
+        self._used: dict[Names, set[str | None]] = {}
+        self._numberings: dict[str, tuple[Numbering, set[str]]] = {}
+        self.last = last_row(table, destination)
+        self.counting = [str(counter.column.name) for counter in table.keys.counters]
+        self._pass_existing_rows()
+
+    @cached_property
+    def free(self) -> Sampler:
+        return self._sampler(self._held)
+
+    @cached_property
+    def careful(self) -> Sampler:
+        """A sampler that keeps the template's cells wherever another row depends on them."""
+        return self._sampler(self._held | self._shared)
+
+    @cached_property
+    def donors(self) -> Rulebook:
+        """Its records are the real rows that meet the conditions, or new ones if those are few."""
+        return steered(self.table.book, self._report) if self.table.steered else self.table.book
+
+    @cached_property
+    def held(self) -> list[Profile]:
+        """The columns that no draw changes."""
+        table = self.table
+        copied = self.free.held - table.plan.solved
+        return [table.profiles[name] for name, own in table.own.items() if copied >= {*own.bases}]
+
+    @cached_property
+    def shared(self) -> set[Field]:
+        """The fields that other rows depend on."""
+        return {*self.table.fields_of(self._shared)}
+
+    @cached_property
+    def trusted_count(self) -> int:
+        """How many of the first real rows can be donors. None can if conditions have moved them."""
+        return 0 if self.table.steered else self.table.book.real_count or self.table.size
+
+    @property
+    def keeps_preferences(self) -> bool:
+        """Whether to keep preferring rows that differ from real ones and keep the likely rules.
+
+        That is given up when many valid rows were drawn and almost none did both.
+        """
+        return self.preferred_count >= _SELDOM * (self.valid_count - _TRIED)
+
+    @cached_property
+    def contents(self) -> Names:
+        """The columns beside keys and links."""
+        table = self.table
+        names = (one for one in [*table.own, *table.inherited] if one not in self.counting)
+        return tuple(name for name in names if (name,) not in table.keys.all)
+
+    def may_swap(self, templates: Array, others: Array) -> Array:
+        """Where another real row has the template's blanks, which may depend on its children."""
+        same, records = np.ones(len(templates), bool), self.table.book.records
+        if any(link.parent == self.table.name for link in self._rules.real.links):
+            for column in self.table.own.values():
+                is_blank = records[column.form] >= len(column.layouts)
+                same &= is_blank[templates] == is_blank[others]
+        return same
+
+    def are_real(self, cells: Cells) -> Array:
+        """Which rows are real ones but for their keys and links."""
+        count = len(next(iter(cells.values())))
+        if not (real := self._real_contents):
+            return np.zeros(count, bool)
+        rows = zip(*(cells[name].tolist() for name in self.contents), strict=True)
+        return np.fromiter(map(real.__contains__, rows), bool, count)
+
+    @cached_property
+    def _real_contents(self) -> set[tuple[str, ...]]:
+        real = set(zip(*(self.real[name].tolist() for name in self.contents), strict=True))
+        return real if len(real) >= _VARIED * self.table.size else set()
+
+    def marks(self, cells: Cells, key: Names) -> list[str | None]:
+        """Each row's key. A database may ignore case and trailing spaces when it compares them."""
+        outline = self.table.outline
+        own = marks(cells, key, nulls=key in outline.keys_with_nulls)
+        if own and (condition := outline.partial_keys.get(key)):
+            covered = self.destination.meeting(outline.name, cells, condition)
+            own = [mark if counts else None for mark, counts in zip(own, covered, strict=True)]
+        return [mark and mark.casefold().rstrip(" ") for mark in own]
+
+    def used(self, key: Names) -> set[str | None]:
+        if key not in self._used:
+            outline = self.table.outline
+            needed = outline.columns if key in outline.partial_keys else key
+            existing = self.destination.cells(outline.name, needed)
+            self._used[key] = {*self.marks(self.real, key), *self.marks(existing, key)} - {None}
+        return self._used[key]
+
+    def keys_to_check(self, fixed: Collection[str]) -> list[Names]:
+        """The keys that could clash. A new parent with the template's other cells cannot."""
+        table = self.table
+        growing = [{*link.columns} for link in table.links if link.parent not in fixed]
+        free = {name for name in table.own if table.profiles[name] not in self._held}
+        free -= {name for name in free if table.counts_its_siblings(name)}
+        return [
+            key
+            for key in self.keys.drawn
+            if free & {*key} or not any(columns <= {*key} for columns in growing)
+        ]
+
+    def counted(self, templates: Array, copies: Array) -> dict[Field, Array]:
+        return {
+            counter.field: counter.values(templates, copies, highest)
+            for counter, highest in self.highest.items()
+        }
+
+    def number(self, cells: Cells, key: Names, rng: np.random.Generator) -> None:
+        """Give a number to each cell whose key is used, and to its copies in the row."""
+        name, used = self.keys.numbered[key], self.used(key)
+        if name not in self._numberings:
+            longest = self.table.outline.lengths.get(name)
+            self._numberings[name] = Numbering(longest, rng, self._is_ruled(name)), set()
+        (numbering, handed_out), before = self._numberings[name], cells[name].copy()
+        handed_out.update(() if handed_out else map(str.casefold, self.real[name].tolist()))
+        for at, mark in enumerate(self.marks(cells, key)):
+            if mark is not None and (mark in used or mark in handed_out):
+                cells[name][at] = numbering.next(before[at], handed_out, used)
+            handed_out.add(cells[name][at].casefold())
+        for other in self.table.own:
+            if other != name and (self.real[other] == self.real[name]).all():
+                cells[other] = cells[name]
+        for formula in (one for one in self.table.text_formulas if one.target == name):
+            _number_input(formula, cells, np.flatnonzero(cells[name] != before))
+
+    def record(self, cells: Cells, keys: Iterable[Names]) -> None:
+        """Remember these rows' keys and counters, so that later rows go on from them."""
+        for key in keys:
+            self.used(key).update(filter(None, self.marks(cells, key)))
+        for counter, name in zip(self.table.keys.counters, self.counting, strict=True):
+            values = counter.column.read(cells[name].tolist()).arrays[counter.field]
+            self.highest[counter] = float(np.fmax.reduce(values, initial=self.highest[counter]))
+
+    def _is_ruled(self, name: str) -> bool:
+        """Whether a rule or a copy relates this column to another."""
+        column, book = self.table.own[name], self.table.book
+        return column not in book.schema.plain or any(
+            column.index in rule.columns and len(rule.columns) > 1 for rule in book.active
+        )
+
+    def _sampler(self, held: Collection[Profile]) -> Sampler:
+        table = self.table
+        keyed = [table.profiles[key[0]] for key in self.keys.drawn if len(key) <= 1]
+        moving = [*keyed, *table.steered]
+        kept = [
+            profile
+            for profile in table.profiles.values()
+            if profile in held and profile not in moving
+        ]
+        counters = [counter.field for counter in table.keys.counters]
+        return Sampler(table.book, table.fields_of(keyed), [*table.fields_of(kept), *counters])
+
+    def _pass_existing_rows(self) -> None:
+        counters, name = self.table.keys.counters, self.table.name
+        existing = self.destination.cells(name, self.counting)
+        for counter, column in zip(counters, self.counting, strict=True):
+            values = counter.column.read(existing[column].tolist()).arrays[counter.field]
+            last = self.destination.last_used(name, column)
+            if last and last >= 10**EXACT_DIGITS:  # the counter has only the last digits of that
+                last = counter.column.read([str(last)]).arrays[counter.field][0]
+            highest = np.nanmax([self.highest[counter], *values, *filter(None, [last])])
+            # An id and the number that repeats it stay in step.
+            for other in counters:
+                if other.column is counter.column or np.array_equal(other.real, counter.real, True):
+                    self.highest[other] = max(self.highest[other], highest)
+
+
+def _number_input(formula: TextFormula, cells: Cells, rows: Array) -> None:
+    """A title gets the number that its slug was given, where that keeps the formula true."""
+    own = {name: cells[name][rows].tolist() for name in formula.columns}
+    last = formula.columns[-1]
+    numbers = (re.search(r"\d+$", text) for text in own[formula.target])
+    own[last] = [
+        f"{text} {number[0]}" if number else text
+        for text, number in zip(own[last], numbers, strict=True)
+    ]
+    [(_, holds)] = verdicts([formula.sql], own)
+    cells[last][rows[holds]] = np.array(own[last], object)[holds]

@@ -1,0 +1,76 @@
+"""All that changes while rows are made. None of it is in the model."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from unseen.expressions.arrays import Array
+from unseen.findings import Finding, Report, unheard
+from unseen.model.related.keys import Names, TableKeys
+from unseen.progress import Progress, silent
+from unseen.synthesis.used_keys import UsedKeys
+from unseen.tables.linked import Cells
+from unseen.theory.languages.protocols import Bookmarks
+
+
+class Destination(Protocol):
+    """Where the rows of related tables go."""
+
+    def cells(self, table: str, columns: Sequence[str]) -> Cells:
+        """Those that it holds already."""
+
+    def last_used(self, table: str, column: str) -> int | None:
+        """The last value that a sequence has given out."""
+
+    def accepts(self, table: str, cells: Cells) -> Array:
+        """Which rows keep the declared types and checks."""
+
+    def meeting(self, table: str, cells: Cells, condition: str) -> Array:
+        """Which rows meet a condition of the schema."""
+
+
+@dataclass
+class Tally:
+    """What has become of the tables of a database. Each attribute is by table."""
+
+    made: Counter[str] = field(default_factory=Counter)
+    copied: dict[str, int] = field(default_factory=dict)
+    fixed: dict[str, Finding] = field(default_factory=dict)
+    """Those that do not grow, or have stopped, with the reason."""
+    keys: dict[str, TableKeys] = field(default_factory=dict)
+    """With those that ran out on the way."""
+    copies: dict[str, Array] = field(default_factory=dict)
+    """For the last batch of new rows, the number of each row's copy."""
+    left_out: Counter[tuple[str, Finding]] = field(default_factory=Counter)
+    """The rows that could not be made, by their cause."""
+    lost: Counter[str] = field(default_factory=Counter)
+    """How many rows were left out, counting those that lost a parent."""
+    clones: Counter[tuple[str, Names]] = field(default_factory=Counter)
+    """With the table's columns other than keys, how many rows equal a real one there."""
+
+
+@dataclass
+class Run:
+    used: UsedKeys
+    marks: Bookmarks = field(default_factory=dict)
+    """Where the last run with the same ledger stopped."""
+    report: Report = unheard
+    progress: Progress = silent
+    may_come_back: bool = False
+    """Whether the new rows may return among the examples."""
+    may_widen: Callable[[], bool] = lambda: True
+    """If not, the rows end where they would have to be drawn more widely."""
+
+    # For a database.
+    destination: Destination | None = None
+    closed: Mapping[str, str] = field(default_factory=dict)
+    """The tables that get no rows. Each has advice to show if other tables need some."""
+    tally: Tally = field(default_factory=Tally)
+
+    def next_generator(self, seed: int) -> np.random.Generator:
+        """That of the next batch, so that a run with a ledger goes on where the last stopped."""
+        turn = self.marks["rows"] = self.marks.get("rows", 0) + 1
+        return np.random.Generator(np.random.PCG64([seed % (1 << 128), turn]))

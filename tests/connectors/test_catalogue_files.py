@@ -64,7 +64,7 @@ def test_each_form_gives_the_same_catalogue(tmp_path, name, text, windows):
         ("f.csv", "name,pattern\nx,y\na,\n", "line 3.*'a' has no pattern"),
         ("f.csv", "name,pattern\n,x\n", "line 2.*no name"),
         ("f.csv", CSV.encode("utf-16-le"), "byte-order mark"),
-        ("f.xlsx", b"PK\x03\x04", "save it as CSV"),
+        ("f.xlsx", b"PK\x03\x04\x14\x00", "save it as CSV"),
         ("f.json", '{"a": "\\d"}', "backslashes are doubled"),
         ("f.json", '{"a": "\\bx"}', "'a' has a backspace"),
         ("f.toml", '[formats]\na = "\\d"', "single quotes"),

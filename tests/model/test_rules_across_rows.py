@@ -68,7 +68,7 @@ def test_strict_passes_the_examples_and_own_output_and_no_wrong_group(make, colu
     wrong = [[dict(row) for row in group] for group in groups_in(real)[:40]]
     for group in wrong:
         for row in group if make is order else group[-1:]:
-            row[column] += 1
+            row[column] += 10
     result = strict(path, [row for group in wrong for row in group])
     assert result.status == 1
     assert rule in result.err

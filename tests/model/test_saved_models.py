@@ -26,7 +26,7 @@ def no_learning(monkeypatch):
             "learning.learner.Learner.__init__",
             "learning.related.foreign_keys._score",
             "learning.groups._Columns.__init__",
-            "tables.encoders.column.layout_for",
+            "tables.profile.column_for",
         ]:
             monkeypatch.setattr(f"unseen.{name}", None)
 

@@ -118,7 +118,7 @@ class Table:
 def cells_of(line: str, delimiter: str, spaced: bool) -> list[str] | None:
     """Those of one whole row. None if its quotes do not pair up."""
     try:
-        return next(_reader([line], delimiter, spaced))
+        return list(next(_reader([line], delimiter, spaced)))
     except csv.Error:
         return None
 

@@ -73,8 +73,22 @@ def decode(data: bytes, source: str, encoding: str | None = None) -> str:
 
 def decoded(data: bytes, source: str, encoding: str | None = None) -> tuple[str, str]:
     """The text, and the encoding in which to write more like it."""
-    if encoding is not None:
-        return decode_as(encoding, data, source), encoding
+    is_named = bool(encoding)
+    text, encoding = (decode_as(encoding, data, source), encoding) if encoding else _detected(data)
+    if text is None or "\0" in text:
+        raise UnseenError(
+            f"{source} is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark; save "
+            "it as CSV in UTF-8, or for examples give --encoding"
+        )
+    if encoding == "cp1252" and not is_named:
+        warn(
+            f"{source} is not UTF-8, so it was read as Windows-1252; if it is neither, "
+            "save it as UTF-8, or for examples give --encoding"
+        )
+    return text, encoding
+
+
+def _detected(data: bytes) -> tuple[str | None, str]:
     from charset_normalizer import from_bytes
 
     # Identifiers are no language and declare no charset, so the library is to judge by neither.
@@ -86,17 +100,7 @@ def decoded(data: bytes, source: str, encoding: str | None = None) -> tuple[str,
         cp_isolation=_ENCODINGS,
         preemptive_behaviour=False,
     ).best()
-    if reading is None or "\0" in str(reading):
-        raise UnseenError(
-            f"{source} is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark; save "
-            "it as CSV in UTF-8, or for examples give --encoding"
-        )
-    if reading.encoding == "cp1252":
-        warn(
-            f"{source} is not UTF-8, so it was read as Windows-1252; if it is neither, "
-            "save it as UTF-8, or for examples give --encoding"
-        )
-    return str(reading), reading.encoding
+    return (None, "") if reading is None else (str(reading), reading.encoding)
 
 
 def decode_as(encoding: str, data: bytes, source: str, first_line: int = 1) -> str:

@@ -45,6 +45,10 @@ def by_table(options: Options, tables: Sequence[str], source: str) -> dict[str, 
     """The conditions and ties of a database, in which each begins with its table."""
 
     def split(text: str, mark: str, form: str) -> tuple[str, str]:
+        # A table's own name may have the mark in it, or quotes.
+        for name in sorted(tables, key=len, reverse=True):
+            if text.startswith(name + mark):
+                return name, text.removeprefix(name + mark).strip()
         table, found, rest = text.partition(mark)
         if not found:
             raise UnseenError(f"{quoted(text)} must name its table, as in {form}")

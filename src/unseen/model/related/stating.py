@@ -106,9 +106,11 @@ def _without(table: RelatedTable, gone: Sequence[Meaning]) -> RelatedTable:
     shown = [
         said for said in table.evidence.relations() if (said.copy or said.rules[0]) not in gone
     ]
+    joins = table.joins_in(base for rule in gone if isinstance(rule, Rule) for base in rule.bases)
     return replace(
         table,
         learnt=amendment.book,
+        totalled={*table.totalled} - {join.link for join in joins if isinstance(join, Total)},
         evidence=replace(table.evidence, relations=lambda: shown),
         siblings=[rule for rule in table.siblings if rule not in gone],
         text_formulas=[formula for formula in table.text_formulas if formula not in gone],

@@ -80,6 +80,7 @@ def _paid_in_full(table: RelatedTable) -> Iterator[Profile]:
     The rules only keep the sum below it, so it takes the templates' cells to reach it.
     """
     sums = [join for join in table.joins if isinstance(join, Total) and join.way == "sum"]
+    sums = [total for total in sums if total.link in table.totalled]
     numbers = (table.profiles[name] for name in table.own if table.profiles[name].is_number)
     for total, own in product(sums, numbers):
         values = total.values(table.real.rows)

@@ -250,7 +250,7 @@ def test_no_message_has_the_password(database, server, tmp_path):
         assert "hunter2" not in result.err
 
 
-@pytest.mark.filterwarnings("ignore:tables were made with the keys and links")
+@pytest.mark.filterwarnings("ignore:tables were made with the keys of")
 @pytest.mark.parametrize("from_sqlite", [True, False])
 def test_a_link_whose_name_has_a_line_break(database, tmp_path, from_sqlite):
     schema = """

@@ -15,20 +15,20 @@ from unseen.expressions.evaluating import coder
 from unseen.expressions.gregorian import OF_DAYS
 from unseen.tables.encoders.blocks import block_of, in_a_row, texts_of
 from unseen.tables.encoders.column import column_for
-from unseen.tables.encoders.numbers import Spelling
+from unseen.tables.encoders.numbers import Notation
 from unseen.tables.encoders.pieces import between
 
 
 @pytest.mark.parametrize(
     ("spelling", "plainly"),
     [
-        (Spelling(), "{:.0f}".format),
-        (Spelling(fewest=3, most=3, plus="+"), "{:+.3f}".format),
-        (Spelling(most=4), lambda value: f"{value:.4f}".rstrip("0").rstrip(".")),
-        (Spelling(width=6), lambda value: "-" * (value < 0) + f"{abs(value):06.0f}"),
-        (Spelling(mark=",", fewest=2, most=2), "{:,.2f}".format),
+        (Notation(), "{:.0f}".format),
+        (Notation(fewest=3, most=3, plus="+"), "{:+.3f}".format),
+        (Notation(most=4), lambda value: f"{value:.4f}".rstrip("0").rstrip(".")),
+        (Notation(width=6), lambda value: "-" * (value < 0) + f"{abs(value):06.0f}"),
+        (Notation(mark=",", fewest=2, most=2), "{:,.2f}".format),
         (
-            Spelling(",", "\u202f", fewest=1, most=1, minus="\u2212"),
+            Notation(",", "\u202f", fewest=1, most=1, minus="\u2212"),
             lambda value: f"{value:,.1f}".translate(str.maketrans(",.-", "\u202f,\u2212")),
         ),
     ],
@@ -153,7 +153,7 @@ def test_many_cells_are_read_as_each_is_alone(example, proposal):
         )
 
 
-@pytest.mark.parametrize("spelling", [Spelling(), Spelling(width=3), Spelling(fewest=2, most=2)])
+@pytest.mark.parametrize("spelling", [Notation(), Notation(width=3), Notation(fewest=2, most=2)])
 def test_a_number_is_taken_at_once_only_if_it_is_written_so(spelling):
     texts = [
         "0",

@@ -43,7 +43,9 @@ def load_class(
     budget: int,
 ) -> Union[str]:
     """Each source is a built-in or a catalogue's file."""
-    formats = merged_formats([Path(one) for one in sources if one not in BUILT_INS], patterns)
+    formats = merged_formats(
+        [Path(source) for source in sources if source not in BUILT_INS], patterns
+    )
     if "common" in sources:
         for name, pattern in common_patterns().items():
             formats[f"common: {name}" if name in formats else name] = pattern

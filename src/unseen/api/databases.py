@@ -25,11 +25,11 @@ from unseen.errors import UnseenError
 from unseen.expressions.filters import verdicts
 from unseen.findings import Cause, Finding
 from unseen.learning.related.database import learn_database
-from unseen.learning.related.foreign_keys import find_links
+from unseen.learning.related.foreign_keys import find_foreign_keys
 from unseen.learning.related.sources import Sources
 from unseen.messages import listed, listed_plainly, quoted, visible
 from unseen.model.files.document import RulesFile
-from unseen.model.files.related import add_saved_links, has_saved_schemas
+from unseen.model.files.related import add_saved_foreign_keys, has_saved_schemas
 from unseen.model.model import Model
 from unseen.model.related.conditions import by_table
 from unseen.model.related.database import DatabaseModel
@@ -39,10 +39,10 @@ from unseen.progress import Progress, silent
 from unseen.synthesis.privacy.databases import kinds_of, masks_of
 from unseen.synthesis.privacy.real_values import RealValues
 from unseen.synthesis.related.trial import trial
-from unseen.synthesis.run import Run, Tally
+from unseen.synthesis.run import FillTally, Run
 from unseen.synthesis.sample import sample
 from unseen.synthesis.used_keys import UsedKeys
-from unseen.tables.dataset import Dataset, Link, table_named
+from unseen.tables.dataset import Dataset, ForeignKey, table_named
 
 MAX_ROWS = 100_000_000
 
@@ -102,7 +102,11 @@ class DatabaseJob:
 
         progress("Reading the source", 0, None)
         saved = file.related if file and loading.is_as_saved(file, options) else None
-        find = partial(add_saved_links, saved) if saved else partial(find_links, options=options)
+        find = (
+            partial(add_saved_foreign_keys, saved)
+            if saved
+            else partial(find_foreign_keys, options=options)
+        )
         self._connector = DatabaseConnector(reading, writing, find, options)
         self._source, data = self._connector.source, self._connector.read()
         if (count := scale * sum(len(table.rows) for table in data.tables.values())) > MAX_ROWS:
@@ -129,12 +133,12 @@ class DatabaseJob:
             warn_of(finding)
 
     @property
-    def found_links(self) -> list[Link]:
-        return self._source.found_links
+    def found_foreign_keys(self) -> list[ForeignKey]:
+        return self._source.found_foreign_keys
 
     @property
     def explanation(self) -> DatabaseExplanation:
-        return DatabaseExplanation(self.rules, self.found_links, self._options)
+        return DatabaseExplanation(self.rules, self.found_foreign_keys, self._options)
 
     @property
     def replaced(self) -> dict[str, str]:
@@ -144,7 +148,7 @@ class DatabaseJob:
         """Unless `in_every_schema`, the tables of other schemas get rows only if they are named."""
         rules, wording, closed = self.rules, self._wording, self._closed(in_every_schema)
         target = self._connector.begin(
-            {one.name: one.filters for one in rules.tables.values()}, closed
+            {table.name: table.filters for table in rules.tables.values()}, closed
         )
         personal = self._file and self._file.form["personal"]
         real = RealValues.restored(personal) if personal else None
@@ -178,7 +182,7 @@ class DatabaseJob:
         written = {
             name: own for name, own in masks.items() if tally.made[name] or tally.copied.get(name)
         }
-        result = summary(rules, tally, self.found_links, wording, not self.private)
+        result = summary(rules, tally, self.found_foreign_keys, wording, not self.private)
         personal_notes = map(as_sentence, self._of_personal(kinds_of(written), bool(real)))
         result.notes.extend([*notes, *self._connector.notes, *personal_notes])
         return result
@@ -208,16 +212,16 @@ class DatabaseJob:
             if why.kind is Cause.SKIPPED or (why.kind is Cause.OTHER_SCHEMA and not in_every_schema)
         }
 
-    def _check_copied(self, tally: Tally) -> None:
-        source = self._source
-        for name, own in by_table(
-            self._options, list(source.definitions), source.store.label
-        ).items():
-            if own.where and name in tally.copied:
+    def _check_copied(self, tally: FillTally) -> None:
+        """Real rows need not meet a user's conditions, or the rules added to a file."""
+        learnt = self._file.learnt.rules if self._file else ()
+        for name, table in self.rules.tables.items():
+            where = [text for text in table.options.where if f"{name}: {text}" not in learnt]
+            if where and name in tally.copied:
                 why = described(tally.fixed.get(name, Finding(Cause.NEEDED_BY_COPIES)))
                 raise UnseenError(
                     f"{visible(name)} would get real rows ({why}), and those need not meet "
-                    f"{listed(own.where)}. Nothing was written; loosen or drop the condition"
+                    f"{listed(where)}. Nothing was written; loosen or drop the condition"
                 )
 
     def _check_source(self, table: RelatedTable) -> None:

@@ -25,14 +25,14 @@ from unseen.theory.issuing.proposals import Counts, Guarded
 NO_ROW = "not a row of this table"
 _NOT_NEW = "in a group that is not new"
 
-Reading = Callable[[Sequence[Proposal]], tuple[Sequence[Proposal], Columns]]
+ReadProposals = Callable[[Sequence[Proposal]], tuple[Sequence[Proposal], Columns]]
 """Gives those of some proposals that are rows of the table, and their cells."""
 
 
 def guarded_rows(
     found: TableStudy,
     batches: Iterable[Sequence[Proposal]],
-    read: Reading[Proposal],
+    read: ReadProposals[Proposal],
     excluded: Sequence[Row],
 ) -> Guarded[Proposal]:
     warn_of_doubts(found)

@@ -13,7 +13,7 @@ from unseen.api.rules_class import Rules
 from unseen.api.study import Study, study
 from unseen.api.values import guarded_values, new_values
 from unseen.connectors import frames
-from unseen.connectors.cells import Cells
+from unseen.connectors.cells import TypedCells
 from unseen.connectors.databases.addresses import Address, is_database
 from unseen.connectors.examples import Examples, checked_iterable, excluded_items, listed_items
 from unseen.connectors.files.row_files import typed_file
@@ -346,10 +346,12 @@ def _extended(options: Options, formats: LanguageClass[Any] | None) -> Options:
 
 def _study(
     examples: Any, formats: LanguageClass[Any] | None, options: Options, ledger: Issued[Any] | None
-) -> tuple[Cells | None, Study[Any]]:
+) -> tuple[TypedCells | None, Study[Any]]:
     """Of single values. A column of a frame becomes text, where the class holds only text."""
     textual = formats is None or not issubclass(int, hypotheses_of(formats).item_type)
-    cells = Cells(frames.values_of(examples)) if textual and frames.is_column(examples) else None
+    cells = (
+        TypedCells(frames.values_of(examples)) if textual and frames.is_column(examples) else None
+    )
     given = Examples(cells.texts if cells else examples, nulls=bool(cells))
     return cells, study(given, formats, options, ledger)
 

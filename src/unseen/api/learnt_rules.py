@@ -21,7 +21,7 @@ from unseen.api.privacy import PrivateTable
 from unseen.api.rows import TableStudy, new_rows
 from unseen.api.rule_closure import RuleClosure
 from unseen.connectors import frames
-from unseen.connectors.cells import Cells as Spelling
+from unseen.connectors.cells import TypedCells
 from unseen.connectors.databases.addresses import Address, scheme_of
 from unseen.connectors.files.row_files import TableFile
 from unseen.connectors.frames import FrameConnector
@@ -60,7 +60,7 @@ class LearntRules:
         self.text, self.source = text, source
         self.table: TableFile | None = None
         """For rows, the seed rows in the form of the examples."""
-        self.typed: Spelling | None = None
+        self.typed: TypedCells | None = None
         """For values, where the examples had a type."""
         with self.locating():
             self.file = document.parsed(text, source)

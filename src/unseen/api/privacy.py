@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from unseen.api.advice.wording import Wording
-from unseen.connectors.databases.target import Target
+from unseen.connectors.databases.target import TargetDatabase
 from unseen.connectors.extras import required
 from unseen.errors import UnseenError
 from unseen.expressions.arrays import Array
@@ -19,7 +19,7 @@ from unseen.options import Options
 from unseen.synthesis.privacy.databases import masks_of
 from unseen.synthesis.privacy.finding import BLANK, is_filled
 from unseen.synthesis.privacy.inventing import Inventor
-from unseen.synthesis.privacy.masking import ALL_COPIES, Masker, Place
+from unseen.synthesis.privacy.masking import ALL_COPIES, MaskedTable, Masker
 from unseen.synthesis.privacy.masks import Mask, real_values_of
 from unseen.synthesis.privacy.real_values import RealValues
 from unseen.tables.dataset import Dataset
@@ -55,7 +55,7 @@ class PrivateTable:
         self.real = real or real_values_of({"": self.mask}, {"": columns})
         blanks = {name: NULL if NULL in cells else "" for name, cells in columns.items()}
         measures = [name for name, cells in columns.items() if _has_no_letters(cells)]
-        self._names, self._place = names, Place(blank=blanks.__getitem__, measures=measures)
+        self._names, self._place = names, MaskedTable(blank=blanks.__getitem__, measures=measures)
         self._unique = {
             name
             for name, cells in columns.items()
@@ -98,7 +98,7 @@ class PrivateDatabase:
         self,
         rules: DatabaseModel,
         options: Options,
-        target: Target,
+        target: TargetDatabase,
         seed: int | None,
         wording: Wording,
         real: RealValues | None,
@@ -114,7 +114,7 @@ class PrivateDatabase:
         for table, place in self._places.items():
             kinds = self.masks[table].kinds
             for name, cells in target.cells(
-                table, [one for one in kinds if one in place.keys]
+                table, [kind for kind in kinds if kind in place.keys]
             ).items():
                 self.masker.avoid(kinds[name], cells.tolist())
 
@@ -129,17 +129,17 @@ class PrivateDatabase:
         self.masker.forget_copies()
         return Dataset.of_columns(masked)
 
-    def _place(self, name: str) -> Place:
+    def _place(self, name: str) -> MaskedTable:
         table = self._rules.tables[name]
         for column, kind in self.masks[name].kinds.items():
-            if kind == BLANK and column in table.outline.required:
+            if kind == BLANK and column in table.schema.required:
                 raise UnseenError(
                     f"{quoted(f'{name}.{column}')} cannot be blank, since it is NOT NULL"
                 )
-        return Place(
+        return MaskedTable(
             lambda column: f"{name}.{column}",
             lambda column: NULL,
-            table.outline.lengths,
+            table.schema.lengths,
             {column for key in table.keys.declared for column in key},
             {str(column.name) for tie in table.book.together for column in tie},
             {

@@ -133,8 +133,10 @@ def _with_groups(learnt: TableLearner, wording: Wording) -> Model:
     database = learn_groups(table, grouping, grouping.by_table(options), trial)
     for name, own in database.tables.items():
         firsts = np.arange(own.size)
-        if name == GROUP and grouping.link:
-            firsts = np.unique(database.real.rows.parents[grouping.link], return_index=True)[1]
+        if name == GROUP and grouping.foreign_key:
+            firsts = np.unique(database.real.rows.parents[grouping.foreign_key], return_index=True)[
+                1
+            ]
         places = [table.place(row) for row in firsts.tolist()] if own.options.rules else []
         spanning = filter(spans_rows, own.options.rules)
         check_examples(own.learnt, spanning, places.__getitem__, table.source, wording)

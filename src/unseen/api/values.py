@@ -33,7 +33,7 @@ def new_values(
         explanation.closure,
         Wanted(options.min_length, options.max_length, examples.as_lines, examples.raw),
         like=explanation.evidence or examples.values,
-        taken={*excluded, *examples.values, *examples.headings},
+        used={*excluded, *examples.values, *examples.headings},
         order=options.order,
         seed=seed,
         ledger=found.ledger,
@@ -53,8 +53,8 @@ def guarded_values(
     found: Study[Item], batches: Iterable[Sequence[Item]], excluded: Set[Item]
 ) -> Guarded[Item]:
     shown = {*found.examples.values, *found.examples.headings}
-    taken = {SHOWN: shown, "excluded": excluded}
-    proposals: ProposalFilter[Item] = ProposalFilter(set(), taken, found.ledger)
+    used = {SHOWN: shown, "excluded": excluded}
+    proposals: ProposalFilter[Item] = ProposalFilter(set(), used, found.ledger)
     outside = partial(lacking, found.explanation.closure)
     return Guarded((proposals.release(batch, outside) for batch in batches), proposals.tally)
 
@@ -66,10 +66,10 @@ def _noting_the_last(
     values = batch.values(n, held)
     if n and n <= _MOST_SEARCHED and (learnt := found.learnt):
         issued = len(found.ledger) if isinstance(found.ledger, Sized) else 0
-        if learnt.model.rough_size < _NEARLY_SPENT * n + 10 * (len(batch.taken) + issued):
+        if learnt.model.rough_size < _NEARLY_SPENT * n + 10 * (len(batch.used) + issued):
             values = list(values)
             with suppress(UnseenError):
-                if (left := replace(batch, taken={*batch.taken, *values}).count_up_to(n)) < n:
+                if (left := replace(batch, used={*batch.used, *values}).count_up_to(n)) < n:
                     warn(
                         f"this leaves {counted(left, 'fresh value')}, too few for another such run"
                     )

@@ -14,7 +14,7 @@ from unseen.api.study import Study, study
 from unseen.cli.options import ClassOptions
 from unseen.cli.paths import refuse_url
 from unseen.cli.terminal import progress, say
-from unseen.connectors.files.columns import Column
+from unseen.connectors.files.columns import FileColumn
 from unseen.connectors.files.examples import FileExamples, read_examples, read_excluded
 from unseen.connectors.files.pipes import STANDARD_INPUT
 from unseen.connectors.files.row_files import TableFile, check_reading, read_table
@@ -35,7 +35,7 @@ def read(path: str | None, options: Options, formats: ClassOptions) -> FileExamp
     """Rows where they are asked for, or where a table has several columns and none is named."""
     may_be_rows = options.column is None and formats.holds_rows
     if path is None:
-        return FileExamples("", Column(), options.raw)
+        return FileExamples("", FileColumn(), options.raw)
     with progress("Reading the examples", wanted=path != "-"):
         data, source = _contents(path)
         check_reading(data, source, options)

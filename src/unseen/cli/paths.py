@@ -29,13 +29,13 @@ def refuse_url(path: Any) -> None:
 
 def protect(inputs: Iterable[str | None], outputs: Mapping[str, Path | None]) -> None:
     """`outputs` are by option. Each is compared with the inputs, and with the others."""
-    taken = {path: f"{visible(path)}, which this run reads" for path in inputs if path}
+    used = {path: f"{visible(path)}, which this run reads" for path in inputs if path}
     for option, output in outputs.items():
         if output and (output.is_file() or not output.exists()):  # a device is not replaced
-            for path in (path for path in taken if _is_same(output, path)):
+            for path in (path for path in used if _is_same(output, path)):
                 given = f"{option} {visible(str(output))}"
-                raise UnseenError(f"{given} would replace {taken[path]}; give another name")
-            taken[str(output)] = f"what {option} writes"
+                raise UnseenError(f"{given} would replace {used[path]}; give another name")
+            used[str(output)] = f"what {option} writes"
 
 
 def _is_same(output: Path, other: str) -> bool:

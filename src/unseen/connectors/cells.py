@@ -31,7 +31,7 @@ _PARSERS: Mapping[type, Callable[[str], Any]] = {
 }
 
 
-class Cells:
+class TypedCells:
     """A value of another kind than the column's, such as a list, can only be drawn as it is."""
 
     def __init__(self, values: Sequence[Any]) -> None:
@@ -46,7 +46,7 @@ class Cells:
         if type(None) in samples and float in samples and any(map(is_nan, values)):
             self._opaque |= {NULL: None, NAN: math.nan}
         moments = (
-            [one for one in values if isinstance(one, datetime | time) and one == one]
+            [value for value in values if isinstance(value, datetime | time) and value == value]
             if self.kind in (datetime, time)
             else []
         )
@@ -58,7 +58,7 @@ class Cells:
             and all(isinstance(one, datetime) and one.time() == time() for one in moments)
         )
         # A float forgets its last zeros: beside 0.25 and 0.75, a new 0.50 comes back as 0.5.
-        decimals = (repr(float(one)) for one in values if isinstance(one, float))
+        decimals = (repr(float(value)) for value in values if isinstance(value, float))
         places = (
             len(text.partition(".")[2]) for text in decimals if "." in text and "e" not in text
         )
@@ -70,11 +70,11 @@ class Cells:
 
     @property
     def state(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        """How it spells, as JSON can hold it, and the values that are drawn whole."""
+        """How it writes, as JSON can hold it, and the values that are drawn whole."""
         offset = datetime(2000, 1, 1, tzinfo=self._zone).utcoffset()
         name = getattr(self._zone, "key", None) or getattr(self._zone, "zone", None)  # or pytz's
         zone = name or (None if offset is None else offset.total_seconds())
-        spelling = {
+        notation = {
             "mixed": self._mixed,
             "precision": self._precision,
             "days": self._days,
@@ -83,21 +83,21 @@ class Cells:
         opaque = {text: one for text, one in self._opaque.items() if text not in (NULL, MISSING)}
         if is_nan(self._opaque.get(NULL)):
             opaque[NULL] = math.nan
-        return {"kind": self.kind.__name__, "zone": zone, **spelling}, opaque
+        return {"kind": self.kind.__name__, "zone": zone, **notation}, opaque
 
     @property
-    def spellings(self) -> dict[str, str]:
+    def variants(self) -> dict[str, str]:
         """How a file of text has the values that are bytes, or stray texts."""
         return {
             text: as_text(one) for text, one in self._opaque.items() if isinstance(one, bytes | str)
         }
 
     @classmethod
-    def restored(cls, spelling: Mapping[str, Any], opaque: Mapping[str, Any]) -> "Cells":
-        cells, zone = cls([None]), spelling["zone"]
-        cells.kind = next(kind for kind in _KINDS if kind.__name__ == spelling["kind"])
-        cells._mixed, cells._precision = spelling["mixed"], spelling["precision"]
-        cells._days, cells._places = spelling["days"], spelling["places"]
+    def restored(cls, notation: Mapping[str, Any], opaque: Mapping[str, Any]) -> "TypedCells":
+        cells, zone = cls([None]), notation["zone"]
+        cells.kind = next(kind for kind in _KINDS if kind.__name__ == notation["kind"])
+        cells._mixed, cells._precision = notation["mixed"], notation["precision"]
+        cells._days, cells._places = notation["days"], notation["places"]
         if zone is not None:
             cells._zone = (
                 ZoneInfo(zone) if isinstance(zone, str) else timezone(timedelta(seconds=zone))
@@ -121,7 +121,7 @@ class Cells:
             or (kind is int and self.kind in (float, Decimal))
             or (kind is str is self.kind and value[:1] != OPAQUE)
         ):
-            return self._spelt(value if self._mixed or self.kind is not float else float(value))
+            return self._formatted(value if self._mixed or self.kind is not float else float(value))
         if kind in (float, Decimal) and self.kind is int and value % 1 == 0:
             return str(int(value))
         text = OPAQUE + json.dumps(value, default=str, ensure_ascii=False)
@@ -147,7 +147,7 @@ class Cells:
         """`value` for text that is not opaque, which is mostly a built-in and so much faster."""
         return self.value if self._mixed or self._zone else _PARSERS[self.kind]
 
-    def _spelt(self, value: Any) -> str:
+    def _formatted(self, value: Any) -> str:
         if isinstance(value, datetime):
             if self._days and value.time() == time():
                 return value.date().isoformat()

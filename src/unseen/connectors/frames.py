@@ -10,7 +10,7 @@ from importlib import import_module
 from itertools import chain
 from typing import Any
 
-from unseen.connectors.cells import Cells, Missing
+from unseen.connectors.cells import Missing, TypedCells
 from unseen.connectors.connector import Connector
 from unseen.connectors.files.footers import without_totals
 from unseen.connectors.files.json_rows import check_depth, is_too_deep
@@ -57,7 +57,7 @@ class TypedTable:
         )
         if len(kept) < len(lines):
             given, lines = [[own[at] for at in kept] for own in given], [lines[at] for at in kept]
-        self.cells = list(map(Cells, given))
+        self.cells = list(map(TypedCells, given))
         rows = list(zip(*(cells.texts for cells in self.cells), strict=True))
         own = [names[at] for at in places]
         declared = {
@@ -93,7 +93,7 @@ class TypedTable:
         return [row for row in rows if row is not None]
 
     def columns(self, rows: Sequence[Row]) -> list[list[Any]]:
-        return list(map(Cells.values, self.cells, columns_of(rows, len(self.cells))))
+        return list(map(TypedCells.values, self.cells, columns_of(rows, len(self.cells))))
 
     def dicts(self, rows: Sequence[Row]) -> list[dict[Any, Any]]:
         return [nested(self.paths, values) for values in zip(*self.columns(rows), strict=True)]

@@ -187,7 +187,7 @@ class Ledger:
     def _run(self, query: str, parameters: Sequence[object] = ()) -> list[Any]:
         """All the rows at once, since an open query would block every writer.
 
-        It waits for a lock in short spells, because Ctrl-C cannot interrupt SQLite's own wait.
+        It waits for a lock in short writes, because Ctrl-C cannot interrupt SQLite's own wait.
         """
         deadline = time.monotonic() + WAIT_SECONDS
         with self._own_lock(), self._explaining():

@@ -82,7 +82,7 @@ def rounding(halves: int) -> Callable[..., Numbers]:
 
 
 def in_floats(function: Callable[..., Array]) -> Callable[..., Numbers]:
-    return lambda *numbers: Numbers(function(*(one.exact for one in numbers)), computed=True)
+    return lambda *numbers: Numbers(function(*(number.exact for number in numbers)), computed=True)
 
 
 def power(base: Array, exponent: Array) -> Array:
@@ -99,5 +99,5 @@ def logarithm(function: Callable[[Array], Array]) -> Callable[..., Numbers]:
 
 
 def finest(*numbers: Numbers) -> int | None:
-    places = [one.places for one in numbers]
+    places = [number.places for number in numbers]
     return None if None in places else max(one or 0 for one in places)

@@ -38,8 +38,8 @@ def in_decimals(operation: Operation, first: Value, second: Value) -> Texts:
 def _texts(value: Value) -> np.ndarray:
     if not isinstance(value, Numbers):
         return value.as_texts().values
-    if value.spell:
-        return value.spell()
+    if value.formatter:
+        return value.formatter()
     form = "{}" if value.places is None else f"{{:.{value.places}f}}"
     texts = [form.format(number) if number == number else None for number in value.values.flat]
     return np.array(texts, object).reshape(value.values.shape)

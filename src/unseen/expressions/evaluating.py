@@ -23,7 +23,7 @@ _DENSE = 1 << 20  # combinations, up to which a lookup is kept as a table
 _TABLED = 4096  # the widest range of whole numbers that is coded without a search
 
 
-class Rows(Protocol):
+class RowValues(Protocol):
     @property
     def count(self) -> int: ...
 
@@ -33,10 +33,10 @@ class Rows(Protocol):
         """What `coder(axis)` gives for that column."""
 
 
-Evaluator = Callable[[Rows], Value]
+Evaluator = Callable[[RowValues], Value]
 
 
-def evaluate(expr: Expr, rows: Rows) -> Value:
+def evaluate(expr: Expr, rows: RowValues) -> Value:
     with np.errstate(all="ignore"):
         return evaluator(expr)(rows)
 
@@ -56,7 +56,7 @@ def evaluator(expr: Expr) -> Evaluator:
     return lambda rows: apply(*[argument(rows) for argument in arguments])
 
 
-def checker(condition: Expr) -> Callable[[Rows], Array]:
+def checker(condition: Expr) -> Callable[[RowValues], Array]:
     """Which rows keep a condition. As in a CHECK constraint, NULL does.
 
     Programs differ in how they round an exact half, so either neighbour is taken.
@@ -66,7 +66,7 @@ def checker(condition: Expr) -> Callable[[Rows], Array]:
         ways += (_rounding(condition, f"round, halves {way}") for way in ("up", "down"))
     first, *others = map(evaluator, ways)
 
-    def holds(rows: Rows) -> Array:
+    def holds(rows: RowValues) -> Array:
         with np.errstate(all="ignore"):
             broken = truth_of(first(rows)).false()
             for other in others:
@@ -117,7 +117,7 @@ def _table(lookup: Lookup) -> Evaluator:
     shape, entries, results = lookup.shape, lookup.entries, lookup.results
     keys = [(key.name, axis) for key, axis in zip(lookup.keys, lookup.axes, strict=True)]
 
-    def flat(rows: Rows) -> Array:
+    def flat(rows: RowValues) -> Array:
         places = rows.codes(*keys[0])
         for key, size in zip(keys[1:], shape[1:], strict=True):
             places = places * size + rows.codes(*key)

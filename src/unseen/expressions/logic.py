@@ -77,7 +77,7 @@ def every(*values: Value) -> Truth:
 
 
 def some(*values: Value) -> Truth:
-    return every(*(truth_of(one).negated() for one in values)).negated()
+    return every(*(truth_of(value).negated() for value in values)).negated()
 
 
 def case(*parts: Value) -> Value:
@@ -109,7 +109,7 @@ def extreme(keeps_first: Callable[[Value, Value], Truth]) -> Callable[..., Value
         return _chosen([first.true(), first.false()], [a, b, constant(None)])
 
     return lambda *values: reduce(
-        of_two, (_amounts(one) if _has_amounts(one) else one for one in values)
+        of_two, (_amounts(value) if _has_amounts(value) else value for value in values)
     )
 
 
@@ -118,18 +118,18 @@ def _chosen(conditions: Sequence[Array], results: Sequence[Value]) -> Value:
     filled = [one for one in results if not _is_null(one)]
     if filled and all(map(_is_text, filled)):
         texts = [one.as_texts() for one in results]
-        chosen = Texts(lambda: _select(conditions, [one.values for one in texts]))
-        if all(one.amounts for one in texts):
-            chosen.amounts = _chosen(conditions, [one.as_numbers() for one in texts]).as_numbers()
+        chosen = Texts(lambda: _select(conditions, [text.values for text in texts]))
+        if all(text.amounts for text in texts):
+            chosen.amounts = _chosen(conditions, [text.as_numbers() for text in texts]).as_numbers()
         return chosen
     numbers = [_amounts(one) for one in results]
-    types = [one.whole for one in numbers]
+    types = [number.whole for number in numbers]
     alike = all(one is True for one in types)
     return Numbers(
-        _select(conditions, [one.values for one in numbers]),
+        _select(conditions, [number.values for number in numbers]),
         alike or _select(conditions, types),
         finest(*numbers),
-        any(one.computed for one in numbers),
+        any(number.computed for number in numbers),
     )
 
 

@@ -231,7 +231,9 @@ class _Parser:
         fewest, most = FUNCTIONS[name].arity
         if not fewest <= len(arguments) <= most:
             raise Unsupported(f"{word} has the wrong number of arguments")
-        texts = {str(one.value).lower() for one in arguments if isinstance(one, Constant)}
+        texts = {
+            str(argument.value).lower() for argument in arguments if isinstance(argument, Constant)
+        }
         if name in _DATE_FUNCTIONS and texts & _VARYING:
             raise Unsupported("it depends on the clock")
         return call(name, *arguments)

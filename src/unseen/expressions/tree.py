@@ -60,7 +60,7 @@ class Lookup:
     @cached_property
     def _structure(self) -> Hashable:
         arrays = *self.axes, self.entries, *([] if self.results is None else [self.results])
-        return self.keys, tuple(np.asarray(one, float).tobytes() for one in arrays)
+        return self.keys, tuple(np.asarray(array, float).tobytes() for array in arrays)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Lookup) and self._structure == other._structure
@@ -139,7 +139,9 @@ def across_rows(expr: Expr) -> list[AcrossRows]:
 def transformed(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """With each node changed, from the leaves up. A lookup is one node."""
     if isinstance(expr, Call):
-        expr = replace(expr, arguments=tuple(transformed(one, change) for one in expr.arguments))
+        expr = replace(
+            expr, arguments=tuple(transformed(argument, change) for argument in expr.arguments)
+        )
     return change(expr)
 
 

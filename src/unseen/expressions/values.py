@@ -35,7 +35,7 @@ class Numbers:
     computed: bool = False
     """Whether arithmetic in floats may have left it a little off that."""
     is_column: bool = False
-    spell: Callable[[], Array] | None = None
+    formatter: Callable[[], Array] | None = None
     """For a column with more digits than a float holds, its text."""
 
     @property
@@ -65,16 +65,16 @@ class Numbers:
 
 
 class Texts:
-    """They are spelt only when needed, since arithmetic on an amount or a date needs no text."""
+    """They are written only when needed, since arithmetic on an amount or a date needs no text."""
 
     def __init__(
         self,
-        spell: Callable[[], Array],
+        formatter: Callable[[], Array],
         is_column: bool = False,
         amounts: Numbers | None = None,
         seconds: Array | None = None,
     ) -> None:
-        self._spell, self.is_column = spell, is_column
+        self._formatter, self.is_column = formatter, is_column
         self.amounts = amounts
         """What they mean in arithmetic, if they are numbers such as $1,234.56."""
         self.seconds = seconds
@@ -83,7 +83,7 @@ class Texts:
     @cached_property
     def values(self) -> Array:
         """None is NULL."""
-        return self._spell()
+        return self._formatter()
 
     @property
     def is_null(self) -> Array:
@@ -153,7 +153,7 @@ def places_of(numbers: Sequence[float]) -> int | None:
     >>> places_of([30, 0.25]), places_of([1 / 3])
     (2, None)
     """
-    exponents = (Decimal(repr(one)).normalize().as_tuple().exponent for one in numbers)
+    exponents = (Decimal(repr(number)).normalize().as_tuple().exponent for number in numbers)
     places = max((-one for one in exponents if isinstance(one, int)), default=0)
     return max(places, 0) if places <= MOST_PLACES else None
 

@@ -55,7 +55,9 @@ def learn(facts: Facts) -> None:
     numbers = [one for one in facts.related(Kind.NUMBER) if not one.places]
     _dates(facts, numbers)
     dates = facts.related(Kind.DAY)
-    ages = [one for one in numbers if facts.span(one)[0] >= 0 and facts.width(one) < 1500]
+    ages = [
+        number for number in numbers if facts.span(number)[0] >= 0 and facts.width(number) < 1500
+    ]
     values = facts.sample(ages, _FEW_ROWS) if ages else None
     for start, end in permutations(dates if ages else (), 2):
         days = (facts.records[end] - facts.records[start])[:_FEW_ROWS, None]
@@ -76,7 +78,7 @@ def learn(facts: Facts) -> None:
 
 def _dates(facts: Facts, numbers: list[Field]) -> None:
     whole = (
-        field for field in facts.schema.fields if field.kind is Kind.NUMBER and not field.places
+        field for field in facts.encoder.fields if field.kind is Kind.NUMBER and not field.places
     )
     years = [field for field in whole if field.related and _within(facts, field, 1700, 2200)]
     months = [field for field in numbers if _within(facts, field, 1, 12)]

@@ -11,7 +11,7 @@ from unseen.expressions.arrays import Array
 from unseen.expressions.parsing import template
 from unseen.expressions.tree import Lookup
 from unseen.learning.facts import NEVER, Facts, apart
-from unseen.learning.words import Tally, is_complete
+from unseen.learning.words import WordTally, is_complete
 from unseen.messages import listed_plainly
 from unseen.model.rules.rule import Family, Rule
 from unseen.model.rules.rulebook import FEW_VALUES, SAMPLE
@@ -29,9 +29,9 @@ _SMALL_COUNT = 24  # the most distinct values of a number that is treated as a c
 _MISSED = 3
 
 
-def lookup(facts: Facts, keys: Sequence[Field], result: Field) -> tuple[Rule, Tally]:
+def lookup(facts: Facts, keys: Sequence[Field], result: Field) -> tuple[Rule, WordTally]:
     """The result is a function of the keys, which take only the combinations seen."""
-    tally, width = Tally(facts, [*keys, result], least=0), facts.code(result).size
+    tally, width = WordTally(facts, [*keys, result], least=0), facts.code(result).size
     # Of several results for one key, the commonest is kept.
     order = np.lexsort((-tally.counts, tally.allowed // width))
     known, first = np.unique(tally.allowed[order] // width, return_index=True)
@@ -55,7 +55,7 @@ def lookup(facts: Facts, keys: Sequence[Field], result: Field) -> tuple[Rule, Ta
     return rule, tally
 
 
-def combinations_of(tally: Tally) -> Rule:
+def combinations_of(tally: WordTally) -> Rule:
     names = listed_plainly(list(map(_named, tally.fields)))
     text = f"{names} come in only the {len(tally.allowed):,} combinations seen"
     return tally.rule(Family.COMBINATIONS, text)
@@ -75,7 +75,7 @@ def learn(facts: Facts) -> None:
     fixed = _lookups(facts, categories)
     for pair in combinations(categories[:_MOST_PAIRED], 2):
         if apart(*pair) and fixed.isdisjoint([pair, pair[::-1]]):
-            _pair(facts, Tally(facts, pair))
+            _pair(facts, WordTally(facts, pair))
     _triples(facts, categories)
 
 
@@ -94,7 +94,7 @@ def _triples(facts: Facts, categories: Sequence[Field]) -> None:
     for triple in combinations([*few, *others][:_MOST_IN_TRIPLES], 3):
         if not apart(*triple) or bases_of(triple) <= facts.joined:
             continue
-        tally = Tally(facts, triple)
+        tally = WordTally(facts, triple)
         counts = np.zeros([facts.code(field).size for field in triple])
         counts.flat[tally.allowed] = tally.counts
         pairs = [counts.sum(axis, keepdims=True) for axis in range(3)]
@@ -117,7 +117,7 @@ def _expected(pairs: Sequence[Array], possible: Array) -> Array:
     return counts
 
 
-def _pair(facts: Facts, tally: Tally) -> None:
+def _pair(facts: Facts, tally: WordTally) -> None:
     possible = math.prod(len({*codes}) for codes in tally.combinations())
     if len(tally.allowed) >= possible or not tally.support:
         return
@@ -127,7 +127,7 @@ def _pair(facts: Facts, tally: Tally) -> None:
         facts.likely.append(combinations_of(tally))
 
 
-def _missing(tally: Tally) -> float:
+def _missing(tally: WordTally) -> float:
     """How many examples the other combinations would have, if the fields were independent."""
     shares = (
         np.bincount(codes, tally.counts)[codes] / tally.support for codes in tally.combinations()
@@ -186,7 +186,7 @@ def _conflicts(facts: Facts, keys: Sequence[Field], result: Field) -> int:
 
     A sample would miss these if the result is rare.
     """
-    combinations = Tally(facts, [*keys, result], least=0).allowed
+    combinations = WordTally(facts, [*keys, result], least=0).allowed
     return int((np.diff(combinations // facts.code(result).size) == 0).sum())
 
 

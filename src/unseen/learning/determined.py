@@ -15,7 +15,7 @@ from unseen.learning.facts import DIRT
 from unseen.learning.formulas.polynomials import prices_of, products, terms_of
 from unseen.learning.formulas.screening import most_predictive
 from unseen.learning.formulas.selection import select
-from unseen.model.trees import Growth, Target, grown
+from unseen.model.trees import Growth, TreeTarget, grown
 
 FEWEST_ROWS, _FEWEST_FOR_TREES = 60, 200
 # The share of rows that is held out for testing, and the fewest test rows that a verdict needs.
@@ -108,7 +108,7 @@ class _PolynomialFit:
     def error_with_trees(self, size: tuple[int, Growth]) -> float:
         """The test error after trees have corrected the fit, as they can for a threshold."""
         guess, known = self._predicted(self.inputs), int(len(self._values) * (1 - _TESTED))
-        left = Target(self._values - guess, np.zeros(len(guess), int))
+        left = TreeTarget(self._values - guess, np.zeros(len(guess), int))
         corrections, _ = _predictions(self._atoms, left, known, np.ones(len(self._atoms.T)), size)
         return self._missed_by(guess[known:] + corrections[:, 0])
 
@@ -139,7 +139,7 @@ class TreeTest:
     ) -> None:
         """`amounts` are the places of the features whose differences and ratios may matter."""
         self._is_label, self._known = is_label, int(len(wanted) * (1 - _TESTED))
-        self._values, self._classes = self._target = Target.of(wanted, is_label)
+        self._values, self._classes = self._target = TreeTarget.of(wanted, is_label)
         self._features, self._owners, self._amounts = features, np.array(owners), amounts
         self._size = _FINE
 
@@ -166,7 +166,9 @@ class TreeTest:
             if (error := self._error_with(fewer)) <= self._squared(_NEEDED) * least + 0.002 * plain:
                 inputs, least = fewer, min(least, error)
         # Classes that one column mostly tells apart are clusters, which their ranges keep.
-        alone = (self._error_with([one]) for one in inputs if self._is_label and len(inputs) > 1)
+        alone = (
+            self._error_with([source]) for source in inputs if self._is_label and len(inputs) > 1
+        )
         if any(error < _CLUSTERED * plain for error in alone):
             return None
         is_formula = self._is_formula(inputs, least, plain)
@@ -237,7 +239,7 @@ def is_function(wanted: Array, inputs: Array) -> bool | None:
 
 def _predictions(
     features: Array,
-    target: Target,
+    target: TreeTarget,
     first_tested: int,
     odds: Array,
     size: tuple[int, Growth],

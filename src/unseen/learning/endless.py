@@ -23,11 +23,11 @@ def lift_ends(model: Learner, rising: Collection[Field]) -> None:
                 endless.add(rule.target)
 
     def is_kept(rule: Rule) -> bool:
-        fields = [one for one in rule.fields if one.bases & endless]
+        fields = [field for field in rule.fields if field.bases & endless]
         if not fields or rule.family in (Family.FORMULA, Family.ORDER, Family.LABEL):
             return True
-        if all(one.part and one.part != "year" for one in fields):  # as working days are
-            return bool(rule.target) or all(one.part in ("weekday", "hour") for one in fields)
+        if all(field.part and field.part != "year" for field in fields):  # as working days are
+            return bool(rule.target) or all(field.part in ("weekday", "hour") for field in fields)
         return rule.family is Family.GAP and (len(fields) == 2 or bool(rule.target))
 
     for rules in model.active, model.likely:

@@ -12,9 +12,9 @@ import numpy as np
 from unseen.expressions.arrays import Array
 from unseen.model.rules.rule import Family, Rule
 from unseen.model.rules.rulebook import SAMPLE, Rulebook
+from unseen.tables.encoders.encoder import Encoder
 from unseen.tables.encoders.fields import Field, Kind, Records, bases_of
 from unseen.tables.encoders.layout import NEAR_MISS, NEAR_MISS_SUPPORT
-from unseen.tables.encoders.schema import Schema
 
 _HEAD = 40  # examples that serve for a quick first look
 # The share of examples that may break a likely rule. A sample of a table with 1% of dirt may well
@@ -30,8 +30,8 @@ NEVER = 1 << 62  # a threshold that no rule reaches, so that the rule stays mere
 
 
 class Facts(Rulebook):
-    def __init__(self, schema: Schema, records: Records, tolerance: int) -> None:
-        super().__init__(schema, records, tolerance)
+    def __init__(self, encoder: Encoder, records: Records, tolerance: int) -> None:
+        super().__init__(encoder, records, tolerance)
         self.near_misses: list[tuple[Rule, Array]] = []
         self.evidence: int | None = None
         """Where output may have been appended to the examples, how many of the first are real."""
@@ -42,7 +42,7 @@ class Facts(Rulebook):
 
     @property
     def fields(self) -> list[Field]:
-        return [*self.schema.fields, *self.views]
+        return [*self.encoder.fields, *self.views]
 
     @cached_property
     def head(self) -> Records:
@@ -75,7 +75,7 @@ class Facts(Rulebook):
 
     @property
     def is_table(self) -> bool:
-        return self.schema.columns[0].name is not None
+        return self.encoder.columns[0].name is not None
 
     def _is_likely(self, rule: Rule, broken: Array) -> bool:
         """Whether the few examples that break it are better taken for dirt."""

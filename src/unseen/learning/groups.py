@@ -22,7 +22,7 @@ from unseen.model.groups import Grouping, letters_in
 from unseen.model.related.database import DatabaseModel
 from unseen.model.related.series import Series, neighbours
 from unseen.options import Options
-from unseen.tables.dataset import Link
+from unseen.tables.dataset import ForeignKey
 from unseen.tables.linked import Rows
 from unseen.tables.profile import Profile
 from unseen.tables.table import Declared, TextTable, chosen
@@ -136,10 +136,13 @@ class _Columns:
         ]
 
     def series(self, key: str | None) -> Series | None:
-        link, left_out = Link("", (key or "",), "", ()), [key, *self.shared(key)] if key else []
-        rows = Rows({}, {"": self._size}, {link: self.profiles[key].numbered} if key else {})
+        foreign_key, left_out = (
+            ForeignKey("", (key or "",), "", ()),
+            [key, *self.shared(key)] if key else [],
+        )
+        rows = Rows({}, {"": self._size}, {foreign_key: self.profiles[key].numbered} if key else {})
         own = [profile for name, profile in self.profiles.items() if name not in left_out]
-        return series_of(rows, "", [link] if key else [None], own)
+        return series_of(rows, "", [foreign_key] if key else [None], own)
 
 
 def _looks_like_an_id(column: Profile) -> bool:

@@ -16,7 +16,7 @@ from unseen.tables.encoders.column import Column
 from unseen.tables.encoders.fields import QUANTITIES, Field, Kind
 from unseen.tables.encoders.moments import Moment
 from unseen.tables.encoders.numbers import Number
-from unseen.tables.encoders.pieces import Texts, Words
+from unseen.tables.encoders.pieces import Strings, Words
 from unseen.tables.table import OPAQUE
 
 FEWEST_UNIQUE = 3  # fewer cells show no key
@@ -28,7 +28,7 @@ _MOST_PAIR_KEYS = 2
 
 def keys_of(
     model: Learner,
-    cells: Sequence[Texts],
+    cells: Sequence[Strings],
     extend: bool,
     reused: Collection[int],
     primary: Collection[str] = (),
@@ -37,7 +37,7 @@ def keys_of(
 
     A column that seems to count on may be computed instead, unless it is a declared `primary` key.
     """
-    free = [column for column in model.schema.own if column.index not in reused]
+    free = [column for column in model.encoder.own if column.index not in reused]
     keys = [key for column in free if (key := _key(model, column, cells[column.index], extend))]
     keyed = [key.columns[0] for key in keys]
     keys += _pair_keys([column for column in free if column not in keyed], cells)
@@ -47,7 +47,7 @@ def keys_of(
     return [replace(key, counter=None) if key.counter in computed else key for key in keys]
 
 
-def _key(model: Learner, column: Column, cells: Texts, extend: bool) -> Key | None:
+def _key(model: Learner, column: Column, cells: Strings, extend: bool) -> Key | None:
     filled = [cell for cell in cells if cell not in column.blanks]
     if (
         len(set(filled)) < len(filled)
@@ -104,7 +104,7 @@ def _counts(model: Learner, field: Field) -> bool:
     return density >= DENSE or sampled
 
 
-def _pair_keys(columns: Sequence[Column], cells: Sequence[Texts]) -> list[Key]:
+def _pair_keys(columns: Sequence[Column], cells: Sequence[Strings]) -> list[Key]:
     usable = (column for column in columns if not column.blanks and not holds_amounts(column))
     codes = {column.index: numbered_cells(cells[column.index]) for column in usable}
     count, found = len(cells[0]), []

@@ -27,9 +27,9 @@ from unseen.model.rules.plan import Plan
 from unseen.model.rules.rule import Family, Rule
 from unseen.model.rules.rulebook import Rulebook
 from unseen.model.trees import ranks
+from unseen.tables.encoders.encoder import Encoder
 from unseen.tables.encoders.fields import Field, Kind, Records
-from unseen.tables.encoders.pieces import Domains, Texts
-from unseen.tables.encoders.schema import Schema
+from unseen.tables.encoders.pieces import Domains, Strings
 
 FAMILIES = (
     words,
@@ -50,20 +50,20 @@ _TRIAL = 200  # examples on which `in_formulas` searches
 class Learner(Facts):
     """Learning takes two steps, so that a caller can choose which fields go on past their range."""
 
-    def __init__(self, schema: Schema, records: Records, tolerance: int) -> None:
-        super().__init__(schema, records, tolerance)
+    def __init__(self, encoder: Encoder, records: Records, tolerance: int) -> None:
+        super().__init__(encoder, records, tolerance)
         self.readable = np.arange(records.count)
         """The places of the examples that are records. Under tolerance a few may not be."""
         ranges.learn(self)
 
     @classmethod
-    def of(cls, schema: Schema, examples: Sequence[Texts], tolerance: int) -> "Learner":
-        records, faults = schema.read(examples)
+    def of(cls, encoder: Encoder, examples: Sequence[Strings], tolerance: int) -> "Learner":
+        records, faults = encoder.read(examples)
         readable = np.flatnonzero(~np.logical_or.reduce(list(faults.values())))
         whole = len(readable) == records.count
-        model = cls(schema, records if whole else records.rows(readable), tolerance)
+        model = cls(encoder, records if whole else records.rows(readable), tolerance)
         model.readable = readable
-        for column in schema.columns:
+        for column in encoder.columns:
             if column.whole:
                 column.whole.show = partial(_cell_with, model.records, column.whole, column.text)
         return model
@@ -92,7 +92,7 @@ class Learner(Facts):
             self._drop_rules_that_set_aside_many()
         if self.joined:
             self.active[:] = filter(self._concerns_the_row, self.active)
-            self.likely[:] = (one for one in self.likely if not one.bases <= self.joined)
+            self.likely[:] = (rule for rule in self.likely if not rule.bases <= self.joined)
             self._drop_rules_on_joins_alone()
         return self
 
@@ -169,7 +169,7 @@ class Learner(Facts):
         }
 
     def _of_first(self, count: int) -> "Learner":
-        return Learner(self.schema, self.records.rows(np.arange(count)), self.tolerance)
+        return Learner(self.encoder, self.records.rows(np.arange(count)), self.tolerance)
 
     def _drop_rules_that_set_aside_many(self) -> None:
         """Drop a rule whose bounds together exclude more examples than the tolerance allows.
@@ -191,7 +191,7 @@ class Learner(Facts):
         A rule between two parents is kept only if it is exact. A range between them is mostly
         chance.
         """
-        origins = {self.schema.columns[at].origin for at in rule.columns}
+        origins = {self.encoder.columns[at].origin for at in rule.columns}
         sharp = not rule.soft and all(field.kind is not Kind.FLAG for field in rule.fields)
         return None in origins or (len(origins) > 1 and sharp)
 

@@ -8,14 +8,14 @@ from unseen.expressions.decimals import OPERATIONS, computed
 from unseen.expressions.tree import Call, Column, Expr, call, names_in
 from unseen.tables.encoders.fields import EXACT_DIGITS
 
-Cells = Sequence[str | None]
+OptionalCells = Sequence[str | None]
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?", re.ASCII)
 _PROBED = 3  # rows that propose formulas, so that a dirty one hides none
 _SCREENED = 12  # rows on which a proposal is tried first
 
 
 class LongNumbers:
-    def __init__(self, columns: Mapping[str, Cells]) -> None:
+    def __init__(self, columns: Mapping[str, OptionalCells]) -> None:
         """`columns` has the first rows, with None for a blank."""
         self._columns = {
             name: cells
@@ -57,7 +57,7 @@ class LongNumbers:
         return self._pairs[row]
 
 
-def value_of(formula: Expr, columns: Mapping[str, Cells], row: int) -> str | None:
+def value_of(formula: Expr, columns: Mapping[str, OptionalCells], row: int) -> str | None:
     if isinstance(formula, Call):
         first, second = (value_of(part, columns, row) for part in formula.arguments)
         return computed(OPERATIONS[formula.name], first, second)

@@ -41,7 +41,7 @@ _PRIORITY = {
 @ignoring_overflow
 def relations(model: Learner) -> list[Statement]:
     """The rules between fields that are worth showing, the most important first."""
-    copies = model.schema.copies
+    copies = model.encoder.copies
     statements = [statement_of_copy(model, column, copy) for column, copy in copies if column.name]
     kept = (_on_all_examples(model, rule) for rule in _notable(model.early))
     statements += (_of_parts(model, statement_of(model, rule)) for rule in kept if rule)
@@ -57,9 +57,9 @@ def _of_parts(model: Learner, said: Statement) -> Statement:
     [rule] = said.rules
     cells = (model.names.cell_of.get(field) for field in rule.fields if field.kind is Kind.NUMBER)
     parts = [
-        str(one.column.name)
-        for one in cells
-        if one and one.piece and one.piece.name == one.column.name
+        str(cell.column.name)
+        for cell in cells
+        if cell and cell.piece and cell.piece.name == cell.column.name
     ]
     if parts and rule.family in (Family.GAP, Family.FORMULA) and len(rule.fields) <= 2:
         return replace(said, text=f"{said.text} (of the number within {listed_plainly(parts)})")
@@ -80,7 +80,11 @@ def _on_all_examples(model: Learner, early: Rule) -> Rule | None:
 def _notable(model: Learner) -> list[Rule]:
     plan = Plan(model)
     sure = model.active + [rule for rule in model.likely if rule.exceptions]
-    formulas = [one for one in plan.formulas if one in sure and one.family is not Family.LOOKUP]
+    formulas = [
+        formula
+        for formula in plan.formulas
+        if formula in sure and formula.family is not Family.LOOKUP
+    ]
     kept: list[Rule] = [*formulas, *checks(model)]
     others = [
         rule
@@ -107,12 +111,12 @@ def _notable(model: Learner) -> list[Rule]:
 @ignoring_overflow
 def near_misses(model: Learner) -> dict[str, Array]:
     """Rules that one or two examples break, with those examples' places."""
-    found = {text: rows for text, _, rows in model.schema.near_misses}
-    for column in model.schema.columns:
+    found = {text: rows for text, _, rows in model.encoder.near_misses}
+    for column in model.encoder.columns:
         for text, odd in (near for layout in column.layouts.values() for near in layout.near_dates):
             places = [at for at, cell in enumerate(model.records[column.text]) if cell in odd]
             found[f"{column.name or 'the value'} is {text}"] = model.readable[places]
-    for column in model.schema.columns:
+    for column in model.encoder.columns:
         forms, counts = model.counts(column.form)
         filled = forms < len(column.layouts)
         rare = forms[filled & (counts <= NEAR_MISS)]
@@ -138,7 +142,7 @@ def near_misses(model: Learner) -> dict[str, Array]:
 def _sparse_rows(model: Learner) -> Array:
     """Those that alone leave most columns blank, as a line of units or of totals does."""
     records = model.records
-    columns = [column for column in model.schema.own if column.name and column.layouts]
+    columns = [column for column in model.encoder.own if column.name and column.layouts]
     blanks = (records[column.form] >= len(column.layouts) for column in columns)
     rare = [blank for blank in blanks if blank.sum() <= NEAR_MISS]
     if not rare or records.count < NEAR_MISS_SUPPORT:
@@ -256,7 +260,7 @@ def _is_redundant(rule: Rule, kept: list[Rule], formulas: list[Rule]) -> bool:
     if any(one.bases == rule.bases for one in kept):
         is_bound = rule.family in (Family.RANGE_BY_CATEGORY, Family.GAP)
         return not is_bound or rule.fields[0].kind is Kind.NUMBER
-    computed = any(one.target in rule.fields for one in formulas)
+    computed = any(formula.target in rule.fields for formula in formulas)
     amounts = all(field.kind is Kind.NUMBER for field in rule.fields)
     ordered = any(one.family is Family.ORDER and one.bases & rule.bases for one in kept)
     return rule.soft and (computed or (amounts and ordered))

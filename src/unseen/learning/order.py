@@ -156,8 +156,8 @@ def _betweens(facts: Facts) -> None:
 def _within(facts: Facts, moment: Field, start: Field, length: Field) -> None:
     """A moment that comes at most some number of days, or other units, after a start."""
     records = facts.first
-    taken = _room([start], moment, records) / np.where(records[length] > 0, records[length], np.nan)
-    longest = hull(taken, facts.dirt_among(len(taken)))[1]
+    used = _room([start], moment, records) / np.where(records[length] > 0, records[length], np.nan)
+    longest = hull(used, facts.dirt_among(len(used)))[1]
     for unit in (one for one in _UNITS[moment.kind] if _NARROW * one < longest <= one):
         condition = template("x <= a + unit * n", x=moment, a=start, n=length, unit=unit)
         text = (

@@ -33,7 +33,7 @@ def step_of(of: Field, values: Array, counts: Array, tolerance: int) -> float:
 
 
 def learn(facts: Facts) -> None:
-    for field in facts.schema.fields:
+    for field in facts.encoder.fields:
         if field.kind in QUANTITIES and not field.is_view:
             (low, high), (values, counts) = facts.span(field), facts.counts(field)
             step = step_of(field, values, counts, facts.tolerance)

@@ -31,7 +31,7 @@ def count_of_evidence(facts: Facts, counters: Collection[Field]) -> int | None:
     records = facts.records
     fields = [
         base
-        for column in facts.schema.own
+        for column in facts.encoder.own
         for base in column.bases
         if base not in counters and facts.distinct(base)
     ]
@@ -54,7 +54,7 @@ def count_before_output(facts: Facts, evidence: int | None) -> int | None:
         return None
     fields = [
         base
-        for column in facts.schema.own
+        for column in facts.encoder.own
         for base in column.bases
         if base not in facts.unbounded and facts.distinct(base) > 1
     ]

@@ -21,7 +21,7 @@ from unseen.model.rules.written import without_other_rows
 from unseen.model.table import TableModel
 from unseen.options import Options
 from unseen.tables.encoders.column import table_column, whole_column
-from unseen.tables.encoders.schema import Schema
+from unseen.tables.encoders.encoder import Encoder
 from unseen.tables.table import TextTable, chosen
 
 
@@ -44,7 +44,7 @@ class TableLearner:
             for at, own in enumerate(cells)
         ]
         self.text_formulas, columns = text_formulas(columns, cells, options)
-        self.learner = learner = Learner.of(Schema(columns, cells, tolerance), cells, tolerance)
+        self.learner = learner = Learner.of(Encoder(columns, cells, tolerance), cells, tolerance)
         repeating = options.reuse, *options.together
         reused = {at for names in repeating for at in chosen(table.names, names, table.source)}
         keys = keys_of(learner, cells, options.extend, reused)
@@ -105,4 +105,4 @@ class TableLearner:
 
     def descriptions(self) -> list[Statement]:
         learner, domains = self.learner, self.learner.enforced_domains
-        return [description_of(learner, column, domains) for column in learner.schema.columns]
+        return [description_of(learner, column, domains) for column in learner.encoder.columns]

@@ -21,7 +21,7 @@ _MARGIN = 8  # how many times the usual gap between its examples a bound must cu
 _MOST_VALUES = 200  # so a code fits a byte
 _CHANCE = 1e-4  # a range by category is likely if chance would give it less often than this
 _MOST_GAPS = 12
-_SHOWN = 5  # the most categories whose ranges are spelt out in a rule's text
+_SHOWN = 5  # the most categories whose ranges are written out in a rule's text
 _CLOSE = 0.3  # two numbers are close if their gap stays within this share of their ranges
 
 
@@ -89,21 +89,26 @@ class Ranges:
 
 def learn(facts: Facts) -> None:
     categories = [
-        one
-        for one in facts.categories + facts.likely_categories
-        if facts.distinct(one) <= _MOST_VALUES
+        category
+        for category in facts.categories + facts.likely_categories
+        if facts.distinct(category) <= _MOST_VALUES
     ]
     # A number with up to 100 values may act as a category, as an age does for a date of birth.
     steps = (one for one in facts.related(Kind.NUMBER) if one not in categories)
     categories += (
-        one
-        for one in steps
-        if facts.distinct(one) <= min(_MOST_VALUES / 2, facts.records.count / 2)
+        step
+        for step in steps
+        if facts.distinct(step) <= min(_MOST_VALUES / 2, facts.records.count / 2)
     )
     listed = {*facts.categories}
-    codes = {one: facts.records[facts.code(one)].astype(np.uint8) for one in categories}
+    codes = {
+        category: facts.records[facts.code(category)].astype(np.uint8) for category in categories
+    }
     gaps = [gap_view(*rule.fields) for rule in facts.active if _is_span(facts, rule)]
-    for field in [*(one for one in facts.quantities if not one.is_view), *gaps[:_MOST_GAPS]]:
+    for field in [
+        *(quantity for quantity in facts.quantities if not quantity.is_view),
+        *gaps[:_MOST_GAPS],
+    ]:
         order = np.argsort(facts.records[field], kind="stable")[
             : present(facts.records[field]).sum()
         ]

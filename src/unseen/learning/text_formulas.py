@@ -25,7 +25,7 @@ from unseen.options import Options
 from unseen.tables.encoders.column import Column, whole_column
 from unseen.tables.encoders.moments import Moment
 from unseen.tables.encoders.numbers import Number
-from unseen.tables.encoders.pieces import Texts
+from unseen.tables.encoders.pieces import Strings
 from unseen.tables.table import OPAQUE
 
 # Formulas are sought on the first 200 rows, and only if 8 rows show one cell within another.
@@ -45,7 +45,7 @@ _CASES: Mapping[str, Callable[[bytes], bytes]] = {
 
 
 def text_formulas(
-    columns: Sequence[Column], cells: Sequence[Texts], options: Options
+    columns: Sequence[Column], cells: Sequence[Strings], options: Options
 ) -> tuple[list[TextFormula], list[Column]]:
     """The formulas, and the columns again. Each column that has a formula is now read whole."""
     by_name = {column.name: column for column in columns if column.name and column.origin is None}
@@ -93,12 +93,12 @@ def _followers(name: str, formulas: Sequence[TextFormula]) -> set[str]:
     return {name}.union(*(_followers(target, formulas) for target in direct))
 
 
-def _with_nulls(column: Column, cells: Texts) -> list[str | None]:
+def _with_nulls(column: Column, cells: Strings) -> list[str | None]:
     return [None if cell in column.blanks else cell for cell in cells]
 
 
-def _is_plain_text(column: Column, cells: Texts) -> bool:
-    """Whether SQL sees its cells as they are spelt."""
+def _is_plain_text(column: Column, cells: Strings) -> bool:
+    """Whether SQL sees its cells as they are written."""
     filled = [cell for cell in cells[:_ROWS] if cell not in column.blanks]
     if isinstance(column.scalar, Moment | Number):
         return all(map(str.isdecimal, filled)) and isinstance(column.scalar, Number)
@@ -127,7 +127,7 @@ def _formula(
     return _completed(target, [str(cells[at]) for at in rows], parts)
 
 
-def _next_parts(texts: Mapping[str, Texts], rests: Texts) -> Iterator[tuple[Expr, list[str]]]:
+def _next_parts(texts: Mapping[str, Strings], rests: Strings) -> Iterator[tuple[Expr, list[str]]]:
     """What the rests begin with: another cell, one fixed character, or another cell's initial."""
     bare = list(map(_bare, rests))
     varied = {name: own for name, own in texts.items() if len({*own}) > 1}
@@ -135,7 +135,7 @@ def _next_parts(texts: Mapping[str, Texts], rests: Texts) -> Iterator[tuple[Expr
         own = varied[name]
         if _mostly(map(str.startswith, bare, map(_bare, own))):
             for case in _CASES:
-                part = _respelt(name, own, case, rests)
+                part = _reformatted(name, own, case, rests)
                 if _begin_with(rests, part[1]):
                     yield part
     [(first, _)] = Counter(rest[:1] for rest in rests).most_common(1)
@@ -148,7 +148,7 @@ def _next_parts(texts: Mapping[str, Texts], rests: Texts) -> Iterator[tuple[Expr
             yield (call(case, initial) if case else initial), initials
 
 
-def _respelt(name: str, texts: Texts, case: str, rests: Texts) -> tuple[Expr, list[str]]:
+def _reformatted(name: str, texts: Strings, case: str, rests: Strings) -> tuple[Expr, list[str]]:
     """The column in this case, with each punctuation mark replaced as best matches the rests."""
     expr: Expr = call(case, Named(name)) if case else Named(name)
     texts = [_in_case(text, case) for text in texts]
@@ -169,7 +169,7 @@ def _respelt(name: str, texts: Texts, case: str, rests: Texts) -> tuple[Expr, li
     return expr, [text.translate(str.maketrans(table)) for text in texts]
 
 
-def _completed(target: str, cells: Texts, parts: list[tuple[Expr, list[str]]]) -> Expr | None:
+def _completed(target: str, cells: Strings, parts: list[tuple[Expr, list[str]]]) -> Expr | None:
     """The parts joined. Any rest, such as the domain of an address, stays as the row has it."""
     made = list(map("".join, zip(*(texts for _, texts in parts), strict=True)))
     exprs = [expr for expr, _ in parts]
@@ -194,7 +194,7 @@ def _completed(target: str, cells: Texts, parts: list[tuple[Expr, list[str]]]) -
 
 
 def _tested(
-    found: TextFormula, columns: Mapping[str, Column], cells: Sequence[Texts]
+    found: TextFormula, columns: Mapping[str, Column], cells: Sequence[Strings]
 ) -> TextFormula | None:
     """With its support and exceptions among all the examples. None if too many break it."""
     table = {name: _with_nulls(columns[name], cells[columns[name].index]) for name in found.columns}
@@ -220,13 +220,13 @@ def _suits_copies(formula: TextFormula, columns: Mapping[str, Column]) -> bool:
     return is_regular and not formula.exceptions and not (has_phrases and "replace(" in formula.sql)
 
 
-def _lies_within(texts: Texts, cells: Texts) -> bool:
+def _lies_within(texts: Strings, cells: Strings) -> bool:
     pairs = zip(texts[:_SCREENED], cells, strict=False)
     misses = (not _LETTERS.search(text) or _bare(text) not in _bare(cell) for text, cell in pairs)
     return sum(misses) <= _SCREENED // 4
 
 
-def _begin_with(rests: Texts, beginnings: Texts) -> bool:
+def _begin_with(rests: Strings, beginnings: Strings) -> bool:
     pairs = zip(rests, beginnings, strict=True)
     return _mostly(bool(beginning) and rest.startswith(beginning) for rest, beginning in pairs)
 

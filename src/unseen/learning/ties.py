@@ -23,9 +23,9 @@ from unseen.model.rules.rulebook import FEW_VALUES, SAMPLE, Rulebook
 from unseen.model.rules.ties import Tie
 from unseen.model.trees import ranks
 from unseen.tables.encoders.column import Column
+from unseen.tables.encoders.encoder import fingerprint
 from unseen.tables.encoders.fields import QUANTITIES, Field, Kind, Records, bases_of
 from unseen.tables.encoders.pieces import Words
-from unseen.tables.encoders.schema import fingerprint
 from unseen.tables.table import chosen
 
 _MOST_CLASSES, _MOST_FEATURES = 40, 24
@@ -42,11 +42,11 @@ def ties_of(
 
     `book` has the user's formulas too.
     """
-    columns = model.schema.own
+    columns = model.encoder.own
     freed = [
         columns[at] for at in chosen([str(column.name) for column in columns], free, "the table")
     ]
-    copied = (column for column, _ in model.schema.copies if len(column.bases) < 2)
+    copied = (column for column, _ in model.encoder.copies if len(column.bases) < 2)
     finder = _Finder(model, book, {*kept_apart, *copied})
     with np.errstate(all="ignore"):
         found = [*finder.by_shared_cells(), *finder.by_repeated_cells(), *finder.by_prediction()]
@@ -65,13 +65,13 @@ def ties_of(
 class _Finder:
     def __init__(self, model: Learner, book: Rulebook, kept_apart: Collection[Column]) -> None:
         self._model, self._book, self._plan = model, book, Plan(book)
-        self._columns = [one for one in model.schema.own if one.name and one not in kept_apart]
+        self._columns = [one for one in model.encoder.own if one.name and one not in kept_apart]
         # Appended output is left out, since it repeats the coincidences of the examples.
         count = min(model.evidence or SAMPLE, model.records.count, SAMPLE)
         self._real = model.records.rows(np.arange(count))
         order = np.random.Generator(np.random.PCG64(0)).permutation(min(count, ROWS))
         self._records, self._found = model.records.rows(order), list[Tie]()
-        self._usable = {*model.schema.columns} - {*kept_apart}
+        self._usable = {*model.encoder.columns} - {*kept_apart}
         places = {column.index for column in self._usable if column.name}
         self._fields = [
             field
@@ -84,7 +84,10 @@ class _Finder:
     def by_shared_cells(self) -> Iterator[Tie]:
         """Rows that share a postal code share a city, though most codes may come just once."""
         records, rules = self._real, self._book.active + self._book.likely
-        cells = {one: fingerprint(*(records[base] for base in one.bases)) for one in self._columns}
+        cells = {
+            column: fingerprint(*(records[base] for base in column.bases))
+            for column in self._columns
+        }
         shuffled = np.random.Generator(np.random.PCG64(0)).permutation(records.count)
         formulas = [rule for rule in self._plan.formulas if rule.family not in LISTS]
         computed = {rule.target.column for rule in formulas if rule.target}
@@ -97,7 +100,7 @@ class _Finder:
             for own in (cells[column], *_end_words(column, records))
             if (alike := chance_of_sharing(own.tolist())) < _AGREEING / 2
         ]
-        for key in (one for one in self._columns if not holds_amounts(one)):
+        for key in (column for column in self._columns if not holds_amounts(column)):
             order = shuffled[np.argsort(cells[key][shuffled], kind="stable")]
             order = order[records[key.form][order] < len(key.layouts)]
             pairs = np.flatnonzero(np.diff(cells[key][order]) == 0)
@@ -114,7 +117,7 @@ class _Finder:
     def by_repeated_cells(self) -> Iterator[Tie]:
         """The cells of one layout may repeat another column's, as "See order 17" does."""
         records = self._real
-        for column in (one for one in self._columns if len(one.layouts) > 1):
+        for column in (column for column in self._columns if len(column.layouts) > 1):
             for layout in range(len(column.layouts)):
                 rows = np.flatnonzero(records[column.form] == layout)
                 cells = self._model.records[column.text][rows]
@@ -127,20 +130,20 @@ class _Finder:
     def by_prediction(self) -> Iterator[Tie]:
         model, plan = self._model, self._plan
         free = [
-            one
-            for one in self._fields
-            if one.bases.isdisjoint(plan.solved | model.joined)
-            if (not one.is_view and one.kind in QUANTITIES)
+            field
+            for field in self._fields
+            if field.bases.isdisjoint(plan.solved | model.joined)
+            if (not field.is_view and field.kind in QUANTITIES)
             or (
-                one in self._categories
-                and one.kind is not Kind.FLAG
-                and model.distinct(one) <= _MOST_CLASSES
-                and not one.part
+                field in self._categories
+                and field.kind is not Kind.FLAG
+                and model.distinct(field) <= _MOST_CLASSES
+                and not field.part
             )
         ]
         # A result mostly stands to the right of its inputs.
         for field in sorted(free, key=lambda one: -one.column):
-            column = model.schema.columns[field.column]
+            column = model.encoder.columns[field.column]
             anchor = plan.anchors.get(field, field)
             rows = np.flatnonzero(present(self._records[field] + self._records[anchor]))
             if len(rows) < FEWEST_ROWS:
@@ -154,7 +157,7 @@ class _Finder:
                 # Rows that agree on more than two inputs may well be the same thing twice.
                 is_formula = bool(repeats) and len(inputs) <= 2
             if inputs:
-                bases = [base for one in inputs for base in one.bases]
+                bases = [base for source in inputs for base in source.bases]
                 yield from self._tie(column, bases, is_near=not is_formula)
 
     def _is_explained(self, field: Field, inputs: Sequence[Field]) -> bool:
@@ -169,8 +172,10 @@ class _Finder:
 
     def _is_whole(self, field: Field) -> bool:
         """Whether it is all that varies in its column."""
-        column = self._model.schema.columns[field.column]
-        others = (one for one in column.bases if one not in field.bases and one is not column.form)
+        column = self._model.encoder.columns[field.column]
+        others = (
+            base for base in column.bases if base not in field.bases and base is not column.form
+        )
         return all(self._model.distinct(one) < 2 for one in others)
 
     def _inputs(self, field: Field, rows: Array) -> tuple[list[Field], bool]:
@@ -215,12 +220,12 @@ class _Finder:
             and fields
             and not (smooth and smooth.is_noise)
         ):
-            places = list(dict.fromkeys(one.column for one in fields))
-            owners = [places.index(one.column) for one in fields]
+            places = list(dict.fromkeys(field.column for field in fields))
+            owners = [places.index(field.column) for field in fields]
             numbers = [at for at, one in enumerate(fields) if one.kind is Kind.NUMBER]
             found = TreeTest(wanted, is_label, matrix, owners, numbers).dependence()
             if found and (found.is_formula or not smooth):
-                inputs = [one for one in fields if places.index(one.column) in found.inputs]
+                inputs = [field for field in fields if places.index(field.column) in found.inputs]
                 is_formula = found.is_formula
         if anchor and inputs:
             inputs.append(anchor)
@@ -243,7 +248,7 @@ class _Finder:
 
     def _tie(self, column: Column, bases: Sequence[Field], is_near: bool = False) -> Iterator[Tie]:
         """Tie the column to these inputs. A computed input is replaced by its own inputs."""
-        plan, columns = self._plan, self._model.schema.columns
+        plan, columns = self._plan, self._model.encoder.columns
         needed = plan.needed_for(bases) - plan.solved.difference(plan.after(column.bases)[1])
         needed |= {
             plan.anchors[field]
@@ -251,7 +256,7 @@ class _Finder:
             if field in plan.anchors and field.kind is not Kind.NUMBER
         }
         places = {column.index, *(field.column for field in needed)}
-        copies = (copy for own, copy in self._model.schema.copies if own.index in places)
+        copies = (copy for own, copy in self._model.encoder.copies if own.index in places)
         places.update(
             [field.column for copy in copies for part in copy.parts for field in part.source.fields]
         )

@@ -8,7 +8,7 @@ from itertools import combinations, filterfalse, islice
 from unseen.expressions.check_digits.published import (
     FEWEST_EXAMPLES,
     RUN,
-    Part,
+    CodePart,
     Published,
     passes,
     stdnum,
@@ -25,7 +25,7 @@ _FIRST_TRIED = 6  # examples that a validator must pass before it is tried on al
 
 
 def learn(facts: Facts) -> None:
-    for column in facts.schema.columns:
+    for column in facts.encoder.columns:
         for number in column.identifier_layouts:
             texts = facts.texts(column, number)
             for part in parts_of(texts):
@@ -35,15 +35,15 @@ def learn(facts: Facts) -> None:
 
 
 def published_check(column: Column, layout: int, scheme: Published) -> Rule:
-    name = column.text.name if scheme.part == Part() else f"part of {column.text.name}"
+    name = column.text.name if scheme.part == CodePart() else f"part of {column.text.name}"
     text = f"{name} passes the {scheme.title} check ({scheme.module})"
     return check_digit(column, layout, str(scheme), text)
 
 
-def parts_of(texts: Sequence[str]) -> list[Part]:
+def parts_of(texts: Sequence[str]) -> list[CodePart]:
     runs = len(RUN.findall(texts[0])) if texts else 0
     return [
-        Part() if ends == (0, runs) else Part(*ends)
+        CodePart() if ends == (0, runs) else CodePart(*ends)
         for ends in combinations(range(runs + 1), 2)
         if runs <= _MOST_RUNS or ends == (0, runs)
     ]
@@ -60,7 +60,7 @@ def _tests_a_digit(scheme: Published, texts: list[str]) -> bool:
     return 2 * sum(map(scheme.passes, changed)) < len(changed)
 
 
-def _fitting(part: Part, texts: list[str], slack: int) -> Iterator[tuple[Part, str]]:
+def _fitting(part: CodePart, texts: list[str], slack: int) -> Iterator[tuple[CodePart, str]]:
     """Checks that the first texts pass. Inner ones come first, as an outer one covers those."""
     bares = list(map(part.of, texts[: _FIRST_TRIED + 2 * slack]))
     [(length, _)] = Counter(map(len, bares)).most_common(1)

@@ -14,11 +14,11 @@ from unseen.learning.replay import count_before_output, count_of_evidence
 from unseen.model.column import ColumnModel
 from unseen.model.rules.statements import Statement
 from unseen.tables.encoders.column import MAX_SPLIT_LENGTH, Column
+from unseen.tables.encoders.encoder import Encoder
 from unseen.tables.encoders.fields import QUANTITIES, Field, Kind
 from unseen.tables.encoders.layout import NEAR_MISS, layout_for
 from unseen.tables.encoders.moments import YEAR, Moment
-from unseen.tables.encoders.pieces import Texts
-from unseen.tables.encoders.schema import Schema
+from unseen.tables.encoders.pieces import Strings
 from unseen.tables.encoders.splitting import splitter_for
 
 MAX_LAYOUTS = 1000
@@ -60,7 +60,7 @@ class ColumnLearner:
             )
             if layout and not layout.is_sentence:
                 column = Column(None, 0, splitter, {key: layout}, [])
-                book = Learner.of(Schema([column], [texts], tolerance), [texts], tolerance)
+                book = Learner.of(Encoder([column], [texts], tolerance), [texts], tolerance)
                 self.layouts[key] = book.learn(
                     _counters(book) if extend else (), None, with_formulas
                 )
@@ -82,21 +82,21 @@ class ColumnLearner:
             place for places, _ in groups.values() if len(places) <= NEAR_MISS for place in places
         ]
 
-    def broken(self, texts: Texts) -> dict[str, list[str]]:
+    def broken(self, texts: Strings) -> dict[str, list[str]]:
         """The texts by the first rule that they break, among those of a known layout."""
         found: dict[str, list[str]] = {}
         for book, places in self.model.sorted(texts):
             own = [texts[place] for place in places]
             # A check's published name says more than the weighted sum that it implies.
-            breaches = book.breaches(*book.schema.read([own]), notable.checks(book) + book.active)
+            breaches = book.breaches(*book.encoder.read([own]), notable.checks(book) + book.active)
             found |= {rule: list(compress(own, rows)) for rule, rows in breaches}
         return found
 
-    def resemble(self, texts: Texts) -> bool:
+    def resemble(self, texts: Strings) -> bool:
         """Whether all keep the words, calendars and checks, and have dates near the examples'."""
         for book, places in self.model.sorted(texts):
-            records, _ = book.schema.read([[texts[place] for place in places]])
-            for piece in book.schema.columns[0].pieces:
+            records, _ = book.encoder.read([[texts[place] for place in places]])
+            for piece in book.encoder.columns[0].pieces:
                 if isinstance(piece, Moment):
                     low, high = book.span(piece.field)
                     reach = 2 * (high - low) + YEAR[piece.field.kind]
@@ -114,10 +114,10 @@ class ColumnLearner:
 
     def ambiguities(self) -> list[str]:
         moments = (
-            one
+            piece
             for book in self.model.filled
-            for one in book.schema.columns[0].pieces
-            if isinstance(one, Moment)
+            for piece in book.encoder.columns[0].pieces
+            if isinstance(piece, Moment)
         )
         return [moment.ambiguity for moment in moments if moment.ambiguity]
 
@@ -150,7 +150,7 @@ def _counter(models: Mapping[str, Learner]) -> Field | None:
 
 
 def _quantities(book: Learner) -> list[Field]:
-    return [field for field in book.schema.columns[0].bases if field.kind in QUANTITIES]
+    return [field for field in book.encoder.columns[0].bases if field.kind in QUANTITIES]
 
 
 def _counters(book: Learner) -> list[Field]:

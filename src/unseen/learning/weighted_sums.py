@@ -16,7 +16,7 @@ _FEWEST_TERMS = 4  # places that a sum must involve to count as a check digit
 
 
 def learn(facts: Facts) -> None:
-    for column in facts.schema.columns:
+    for column in facts.encoder.columns:
         for number in column.identifier_layouts:
             if rule := weighted_check(facts, column, number):
                 facts.judge(rule, 0)

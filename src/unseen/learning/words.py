@@ -21,7 +21,7 @@ _HEX_LETTERS = "abcdef", "ABCDEF"
 _CONSTANT_SUPPORT = 3  # examples that must agree before a field counts as constant
 
 
-class Tally:
+class WordTally:
     """The combinations of some fields' values that more than `least` examples have."""
 
     def __init__(self, facts: Facts, fields: Sequence[Field], least: int | None = None) -> None:
@@ -87,31 +87,31 @@ class Tally:
 
 
 def learn(facts: Facts) -> None:
-    for field in facts.schema.fields:
+    for field in facts.encoder.fields:
         # A parent's number comes again with each child, which does not make it a word.
         repeated = field.bases <= facts.joined and field.kind in (Kind.NUMBER, Kind.PART)
         if field.kind is not Kind.CHAR and facts.unbounded.isdisjoint(field.bases) and not repeated:
             _single(facts, field)
     few = (one for one in facts.related(Kind.NUMBER) if facts.distinct(one) <= FEW_VALUES)
-    few = (one for one in few if not facts.schema.columns[one.column].declared.measured)
+    few = (one for one in few if not facts.encoder.columns[one.column].declared.measured)
     facts.likely_categories += [one for one in few if facts.domains[one].values is None]
-    for column in facts.schema.own:
+    for column in facts.encoder.own:
         for piece in column.pieces:
             if isinstance(piece, Code):
                 _code(facts, piece)
 
 
-def is_complete(tally: Tally, possible: float, share: float = 0.01, lone: int = 0) -> bool:
+def is_complete(tally: WordTally, possible: float, share: float = 0.01, lone: int = 0) -> bool:
     """Whether values repeat so often, and so few came just once, that a new one is unlikely."""
     often = repeat_often(tally.support, tally.distinct, possible)
     return often and tally.lone <= max(lone, share * tally.support)
 
 
 def _single(facts: Facts, field: Field) -> None:
-    if facts.schema.columns[field.column].declared.measured and field.kind is not Kind.FLAG:
+    if facts.encoder.columns[field.column].declared.measured and field.kind is not Kind.FLAG:
         return
     distinct, support = facts.distinct(field), facts.counts(field)[1].sum()
-    listed = facts.schema.columns[field.column].declared.listed and not field.is_view
+    listed = facts.encoder.columns[field.column].declared.listed and not field.is_view
     always = listed or field.kind in (Kind.WORD, Kind.FLAG)
     if not always and (
         distinct > support * (0.9 if field.kind is Kind.CELL else 0.5)
@@ -121,7 +121,7 @@ def _single(facts: Facts, field: Field) -> None:
     possible = _possible(facts, field)
     if not always and distinct >= possible:
         return
-    tally = Tally(facts, [field])
+    tally = WordTally(facts, [field])
     if field.kind is Kind.CELL:
         active = repeat_often(tally.support, distinct, possible) and distinct <= support / 2
     else:
@@ -137,7 +137,7 @@ def _single(facts: Facts, field: Field) -> None:
         ):  # parsing a cell checks its layout already, so that needs no rule
             facts.active.append(tally.rule(soft=soft))
     elif field.kind is Kind.CELL:
-        if len(facts.schema.columns[field.column].layouts) > 1 and support - distinct >= 3:
+        if len(facts.encoder.columns[field.column].layouts) > 1 and support - distinct >= 3:
             # Parts of different layouts seldom make sense together.
             facts.likely.append(tally.rule())
             facts.likely_categories.append(field)
@@ -196,7 +196,7 @@ def _code(facts: Facts, code: Code) -> None:
     varying = [char for char in code.chars if facts.distinct(char) > 1]
     prefixes = [varying[:length] for length in range(2, min(len(varying), SHORT) + 1)]
     for fields in prefixes + [varying[at : at + 2] for at in range(1, len(varying) - 1)]:
-        tally, possible = Tally(facts, fields), math.prod(map(facts.distinct, fields))
+        tally, possible = WordTally(facts, fields), math.prod(map(facts.distinct, fields))
         if is_complete(tally, possible):
             facts.active.append(tally.rule(soft=True))
         elif repeat_often(tally.support, tally.distinct, possible):

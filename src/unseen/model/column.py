@@ -14,7 +14,7 @@ from unseen.model.rules.rulebook import Rulebook
 from unseen.model.rules.statements import Statement, description_of
 from unseen.model.table import TableModel
 from unseen.tables.encoders.fields import Field
-from unseen.tables.encoders.pieces import Texts, one_of
+from unseen.tables.encoders.pieces import Strings, one_of
 from unseen.tables.encoders.splitting import Splitter
 from unseen.tables.table import ByColumn, TextTable
 
@@ -40,13 +40,13 @@ class ColumnModel:
         """Each layout as a table of one column."""
         tables = []
         for book in self.filled:
-            texts = book.examples[book.schema.columns[0].text].tolist()
+            texts = book.examples[book.encoder.columns[0].text].tolist()
             counters = {own: self.next[own] for own in book.unbounded & self.next.keys()}
             table = TextTable.of([SINGLE_VALUE], ByColumn([texts]))
             tables.append(TableModel(table, book, next=counters))
         return tables
 
-    def allows(self, texts: Texts, soft: bool = True) -> Array:
+    def allows(self, texts: Strings, soft: bool = True) -> Array:
         allowed = np.fromiter(map(self.unsplit.__contains__, texts), bool, len(texts))
         for book, places in self.sorted(texts):
             allowed[places] |= book.allows([[texts[place] for place in places]], soft)
@@ -57,7 +57,7 @@ class ColumnModel:
         layouts = [
             layout.pattern(book.domains)
             for book in self.filled
-            for layout in book.schema.columns[0].layouts.values()
+            for layout in book.encoder.columns[0].layouts.values()
         ]
         return "|".join(
             layouts + ([one_of(sorted(self.unsplit))] if self.unsplit or not layouts else [])
@@ -67,7 +67,7 @@ class ColumnModel:
     def is_exact(self) -> bool:
         """Whether the pattern holds no more than the closure."""
         return all(
-            all(piece.is_exact(book.domains) for piece in book.schema.columns[0].pieces)
+            all(piece.is_exact(book.domains) for piece in book.encoder.columns[0].pieces)
             and all(map(_is_in_pattern, book.active))
             for book in self.filled
         )
@@ -79,7 +79,7 @@ class ColumnModel:
         return len(self.unsplit) + sum(math.prod(one.size for one in own) for own in domains)
 
     def descriptions(self) -> list[Statement]:
-        return [description_of(one, one.schema.columns[0], one.domains) for one in self.filled]
+        return [description_of(one, one.encoder.columns[0], one.domains) for one in self.filled]
 
     @property
     def filled(self) -> list[Rulebook]:
@@ -87,10 +87,13 @@ class ColumnModel:
         return [
             book
             for book in self.layouts.values()
-            if all(one.low <= one.high and one.values != [] for one in book.domains.values())
+            if all(
+                domain.low <= domain.high and domain.values != []
+                for domain in book.domains.values()
+            )
         ]
 
-    def sorted(self, texts: Texts) -> Iterator[tuple[Rulebook, list[int]]]:
+    def sorted(self, texts: Strings) -> Iterator[tuple[Rulebook, list[int]]]:
         groups = self.splitter.groups(texts) if self.splitter else {}
         return (
             (self.layouts[key], places)

@@ -17,7 +17,7 @@ from unseen.model.rules.rule import Family, Rule
 from unseen.model.rules.written import other_rows_in
 from unseen.model.table import TableModel
 from unseen.options import Options
-from unseen.tables.dataset import Dataset, Link, Outline
+from unseen.tables.dataset import Dataset, ForeignKey, TableSchema
 from unseen.tables.linked import Rows
 from unseen.tables.table import Columns, TextTable, chosen
 
@@ -45,18 +45,18 @@ class Grouping:
         return [] if self.key is None else [self.key, *self.shared]
 
     @property
-    def link(self) -> Link | None:
-        return None if self.key is None else Link(ROWS, (self.key,), GROUP, (self.key,))
+    def foreign_key(self) -> ForeignKey | None:
+        return None if self.key is None else ForeignKey(ROWS, (self.key,), GROUP, (self.key,))
 
     def dataset(self, table: TextTable) -> Dataset:
         rows = self.split(table.columns)
         schemas = {
-            name: Outline(name, list(cells), declared=table.declared)
+            name: TableSchema(name, list(cells), declared=table.declared)
             for name, cells in rows.cells.items()
         }
-        if link := self.link:
-            schemas[ROWS].links.append(link)
-            schemas[GROUP].keys.append(link.key)
+        if foreign_key := self.foreign_key:
+            schemas[ROWS].foreign_keys.append(foreign_key)
+            schemas[GROUP].keys.append(foreign_key.key)
         return replace(Dataset.of_columns(rows.cells), schemas=schemas, parents=rows.parents)
 
     def split(self, columns: Columns, owners: Array | None = None) -> Rows:
@@ -64,9 +64,9 @@ class Grouping:
         cells = {name: np.array(own, object) for name, own in zip(self.names, columns, strict=True)}
         own = {name: cells[name] for name in self.names if name not in self.shared}
         rows = Rows({ROWS: own}, {ROWS: len(columns[0])}, {})
-        if link := self.link:
-            keys = cells[link.key[0]]
-            owners = rows.parents[link] = numbered_cells(keys) if owners is None else owners
+        if foreign_key := self.foreign_key:
+            keys = cells[foreign_key.key[0]]
+            owners = rows.parents[foreign_key] = numbered_cells(keys) if owners is None else owners
             firsts = np.unique(owners, return_index=True)[1]
             rows.cells[GROUP] = {name: cells[name][firsts] for name in self.heads}
             rows.sizes[GROUP] = len(firsts)
@@ -76,9 +76,11 @@ class Grouping:
 
     def joined(self, rows: Rows, places: Array) -> list[list[str]]:
         """The columns of these of its rows."""
-        link, heads = self.link, self.heads
+        foreign_key, heads = self.foreign_key, self.heads
         columns = (
-            rows.of_parent(link, name) if link and name in heads else rows.cells[ROWS][name]
+            rows.of_parent(foreign_key, name)
+            if foreign_key and name in heads
+            else rows.cells[ROWS][name]
             for name in self.names
         )
         return [cells[places].tolist() for cells in columns]
@@ -102,15 +104,15 @@ class Grouping:
                 free=[name for name in self._columns(options.free) if is_here([name])],
             )
 
-        return {table: of(table) for table in ([GROUP, ROWS] if self.link else [ROWS])}
+        return {table: of(table) for table in ([GROUP, ROWS] if self.foreign_key else [ROWS])}
 
     def table_of(self, condition: str) -> str:
         """One with an aggregate is the group's, and so is one that names only its columns."""
         if nodes := [node for node in other_rows_in(condition) if not isinstance(node, Parent)]:
-            return GROUP if self.link and isinstance(nodes[0], Aggregate) else ROWS
+            return GROUP if self.foreign_key and isinstance(nodes[0], Aggregate) else ROWS
         words = words_in(condition)
         named = {name for name in self.names if name.casefold() in words}
-        return GROUP if self.link and named <= {*self.heads} else ROWS
+        return GROUP if self.foreign_key and named <= {*self.heads} else ROWS
 
     def _columns(self, names: Sequence[str]) -> list[str]:
         return [self.names[at] for at in chosen(self.names, names, "the table")]
@@ -132,7 +134,7 @@ class GroupedTable:
     @property
     def keys(self) -> list[Key]:
         """The key of the groups, as a ledger knows it."""
-        columns = self.flat.schema.columns
+        columns = self.flat.encoder.columns
         return [Key((column,)) for column in columns if column.name == self.grouping.key]
 
     def unmet(self, columns: Columns) -> dict[str, Array]:
@@ -146,12 +148,15 @@ class GroupedTable:
         ]
         if not rules and not book.filters:
             return {}
-        return dict(book.breaches(book.schema.read(columns)[0], {}, rules))
+        return dict(book.breaches(book.encoder.read(columns)[0], {}, rules))
 
     @cached_property
     def counting(self) -> set[str]:
         """The columns that go on beyond the examples."""
-        return {*self.grouping.heads[:1], *(one.column for one in self.lines.references)} | {
+        return {
+            *self.grouping.heads[:1],
+            *(reference.column for reference in self.lines.references),
+        } | {
             profile.name
             for table in self.rules.tables.values()
             for profile in table.own_in(table.learnt.unbounded | table.learnt.endless)

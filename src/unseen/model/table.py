@@ -10,9 +10,9 @@ from unseen.model.rules.keys import Key
 from unseen.model.rules.plan import Plan
 from unseen.model.rules.rulebook import Rulebook
 from unseen.model.rules.ties import Tie
+from unseen.tables.encoders.encoder import Encoder
 from unseen.tables.encoders.fields import Field
-from unseen.tables.encoders.pieces import Texts
-from unseen.tables.encoders.schema import Schema
+from unseen.tables.encoders.pieces import Strings
 from unseen.tables.table import TextTable
 
 _FLOAT_DIGITS = 17
@@ -38,8 +38,8 @@ class TableModel:
     """Whether a counter begins below the examples, and so may run into them."""
 
     @property
-    def schema(self) -> Schema:
-        return self.book.schema
+    def encoder(self) -> Encoder:
+        return self.book.encoder
 
     @cached_property
     def closure(self) -> Rulebook:
@@ -59,7 +59,9 @@ class TableModel:
         fixed = {column for group in self.book.together for column in group}
         fixed.update(column for key in self.keys for column in key.columns)
         solved = Plan(self.book).solved
-        free = (base for one in self.schema.columns if one not in fixed for base in one.bases)
+        free = (
+            base for column in self.encoder.columns if column not in fixed for base in column.bases
+        )
         return len(self.book.together) == 1 and not any(
             base not in solved and self.book.distinct(base) > 1 for base in free
         )
@@ -81,12 +83,12 @@ class TableModel:
             return None
         return next(key for key in self.keys if (*key.names,) == finding.columns)
 
-    def typed(self, table: Sequence[Texts]) -> list[list[Any]]:
-        """Blanks as None, numbers as numbers and dates in ISO form, whatever their spelling."""
-        records, columns = self.schema.read(table)[0], []
+    def typed(self, table: Sequence[Strings]) -> list[list[Any]]:
+        """Blanks as None, numbers as numbers and dates in ISO form, whatever their format."""
+        records, columns = self.encoder.read(table)[0], []
         for cell in self.book.names.columns.values():
             values = cell.value(records).cells()
             if cell.number and cell.number.field.places:
-                values = [None if one is None else float(one) for one in values]
+                values = [None if value is None else float(value) for value in values]
             columns.append(values)
         return columns

@@ -15,20 +15,20 @@ _DEEPEST = 16
 _USUAL_DEPTH = 7  # from here on, so many rows have reached a leaf that it pays to leave them behind
 
 
-class Target(NamedTuple):
+class TreeTarget(NamedTuple):
     """A number has its `values` and the one class 0. A label has its `classes` and the value 1."""
 
     values: Array
     classes: Array
 
     @classmethod
-    def of(cls, cells: Array, is_label: bool) -> "Target":
+    def of(cls, cells: Array, is_label: bool) -> "TreeTarget":
         if is_label:
             return cls(np.ones(len(cells)), np.unique(cells, return_inverse=True)[1])
         return cls(ranks(cells), np.zeros(len(cells), int))
 
-    def rows(self, places: Array) -> "Target":
-        return Target(self.values[places], self.classes[places])
+    def rows(self, places: Array) -> "TreeTarget":
+        return TreeTarget(self.values[places], self.classes[places])
 
 
 class Growth(NamedTuple):
@@ -78,7 +78,7 @@ class Forest:
 
 def grown(
     features: Array,
-    target: Target,
+    target: TreeTarget,
     samples: Array,
     odds: Array,
     growth: Growth,
@@ -111,11 +111,11 @@ def grown(
             highs[:, ::2] = np.nextafter(highs[:, ::2], np.inf)
         may_split = (counts >= growth.least_split) & (len(levels) < _DEEPEST)
         may_split &= np.count_nonzero(sums, axis=1) >= min(kinds, 2)
-        rows, nodes, taken = rows[may_split[nodes]], nodes[may_split[nodes]], counts * may_split
-        cells = flat.take(rows[:, None] * width + tried.repeat(taken, axis=0))
-        inside = cells < highs.repeat(taken, axis=0)
+        rows, nodes, used = rows[may_split[nodes]], nodes[may_split[nodes]], counts * may_split
+        cells = flat.take(rows[:, None] * width + tried.repeat(used, axis=0))
+        inside = cells < highs.repeat(used, axis=0)
         if are_words is not None and are_words.any():
-            inside &= cells >= lows.repeat(taken, axis=0)
+            inside &= cells >= lows.repeat(used, axis=0)
         places, ways = np.divmod(np.flatnonzero(inside), tries)
         splits = (nodes * tries).take(places) + ways
         within = np.bincount(splits, minlength=tried.size).reshape(tried.shape)

@@ -57,7 +57,7 @@ def _merged(found: Iterable[tuple[str, Array]]) -> Breaches:
 
 def _of_book(book: Rulebook, columns: Columns, strict: bool) -> Iterator[tuple[str, Array]]:
     rules = [rule for rule in book.enforced if not strict or rule.stated or _is_format(rule)]
-    return book.breaches(*book.schema.read(columns), rules, every=True)
+    return book.breaches(*book.encoder.read(columns), rules, every=True)
 
 
 def _is_format(rule: Rule) -> bool:
@@ -125,9 +125,12 @@ def _unshared(
     grouping: Grouping, shared: Sequence[str], columns: Columns, rows: Rows
 ) -> Iterator[tuple[str, Array]]:
     for name in shared:
-        assert grouping.link
+        assert grouping.foreign_key
         cells = np.array(columns[grouping.names.index(name)], object)
-        yield f"the rows of a group share {name}", cells != rows.of_parent(grouping.link, name)
+        yield (
+            f"the rows of a group share {name}",
+            cells != rows.of_parent(grouping.foreign_key, name),
+        )
 
 
 def _across(
@@ -137,6 +140,6 @@ def _across(
 ) -> Iterator[tuple[str, Array]]:
     """Where a group breaks a rule, all its rows do."""
     yield from breaches(groups.lines)
-    if link := groups.grouping.link:
+    if foreign_key := groups.grouping.foreign_key:
         for rule, broken in breaches(groups.rules.tables[GROUP]):
-            yield rule, broken[rows.parents[link]]
+            yield rule, broken[rows.parents[foreign_key]]

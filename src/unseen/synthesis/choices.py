@@ -140,7 +140,7 @@ def _choices(book: Rulebook) -> Iterator[Choice]:
     solved, domains = Plan(book).solved, book.domains
     free = [
         field
-        for field in book.schema.fields
+        for field in book.encoder.fields
         if not field.is_view and field not in solved and field in domains
         if field.kind in (*QUANTITIES, Kind.WORD) and domains[field].values != []
     ]

@@ -20,7 +20,7 @@ class Counters:
         self._marks, self._domains = marks, rules.book.domains
         self.columns = [key.columns[0] for key in rules.keys if key.counter]
         others = list(set(shown) - set(rules.table.rows)) if self.columns else []
-        records, _ = rules.schema.read(columns_of(others, len(rules.table.names)))
+        records, _ = rules.encoder.read(columns_of(others, len(rules.table.names)))
         self._next = {
             field: np.nanmax(
                 [
@@ -39,7 +39,7 @@ class Counters:
             if rule.check or rule.target or rule.family is Family.WRITTEN
             for at in rule.columns
         }
-        tied |= {column.index for column, _ in rules.schema.copies}
+        tied |= {column.index for column, _ in rules.encoder.copies}
         # A date that counts on may have to skip weekends, which only reading it back can tell.
         plain = all(field.kind is Kind.NUMBER and field.column not in tied for field in self._next)
         plain &= all(len(column.layouts) == 1 and not column.strays for column in self.columns)

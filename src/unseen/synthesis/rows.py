@@ -99,11 +99,13 @@ class RowMaker:
     def _drawn(self, sampler: Sampler, count: int, rng: np.random.Generator) -> Records:
         """Where a key is scarce, the records whose key is used are dropped early."""
         key = self._scarce
-        if not key or key.counter or not {*key.columns} <= {*self._rules.schema.plain}:
+        if not key or key.counter or not {*key.columns} <= {*self._rules.encoder.plain}:
             return sampler.draw(count, rng, self._widths)
 
         def is_free(records: Records) -> Array:
-            return self._used.are_free(key, {one.index: one.spell(records) for one in key.columns})
+            return self._used.are_free(
+                key, {column.index: column.format(records) for column in key.columns}
+            )
 
         bases = {base for column in key.columns for base in column.bases}
         records = sampler.draw(count, rng, self._widths, Sieve(bases, is_free))
@@ -126,11 +128,11 @@ class RowMaker:
         self, sampler: Sampler, counters: Counters, records: Records, most: int
     ) -> tuple[Sequence[Row], int]:
         records = sampler.with_fields(records, counters.values(records))
-        spelt, obeying = sampler.spell(records, self._widths.keep_likely)
+        formatted, obeying = sampler.format(records, self._widths.keep_likely)
         for cause, count in sampler.rejected.items():
             self._dropped[self._named(cause)] += count
         self._report_shifts(sampler, records, obeying)
-        places, table = np.flatnonzero(obeying), kept_rows(spelt, obeying)
+        places, table = np.flatnonzero(obeying), kept_rows(formatted, obeying)
         renumbering = counters.can_renumber
         strict_keys = self._due is None
         if strict_keys:
@@ -145,7 +147,7 @@ class RowMaker:
             again = records.rows(places[: len(new)][new])
             again = again.changed(counters.values(again))
             for column in counters.columns:
-                table[column.index] = column.spell(again)
+                table[column.index] = column.format(again)
         rows = ByColumn(table)
         self._coincidences.add(table)
         counters.advance(len(rows) if renumbering else tried)
@@ -153,7 +155,7 @@ class RowMaker:
 
     def _named(self, rule: str) -> Finding:
         """Only a rule that a person can change is worth naming."""
-        stated = {*self.book.filters, *(one.text for one in self.book.active if one.stated)}
+        stated = {*self.book.filters, *(rule.text for rule in self.book.active if rule.stated)}
         return (
             Finding(Cause.STATED_RULE, rules=(rule,))
             if rule in stated
@@ -178,7 +180,7 @@ class RowMaker:
         rng = np.random.Generator(np.random.PCG64(0))
         examples = set(self._rules.table.rows[:_LARGEST_BATCH])
         while self._widths.overall < NARROW:
-            table = self.book.schema.spell(sampler.draw(_PROBED, rng, self._widths))
+            table = self.book.encoder.format(sampler.draw(_PROBED, rng, self._widths))
             if sum(row in examples for row in zip(*table, strict=True)) <= _SKEWING * _PROBED:
                 return
             self._widths.widen()

@@ -9,7 +9,7 @@ import numpy as np
 
 from unseen.expressions.arrays import Array
 from unseen.findings import Finding, Report, unheard
-from unseen.model.related.keys import Names, TableKeys
+from unseen.model.related.keys import KeyColumns, TableKeys
 from unseen.progress import Progress, silent
 from unseen.synthesis.used_keys import UsedKeys
 from unseen.tables.linked import Cells
@@ -33,7 +33,7 @@ class Destination(Protocol):
 
 
 @dataclass
-class Tally:
+class FillTally:
     """What has become of the tables of a database. Each attribute is by table."""
 
     made: Counter[str] = field(default_factory=Counter)
@@ -48,7 +48,7 @@ class Tally:
     """The rows that could not be made, by their cause."""
     lost: Counter[str] = field(default_factory=Counter)
     """How many rows were left out, counting those that lost a parent."""
-    clones: Counter[tuple[str, Names]] = field(default_factory=Counter)
+    clones: Counter[tuple[str, KeyColumns]] = field(default_factory=Counter)
     """With the table's columns other than keys, how many rows equal a real one there."""
 
 
@@ -68,7 +68,7 @@ class Run:
     destination: Destination | None = None
     closed: Mapping[str, str] = field(default_factory=dict)
     """The tables that get no rows. Each has advice to show if other tables need some."""
-    tally: Tally = field(default_factory=Tally)
+    tally: FillTally = field(default_factory=FillTally)
 
     def next_generator(self, seed: int) -> np.random.Generator:
         """That of the next batch, so that a run with a ledger goes on where the last stopped."""

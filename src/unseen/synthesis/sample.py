@@ -66,8 +66,8 @@ def spent_keys(model: Model, shown: Sequence[Row], n: int, spent: Sequence[Key] 
 def has_new_groups(model: Model) -> bool:
     """Whether a short trial gives any."""
     assert model.groups
-    real, link = model.groups.rules.real.rows, model.groups.grouping.link
-    size = int(np.sort(real.child_counts(link))[:_TRIED_GROUPS].sum()) if link else 1
+    real, foreign_key = model.groups.rules.real.rows, model.groups.grouping.foreign_key
+    size = int(np.sort(real.child_counts(foreign_key))[:_TRIED_GROUPS].sum()) if foreign_key else 1
     batches = sample(model, size, 0, Run(UsedKeys(model, model.groups.flat.table.rows)))
     with suppress(Exhausted):
         return any(batch.table.rows for batch in islice(batches, _TRIED_BATCHES))

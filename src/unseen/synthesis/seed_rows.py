@@ -60,8 +60,12 @@ def seed_rows(table: TableModel, seed: int) -> list[Row]:
 def seed_groups(model: Model, seed: int) -> list[Row]:
     """About as many rows as for a flat table, in whole groups."""
     assert model.groups
-    groups, link = model.groups, model.groups.grouping.link
-    sizes = groups.rules.real.rows.child_counts(link) if link else np.ones(groups.lines.size, int)
+    groups, foreign_key = model.groups, model.groups.grouping.foreign_key
+    sizes = (
+        groups.rules.real.rows.child_counts(foreign_key)
+        if foreign_key
+        else np.ones(groups.lines.size, int)
+    )
     whole = sizes.cumsum()[sizes.cumsum() <= max(_MOST_SEEDS, sizes[0])][-1]
     count = int(whole * -(-FEWEST_SEEDS // whole))
     batches = sample(model, count, seed, Run(UsedKeys(model, groups.flat.table.rows)))

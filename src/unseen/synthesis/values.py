@@ -49,7 +49,7 @@ def _mixed(weights: dict[Iterator[str], int], seed: int) -> Iterator[list[str]]:
 
 def _batches(table: TableModel, seed: int, run: Run) -> Iterator[Sequence[str]]:
     """A caller may stop within a batch, so the bookmarks stay at its start until the next."""
-    described = f"{bool(table.next)} {table.schema.columns[0].describe(table.book.domains)}"
+    described = f"{bool(table.next)} {table.encoder.columns[0].describe(table.book.domains)}"
     prefix = hashlib.blake2b(described.encode(errors="replace"), digest_size=12).hexdigest()
     marks = {name[len(prefix) :]: at for name, at in run.marks.items() if name.startswith(prefix)}
     maker = RowMaker(table, replace(run, marks=marks), _FIRST_BATCH)

@@ -13,18 +13,18 @@ from unseen.errors import UnseenError
 from unseen.messages import listed, quoted
 from unseen.tables.table import ByColumn, Declared, Row, TextTable, chosen
 
-Place = tuple[str, str]
+QualifiedColumn = tuple[str, str]
 """A table and a column."""
 
 
 @dataclass(frozen=True)
-class Link:
+class ForeignKey:
     child: str
     columns: tuple[str, ...]
     parent: str
     key: tuple[str, ...]
     when: tuple[str, str] | None = None
-    """For a link to one of several tables, the column and the cell that choose this one."""
+    """For a foreign key to one of several tables, the column and the cell that choose this one."""
 
     def __str__(self) -> str:
         text = f"{_columns(self.child, self.columns)} -> {_columns(self.parent, self.key)}"
@@ -32,13 +32,13 @@ class Link:
 
 
 @dataclass
-class Outline:
+class TableSchema:
     """What a schema says of one table."""
 
     name: str
     columns: list[str]
     keys: list[tuple[str, ...]] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)
+    foreign_keys: list[ForeignKey] = field(default_factory=list)
     required: set[str] = field(default_factory=set)
     frozen: set[str] = field(default_factory=set)
     """Columns that keep their template's cells, since a constraint that we cannot check has them.
@@ -59,9 +59,9 @@ class Outline:
 @dataclass(frozen=True)
 class Dataset:
     tables: Mapping[str, TextTable]
-    schemas: Mapping[str, Outline] = field(default_factory=dict)
+    schemas: Mapping[str, TableSchema] = field(default_factory=dict)
     """Only a database has them."""
-    parents: Mapping[Link, Any] = field(default_factory=dict)
+    parents: Mapping[ForeignKey, Any] = field(default_factory=dict)
     """For each foreign key, an array with the place of each row's parent, or -1 for none."""
 
     @classmethod
@@ -99,34 +99,34 @@ def table_named(name: str, names: Sequence[str], source: str = "the source") -> 
     return name if name in names else alike[0]
 
 
-def place_named(text: str, outlines: Sequence[Outline]) -> Place:
+def place_named(text: str, schemas: Sequence[TableSchema]) -> QualifiedColumn:
     """From TABLE.COLUMN, either of which may have points of its own."""
     text = text.strip()
-    for table in outlines:
+    for table in schemas:
         if text.casefold().startswith(f"{table.name.casefold()}."):
             [at, *_] = chosen(table.columns, [text[len(table.name) + 1 :]], quoted(table.name))
             return table.name, table.columns[at]
     if "." in text:
-        table_named(text.partition(".")[0], [outline.name for outline in outlines])
+        table_named(text.partition(".")[0], [schema.name for schema in schemas])
     raise UnseenError(f"{quoted(text)} must name its table, as in orders.customer_id")
 
 
-def parents_first(outlines: Sequence[Outline]) -> list[Outline]:
-    """In a cycle one link is passed over, and if possible one that may be null."""
-    graph: dict[str, list[str]] = {outline.name: [] for outline in outlines}
-    links = [
-        (not outline.required >= {*link.columns}, link)
-        for outline in outlines
-        for link in outline.links
-        if link.parent != link.child
+def parents_first(schemas: Sequence[TableSchema]) -> list[TableSchema]:
+    """In a cycle one foreign key is passed over, and if possible one that may be null."""
+    graph: dict[str, list[str]] = {schema.name: [] for schema in schemas}
+    foreign_keys = [
+        (not schema.required >= {*foreign_key.columns}, foreign_key)
+        for schema in schemas
+        for foreign_key in schema.foreign_keys
+        if foreign_key.parent != foreign_key.child
     ]
-    for _, link in sorted(links, key=lambda pair: pair[0]):
-        graph[link.child].append(link.parent)
+    for _, foreign_key in sorted(foreign_keys, key=lambda pair: pair[0]):
+        graph[foreign_key.child].append(foreign_key.parent)
         try:
             TopologicalSorter(graph).prepare()
         except CycleError:
-            graph[link.child].pop()
-    by_name = {outline.name: outline for outline in outlines}
+            graph[foreign_key.child].pop()
+    by_name = {schema.name: schema for schema in schemas}
     return [by_name[name] for name in TopologicalSorter(graph).static_order()]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from unseen.expressions.arrays import Array
-from unseen.tables.dataset import Dataset, Link, Outline
+from unseen.tables.dataset import Dataset, ForeignKey, TableSchema
 from unseen.tables.table import MISSING, NULL
 
 _FIRST_ROWS = 2000  # which mostly have a repeat if any rows do
@@ -21,11 +21,11 @@ class Rows:
 
     cells: dict[str, Cells]
     sizes: dict[str, int]
-    parents: dict[Link, Array]
+    parents: dict[ForeignKey, Array]
     """For each child row, the place of its parent, or -1 for none."""
     numbers: dict[tuple[str, str], Array] = field(default_factory=dict)
     """By table and column, the quantities in its cells, once they are known."""
-    _generations: dict[Link, tuple[Array, list[Array]]] = field(default_factory=dict)
+    _generations: dict[ForeignKey, tuple[Array, list[Array]]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, data: Dataset) -> "Rows":
@@ -36,49 +36,53 @@ class Rows:
         sizes = {name: len(table.rows) for name, table in data.tables.items()}
         return cls(cells, sizes, dict(data.parents))
 
-    def child_counts(self, link: Link) -> Array:
-        parents = self.parents[link]
-        return np.bincount(parents[parents >= 0], minlength=self.sizes[link.parent])
+    def child_counts(self, foreign_key: ForeignKey) -> Array:
+        parents = self.parents[foreign_key]
+        return np.bincount(parents[parents >= 0], minlength=self.sizes[foreign_key.parent])
 
-    def reach(self, link: Link, count: int) -> int:
+    def reach(self, foreign_key: ForeignKey, count: int) -> int:
         """How many of the first child rows hold all the children of the first so many parents."""
-        parents = self.parents[link]
+        parents = self.parents[foreign_key]
         return int(np.flatnonzero((parents >= 0) & (parents < count)).max(initial=-1)) + 1
 
-    def of_parent(self, link: Link, column: str) -> Array:
-        return np.append(self.cells[link.parent][column], np.array([NULL], object))[
-            self.parents[link]
+    def of_parent(self, foreign_key: ForeignKey, column: str) -> Array:
+        return np.append(self.cells[foreign_key.parent][column], np.array([NULL], object))[
+            self.parents[foreign_key]
         ]
 
-    def generations(self, link: Link) -> list[Array]:
+    def generations(self, foreign_key: ForeignKey) -> list[Array]:
         """The places of the roots of a self-reference, then of their children, and so on."""
-        parents = self.parents[link]
-        if link not in self._generations or self._generations[link][0] is not parents:
-            self._generations[link] = parents, _by_depth(parents)
-        return self._generations[link][1]
+        parents = self.parents[foreign_key]
+        if foreign_key not in self._generations or self._generations[foreign_key][0] is not parents:
+            self._generations[foreign_key] = parents, _by_depth(parents)
+        return self._generations[foreign_key][1]
 
     def keeping(self, kept: Mapping[str, Array]) -> "Rows":
         """These places of each table, which must include the parents of all."""
         parents = {}
-        for link, old in self.parents.items():
-            places = np.full(self.sizes[link.parent] + 1, -1)
-            places[kept[link.parent]] = np.arange(len(kept[link.parent]))
-            parents[link] = places[old[kept[link.child]]]
+        for foreign_key, old in self.parents.items():
+            places = np.full(self.sizes[foreign_key.parent] + 1, -1)
+            places[kept[foreign_key.parent]] = np.arange(len(kept[foreign_key.parent]))
+            parents[foreign_key] = places[old[kept[foreign_key.child]]]
         cells = {
             table: {name: column[kept[table]] for name, column in columns.items()}
             for table, columns in self.cells.items()
         }
         return Rows(cells, {table: len(kept[table]) for table in self.sizes}, parents)
 
-    def spread(self, marked: dict[str, Array], up: Iterable[Link], down: Iterable[Link]) -> None:
-        """Also mark the parents of marked rows by the links `up`, and the children by `down`."""
+    def spread(
+        self, marked: dict[str, Array], up: Iterable[ForeignKey], down: Iterable[ForeignKey]
+    ) -> None:
+        """Also mark the parents of marked rows by the keys `up`, and the children by `down`."""
         up, down = list(up), list(down)
         for _ in until_settled(marked):
-            for link in up:
-                parents = self.parents[link][marked[link.child]]
-                marked[link.parent][parents[parents >= 0]] = True
-            for link in down:
-                marked[link.child] |= np.append(marked[link.parent], False)[self.parents[link]]
+            for foreign_key in up:
+                parents = self.parents[foreign_key][marked[foreign_key.child]]
+                marked[foreign_key.parent][parents[parents >= 0]] = True
+            for foreign_key in down:
+                marked[foreign_key.child] |= np.append(marked[foreign_key.parent], False)[
+                    self.parents[foreign_key]
+                ]
 
 
 def until_settled(marked: Mapping[str, Array]) -> Iterator[None]:
@@ -89,27 +93,32 @@ def until_settled(marked: Mapping[str, Array]) -> Iterator[None]:
         yield
 
 
-def linked(outlines: Sequence[Outline], cells: dict[str, Cells]) -> tuple[Dataset, dict[Link, int]]:
+def linked(
+    schemas: Sequence[TableSchema], cells: dict[str, Cells]
+) -> tuple[Dataset, dict[ForeignKey, int]]:
     """Without the orphans, which show nothing that new rows should keep. Also counts those."""
     sizes, counts = {table: len(next(iter(own.values()))) for table, own in cells.items()}, {}
     rows, orphans = Rows(cells, sizes, {}), {name: np.zeros(sizes[name], bool) for name in sizes}
-    caseless = {(one.name, name) for one in outlines for name in one.caseless}
-    for link in (link for outline in outlines for link in outline.links):
-        keys, wanted = marks(cells[link.parent], link.key), marks(cells[link.child], link.columns)
-        if any((link.parent, name) in caseless for name in link.key):
+    caseless = {(schema.name, name) for schema in schemas for name in schema.caseless}
+    for foreign_key in (foreign_key for schema in schemas for foreign_key in schema.foreign_keys):
+        keys, wanted = (
+            marks(cells[foreign_key.parent], foreign_key.key),
+            marks(cells[foreign_key.child], foreign_key.columns),
+        )
+        if any((foreign_key.parent, name) in caseless for name in foreign_key.key):
             keys, wanted = ([mark and mark.lower() for mark in own] for own in (keys, wanted))
         places = dict(zip(keys, range(len(keys)), strict=True)) | {None: -1}
         found = np.array([places.get(key, -2) for key in wanted], int)
-        if link.when:
-            found[cells[link.child][link.when[0]] != link.when[1]] = -1
+        if foreign_key.when:
+            found[cells[foreign_key.child][foreign_key.when[0]] != foreign_key.when[1]] = -1
         if (missing := found == -2).any():
-            counts[link] = int(missing.sum())
-        rows.parents[link] = np.maximum(found, -1)
-        orphans[link.child] |= missing
+            counts[foreign_key] = int(missing.sum())
+        rows.parents[foreign_key] = np.maximum(found, -1)
+        orphans[foreign_key.child] |= missing
     rows.spread(orphans, up=(), down=rows.parents)
     rows = rows.keeping({name: np.flatnonzero(~lost) for name, lost in orphans.items()})
-    schemas = {outline.name: outline for outline in outlines}
-    return replace(Dataset.of_columns(rows.cells), schemas=schemas, parents=rows.parents), counts
+    by_name = {schema.name: schema for schema in schemas}
+    return replace(Dataset.of_columns(rows.cells), schemas=by_name, parents=rows.parents), counts
 
 
 def marks(

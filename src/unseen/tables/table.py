@@ -151,11 +151,11 @@ def told_apart(names: Sequence[str]) -> list[str]:
     >>> told_apart(["id", "note", "note"])
     ['id', 'note', 'note (2)']
     """
-    taken, found = set(names), dict[str, None]()
+    used, found = set(names), dict[str, None]()
     for name in names:
         numbered = (f"{name} ({number})" for number in counting(2))
-        own = next(one for one in numbered if one not in taken) if name in found else name
-        taken.add(own)
+        own = next(one for one in numbered if one not in used) if name in found else name
+        used.add(own)
         found[own] = None
     return list(found)
 

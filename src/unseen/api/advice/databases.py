@@ -12,11 +12,11 @@ from unseen.model.related.joins import Source
 from unseen.model.related.siblings import Balance
 from unseen.model.related.stating import balance_in_sql
 from unseen.model.related.table import RelatedTable
-from unseen.model.related.tables import LinkedTables
+from unseen.model.related.tables import RelatedTables
 from unseen.model.rules.statements import Statement
 from unseen.options import Options
 from unseen.synthesis.privacy.databases import kinds_of, masks_of
-from unseen.tables.dataset import Link
+from unseen.tables.dataset import ForeignKey
 from unseen.tables.frameworks import is_frameworks_own
 from unseen.tables.table import NULL, OPAQUE
 
@@ -26,7 +26,9 @@ _EXPECTED = 5  # how many children the other kinds of parent must lack, against 
 class DatabaseExplanation:
     """What `explain` gives for related tables. Its attributes are named as the JSON keys."""
 
-    def __init__(self, learnt: DatabaseModel, found: Sequence[Link], options: Options) -> None:
+    def __init__(
+        self, learnt: DatabaseModel, found: Sequence[ForeignKey], options: Options
+    ) -> None:
         self._options = options
         self._learnt, self._real, self._found = learnt, learnt.real, found
 
@@ -38,21 +40,21 @@ class DatabaseExplanation:
                 "rows": self._real.rows.sizes[name],
                 "copied": (why := self._learnt.fixed.get(name)) and described(why),
             }
-            for name in self._real.outlines
+            for name in self._real.schemas
         ]
 
     @property
     def links(self) -> list[dict[str, Any]]:
         return [
             {
-                "child": link.child,
-                "columns": list(link.columns),
-                "parent": link.parent,
-                "key": list(link.key),
-                "declared": link not in self._found,
-                "children": self._children(link),
+                "child": foreign_key.child,
+                "columns": list(foreign_key.columns),
+                "parent": foreign_key.parent,
+                "key": list(foreign_key.key),
+                "declared": foreign_key not in self._found,
+                "children": self._children(foreign_key),
             }
-            for link in self._real.links
+            for foreign_key in self._real.foreign_keys
         ]
 
     @cached_property
@@ -107,14 +109,18 @@ class DatabaseExplanation:
             ]
             for one in self.tables
         ]
-        all_found = len(self._found) == len(self._real.links)
-        links = [
+        all_found = len(self._found) == len(self._real.foreign_keys)
+        foreign_keys = [
             [
-                visible(str(link)),
-                "{:,} to {:,} for each".format(*self._children(link))
-                + (", found from the values" if link in self._found and not all_found else ""),
+                visible(str(foreign_key)),
+                "{:,} to {:,} for each".format(*self._children(foreign_key))
+                + (
+                    ", found from the values"
+                    if foreign_key in self._found and not all_found
+                    else ""
+                ),
             ]
-            for link in self._real.links
+            for foreign_key in self._real.foreign_keys
         ]
 
         def rules(across: bool) -> list[str]:
@@ -128,13 +134,13 @@ class DatabaseExplanation:
             {
                 "Tables:": aligned(tables),
                 "Foreign keys, found from the values:" if all_found else "Foreign keys:": aligned(
-                    links
+                    foreign_keys
                 )
                 or ["none"],
                 "Rules across tables:": rules(True),
                 "Rules within a table:": rules(False),
                 "Taken together from real rows:": [
-                    listed_plainly(one["columns"], width=80) for one in self.ties
+                    listed_plainly(tie["columns"], width=80) for tie in self.ties
                 ],
                 "Personal or secret:": aligned(
                     [[visible(name), kind] for name, kind in self.personal.items()]
@@ -143,10 +149,10 @@ class DatabaseExplanation:
         )
 
     def __repr__(self) -> str:
-        return f"<Explanation of {counted(len(self._real.outlines), 'table')}>"
+        return f"<Explanation of {counted(len(self._real.schemas), 'table')}>"
 
-    def _children(self, link: Link) -> list[int]:
-        counts = self._real.rows.child_counts(link)
+    def _children(self, foreign_key: ForeignKey) -> list[int]:
+        counts = self._real.rows.child_counts(foreign_key)
         return [int(counts.min()), int(counts.max())] if len(counts) else [0, 0]
 
 
@@ -160,7 +166,7 @@ def statements_of(table: RelatedTable) -> Iterator[tuple[Statement, bool]]:
     for join in table.joins:
         if (
             isinstance(join, Source)
-            and join.link.columns
+            and join.foreign_key.columns
             and (kinds := _only_kinds(table.real, join))
         ):
             text = f"{join} is {listed_plainly(kinds, 'or')}"
@@ -168,7 +174,9 @@ def statements_of(table: RelatedTable) -> Iterator[tuple[Statement, bool]]:
     for rule in table.siblings:
         said = Statement(rule.text, list(dict.fromkeys(map(str, rule.sources))), rule.support)
         if isinstance(rule, Balance):
-            said = replace(said, sql=balance_in_sql(rule, table.real), table=rule.link.parent)
+            said = replace(
+                said, sql=balance_in_sql(rule, table.real), table=rule.foreign_key.parent
+            )
         yield said, True
     for path in table.paths:
         yield Statement(str(path), [path.column, path.part], table.size), True
@@ -185,13 +193,13 @@ def statements_of(table: RelatedTable) -> Iterator[tuple[Statement, bool]]:
         yield said, not {*said.columns} <= {*table.own}
 
 
-def _only_kinds(real: LinkedTables, source: Source) -> list[str]:
+def _only_kinds(real: RelatedTables, source: Source) -> list[str]:
     """The categories of parent that have such children, where others plainly have none."""
     if not source.profile.is_category or len(source.path) > 1 or source.whole:
         return []
     unused, cells = real.unused(source), source.possible_cells(real.rows)
     childless = sum(cell in unused for cell in cells)
-    share = (real.rows.child_counts(source.link) > 0).sum() / max(len(cells) - childless, 1)
+    share = (real.rows.child_counts(source.foreign_key) > 0).sum() / max(len(cells) - childless, 1)
     return sorted({*cells} - unused) if childless * share >= _EXPECTED else []
 
 
@@ -200,7 +208,7 @@ def doubts(learnt: DatabaseModel) -> Iterator[str]:
     for name, table in learnt.tables.items():
         if is_frameworks_own(name):
             continue
-        label = table.outline.columns[0]
+        label = table.schema.columns[0]
         by_rows: dict[tuple[str, ...], list[str]] = {}
         for rule, rows in table.evidence.near_misses().items():
             own = (cell.replace(NULL, "") for cell in table.profiles[label].cells[rows])

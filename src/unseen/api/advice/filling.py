@@ -7,27 +7,31 @@ from unseen.api.advice.findings import described
 from unseen.api.advice.tables import near_tie_warning
 from unseen.api.advice.wording import Wording
 from unseen.findings import Cause, Finding
-from unseen.learning.related.foreign_keys import is_named_like_a_link
+from unseen.learning.related.foreign_keys import is_named_like_a_foreign_key
 from unseen.messages import counted, listed_plainly
 from unseen.model.related.database import DatabaseModel
 from unseen.model.rules.rulebook import FEW_VALUES
 from unseen.model.rules.ties import described_ties
-from unseen.synthesis.run import Tally
-from unseen.tables.dataset import Link
+from unseen.synthesis.run import FillTally
+from unseen.tables.dataset import ForeignKey
 
 _NOTABLE, _MANY_CLONES = 0.01, 0.1  # of a table's rows
 
 
 def summary(
-    rules: DatabaseModel, tally: Tally, found: Sequence[Link], wording: Wording, may_quote: bool
+    rules: DatabaseModel,
+    tally: FillTally,
+    found: Sequence[ForeignKey],
+    wording: Wording,
+    may_quote: bool,
 ) -> Filled:
     """Unless it `may_quote`, no note has a real cell."""
-    names = list(rules.real.outlines)
+    names = list(rules.real.schemas)
     reasons = dict.fromkeys(tally.copied, Finding(Cause.NEEDED_BY_COPIES)) | tally.fixed
     reasons |= {name: Finding(Cause.EMPTY) for name in names if name not in rules.tables}
     notes = [
         *(doubts(rules) if may_quote else ()),
-        *_of_links(rules, tally, found, wording),
+        *_of_foreign_keys(rules, tally, found, wording),
         *_of_rows(rules, tally, wording),
     ]
     copied = {name: count for name, count in tally.copied.items() if name not in rules.real.skipped}
@@ -40,18 +44,20 @@ def _reason(why: Finding, wording: Wording) -> str:
     return described(why) + advice
 
 
-def _of_links(
-    rules: DatabaseModel, tally: Tally, found: Sequence[Link], wording: Wording
+def _of_foreign_keys(
+    rules: DatabaseModel, tally: FillTally, found: Sequence[ForeignKey], wording: Wording
 ) -> Iterator[str]:
     if found:
         undo = wording.option("no_link", f"{found[0].child}.{found[0].columns[0]}")
-        links = listed_plainly(list(map(str, found)), width=200)
-        yield f"Foreign keys found from the values: {links}. Reject one as in {undo}."
+        foreign_keys = listed_plainly(list(map(str, found)), width=200)
+        yield f"Foreign keys found from the values: {foreign_keys}. Reject one as in {undo}."
     if numbers := [
         f"{name}.{column}"
         for name, table in rules.tables.items()
         for column in table.own
-        if tally.made[name] and is_named_like_a_link(column) and table.profiles[column].is_number
+        if tally.made[name]
+        and is_named_like_a_foreign_key(column)
+        and table.profiles[column].is_number
         if (column,) not in table.keys.declared and not table.profiles[column].is_serial
         if all(counter.column.name != column for counter in table.keys.counters)
     ]:
@@ -61,14 +67,14 @@ def _of_links(
             f"{wording.option('link', f'{numbers[0]}=TABLE.COLUMN')}."
         )
     if crowded := dict.fromkeys(
-        link.parent
-        for link in rules.real.links
-        if link.parent in tally.fixed and tally.made[link.child]
+        foreign_key.parent
+        for foreign_key in rules.real.foreign_keys
+        if foreign_key.parent in tally.fixed and tally.made[foreign_key.child]
     ):
         yield f"Each row of {listed_plainly(list(crowded))} is now referred to more often."
 
 
-def _of_rows(rules: DatabaseModel, tally: Tally, wording: Wording) -> Iterator[str]:
+def _of_rows(rules: DatabaseModel, tally: FillTally, wording: Wording) -> Iterator[str]:
     tables = {name: table for name, table in rules.tables.items() if tally.made[name]}
     for name, table in tables.items():
         if table.ties:
@@ -89,7 +95,7 @@ def _of_rows(rules: DatabaseModel, tally: Tally, wording: Wording) -> Iterator[s
     for (name, columns), count in tally.clones.items():
         # Words and categories are real in every row, so only amounts and dates make it notable.
         profiles = [rules.tables[name].profiles[column] for column in columns]
-        is_fine = any(one.quantity and one.distinct > FEW_VALUES for one in profiles)
+        is_fine = any(profile.quantity and profile.distinct > FEW_VALUES for profile in profiles)
         if count > _MANY_CLONES * tally.made[name] and len(columns) > 1 and is_fine:
             yield (
                 f"In {name}, {counted(count, 'new row')} have the "

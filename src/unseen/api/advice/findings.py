@@ -47,7 +47,7 @@ def described(finding: Finding) -> str:
         case Cause.DEPENDENT_SIBLINGS:
             return f"its rows for each {columns} depend on each other"
         case Cause.ONLY_FOREIGN_KEYS:
-            return f"it only links {tables}"
+            return f"it only joins {tables}"
         case Cause.NEEDED_BY_COPIES:
             return "rows that were copied need them"
 

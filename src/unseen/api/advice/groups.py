@@ -10,12 +10,12 @@ from unseen.model.rules.ties import Tie
 
 
 def summary(groups: GroupedTable) -> str:
-    key, link = groups.grouping.key, groups.grouping.link
-    if not link:
+    key, foreign_key = groups.grouping.key, groups.grouping.foreign_key
+    if not foreign_key:
         series = groups.lines.series
         order = f" of {series.order.name}" if series and series.order else ""
         return f"the rows follow one another in order{order}, and new ones go on from the last"
-    sizes = groups.rules.real.rows.child_counts(link)
+    sizes = groups.rules.real.rows.child_counts(foreign_key)
     return (
         f"the rows of each {key} belong together ({counted(len(sizes), 'group')} of "
         f"{sizes.min():,} to {sizes.max():,}), and new groups get a new {key}"

@@ -13,10 +13,10 @@ COMPARED = 200  # rows
 _VARIED = 10  # distinct cells
 _MOSTLY = 0.9
 
-Table = Mapping[str, Sequence[str] | Array]
+NamedCells = Mapping[str, Sequence[str] | Array]
 
 
-def lost_text_notes(real: Table, new: Table, wording: Wording) -> Iterator[str]:
+def lost_text_notes(real: NamedCells, new: NamedCells, wording: Wording) -> Iterator[str]:
     """One for each column that lost a part. Only letters are compared."""
     before = {name: _letters(cells) for name, cells in real.items()}
     varied = [
@@ -24,7 +24,7 @@ def lost_text_notes(real: Table, new: Table, wording: Wording) -> Iterator[str]:
     ]
     after = {name: _letters(new[name]) for name in varied}
 
-    def share(letters: Table, name: str, part: str) -> float:
+    def share(letters: NamedCells, name: str, part: str) -> float:
         return fmean(map(contains, letters[name], letters[part]))
 
     named = set[str]()
@@ -32,7 +32,7 @@ def lost_text_notes(real: Table, new: Table, wording: Wording) -> Iterator[str]:
     for name in filter(after.get, reversed(varied)):
         others = (one for one in varied if one != name and one not in named)
         parts = [one for one in others if share(before, name, one) > _MOSTLY]
-        if lost := [one for one in parts if share(after, name, one) < _MOSTLY / 2]:
+        if lost := [part for part in parts if share(after, name, part) < _MOSTLY / 2]:
             named.add(name)
             yield (
                 f"{name} is made of {listed_plainly(lost)} by no formula that was found, and new "

@@ -94,7 +94,7 @@ class SavedExplanation:
                 "Groups:": [grouped.summary(self.groups)] if self.groups else [],
                 "Rules:": [statement.text for statement in self.statements],
                 "Taken together from real rows:": [
-                    listed_plainly(one["columns"]) for one in self.ties
+                    listed_plainly(tie["columns"]) for tie in self.ties
                 ],
                 "Conditions:": self.conditions,
             }

@@ -100,7 +100,7 @@ class TableExplanation:
     @property
     def caveats(self) -> list[str]:
         caveats = []
-        for column in self._flat.schema.columns:
+        for column in self._flat.encoder.columns:
             for piece in column.pieces:
                 if isinstance(piece, Moment) and piece.ambiguity:
                     caveats.append(

@@ -42,7 +42,7 @@ def described_book(
         saved.meanings[text] = meaning
         if text not in stated.rules:
             stated.rules.append(text)
-    steps = Plan(book).after(book.schema.fields)[0]
+    steps = Plan(book).after(book.encoder.fields)[0]
     computed = {step.outputs for step in steps if step.rule.stated}
     # A written formula may take its column beyond the range of the examples.
     given = Amendment(book)
@@ -51,7 +51,7 @@ def described_book(
     for name, piece in named_pieces(book, layout):
         field = piece.fields[0]
         is_free = isinstance(piece, Words) or {field} not in computed
-        is_free &= not book.schema.columns[field.column].is_computed
+        is_free &= not book.encoder.columns[field.column].is_computed
         if is_free and (entry := entry_of(piece, learner.enforced_domains[field])):
             stated.fields[name] = entry
     return saved

@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
-from unseen.connectors.cells import Cells
+from unseen.connectors.cells import TypedCells
 from unseen.connectors.files.delimited import CsvDialect, Style
 from unseen.connectors.files.json_rows import DECODER
 from unseen.connectors.files.row_files import TableFile
@@ -31,17 +31,19 @@ _TAGGED: Mapping[type, tuple[Callable[[Any], str], Callable[[str], Any]]] = {
 
 def stored_form(file: TableFile, shown: Sequence[Collection[str]]) -> dict[str, Any]:
     """`shown` has for each column the cells that the file reveals anyway. No other is stored."""
-    spellings = [
-        {cell: spelt for cell, spelt in own.items() if cell in cells}
-        for own, cells in zip(file.csv.spellings, shown, strict=False)
+    variants = [
+        {cell: formatted for cell, formatted in own.items() if cell in cells}
+        for own, cells in zip(file.csv.variants, shown, strict=False)
     ]
     declared = {
         name: stored_declared(one) for name, one in file.text.declared.items() if one != Declared()
     }
-    csv = _stored_dialect(replace(file.csv, spellings=spellings))
+    csv = _stored_dialect(replace(file.csv, variants=variants))
     form = {"kind": file.kind, "csv": csv, "marked": file.marked, "declared": declared}
     if typed := file.typed:
-        paths = [[key if isinstance(key, int) else str(key) for key in one] for one in typed.paths]
+        paths = [
+            [key if isinstance(key, int) else str(key) for key in path] for path in typed.paths
+        ]
         form |= {"paths": paths, "cells": list(map(stored_cells, typed.cells, shown))}
         if is_arrow(typed.frame):
             schema = typed.frame.select(list(file.text.names)).schema.remove_metadata()
@@ -62,19 +64,19 @@ def restored_file(form: dict[str, Any], rows: Sequence[Sequence[str]], source: s
     return TableFile(form["kind"], text, csv, typed, marked=form["marked"], schema=schema)
 
 
-def stored_cells(cells: Cells, shown: Collection[str] = ()) -> dict[str, Any]:
-    spelling, opaque = cells.state
+def stored_cells(cells: TypedCells, shown: Collection[str] = ()) -> dict[str, Any]:
+    notation, opaque = cells.state
     kept = sorted(text for text in opaque if text in shown or text == NULL)
-    return spelling | {"values": {text: _tagged(opaque[text]) for text in kept}}
+    return notation | {"values": {text: _tagged(opaque[text]) for text in kept}}
 
 
-def restored_cells(stored: dict[str, Any], kind: str = "") -> Cells:
+def restored_cells(stored: dict[str, Any], kind: str = "") -> TypedCells:
     if "values" in stored:
         values = {text: _untagged(value) for text, value in stored["values"].items()}
     else:  # the first files hold plain JSON
         decode = DECODER.decode if kind.startswith("json") else json.loads
         values = {text: decode(value) for text, value in stored["opaque"].items()}
-    return Cells.restored(stored, values)
+    return TypedCells.restored(stored, values)
 
 
 def _stored_dialect(csv: CsvDialect) -> dict[str, Any]:
@@ -88,7 +90,7 @@ def _stored_dialect(csv: CsvDialect) -> dict[str, Any]:
         "newline": csv.newline,
         "header": csv.header,
         "raw": csv.raw,
-        "spellings": csv.spellings,
+        "spellings": csv.variants,
         "gaps": csv.gaps,
     }
 
@@ -105,7 +107,7 @@ def _restored_dialect(stored: dict[str, Any]) -> CsvDialect:
         newline=stored["newline"],
         header=stored["header"],
         raw=stored["raw"],
-        spellings=stored.get("spellings", ()),
+        variants=stored.get("spellings", ()),
         gaps=stored.get("gaps", ()),
     )
 

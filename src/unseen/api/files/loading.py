@@ -23,7 +23,7 @@ from unseen.model.groups import Grouping
 from unseen.model.related.conditions import by_table
 from unseen.model.related.database import DatabaseModel
 from unseen.model.related.stating import Statable, edited, has_joins_for, unknown_rules
-from unseen.model.related.tables import LinkedTables
+from unseen.model.related.tables import RelatedTables
 from unseen.model.rules.written import spans_rows
 from unseen.model.validating import WHOLE
 from unseen.options import Options
@@ -72,7 +72,7 @@ def groups_in(
     table, saved, key = flat.model.table, file.related, options.group or file.stated.group
     if saved and key == file.learnt.group:
         grouping = restored_grouping(saved, table.names)
-        model = restored_database(saved, LinkedTables(grouping.dataset(table), is_split=True))
+        model = restored_database(saved, RelatedTables(grouping.dataset(table), is_split=True))
     else:
         grouping = (grouping_of(table, key) if key else None) or Grouping(table.names, None)
         grouping, model = replace(grouping, always_shared=()), None
@@ -104,7 +104,7 @@ def database_in(
     file: RulesFile, real: Sources, options: Options, scale: float, fits: bool, learn: Learning
 ) -> DatabaseModel:
     """`options` include the file's. Unless the schema `fits`, the saved rules cannot be used."""
-    names, saved = list(real.outlines), file.related
+    names, saved = list(real.schemas), file.related
 
     def by_their_tables(texts: Sequence[str]) -> list[Statable]:
         own = by_table(Options(where=texts), names, "the rules file")

@@ -15,7 +15,7 @@ from unseen.api.files.describing import described_book, state_counters
 from unseen.api.files.forms import stored_cells, stored_form
 from unseen.api.rows import TableStudy, warn_of_doubts, warn_of_near_ties
 from unseen.api.study import Study
-from unseen.connectors.cells import Cells as Spelling
+from unseen.connectors.cells import TypedCells
 from unseen.connectors.files.row_files import TableFile
 from unseen.errors import Exhausted, UnseenError, warn
 from unseen.findings import Shortage
@@ -89,7 +89,7 @@ def text_for_rows(found: TableStudy, file: TableFile, seed: int) -> str:
     return _text(rules, [saved], notes, descriptions)
 
 
-def text_for_values(found: Study[str], seed: int, name: str, cells: Spelling | None) -> str:
+def text_for_values(found: Study[str], seed: int, name: str, cells: TypedCells | None) -> str:
     learnt, shown = found.learnt, [*found.examples.values, *found.examples.headings]
     if not learnt or not learnt.examples:
         raise UnseenError("there are no examples, so there is nothing to learn from")
@@ -188,7 +188,7 @@ def _saved_layouts(learnt: ColumnLearner, seed: int) -> tuple[list[str], list[Sa
     examples = list(compress(real.examples, real.allows(real.examples)))
     count = seed_count(len(examples))
     drawn = seed_values(real, seed, count + SPARE)
-    if len(drawn) < _TOO_FEW:  # a range that is full can still be spelt from beyond it
+    if len(drawn) < _TOO_FEW:  # a range that is full can still be written from beyond it
         drawn = seed_values(ColumnLearner(examples, 0, True).model, seed, count)
     by_layout = dict(real.sorted(drawn))
     rare = (at for places in by_layout.values() for at in places[:_OF_A_RARE_LAYOUT])
@@ -223,7 +223,7 @@ def _listed_columns(learnt: TableLearner) -> list[int]:
     computing = {at for rule in formulas for at in rule.columns}
     return [
         column.index
-        for column in real.schema.plain
+        for column in real.encoder.plain
         if column.whole in learnt.learner.enforced_domains
         or (isinstance(column.scalar, Words) and len(column.pieces) > 1)
         if column.index not in computing

@@ -51,11 +51,11 @@ def text_for_database(
     stated.rules = list(rules)
 
     sizes = [f"{one['table']}: {counted(one['rows'], 'row')}" for one in explanation.tables]
-    links = [
-        "{}: {:,} to {:,} for each".format(link, *one["children"])
-        for link, one in zip(job.rules.real.links, explanation.links, strict=True)
+    foreign_keys = [
+        "{}: {:,} to {:,} for each".format(foreign_key, *one["children"])
+        for foreign_key, one in zip(job.rules.real.foreign_keys, explanation.links, strict=True)
     ]
-    text = document.text_of(file, rules, [*sizes, *links])
+    text = document.text_of(file, rules, [*sizes, *foreign_keys])
     if private and any(private.real.found_in([text.partition("\nrulebooks = ")[0]])):
         raise UnseenError(
             "the schema or an option holds a real personal value, so nothing was written"
@@ -67,7 +67,7 @@ def text_for_database(
 
 def _options_of(job: DatabaseJob, options: Options, seeds: Snapshot) -> Stated:
     """With what the job decided for itself, so that the seed rows are taken as the source was."""
-    found = [one for one in job.found_links if not one.when and len(one.columns) <= 1]
+    found = [one for one in job.found_foreign_keys if not one.when and len(one.columns) <= 1]
     chosen = Cause.FRAMEWORK_TABLE, Cause.SKIPPED
     return Stated(
         conditions=list(options.rules),
@@ -92,11 +92,11 @@ def _missed_formulas(job: DatabaseJob, saved: DatabaseModel) -> Iterator[tuple[s
         rule, table = said.meaning, saved.tables.get(name)
         if not isinstance(rule, Rule) or rule.family is not Family.FORMULA or not rule.target:
             continue
-        columns = job.rules.tables[name].learnt.schema.columns
+        columns = job.rules.tables[name].learnt.encoder.columns
         is_replaced = any(f"{name}.{columns[at].name}" in job.replaced for at in rule.columns)
         if table and name not in saved.fixed and not is_replaced:
             own = [table.own.get(str(columns[at].name)) for at in rule.columns]
-            computed = {one.target.column for one in table.plan.formulas if one.target}
+            computed = {formula.target.column for formula in table.plan.formulas if formula.target}
             is_missed = all(column.index not in computed for column in own if column)
             if is_missed and not (job.private and job.private.real.within(text)):
                 yield f"{name}: {text}", said.description

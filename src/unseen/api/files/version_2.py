@@ -36,8 +36,13 @@ def _joins(real: Sources, table: str) -> Iterator[tuple[str, Expr]]:
     for path in real.paths(table, _FARTHEST):
         for source in (real.at(path, name) for name in real.profiles[path[-1].parent]):
             yield source.name, source.expression
-    for link in (link for link in real.links if link.parent == table):
-        for total in [Total(link, real.child_labels(link)), *real.totals(link)]:
+    for foreign_key in (
+        foreign_key for foreign_key in real.foreign_keys if foreign_key.parent == table
+    ):
+        for total in [
+            Total(foreign_key, real.child_labels(foreign_key)),
+            *real.totals(foreign_key),
+        ]:
             yield from ((_name_of(own), own.expression) for own in total.roundings())
 
 

@@ -19,13 +19,13 @@ _LEAST_INFORMATION = 0.1  # the least mutual information beyond chance, in nats
 def pair_charts(book: Rulebook, real: Records, new: Records) -> Iterator[str]:
     fields = [
         field
-        for column in book.schema.own
+        for column in book.encoder.own
         if column.scalar and (field := column.scalar.fields[0]) not in book.unbounded
         if book.distinct(field) > 1
         if field.kind in QUANTITIES
         or (field.kind is Kind.WORD and book.distinct(field) <= _FEW_WORDS)
     ][:_MOST_FIELDS]
-    bins = {one: (ranks(real[one]) * _BINS).astype(int) for one in fields}
+    bins = {field: (ranks(real[field]) * _BINS).astype(int) for field in fields}
     scores = {pair: _information(bins[pair[0]], bins[pair[1]]) for pair in combinations(fields, 2)}
     for across, up in sorted(scores, key=lambda pair: -scores[pair])[:_PAIRS]:
         if scores[across, up] >= _LEAST_INFORMATION:

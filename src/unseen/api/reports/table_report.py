@@ -46,18 +46,18 @@ def table_report(
     """`new` has the first of `total` new rows."""
     names, real = learnt.table.names, learnt.table.columns
     made = columns_of(new, len(names))
-    both = [(cells, learnt.schema.read(cells)[0]) for cells in (real, made)]
+    both = [(cells, learnt.encoder.read(cells)[0]) for cells in (real, made)]
     near = [
         f"{rule}, but for {listed_plainly(places)}" for rule, places in explanation.lost.items()
     ]
     tied = described_ties(explanation.tied) or [
-        listed_plainly(one["columns"]) for one in explanation.ties
+        listed_plainly(tie["columns"]) for tie in explanation.ties
     ]
     descriptions = explanation.learnt.descriptions()
     sections = [
         "<section>" + element("h3", str(column.name)) + element("p", shortened(said.text, 160))
         + _bars(*_shares(column, both)) + "</section>"
-        for column, said in zip(learnt.schema.columns, descriptions, strict=True)
+        for column, said in zip(learnt.encoder.columns, descriptions, strict=True)
     ]  # fmt: skip
     shown = [
         row("td", [shortened(cell.removeprefix(OPAQUE), 40) for cell in cells])

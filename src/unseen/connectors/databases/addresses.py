@@ -44,8 +44,8 @@ def without_password(text: str, address: str) -> str:
 def masked(text: str, address: str) -> str:
     """Wherever the text quotes the address, as typed or as Python prints it, the password goes."""
     for secret in _passwords(address):
-        for spelt in secret, repr(secret)[1:-1]:
-            text = re.sub(rf"(?<=[:=]){re.escape(spelt)}(?![^@&\s)'\"])", "***", text)
+        for formatted in secret, repr(secret)[1:-1]:
+            text = re.sub(rf"(?<=[:=]){re.escape(formatted)}(?![^@&\s)'\"])", "***", text)
     return text
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from unseen.connectors.cells import Cells as Spelling
+from unseen.connectors.cells import TypedCells
 from unseen.connectors.databases.store import Type, Verbatim
 from unseen.expressions.arrays import Array
 from unseen.tables.table import NULL, OPAQUE
@@ -19,37 +19,37 @@ _FLOAT_DIGITS = 12
 class Codec:
     """One column. A blob is drawn as it is, unless it is a key and so must be new.
 
-    The two ends of a link must be spelt alike, so where `linking`, 13.0 is 13 and padding goes.
+    Both ends of a foreign key must be alike, so where `linking`, 13.0 is 13 and padding goes.
     """
 
     def __init__(self, values: Sequence[Any], kind: Type, is_key: bool, linking: bool) -> None:
         self._whole, self._padded = kind.whole, kind.padded
         self._hex = is_key and set(map(type, values)) - {type(None)} == {bytes}
         if linking and _are_whole_fractions(values):
-            values = [None if one is None else int(one) for one in values]
+            values = [None if value is None else int(value) for value in values]
         elif linking and kind.padded:
             values = list(map(self._prepared, values))
-        self._spelling = Spelling(list(map(self._prepared, values)))
-        self.cells = np.array(self._spelling.texts, object)
-        self._real = dict(zip(self._spelling.texts, values, strict=True)) | {NULL: None}
+        self._notation = TypedCells(list(map(self._prepared, values)))
+        self.cells = np.array(self._notation.texts, object)
+        self._real = dict(zip(self._notation.texts, values, strict=True)) | {NULL: None}
         kinds = {*map(type, values)} - {type(None)}
         self._is_plain = kinds in ({int}, {str}) and not (self._padded or self._whole)
         """Whether parsing a cell's text gives back the stored value, so that none is looked up."""
 
     def texts(self, values: Sequence[Any]) -> Array:
         """For the values of another store, which may have other types."""
-        texts = [self._spelling.text(self._prepared(self._alike(one)), True) for one in values]
+        texts = [self._notation.text(self._prepared(self._alike(value)), True) for value in values]
         return np.array(texts, object)
 
     def values(self, cells: Array) -> list[Any]:
         real, texts = self._real, cells.tolist()
         if self._is_plain and OPAQUE not in "".join(texts):
-            return self._spelling.values(texts)
+            return self._notation.values(texts)
         new = set(texts) - real.keys()
-        parse = bytes.fromhex if self._hex else self._spelling.parser
+        parse = bytes.fromhex if self._hex else self._notation.parser
         # One that is drawn whole is new only where a real value within it was replaced.
         for text in [one for one in new if one[:1] == OPAQUE]:
-            value = self._spelling.value(text)
+            value = self._notation.value(text)
             real[text] = value[0] if self._whole else value
             new.remove(text)
         if len(new) > len(texts) / 2:
@@ -69,14 +69,14 @@ class Codec:
         return value.hex() if self._hex else (value,) if self._whole else value
 
     def _alike(self, value: Any) -> Any:
-        kind = self._spelling.kind
+        kind = self._notation.kind
         if value is None or isinstance(value, bytes | kind):
             return value
         try:
             return (
                 bool(value)
                 if kind is bool and value in (0, 1)
-                else self._spelling.parser(str(value))
+                else self._notation.parser(str(value))
             )
         except (ValueError, ArithmeticError):
             return value
@@ -84,7 +84,7 @@ class Codec:
 
 def _are_whole_fractions(values: Sequence[Any]) -> bool:
     """Whether they are floats that are all whole, as pandas stores integers beside blanks."""
-    filled = (one for one in values if one is not None)
+    filled = (value for value in values if value is not None)
     return not {float, Decimal}.isdisjoint(map(type, values)) and all(
         type(one) in (int, float, Decimal) and math.isfinite(one) and one == int(one)
         for one in filled

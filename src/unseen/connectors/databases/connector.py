@@ -6,9 +6,9 @@ from os import PathLike
 from pathlib import Path
 
 from unseen.connectors.connector import Connector
-from unseen.connectors.databases.source import FindLinks, Source
+from unseen.connectors.databases.source import FindForeignKeys, SourceDatabase
 from unseen.connectors.databases.store import Store
-from unseen.connectors.databases.target import Target
+from unseen.connectors.databases.target import TargetDatabase
 from unseen.connectors.files.text import decode, read_bytes
 from unseen.errors import UnseenError
 from unseen.messages import counted, quoted, visible
@@ -22,9 +22,16 @@ class FailedCheck(UnseenError):
 
 class DatabaseConnector(Connector):
     def __init__(
-        self, reading: Store, writing: Store | None, find_links: FindLinks, options: Options
+        self,
+        reading: Store,
+        writing: Store | None,
+        find_foreign_keys: FindForeignKeys,
+        options: Options,
     ) -> None:
-        self.source, self._writing = Source(reading, writing, find_links, options.skip), writing
+        self.source, self._writing = (
+            SourceDatabase(reading, writing, find_foreign_keys, options.skip),
+            writing,
+        )
         self._checks = dict(_queries(options.check))
         self.notes: list[str] = []
         """What the target did with the rows."""
@@ -32,10 +39,12 @@ class DatabaseConnector(Connector):
     def read(self) -> Dataset:
         return self.source.data
 
-    def begin(self, filters: Mapping[str, Sequence[str]], closed: Collection[str]) -> Target:
+    def begin(
+        self, filters: Mapping[str, Sequence[str]], closed: Collection[str]
+    ) -> TargetDatabase:
         """Before rows are made. It makes the missing tables, and can then be asked about rows."""
         assert self._writing
-        self._target = Target(self._writing, self.source, filters, closed)
+        self._target = TargetDatabase(self._writing, self.source, filters, closed)
         return self._target
 
     def write(self, batches: Iterable[Dataset]) -> None:

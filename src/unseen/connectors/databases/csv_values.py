@@ -1,4 +1,4 @@
-"""A column of a CSV file as Python's values, and back in the same spelling."""
+"""A column of a CSV file as Python's values, and back in the same format."""
 
 import re
 from collections import Counter
@@ -59,17 +59,17 @@ class CsvValues:
 
         def text(value: Any) -> str:
             is_number = type(value) in (int, float, Decimal)
-            return self._spelt(value) if is_number and not plain else as_text(value)
+            return self._formatted(value) if is_number and not plain else as_text(value)
 
         return [self.nulls[0] if value is None else text(value) for value in values]
 
     def _is_number(self, text: str) -> bool:
-        """Only if it can be spelt again as it was, so that 007 stays text."""
+        """Only if it can be written again as it was, so that 007 stays text."""
         if self.exponent:
             return bool(_SCIENTIFIC.fullmatch(self._plain(text)))
         if not _NUMBER.fullmatch(self._plain(text)):
             return False
-        return (self.point, self.mark) == (".", "") or self._spelt(self._number(text)) == text
+        return (self.point, self.mark) == (".", "") or self._formatted(self._number(text)) == text
 
     def _plain(self, text: str) -> str:
         return (text.replace(self.mark, "") if self.mark else text).replace(self.point, ".")
@@ -78,7 +78,7 @@ class CsvValues:
         plain = f"{Decimal(self._plain(text)):f}" if self.exponent else self._plain(text)
         return Decimal(plain) if "." in plain else int(plain)
 
-    def _spelt(self, value: float | Decimal) -> str:
+    def _formatted(self, value: float | Decimal) -> str:
         number, ending = Decimal(str(value)), ""
         if self.exponent:
             power = number.adjusted() if number else 0

@@ -54,10 +54,10 @@ class Folder(Store):
             self._know(file)
             file.begin(self._staged, self._open_files)
 
-    def spell_like(self, source: Store) -> None:
+    def format_like(self, source: Store) -> None:
         if isinstance(source, Folder):
             for table in self._files.keys() & source._files.keys():
-                self._files[table].spell_like(source._files[table])
+                self._files[table].format_like(source._files[table])
 
     def add(self, tables: Mapping[str, Values]) -> None:
         for table, values in tables.items():

@@ -46,21 +46,21 @@ class FolderFile:
         encoding, csv = "utf-8-sig" if like.marked else "utf-8", replace(like.csv, gaps=())
         empty = replace(like, text=like.text.keeping([]), csv=csv, encoding=encoding)
         file = FolderFile(folder / self._path.name, empty)
-        file.spell_like(self)
+        file.format_like(self)
         return file
 
-    def spell_like(self, other: "FolderFile") -> None:
+    def format_like(self, other: "FolderFile") -> None:
         """With no rows of its own to go by, it writes numbers and blanks as the other does."""
         alike = self.is_delimited and other.is_delimited
         if alike and not self._like.text.rows:
-            self._spelling.update(other._spelling)
+            self._notation.update(other._notation)
 
     def values(self, column: str) -> list[Any]:
         at, like = self.columns.index(column), self._like
         if like.typed:
             values = like.typed.cells[at].values(self._cells[at])
             return [None if value is Missing or is_null(value) else value for value in values]
-        return self._spelling[column].read(like.csv.as_spelt(at, self._cells[at]))
+        return self._notation[column].read(like.csv.as_written(at, self._cells[at]))
 
     def begin(self, folder: Path, open_files: ExitStack) -> None:
         """Start its new version in that folder, unless that is done."""
@@ -81,7 +81,7 @@ class FolderFile:
             texts = [[cells.text(value, True) for value in own] for cells, own in pairs]
         else:
             named = zip(self.columns, columns, strict=True)
-            texts = [self._spelling[name].written(own) for name, own in named]
+            texts = [self._notation[name].written(own) for name, own in named]
         rows = list(zip(*texts, strict=True))
         if not self._text:
             self._held += rows
@@ -107,7 +107,7 @@ class FolderFile:
         return self._like.text.columns
 
     @cached_property
-    def _spelling(self) -> dict[str, CsvValues]:
+    def _notation(self) -> dict[str, CsvValues]:
         like = self._like
         return {
             name: CsvValues.of(cells, like.csv.delimiter, like.text.declared.get(name, Declared()))

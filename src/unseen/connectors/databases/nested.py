@@ -27,7 +27,7 @@ class Nested:
     def of(cls, name: str, values: Sequence[Any]) -> "Nested | None":
         """None unless all are objects, with few members in all."""
         paths: dict[frames.Path, None] = {}
-        for value in (one for one in values if one is not None):
+        for value in (value for value in values if value is not None):
             if (found := _object_in(value)) is None:
                 return None
             paths.update(dict.fromkeys(dict(frames.leaves(found))))

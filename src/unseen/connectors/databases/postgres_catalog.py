@@ -1,11 +1,11 @@
-"""What PostgreSQL's catalog says of the current schema, and of the tables that it links to."""
+"""What PostgreSQL's catalog says of the current schema, and of the tables that it refers to."""
 
 import re
 from collections.abc import Callable
 from typing import Any
 
 from unseen.connectors.databases.store import Definition, Type, identifier
-from unseen.tables.dataset import Link
+from unseen.tables.dataset import ForeignKey
 
 NATIVE = re.compile(
     r"(smallint|integer|bigint|numeric|real|double precision|boolean|text|character( varying)?"
@@ -74,7 +74,7 @@ class Catalog:
     """A table of another schema is called `schema.table`."""
 
     def __init__(self, rows_of: Callable[..., list[Any]], further: list[str]) -> None:
-        """It reads the `further` tables too, even if no link leads to them yet."""
+        """It reads the `further` tables too, even if no foreign key leads to them yet."""
         self.by_oid: dict[int, Definition] = {}
         self.in_sql: dict[str, str] = {}
         self.own_rows: dict[str, str] = {}
@@ -99,9 +99,9 @@ class Catalog:
             row for row in rows_of(_LINKS) if row[0] in self.by_oid
         ):
             table = self.by_oid[child]
-            link = Link(table.name, (*columns,), self.by_oid[parent].name, (*key,))
-            if link not in table.links:
-                table.links.append(link)
+            foreign_key = ForeignKey(table.name, (*columns,), self.by_oid[parent].name, (*key,))
+            if foreign_key not in table.foreign_keys:
+                table.foreign_keys.append(foreign_key)
         for oid, *index in (row for row in rows_of(_KEYS) if row[0] in self.by_oid):
             self._add_key(self.by_oid[oid], *index)
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from unseen.connectors.databases.store import Definition, Store, Type, Values, Verbatim
-from unseen.tables.dataset import Link
+from unseen.tables.dataset import ForeignKey
 
 _PARSERS: Mapping[str, Callable[[str], Any]] = {
     "bytes": base64.b64decode,
@@ -39,7 +39,7 @@ class Snapshot(Store):
         self.system, self._script = source.system, source.script()
         self.definitions = deepcopy(source.definitions)
         self._values = {
-            name: {one: [] for one in own.columns} for name, own in self.definitions.items()
+            name: {column: [] for column in own.columns} for name, own in self.definitions.items()
         }
 
     def add(self, tables: Mapping[str, Values]) -> None:
@@ -99,8 +99,13 @@ def _stored_definition(table: Definition) -> dict[str, Any]:
         "keys_with_nulls": sorted(table.keys_with_nulls),
         "partial_keys": list(table.partial_keys.items()),
         "links": [
-            {"child": link.child, "columns": link.columns, "parent": link.parent, "key": link.key}
-            for link in table.links
+            {
+                "child": foreign_key.child,
+                "columns": foreign_key.columns,
+                "parent": foreign_key.parent,
+                "key": foreign_key.key,
+            }
+            for foreign_key in table.foreign_keys
         ],
         "types": {
             name: {
@@ -129,9 +134,14 @@ def _definition(given: Mapping[str, Any]) -> Definition:
         caseless=set(given["caseless"]),
         keys_with_nulls=set(map(tuple, given["keys_with_nulls"])),
         partial_keys={tuple(key): condition for key, condition in given["partial_keys"]},
-        links=[
-            Link(link["child"], (*link["columns"],), link["parent"], (*link["key"],))
-            for link in given["links"]
+        foreign_keys=[
+            ForeignKey(
+                foreign_key["child"],
+                (*foreign_key["columns"],),
+                foreign_key["parent"],
+                (*foreign_key["key"],),
+            )
+            for foreign_key in given["links"]
         ],
         types={
             name: Type(

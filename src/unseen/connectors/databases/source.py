@@ -1,4 +1,4 @@
-"""The real rows of a database, with its links."""
+"""The real rows of a database, with its foreign keys."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -12,19 +12,23 @@ from unseen.connectors.databases.nested import Nested
 from unseen.connectors.databases.store import Definition, Store, Type, Values
 from unseen.errors import UnseenError, warn
 from unseen.messages import counted, quoted, visible
-from unseen.tables.dataset import Link, Outline, table_named
+from unseen.tables.dataset import ForeignKey, TableSchema, table_named
 from unseen.tables.linked import Cells, linked
 from unseen.tables.table import MAX_COLUMNS, NULL
 
-FindLinks = Callable[[Sequence[Outline], Mapping[str, Cells]], None]
+FindForeignKeys = Callable[[Sequence[TableSchema], Mapping[str, Cells]], None]
 """Adds the foreign keys that no schema declares."""
 
 
-class Source:
+class SourceDatabase:
     """A database in memory, with what `target` declares of the same tables."""
 
     def __init__(
-        self, store: Store, target: Store | None, find_links: FindLinks, skip: Sequence[str]
+        self,
+        store: Store,
+        target: Store | None,
+        find_foreign_keys: FindForeignKeys,
+        skip: Sequence[str],
     ) -> None:
         self.store, self.contents = store, store.contents()
         if not self.contents:
@@ -40,20 +44,28 @@ class Source:
             if target and (theirs := target.definitions.get(self.names[table.name][0])):
                 self._adopt(table, theirs, target.system)
         for table in self.definitions.values():
-            table.links = [link for link in table.links if self._is_usable(link)]
-        self.declared_links = {link for one in self.definitions.values() for link in one.links}
+            table.foreign_keys = [
+                foreign_key for foreign_key in table.foreign_keys if self._is_usable(foreign_key)
+            ]
+        self.declared_foreign_keys = {
+            foreign_key for one in self.definitions.values() for foreign_key in one.foreign_keys
+        }
         self.nested = {name: self._nested(one) for name, one in self.definitions.items()}
-        outlines = list(map(self._outline, self.definitions.values()))
-        find_links(outlines, _cells_of(self._codecs(outlines, None)))
-        links = [link for outline in outlines for link in outline.links]
-        self.found_links = [link for link in links if link not in self.declared_links]
-        self.codecs = self._codecs(outlines, links)
+        schemas = list(map(self._schema, self.definitions.values()))
+        find_foreign_keys(schemas, _cells_of(self._codecs(schemas, None)))
+        foreign_keys = [foreign_key for schema in schemas for foreign_key in schema.foreign_keys]
+        self.found_foreign_keys = [
+            foreign_key
+            for foreign_key in foreign_keys
+            if foreign_key not in self.declared_foreign_keys
+        ]
+        self.codecs = self._codecs(schemas, foreign_keys)
         cells = _cells_of(self.codecs)
         self.skipped = [table_named(name, list(self.definitions), store.label) for name in skip]
-        _drop_links_to(self.skipped, outlines, cells)
-        self.data, orphans = linked(outlines, cells)
-        for link, number in orphans.items():
-            warn(f"left out {counted(number, 'orphan')} of {visible(str(link))}")
+        _drop_foreign_keys_to(self.skipped, schemas, cells)
+        self.data, orphans = linked(schemas, cells)
+        for foreign_key, number in orphans.items():
+            warn(f"left out {counted(number, 'orphan')} of {visible(str(foreign_key))}")
 
     def values(self, table: str, cells: Cells) -> Values:
         """Of the table's own columns. A column of JSON needs all its members."""
@@ -67,7 +79,11 @@ class Source:
         nested = (one for one in self.nested[table] if one.name in values)
         return {
             **values,
-            **{name: own for one in nested for name, own in one.split(values[one.name]).items()},
+            **{
+                name: own
+                for json_column in nested
+                for name, own in json_column.split(values[json_column.name]).items()
+            },
         }
 
     def stored_as(self, table: str, column: str) -> str:
@@ -81,7 +97,9 @@ class Source:
 
     def _nested(self, table: Definition) -> list[Nested]:
         keyed = {
-            name for key in [*table.keys, *(link.columns for link in table.links)] for name in key
+            name
+            for key in [*table.keys, *(foreign_key.columns for foreign_key in table.foreign_keys)]
+            for name in key
         }
         found = (
             Nested.of(name, self.contents[table.name][name])
@@ -90,35 +108,43 @@ class Source:
         )
         return [one for one in found if one and {*one.members}.isdisjoint(table.columns)]
 
-    def _outline(self, table: Definition) -> Outline:
-        """It shares the definition's keys and links, so that those which are found reach both."""
+    def _schema(self, table: Definition) -> TableSchema:
+        """It shares the definition's lists of keys, so that those which are found reach both."""
         members = [name for one in self.nested[table.name] for name in one.members]
         lengths = {name: kind.length for name, kind in table.types.items() if kind.length}
         return replace(table, columns=[*table.columns, *members], lengths=lengths)
 
     def _codecs(
-        self, outlines: Sequence[Outline], links: Sequence[Link] | None
+        self, schemas: Sequence[TableSchema], foreign_keys: Sequence[ForeignKey] | None
     ) -> dict[str, dict[str, Codec]]:
-        """Before the links are known, any column may be the end of one."""
-        ends = {(link.child, name) for link in links or () for name in link.columns}
-        ends |= {(link.parent, name) for link in links or () for name in link.key}
+        """Before the foreign keys are known, any column may be the end of one."""
+        ends = {
+            (foreign_key.child, name)
+            for foreign_key in foreign_keys or ()
+            for name in foreign_key.columns
+        }
+        ends |= {
+            (foreign_key.parent, name)
+            for foreign_key in foreign_keys or ()
+            for name in foreign_key.key
+        }
 
-        def codecs(table: Outline) -> Iterator[tuple[str, Codec]]:
+        def codecs(table: TableSchema) -> Iterator[tuple[str, Codec]]:
             values = self.split(table.name, self.contents[table.name])
             for name in table.columns:
-                linking = links is None or (table.name, name) in ends
+                linking = foreign_keys is None or (table.name, name) in ends
                 is_key = (table.name, name) in ends or any(name in key for key in table.keys)
                 kind = self.definitions[table.name].types.get(name, Type())
                 yield name, Codec(values[name], kind, is_key, linking)
 
-        return {table.name: dict(codecs(table)) for table in outlines}
+        return {table.name: dict(codecs(table)) for table in schemas}
 
     def _adopt(self, table: Definition, theirs: Definition, system: str) -> None:
         tables = {other: name for name, (other, _) in self.names.items()}
 
         def ours(name: str, columns: Sequence[str]) -> tuple[str, ...]:
             back = {other: own for own, other in self.names.get(name, ("", {}))[1].items()}
-            return tuple(back[one] for one in columns) if {*columns} <= back.keys() else ()
+            return tuple(back[column] for column in columns) if {*columns} <= back.keys() else ()
 
         table.keys += (
             own for key in theirs.keys if (own := ours(table.name, key)) and own not in table.keys
@@ -130,24 +156,39 @@ class Source:
             table.partial_keys |= {
                 key: own for key, own in theirs.partial_keys.items() if ours(table.name, key) == key
             }
-        for link in theirs.links:
-            parent = tables.get(link.parent, link.parent)
-            same = Link(table.name, ours(table.name, link.columns), parent, ours(parent, link.key))
-            if same.columns and same not in table.links:
-                table.links.append(same)
-
-    def _is_usable(self, link: Link) -> bool:
-        """A link to a table that is not here keeps its real cells."""
-        child, parent = self.definitions[link.child], self.definitions.get(link.parent)
-        if parent and ({*link.columns} & {*child.generated} or {*link.key} & {*parent.generated}):
-            raise UnseenError(
-                f"the link {visible(str(link))} has a generated column, so it cannot be kept"
+        for foreign_key in theirs.foreign_keys:
+            parent = tables.get(foreign_key.parent, foreign_key.parent)
+            same = ForeignKey(
+                table.name,
+                ours(table.name, foreign_key.columns),
+                parent,
+                ours(parent, foreign_key.key),
             )
-        if parent and len(link.key) == len(link.columns) and {*link.key} <= {*parent.columns}:
-            if all({*key} != {*link.key} for key in parent.keys):
-                parent.keys.append(link.key)
+            if same.columns and same not in table.foreign_keys:
+                table.foreign_keys.append(same)
+
+    def _is_usable(self, foreign_key: ForeignKey) -> bool:
+        """A foreign key to a table that is not here keeps its real cells."""
+        child, parent = (
+            self.definitions[foreign_key.child],
+            self.definitions.get(foreign_key.parent),
+        )
+        if parent and (
+            {*foreign_key.columns} & {*child.generated} or {*foreign_key.key} & {*parent.generated}
+        ):
+            raise UnseenError(
+                f"the foreign key {visible(str(foreign_key))} has a generated column, so it cannot "
+                "be kept"
+            )
+        if (
+            parent
+            and len(foreign_key.key) == len(foreign_key.columns)
+            and {*foreign_key.key} <= {*parent.columns}
+        ):
+            if all({*key} != {*foreign_key.key} for key in parent.keys):
+                parent.keys.append(foreign_key.key)
             return True
-        child.frozen.update(link.columns)
+        child.frozen.update(foreign_key.columns)
         return False
 
 
@@ -155,14 +196,18 @@ def _cells_of(codecs: Mapping[str, Mapping[str, Codec]]) -> dict[str, Cells]:
     return {table: {name: one.cells for name, one in own.items()} for table, own in codecs.items()}
 
 
-def _drop_links_to(
-    skipped: Collection[str], outlines: Sequence[Outline], cells: dict[str, Cells]
+def _drop_foreign_keys_to(
+    skipped: Collection[str], schemas: Sequence[TableSchema], cells: dict[str, Cells]
 ) -> None:
-    """Set the links to skipped tables to null, wherever the schema allows that."""
-    for table in outlines:
-        for link in (one for one in table.links if one.parent in skipped and not one.when):
-            if table.required.isdisjoint(link.columns):
-                for name in link.columns:
+    """Set the foreign keys to skipped tables to null, wherever the schema allows that."""
+    for table in schemas:
+        for foreign_key in (
+            foreign_key
+            for foreign_key in table.foreign_keys
+            if foreign_key.parent in skipped and not foreign_key.when
+        ):
+            if table.required.isdisjoint(foreign_key.columns):
+                for name in foreign_key.columns:
                     cells[table.name][name] = np.full(len(cells[table.name][name]), NULL, object)
 
 
@@ -170,7 +215,7 @@ def _copied(table: Definition) -> Definition:
     return replace(
         table,
         keys=[*table.keys],
-        links=[*table.links],
+        foreign_keys=[*table.foreign_keys],
         required={*table.required},
         frozen={*table.frozen},
         partial_keys={**table.partial_keys},
@@ -191,8 +236,10 @@ def _names_in(target: Store | None, table: Definition) -> tuple[str, dict[str, s
     if not target or not (name := match(table.name, list(target.definitions))):
         return stored(table.name), {column: stored(column) for column in table.columns}
     theirs = target.definitions[name]
-    table.columns = [one for one in table.columns if not match(one, list(theirs.generated))]
-    columns = {one: match(one, theirs.columns) for one in table.columns}
+    table.columns = [
+        column for column in table.columns if not match(column, list(theirs.generated))
+    ]
+    columns = {column: match(column, theirs.columns) for column in table.columns}
     for column in (one for one, found in columns.items() if not found):
         raise UnseenError(
             f"{target.label}: the table {quoted(name)} has no column {quoted(column)}"

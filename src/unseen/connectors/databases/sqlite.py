@@ -25,7 +25,7 @@ from unseen.connectors.files.json_rows import dumps
 from unseen.connectors.files.staging import replacing
 from unseen.errors import UnseenError, warn
 from unseen.messages import listed, visible
-from unseen.tables.dataset import Link
+from unseen.tables.dataset import ForeignKey
 
 _NATIVE = {int, float, str, bytes, bool, type(None)}
 _TOKEN = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*]|--.*|/\*[\s\S]*?\*/|[(),;]|\w+""")
@@ -104,8 +104,10 @@ class SQLite(Store):
     def count(self, query: str) -> int:
         return int(self._all(f"SELECT count(*) FROM ({query}\n)")[0][0])
 
-    def orphans(self, link: Link) -> str:
-        return orphans_of(link, identifier(link.child), identifier(link.parent))
+    def orphans(self, foreign_key: ForeignKey) -> str:
+        return orphans_of(
+            foreign_key, identifier(foreign_key.child), identifier(foreign_key.parent)
+        )
 
     def last_used(self, table: str, column: str) -> int | None:
         counted = "sqlite_sequence" in self._sql and self.definitions[table].primary == (column,)
@@ -125,7 +127,7 @@ class SQLite(Store):
         elif source.system == self.system and not self._sql:
             statements = source.script()
         else:
-            statements = [creation(table, _types(table), table.links) for table in tables]
+            statements = [creation(table, _types(table), table.foreign_keys) for table in tables]
         for statement in statements:
             self._database.execute(statement)
         self._reflect()
@@ -206,7 +208,7 @@ class SQLite(Store):
         names = [name for name in self._sql if name in plain and not name.startswith("sqlite_")]
         self.definitions = {name: self._definition(name) for name in names}
         for table in self.definitions.values():
-            self._add_links(table)
+            self._add_foreign_keys(table)
             self._add_indexes(table)
 
     def _definition(self, name: str) -> Definition:
@@ -235,7 +237,7 @@ class SQLite(Store):
         table.required.update(table.primary)
         return table
 
-    def _add_links(self, table: Definition) -> None:
+    def _add_foreign_keys(self, table: Definition) -> None:
         rows = self._all(
             'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY -id, seq',
             table.name,
@@ -246,11 +248,15 @@ class SQLite(Store):
                 *(row for row in rows if row[0] == number), strict=True
             )
             if parent := parents.get(name.lower()):
-                spelt = {column.lower(): column for column in parent.columns}
+                own_names = {column.lower(): column for column in parent.columns}
                 key = (
-                    tuple(spelt.get(one.lower(), one) for one in key) if key[0] else parent.primary
+                    tuple(own_names.get(one.lower(), one) for one in key)
+                    if key[0]
+                    else parent.primary
                 )
-            table.links.append(Link(table.name, columns, parent.name if parent else name, key))
+            table.foreign_keys.append(
+                ForeignKey(table.name, columns, parent.name if parent else name, key)
+            )
 
     def _add_indexes(self, table: Definition) -> None:
         query = "SELECT name, partial FROM pragma_index_list(?) WHERE \"unique\" AND origin != 'pk'"
@@ -286,9 +292,11 @@ def _statements_of(trigger: str) -> tuple[str, list[str]]:
     """Its text up to BEGIN, and the statements after that."""
     tokens = list(_TOKEN.finditer(trigger))
     begin = next(
-        one for one in tokens if one[0].upper() == "BEGIN" and trigger[one.start() - 1] != "."
+        token
+        for token in tokens
+        if token[0].upper() == "BEGIN" and trigger[token.start() - 1] != "."
     )
-    ends = [begin, *(one for one in tokens if one[0] == ";")]
+    ends = [begin, *(token for token in tokens if token[0] == ";")]
     return trigger[: begin.end()], [
         trigger[one.end() : after.start()] for one, after in pairwise(ends)
     ]
@@ -323,8 +331,8 @@ def _collation_in(column: str) -> str:
 
 def _types(table: Definition) -> dict[str, str]:
     """Only a key of the type INTEGER numbers an application's next row."""
-    spelt = {"BIGINT": "INTEGER", "BYTEA": "BLOB"}
-    return {name: spelt.get(one.name, one.name) for name, one in table.types.items()}
+    own_names = {"BIGINT": "INTEGER", "BYTEA": "BLOB"}
+    return {name: own_names.get(one.name, one.name) for name, one in table.types.items()}
 
 
 def _insert(database: sqlite3.Connection, table: str, values: Values) -> None:
@@ -343,8 +351,12 @@ def _stored(values: Sequence[Any]) -> Sequence[Any]:
     if set(map(type, values)) <= _NATIVE:
         return values
     return [
-        one if type(one) in _NATIVE else dumps(one) if isinstance(one, list | dict) else str(one)
-        for one in values
+        value
+        if type(value) in _NATIVE
+        else dumps(value)
+        if isinstance(value, list | dict)
+        else str(value)
+        for value in values
     ]
 
 

@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 from unseen.errors import UnseenError
-from unseen.tables.dataset import Link, Outline
+from unseen.tables.dataset import ForeignKey, TableSchema
 
 Values = Mapping[str, Sequence[Any]]
 """Python's values for each column of a table."""
@@ -53,7 +53,7 @@ class Type:
 
     def portable(self, values: Sequence[Any]) -> str:
         """A type that another system knows, and that holds these values."""
-        values = [one for one in values if not isinstance(one, Verbatim)]
+        values = [value for value in values if not isinstance(value, Verbatim)]
         kinds = set(map(type, values)) - {type(None)}
         name = self.name.upper()
         if kinds == {bool} or (kinds <= {int} and "BOOL" in name):
@@ -69,31 +69,31 @@ class Type:
             return "TIMESTAMP WITH TIME ZONE" if is_zoned else "TIMESTAMP"
         if kinds == {str} and not self.length:
             for iso, pattern in _ISO.items():
-                if all(re.fullmatch(pattern, one) for one in values if one is not None):
+                if all(re.fullmatch(pattern, value) for value in values if value is not None):
                     return iso
         known = {date: "DATE", time: "TIME", bytes: "BYTEA"}
-        longest = max((len(one) for one in values if isinstance(one, str)), default=0)
+        longest = max((len(value) for value in values if isinstance(value, str)), default=0)
         text = f"VARCHAR({self.length})" if self.length and longest <= self.length else "TEXT"
         return known.get(kinds.pop(), text) if len(kinds) == 1 else text
 
 
 @dataclass
-class Definition(Outline):
+class Definition(TableSchema):
     """`columns` are those that are stored. `generated` has the expression of each other one."""
 
     types: dict[str, Type] = field(default_factory=dict)
     primary: tuple[str, ...] = ()
     generated: dict[str, str] = field(default_factory=dict)
     elsewhere: bool = False
-    """Whether it lies in another schema, and is read only since a link leads there."""
+    """Whether it lies in another schema, and is read only since a foreign key leads there."""
 
     def add_unique(self, parts: Sequence[str], condition: str = "") -> None:
-        """Each part is a column or an expression. The links must be known already."""
+        """Each part is a column or an expression. The foreign keys must be known already."""
         if not condition and {*parts} <= {*self.columns}:
             self.keys.append((*parts,))
             return
         key = self.mentioned_in(parts)
-        if any({*link.columns} <= {*key} for link in self.links):
+        if any({*foreign_key.columns} <= {*key} for foreign_key in self.foreign_keys):
             self.frozen.update(key, self.mentioned_in([condition]))
         elif key and condition:
             self.partial_keys[key] = condition
@@ -111,8 +111,8 @@ class Definition(Outline):
         text = " ".join(texts)
 
         def named(name: str, within: str) -> bool:
-            spellings = "|".join(map(re.escape, [name, name.replace('"', '""')]))
-            return bool(re.search(rf"(?<!\w)(?:{spellings})(?![\w(])", within, re.IGNORECASE))
+            variants = "|".join(map(re.escape, [name, name.replace('"', '""')]))
+            return bool(re.search(rf"(?<!\w)(?:{variants})(?![\w(])", within, re.IGNORECASE))
 
         text += " ".join(f" {made}" for name, made in self.generated.items() if named(name, text))
         return tuple(name for name in self.columns if named(name, text))
@@ -145,7 +145,7 @@ class Store(ABC):
         """How many rows it gives."""
         raise UnseenError(f"{self.label} is a folder, so no query can be run on it")
 
-    def orphans(self, link: Link) -> str | None:
+    def orphans(self, foreign_key: ForeignKey) -> str | None:
         """A query for the rows that lack their parent. None if there can be none."""
         return None
 
@@ -164,7 +164,7 @@ class Store(ABC):
         """How many rows it holds. None where nothing but `add` could change that."""
         return None
 
-    def spell_like(self, source: "Store") -> None:  # noqa: B027
+    def format_like(self, source: "Store") -> None:  # noqa: B027
         """Where it has a choice of how to write values, follow the source."""
 
     def begin(self, tables: Collection[str]) -> None:  # noqa: B027
@@ -197,7 +197,9 @@ def identifiers(names: Iterable[str]) -> str:
     return ", ".join(map(identifier, names))
 
 
-def creation(table: Definition, types: Mapping[str, str], links: Collection[Link]) -> str:
+def creation(
+    table: Definition, types: Mapping[str, str], foreign_keys: Collection[ForeignKey]
+) -> str:
     parts = [
         f"{identifier(name)} {types[name]}" + (" NOT NULL" if name in table.required else "")
         for name in table.columns
@@ -206,20 +208,21 @@ def creation(table: Definition, types: Mapping[str, str], links: Collection[Link
         f"{'PRIMARY KEY' if key == table.primary else 'UNIQUE'} ({identifiers(key)})"
         for key in dict.fromkeys(table.keys)
     )
-    return f"CREATE TABLE {identifier(table.name)} ({', '.join([*parts, *map(reference, links)])})"
+    parts += map(reference, foreign_keys)
+    return f"CREATE TABLE {identifier(table.name)} ({', '.join(parts)})"
 
 
-def orphans_of(link: Link, child: str, parent: str, cast: str = "") -> str:
-    pairs = zip(map(identifier, link.key), map(identifier, link.columns), strict=True)
+def orphans_of(foreign_key: ForeignKey, child: str, parent: str, cast: str = "") -> str:
+    pairs = zip(map(identifier, foreign_key.key), map(identifier, foreign_key.columns), strict=True)
     matching = " AND ".join(f"p.{key}{cast} = c.{column}{cast}" for key, column in pairs)
-    filled = "".join(f" AND c.{identifier(name)} IS NOT NULL" for name in link.columns)
-    missing = f"p.{identifier(link.key[0])} IS NULL"
+    filled = "".join(f" AND c.{identifier(name)} IS NOT NULL" for name in foreign_key.columns)
+    missing = f"p.{identifier(foreign_key.key[0])} IS NULL"
     return f"SELECT 1 FROM {child} c LEFT JOIN {parent} p ON {matching} WHERE {missing}{filled}"
 
 
-def reference(link: Link) -> str:
-    parent = f"{identifier(link.parent)} ({identifiers(link.key)})"
-    return f"FOREIGN KEY ({identifiers(link.columns)}) REFERENCES {parent}"
+def reference(foreign_key: ForeignKey) -> str:
+    parent = f"{identifier(foreign_key.parent)} ({identifiers(foreign_key.key)})"
+    return f"FOREIGN KEY ({identifiers(foreign_key.columns)}) REFERENCES {parent}"
 
 
 def columns_from(rows: Sequence[Sequence[Any]], names: Sequence[str]) -> Values:

@@ -9,25 +9,25 @@ from typing import Any
 import numpy as np
 
 from unseen.connectors.databases.codec import Codec
-from unseen.connectors.databases.source import Source
+from unseen.connectors.databases.source import SourceDatabase
 from unseen.connectors.databases.store import Definition, Store, Type, columns_from
 from unseen.errors import UnseenError, warn
 from unseen.expressions.arrays import Array
 from unseen.expressions.filters import verdicts
 from unseen.messages import counted, listed_plainly, visible
-from unseen.tables.dataset import Dataset, Link
+from unseen.tables.dataset import Dataset, ForeignKey
 from unseen.tables.linked import Cells
 from unseen.tables.profile import Profile
 from unseen.tables.table import Declared
 
 
-class Target:
+class TargetDatabase:
     """The `Destination` of a filling."""
 
     def __init__(
         self,
         store: Store,
-        source: Source,
+        source: SourceDatabase,
         filters: Mapping[str, Sequence[str]],
         closed: Collection[str],
     ) -> None:
@@ -38,10 +38,10 @@ class Target:
             store.create(source.store, list(map(self._portable, missing)))
         if missing and source.store.system and store.system not in ("", source.store.system):
             warn(
-                f"tables were made with the keys and links of {source.store.label}, and without "
+                f"tables were made with the keys of {source.store.label}, and without "
                 "its checks, defaults, generated columns and views, which are in another dialect"
             )
-        store.spell_like(source.store)
+        store.format_like(source.store)
         self._made = missing
         self._limits = {table: self._limits_of(table) for table in source.names}
         self._added = Counter[str]()
@@ -77,10 +77,10 @@ class Target:
         # A table that was made here has the source's checks, or none.
         if table not in self._made or not source.store.runs_queries:
             checking.append((self._store, own, names))
-        for store, name, spelt in checking:
+        for store, name, stored_names in checking:
             # One check reads few columns, so it has few distinct rows to be asked about.
             for check in store.definitions[name].checks:
-                good &= ~self._failing(table, cells, store, name, spelt, check)
+                good &= ~self._failing(table, cells, store, name, stored_names, check)
         return good
 
     def meeting(self, table: str, cells: Cells, condition: str) -> Array:
@@ -95,20 +95,22 @@ class Target:
         cells: Cells,
         store: Store,
         name: str,
-        spelt: Mapping[str, str],
+        stored_names: Mapping[str, str],
         check: str,
     ) -> Array:
-        """Which rows break the check. The store has its own `name`, and `spelt` columns."""
+        """Which rows break the check. The store has its own `name`, and `stored_names` columns."""
         source, mentioned = self._source, store.definitions[name].mentioned_in([check])
-        stored = {one: source.stored_as(table, one) for one in cells}
-        columns = [one for one, own in stored.items() if spelt.get(own, own) in mentioned]
+        stored = {cell: source.stored_as(table, cell) for cell in cells}
+        columns = [one for one, own in stored.items() if stored_names.get(own, own) in mentioned]
         count = len(next(iter(cells.values())))
-        if not count or not 0 < len({stored[one] for one in columns}) == len(mentioned):
+        if not count or not 0 < len({stored[column] for column in columns}) == len(mentioned):
             return np.zeros(count, bool)
-        lists = [cells[one].tolist() for one in columns]
+        lists = [cells[column].tolist() for column in columns]
         distinct = list({*zip(*lists, strict=True)} if len(lists) > 1 else zip({*lists[0]}))
         some = {one: np.array(own, object) for one, own in columns_from(distinct, columns).items()}
-        values = {spelt.get(one, one): own for one, own in source.values(table, some).items()}
+        values = {
+            stored_names.get(one, one): own for one, own in source.values(table, some).items()
+        }
         failing = {distinct[at] for at in store.failing(name, values, check)}
         if not failing:
             return np.zeros(count, bool)
@@ -119,35 +121,43 @@ class Target:
         source, (own, names) = self._source, self._source.names[table]
         return {
             (name, kind)
-            for store, types, spelt in [
+            for store, types, stored_names in [
                 (source.store, source.definitions[table].types, {}),
                 (self._store, self._store.definitions[own].types, names),
             ]
             for name in names
-            if (kind := types[spelt.get(name, name)]).length or kind.limit
+            if (kind := types[stored_names.get(name, name)]).length or kind.limit
             if store.system != "SQLite"
             or kind != source.definitions[table].types[name]
             or np.all(_fits(source.data.columns(table)[name], kind, source.codecs[table][name]))
         }
 
     def orphans(self) -> dict[str, str]:
-        """By link, a query for the rows without a parent, unless the database forbids those."""
+        """By foreign key, a query for the rows without a parent, unless there can be none."""
         queries, source = {}, self._source
-        for link in filter(self._is_plain, source.data.parents if self._store.runs_queries else ()):
-            (child, ours), (parent, theirs) = source.names[link.child], source.names[link.parent]
-            own = Link(
+        for foreign_key in filter(
+            self._is_plain, source.data.parents if self._store.runs_queries else ()
+        ):
+            (child, ours), (parent, theirs) = (
+                source.names[foreign_key.child],
+                source.names[foreign_key.parent],
+            )
+            own = ForeignKey(
                 child,
-                (*map(ours.__getitem__, link.columns),),
+                (*map(ours.__getitem__, foreign_key.columns),),
                 parent,
-                (*map(theirs.__getitem__, link.key),),
+                (*map(theirs.__getitem__, foreign_key.key),),
             )
             if query := self._store.orphans(own):
-                queries[f"the link {link}"] = query
+                queries[f"the foreign key {foreign_key}"] = query
         return queries
 
-    def _is_plain(self, link: Link) -> bool:
+    def _is_plain(self, foreign_key: ForeignKey) -> bool:
         """Whether a foreign key could state it."""
-        return not link.when and {*link.columns} <= self._source.names[link.child][1].keys()
+        return (
+            not foreign_key.when
+            and {*foreign_key.columns} <= self._source.names[foreign_key.child][1].keys()
+        )
 
     def add(self, batch: Dataset) -> None:
         tables = {}
@@ -212,17 +222,17 @@ class Target:
     def _portable(self, name: str) -> Definition:
         table, values = self._source.definitions[name], self._source.contents[name]
         types = {one: Type(kind.portable(values[one])) for one, kind in table.types.items()}
-        links = list(filter(self._is_plain, table.links))
-        for link in links:  # a column that is all null shows no type of its own
-            for column, key in zip(link.columns, link.key, strict=True):
-                theirs = self._source.contents[link.parent][key]
+        foreign_keys = list(filter(self._is_plain, table.foreign_keys))
+        for foreign_key in foreign_keys:  # a column that is all null shows no type of its own
+            for column, key in zip(foreign_key.columns, foreign_key.key, strict=True):
+                theirs = self._source.contents[foreign_key.parent][key]
                 types[column] = Type(
-                    self._source.definitions[link.parent].types[key].portable(theirs)
+                    self._source.definitions[foreign_key.parent].types[key].portable(theirs)
                 )
         primary = table.primary
-        if not primary and not self._source.declared_links:
+        if not primary and not self._source.declared_foreign_keys:
             primary = next(iter(table.keys), ())
-        return replace(table, types=types, primary=primary, links=links)
+        return replace(table, types=types, primary=primary, foreign_keys=foreign_keys)
 
 
 def _fits(texts: Array, kind: Type, codec: Codec) -> Array | bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from unseen.connectors.files.csv_reader import Row, Table
+from unseen.connectors.files.csv_reader import CsvReader, CsvRow
 from unseen.connectors.files.headers import named_header
 from unseen.connectors.files.text import decode, read_bytes
 from unseen.errors import BACKSLASHES, UnseenError, syntax_error, warn
@@ -18,7 +18,7 @@ _COLUMNS = ("name", "pattern")
 _SCHEMA_WORDS = {"properties", "items", "pattern", "format", "enum"}
 
 
-class Entry(NamedTuple):
+class CatalogueEntry(NamedTuple):
     name: str
     pattern: str
     place: str
@@ -27,8 +27,8 @@ class Entry(NamedTuple):
 def merged_formats(paths: Iterable[Path], patterns: Iterable[str]) -> dict[str, str]:
     """Patterns by name, in order. A name may recur, but only with the same pattern."""
     entries = [entry for path in paths for entry in _entries(path)]
-    entries += (Entry(pattern, pattern, "given directly") for pattern in patterns)
-    found: dict[str, Entry] = {}
+    entries += (CatalogueEntry(pattern, pattern, "given directly") for pattern in patterns)
+    found: dict[str, CatalogueEntry] = {}
     for entry in entries:
         first = found.setdefault(entry.name, entry)
         if first.pattern != entry.pattern:
@@ -50,7 +50,7 @@ def _has_rules(text: str) -> bool:
     return bool(re.search(r"^ *(?:unseen_rules *= *\d|\[learnt])", text, re.MULTILINE))
 
 
-def _entries(path: Path) -> list[Entry]:
+def _entries(path: Path) -> list[CatalogueEntry]:
     source = visible(str(path))
     reader = {".json": _json, ".toml": _toml}.get(path.suffix.lower(), _table)
     text = decode(read_bytes(path), source)
@@ -60,7 +60,7 @@ def _entries(path: Path) -> list[Entry]:
     return entries
 
 
-def _json(text: str, source: str) -> Iterator[Entry]:
+def _json(text: str, source: str) -> Iterator[CatalogueEntry]:
     try:
         # As pairs, because a dictionary would keep only the last of two equal names.
         pairs = json.loads(text, object_pairs_hook=tuple)
@@ -82,7 +82,7 @@ def _is_schema(members: dict[str, object]) -> bool:
     return bool("$schema" in members or typed or nested)
 
 
-def _toml(text: str, source: str) -> Iterator[Entry]:
+def _toml(text: str, source: str) -> Iterator[CatalogueEntry]:
     if _has_rules(text):
         raise UnseenError(
             f"{source} is a rules file, which serves only generate, guard and explain, and with "
@@ -99,7 +99,7 @@ def _toml(text: str, source: str) -> Iterator[Entry]:
 
 def _checked_pairs(
     pairs: Iterable[tuple[str, object]], source: str, syntax: str
-) -> Iterator[Entry]:
+) -> Iterator[CatalogueEntry]:
     for name, pattern in pairs:
         about = f"{source}: the pattern of {quoted(name)}"
         if not isinstance(pattern, str):
@@ -107,11 +107,11 @@ def _checked_pairs(
             raise UnseenError(f"{about} is not a string{hint}")
         if "\b" in pattern:
             raise UnseenError(rf"{about} has a backspace for \b; {BACKSLASHES[syntax]}")
-        yield Entry(name, pattern, source)
+        yield CatalogueEntry(name, pattern, source)
 
 
-def _table(text: str, source: str) -> Iterator[Entry]:
-    table = Table(text, source)
+def _table(text: str, source: str) -> Iterator[CatalogueEntry]:
+    table = CsvReader(text, source)
     header = _header(table)
     name_at, pattern_at = map(header.names.index, _COLUMNS)
     for line, row in table.below(header):
@@ -130,10 +130,10 @@ def _table(text: str, source: str) -> Iterator[Entry]:
                 f"{place}: the pattern of {quoted(name)} begins or ends with a space, which "
                 "values must then have too; remove it, or write [ ] if it is meant"
             )
-        yield Entry(name, pattern, place)
+        yield CatalogueEntry(name, pattern, place)
 
 
-def _header(table: Table) -> Row:
+def _header(table: CsvReader) -> CsvRow:
     header = named_header(table, set(_COLUMNS))
     if header is None:
         missing = [name for name in _COLUMNS if not named_header(table, {name})] or [*_COLUMNS]

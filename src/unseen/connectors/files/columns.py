@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from unseen.connectors.files.csv_reader import HEAD, UNDELIMITED, Row, Table, column_name
+from unseen.connectors.files.csv_reader import HEAD, UNDELIMITED, CsvReader, CsvRow, column_name
 from unseen.connectors.files.headers import (
     header_of,
     outline,
@@ -14,7 +14,7 @@ from unseen.messages import listed, quoted
 
 
 @dataclass
-class Column:
+class FileColumn:
     """Values as they were written, each with the number of its line."""
 
     values: list[str] = field(default_factory=list)
@@ -32,7 +32,7 @@ class Column:
         )
 
 
-def table_column(table: Table, name: str | None, headed: bool) -> Column:
+def table_column(table: CsvReader, name: str | None, headed: bool) -> FileColumn:
     header = header_of(table, None if name is None else [name], headed)
     if not headed:
         return _unheaded(table, header, name)
@@ -57,7 +57,7 @@ def table_column(table: Table, name: str | None, headed: bool) -> Column:
     return column
 
 
-def _only_index(table: Table, header: Row) -> int:
+def _only_index(table: CsvReader, header: CsvRow) -> int:
     several = header.reach > 1 and sum(map(bool, header.names)) > 1
     filled = set() if several else _filled(table.rows(header, header.line))
     if several or len(filled) > 1:
@@ -73,7 +73,7 @@ def _only_index(table: Table, header: Row) -> int:
     return min(filled, default=0)
 
 
-def _unheaded(table: Table, first: Row, number: str | None) -> Column:
+def _unheaded(table: CsvReader, first: CsvRow, number: str | None) -> FileColumn:
     rows = list(table.rows(first, 1))
     if number is None:
         if len(filled := _filled(rows)) > 1:
@@ -89,7 +89,7 @@ def _unheaded(table: Table, first: Row, number: str | None) -> Column:
     return _column(rows, int(number) - 1)
 
 
-def _names(header: Row) -> str:
+def _names(header: CsvRow) -> str:
     return listed([cell.strip() for cell in header.cells if cell.strip()], most=20)
 
 
@@ -97,10 +97,10 @@ def _filled(rows: Iterable[tuple[int, list[str]]]) -> set[int]:
     return {index for _, cells in rows for index, cell in enumerate(cells) if cell.strip()}
 
 
-def _column(rows: Iterable[tuple[int, list[str]]], index: int) -> Column:
+def _column(rows: Iterable[tuple[int, list[str]]], index: int) -> FileColumn:
     values, lines = [], []
     for line, cells in rows:
         if index < len(cells):
             values.append(cells[index])
             lines.append(line)
-    return Column(values, lines)
+    return FileColumn(values, lines)

@@ -26,7 +26,7 @@ _RULER = re.compile(r"[ :|]*---[ :|-]*")
 
 
 @dataclass(frozen=True)
-class Row:
+class CsvRow:
     line: int
     last_line: int
     cells: list[str]
@@ -42,7 +42,7 @@ class Row:
         return max((at for at, cell in enumerate(self.cells, 1) if cell.strip()), default=0)
 
 
-class Table:
+class CsvReader:
     def __init__(self, text: str, source: str) -> None:
         self.source = source
         text = _OPENING.sub("", text[:20], count=1) + text[20:]
@@ -53,7 +53,7 @@ class Table:
     def line(self, number: int) -> str:
         return "".join(self._lines[number - 1 : number])
 
-    def head(self, delimiter: str) -> list[Row]:
+    def head(self, delimiter: str) -> list[CsvRow]:
         """The filled rows among the first lines. A line with a stray quote is a row by itself."""
         rows, start = [], 0
         with _cells_of_any_length():
@@ -63,10 +63,12 @@ class Table:
                     cells, count = next(reader), reader.line_num
                 except csv.Error:
                     cells, count = next(_reader([self._lines[start]], delimiter, strict=False)), 1
-                rows.append(Row(start + 1, start := start + count, cells, delimiter))
+                rows.append(CsvRow(start + 1, start := start + count, cells, delimiter))
         return [row for row in rows if row.reach]
 
-    def rows(self, first: Row, line: int, spaced: bool = False) -> Iterator[tuple[int, list[str]]]:
+    def rows(
+        self, first: CsvRow, line: int, spaced: bool = False
+    ) -> Iterator[tuple[int, list[str]]]:
         """From a line on, each row's line and cells. None may be fuller than the `first`."""
         reader = _reader(self._lines[line - 1 :], first.delimiter, spaced)
         start, width = line, len(first.cells)
@@ -83,7 +85,7 @@ class Table:
                 f"{self.source}, line {start}: {problem}; check the row's quotes"
             ) from None
 
-    def below(self, header: Row) -> Iterable[tuple[int, list[str]]]:
+    def below(self, header: CsvRow) -> Iterable[tuple[int, list[str]]]:
         """The rows under a header, less any lines of totals."""
         if len(header.cells) < 2:
             return self._below(header)
@@ -93,7 +95,7 @@ class Table:
         )
         return map(rows.__getitem__, kept)
 
-    def _below(self, header: Row) -> Iterator[tuple[int, list[str]]]:
+    def _below(self, header: CsvRow) -> Iterator[tuple[int, list[str]]]:
         """Less the repeats of the header, where two files were pasted together."""
         # A file typed as "name, pattern" has a space in front of every cell.
         spaced = len(header.cells) > 1 and all(cell.startswith(" ") for cell in header.cells[1:])
@@ -108,7 +110,7 @@ class Table:
             ):
                 yield line, cells
 
-    def overfull(self, line: int, header: Row) -> UnseenError:
+    def overfull(self, line: int, header: CsvRow) -> UnseenError:
         return UnseenError(
             f"{self.source}, line {line}: the row has more cells than line {header.line}; "
             f"a value that contains {quoted(header.delimiter)} needs double quotes around it"

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import starmap
 from typing import Any
 
-from unseen.connectors.files.csv_reader import Table, cells_as_written, cells_of
+from unseen.connectors.files.csv_reader import CsvReader, cells_as_written, cells_of
 from unseen.connectors.files.headers import (
     header_of,
 )
@@ -49,7 +49,7 @@ class CsvDialect:
     header: str | None = None
     """As it was written. Empty where there was none."""
     raw: bool = False
-    spellings: Sequence[Mapping[str, str]] = ()
+    variants: Sequence[Mapping[str, str]] = ()
     """For each column, the cells that are written otherwise than they are learnt."""
     gaps: Sequence[int] = ()
     """The places of the file's empty columns."""
@@ -57,11 +57,11 @@ class CsvDialect:
     def head(self) -> str:
         if self.header is not None:
             return self.header + self.newline if self.header else ""
-        return replace(self, styles=(), spellings=()).lines([tuple(self.names)])
+        return replace(self, styles=(), variants=()).lines([tuple(self.names)])
 
-    def as_spelt(self, column: int, cells: Sequence[Any]) -> Sequence[Any]:
-        spellings = self.spellings[column] if self.spellings else {}
-        return list(map(spellings.get, cells, cells)) if spellings else cells
+    def as_written(self, column: int, cells: Sequence[Any]) -> Sequence[Any]:
+        variants = self.variants[column] if self.variants else {}
+        return list(map(variants.get, cells, cells)) if variants else cells
 
     def lines_in_place(self, rows: Sequence[Row]) -> str:
         """To be appended to its file, so with that file's empty columns."""
@@ -71,12 +71,12 @@ class CsvDialect:
             names.insert(at, "")
             styles.insert(at, Style())
             columns.insert(at, [""] * len(rows))
-        return replace(self, names=names, styles=styles, spellings=()).lines(ByColumn(columns))
+        return replace(self, names=names, styles=styles, variants=()).lines(ByColumn(columns))
 
     def lines(self, rows: Sequence[Row]) -> str:
-        if any(self.spellings):
+        if any(self.variants):
             rows = ByColumn(
-                list(starmap(self.as_spelt, enumerate(columns_of(rows, len(self.names)))))
+                list(starmap(self.as_written, enumerate(columns_of(rows, len(self.names)))))
             )
         if all(style == Style() for style in self.styles):
             text = "\n".join([*map(self.delimiter.join, rows), ""])
@@ -124,7 +124,7 @@ class CsvDialect:
 def read_delimited(
     text: str, source: str, wanted: Sequence[str] | None, headed: bool, raw: bool
 ) -> tuple[TextTable, CsvDialect]:
-    table = Table(text, source)
+    table = CsvReader(text, source)
     header = header_of(table, wanted, headed)
     given = table.below(header) if headed else table.rows(header, header.line)
     rows = (
@@ -166,7 +166,7 @@ def read_delimited(
     own = header.delimiter.join(heading[at] for at in places) if len(heading) >= width else None
     newline = "\r\n" if table.line(header.line).endswith("\r\n") else "\n"
     chosen_names = [labels[at] for at in places]
-    spellings = [
+    variants = [
         {} if raw else _padded_words([cells[at] for _, cells in rows], style)
         for at, style in zip(places, styles, strict=True)
     ]
@@ -177,7 +177,7 @@ def read_delimited(
         newline,
         own if headed else "",
         raw,
-        spellings,
+        variants,
         empty,
     )
     every = {labels[at]: [cells[at] for _, cells in rows] for at in used if header.delimiter == ";"}

@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import repeat
 
-from unseen.connectors.cells import Cells
+from unseen.connectors.cells import TypedCells
 from unseen.connectors.examples import Examples
-from unseen.connectors.files.columns import Column, table_column
-from unseen.connectors.files.csv_reader import Table, column_name
+from unseen.connectors.files.columns import FileColumn, table_column
+from unseen.connectors.files.csv_reader import CsvReader, column_name
 from unseen.connectors.files.headers import named_header
 from unseen.connectors.files.json_values import array_column, lines_column
 from unseen.connectors.files.row_files import binary_kind, read_table
@@ -25,10 +25,10 @@ _TABLES, _RECORDS = (".csv", ".tsv"), (".jsonl", ".ndjson")
 class FileExamples(Examples[str]):
     as_lines = True
     name = "value"
-    typed: Cells | None = None
+    typed: TypedCells | None = None
     """Where the file had types of its own."""
 
-    def __init__(self, source: str, column: Column, raw: bool) -> None:
+    def __init__(self, source: str, column: FileColumn, raw: bool) -> None:
         values = column.values
         super().__init__(values if raw else map(str.strip, values, repeat(_TRIMMED)))
         self.source, self.raw, self._column = source, raw, column
@@ -82,7 +82,7 @@ def read_excluded(data: bytes, source: str, options: Options) -> set[str]:
         column = _column(text, source, options)
     except UnseenError as error:
         name = options.column
-        if name is None or named_header(Table(text, source), {column_name(name)}):
+        if name is None or named_header(CsvReader(text, source), {column_name(name)}):
             raise
         try:
             column = _column(text, source, replace(options, column=None))
@@ -107,13 +107,13 @@ def _typed_examples(data: bytes, source: str, options: Options) -> FileExamples:
             "others"
         )
     examples = FileExamples(
-        source, Column(list(table.columns[0]), table.numbers, unit=table.unit), options.raw
+        source, FileColumn(list(table.columns[0]), table.numbers, unit=table.unit), options.raw
     )
     [examples.name], [examples.typed] = table.names, file.typed.cells
     return examples
 
 
-def _column(text: str, source: str, options: Options) -> Column:
+def _column(text: str, source: str, options: Options) -> FileColumn:
     suffix, name = suffix_of(source), options.column
     keyed = name is not None and suffix not in _TABLES
     if suffix in _RECORDS or (keyed and text.startswith("{")):
@@ -125,6 +125,6 @@ def _column(text: str, source: str, options: Options) -> Column:
     ):
         return array_column(text, source, name)
     if suffix in _TABLES or name is not None:
-        return table_column(Table(text, source), name, headed=not options.no_header)
+        return table_column(CsvReader(text, source), name, headed=not options.no_header)
     lines = lines_of(text)
-    return Column(lines, range(1, len(lines) + 1))
+    return FileColumn(lines, range(1, len(lines) + 1))

@@ -9,9 +9,9 @@ from unseen.messages import listed_plainly
 
 _AMOUNT = re.compile(r"([^\w.,]*|[A-Z]{3} )(\d[\d.,' \u00a0\u202f]*)([^\w]*| ?[A-Z]{3})")
 _LABELS = frozenset(
-    spelt + ending
+    formatted + ending
     for label in ("total", "totals", "subtotal", "grand total", "sum")
-    for spelt in (label, label.upper(), label.title(), label.capitalize())
+    for formatted in (label, label.upper(), label.title(), label.capitalize())
     for ending in ("", ":")
 )
 _LABELLED_CELLS = 3  # a label is among the first so many cells of its row

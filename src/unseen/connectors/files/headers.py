@@ -10,7 +10,7 @@ from collections.abc import Sequence, Set
 from dataclasses import replace
 from itertools import pairwise
 
-from unseen.connectors.files.csv_reader import UNDELIMITED, Row, Table, column_name
+from unseen.connectors.files.csv_reader import UNDELIMITED, CsvReader, CsvRow, column_name
 from unseen.errors import UnseenError, warn
 from unseen.messages import listed, quoted
 
@@ -20,7 +20,7 @@ _NUMERIC = re.compile(r"\W*\d")
 _RUNS = re.compile(r"(\d+)|([A-Z]+)|([^\W\d_]+)")
 
 
-def header_of(table: Table, wanted: Sequence[str] | None, headed: bool) -> Row:
+def header_of(table: CsvReader, wanted: Sequence[str] | None, headed: bool) -> CsvRow:
     """The row that names the `wanted` columns, or else the likeliest.
 
     Unless the table is `headed`, that is its first row, and columns are wanted by their numbers.
@@ -35,7 +35,7 @@ def header_of(table: Table, wanted: Sequence[str] | None, headed: bool) -> Row:
     return first
 
 
-def named_header(table: Table, names: Set[str]) -> Row | None:
+def named_header(table: CsvReader, names: Set[str]) -> CsvRow | None:
     """The row with these names. A bar is the delimiter only if no other gives them."""
     for delimiters in DELIMITERS, "|":
         rows = [row for mark in delimiters for row in table.head(mark) if names <= {*row.names}]
@@ -64,7 +64,7 @@ def named_header(table: Table, names: Set[str]) -> Row | None:
     return next(iter(rows), None)
 
 
-def first_row(table: Table, delimiters: tuple[str, ...] = DELIMITERS) -> Row:
+def first_row(table: CsvReader, delimiters: tuple[str, ...] = DELIMITERS) -> CsvRow:
     """The first row below any title, by the delimiter that splits most lines alike."""
 
     def agreement(delimiter: str) -> tuple[int, int]:
@@ -80,10 +80,10 @@ def first_row(table: Table, delimiters: tuple[str, ...] = DELIMITERS) -> Row:
     delimiter = max([UNDELIMITED, *delimiters[1:], delimiters[0]], key=agreement)
     head = table.head(delimiter)
     full = (row for row in head[count_titles(head) :] if len(row.cells) >= agreement(delimiter)[1])
-    return next(full, Row(1, 1, [], delimiter))
+    return next(full, CsvRow(1, 1, [], delimiter))
 
 
-def likely_header(table: Table) -> Row:
+def likely_header(table: CsvReader) -> CsvRow:
     """The header, where no name is known. That of one column has the delimiter `UNDELIMITED`."""
     first, lines = first_row(table), table.head(UNDELIMITED)
     above = [row for row in lines if row.line < first.line]
@@ -104,7 +104,7 @@ def outline(text: str) -> str:
     return _RUNS.sub(lambda run: str(run.lastindex), text.strip())
 
 
-def count_titles(rows: list[Row]) -> int:
+def count_titles(rows: list[CsvRow]) -> int:
     """The rows above the first that has two of three signs of a header below a title.
 
     Under lone phrases, a full row needs no other sign.
@@ -126,7 +126,7 @@ def count_titles(rows: list[Row]) -> int:
     return 0
 
 
-def _below_title(table: Table, first: Row) -> Row:
+def _below_title(table: CsvReader, first: CsvRow) -> CsvRow:
     """In one column, a title is set off or has spaces, and its header is a word above codes."""
     rows = [row for row in table.head(first.delimiter) if row.line >= first.line]
     outlines = [outline(row.cells[0]) for row in rows]
@@ -145,21 +145,21 @@ def _below_title(table: Table, first: Row) -> Row:
     return first
 
 
-def _count_filled(row: Row) -> int:
+def _count_filled(row: CsvRow) -> int:
     return sum(bool(cell.strip()) for cell in row.cells)
 
 
-def _is_one_phrase(row: Row) -> bool:
+def _is_one_phrase(row: CsvRow) -> bool:
     return _count_filled(row) == 1 and " " in "".join(row.cells).strip()
 
 
-def _is_wordy(row: Row) -> bool:
+def _is_wordy(row: CsvRow) -> bool:
     return not any(map(_NUMERIC.match, row.cells))
 
 
-def _has_digits(row: Row) -> bool:
+def _has_digits(row: CsvRow) -> bool:
     return bool(re.search("[0-9]", "".join(row.cells)))
 
 
-def _follows_a_gap(row: Row, filled: list[Row]) -> bool:
+def _follows_a_gap(row: CsvRow, filled: list[CsvRow]) -> bool:
     return row.line > 1 and all(other.last_line != row.line - 1 for other in filled)

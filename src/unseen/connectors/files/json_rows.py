@@ -63,7 +63,7 @@ def dumps(value: Any) -> str:
 
 
 def as_text(value: Any) -> str:
-    """For a cell that can only hold text. Bytes are spelt as PostgreSQL has them."""
+    """For a cell that can only hold text. Bytes are written as PostgreSQL has them."""
     if isinstance(value, bytes):
         return "\\x" + value.hex()
     return dumps(value) if isinstance(value, bool | Decimal | list | tuple | dict) else str(value)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import starmap
 from typing import Any
 
-from unseen.connectors.files.columns import Column
+from unseen.connectors.files.columns import FileColumn
 from unseen.connectors.files.csv_reader import column_name
 from unseen.errors import SeveralColumns, UnseenError
 from unseen.messages import listed, quoted, visible
@@ -14,7 +14,7 @@ from unseen.messages import listed, quoted, visible
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda name: None)
 
 
-def lines_column(lines: Iterable[str], source: str, name: str | None) -> Column:
+def lines_column(lines: Iterable[str], source: str, name: str | None) -> FileColumn:
     def value(number: int, line: str) -> Any:
         problem = f"{source}, line {number}: not JSON Lines, one whole value a line"
         return parsed(line, problem) if line.strip() else None
@@ -22,14 +22,14 @@ def lines_column(lines: Iterable[str], source: str, name: str | None) -> Column:
     return _column(starmap(value, enumerate(lines, start=1)), source, name, "line")
 
 
-def array_column(text: str, source: str, name: str | None) -> Column:
+def array_column(text: str, source: str, name: str | None) -> FileColumn:
     items = parsed(text, f"{source} is neither one JSON array nor named .jsonl, for JSON Lines")
     if not isinstance(items, list):
         raise UnseenError(f"{source} is a JSON object; examples are an array, or JSON Lines")
     return _column(items, source, name, "item")
 
 
-def _column(items: Iterable[Any], source: str, name: str | None, unit: str) -> Column:
+def _column(items: Iterable[Any], source: str, name: str | None, unit: str) -> FileColumn:
     """Each item is a value, or an object with the key. A null or a missing key is an empty cell."""
     values, numbers = [], []
     keys: dict[str, None] = {}
@@ -49,7 +49,7 @@ def _column(items: Iterable[Any], source: str, name: str | None, unit: str) -> C
             raise UnseenError(f"{place}: the value is neither a string nor a number")
     if name is not None and keys and not values and column_name(name) not in map(column_name, keys):
         raise UnseenError(f"{source} has no key {quoted(name)}; it has {listed([*keys], 20)}")
-    return Column(values, numbers, unit=unit)
+    return FileColumn(values, numbers, unit=unit)
 
 
 def parsed(text: str, problem: str, decoder: json.JSONDecoder = _DECODER) -> Any:

@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from unseen.connectors.cells import Cells, Missing, is_nan, is_null
+from unseen.connectors.cells import Missing, TypedCells, is_nan, is_null
 from unseen.connectors.connector import Connector
 from unseen.connectors.extras import required
 from unseen.connectors.files.delimited import CsvDialect
@@ -132,7 +132,7 @@ def write_rows(
 
 
 def write_values(
-    path: Path, batches: Iterable[Sequence[str]], name: str, typed: Cells | None
+    path: Path, batches: Iterable[Sequence[str]], name: str, typed: TypedCells | None
 ) -> None:
     """One a line, or for a table's extension as its one column."""
     if (kind := KINDS.get(suffix_of(path.name))) is None:
@@ -154,7 +154,7 @@ def _values(rows: Sequence[Row], like: TableFile, typing: Typing) -> Sequence[Se
     if like.typed:
         return like.typed.columns(rows)
     columns = typing(columns_of(rows, len(like.text.names)))
-    return [like.csv.as_spelt(at, values) for at, values in enumerate(columns)]
+    return [like.csv.as_written(at, values) for at, values in enumerate(columns)]
 
 
 def _plain(

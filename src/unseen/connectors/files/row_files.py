@@ -102,5 +102,5 @@ def read_table(data: bytes, source: str, options: Options) -> TableFile:
 def typed_file(
     kind: str, typed: TypedTable, sheet: Sheet | None = None, encoding: str = "utf-8"
 ) -> TableFile:
-    csv = CsvDialect(typed.text.names, spellings=[cells.spellings for cells in typed.cells])
+    csv = CsvDialect(typed.text.names, variants=[cells.variants for cells in typed.cells])
     return TableFile(kind, typed.text, csv, typed, sheet, encoding=encoding)

@@ -15,7 +15,7 @@ from typing import Any
 from zipfile import ZipFile
 
 from unseen.connectors.extras import required
-from unseen.connectors.files.csv_reader import HEAD, Row
+from unseen.connectors.files.csv_reader import HEAD, CsvRow
 from unseen.connectors.files.headers import count_titles
 from unseen.connectors.files.json_rows import as_text
 from unseen.connectors.files.text import check_expansion
@@ -55,7 +55,7 @@ def read_sheet(
     title, rows = _only_sheet(data, source, title)
     places = sorted({at for cells in rows.values() for at in cells})
     head = [
-        Row(number, number, [str(cells[at][0]) if at in cells else "" for at in places], "")
+        CsvRow(number, number, [str(cells[at][0]) if at in cells else "" for at in places], "")
         for number, cells in islice(rows.items(), HEAD)
     ]
     numbers = list(rows)[count_titles(head) :]

@@ -21,7 +21,7 @@ _ALL_RUNS = 999
 _TRIED_AS_THEY_ARE = 20
 
 
-class Part(NamedTuple):
+class CodePart(NamedTuple):
     """Some runs of letters and digits in a row, less so many characters at the start."""
 
     first: int = 0
@@ -45,7 +45,7 @@ class Part(NamedTuple):
 
 
 class Published:
-    def __init__(self, module: str, part: Part) -> None:
+    def __init__(self, module: str, part: CodePart) -> None:
         self.module, self.part, self.passes = module, part, partial(passes, module)
         self._last: tuple[list[str], Array] = [], np.ones(0, bool)
 
@@ -77,7 +77,7 @@ class Published:
         return partial(self._mended, partial(self._completed, bares, calculate))
 
     def __str__(self) -> str:
-        return " ".join([self.module, *(map(str, self.part) if self.part != Part() else ())])
+        return " ".join([self.module, *(map(str, self.part) if self.part != CodePart() else ())])
 
     def _mended(self, completed: Callable[[str], str], texts: list[str]) -> list[str]:
         """A weighted sum that was learnt beside it has mostly done the work already."""

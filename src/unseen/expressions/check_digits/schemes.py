@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from unseen.expressions.arrays import Array
-from unseen.expressions.check_digits.published import Part, Published, stdnum
+from unseen.expressions.check_digits.published import CodePart, Published, stdnum
 from unseen.expressions.check_digits.validator_lengths import ANY_LENGTH, BY_LENGTH
 from unseen.expressions.check_digits.weighted import FEATURES, WeightedSums
 from unseen.expressions.values import Unsupported
@@ -24,7 +24,7 @@ def scheme_of(name: str) -> Published | WeightedSums:
     if re.fullmatch(r"\S+(?: \d{1,3}){0,3}", name) and name.split()[0] in _MODULES:
         module, *part = name.split()
         if stdnum(module):
-            return Published(module, Part(*map(int, part)))
+            return Published(module, CodePart(*map(int, part)))
     if all(re.fullmatch(r"mod [1-9]\d?(?: \d\d?){6,}", one) for one in name.split("; ")):
         sums = [list(map(int, one.split()[1:])) for one in name.split("; ")]
         if {len(one) % FEATURES.shape[1] for one in sums} == {2} and len({*map(len, sums)}) == 1:

@@ -32,7 +32,7 @@ _SCREENED, _PROMISING = 160, 6
 
 
 @dataclass(frozen=True)
-class Branches:
+class FormulaBranches:
     formula: Expr
     rivals: tuple[Expr, ...] = ()
     """The formula with its thresholds as low as the examples allow, and with them as high."""
@@ -51,7 +51,7 @@ class Questions:
         parts = (field for field in facts.related(Kind.PART) if field.part in ("weekday", "month"))
         fields = dict.fromkeys([*facts.categories, *facts.likely_categories, *parts])
         # A whole cell says more than its layout does.
-        layouts = {column.form for column in facts.schema.columns if column.whole in fields}
+        layouts = {column.form for column in facts.encoder.columns if column.whole in fields}
         return [
             field
             for field in fields
@@ -84,14 +84,14 @@ class Questions:
 
     def choosing(
         self, pieces: Sequence[Expr], fits: Array, rows: Array, excluded: frozenset[Field]
-    ) -> Iterator[Branches]:
+    ) -> Iterator[FormulaBranches]:
         """Formulas that choose among the pieces. `fits` says which pieces are right in each row."""
         kinds = [field for field in self._kinds if excluded.isdisjoint(field.bases)]
         places = np.flatnonzero(rows & fits.any(axis=1))
         dirt = self._facts.dirt_among(rows.sum()) - (rows.sum() - len(places))
         for kind in kinds:
             if found := self._by_category(kind, pieces, fits, places, dirt):
-                yield Branches(found)
+                yield FormulaBranches(found)
                 return
         atoms = self._sample.atoms(excluded)
         moments = (
@@ -123,7 +123,7 @@ class Questions:
                 others = tuple(expr for expr in dict.fromkeys(rivals) if expr != formula)
                 # With so many questions to choose from, a long tree can fit what it does not know.
                 if own is simple or own.thresholds <= _MOST_DERIVED:
-                    yield Branches(formula, others, bool(own.thresholds))
+                    yield FormulaBranches(formula, others, bool(own.thresholds))
 
     def _by_category(
         self, kind: Field, pieces: Sequence[Expr], fits: Array, rows: Array, dirt: int

@@ -8,7 +8,7 @@ import numpy as np
 from unseen.expressions.arrays import Array, present
 from unseen.expressions.parsing import as_expr
 from unseen.expressions.tree import Expr, call, names_in
-from unseen.learning.formulas.branching import Branches, Questions
+from unseen.learning.formulas.branching import FormulaBranches, Questions
 from unseen.learning.formulas.discrete import month_steps
 from unseen.learning.formulas.proposals import ROWS_OF_A_CASE, Problem
 from unseen.learning.formulas.targets import Target, bits_in
@@ -31,7 +31,7 @@ _LONGEST_PIECE = 64  # bits; longer pieces would trace any curve
 
 def by_cases(
     problem: Problem, addends: Sequence[Expr], questions: Questions, excluded: frozenset[Field]
-) -> Iterator[Branches]:
+) -> Iterator[FormulaBranches]:
     """Formulas with cases. A piece that is a plain sum may use any of the `addends`.
 
     Other pieces use only the problem's atoms, which are fewer.
@@ -40,7 +40,7 @@ def by_cases(
     pieces = _pieces(problem, addends, questions, excluded)
     if len(pieces) < 2:
         return
-    yield from (Branches(expr) for expr in _extremes(pieces))
+    yield from (FormulaBranches(expr) for expr in _extremes(pieces))
     fits = np.array([target.fitting(piece) for piece in pieces]).T
     yield from questions.choosing(pieces, fits, target.filled, excluded)
 

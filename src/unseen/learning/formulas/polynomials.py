@@ -13,7 +13,7 @@ from unseen.expressions.arrays import Array
 from unseen.expressions.tree import Constant, Expr, call
 from unseen.learning.formulas.constants import multiplied, simplest, times
 
-Term = tuple[int, ...]
+Monomial = tuple[int, ...]
 """The places of the atoms that it multiplies. The empty term is the constant 1."""
 
 # How far a factor may be from its estimate: so many standard errors, plus this share of the error
@@ -23,7 +23,7 @@ _STANDARD_ERRORS, _BIAS = 4.5, 0.4
 
 @dataclass(frozen=True)
 class Polynomial:
-    factors: dict[Term, Fraction]
+    factors: dict[Monomial, Fraction]
 
     def values(self, atoms: Array) -> Array:
         """`atoms` has a column for each."""
@@ -59,7 +59,7 @@ class Polynomial:
 
 
 @lru_cache(maxsize=64)
-def terms_of(count: int, degree: int) -> list[Term]:
+def terms_of(count: int, degree: int) -> list[Monomial]:
     """Each atom is at most squared, or else cubed alone."""
     return [
         term
@@ -69,7 +69,7 @@ def terms_of(count: int, degree: int) -> list[Term]:
     ]
 
 
-def products(atoms: Array, terms: Sequence[Term]) -> Array:
+def products(atoms: Array, terms: Sequence[Monomial]) -> Array:
     """The last axis of `atoms` has one place for each, and that of the result one for each term."""
     padded = np.concatenate([atoms, np.ones((*atoms.shape[:-1], 1))], axis=-1)
     degree = max(map(len, terms), default=0)
@@ -81,7 +81,7 @@ def products(atoms: Array, terms: Sequence[Term]) -> Array:
     return values
 
 
-def prices_of(terms: Sequence[Term]) -> Array:
+def prices_of(terms: Sequence[Monomial]) -> Array:
     return np.array([1.06 ** len(term) for term in terms])
 
 
@@ -143,7 +143,7 @@ class Fit:
         return factors, _STANDARD_ERRORS * noise * np.linalg.norm(inverse, axis=1) + bias, noise
 
 
-def _product(term: Term, atoms: Sequence[Expr]) -> Expr | None:
+def _product(term: Monomial, atoms: Sequence[Expr]) -> Expr | None:
     product = None
     for place, count in Counter(term).items():
         factor = atoms[place] if count == 1 else call("pow", atoms[place], Constant(count))
@@ -151,7 +151,9 @@ def _product(term: Term, atoms: Sequence[Expr]) -> Expr | None:
     return product
 
 
-def cancelled(above: Sequence[Term], below: Sequence[Term]) -> tuple[list[Term], list[Term]]:
+def cancelled(
+    above: Sequence[Monomial], below: Sequence[Monomial]
+) -> tuple[list[Monomial], list[Monomial]]:
     """Without the atoms that every term has."""
     for atom in below[0]:
         if all(atom in term for term in [*above, *below]):
@@ -159,6 +161,6 @@ def cancelled(above: Sequence[Term], below: Sequence[Term]) -> tuple[list[Term],
     return list(above), list(below)
 
 
-def _without(term: Term, atom: int) -> Term:
+def _without(term: Monomial, atom: int) -> Monomial:
     at = term.index(atom)
     return term[:at] + term[at + 1 :]

@@ -13,8 +13,8 @@ from unseen.learning.facts import hull
 from unseen.learning.formulas.constants import digits_in, divided, simplest
 from unseen.learning.formulas.polynomials import (
     Fit,
+    Monomial,
     Polynomial,
-    Term,
     cancelled,
     prices_of,
     products,
@@ -78,8 +78,8 @@ class Problem:
         nonzero = [
             at for at in range(count) if varied[at] and (self.values[rows, at] != 0).mean() > 0.3
         ]
-        divisors: list[Term] = [(), *(t for t in terms_of(count, 2) if {*t} <= {*nonzero})]
-        addends: list[Term] = [(), *((at,) for at in range(count) if varied[at])]
+        divisors: list[Monomial] = [(), *(t for t in terms_of(count, 2) if {*t} <= {*nonzero})]
+        addends: list[Monomial] = [(), *((at,) for at in range(count) if varied[at])]
         wide = Problem(target, atoms, self.usable)
         values, wanted, errors = wide.values[rows], target.values[rows], target.coarse_errors[rows]
         # Each pass has the first term of its divisor, and says whether that may have others.
@@ -150,7 +150,7 @@ class Problem:
                 if own and not known[inliers].all() and self._holds_beyond(own, inliers, known):
                     yield from self._quotient(own, [()], inliers)
 
-    def _share_near(self, above: list[Term], below: list[Term], seed: Array) -> float:
+    def _share_near(self, above: list[Monomial], below: list[Monomial], seed: Array) -> float:
         """The share of the rows that lie near a rough fit to some of them."""
         target, divisors = self.target, products(self.values, below)
         wanted = target.values[:, None] * divisors
@@ -161,7 +161,7 @@ class Problem:
         )
         return float(1 - is_far[self.rows].mean())
 
-    def _holds_beyond(self, terms: list[Term], seed: Array, known: Array) -> bool:
+    def _holds_beyond(self, terms: list[Monomial], seed: Array, known: Array) -> bool:
         """Whether a fit to a few rows holds beyond them: far more rows lie on it than beside it."""
         columns, target = products(self.values, [*terms, ()]), self.target
         misses = misses_of_fit(columns, target.values, seed) / target.errors
@@ -169,7 +169,9 @@ class Problem:
         on, beside = (misses[rest] <= 1.5).sum(), (abs(misses[rest] - 3) < 1.5).sum()
         return bool(on >= 1.5 * beside + min(_FEWEST_BEYOND, rest.sum() / 4))
 
-    def _quotient(self, above: list[Term], below: list[Term], rows: Array) -> Iterator[Expr]:
+    def _quotient(
+        self, above: list[Monomial], below: list[Monomial], rows: Array
+    ) -> Iterator[Expr]:
         target, divisor = self.target, Polynomial({below[0]: Fraction(1)})
         if len(below) > 1:
             wanted = target.values[:, None] * products(self.values, below)
@@ -216,13 +218,13 @@ class Problem:
                 expr = Polynomial({(0,): Fraction(sign), (): Fraction(constant)}).expr([expr])
             yield from self._roundings(expr)
 
-    def _root(self, terms: list[Term], rows: Array) -> Iterator[Expr]:
+    def _root(self, terms: list[Monomial], rows: Array) -> Iterator[Expr]:
         values, errors = self.target.values, self.target.coarse_errors
         if fitted := self._fitted(terms, rows, values**2, errors * (2 * abs(values) + errors)):
             yield from self._roundings(call("sqrt", fitted.expr(self.atoms)))
 
     def _fitted(
-        self, terms: list[Term], rows: Array, wanted: Array, errors: Array
+        self, terms: list[Monomial], rows: Array, wanted: Array, errors: Array
     ) -> Polynomial | None:
         terms = list(dict.fromkeys([*terms, ()]))
         found = Fit(products(self.values, terms), wanted, errors, self._mask(rows)).factors()

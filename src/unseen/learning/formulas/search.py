@@ -8,7 +8,7 @@ import numpy as np
 from unseen.expressions.arrays import present
 from unseen.expressions.tree import Call, Column, Expr, call, names_in
 from unseen.learning.facts import Facts
-from unseen.learning.formulas.branching import Branches, Questions
+from unseen.learning.formulas.branching import FormulaBranches, Questions
 from unseen.learning.formulas.cases import by_cases
 from unseen.learning.formulas.discrete import month_steps, remainders
 from unseen.learning.formulas.labels import label_rules
@@ -34,7 +34,7 @@ def learn(facts: Facts, thorough: bool = True) -> None:
     if facts.records.count >= FEWEST_ROWS and len(facts.related(*Kind)) > 1:
         with np.errstate(all="ignore"):
             # The parts of a single value are seldom more than a sum or a product of each other.
-            _Search(facts, thorough and len(facts.schema.columns) > 1).run()
+            _Search(facts, thorough and len(facts.encoder.columns) > 1).run()
 
 
 class _Search:
@@ -46,9 +46,13 @@ class _Search:
 
     def run(self) -> None:
         facts = self._facts
-        fields = [one for one in facts.quantities if not one.is_view and one not in self._formulas]
+        fields = [
+            quantity
+            for quantity in facts.quantities
+            if not quantity.is_view and quantity not in self._formulas
+        ]
         self._sums = list(sums_among(self._sample, fields))
-        own = sorted((one for one in fields if one not in facts.joined), key=self._turn)
+        own = sorted((field for field in fields if field not in facts.joined), key=self._turn)
         if self._thorough:
             for field in own:
                 self._seek_listed(field)
@@ -75,14 +79,14 @@ class _Search:
         excluded = self._after(field)
         if field.kind is Kind.NUMBER:
             target = Target(self._sample, field)
-            self._solved(target, [map(Branches, remainders(target, excluded))])
+            self._solved(target, [map(FormulaBranches, remainders(target, excluded))])
         elif field.kind is Kind.DAY:
             for target in targets_of(self._sample, field, excluded):
                 steps = (step for step in month_steps(target, excluded) if len(names_in(step)) > 1)
-                self._solved(target, [map(Branches, steps)])
+                self._solved(target, [map(FormulaBranches, steps)])
 
     def _seek_label(self, field: Field) -> None:
-        excluded = self._after(field).union(self._facts.schema.columns[field.column].bases)
+        excluded = self._after(field).union(self._facts.encoder.columns[field.column].bases)
         for rule, rivals in label_rules(self._sample, self._questions, field, excluded):
             if self._accept(rule, rivals):
                 return
@@ -93,7 +97,7 @@ class _Search:
         Each has one member of every sum that the field is in, so that those sums are not found
         again.
         """
-        after = self._after(field) | {self._facts.schema.columns[field.column].form}
+        after = self._after(field) | {self._facts.encoder.columns[field.column].form}
         records = self._sample.records
         rows = np.nan_to_num(records[field]) != 0
         members = []
@@ -110,9 +114,9 @@ class _Search:
         choices = (after | bases_of(own[end] for own in members) for end in ends)
         return list(dict.fromkeys(choices))
 
-    def _solved(self, target: Target, stages: Iterable[Iterable[Branches]]) -> bool:
+    def _solved(self, target: Target, stages: Iterable[Iterable[FormulaBranches]]) -> bool:
         """Of the formulas that one stage proposes, the shortest with the fewest exceptions wins."""
-        best: list[tuple[float, Branches]] = []
+        best: list[tuple[float, FormulaBranches]] = []
         for stage in stages:
             costs = ((self._cost(target, found), found) for found in stage)
             best += (pair for pair in costs if pair[0] < np.inf)
@@ -126,7 +130,7 @@ class _Search:
                 return True
         return False
 
-    def _cost(self, target: Target, found: Branches) -> float:
+    def _cost(self, target: Target, found: FormulaBranches) -> float:
         formula = target.whole(found.formula) if target.by_clock else found.formula
         judged = target.filled & present(self._sample.values(formula))
         fitting = target.fitting(formula)
@@ -147,14 +151,16 @@ class _Search:
             + bits_in(formula)
         )
 
-    def _stages(self, target: Target, excluded: frozenset[Field]) -> Iterator[Iterable[Branches]]:
+    def _stages(
+        self, target: Target, excluded: frozenset[Field]
+    ) -> Iterator[Iterable[FormulaBranches]]:
         """The simplest kinds of formula come first."""
         sample, rows = self._sample, target.filled
         whole = (lambda expr: expr) if target.by_clock else target.whole
         if rows.sum() < FEWEST_ROWS:
             return
         if self._thorough and not target.by_clock:
-            yield map(Branches, month_steps(target, excluded))
+            yield map(FormulaBranches, month_steps(target, excluded))
         atoms = sample.atoms(excluded)
         if target.by_clock:
             atoms = [atom for atom in atoms if {*names_in(atom)}.isdisjoint(sample.clocks)]
@@ -165,7 +171,7 @@ class _Search:
         if np.nanmax(target.values) - np.nanmin(target.values) >= _FEWEST_STEPS * target.step:
             for degree, problem in product((2, 4 if self._thorough else 3), problems):
                 if problem.unexplained <= _PROMISING:
-                    yield (Branches(whole(expr)) for expr in problem.formulas(degree))
+                    yield (FormulaBranches(whole(expr)) for expr in problem.formulas(degree))
         if self._thorough and not target.by_clock and rows.sum() >= _FEWEST_ROWS_FOR_CASES:
             narrow, every = (own[0] if own else Problem(target, []) for own in (problems, wide))
             found = by_cases(narrow, every.atoms, self._questions, excluded)

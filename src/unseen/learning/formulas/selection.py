@@ -14,7 +14,7 @@ _MOSTLY_GOING = 0.75  # with a smaller share of the problems unfinished, the arr
 _ROWS_TO_GIVE_UP = 60  # among fewer, a true term may gain no more than chance does
 
 
-class Selection(NamedTuple):
+class TermSelection(NamedTuple):
     chosen: Array
     """For each batch and target, the indices of the chosen terms.
 
@@ -45,7 +45,7 @@ def select(
     steps: int,
     banned: Array | None = None,
     persistent: bool = False,
-) -> Selection:
+) -> TermSelection:
     """Add the best term, or leave out the worst row, until rounding explains what is left.
 
     `terms` has the shape (batches, rows, terms). `wanted` and its rounding `errors` have the shape
@@ -108,7 +108,7 @@ def select(
         room -= np.concatenate([new @ terms, new], axis=2) ** 2
         left -= new * (new * left).sum(axis=2, keepdims=True)
         remaining[batches, targets] = error = _squared(left)
-    return Selection(chosen, np.sqrt(remaining / rounding), remaining / total)
+    return TermSelection(chosen, np.sqrt(remaining / rounding), remaining / total)
 
 
 def _places(problems: Array) -> tuple[Array, Array]:

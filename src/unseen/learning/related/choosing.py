@@ -14,7 +14,7 @@ from unseen.learning.formulas.screening import addends
 from unseen.learning.order import unit_factor
 from unseen.model.related.joins import FORMS, Source, Total
 from unseen.model.trees import ranks
-from unseen.tables.dataset import Link
+from unseen.tables.dataset import ForeignKey
 from unseen.tables.linked import Rows
 
 Offered = TypeVar("Offered", bound=Source | Total)
@@ -31,7 +31,10 @@ _CORRELATED, _STANDARD_ERRORS = 0.25, 4  # a correlation counts if it is above b
 
 
 def totals_over(
-    link: Link, labels: tuple[str, ...], own: Sequence[Source], inherited: Sequence[Source]
+    foreign_key: ForeignKey,
+    labels: tuple[str, ...],
+    own: Sequence[Source],
+    inherited: Sequence[Source],
 ) -> Iterator[Total]:
     """Over the children's own columns and their other parents', the simplest first."""
     numbers = [source for source in [*own, *inherited] if source.profile.is_number][:_MOST_FACTORS]
@@ -40,12 +43,12 @@ def totals_over(
         for source in own
         if source.profile.is_category and source.profile.distinct <= _MOST_KINDS
     ]
-    yield from (Total(link, labels, "sum", ((source, "{}"),)) for source in numbers)
+    yield from (Total(foreign_key, labels, "sum", ((source, "{}"),)) for source in numbers)
     for way, one in product(("max", "min", "avg"), own):
         if one.profile.is_number or (one.profile.is_date and way != "avg"):
-            yield Total(link, labels, way, ((one, "{}"),))
+            yield Total(foreign_key, labels, way, ((one, "{}"),))
     conditional = (
-        Total(link, labels, "sum" if factors else "count", factors, (kind, value))
+        Total(foreign_key, labels, "sum" if factors else "count", factors, (kind, value))
         for factors in [(), *(((source, "{}"),) for source in numbers)]
         for kind in kinds
         for value in sorted(set(kind.profile.cells.tolist()))
@@ -59,7 +62,7 @@ def totals_over(
             if len({source for source, _ in factors}) == len(factors) and (
                 plain + count < 4 or len(rates) <= 6
             ):
-                yield Total(link, labels, "sum", factors)
+                yield Total(foreign_key, labels, "sum", factors)
 
 
 def recorded(

@@ -30,16 +30,16 @@ def learn_database(
     progress: Progress = silent,
 ) -> DatabaseModel:
     """`options` are by table, and the `copied` tables get no new rows."""
-    theirs = filter(is_frameworks_own, real.outlines)
+    theirs = filter(is_frameworks_own, real.schemas)
     fixed = {**dict.fromkeys(theirs, Finding(Cause.FRAMEWORK_TABLE)), **copied}
     tables, real_counts = dict[str, RelatedTable](), dict[str, int | None]()
     enough_up_to = math.inf
-    for name in (name for name in real.outlines if real.rows.sizes[name]):
-        progress(f"Learning {name}", len(tables), len(real.outlines))
+    for name in (name for name in real.schemas if real.rows.sizes[name]):
+        progress(f"Learning {name}", len(tables), len(real.schemas))
         own = options.get(name, Options())
         learnt = partial(RelatedLearner, real, name, tables, real_counts, fixed, scale, own)
         if (learner := learnt()).series and learner.has_spurious_series:
-            del real.rows.parents[learner.series.link]
+            del real.rows.parents[learner.series.foreign_key]
             learner = learnt(in_series=False)
         tables[name], real_counts[name] = learner.table, learner.real_count
         enough_up_to = min(enough_up_to, learner.enough_up_to)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 
 from unseen.findings import Cause, Finding
-from unseen.model.related.keys import Names, TableKeys
+from unseen.model.related.keys import KeyColumns, TableKeys
 from unseen.model.related.table import RelatedTable
 from unseen.tables.encoders.pieces import Words
 from unseen.tables.linked import is_unique
@@ -12,7 +12,7 @@ _OPEN = 0.75  # of the templates, which must lead to a new key
 _FEW_ROWS, _FEW_NAMES = 20, 12  # a table with fewer rows, or with fewer names, is taken for a list
 _ENTITY = 3  # columns beside its names, from which a table is more than a list
 
-Trial = Callable[[RelatedTable, Collection[str]], Callable[[Names], float]]
+Trial = Callable[[RelatedTable, Collection[str]], Callable[[KeyColumns], float]]
 """Draws rows for a table, widely in these columns. It then gives the share of a key that is new."""
 
 
@@ -20,12 +20,17 @@ def keys_to_grow(
     table: RelatedTable, fixed: Collection[str], may_be_lookup: bool, trial: Trial
 ) -> TableKeys | Finding:
     """Its keys, of which one in the way takes numbers or is given up. Or why it cannot grow."""
-    growing = [link for link in table.links if link.parent not in {*fixed, table.name}]
+    growing = [
+        foreign_key
+        for foreign_key in table.foreign_keys
+        if foreign_key.parent not in {*fixed, table.name}
+    ]
     keys = [
         key
         for key in table.keys.drawn
-        if not any({*link.columns} <= {*key} for link in growing) and {*key} & {*table.own}
-        if key not in table.outline.partial_keys and not table.series
+        if not any({*foreign_key.columns} <= {*key} for foreign_key in growing)
+        and {*key} & {*table.own}
+        if key not in table.schema.partial_keys and not table.series
     ]
     counting = {counter.column.name for counter in table.keys.counters}
     contents = tuple(name for name in table.own if name not in counting)
@@ -36,7 +41,7 @@ def keys_to_grow(
         if (name,) not in keys and table.profiles[name].distinct == table.size
         if not table.profiles[name].quantity
     ]
-    if not keys and (table.links or not contents):
+    if not keys and (table.foreign_keys or not contents):
         return table.keys
     share_new = trial(table, {name for key in keys for name in key})
     closed = [key for key in keys if share_new(key) < _OPEN or _are_few_names(table, key)]
@@ -52,7 +57,9 @@ def keys_to_grow(
         if (names or declared) and (listlike or (is_small and (is_narrow or not declared))):
             return Finding(Cause.LOOKUP_TABLE)
         is_plain_list = (
-            listlike and not table.links and is_unique(table.real.rows.cells[table.name], contents)
+            listlike
+            and not table.foreign_keys
+            and is_unique(table.real.rows.cells[table.name], contents)
         )
         if is_plain_list and not share_new(contents):
             return Finding(Cause.LOOKUP_TABLE)
@@ -64,7 +71,7 @@ def keys_to_grow(
     return found.giving_up([key for key in closed if key not in declared])
 
 
-def _are_few_names(table: RelatedTable, key: Names) -> bool:
+def _are_few_names(table: RelatedTable, key: KeyColumns) -> bool:
     """Mixing the words of so few would only give nonsense."""
     pieces = [piece for name in key if name in table.own for piece in table.own[name].pieces]
     words = all(isinstance(piece, Words) for piece in pieces if piece.fields)

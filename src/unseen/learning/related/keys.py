@@ -9,8 +9,8 @@ import numpy as np
 from unseen.expressions.arrays import Array
 from unseen.learning.keys import keys_of
 from unseen.learning.learner import Learner
-from unseen.model.related.keys import KeyCounter, Names, TableKeys
-from unseen.tables.dataset import Link, Outline
+from unseen.model.related.keys import KeyColumns, KeyCounter, TableKeys
+from unseen.tables.dataset import ForeignKey, TableSchema
 from unseen.tables.encoders.column import Column
 from unseen.tables.encoders.fields import Field, Kind
 from unseen.tables.encoders.moments import Moment
@@ -29,10 +29,10 @@ class KeyFinder:
     def __init__(
         self,
         rows: Rows,
-        outline: Outline,
+        schema: TableSchema,
         model: Learner,
         cells: Sequence[Sequence[str]],
-        growing: Sequence[Link],
+        growing: Sequence[ForeignKey],
         scale: float,
         following: Collection[str],
         numbering: Collection[str],
@@ -41,11 +41,11 @@ class KeyFinder:
 
         `numbering` names those that number the parents, which are counters too.
         """
-        self._cells, self._model, self._outline = rows.cells[outline.name], model, outline
-        self._columns = {str(column.name): column for column in model.schema.own[1:]}
+        self._cells, self._model, self._schema = rows.cells[schema.name], model, schema
+        self._columns = {str(column.name): column for column in model.encoder.own[1:]}
         self.enough_up_to = math.inf
         """The scale from which one more key would have to count on."""
-        self.declared = list(dict.fromkeys(outline.keys))
+        self.declared = list(dict.fromkeys(schema.keys))
         primary = next(iter(self.declared), ())
         found = [key for key in keys_of(model, cells, False, (), primary) if not key.by_chance]
         counting = {
@@ -77,13 +77,17 @@ class KeyFinder:
         )
         skipped = [key for key in amounts if key.names[0] not in counting]
         learnt = [tuple(key.names) for key in found if key not in skipped]
-        learnt += [key for link in outline.links for key in self._with_link(link)]
+        learnt += [
+            key
+            for foreign_key in schema.foreign_keys
+            for key in self._with_foreign_key(foreign_key)
+        ]
         self.all = list(self.declared)
         for key in sorted(learnt, key=len):
             if not any({*one} <= {*key} for one in self.all):
                 self.all.append(key)
         self._drawn = [key for key in self.all if counting.keys().isdisjoint(key)]
-        self._drawn += (key for key in outline.partial_keys if key not in self.all)
+        self._drawn += (key for key in schema.partial_keys if key not in self.all)
 
     def found(self, evidence: int | None) -> TableKeys:
         """`evidence` is how many of the first rows are surely real."""
@@ -98,23 +102,25 @@ class KeyFinder:
             texts={key: name for key, name in texts.items() if name is not None},
         )
 
-    def _text_in(self, key: Names) -> str | None:
+    def _text_in(self, key: KeyColumns) -> str | None:
         """The column that could take numbers, as acme-2 does."""
-        if key in self._outline.partial_keys or key not in self._drawn:
+        if key in self._schema.partial_keys or key not in self._drawn:
             return None
         own = (name for name in key if name in self._columns)
         texts = [name for name in own if _takes_a_number(self._columns[name], self._cells[name])]
         return max(texts, key=lambda name: len({*self._cells[name]}), default=None)
 
-    def _is_dense(self, key: Names) -> bool:
+    def _is_dense(self, key: KeyColumns) -> bool:
         return self._collisions(key) > _DENSE * len(self._cells[key[0]])
 
-    def _is_evident(self, key: Names, count: int | None) -> bool:
+    def _is_evident(self, key: KeyColumns, count: int | None) -> bool:
         """Whether the first so many rows alone would rule out chance."""
-        is_link = any(key == link.columns for link in self._outline.links)
-        return is_link or len(key) <= 1 or self._collisions(key, count) >= _COLLISIONS
+        is_foreign_key = any(
+            key == foreign_key.columns for foreign_key in self._schema.foreign_keys
+        )
+        return is_foreign_key or len(key) <= 1 or self._collisions(key, count) >= _COLLISIONS
 
-    def _counter_in(self, key: Names, scale: float) -> dict[str, list[Field]]:
+    def _counter_in(self, key: KeyColumns, scale: float) -> dict[str, list[Field]]:
         """A column has a counter for each of its layouts."""
         model, room, counters = self._model, 1.0, dict[str, list[Field]]()
         for name in key:
@@ -142,20 +148,20 @@ class KeyFinder:
         facts = self._model
         return facts.width(field) / (facts.domains[field].step or 1) + 1
 
-    def _with_link(self, link: Link) -> list[Names]:
-        """The keys that include this link: alone, or with one more link or column."""
-        others = [one.columns for one in self._outline.links if one != link]
+    def _with_foreign_key(self, foreign_key: ForeignKey) -> list[KeyColumns]:
+        """The keys that include this foreign key: alone, or with one more foreign key or column."""
+        others = [one.columns for one in self._schema.foreign_keys if one != foreign_key]
         options = [(), *others, *((name,) for name in self._columns)]
-        keys = (tuple(dict.fromkeys([*link.columns, *other])) for other in options)
+        keys = (tuple(dict.fromkeys([*foreign_key.columns, *other])) for other in options)
         return [
             key
             for key in keys
-            if (key == link.columns or self._collisions(key) >= _COLLISIONS)
+            if (key == foreign_key.columns or self._collisions(key) >= _COLLISIONS)
             and is_unique(self._cells, key)
             if len(self._cells[key[0]]) > _COLLISIONS
         ]
 
-    def _collisions(self, key: Names, count: int | None = None) -> float:
+    def _collisions(self, key: KeyColumns, count: int | None = None) -> float:
         """How many pairs of the first rows would share it, if its columns were independent."""
         count = count or len(self._cells[key[0]])
         return count**2 / 2 * math.prod(self._alike(name, count) for name in key)
@@ -173,7 +179,9 @@ def _countable(column: Column) -> list[Field]:
         [column.scalar] if column.scalar else [own[0] if len(own) == 1 else None for own in layouts]
     )
     fields = [
-        one.field for one in pieces if isinstance(one, Number | Moment) and not one.field.places
+        piece.field
+        for piece in pieces
+        if isinstance(piece, Number | Moment) and not piece.field.places
     ]
     return fields if len(fields) == len(pieces) else []
 
@@ -190,5 +198,5 @@ def _takes_a_number(column: Column, cells: Array) -> bool:
 def _is_short_number(column: Column) -> bool:
     """Too short to be the number of an account or a card."""
     [piece, *others] = column.pieces
-    plain = isinstance(piece, Number) and not others and not piece.spelling.width
+    plain = isinstance(piece, Number) and not others and not piece.notation.width
     return plain and isinstance(piece, Number) and piece.width < _IDENTIFIER

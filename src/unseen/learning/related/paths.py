@@ -6,27 +6,31 @@ import numpy as np
 
 from unseen.expressions.arrays import Array
 from unseen.model.related.paths import TreePath, added_to_parents
-from unseen.tables.dataset import Link, Outline
+from unseen.tables.dataset import ForeignKey, TableSchema
 from unseen.tables.linked import Cells, Rows
 
 _FEWEST_CHILDREN = 5
 
 
-def paths_of(rows: Rows, outline: Outline) -> list[TreePath]:
-    own = (link for link in outline.links if link.parent == outline.name)
+def paths_of(rows: Rows, schema: TableSchema) -> list[TreePath]:
+    own = (foreign_key for foreign_key in schema.foreign_keys if foreign_key.parent == schema.name)
     return [
-        path for link in own for path in _paths(link, rows.cells[link.child], rows.parents[link])
+        path
+        for foreign_key in own
+        for path in _paths(foreign_key, rows.cells[foreign_key.child], rows.parents[foreign_key])
     ]
 
 
-def _paths(link: Link, cells: Cells, parents: Array) -> Iterator[TreePath]:
+def _paths(foreign_key: ForeignKey, cells: Cells, parents: Array) -> Iterator[TreePath]:
     children = np.flatnonzero(parents >= 0)
     if len(children) < _FEWEST_CHILDREN:
         return
     for name, own in cells.items():
-        if name not in link.key and all(own[at].startswith(own[parents[at]]) for at in children):
+        if name not in foreign_key.key and all(
+            own[at].startswith(own[parents[at]]) for at in children
+        ):
             added = added_to_parents(own, parents)
-            for part in (one for one in cells if one != name):
+            for part in (cell for cell in cells if cell != name):
                 if all(cells[part][at] and cells[part][at] in added[at] for at in children):
-                    yield TreePath(link, name, part)
+                    yield TreePath(foreign_key, name, part)
                     break

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 import numpy as np
 
 from unseen.expressions.arrays import Array
-from unseen.model.related.references import OF_A_DATE, Part, Reference, has_text, located
-from unseen.tables.dataset import Outline
+from unseen.model.related.references import OF_A_DATE, Reference, ReferencePart, has_text, located
+from unseen.tables.dataset import TableSchema
 from unseen.tables.linked import Cells
 from unseen.tables.profile import Profile
 
@@ -17,12 +17,16 @@ _A_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def references_of(
-    outline: Outline, profiles: Mapping[str, Profile], fixed: Collection[str]
+    schema: TableSchema, profiles: Mapping[str, Profile], fixed: Collection[str]
 ) -> Iterator[Reference]:
     """The keys of `fixed` tables do not change, so a cell that has only those can be drawn."""
-    linking = [name for link in outline.links for name in link.columns]
-    growing = (link for link in outline.links if link.parent not in {*fixed, outline.name})
-    changing = {name for link in growing for name in link.columns}
+    linking = [name for foreign_key in schema.foreign_keys for name in foreign_key.columns]
+    growing = (
+        foreign_key
+        for foreign_key in schema.foreign_keys
+        if foreign_key.parent not in {*fixed, schema.name}
+    )
+    changing = {name for foreign_key in growing for name in foreign_key.columns}
     cells = {name: profile.cells for name, profile in profiles.items()}
     for name in (name for name in cells if changing and name not in linking):
         if any(_contains(profiles[name], cells[key]) for key in changing):
@@ -40,10 +44,12 @@ def _contains(profile: Profile, keys: Array) -> bool:
     return is_text and is_evident and bool(located(profile.cells[rows], keys[rows]))
 
 
-def _parts(cells: Cells, linking: Sequence[str]) -> Iterator[Part]:
+def _parts(cells: Cells, linking: Sequence[str]) -> Iterator[ReferencePart]:
     """A column that is ever blank is left out, since a new row might have nothing to put there."""
-    yield from map(Part, dict.fromkeys(linking))
+    yield from map(ReferencePart, dict.fromkeys(linking))
     for name, own in cells.items():
         if name not in linking and all(map(has_text, own)):
-            yield Part(name)
-            yield from (Part(name, way) for way in OF_A_DATE if all(map(_A_DATE.match, own)))
+            yield ReferencePart(name)
+            yield from (
+                ReferencePart(name, way) for way in OF_A_DATE if all(map(_A_DATE.match, own))
+            )

@@ -13,7 +13,7 @@ import numpy as np
 from unseen.expressions.arrays import Array, misses_of_fit, or_zero, present, quantile
 from unseen.learning.facts import DIRT
 from unseen.model.related.series import Pairs, Series, neighbours
-from unseen.tables.dataset import Link
+from unseen.tables.dataset import ForeignKey
 from unseen.tables.linked import Rows
 from unseen.tables.profile import Profile
 
@@ -27,7 +27,7 @@ _EXACT, _CLOSE = 0.02, 0.4  # of a step's usual size
 def series_of(
     rows: Rows,
     table: str,
-    groups: Sequence[Link | None],
+    groups: Sequence[ForeignKey | None],
     own: Sequence[Profile],
     fixed: Collection[str] = (),
 ) -> Series | None:
@@ -81,7 +81,12 @@ def _orders(owners: Array, own: Sequence[Profile], may_sort: bool) -> Iterator[A
 
 class _Trial:
     def __init__(
-        self, table: str, group: Link | None, owners: Array, ranks: Array, own: Sequence[Profile]
+        self,
+        table: str,
+        group: ForeignKey | None,
+        owners: Array,
+        ranks: Array,
+        own: Sequence[Profile],
     ) -> None:
         self._table, self.group, self._ranks, self._own = table, group, ranks, own
         self._all = neighbours(owners, ranks)

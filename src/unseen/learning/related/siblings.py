@@ -9,30 +9,42 @@ from unseen.learning.related.choosing import totals_over
 from unseen.learning.related.sources import Sources
 from unseen.model.related.joins import Source, Total
 from unseen.model.related.siblings import Balance, SiblingRule, Summary, summed_up
-from unseen.tables.dataset import Link
+from unseen.tables.dataset import ForeignKey
 from unseen.tables.linked import Rows
 
 _PAIRS = 5  # parents with several children, below which a rule may be chance
 _FEW_WORDS = 6
 
 
-def sibling_rules(real: Sources, link: Link, own: Sequence[Source]) -> Iterator[SiblingRule]:
-    if np.maximum(real.rows.child_counts(link) - 1, 0).sum() >= 2:
-        yield from _balances(real.rows, link, totals_over(link, real.child_labels(link), own, ()))
-        yield from _summaries(real, link, own)
+def sibling_rules(
+    real: Sources, foreign_key: ForeignKey, own: Sequence[Source]
+) -> Iterator[SiblingRule]:
+    if np.maximum(real.rows.child_counts(foreign_key) - 1, 0).sum() >= 2:
+        yield from _balances(
+            real.rows,
+            foreign_key,
+            totals_over(foreign_key, real.child_labels(foreign_key), own, ()),
+        )
+        yield from _summaries(real, foreign_key, own)
 
 
-def _summaries(real: Sources, link: Link, own: Sequence[Source]) -> Iterator[SiblingRule]:
+def _summaries(
+    real: Sources, foreign_key: ForeignKey, own: Sequence[Source]
+) -> Iterator[SiblingRule]:
     """An order is done when all its lines are, and partly done when some are."""
     for kind in filter(_has_few_words, own):
-        for theirs in filter(_has_few_words, real.own(link.parent)):
-            found = [pair for pair in summed_up(link, kind, theirs, real.rows) if pair[0]]
+        for theirs in filter(_has_few_words, real.own(foreign_key.parent)):
+            found = [pair for pair in summed_up(foreign_key, kind, theirs, real.rows) if pair[0]]
             pairs, mixed = set(found), sum(len(words) > 1 for words, _ in found)
             varied = mixed >= _PAIRS and len({word for _, word in pairs}) > 1
             if varied and len(pairs) == len(dict(pairs)) <= len(found) / _PAIRS:
-                support = int((real.rows.parents[link] >= 0).sum())
+                support = int((real.rows.parents[foreign_key] >= 0).sum())
                 yield Summary(
-                    link, support, kind, real.at((link,), theirs.profile.name), dict(pairs)
+                    foreign_key,
+                    support,
+                    kind,
+                    real.at((foreign_key,), theirs.profile.name),
+                    dict(pairs),
                 )
 
 
@@ -40,9 +52,11 @@ def _has_few_words(source: Source) -> bool:
     return source.profile.is_category and source.profile.distinct <= _FEW_WORDS
 
 
-def _balances(rows: Rows, link: Link, totals: Iterable[Total]) -> Iterator[SiblingRule]:
+def _balances(
+    rows: Rows, foreign_key: ForeignKey, totals: Iterable[Total]
+) -> Iterator[SiblingRule]:
     """Shares that make 100, one main address, or debits that equal credits."""
-    counts = rows.child_counts(link)
+    counts = rows.child_counts(foreign_key)
     filled, several = counts > 0, int((counts > 1).sum())
     simple = {
         total: total.values(rows)[filled].round(6)
@@ -60,7 +74,7 @@ def _balances(rows: Rows, link: Link, totals: Iterable[Total]) -> Iterator[Sibli
             and total.sources[0] not in settled
         ):
             settled.update(total.sources)
-            yield Balance(link, several, total, float(values[0]))
+            yield Balance(foreign_key, several, total, float(values[0]))
     varied = [total for total, values in simple.items() if len(np.unique(values)) >= _PAIRS]
     for one, other in combinations(varied, 2):
         [ours, *kind], [theirs, *_] = one.sources, other.sources
@@ -69,4 +83,4 @@ def _balances(rows: Rows, link: Link, totals: Iterable[Total]) -> Iterator[Sibli
             not (one.where or other.where) and (ours.profile.cells != theirs.profile.cells).any()
         )
         if (sides or columns) and (simple[one] == simple[other]).all():
-            yield Balance(link, several, one, other)
+            yield Balance(foreign_key, several, one, other)

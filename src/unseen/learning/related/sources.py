@@ -7,10 +7,10 @@ import numpy as np
 
 from unseen.expressions.arrays import Array, present
 from unseen.learning.related import choosing
-from unseen.learning.related.foreign_keys import is_named_like_a_link
+from unseen.learning.related.foreign_keys import is_named_like_a_foreign_key
 from unseen.model.related.joins import FORMS, Source, Total
-from unseen.model.related.tables import LinkedTables
-from unseen.tables.dataset import Link
+from unseen.model.related.tables import RelatedTables
+from unseen.tables.dataset import ForeignKey
 from unseen.tables.profile import Profile
 
 _USUALLY, _SAMPLED = 0.6, 500  # the share of a sample in which a cell must repeat its parent's
@@ -18,60 +18,70 @@ _COPIES = 4  # rows that must agree before a column is taken for a copy of anoth
 _NUMBERED = 10  # the fewest parents from which a column can be seen to number them
 _REPEATING = 0.9  # ids repeat if less than this share of them are distinct
 _MOST_JOINED, _MOST_FAR = 24, 120  # columns that are joined, and distant ones that are tried
-_FARTHEST = 4  # links, by which a column may still be joined
+_FARTHEST = 4  # foreign keys, by which a column may still be joined
 _MOST_LISTED = 50  # rows of a fixed list, up to which its key is a category
 
 
-class Sources(LinkedTables):
+class Sources(RelatedTables):
     def own(self, table: str) -> list[Source]:
-        """The columns that say something of a row, as its ids and links do not."""
-        outline = self.outlines[table]
-        linking = {name for link in outline.links for name in link.columns}
+        """The columns that say something of a row, as its ids and foreign keys do not."""
+        schema = self.schemas[table]
+        linking = {name for foreign_key in schema.foreign_keys for name in foreign_key.columns}
         return [
             Source(profile)
             for name, profile in self.profiles[table].items()
-            if name not in linking and (name,) not in outline.keys and not profile.is_serial
+            if name not in linking and (name,) not in schema.keys and not profile.is_serial
             if name not in self.numbering_parents[table]
         ]
 
     @cached_property
     def numbering_parents(self) -> dict[str, list[str]]:
         """By table, the columns that give each parent a number of its own, as a tree's id does."""
-        found: dict[str, list[str]] = {name: [] for name in self.outlines}
-        for link in self.links:
-            parents, linking = self.rows.parents[link], self.outlines[link.child].links
+        found: dict[str, list[str]] = {name: [] for name in self.schemas}
+        for foreign_key in self.foreign_keys:
+            parents, linking = (
+                self.rows.parents[foreign_key],
+                self.schemas[foreign_key.child].foreign_keys,
+            )
             count = len(np.unique(parents))
-            for name, one in self.profiles[link.child].items():
+            for name, one in self.profiles[foreign_key.child].items():
                 if _NUMBERED <= one.distinct == count <= len(parents) / 2 and one.is_dense:
                     is_own = all(name not in other.columns for other in linking)
                     is_alike = len({*zip(parents.tolist(), one.cells, strict=True)}) == count
-                    theirs = (self.rows.of_parent(link, own) for own in self.profiles[link.parent])
+                    theirs = (
+                        self.rows.of_parent(foreign_key, own)
+                        for own in self.profiles[foreign_key.parent]
+                    )
                     if is_own and is_alike and not any((own == one.cells).all() for own in theirs):
-                        found[link.child].append(name)
+                        found[foreign_key.child].append(name)
         return found
 
     def refers_elsewhere(self, profile: Profile) -> bool:
         """Whether it seems to hold the ids of a table that is not here, so that none may be new."""
-        keyed = {name for key in self.outlines[profile.table].keys for name in key}
+        keyed = {name for key in self.schemas[profile.table].keys for name in key}
         if profile.name in {*keyed, *self.numbering_parents[profile.table]}:
             return False
         repeats = profile.is_number and profile.distinct < _REPEATING * present(profile.real).sum()
-        return bool(repeats) and is_named_like_a_link(profile.name)
+        return bool(repeats) and is_named_like_a_foreign_key(profile.name)
 
-    def paths(self, table: str, most: int = 2) -> list[tuple[Link, ...]]:
-        """The paths of links to its parents, and then to their ancestors, the nearest first."""
-        links = [one for one in self.outlines[table].links if (self.rows.parents[one] >= 0).any()]
-        paths: list[tuple[Link, ...]] = [(link,) for link in links]
+    def paths(self, table: str, most: int = 2) -> list[tuple[ForeignKey, ...]]:
+        """The paths of foreign keys to its ancestors, the nearest first."""
+        foreign_keys = [
+            foreign_key
+            for foreign_key in self.schemas[table].foreign_keys
+            if (self.rows.parents[foreign_key] >= 0).any()
+        ]
+        paths: list[tuple[ForeignKey, ...]] = [(foreign_key,) for foreign_key in foreign_keys]
         for length in range(1, most):
             reached = {table, *(path[-1].parent for path in paths)}
             paths += [
                 (*path, above)
                 for path in paths
                 if len(path) == length and path[0].parent != table
-                for above in self.outlines[path[-1].parent].links
+                for above in self.schemas[path[-1].parent].foreign_keys
                 if above.parent not in reached
             ]
-        return paths[: len(links) + _MOST_FAR]
+        return paths[: len(foreign_keys) + _MOST_FAR]
 
     def inherited(self, table: str, linking: Collection[str]) -> dict[str, Source]:
         """The columns that repeat an ancestor's. A quantity that does is left to the formulas.
@@ -81,12 +91,17 @@ class Sources(LinkedTables):
         found: dict[str, Source] = {}
         usual: dict[str, Source] = {}
         # What others refer to is the row's own, and so is an id that happens to keep step.
-        keys = {name for link in self.links if link.parent == table for name in link.key}
+        keys = {
+            name
+            for foreign_key in self.foreign_keys
+            if foreign_key.parent == table
+            for name in foreign_key.key
+        }
         free = [
             name
             for name, profile in self.profiles[table].items()
             if name not in {*linking, *keys}
-            and not (profile.is_serial and (name,) in self.outlines[table].keys)
+            and not (profile.is_serial and (name,) in self.schemas[table].keys)
         ]
         for path in self.paths(table):
             linked = self.rows.parents[path[0]] >= 0
@@ -115,8 +130,10 @@ class Sources(LinkedTables):
         cells = [source.cells(self.rows) for source in sources]
         for at, one in enumerate(sources):
             for other, theirs in zip(sources[at + 1 :], cells[at + 1 :], strict=True):
-                if one.path != other.path and (other.path or one.link.parent == table):
-                    linked = np.all([self._has(link) for link in one.path + other.path], axis=0)
+                if one.path != other.path and (other.path or one.foreign_key.parent == table):
+                    linked = np.all(
+                        [self._has(foreign_key) for foreign_key in one.path + other.path], axis=0
+                    )
                     if _are_copies(cells[at][linked], theirs[linked]):
                         yield one, other
 
@@ -171,10 +188,12 @@ class Sources(LinkedTables):
     def _has_date(self, table: str) -> bool:
         return any(source.profile.is_date for source in self.own(table))
 
-    def passed_down(self, link: Link) -> list[Profile]:
+    def passed_down(self, foreign_key: ForeignKey) -> list[Profile]:
         """The parent's numbers from which each child computes one of its own."""
-        child = [source for source in self.own(link.child) if source.profile.is_number]
-        offered = (self.at((link,), source.profile.name) for source in self.own(link.parent))
+        child = [source for source in self.own(foreign_key.child) if source.profile.is_number]
+        offered = (
+            self.at((foreign_key,), source.profile.name) for source in self.own(foreign_key.parent)
+        )
         return [
             source.profile
             for source in choosing.telling(
@@ -188,30 +207,34 @@ class Sources(LinkedTables):
             )
         ]
 
-    def totals(self, link: Link) -> list[Total]:
+    def totals(self, foreign_key: ForeignKey) -> list[Total]:
         """The possible totals over the children, and sums over the grandchildren."""
-        below = [one for one in self.links if one.parent == link.child != one.child != link.parent]
+        below = [
+            one
+            for one in self.foreign_keys
+            if one.parent == foreign_key.child != one.child != foreign_key.parent
+        ]
         further = (
-            self.through(link, total)
+            self.through(foreign_key, total)
             for through in below
-            if link.child != link.parent
+            if foreign_key.child != foreign_key.parent
             for total in [Total(through, self.child_labels(through)), *self._totals(through)]
             if total.way in ("sum", "count") and not total.where
         )
-        return [*self._totals(link), *further]
+        return [*self._totals(foreign_key), *further]
 
-    def _totals(self, link: Link) -> list[Total]:
+    def _totals(self, foreign_key: ForeignKey) -> list[Total]:
         others = [
             self.at(path, source.profile.name)
-            for path in self.paths(link.child)
-            if path != (link,) and len(path) <= 1 and link.child != link.parent
+            for path in self.paths(foreign_key.child)
+            if path != (foreign_key,) and len(path) <= 1 and foreign_key.child != foreign_key.parent
             for source in self.own(path[0].parent)
         ]
-        labels = self.child_labels(link)
-        return list(choosing.totals_over(link, labels, self.own(link.child), others))
+        labels = self.child_labels(foreign_key)
+        return list(choosing.totals_over(foreign_key, labels, self.own(foreign_key.child), others))
 
-    def _has(self, link: Link) -> Array:
-        return self.rows.parents[link] >= 0
+    def _has(self, foreign_key: ForeignKey) -> Array:
+        return self.rows.parents[foreign_key] >= 0
 
 
 def _are_copies(one: Array, other: Array) -> bool:

@@ -26,15 +26,15 @@ from unseen.model.related.joins import Join, Later, Source, Total
 from unseen.model.related.resolving import counterpart, joins_named
 from unseen.model.related.series import Series
 from unseen.model.related.siblings import SiblingRule
-from unseen.model.related.table import Evidence, RelatedTable
+from unseen.model.related.table import RelatedTable, TableEvidence
 from unseen.model.rules.plan import Plan
 from unseen.model.rules.rule import LISTS, Family
 from unseen.model.rules.statements import Statement
 from unseen.options import Options
-from unseen.tables.dataset import Link
+from unseen.tables.dataset import ForeignKey
 from unseen.tables.encoders.column import Column
+from unseen.tables.encoders.encoder import Encoder
 from unseen.tables.encoders.fields import Field, Kind
-from unseen.tables.encoders.schema import Schema
 from unseen.tables.profile import Profile, quantity_of
 
 _RISING_ROWS = 12  # the fewest rows, and distinct dates, that show ids rising with a date
@@ -59,21 +59,23 @@ class RelatedLearner:
         in_series: bool = True,
     ) -> None:
         self._real, self._name, self._fixed = real, name, fixed
-        outline, self._links = real.outlines[name], real.outlines[name].links
-        self._growing = [link for link in self._links if link.parent not in fixed]
+        schema, self._foreign_keys = real.schemas[name], real.schemas[name].foreign_keys
+        self._growing = [
+            foreign_key for foreign_key in self._foreign_keys if foreign_key.parent not in fixed
+        ]
 
         # The columns that are filled in from other rows, and so are never drawn.
-        filled_in = {column for link in self._links for column in link.columns}
-        paths = paths_of(real.rows, outline)
+        filled_in = {column for foreign_key in self._foreign_keys for column in foreign_key.columns}
+        paths = paths_of(real.rows, schema)
         filled_in.update(path.column for path in paths)
-        found = references_of(outline, real.profiles[name], fixed)
+        found = references_of(schema, real.profiles[name], fixed)
         references = [reference for reference in found if reference.column not in filled_in]
         filled_in.update(reference.column for reference in references)
         inherited = real.inherited(name, filled_in)
         filled_in.update(inherited)
 
         # A record has the other columns, and those that are joined to it.
-        own = [column for column in outline.columns if column not in filled_in]
+        own = [column for column in schema.columns if column not in filled_in]
         sources = [source for source in real.own(name) if source.profile.name in own]
         self._quantities = {
             source.profile: source.values(real.rows)
@@ -85,7 +87,10 @@ class RelatedLearner:
         self.series = self._series(sources, from_parents, named.values()) if in_series else None
         totals, totalled = totals_of(real, name, self._quantities, from_parents)
         totalled.update(
-            link for one in named.values() if isinstance(one, Total) for link in one.links
+            foreign_key
+            for one in named.values()
+            if isinstance(one, Total)
+            for foreign_key in one.foreign_keys
         )
         previous = self.series.joins if self.series else ()
         joins: list[Join] = [*from_parents, *totals, *previous]
@@ -95,7 +100,7 @@ class RelatedLearner:
         self._own = dict(zip(own, columns[1 : 1 + len(own)], strict=True))
         self._joins = dict(zip(joins, columns[1 + len(own) :], strict=True))
 
-        self._learner = learner = Learner.of(Schema(columns, cells, 0), cells, 0)
+        self._learner = learner = Learner.of(Encoder(columns, cells, 0), cells, 0)
         keys = self._keys(cells, scale)
         self._learn([counter.field for counter in keys.counters], real_counts)
         self.real_count, self.enough_up_to = learner.evidence, keys.enough_up_to
@@ -106,7 +111,7 @@ class RelatedLearner:
             self._joins,
             learner.without_output(),
             keys.found(learner.evidence),
-            Evidence(cache(self._relations), lambda: learner.enforced, self._near_misses),
+            TableEvidence(cache(self._relations), lambda: learner.enforced, self._near_misses),
             paths,
             references,
             inherited,
@@ -129,8 +134,10 @@ class RelatedLearner:
         series, table = self.series, self.table
         if not series or series.is_strict or not series.order:
             return False
-        following = table.fields_of([one for one in series.columns if one is not series.order])
-        before = [join for join in table.joins if join.link == series.link]
+        following = table.fields_of(
+            [column for column in series.columns if column is not series.order]
+        )
+        before = [join for join in table.joins if join.foreign_key == series.foreign_key]
         is_computed = all(
             field in table.plan.solved for field in following if field.kind is not Kind.FLAG
         )
@@ -143,11 +150,12 @@ class RelatedLearner:
             joins = self.table.joins_in(base for rule in said.rules for base in rule.bases)
             is_by_category = any(rule.family is Family.RANGE_BY_CATEGORY for rule in said.rules)
             if any(
-                isinstance(one, Later) or (is_by_category and not one.link.columns) for one in joins
+                isinstance(join, Later) or (is_by_category and not join.foreign_key.columns)
+                for join in joins
             ):
                 return True
             # A joined column is blank or 0 when there is no parent or child, which says little.
-            listed = (one for rule in said.rules if rule.family in LISTS for one in rule.fields)
+            listed = (field for rule in said.rules if rule.family in LISTS for field in rule.fields)
             return bool(joins) and any(field.kind is Kind.FLAG for field in listed)
 
         return [said for said in notable.relations(self._learner) if not is_idle(said)]
@@ -166,9 +174,9 @@ class RelatedLearner:
     def _from_parents(self, before: Mapping[str, RelatedTable]) -> list[Source]:
         withheld = {
             profile
-            for link in self._links
-            if link.parent in before
-            for profile in _withheld(before[link.parent], link)
+            for foreign_key in self._foreign_keys
+            if foreign_key.parent in before
+            for profile in _withheld(before[foreign_key.parent], foreign_key)
         }
         quantities = list(self._quantities.values())
         return self._real.from_parents(self._name, quantities, self._fixed, withheld)
@@ -176,15 +184,19 @@ class RelatedLearner:
     def _sibling_rules(self, sources: Sequence[Source]) -> list[SiblingRule]:
         order = self.series.order if self.series else None
         unordered = [source for source in sources if source.profile is not order]
-        return [rule for link in self._links for rule in sibling_rules(self._real, link, unordered)]
+        return [
+            rule
+            for foreign_key in self._foreign_keys
+            for rule in sibling_rules(self._real, foreign_key, unordered)
+        ]
 
     def _keys(self, cells: Sequence[Sequence[str]], scale: float) -> KeyFinder:
         real, growing = self._real, self._growing
         following = [profile.name for profile in self.series.columns] if self.series else []
         numbering = real.numbering_parents[self._name] if growing else []
-        outline = real.outlines[self._name]
+        schema = real.schemas[self._name]
         return KeyFinder(
-            real.rows, outline, self._learner, cells, growing, scale, following, numbering
+            real.rows, schema, self._learner, cells, growing, scale, following, numbering
         )
 
     def _learn(self, counters: Sequence[Field], real_counts: Mapping[str, int | None]) -> None:
@@ -194,28 +206,32 @@ class RelatedLearner:
             lift_ends(learner, self._rising())
         # New rows go with new parents, so the children of a real parent are real.
         counts = [count_of_evidence(learner, counters)]
-        for link in self._growing:
-            if theirs := real_counts.get(link.parent):
-                counts.append(self._real.rows.reach(link, theirs))
+        for foreign_key in self._growing:
+            if theirs := real_counts.get(foreign_key.parent):
+                counts.append(self._real.rows.reach(foreign_key, theirs))
         learner.evidence = max(filter(None, counts), default=None)
         learner.real_count = count_before_output(learner, learner.evidence)
 
     def _untied(self, table: RelatedTable) -> set[Column]:
         """A tie repeats real cells, which would spoil a key or make every group a real one."""
         # A new parent makes a key new, whatever the rest of it is.
-        by_parents = [{*link.columns} for link in self._growing]
-        keys = (key for key in table.keys.all if not any(link <= {*key} for link in by_parents))
+        by_parents = [{*foreign_key.columns} for foreign_key in self._growing]
+        keys = (
+            key
+            for key in table.keys.all
+            if not any(foreign_key <= {*key} for foreign_key in by_parents)
+        )
         return {
             *(table.own[name] for key in keys for name in key if name in table.own),
             *(counter.column for counter in table.keys.counters),
-            *(column for join, column in table.joins.items() if join.link == table.chain),
+            *(column for join, column in table.joins.items() if join.foreign_key == table.chain),
         }
 
     def _series(
         self, sources: Sequence[Source], from_parents: Sequence[Source], named: Iterable[Join]
     ) -> Series | None:
         rows, name = self._real.rows, self._name
-        groups = [link for link in self._links if link.parent != name]
+        groups = [foreign_key for foreign_key in self._foreign_keys if foreign_key.parent != name]
         theirs = [source.cells(rows) for source in from_parents]
         own = [
             source.profile
@@ -225,22 +241,24 @@ class RelatedLearner:
         ]
         series = series_of(rows, name, [None, *groups], own, self._fixed)
         if asked := [
-            one.profile for one in named if isinstance(one, Source) and not one.link.columns
+            one.profile for one in named if isinstance(one, Source) and not one.foreign_key.columns
         ]:
             # Where no order shows, a condition means that in which the rows of a parent stand.
-            group = max(groups, key=lambda link: rows.sizes[link.parent], default=None)
+            group = max(
+                groups, key=lambda foreign_key: rows.sizes[foreign_key.parent], default=None
+            )
             series = series or Series(name, group, None, np.arange(rows.sizes[name]), [], True)
             columns = list(dict.fromkeys([*series.columns, *asked]))
             series = replace(series, columns=columns, is_strict=True)
-        if series and not series.is_strict and len(groups) < len(self._links):
+        if series and not series.is_strict and len(groups) < len(self._foreign_keys):
             return None  # in a hierarchy, a row builds on its parent
         if series:
-            rows.parents[series.link] = series.previous(rows, series.ranks)
+            rows.parents[series.foreign_key] = series.previous(rows, series.ranks)
         return series
 
     def _rising_date(self, table: RelatedTable) -> Profile | None:
-        counters = [one for one in table.keys.counters if one.field.kind is Kind.NUMBER]
-        is_quoted = self._learner.schema.copies or any(
+        counters = [counter for counter in table.keys.counters if counter.field.kind is Kind.NUMBER]
+        is_quoted = self._learner.encoder.copies or any(
             str(counter.column.name) in formula.columns
             for formula in table.text_formulas
             for counter in counters
@@ -255,7 +273,7 @@ class RelatedLearner:
             for profile in self._quantities
             if profile.is_date and profile.distinct >= _RISING_ROWS
         )
-        is_alike = all((np.diff(one.real[order]) > 0).all() for one in counters)
+        is_alike = all((np.diff(counter.real[order]) > 0).all() for counter in counters)
         rising = (
             profile for profile in dates if (np.diff(profile.real[order]) >= 0).mean() >= _MOSTLY
         )
@@ -267,7 +285,7 @@ class RelatedLearner:
         The children keep such a gap already. If both did, moving either would move the other again.
         """
         plan, model = Plan(self._learner), self._learner
-        extremes = (one for one in self._joins if isinstance(one, Total) and one.is_extreme)
+        extremes = (join for join in self._joins if isinstance(join, Total) and join.is_extreme)
         theirs = plan.computed_from(base for one in extremes for base in self._joins[one].bases)
         for rules in model.active, model.likely:
             rules[:] = (
@@ -281,32 +299,37 @@ class RelatedLearner:
         """The quantities that never fall from one row to the next, with their previous values."""
         records, found = self._learner.records, list[Field]()
         for join, column in self._joins.items():
-            if isinstance(join, Source) and not join.link.columns and join.profile.quantity:
+            if isinstance(join, Source) and not join.foreign_key.columns and join.profile.quantity:
                 pair = [*filter(None, map(quantity_of, (self._own[join.profile.name], column)))]
                 if len(pair) == 2 and not (records[pair[0]] < records[pair[1]]).any():
                     found += pair
         return found
 
 
-def _withheld(parent: RelatedTable, link: Link) -> list[Profile]:
+def _withheld(parent: RelatedTable, foreign_key: ForeignKey) -> list[Profile]:
     """The columns that these children may not join: totals of themselves, and copied keys."""
     copies = [
         parent.profiles[name]
         for name, source in parent.inherited.items()
         if not source.profile.is_category
     ]
-    if link not in parent.binding:
+    if foreign_key not in parent.binding:
         return copies
     totals = (
         base
         for join, column in parent.joins.items()
-        if isinstance(join, Total) and join.link == link and not join.is_extreme
+        if isinstance(join, Total) and join.foreign_key == foreign_key and not join.is_extreme
         for base in column.bases
     )
     return copies + parent.own_in(parent.plan.computed_from(totals))
 
 
-def _ownership(table: RelatedTable, link: Link) -> tuple[float, ...]:
-    counts: Array = table.real.rows.child_counts(link)
+def _ownership(table: RelatedTable, foreign_key: ForeignKey) -> tuple[float, ...]:
+    counts: Array = table.real.rows.child_counts(foreign_key)
     is_needed = counts.min(initial=1) > 0
-    return link.parent != table.name, link in table.ruled_links, is_needed, len(counts)
+    return (
+        foreign_key.parent != table.name,
+        foreign_key in table.ruled_foreign_keys,
+        is_needed,
+        len(counts),
+    )

@@ -12,7 +12,7 @@ from unseen.expressions.arrays import Array
 from unseen.learning.related import choosing
 from unseen.learning.related.sources import Sources
 from unseen.model.related.joins import Source, Total
-from unseen.tables.dataset import Link
+from unseen.tables.dataset import ForeignKey
 from unseen.tables.profile import Profile
 
 _MOST_CAPS = 4  # totals that are joined only because some column bounds them
@@ -20,10 +20,10 @@ _MOST_CAPS = 4  # totals that are joined only because some column bounds them
 
 def totals_of(
     real: Sources, table: str, quantities: Mapping[Profile, Array], from_parents: Sequence[Source]
-) -> tuple[list[Total], set[Link]]:
+) -> tuple[list[Total], set[ForeignKey]]:
     """Each count that varies, and the totals that the table's own `quantities` record or cap.
 
-    Also returns the links of those totals, whose children are right only as a whole.
+    Also returns the foreign keys of those totals, whose children are right only as a whole.
     """
     rows, found = real.rows, list[Total]()
     known = [
@@ -31,37 +31,44 @@ def totals_of(
         for source in from_parents
         if source.profile.is_number and not source.whole
     ]
-    links = [
-        link
-        for link in real.links
-        if link.parent == table and link.child not in real.skipped and rows.child_counts(link).any()
+    foreign_keys = [
+        foreign_key
+        for foreign_key in real.foreign_keys
+        if foreign_key.parent == table
+        and foreign_key.child not in real.skipped
+        and rows.child_counts(foreign_key).any()
     ]
     plain: dict[Total, Array] = {}
     results = dict(quantities)
-    for link in links:
+    for foreign_key in foreign_keys:
         # A parent's price that each line uses also equals their total over their quantity. It
         # is an input, so seek no formula for it.
-        inputs = real.passed_down(link) if quantities else []
+        inputs = real.passed_down(foreign_key) if quantities else []
         results = {profile: values for profile, values in results.items() if profile not in inputs}
         own = [values for profile, values in quantities.items() if profile not in inputs]
-        totals = [Total(link, real.child_labels(link)), *(real.totals(link) if own else ())]
+        totals = [
+            Total(foreign_key, real.child_labels(foreign_key)),
+            *(real.totals(foreign_key) if own else ()),
+        ]
         offered = {
             total: total.values(rows)
             for total in totals
-            if not any(own.child in real.skipped for own in total.links)
+            if not any(own.child in real.skipped for own in total.foreign_keys)
         }
         plain |= {one: values for one, values in offered.items() if one.is_plain}
         found += choosing.recorded(rows, own, offered, known)
-    # A balance adds the children of one link and subtracts another's.
-    if len(links) > 1 and not found:
+    # A balance adds the children of one foreign key and subtracts another's.
+    if len(foreign_keys) > 1 and not found:
         found += choosing.telling([*results.values()], plain, known)
-    totalled = {link for total in found for link in total.links}
+    totalled = {foreign_key for total in found for foreign_key in total.foreign_keys}
     caps = [
         one
         for one, values in plain.items()
-        if not totalled >= {*one.links} and choosing.bounded([*results.values()], values)
+        if not totalled >= {*one.foreign_keys} and choosing.bounded([*results.values()], values)
     ]
-    totalled.update(link for total in caps[:_MOST_CAPS] for link in total.links)
+    totalled.update(
+        foreign_key for total in caps[:_MOST_CAPS] for foreign_key in total.foreign_keys
+    )
     counts = (
         one for one, values in plain.items() if not (one.factors or one.through) and np.ptp(values)
     )

@@ -27,7 +27,7 @@ class EditedColumn:
         self.pieces: dict[str, Piece] = {}
         self._edited: dict[str, Edited] = {}
         for number, saved in enumerate(layouts, 1):
-            [column] = saved.book.schema.columns
+            [column] = saved.book.encoder.columns
             [key], splitter = column.layouts, column.splitter
             self.pieces |= (pieces := dict(named_pieces(saved.book, number)))
             self._edited[key] = Edited(saved, pieces, learnt, stated)

@@ -130,14 +130,14 @@ def top_checksum(text: str) -> str:
 def located(mistake: Mistake, text: str, source: str) -> UnseenError:
     start = 0
     for clue in mistake.clues:
-        spellings = "|".join(map(re.escape, {clue, json.dumps(clue, ensure_ascii=False)[1:-1]}))
+        variants = "|".join(map(re.escape, {clue, json.dumps(clue, ensure_ascii=False)[1:-1]}))
         # A field's name is looked for in its heading, and all else outside comments.
         before = (
             r"\[fields\.[\"']?"
             if clue is mistake.clues[0] and len(mistake.clues) > 1
             else r"[^#\n]*?"
         )
-        found = re.compile(rf"^ *{before}(?<!\w)(?:{spellings})(?!\w)", re.MULTILINE).search(
+        found = re.compile(rf"^ *{before}(?<!\w)(?:{variants})(?!\w)", re.MULTILINE).search(
             text, start
         )
         start = found.start() if found else start
@@ -177,7 +177,9 @@ def _checked_top(table: Json) -> Stated:
         elif not isinstance(given, list) or not all(one and _are_texts(one) for one in given):
             raise Mistake(f'{key} must be a list of lists of columns, as [["a"], ["b", "c"]]', key)
     fields = table.get("fields", {})
-    if not isinstance(fields, dict) or not all(isinstance(one, dict) for one in fields.values()):
+    if not isinstance(fields, dict) or not all(
+        isinstance(field, dict) for field in fields.values()
+    ):
         raise Mistake("each of the fields is a table, as [fields.name]", "fields")
     if not isinstance(table.get("group"), str | None):
         raise Mistake("group must be the name of a column", "group")

@@ -54,7 +54,7 @@ class Edited:
         known = {*learnt.rules, *learnt.conditions, *learnt.where}
         book = self._amendment.book
         added = [rule for rule in book.active if rule.cell and rule.text not in known]
-        places = {column.name: column.index for column in book.schema.own}
+        places = {column.name: column.index for column in book.encoder.own}
         self.together = [
             names
             for names in stated.together
@@ -66,8 +66,8 @@ class Edited:
 
     def _edit_rules(self, learnt: list[str], stated: list[str]) -> None:
         amendment, meanings = self._amendment, self._saved.meanings
-        spelt = {_tree(text): text for text in learnt}
-        stated = list(dict.fromkeys(spelt.get(_tree(text), text) for text in stated))
+        by_tree = {_tree(text): text for text in learnt}
+        stated = list(dict.fromkeys(by_tree.get(_tree(text), text) for text in stated))
         gone = {text: meanings[text] for text in learnt if text in meanings and text not in stated}
         for one in gone.values():
             if isinstance(one, Copy):
@@ -77,7 +77,7 @@ class Edited:
         for text in stated:
             meaning = meanings.get(text)
             if isinstance(meaning, Copy):
-                [column] = (own for own, copy in self._saved.book.schema.copies if copy is meaning)
+                [column] = (own for own, copy in self._saved.book.encoder.copies if copy is meaning)
                 self.statements.append(statement_of_copy(self._saved.book, column, meaning))
             elif meaning:
                 self.statements.append(statement_of(self._saved.book, meaning))
@@ -102,22 +102,24 @@ class Edited:
 
     def _edit_field(self, name: str, field: Field, before: Limits, now: Limits) -> None:
         self.limits[field], book = now, self._amendment.book
-        column = book.schema.columns[field.column]
+        column = book.encoder.columns[field.column]
         if now == Limits() != before and len(column.pieces) == 1:
             book.waived.update(column.read([]).faults)
         if now != before:
-            self._check_spelling(name, field, now)
+            self._check_format(name, field, now)
         self._amendment.limit(field, before, now)
 
-    def _check_spelling(self, name: str, field: Field, now: Limits) -> None:
+    def _check_format(self, name: str, field: Field, now: Limits) -> None:
         book = self._saved.book
         values = np.array([one for one in now.values or (now.low, now.high) if np.isfinite(one)])
         if not len(values) or not (filled := present(book.records[field])).any():
             return
         records = book.records_at(np.full(len(values), filled.argmax())).changed({field: values})
-        for value in values[book.schema.read(book.schema.spell(records))[0][field] != values]:
+        for value in values[book.encoder.read(book.encoder.format(records))[0][field] != values]:
             shown = quoted(field.show(value))
-            raise Mistake(f"in {quoted(name)}, {shown} cannot be spelt as the examples are", name)
+            raise Mistake(
+                f"in {quoted(name)}, {shown} cannot be formatted as the examples are", name
+            )
 
     @contextmanager
     def _noting(self, *texts: str) -> Iterator[None]:
@@ -128,7 +130,7 @@ class Edited:
 
 
 def _tree(text: str) -> Expr | str:
-    """The same for two spellings of one rule."""
+    """The same for two ways of writing one rule."""
     try:
         return parse(text)
     except Unsupported:

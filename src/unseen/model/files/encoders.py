@@ -3,16 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from unseen.tables.encoders.calendar_names import Names
+from unseen.tables.encoders.calendar_names import CalendarNames
 from unseen.tables.encoders.codes import Code
 from unseen.tables.encoders.column import Column
 from unseen.tables.encoders.copies import Copy, Part
+from unseen.tables.encoders.encoder import Encoder
 from unseen.tables.encoders.fields import Field
 from unseen.tables.encoders.layout import Layout
 from unseen.tables.encoders.moments import Component, Moment, Reading
-from unseen.tables.encoders.numbers import Affixes, Number, Spelling
+from unseen.tables.encoders.numbers import Affixes, Notation, Number
 from unseen.tables.encoders.pieces import Literal, Piece, Words
-from unseen.tables.encoders.schema import Schema
 from unseen.tables.encoders.splitting import Splitter
 from unseen.tables.table import Declared
 
@@ -53,14 +53,14 @@ def restored_columns(stored: list[Json]) -> list[Column]:
     return columns
 
 
-def references(schema: Schema) -> dict[str, Field]:
+def references(encoder: Encoder) -> dict[str, Field]:
     """A key for each field that stays the same if a later release gives its piece more views."""
     found = {
         f"{place} {label}": field
-        for place, piece in _pieces(schema.columns).items()
+        for place, piece in _pieces(encoder.columns).items()
         for label, field in _labelled(piece).items()
     }
-    for column in schema.columns:
+    for column in encoder.columns:
         own = {"form": column.form, "text": column.text, "whole": column.whole}
         found |= {f"{column.index} {label}": field for label, field in own.items() if field}
     return found
@@ -102,22 +102,22 @@ def _restored_splitter(stored: Json) -> Splitter:
     )
 
 
-def _stored_spelling(spelling: Spelling) -> Json:
+def _stored_notation(notation: Notation) -> Json:
     return {
-        "point": spelling.point,
-        "mark": spelling.mark,
-        "width": spelling.width,
-        "fewest": spelling.fewest,
-        "most": spelling.most,
-        "plus": spelling.plus,
-        "minus": spelling.minus,
-        "rounded": spelling.rounded,
-        "exponent": spelling.exponent,
-    } | ({"affixes": list(spelling.affixes)} if spelling.affixes else {})
+        "point": notation.point,
+        "mark": notation.mark,
+        "width": notation.width,
+        "fewest": notation.fewest,
+        "most": notation.most,
+        "plus": notation.plus,
+        "minus": notation.minus,
+        "rounded": notation.rounded,
+        "exponent": notation.exponent,
+    } | ({"affixes": list(notation.affixes)} if notation.affixes else {})
 
 
-def _restored_spelling(stored: Json) -> Spelling:
-    return Spelling(
+def _restored_notation(stored: Json) -> Notation:
+    return Notation(
         point=stored["point"],
         mark=stored["mark"],
         width=stored["width"],
@@ -155,7 +155,7 @@ def _stored_piece(piece: Piece, places: Mapping[Piece, str]) -> Json:
             return common | {"code": piece.form, "longest": len(piece.chars)}
         case Number():
             more = {"strict": piece.strict, "digits": piece.field.digits, "width": piece.width}
-            return common | {"number": _stored_spelling(piece.spelling), **more}
+            return common | {"number": _stored_notation(piece.notation), **more}
         case Moment():
             readings = [
                 {
@@ -196,7 +196,7 @@ def _restored_piece(stored: Json) -> Piece:
         return Code(slots[0], stored["code"], stored["longest"])
     if "number" in stored:
         number = Number(
-            slots[0], _restored_spelling(stored["number"]), stored["strict"], stored["digits"]
+            slots[0], _restored_notation(stored["number"]), stored["strict"], stored["digits"]
         )
         if stored["width"]:
             number.add_digit_views(stored["width"])
@@ -214,7 +214,7 @@ def _restored_reading(stored: Json) -> Reading:
     return Reading(slots, stored["year"])
 
 
-def _stored_names(names: Names) -> Json | list[str | None]:
+def _stored_names(names: CalendarNames) -> Json | list[str | None]:
     """Numerals, of which years have thousands, are stored as their range."""
     start, first = next(((at, name) for at, name in enumerate(names) if name), (0, ""))
     fill = " " if first.startswith(" ") else "0"
@@ -222,7 +222,7 @@ def _stored_names(names: Names) -> Json | list[str | None]:
     return numerals if _restored_names(numerals) == list(names) else list(names)
 
 
-def _restored_names(stored: Json | list[str | None]) -> Names:
+def _restored_names(stored: Json | list[str | None]) -> CalendarNames:
     if isinstance(stored, list):
         return stored
     numbers = range(stored["start"], stored["stop"])

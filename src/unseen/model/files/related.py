@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from unseen.findings import Cause, Finding
 from unseen.model.files.encoders import Json, restored_columns, stored_columns
-from unseen.model.files.joins import restored_link, stored_link
+from unseen.model.files.joins import restored_foreign_key, stored_foreign_key
 from unseen.model.files.related_table import restored_table, stored_table
 from unseen.model.groups import Grouping
 from unseen.model.related.database import DatabaseModel
-from unseen.model.related.tables import LinkedTables
-from unseen.tables.dataset import Dataset, Outline
+from unseen.model.related.tables import RelatedTables
+from unseen.tables.dataset import Dataset, TableSchema
 
 # Files hold these names, so they stay as they are whatever the code calls a cause.
 _CAUSES = {
@@ -33,7 +33,7 @@ def stored_database(model: DatabaseModel, grouping: Grouping | None = None) -> J
     real = model.real
     return {
         "grouping": grouping and _stored_grouping(grouping),
-        "schemas": {name: _stored_schema(outline) for name, outline in real.outlines.items()},
+        "schemas": {name: _stored_schema(schema) for name, schema in real.schemas.items()},
         "encoders": {
             table: {name: stored_columns([one.column]) for name, one in own.items() if one.quantity}
             for table, own in real.profiles.items()
@@ -46,7 +46,7 @@ def stored_database(model: DatabaseModel, grouping: Grouping | None = None) -> J
     }
 
 
-def restored_database(given: Json, real: LinkedTables) -> DatabaseModel:
+def restored_database(given: Json, real: RelatedTables) -> DatabaseModel:
     for table, encoders in given["encoders"].items():
         for name, profile in real.profiles[table].items():
             profile.read_as(restored_columns(encoders[name])[0] if name in encoders else None)
@@ -66,21 +66,27 @@ def restored_grouping(given: Json, names: Sequence[str]) -> Grouping:
     return Grouping(names, own["key"], own["shared"], own["always shared"], own["kinds"])
 
 
-def add_saved_links(given: Json, outlines: Sequence[Outline], cells: object) -> None:
+def add_saved_foreign_keys(given: Json, schemas: Sequence[TableSchema], cells: object) -> None:
     """What learning added to the schemas: foreign keys, and the keys that they lead to."""
-    for outline in outlines:
-        saved = given["schemas"][outline.name]
-        links, keys = map(restored_link, saved["links"]), map(tuple, saved["keys"])
-        outline.links[:] = dict.fromkeys([*links, *outline.links])
-        outline.keys[:] = dict.fromkeys([*keys, *outline.keys])
-        outline.frozen.update(saved["frozen"])
+    for schema in schemas:
+        saved = given["schemas"][schema.name]
+        foreign_keys, keys = (
+            map(restored_foreign_key, saved["foreign keys"]),
+            map(tuple, saved["keys"]),
+        )
+        schema.foreign_keys[:] = dict.fromkeys([*foreign_keys, *schema.foreign_keys])
+        schema.keys[:] = dict.fromkeys([*keys, *schema.keys])
+        schema.frozen.update(saved["frozen"])
 
 
 def has_saved_schemas(given: Json, data: Dataset) -> bool:
     """A target may declare keys, or lack columns, that the rules were not learnt for."""
 
     def facts(schema: Json) -> list[set[str]]:
-        return [{*map(json.dumps, schema[key])} for key in ("columns", "keys", "partial", "links")]
+        return [
+            {*map(json.dumps, schema[key])}
+            for key in ("columns", "keys", "partial", "foreign keys")
+        ]
 
     saved = given["schemas"]
     return all(
@@ -88,13 +94,13 @@ def has_saved_schemas(given: Json, data: Dataset) -> bool:
     )
 
 
-def _stored_schema(outline: Outline) -> Json:
+def _stored_schema(schema: TableSchema) -> Json:
     return {
-        "columns": outline.columns,
-        "keys": outline.keys,
-        "partial": list(outline.partial_keys),
-        "links": list(map(stored_link, outline.links)),
-        "frozen": sorted(outline.frozen),
+        "columns": schema.columns,
+        "keys": schema.keys,
+        "partial": list(schema.partial_keys),
+        "foreign keys": list(map(stored_foreign_key, schema.foreign_keys)),
+        "frozen": sorted(schema.frozen),
     }
 
 

@@ -6,28 +6,28 @@ from unseen.expressions.parsing import parse
 from unseen.expressions.printing import sql
 from unseen.model.files.encoders import Json, restored_columns
 from unseen.model.files.joins import (
+    restored_foreign_key,
     restored_join,
-    restored_link,
     restored_source,
     restored_total,
+    stored_foreign_key,
     stored_join,
-    stored_link,
     stored_source,
 )
 from unseen.model.files.rulebooks import Reader, Writer
 from unseen.model.related.joins import Total, mark_as_joined, record_cells
-from unseen.model.related.keys import KeyCounter, Names, TableKeys
+from unseen.model.related.keys import KeyColumns, KeyCounter, TableKeys
 from unseen.model.related.paths import TreePath
-from unseen.model.related.references import Part, Reference
+from unseen.model.related.references import Reference, ReferencePart
 from unseen.model.related.series import Series
 from unseen.model.related.siblings import Balance, SiblingRule, Summary
-from unseen.model.related.table import Evidence, RelatedTable
-from unseen.model.related.tables import LinkedTables
+from unseen.model.related.table import RelatedTable, TableEvidence
+from unseen.model.related.tables import RelatedTables
 from unseen.model.rules.rulebook import Rulebook
 from unseen.model.rules.statements import Statement
 from unseen.model.rules.text_formula import TextFormula
 from unseen.model.rules.ties import Tie
-from unseen.tables.encoders.schema import Schema
+from unseen.tables.encoders.encoder import Encoder
 
 
 def stored_table(table: RelatedTable, has_its_rows: bool) -> Json:
@@ -37,14 +37,16 @@ def stored_table(table: RelatedTable, has_its_rows: bool) -> Json:
     more = {
         "own": list(table.own),
         "joins": list(map(stored_join, table.joins)),
-        "computed": [column.index for column in book.schema.columns if column.is_computed],
-        "unrelated": [writer.name(field) for field in book.schema.fields if not field.related],
+        "computed": [column.index for column in book.encoder.columns if column.is_computed],
+        "unrelated": [writer.name(field) for field in book.encoder.fields if not field.related],
         "unenforced": [at for at, rule in enumerate(book.active) if rule not in enforced],
         "endless": sorted(map(writer.name, book.endless)),
         "trusted": book.real_count if has_its_rows else None,
         "shown": [_stored_statement(said, writer, book) for said in table.evidence.relations()],
         "keys": _stored_keys(table.keys, writer),
-        "paths": [[stored_link(path.link), path.column, path.part] for path in table.paths],
+        "paths": [
+            [stored_foreign_key(path.foreign_key), path.column, path.part] for path in table.paths
+        ],
         "references": [
             [reference.column, [[part.column, part.of_a_date] for part in reference.parts]]
             for reference in table.references
@@ -53,12 +55,16 @@ def stored_table(table: RelatedTable, has_its_rows: bool) -> Json:
         "series": series and _stored_series(series, has_its_rows),
         "siblings": list(map(_stored_siblings, table.siblings)),
         "agreeing": [list(map(stored_source, pair)) for pair in table.agreeing],
-        "totalled": [stored_link(link) for link in table.real.links if link in table.totalled],
+        "totalled": [
+            stored_foreign_key(foreign_key)
+            for foreign_key in table.real.foreign_keys
+            if foreign_key in table.totalled
+        ],
         "text formulas": [
             [formula.target, sql(formula.formula), formula.support, formula.exceptions]
             for formula in table.text_formulas
         ],
-        "owner": table.owner and stored_link(table.owner),
+        "owner": table.owner and stored_foreign_key(table.owner),
         "rising date": table.rising_date and table.rising_date.name,
         "ties": [
             [tie.follower.index, [column.index for column in tie.inputs], tie.is_near]
@@ -68,10 +74,10 @@ def stored_table(table: RelatedTable, has_its_rows: bool) -> Json:
     return writer.book_with(more)
 
 
-def restored_table(given: Json, real: LinkedTables, name: str) -> RelatedTable:
+def restored_table(given: Json, real: RelatedTables, name: str) -> RelatedTable:
     rows, own = real.rows, given["own"]
     if series := given["series"] and _restored_series(given["series"], real, name):
-        rows.parents[series.link] = series.previous(rows, series.ranks)
+        rows.parents[series.foreign_key] = series.previous(rows, series.ranks)
     joins = [restored_join(join, real) for join in given["joins"]]
     columns = restored_columns(given["columns"])
     joined = dict(zip(joins, columns[1 + len(own) :], strict=True))
@@ -79,7 +85,7 @@ def restored_table(given: Json, real: LinkedTables, name: str) -> RelatedTable:
         mark_as_joined(column, join)
     for at in given["computed"]:
         columns[at].is_computed = True
-    reader = Reader(Schema(columns, None, 0), given)
+    reader = Reader(Encoder(columns, None, 0), given)
     for field in given["unrelated"]:
         reader.fields[field].related = False
     book = reader.book(record_cells(rows, name, own, joins))
@@ -100,10 +106,13 @@ def restored_table(given: Json, real: LinkedTables, name: str) -> RelatedTable:
         joins=joined,
         learnt=book,
         keys=_restored_keys(given["keys"], reader, book),
-        evidence=Evidence(lambda: shown, lambda: enforced),
-        paths=[TreePath(restored_link(link), *columns) for link, *columns in given["paths"]],
+        evidence=TableEvidence(lambda: shown, lambda: enforced),
+        paths=[
+            TreePath(restored_foreign_key(foreign_key), *columns)
+            for foreign_key, *columns in given["paths"]
+        ],
         references=[
-            Reference.of(column, [Part(*part) for part in parts], rows.cells[name])
+            Reference.of(column, [ReferencePart(*part) for part in parts], rows.cells[name])
             for column, parts in given["references"]
         ],
         inherited={
@@ -115,12 +124,12 @@ def restored_table(given: Json, real: LinkedTables, name: str) -> RelatedTable:
             (restored_source(one, real), restored_source(other, real))
             for one, other in given["agreeing"]
         ],
-        totalled=list(map(restored_link, given["totalled"])),
+        totalled=list(map(restored_foreign_key, given["totalled"])),
         text_formulas=[
             TextFormula(target, parse(formula), support, exceptions)
             for target, formula, support, exceptions in given["text formulas"]
         ],
-        owner=given["owner"] and restored_link(given["owner"]),
+        owner=given["owner"] and restored_foreign_key(given["owner"]),
         rising_date=real.profiles[name].get(given["rising date"]),
         ties=[tie for tie in ties if not tie.is_near],
         near_ties=[tie for tie in ties if tie.is_near],
@@ -128,7 +137,7 @@ def restored_table(given: Json, real: LinkedTables, name: str) -> RelatedTable:
 
 
 def _stored_statement(said: Statement, writer: Writer, book: Rulebook) -> Json:
-    copies = [copy for _, copy in book.schema.copies]
+    copies = [copy for _, copy in book.encoder.copies]
     return {
         "text": said.text,
         "columns": said.columns,
@@ -145,7 +154,7 @@ def _restored_statement(given: Json, reader: Reader, book: Rulebook) -> Statemen
         given["columns"],
         given["support"],
         rules=list(map(reader.rule, given["rules"])),
-        copy=None if given["copy"] is None else book.schema.copies[given["copy"]][1],
+        copy=None if given["copy"] is None else book.encoder.copies[given["copy"]][1],
         sql=given["sql"],
     )
 
@@ -165,7 +174,7 @@ def _stored_keys(keys: TableKeys, writer: Writer) -> Json:
 
 
 def _restored_keys(given: Json, reader: Reader, book: Rulebook) -> TableKeys:
-    def keys(name: str) -> list[Names]:
+    def keys(name: str) -> list[KeyColumns]:
         return list(map(tuple, given[name]))
 
     counters = ((reader.fields[name], step) for name, step in given["counters"])
@@ -177,7 +186,7 @@ def _restored_keys(given: Json, reader: Reader, book: Rulebook) -> TableKeys:
         dense=keys("dense"),
         given_up=keys("given up"),
         counters=[
-            KeyCounter(book.schema.columns[field.column], field, book.records[field], step)
+            KeyCounter(book.encoder.columns[field.column], field, book.records[field], step)
             for field, step in counters
         ],
         texts={tuple(key): column for key, column in given["texts"]},
@@ -187,7 +196,7 @@ def _restored_keys(given: Json, reader: Reader, book: Rulebook) -> TableKeys:
 
 def _stored_series(series: Series, has_its_rows: bool) -> Json:
     return {
-        "group": series.group and stored_link(series.group),
+        "group": series.group and stored_foreign_key(series.group),
         "order": series.order and series.order.name,
         "ranks": series.ranks.tolist() if has_its_rows else None,
         "columns": [profile.name for profile in series.columns],
@@ -196,11 +205,11 @@ def _stored_series(series: Series, has_its_rows: bool) -> Json:
     }
 
 
-def _restored_series(given: Json, real: LinkedTables, table: str) -> Series:
+def _restored_series(given: Json, real: RelatedTables, table: str) -> Series:
     profiles = real.profiles[table]
     return Series(
         table,
-        given["group"] and restored_link(given["group"]),
+        given["group"] and restored_foreign_key(given["group"]),
         profiles.get(given["order"]),
         np.array(given["ranks"] or range(real.rows.sizes[table])),
         [profiles[name] for name in given["columns"]],
@@ -210,7 +219,7 @@ def _restored_series(given: Json, real: LinkedTables, table: str) -> Series:
 
 
 def _stored_siblings(rule: SiblingRule) -> Json:
-    common = {"link": stored_link(rule.link), "support": rule.support}
+    common = {"foreign key": stored_foreign_key(rule.foreign_key), "support": rule.support}
     if isinstance(rule, Balance):
         wanted = stored_join(rule.wanted) if isinstance(rule.wanted, Total) else rule.wanted
         return common | {"total": stored_join(rule.total), "wanted": wanted}
@@ -218,12 +227,12 @@ def _stored_siblings(rule: SiblingRule) -> Json:
     return common | {"sources": list(map(stored_source, rule.sources)), "seen": seen}
 
 
-def _restored_siblings(given: Json, real: LinkedTables) -> SiblingRule:
-    link, support = restored_link(given["link"]), given["support"]
+def _restored_siblings(given: Json, real: RelatedTables) -> SiblingRule:
+    foreign_key, support = restored_foreign_key(given["foreign key"]), given["support"]
     if "total" in given:
         wanted = given["wanted"]
         wanted = restored_total(wanted, real) if isinstance(wanted, dict) else wanted
-        return Balance(link, support, restored_total(given["total"], real), wanted)
+        return Balance(foreign_key, support, restored_total(given["total"], real), wanted)
     kind, summary = (restored_source(source, real) for source in given["sources"])
     seen = {frozenset(words): word for words, word in given["seen"]}
-    return Summary(link, support, kind, summary, seen)
+    return Summary(foreign_key, support, kind, summary, seen)

@@ -13,10 +13,10 @@ from unseen.model.rules.keys import Key
 from unseen.model.rules.rule import Family, Rule
 from unseen.model.rules.rulebook import Rulebook
 from unseen.tables.encoders.copies import Copy
+from unseen.tables.encoders.encoder import Encoder
 from unseen.tables.encoders.fields import Field, Kind, defined
 from unseen.tables.encoders.numbers import Number
-from unseen.tables.encoders.pieces import Domain, Texts, Words
-from unseen.tables.encoders.schema import Schema
+from unseen.tables.encoders.pieces import Domain, Strings, Words
 
 # Files hold these names, so they stay as they are whatever the code calls a kind or a family.
 _KINDS = {
@@ -68,7 +68,7 @@ class Saved:
 
 def stored(saved: Saved) -> Json:
     book, writer = saved.book, Writer(saved.book)
-    copies = [copy for _, copy in book.schema.copies]
+    copies = [copy for _, copy in book.encoder.copies]
     stated = {
         text: ["copies", copies.index(one)]
         if isinstance(one, Copy)
@@ -82,33 +82,33 @@ def stored(saved: Saved) -> Json:
     return writer.book_with({"stated": stated, "keys": keys})
 
 
-def restored(given: Json, seed_rows: Sequence[Texts]) -> Saved:
-    return _restored(given, Schema(restored_columns(given["columns"]), None, 0), seed_rows)
+def restored(given: Json, seed_rows: Sequence[Strings]) -> Saved:
+    return _restored(given, Encoder(restored_columns(given["columns"]), None, 0), seed_rows)
 
 
-def restored_layouts(given: Sequence[Json], seed_rows: Texts) -> list[Saved]:
-    schemas = [Schema(restored_columns(one["columns"]), None, 0) for one in given]
-    groups = schemas[0].columns[0].groups(seed_rows) if schemas else {}
+def restored_layouts(given: Sequence[Json], seed_rows: Strings) -> list[Saved]:
+    encoders = [Encoder(restored_columns(one["columns"]), None, 0) for one in given]
+    groups = encoders[0].columns[0].groups(seed_rows) if encoders else {}
     return [
-        _restored(one, schema, [[seed_rows[at] for at in groups[key][0]]])
-        for one, schema in zip(given, schemas, strict=True)
-        for key in schema.columns[0].layouts
+        _restored(one, encoder, [[seed_rows[at] for at in groups[key][0]]])
+        for one, encoder in zip(given, encoders, strict=True)
+        for key in encoder.columns[0].layouts
     ]
 
 
-def _restored(given: Json, schema: Schema, seed_rows: Sequence[Texts]) -> Saved:
-    for column in (one for one in schema.columns if one.name is not None):
+def _restored(given: Json, encoder: Encoder, seed_rows: Sequence[Strings]) -> Saved:
+    for column in (column for column in encoder.columns if column.name is not None):
         if len(column.pieces) == 1 and isinstance(column.scalar, Words | Number):
             column.take_whole()  # so that an edit needs no new layout
-    reader = Reader(schema, given)
+    reader = Reader(encoder, given)
     book = reader.book(seed_rows)
     book.generated = True
-    lists: Json = {"active": book.active, "copies": [copy for _, copy in schema.copies]}
+    lists: Json = {"active": book.active, "copies": [copy for _, copy in encoder.copies]}
     return Saved(
         book,
         {text: lists[name][at] for text, (name, at) in given["stated"].items()},
         [
-            Key(tuple(schema.columns[at] for at in places), reader.fields.get(counter))
+            Key(tuple(encoder.columns[at] for at in places), reader.fields.get(counter))
             for places, counter in given["keys"]
         ],
     )
@@ -139,7 +139,7 @@ class Writer:
 
     def __init__(self, book: Rulebook) -> None:
         self._book = book
-        self._names = {one: name for name, one in references(book.schema).items()}
+        self._names = {one: name for name, one in references(book.encoder).items()}
         self.views: dict[str, Json] = {}
         self.arrays: dict[tuple[float, ...], int] = {}
 
@@ -147,7 +147,7 @@ class Writer:
         """Last of all, since the rules and fields in `more` may have brought in views."""
         book = self._book
         return {
-            "columns": stored_columns(book.schema.columns),
+            "columns": stored_columns(book.encoder.columns),
             "active": list(map(self.rule, book.active)),
             "cautions": list(map(self.rule, book.likely)),
             **more,
@@ -211,9 +211,9 @@ class Writer:
 
 
 class Reader:
-    def __init__(self, schema: Schema, given: Json) -> None:
-        self._schema, self._given, self._arrays = schema, given, given["arrays"]
-        self.fields = fields = references(schema)
+    def __init__(self, encoder: Encoder, given: Json) -> None:
+        self._schema, self._given, self._arrays = encoder, given, given["arrays"]
+        self.fields = fields = references(encoder)
         for name, view in given["views"].items():
             definition = self._expr(view["definition"])
             fields[name] = defined(
@@ -227,7 +227,7 @@ class Reader:
                 related=view["related"],
             )
 
-    def book(self, seed_rows: Sequence[Texts]) -> Rulebook:
+    def book(self, seed_rows: Sequence[Strings]) -> Rulebook:
         given, fields = self._given, self.fields
         book = Rulebook(self._schema, self._schema.read(seed_rows)[0])
         book.active = list(map(self.rule, given["active"]))

@@ -72,7 +72,7 @@ class Mistake(UnseenError):
 
 def named_pieces(book: Rulebook, first: int = 1) -> Iterator[tuple[str, Piece]]:
     """`first` is the number of its layout, where it is one of several for single values."""
-    for column in book.schema.columns:
+    for column in book.encoder.columns:
         layouts = list(column.layouts.values())
         for number, layout in enumerate(layouts if len(layouts) <= _STATED_LAYOUTS else (), first):
             for piece in layout.pieces:
@@ -87,7 +87,7 @@ def entry_of(piece: Piece, domain: Domain) -> Entry:
     if domain.low > domain.high:
         return {}
     if isinstance(piece, Number) and domain.values and len(domain.values) <= FEW_VALUES:
-        return {"values": [written(piece, one) for one in domain.values]}
+        return {"values": [written(piece, value) for value in domain.values]}
     entry = {"from": written(piece, domain.low)}
     if not domain.unbounded:
         entry["to"] = written(piece, domain.high)
@@ -127,7 +127,7 @@ def limits_of(name: str, entry: Mapping[str, Any], piece: Piece) -> Limits:
         or piece.fields[0].rounded(np.array(step)) != step
     ):
         raise Mistake(
-            f"in {quoted(name)}, step must be a number above 0 that it can be spelt in",
+            f"in {quoted(name)}, step must be a number above 0 that it can be written in",
             name,
             "step",
         )
@@ -180,4 +180,4 @@ def _moment(piece: Moment, text: str) -> float:
 
 def words_of(entry: Mapping[str, Any]) -> Sequence[str]:
     words = entry.get("words", [])
-    return [one for one in words if isinstance(one, str)] if isinstance(words, list) else []
+    return [word for word in words if isinstance(word, str)] if isinstance(words, list) else []

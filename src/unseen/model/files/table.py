@@ -74,14 +74,14 @@ class EditedTable:
 
         Nor has the key of a new group an end, unless an edit gives it one.
         """
-        book, stated, columns = edited.copy(), self._stated, edited.schema.columns
+        book, stated, columns = edited.copy(), self._stated, edited.encoder.columns
         names = {text.partition("=")[0] for text in stated.mask}
         masked = {column.index for column in columns if column.name in names}
         for at in masked:
             book.waived.update(columns[at].faults)
         book.waived.update(
             str(made)
-            for column, made in edited.schema.copies
+            for column, made in edited.encoder.copies
             if masked & {column.index, *(part.source.fields[0].column for part in made.parts)}
         )
         keys = {column.index for column in columns if column.name == stated.group}
@@ -102,7 +102,7 @@ class EditedTable:
 
     def descriptions(self) -> list[Statement]:
         book = self.model.book
-        return [description_of(book, column, book.domains) for column in book.schema.columns]
+        return [description_of(book, column, book.domains) for column in book.encoder.columns]
 
     def _early_counters(self) -> Iterator[Mistake | None]:
         """For each that an edit has set back, the mistake in that, if it is one."""
@@ -126,5 +126,5 @@ class EditedTable:
             places = chosen(self._seed_rows.names, names, "the table")
         except UnseenError as error:
             raise Mistake(str(error), "keys") from None
-        columns = tuple(saved.book.schema.columns[at] for at in places)
+        columns = tuple(saved.book.encoder.columns[at] for at in places)
         return next((key for key in saved.keys if {*key.columns} == {*columns}), Key(columns))

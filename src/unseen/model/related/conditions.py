@@ -14,14 +14,14 @@ from unseen.model.rules.amending import Amendment
 from unseen.model.rules.rulebook import Rulebook
 from unseen.model.rules.written import computing, written_rules
 from unseen.options import Options
-from unseen.tables.dataset import Outline, table_named
+from unseen.tables.dataset import TableSchema, table_named
 
 
 def with_conditions(
-    book: Rulebook, options: Options, filters: Collection[str], outline: Outline
+    book: Rulebook, options: Options, filters: Collection[str], schema: TableSchema
 ) -> Rulebook:
     """The `filters` among the conditions are left out."""
-    if not (options.conditions or options.together or outline.checks):
+    if not (options.conditions or options.together or schema.checks):
         return book
     amendment = Amendment(book)
     amendment.ask(
@@ -32,9 +32,9 @@ def with_conditions(
         )
     )
     # The database has the last word on a check, so only the formulas in one are needed here.
-    for text in outline.checks:
+    for text in schema.checks:
         with suppress(UnseenError):
-            for rule in written_rules(text, book, outline.postgres) or ():
+            for rule in written_rules(text, book, schema.postgres) or ():
                 solved = computing(rule, amendment.book)
                 if solved.target and rule.holds(book.examples).all():
                     amendment.add(solved)

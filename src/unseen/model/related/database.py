@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from unseen.findings import Cause, Finding
 from unseen.model.related.table import RelatedTable
-from unseen.model.related.tables import LinkedTables
-from unseen.tables.dataset import Link
+from unseen.model.related.tables import RelatedTables
+from unseen.tables.dataset import ForeignKey
 
 
 @dataclass(frozen=True, eq=False)
 class DatabaseModel:
-    real: LinkedTables
+    real: RelatedTables
     tables: Mapping[str, RelatedTable]
     """Those that have rows, parents first."""
     fixed: Mapping[str, Finding]
@@ -27,36 +27,47 @@ class DatabaseModel:
                 return self.stalled({**fixed, name: why})
         return dict(fixed)
 
-    def is_vital(self, link: Link) -> bool:
-        """Whether a parent needs all its children by this link, and is wrong without one."""
-        if link.child not in self.tables or link.parent not in self.tables:
+    def is_vital(self, foreign_key: ForeignKey) -> bool:
+        """Whether a parent needs all its children by this foreign key, and is wrong without one."""
+        if foreign_key.child not in self.tables or foreign_key.parent not in self.tables:
             return False
-        ruled = link in self.tables[link.child].ruled_links
-        return ruled or any(link in table.binding for table in self.tables.values())
+        ruled = foreign_key in self.tables[foreign_key.child].ruled_foreign_keys
+        return ruled or any(foreign_key in table.binding for table in self.tables.values())
 
-    def is_family(self, link: Link) -> bool:
+    def is_family(self, foreign_key: ForeignKey) -> bool:
         """Whether a parent that is copied takes these children along."""
-        is_owner = link.child in self.tables and link == self.tables[link.child].owner
-        return self.is_vital(link) or (is_owner and bool(self.real.rows.child_counts(link).all()))
+        is_owner = (
+            foreign_key.child in self.tables and foreign_key == self.tables[foreign_key.child].owner
+        )
+        return self.is_vital(foreign_key) or (
+            is_owner and bool(self.real.rows.child_counts(foreign_key).all())
+        )
 
 
 def why_stalled(
     table: RelatedTable, tables: Iterable[RelatedTable], fixed: Collection[str]
 ) -> Finding | None:
     """Why it must stop growing when the `fixed` tables do, or None."""
-    stopped = [link for link in table.links if link.parent in fixed]
-    for link in table.binding:
-        if link.child in fixed:
-            return Finding(Cause.TOTALS_OF_CHILDREN, tables=(link.child,))
-    for link in stopped:
-        if any(link in one.binding for one in tables):
-            return Finding(Cause.TOTALS_IN_PARENT, tables=(link.parent,))
-    for link in (link for link in table.ruled_links if link in stopped):
-        return Finding(Cause.DEPENDENT_SIBLINGS, link.columns)
-    settled = {name for link in stopped for name in link.columns}
-    settled -= {name for link in table.links if link not in stopped for name in link.columns}
+    stopped = [foreign_key for foreign_key in table.foreign_keys if foreign_key.parent in fixed]
+    for foreign_key in table.binding:
+        if foreign_key.child in fixed:
+            return Finding(Cause.TOTALS_OF_CHILDREN, tables=(foreign_key.child,))
+    for foreign_key in stopped:
+        if any(foreign_key in table.binding for table in tables):
+            return Finding(Cause.TOTALS_IN_PARENT, tables=(foreign_key.parent,))
+    for foreign_key in (
+        foreign_key for foreign_key in table.ruled_foreign_keys if foreign_key in stopped
+    ):
+        return Finding(Cause.DEPENDENT_SIBLINGS, foreign_key.columns)
+    settled = {name for foreign_key in stopped for name in foreign_key.columns}
+    settled -= {
+        name
+        for foreign_key in table.foreign_keys
+        if foreign_key not in stopped
+        for name in foreign_key.columns
+    }
     for key in table.keys.drawn:
-        if settled >= {*key} or settled >= {*table.outline.columns}:
-            parents = sorted({link.parent for link in stopped})
+        if settled >= {*key} or settled >= {*table.schema.columns}:
+            parents = sorted({foreign_key.parent for foreign_key in stopped})
             return Finding(Cause.ONLY_FOREIGN_KEYS, tables=tuple(parents))
     return None

@@ -13,7 +13,7 @@ from unseen.expressions.parsing import template
 from unseen.expressions.printing import sql
 from unseen.expressions.tree import Aggregate, Constant, Expr, Parent, Previous, call
 from unseen.expressions.tree import Column as Named
-from unseen.tables.dataset import Link
+from unseen.tables.dataset import ForeignKey
 from unseen.tables.encoders.column import Column
 from unseen.tables.linked import Rows
 from unseen.tables.profile import Profile
@@ -31,10 +31,10 @@ _MOST_PLACES = 6
 
 @dataclass(frozen=True)
 class Source:
-    """A column of the row itself, or of the ancestor at the end of a path of links."""
+    """A column of the row itself, or of the ancestor at the end of a path of foreign keys."""
 
     profile: Profile
-    path: tuple[Link, ...] = ()
+    path: tuple[ForeignKey, ...] = ()
     labels: tuple[str, ...] = ()
     """What a rule calls the table at each step. The two parts of a grouped table have no name."""
     whole: bool = False
@@ -42,7 +42,7 @@ class Source:
 
     @property
     def expression(self) -> Expr:
-        if self.path and not self.link.columns:
+        if self.path and not self.foreign_key.columns:
             return Previous(self.profile.name)
         return _named([*self.labels, self.profile.name])
 
@@ -51,12 +51,12 @@ class Source:
         return sql(self.expression, str)
 
     @property
-    def link(self) -> Link:
+    def foreign_key(self) -> ForeignKey:
         return self.path[0]
 
     @property
-    def links(self) -> list[Link]:
-        return [self.link]
+    def foreign_keys(self) -> list[ForeignKey]:
+        return [self.foreign_key]
 
     @property
     def carried(self) -> "Source":
@@ -86,11 +86,11 @@ class Source:
         if not self.path:
             return read(self.profile.table, self.profile.name)
         # A table that has stopped growing carries what it had from its own parents.
-        parent, carried = self.link.parent, self.carried
+        parent, carried = self.foreign_key.parent, self.carried
         kept = carried.name in rows.cells[parent]
         above = read(parent, carried.name) if kept else carried._fetched(rows, read, absent)
-        parents = rows.parents[self.link]
-        if parent == self.link.child:  # a root may be its own parent
+        parents = rows.parents[self.foreign_key]
+        if parent == self.foreign_key.child:  # a root may be its own parent
             parents = np.where(parents == np.arange(len(parents)), -1, parents)
         return np.append(above, np.array([absent], above.dtype))[parents]
 
@@ -102,14 +102,14 @@ class Source:
 class Total:
     """A count, sum, mean, least or greatest over a row's children."""
 
-    link: Link
+    foreign_key: ForeignKey
     labels: tuple[str, ...]
     """What a rule calls the children, and after those any grandchildren."""
     way: str = "count"
     factors: tuple[tuple[Source, str], ...] = ()
     where: tuple[Source, str] | None = None
-    through: Link | None = None
-    """For a total over grandchildren, their link to the children."""
+    through: ForeignKey | None = None
+    """For a total over grandchildren, their foreign key to the children."""
     rounding: int | None = None
     """The places to which each child's product is rounded before it is added."""
 
@@ -118,12 +118,12 @@ class Total:
         return [source for source, _ in (*self.factors, *filter(None, [self.where]))]
 
     @property
-    def links(self) -> list[Link]:
-        return [self.link, *filter(None, [self.through])]
+    def foreign_keys(self) -> list[ForeignKey]:
+        return [self.foreign_key, *filter(None, [self.through])]
 
     def owners(self, rows: Rows) -> Array:
         """For each row that is totalled, the place of the row that it counts for, or -1."""
-        parents = rows.parents[self.link]
+        parents = rows.parents[self.foreign_key]
         return np.append(parents, -1)[rows.parents[self.through]] if self.through else parents
 
     @property
@@ -159,7 +159,7 @@ class Total:
     def values(self, rows: Rows) -> Array:
         if self.is_extreme:
             return np.append(self.factors[0][0].values(rows), np.nan)[self._extremes(rows)]
-        parents, size = self.owners(rows), rows.sizes[self.link.parent]
+        parents, size = self.owners(rows), rows.sizes[self.foreign_key.parent]
         terms = np.ones(len(parents))
         for source, form in self.factors:
             terms = terms * FORMS[form](source.values(rows))
@@ -204,7 +204,7 @@ class Total:
     def _extremes(self, rows: Rows) -> Array:
         """For each parent, the place of that child, or -1."""
         values, parents = self.factors[0][0].values(rows), self.owners(rows)
-        best = np.full(rows.sizes[self.link.parent] + 1, np.nan)
+        best = np.full(rows.sizes[self.foreign_key.parent] + 1, np.nan)
         (np.fmin if self.way == "min" else np.fmax).at(best, parents, values)
         found, places = np.full(len(best) - 1, -1), np.flatnonzero(values == best[parents])
         places = places[parents[places] >= 0]
@@ -214,16 +214,16 @@ class Total:
 
 @dataclass(frozen=True)
 class Later(Total):
-    """How many rows follow a row in its group. Its `link` is that to the previous row."""
+    """How many rows follow a row in its group. Its `foreign_key` is that to the previous row."""
 
     @cached_property
     def name(self) -> str:
         return "the number of later rows"
 
     def values(self, rows: Rows) -> Array:
-        counts = np.zeros(rows.sizes[self.link.child] + 1)
-        for places in reversed(rows.generations(self.link)):
-            counts[rows.parents[self.link][places]] = counts[places] + 1
+        counts = np.zeros(rows.sizes[self.foreign_key.child] + 1)
+        for places in reversed(rows.generations(self.foreign_key)):
+            counts[rows.parents[self.foreign_key][places]] = counts[places] + 1
         return counts[:-1]
 
 
@@ -235,14 +235,14 @@ def sources_of(join: Join) -> list[Source]:
 
 
 def mark_as_joined(column: Column, join: Join) -> None:
-    column.origin = join.link
+    column.origin = join.foreign_key
     column.expression = None if isinstance(join, Later) else join.expression
 
 
 def record_cells(
     rows: Rows, table: str, own: Iterable[str], joins: Iterable[Join]
 ) -> list[list[str]]:
-    """The columns of a table's records. The first is blank, since a link table has no other."""
+    """The columns of a table's records. The first is blank, since a junction table has no other."""
     cells = chain((rows.cells[table][name] for name in own), (join.cells(rows) for join in joins))
     return [[NULL] * rows.sizes[table], *(column.tolist() for column in cells)]
 

@@ -12,7 +12,7 @@ from unseen.expressions.gregorian import DAY
 from unseen.tables.encoders.column import Column
 from unseen.tables.encoders.fields import Field, Kind
 
-Names = tuple[str, ...]
+KeyColumns = tuple[str, ...]
 
 _WEEK = {Kind.DAY: 7, Kind.SECOND: 7 * DAY}
 
@@ -56,29 +56,29 @@ class KeyCounter:
 
 @dataclass(frozen=True)
 class TableKeys:
-    declared: Sequence[Names]
-    all: Sequence[Names]
-    drawn: Sequence[Names]
+    declared: Sequence[KeyColumns]
+    all: Sequence[KeyColumns]
+    drawn: Sequence[KeyColumns]
     """Those that have no counter, so that new values must be drawn and checked."""
     counters: Sequence[KeyCounter]
-    evident: Sequence[Names]
+    evident: Sequence[KeyColumns]
     """Those that are surely not unique by chance."""
-    dense: Sequence[Names]
+    dense: Sequence[KeyColumns]
     """Those in which new cells would often clash."""
-    texts: Mapping[Names, str]
+    texts: Mapping[KeyColumns, str]
     """For the declared keys that have one, the column of text that could take numbers."""
-    numbered: Mapping[Names, str] = field(default_factory=dict)
+    numbered: Mapping[KeyColumns, str] = field(default_factory=dict)
     """Those of `texts` that have too few new values, and so do take numbers, as acme-2 does."""
-    given_up: Sequence[Names] = ()
+    given_up: Sequence[KeyColumns] = ()
 
-    def giving_up(self, keys: Sequence[Names]) -> "TableKeys":
+    def giving_up(self, keys: Sequence[KeyColumns]) -> "TableKeys":
         """The same, but that these may repeat."""
         given_up = [*self.given_up, *(key for key in keys if key in self.drawn)]
         return replace(
             self, given_up=given_up, drawn=[one for one in self.drawn if one not in keys]
         )
 
-    def numbering(self, key: Names) -> "TableKeys | None":
+    def numbering(self, key: KeyColumns) -> "TableKeys | None":
         """The same, but that this key takes numbers. None if it cannot, or does already."""
         if key not in self.texts or key in self.numbered:
             return None

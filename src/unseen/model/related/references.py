@@ -28,7 +28,7 @@ OF_A_DATE: Mapping[str, Callable[[str], str]] = {
 Span = tuple[int, int]
 
 
-class Part(NamedTuple):
+class ReferencePart(NamedTuple):
     column: str
     of_a_date: str = ""
     """A key of `OF_A_DATE`, or nothing for the whole cell."""
@@ -44,13 +44,13 @@ class Part(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Reference:
     column: str
-    parts: list[Part]
+    parts: list[ReferencePart]
     """The keys that it contains, and whatever else of its row."""
     formats: Array
     """For each real row, its cell as a format string that takes the `parts`."""
 
     @classmethod
-    def of(cls, column: str, parts: Sequence[Part], cells: Cells) -> "Reference":
+    def of(cls, column: str, parts: Sequence[ReferencePart], cells: Cells) -> "Reference":
         """With those of the parts that all these rows have at one place."""
         rows = np.flatnonzero(list(map(has_text, cells[column])))
         filled = {name: own[rows] for name, own in cells.items()}

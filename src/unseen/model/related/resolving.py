@@ -21,15 +21,15 @@ from unseen.expressions.tree import Column as Named
 from unseen.messages import listed, quoted, visible
 from unseen.model.related.conditions import columns_in
 from unseen.model.related.joins import FORMS, Join, Source, Total, constant_for
-from unseen.model.related.tables import LinkedTables
+from unseen.model.related.tables import RelatedTables
 from unseen.model.rules.written import other_rows_in
-from unseen.tables.dataset import Link
+from unseen.tables.dataset import ForeignKey
 from unseen.tables.table import NULL
 
 _Step = TypeVar("_Step")
 
 
-def joins_named(real: LinkedTables, table: str, conditions: Iterable[str]) -> dict[Expr, Join]:
+def joins_named(real: RelatedTables, table: str, conditions: Iterable[str]) -> dict[Expr, Join]:
     found: dict[Expr, Join] = {}
     for text in conditions:
         resolver = _Resolver(real, text)
@@ -39,10 +39,12 @@ def joins_named(real: LinkedTables, table: str, conditions: Iterable[str]) -> di
                 found[node] = resolver.join(node, table)
         # The rows of a grouped table name the columns of their group as their own.
         own, words = real.profiles[table], columns_in(text)
-        for link in real.outlines[table].links if real.is_split else ():
-            shared = (name for name in real.profiles[link.parent] if name not in own)
+        for foreign_key in real.schemas[table].foreign_keys if real.is_split else ():
+            shared = (name for name in real.profiles[foreign_key.parent] if name not in own)
             found |= {
-                Named(one): real.at((link,), one) for one in shared if one.casefold() in words
+                Named(one): real.at((foreign_key,), one)
+                for one in shared
+                if one.casefold() in words
             }
     return found
 
@@ -53,7 +55,7 @@ def counterpart(join: Join, joins: Iterable[Join]) -> Join | None:
 
 
 class _Resolver:
-    def __init__(self, real: LinkedTables, text: str) -> None:
+    def __init__(self, real: RelatedTables, text: str) -> None:
         self._real, self._text = real, text
 
     def join(self, node: AcrossRows, table: str) -> Join:
@@ -61,13 +63,16 @@ class _Resolver:
             return self._source(table, [*node.path, node.column])
         if isinstance(node, Previous):
             own = self._source(table, [node.column]).profile
-            return Source(own, (Link(table, (), table, ()),))
+            return Source(own, (ForeignKey(table, (), table, ()),))
         return self._total(node, table)
 
     def _source(self, table: str, names: Sequence[str]) -> Source:
-        real, path = self._real, list[Link]()
+        real, path = self._real, list[ForeignKey]()
         for name in names[:-1]:
-            parents = {real.parent_label(link): link for link in real.outlines[table].links}
+            parents = {
+                real.parent_label(foreign_key): foreign_key
+                for foreign_key in real.schemas[table].foreign_keys
+            }
             path.append(self._named(name, parents, "parent"))
             table = path[-1].parent
         profile = self._named(names[-1], real.profiles[table], "column")
@@ -79,9 +84,11 @@ class _Resolver:
             case Call("round", (inner, Constant(int() as places))):
                 term, rounding = inner, places
         factors = [self._factor(part) for part in _factors(term)] if term else []
-        links, skipped = self._children(table, factors[0][0] if factors else [], node.function)
-        child = links[-1].child
-        total = Total(links[-1], self._real.child_labels(links[-1]), node.function)
+        foreign_keys, skipped = self._children(
+            table, factors[0][0] if factors else [], node.function
+        )
+        child = foreign_keys[-1].child
+        total = Total(foreign_keys[-1], self._real.child_labels(foreign_keys[-1]), node.function)
         if node.function != "count":
             sources = [(self._source(child, names[skipped:]), form) for names, form in factors]
             total = replace(total, factors=self._checked(total, sources), rounding=rounding)
@@ -89,26 +96,30 @@ class _Resolver:
             raise self._error("count takes a table or *, as in count(lines)")
         if node.condition:
             total = replace(total, where=self._where(node.condition, child, skipped, total))
-        return self._real.through(links[0], total) if len(links) > 1 else total
+        return self._real.through(foreign_keys[0], total) if len(foreign_keys) > 1 else total
 
-    def _children(self, table: str, names: Sequence[str], function: str) -> tuple[list[Link], int]:
+    def _children(
+        self, table: str, names: Sequence[str], function: str
+    ) -> tuple[list[ForeignKey], int]:
         """The foreign keys down to the rows that are totalled, and how many names say so."""
-        real, links = self._real, list[Link]()
+        real, foreign_keys = self._real, list[ForeignKey]()
         for name in (names if function == "count" else names[:-1])[:2]:
-            parent = links[-1].child if links else table
+            parent = foreign_keys[-1].child if foreign_keys else table
             below = {real.child_label(one).casefold(): one for one in self._below(parent)}
             if name.casefold() not in below:
                 break
-            links.append(below[name.casefold()])
-        if links or len(every := self._below(table)) == 1:
-            return links or every, len(links)
+            foreign_keys.append(below[name.casefold()])
+        if foreign_keys or len(every := self._below(table)) == 1:
+            return foreign_keys or every, len(foreign_keys)
         if not every and real.is_split:
             raise self._error("name the column of a group, with --group (group= in Python)")
         labels = listed(list(map(real.child_label, every)), 20) or "none"
         raise self._error(f"an aggregate names some children, and {visible(table)} has {labels}")
 
-    def _below(self, table: str) -> list[Link]:
-        return [link for link in self._real.links if link.parent == table]
+    def _below(self, table: str) -> list[ForeignKey]:
+        return [
+            foreign_key for foreign_key in self._real.foreign_keys if foreign_key.parent == table
+        ]
 
     def _factor(self, expr: Expr) -> tuple[list[str], str]:
         """The names that lead to its column, and its form."""
@@ -132,7 +143,7 @@ class _Resolver:
 
         def rank(factor: tuple[Source, str]) -> tuple[bool, bool, int]:
             source, form = factor
-            columns = self._real.outlines[source.profile.table].columns
+            columns = self._real.schemas[source.profile.table].columns
             return form != "{}", bool(source.path), columns.index(source.profile.name)
 
         return tuple(sorted(factors, key=rank))
@@ -143,7 +154,7 @@ class _Resolver:
                 if not total.is_extreme:
                     source = self._source(child, _names(cell)[skipped:] or _names(cell))
                     cells = dict.fromkeys(source.profile.cells.tolist())
-                    alike = (one for one in cells if constant_for(source, one) == value)
+                    alike = (cell for cell in cells if constant_for(source, cell) == value)
                     return source, next(alike, NULL if value.value is None else str(value.value))
         raise self._error("FILTER is for count, sum and avg, as in FILTER (WHERE kind = 'fee')")
 

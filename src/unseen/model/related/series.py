@@ -7,7 +7,7 @@ import numpy as np
 
 from unseen.expressions.arrays import Array
 from unseen.model.related.joins import Join, Later, Source
-from unseen.tables.dataset import Link
+from unseen.tables.dataset import ForeignKey
 from unseen.tables.linked import Rows
 from unseen.tables.profile import Profile
 
@@ -18,8 +18,8 @@ Pairs = tuple[Array, Array]
 @dataclass(frozen=True)
 class Series:
     table: str
-    group: Link | None
-    """Its children by this link follow one another. If None, all its rows do."""
+    group: ForeignKey | None
+    """Its children by this foreign key follow one another. If None, all its rows do."""
     order: Profile | None
     """A column that never falls from one row to the next."""
     ranks: Array
@@ -31,18 +31,18 @@ class Series:
     """Where the examples do not stand in its order, the columns that give it, the decisive last."""
 
     @property
-    def link(self) -> Link:
+    def foreign_key(self) -> ForeignKey:
         """From a row to the previous one."""
-        return Link(self.table, (), self.table, ())
+        return ForeignKey(self.table, (), self.table, ())
 
     @property
     def joins(self) -> list[Join]:
         before = map(self.previous_of, self.columns)
-        return [*before, *([Later(self.link, ())] if self.group else [])]
+        return [*before, *([Later(self.foreign_key, ())] if self.group else [])]
 
     def previous_of(self, profile: Profile) -> Source:
         """The same column in the previous row."""
-        return Source(profile, (self.link,))
+        return Source(profile, (self.foreign_key,))
 
     def keeps_unique(self, key: Sequence[str]) -> bool:
         """Whether the key has the group and a quantity that goes on from the previous row's."""

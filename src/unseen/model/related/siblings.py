@@ -10,7 +10,7 @@ from unseen.expressions.parsing import template
 from unseen.expressions.printing import sql
 from unseen.expressions.tree import Expr
 from unseen.model.related.joins import Source, Total
-from unseen.tables.dataset import Link
+from unseen.tables.dataset import ForeignKey
 from unseen.tables.linked import Rows
 
 
@@ -18,7 +18,7 @@ from unseen.tables.linked import Rows
 class Balance:
     """Shares that make 100, one main address, or debits that equal credits."""
 
-    link: Link
+    foreign_key: ForeignKey
     support: int
     total: Total
     wanted: Total | float
@@ -43,14 +43,16 @@ class Balance:
     def broken(self, rows: Rows) -> Array:
         """Which parents' children break it."""
         wanted = self.wanted.values(rows) if isinstance(self.wanted, Total) else self.wanted
-        return (abs(self.total.values(rows) - wanted) > 1e-6) & (rows.child_counts(self.link) > 0)
+        return (abs(self.total.values(rows) - wanted) > 1e-6) & (
+            rows.child_counts(self.foreign_key) > 0
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Summary:
     """An order is done when all its lines are, and partly done when some are."""
 
-    link: Link
+    foreign_key: ForeignKey
     support: int
     kind: Source
     summary: Source
@@ -67,7 +69,7 @@ class Summary:
 
     def broken(self, rows: Rows) -> Array:
         """Which parents' children break it."""
-        found = summed_up(self.link, self.kind, Source(self.summary.profile), rows)
+        found = summed_up(self.foreign_key, self.kind, Source(self.summary.profile), rows)
         return np.array([self.seen.get(words, own) != own for words, own in found], bool)
 
 
@@ -75,10 +77,10 @@ SiblingRule = Balance | Summary
 
 
 def summed_up(
-    link: Link, kind: Source, summary: Source, rows: Rows
+    foreign_key: ForeignKey, kind: Source, summary: Source, rows: Rows
 ) -> list[tuple[frozenset[str], str]]:
     """For each parent, the words of its children and its own."""
-    words: list[set[str]] = [set() for _ in range(rows.sizes[link.parent] + 1)]
-    for parent, word in zip(rows.parents[link].tolist(), kind.cells(rows), strict=True):
+    words: list[set[str]] = [set() for _ in range(rows.sizes[foreign_key.parent] + 1)]
+    for parent, word in zip(rows.parents[foreign_key].tolist(), kind.cells(rows), strict=True):
         words[parent].add(word)
     return list(zip(map(frozenset, words[:-1]), summary.cells(rows), strict=True))

@@ -11,7 +11,7 @@ from unseen.model.related.joins import Total
 from unseen.model.related.resolving import counterpart, joins_named
 from unseen.model.related.siblings import Balance
 from unseen.model.related.table import RelatedTable
-from unseen.model.related.tables import LinkedTables
+from unseen.model.related.tables import RelatedTables
 from unseen.model.rules.amending import Amendment
 from unseen.model.rules.rule import Rule
 from unseen.model.rules.text_formula import TextFormula
@@ -36,7 +36,9 @@ def statable(model: DatabaseModel) -> dict[Statable, Said]:
     found: dict[Statable, Said] = {}
     for name, table in model.tables.items():
         for rule in (rule for rule in table.siblings if isinstance(rule, Balance)):
-            found[rule.link.parent, balance_in_sql(rule, model.real)] = Said(rule.text, name, rule)
+            found[rule.foreign_key.parent, balance_in_sql(rule, model.real)] = Said(
+                rule.text, name, rule
+            )
         for formula in (formula for formula in table.text_formulas if not formula.exceptions):
             found[name, formula.sql] = Said(formula.sql, name, formula)
         for said in table.evidence.relations():
@@ -45,11 +47,11 @@ def statable(model: DatabaseModel) -> dict[Statable, Said]:
     return found
 
 
-def balance_in_sql(rule: Balance, real: LinkedTables) -> str:
+def balance_in_sql(rule: Balance, real: RelatedTables) -> str:
     """A condition on the parent, which one without children meets too."""
-    if real.rows.child_counts(rule.link).all():
+    if real.rows.child_counts(rule.foreign_key).all():
         return sql(rule.condition)
-    count = Total(rule.link, real.child_labels(rule.link)).expression
+    count = Total(rule.foreign_key, real.child_labels(rule.foreign_key)).expression
     return sql(template("n = 0 OR balance", n=count, balance=rule.condition))
 
 
@@ -110,7 +112,8 @@ def _without(table: RelatedTable, gone: Sequence[Meaning]) -> RelatedTable:
     return replace(
         table,
         learnt=amendment.book,
-        totalled={*table.totalled} - {join.link for join in joins if isinstance(join, Total)},
+        totalled={*table.totalled}
+        - {join.foreign_key for join in joins if isinstance(join, Total)},
         evidence=replace(table.evidence, relations=lambda: shown),
         siblings=[rule for rule in table.siblings if rule not in gone],
         text_formulas=[formula for formula in table.text_formulas if formula not in gone],

@@ -13,7 +13,7 @@ from unseen.model.related.references import Reference
 from unseen.model.related.resolving import counterpart, joins_named
 from unseen.model.related.series import Series
 from unseen.model.related.siblings import SiblingRule
-from unseen.model.related.tables import LinkedTables
+from unseen.model.related.tables import RelatedTables
 from unseen.model.rules.amending import amended
 from unseen.model.rules.plan import Plan
 from unseen.model.rules.rule import LISTS, Family, Rule
@@ -22,14 +22,14 @@ from unseen.model.rules.statements import Statement
 from unseen.model.rules.text_formula import TextFormula, with_formulas
 from unseen.model.rules.ties import Tie
 from unseen.options import Options
-from unseen.tables.dataset import Link, Outline
+from unseen.tables.dataset import ForeignKey, TableSchema
 from unseen.tables.encoders.column import Column
 from unseen.tables.encoders.fields import Field
 from unseen.tables.profile import Profile
 
 
 @dataclass(frozen=True)
-class Evidence:
+class TableEvidence:
     """What the examples show beyond the rules. Each part is worked out when it is first asked."""
 
     relations: Callable[[], Sequence[Statement]]
@@ -42,14 +42,14 @@ class Evidence:
 
 @dataclass(frozen=True, eq=False)
 class RelatedTable:
-    real: LinkedTables
+    real: RelatedTables
     name: str
     own: Mapping[str, Column]
     """The columns that are drawn."""
     joins: Mapping[Join, Column]
     learnt: Rulebook
     keys: TableKeys
-    evidence: Evidence
+    evidence: TableEvidence
 
     # The columns that are filled in from other rows, beside those of foreign keys.
     paths: Sequence[TreePath]
@@ -60,10 +60,10 @@ class RelatedTable:
     siblings: Sequence[SiblingRule]
     agreeing: Sequence[tuple[Source, Source]]
     """Words that a row's parents share, or that it shares with a parent of its own kind."""
-    totalled: Collection[Link]
+    totalled: Collection[ForeignKey]
     """The foreign keys of the children whose totals it records or caps."""
     text_formulas: Sequence[TextFormula]
-    owner: Link | None = None
+    owner: ForeignKey | None = None
     """The foreign key that holds its rows together as families."""
     rising_date: Profile | None = None
     """A date with which the ids rise, where those can be dealt out again at the end."""
@@ -76,8 +76,8 @@ class RelatedTable:
     """The learnt rules across rows that a rules file states."""
 
     @property
-    def outline(self) -> Outline:
-        return self.real.outlines[self.name]
+    def schema(self) -> TableSchema:
+        return self.real.schemas[self.name]
 
     @property
     def size(self) -> int:
@@ -88,8 +88,8 @@ class RelatedTable:
         return self.real.profiles[self.name]
 
     @property
-    def links(self) -> Sequence[Link]:
-        return self.outline.links
+    def foreign_keys(self) -> Sequence[ForeignKey]:
+        return self.schema.foreign_keys
 
     def with_keys(self, keys: TableKeys) -> "RelatedTable":
         return self if keys is self.keys else replace(self, keys=keys)
@@ -98,15 +98,15 @@ class RelatedTable:
     def book(self) -> Rulebook:
         """What new rows keep: the learnt rules, the conditions, the schema's checks and ties."""
         options = with_formulas(self.options, self.text_formulas)
-        book = with_conditions(self.learnt, options, self.filters, self.outline)
+        book = with_conditions(self.learnt, options, self.filters, self.schema)
         return amended(
-            book, Options(together=[one.names for one in self.ties if not one.is_joined])
+            book, Options(together=[tie.names for tie in self.ties if not tie.is_joined])
         )
 
     @cached_property
     def filters(self) -> list[str]:
         """The conditions on columns that are filled in. They can only drop finished rows."""
-        others = (name for name in self.outline.columns if not self.learnt.names.find(name))
+        others = (name for name in self.schema.columns if not self.learnt.names.find(name))
         names = {name.casefold() for name in others}
         conditions = with_formulas(self.options, self.text_formulas).conditions
         return [text for text in conditions if not names.isdisjoint(columns_in(text))]
@@ -130,7 +130,7 @@ class RelatedTable:
         """For each inherited column, the real rows that have a cell of their own."""
         rows = self.real.rows
         return {
-            name: (rows.parents[source.link] >= 0)
+            name: (rows.parents[source.foreign_key] >= 0)
             & (source.cells(rows) != self.profiles[name].cells)
             for name, source in self.inherited.items()
         }
@@ -152,16 +152,20 @@ class RelatedTable:
         return self.own_in(base for rule in failing for base in rule.bases)
 
     @cached_property
-    def binding(self) -> list[Link]:
-        """The links from children whose totals it records, or caps."""
+    def binding(self) -> list[ForeignKey]:
+        """The foreign keys from children whose totals it records, or caps."""
         used = {
-            join.link
+            join.foreign_key
             for rule in self.plan.formulas
             if rule.family not in LISTS and rule in self.book.active
             for join in self.joins_in(rule.bases)
             if isinstance(join, Total)
         }
-        return [link for link in self.real.links if link in used | {*self.totalled}]
+        return [
+            foreign_key
+            for foreign_key in self.real.foreign_keys
+            if foreign_key in used | {*self.totalled}
+        ]
 
     def behind(self, profile: Profile) -> list[Join]:
         """The joined columns that one of its columns is computed or copied from."""
@@ -195,17 +199,17 @@ class RelatedTable:
         return [base for column in columns for base in column.bases]
 
     @property
-    def chain(self) -> Link | None:
-        """The link to the row of its own that a row builds on: the previous one, or its parent."""
-        own = (one.link for one in self.joins if isinstance(one, Source))
+    def chain(self) -> ForeignKey | None:
+        """The foreign key to the row that a row builds on: the previous one, or its parent."""
+        own = (join.foreign_key for join in self.joins if isinstance(join, Source))
         return (
-            self.series.link
+            self.series.foreign_key
             if self.series
-            else next((link for link in own if link.parent == self.name), None)
+            else next((foreign_key for foreign_key in own if foreign_key.parent == self.name), None)
         )
 
     @property
-    def ruled_links(self) -> list[Link]:
-        """The links whose children are right only as a whole, so that none can be left out."""
+    def ruled_foreign_keys(self) -> list[ForeignKey]:
+        """The foreign keys whose children are right only as a whole, so none can be left out."""
         group = self.series and self.series.group
-        return [*(rule.link for rule in self.siblings), *([group] if group else [])]
+        return [*(rule.foreign_key for rule in self.siblings), *([group] if group else [])]

@@ -20,7 +20,9 @@ def new_breaches(
 ) -> Iterator[tuple[str, Array]]:
     """Each rule of the closure, with the rows that break it. The first row follows `last`."""
     cells, enforced = rows.cells[table.name], set(table.evidence.enforced())
-    rules = [one for one in table.book.active if one in enforced or one.family is Family.WRITTEN]
+    rules = [
+        rule for rule in table.book.active if rule in enforced or rule.family is Family.WRITTEN
+    ]
     records, faults = _joined(table, rows, np.arange(rows.sizes[table.name]), last)
     yield from table.learnt.breaches(records, faults, rules)
     for key in (key for key in table.keys.all if key in table.keys.evident):
@@ -48,14 +50,14 @@ def _joined(
     table: RelatedTable, rows: Rows, ranks: Array, last: Mapping[str, str]
 ) -> tuple[Records, Faults]:
     if table.series:
-        rows.parents[table.series.link] = table.series.previous(rows, ranks)
+        rows.parents[table.series.foreign_key] = table.series.previous(rows, ranks)
     columns = record_cells(rows, table.name, table.own, table.joins)
     for join, column in table.joins.items():
         if last and isinstance(join, Source):
             columns[column.index][0] = last[join.profile.name]
-    return table.learnt.schema.read(columns)
+    return table.learnt.encoder.read(columns)
 
 
 def _of_siblings(rules: Iterable[SiblingRule], rows: Rows) -> Iterator[tuple[str, Array]]:
     for rule in rules:
-        yield rule.text, np.append(rule.broken(rows), False)[rows.parents[rule.link]]
+        yield rule.text, np.append(rule.broken(rows), False)[rows.parents[rule.foreign_key]]

@@ -100,20 +100,22 @@ class Amendment:
             book.changes.append(Change(partial(changes.regapped, rule)))
         if cell := rule.cell:
             outputs = set(cell.outputs(False))
-            book.likely = [one for one in book.likely if one.bases.isdisjoint(outputs)]
+            book.likely = [rule for rule in book.likely if rule.bases.isdisjoint(outputs)]
             if rule.holds(book.records).mean() < 0.5:  # so what was learnt of the cell is outdated
-                self._drop(one for one in book.active if one.target and one.target.bases & outputs)
+                self._drop(
+                    rule for rule in book.active if rule.target and rule.target.bases & outputs
+                )
                 self.free(outputs)
             if not (cell.amounts or cell.moment):  # its text may well be new
                 self._drop(
-                    one for one in book.active if one.bases <= cell.view.bases and not one.check
+                    rule for rule in book.active if rule.bases <= cell.view.bases and not rule.check
                 )
-        book.active.insert(sum(one.family is Family.WRITTEN for one in book.active), rule)
+        book.active.insert(sum(rule.family is Family.WRITTEN for rule in book.active), rule)
         return rule
 
     def tie(self, names: Sequence[str]) -> None:
         """Text that is made of other cells brings those along, and groups that overlap are one."""
-        book, columns = self.book, self.book.schema.own
+        book, columns = self.book, self.book.encoder.own
         named = [
             columns[at]
             for at in chosen([str(column.name) for column in columns], names, "the table")
@@ -134,7 +136,7 @@ class Amendment:
         self._drop(one for one in book.active + book.likely if _repeats(one, rule))
         if parting and not rule.check and len(rule.bases) > 1:
             field = rule.target or rule.fields[-1]
-            shuffle = partial(changes.shuffled, field, book.schema)
+            shuffle = partial(changes.shuffled, field, book.encoder)
             book.changes.append(Change(shuffle, parted=rule.bases))
 
     def limit(self, field: Field, before: Limits, now: Limits) -> None:
@@ -178,7 +180,7 @@ class Amendment:
             if field.kind is not Kind.WORD:
                 self.free(self._plan.after([field])[1] - {field})
         if now.values is not None:
-            added = [one for one in now.values if one not in (before.values or ())]
+            added = [value for value in now.values if value not in (before.values or ())]
             kept = np.isin(book.records[field], now.values)
             like = book.records[field][kept.argmax()] if kept.any() else None
             leaders = {

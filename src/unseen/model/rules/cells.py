@@ -15,11 +15,11 @@ from unseen.expressions.tree import Expr
 from unseen.expressions.values import Numbers, Texts, Value
 from unseen.tables.encoders.blocks import texts_of
 from unseen.tables.encoders.column import Column
+from unseen.tables.encoders.encoder import Encoder
 from unseen.tables.encoders.fields import EXACT_DIGITS, Field, Kind, Records
 from unseen.tables.encoders.moments import Moment
 from unseen.tables.encoders.numbers import Number
 from unseen.tables.encoders.pieces import Literal, Piece, Words
-from unseen.tables.encoders.schema import Schema
 from unseen.tables.table import OPAQUE
 
 SINGLE_VALUE = "value"
@@ -46,10 +46,10 @@ class Cell:
         bases = [self.column.form, *(base for one in [*pieces, *copied] for base in one.bases)]
         sources = tuple(dict.fromkeys(bases))
 
-        def spell(*arrays: Array) -> Array:
-            return self._spelt(Records(len(arrays[0]), dict(zip(sources, arrays, strict=True))))
+        def formatted(*arrays: Array) -> Array:
+            return self._formatted(Records(len(arrays[0]), dict(zip(sources, arrays, strict=True))))
 
-        return Field(self.name, Kind.TEXT, self.column.index, sources=sources, compute=spell)
+        return Field(self.name, Kind.TEXT, self.column.index, sources=sources, compute=formatted)
 
     @cached_property
     def amounts(self) -> list[tuple[Field, int]]:
@@ -78,7 +78,7 @@ class Cell:
             number = self.number.field.value(records).as_numbers()
             number.is_column = True
             if self.number.field.digits > EXACT_DIGITS:
-                number.spell = lambda: self._texts(records)
+                number.formatter = lambda: self._texts(records)
             return number
         if self.moment:
             field, values = self.moment.field, records[self.moment.field]
@@ -87,7 +87,7 @@ class Cell:
         return Texts(lambda: self._texts(records), True, self._amounts(records))
 
     def outputs(self, fills_blanks: bool) -> list[Field]:
-        """The fields that `assigned` sets. There are none where a formula could not be spelt."""
+        """The fields that `assigned` sets. There are none where a formula could not be written."""
         if self.amounts:
             fields = [field for field, _ in self.amounts]
         elif self.moment:
@@ -160,12 +160,12 @@ class Cell:
         forms = records[column.form]
         return np.where(np.take(is_null, indices(forms)) & present(forms), None, texts)  # type: ignore[call-overload]
 
-    def _spelt(self, records: Records) -> Array:
+    def _formatted(self, records: Records) -> Array:
         if not self.piece:
-            return np.fromiter(self.column.spell(records), object, records.count)
+            return np.fromiter(self.column.format(records), object, records.count)
         layouts = list(self.column.layouts.values())
         own = next(at for at, layout in enumerate(layouts) if self.piece in layout.pieces)
-        texts = np.array(texts_of(self.piece.spell(records)[0]), object)
+        texts = np.array(texts_of(self.piece.format(records)[0]), object)
         return np.where(records[self.column.form] == own, texts, "")
 
     def _amounts(self, records: Records) -> Numbers | None:
@@ -184,11 +184,11 @@ class Cell:
         return None
 
 
-class Names:
+class Namespace:
     """What an expression may name: the columns, their pieces, and then any other field."""
 
-    def __init__(self, schema: Schema) -> None:
-        self._schema = schema
+    def __init__(self, encoder: Encoder) -> None:
+        self._schema = encoder
 
     @cached_property
     def columns(self) -> dict[Column, Cell]:
@@ -267,7 +267,7 @@ def _pieces_of(column: Column) -> Iterator[tuple[Piece, str]]:
 
 def _is_bare(column: Column, number: Number) -> bool:
     """Padding, brackets or stray words make it text, though that is a number in arithmetic."""
-    is_plain = not (number.spelling.width or number.spelling.affixes or column.strays)
+    is_plain = not (number.notation.width or number.notation.affixes or column.strays)
     return len(column.pieces) == 1 and is_plain
 
 
@@ -281,8 +281,8 @@ def _shown(field: Field, values: Array, is_date: bool) -> Array:
     distinct, places = np.unique(or_zero(values), return_inverse=True)
     if is_date:
         unit = "D" if field.kind is Kind.DAY else "s"
-        spelt = np.datetime_as_string(distinct.astype(np.int64).astype(f"M8[{unit}]")).tolist()
-        texts = [text.replace("T", " ") for text in spelt]
+        formatted = np.datetime_as_string(distinct.astype(np.int64).astype(f"M8[{unit}]")).tolist()
+        texts = [text.replace("T", " ") for text in formatted]
     else:
         texts = list(map(field.show, distinct))
     return np.where(present(values), np.array(texts, object)[places], None)  # type: ignore[call-overload]

@@ -7,18 +7,18 @@ import numpy as np
 from unseen.expressions.arrays import Array, present
 from unseen.expressions.tree import Lookup, walk
 from unseen.model.rules.rule import Rule
+from unseen.tables.encoders.encoder import Encoder
 from unseen.tables.encoders.fields import Field, Records
 from unseen.tables.encoders.pieces import Domain
-from unseen.tables.encoders.schema import Schema
 
-Changes = dict[Field, Array]
+NewValues = dict[Field, Array]
 
 _OPENED = 0.5  # the share of eligible records that is moved to the new values
 
 
 def ranged(
     old: Rule, new: Rule, domain: Domain, records: Records, rng: np.random.Generator
-) -> Changes:
+) -> NewValues:
     """Move records into the part of a range that is new, and out of the part that has gone."""
     [own] = new.fields
     values = records[own]
@@ -37,7 +37,7 @@ def worded(
     leaders: Mapping[Field, Sequence[float]],
     records: Records,
     rng: np.random.Generator,
-) -> Changes:
+) -> NewValues:
     """New words take the place of one that is there, so that they keep to its dependencies."""
     values = records[own]
     chosen = (values == like) & (rng.random(records.count) < _OPENED)
@@ -54,7 +54,7 @@ def worded(
     )
 
 
-def regapped(gap: Rule, records: Records, rng: np.random.Generator) -> Changes:
+def regapped(gap: Rule, records: Records, rng: np.random.Generator) -> NewValues:
     later, earlier = gap.fields
     values = next((one.axes[0] for one in walk(gap.condition) if isinstance(one, Lookup)), None)
     if later.is_view:
@@ -69,9 +69,11 @@ def regapped(gap: Rule, records: Records, rng: np.random.Generator) -> Changes:
     return {later: np.where(chosen & gap.scope(records), moved, records[later])}
 
 
-def shuffled(field: Field, schema: Schema, records: Records, rng: np.random.Generator) -> Changes:
+def shuffled(
+    field: Field, encoder: Encoder, records: Records, rng: np.random.Generator
+) -> NewValues:
     """The sampler keeps related fields together, and so would keep a rule that was deleted."""
-    columns = [schema.columns[at] for at in sorted({base.column for base in field.bases})]
+    columns = [encoder.columns[at] for at in sorted({base.column for base in field.bases})]
     order = np.where(
         rng.random(records.count) < _OPENED,
         rng.permutation(records.count),

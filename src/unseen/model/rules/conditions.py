@@ -95,7 +95,7 @@ def formula(
     slack: float | None = None,
 ) -> Rule:
     """The result is the expression, rounded if it must be, or else within the `slack` of it."""
-    if result.digits:  # its spelling keeps so many digits, and no fixed number of decimals
+    if result.digits:  # its format keeps so many digits, and no fixed number of decimals
         relative = 10.0 ** (2 - min(result.digits, 14))
         room = result.unit / 2 if slack is None else slack
         sql = "abs(x - e) <= room + relative * abs(x)"
@@ -120,7 +120,7 @@ def places_in(expr: Expr) -> float:
 
 
 def check_digit(column: Column, layout: int, scheme: str, text: str) -> Rule:
-    """It is a rule on the cell as it is spelt. The sampler meets it last, by mending the text."""
+    """It is a rule on the cell as it is written. The sampler meets it last, by mending the text."""
     cell: Expr = Name(column.text)
     if len(column.layouts) + len(column.blanks) > 1:
         cell = template("CASE WHEN form = n THEN cell END", form=column.form, n=layout, cell=cell)

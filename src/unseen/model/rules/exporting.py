@@ -15,7 +15,7 @@ from unseen.tables.encoders.copies import Copy, Part
 from unseen.tables.encoders.fields import Field, Kind
 from unseen.tables.table import OPAQUE
 
-Literal = Callable[[float], Expr]
+ToConstant = Callable[[float], Expr]
 """From a field's value to the constant that stands for it."""
 
 _COMPARISONS = "=", "<", "<=", ">", ">=", "between"
@@ -45,7 +45,11 @@ class Exporter:
         self._book, self._names = book, book.names
 
     def rule(self, rule: Rule) -> Expr:
-        joined = {one.name: one.expression for one in self._book.schema.columns if one.expression}
+        joined = {
+            column.name: column.expression
+            for column in self._book.encoder.columns
+            if column.expression
+        }
         return substituted(self._on_columns(rule), lambda name: joined.get(name, Column(name)))
 
     def _on_columns(self, rule: Rule) -> Expr:
@@ -95,7 +99,7 @@ class Exporter:
             return template(sql, **dict(zip("abc", arguments, strict=False)))
         return call(expr.name, *arguments)
 
-    def _words(self, expr: Expr, literal: Literal) -> Expr:
+    def _words(self, expr: Expr, literal: ToConstant) -> Expr:
         """The formula of a label, whose results are the numbers of words."""
         match expr:
             case Constant(int() | float() as number):
@@ -123,7 +127,7 @@ class Exporter:
 
     def _number(self, field: Field) -> Expr:
         """The field as the number that rules are learnt on."""
-        column, cell = self._book.schema.columns[field.column], self._names.cell_of.get(field)
+        column, cell = self._book.encoder.columns[field.column], self._names.cell_of.get(field)
         if field.definition:
             return self.expr(field.definition)
         if field is column.text:
@@ -169,9 +173,9 @@ class Exporter:
                 found.append(self._lookup(one, literal) if isinstance(one, Lookup) else None)
         return [expr for expr in found if expr] if all(found) else None
 
-    def _key(self, field: Field) -> tuple[Expr, Literal]:
+    def _key(self, field: Field) -> tuple[Expr, ToConstant]:
         """The field as it is best compared with listed values."""
-        column, cell = self._book.schema.columns[field.column], self._names.cell_of.get(field)
+        column, cell = self._book.encoder.columns[field.column], self._names.cell_of.get(field)
         if field.kind is Kind.CELL:
             records, whole = self._book.examples, self._names.columns[column]
             texts = dict(zip(records[field].tolist(), whole.value(records).cells(), strict=True))
@@ -197,22 +201,22 @@ class Exporter:
             return weekday, lambda value: Constant(f"{(value + 1) % 7:.0f}")
         return self._number(field), lambda value: as_expr(float(value))
 
-    def _lookup(self, lookup: Lookup, literal: Literal) -> Expr:
+    def _lookup(self, lookup: Lookup, literal: ToConstant) -> Expr:
         keys, values = [self._key(key.name) for key in lookup.keys], lookup.combinations()
         if lookup.results is not None:
             results = (
                 literal(one) if one == one else Constant(None) for one in lookup.results.tolist()
             )
             return _cases(keys, list(zip(*values, results, strict=True)))
-        (last, spell), rows = keys[-1], list(zip(*values, strict=True))
+        (last, to_constant), rows = keys[-1], list(zip(*values, strict=True))
         lists = [
-            (*start, _among(last, [spell(row[-1]) for row in own]))
+            (*start, _among(last, [to_constant(row[-1]) for row in own]))
             for start, own in groupby(rows, lambda row: row[:-1])
         ]
         return _cases(keys[:-1], lists) if lists else template("x IS NULL", x=last)
 
 
-def _cases(keys: Sequence[tuple[Expr, Literal]], rows: Sequence[tuple[Any, ...]]) -> Expr:
+def _cases(keys: Sequence[tuple[Expr, ToConstant]], rows: Sequence[tuple[Any, ...]]) -> Expr:
     """Each of the sorted rows has a value for each key, and then its result."""
     if not keys or not rows:
         return rows[0][-1] if rows else Constant(None)

@@ -9,7 +9,7 @@ from unseen.messages import listed_plainly
 from unseen.tables.encoders.column import Column
 from unseen.tables.encoders.fields import QUANTITIES, Field
 from unseen.tables.encoders.numbers import Number
-from unseen.tables.encoders.pieces import Texts
+from unseen.tables.encoders.pieces import Strings
 
 COLLISIONS = 4  # a column is surely a key if chance would have made this many repeats
 
@@ -23,7 +23,7 @@ class Key:
     spare: int = 0
     """For one such column, how many more values it can gain before chance is ruled out."""
 
-    def cells(self, table: Sequence[Texts] | Mapping[int, Texts]) -> Sequence[Any]:
+    def cells(self, table: Sequence[Strings] | Mapping[int, Strings]) -> Sequence[Any]:
         """None for a row in which it is blank."""
         if len(self.columns) > 1:
             return list(zip(*(table[column.index] for column in self.columns), strict=True))
@@ -72,7 +72,7 @@ def is_countable(column: Column) -> bool:
     return has_quantity and not holds_amounts(column) and not column.declared.listed
 
 
-def is_real_pair(one: Texts, other: Texts) -> bool:
+def is_real_pair(one: Strings, other: Strings) -> bool:
     """Whether two columns that are unique together would hardly be so by chance."""
     return len(one) ** 2 / 2 * chance_of_sharing(one) * chance_of_sharing(other) >= 2 * COLLISIONS
 

@@ -118,4 +118,4 @@ class Plan:
 
     def _ordered(self, fields: frozenset[Field]) -> list[Field]:
         """The same in every process, as a set's order is not."""
-        return [field for field in self._book.schema.fields if field in fields]
+        return [field for field in self._book.encoder.fields if field in fields]

@@ -95,7 +95,7 @@ class Rule:
         if self.family is Family.FORMULA and self.target:  # it may take a blank for zero
             with np.errstate(all="ignore"):
                 return present(records[self.target]) & ~self._formulas[self.target](records).is_null
-        return np.logical_and.reduce([present(records[one]) for one in self.fields])
+        return np.logical_and.reduce([present(records[field]) for field in self.fields])
 
     @cached_property
     def bases(self) -> frozenset[Field]:
@@ -108,7 +108,11 @@ class Rule:
     @property
     def signature(self) -> tuple[Family, tuple[tuple[str, Kind], ...], bool]:
         """The same for a rule and its counterpart among the rules of more examples."""
-        return self.family, tuple((one.name, one.kind) for one in self.fields), self.is_published
+        return (
+            self.family,
+            tuple((field.name, field.kind) for field in self.fields),
+            self.is_published,
+        )
 
     @property
     def is_published(self) -> bool:

@@ -14,14 +14,14 @@ import numpy as np
 from unseen.expressions import filters
 from unseen.expressions.arrays import Array, present
 from unseen.findings import Finding
-from unseen.model.rules.cells import Names
+from unseen.model.rules.cells import Namespace
 from unseen.model.rules.rule import Rule
 from unseen.tables.encoders.column import Column, Faults
+from unseen.tables.encoders.encoder import Encoder
 from unseen.tables.encoders.fields import EXACT_DIGITS, QUANTITIES, Field, Kind, Records
 from unseen.tables.encoders.moments import YEAR, Moment
 from unseen.tables.encoders.numbers import Number
-from unseen.tables.encoders.pieces import Domain, Texts
-from unseen.tables.encoders.schema import Schema
+from unseen.tables.encoders.pieces import Domain, Strings
 
 SAMPLE = 2000  # rows that propose rules, which are then tested on all
 MOST_CATEGORIES = 2000
@@ -41,8 +41,8 @@ class Change:
 
 
 class Rulebook:
-    def __init__(self, schema: Schema, records: Records, tolerance: int = 0) -> None:
-        self.schema, self.records, self.tolerance = schema, records, tolerance
+    def __init__(self, encoder: Encoder, records: Records, tolerance: int = 0) -> None:
+        self.encoder, self.records, self.tolerance = encoder, records, tolerance
         self.examples = records
         """With their text, and as they were even if `records` has been steered."""
         self.active: list[Rule] = []
@@ -50,7 +50,7 @@ class Rulebook:
         self.filters: list[str] = []
         """Conditions in SQL that only SQLite can evaluate."""
         self.waived: set[str] = set()
-        """Faults of spelling that an edit has allowed."""
+        """Faults of format that an edit has allowed."""
         self.changes: list[Change] = []
         self.findings: list[Finding] = []
         """What conditions have done that a user should hear of."""
@@ -68,17 +68,17 @@ class Rulebook:
         self.likely_categories: list[Field] = []
         """Fields with few values, which no rule yet keeps to those."""
         self.joined = {
-            base for column in schema.columns if column.origin is not None for base in column.bases
+            base for column in encoder.columns if column.origin is not None for base in column.bases
         }
         """The base fields that come from other tables. No rule of this table may compute one."""
-        self.names = Names(schema)
+        self.names = Namespace(encoder)
         self._counts: dict[Field, tuple[Array, Array]] = {}
         self._related: dict[Hashable, list[Field]] = {}
         self._spans: dict[Field, tuple[float, float]] = {}
 
     def copy(self, records: Records | None = None) -> "Rulebook":
         """One that can be amended, perhaps with other records to start from."""
-        book = Rulebook(self.schema, self.records if records is None else records, self.tolerance)
+        book = Rulebook(self.encoder, self.records if records is None else records, self.tolerance)
         book.examples, book.names, book.generated = self.examples, self.names, self.generated
         book.real_count = self.real_count if records is None else None
         for name in (
@@ -107,10 +107,10 @@ class Rulebook:
         """What `guard` asks of a row."""
         return self.active
 
-    def broken(self, table: Sequence[Texts], soft: bool = True) -> Iterator[tuple[str, Array]]:
+    def broken(self, table: Sequence[Strings], soft: bool = True) -> Iterator[tuple[str, Array]]:
         """Each rule that some rows break, with the rows that no earlier rule had rejected."""
         rules = [rule for rule in self.enforced if soft or not rule.soft]
-        return self.breaches(*self.schema.read(table), rules)
+        return self.breaches(*self.encoder.read(table), rules)
 
     def breaches(
         self, records: Records, faults: Faults, rules: Sequence[Rule], every: bool = False
@@ -130,7 +130,7 @@ class Rulebook:
                 if not left.any():
                     return
 
-    def allows(self, table: Sequence[Texts], soft: bool = True) -> Array:
+    def allows(self, table: Sequence[Strings], soft: bool = True) -> Array:
         allowed = np.ones(len(table[0]), bool)
         for _, rows in self.broken(table, soft):
             allowed &= ~rows
@@ -138,7 +138,7 @@ class Rulebook:
 
     def records_at(self, rows: Array) -> Records:
         """These records without their text, which would be stale after a change."""
-        bases = (base for column in self.schema.columns for base in column.bases)
+        bases = (base for column in self.encoder.columns for base in column.bases)
         return Records(len(rows), {base: self.records[base].take(rows) for base in bases})
 
     def shuffled(self, field: Field) -> Records:
@@ -181,12 +181,12 @@ class Rulebook:
     def ceiling(self, field: Field) -> float:
         """The highest value that a counter in this field could reach."""
         high = self.span(field)[1]
-        for piece in (piece for column in self.schema.columns for piece in column.pieces):
+        for piece in (piece for column in self.encoder.columns for piece in column.pieces):
             if not piece.fields or piece.fields[0] is not field:
                 continue
             if isinstance(piece, Number):
-                digits = piece.spelling.width or EXACT_DIGITS - field.places
-                highest = self.schema.columns[field.column].declared.highest
+                digits = piece.notation.width or EXACT_DIGITS - field.places
+                highest = self.encoder.columns[field.column].declared.highest
                 return max(high, min(10.0**digits - field.unit, highest))
             if isinstance(piece, Moment) and {*piece.reading.roles} & {*"YG"}:
                 return high + _EXTENDED_YEARS * YEAR[field.kind]
@@ -198,7 +198,7 @@ class Rulebook:
 
     @property
     def fields(self) -> list[Field]:
-        return self.schema.fields
+        return self.encoder.fields
 
     def related(self, *kinds: Kind) -> list[Field]:
         """The fields that vary, and among which rules are looked for."""

@@ -65,7 +65,7 @@ class Statement:
 
 
 def statement_of(book: Rulebook, rule: Rule) -> Statement:
-    names = (book.schema.columns[index].name for index in rule.columns)
+    names = (book.encoder.columns[index].name for index in rule.columns)
     return Statement(
         rule.text, [name for name in names if name is not None], rule.support, book, [rule]
     )
@@ -73,7 +73,7 @@ def statement_of(book: Rulebook, rule: Rule) -> Statement:
 
 def statement_of_copy(book: Rulebook, column: Column, copy: Copy) -> Statement:
     sources = {part.source for part in copy.parts}
-    own = (one for one in book.schema.columns if one is column or sources & {*one.pieces})
+    own = (one for one in book.encoder.columns if one is column or sources & {*one.pieces})
     return Statement(
         str(copy), [one.name for one in own if one.name], book.records.count, book, copy=copy
     )

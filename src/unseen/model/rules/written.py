@@ -53,14 +53,14 @@ def written_rules(text: str, book: Rulebook, postgres: bool = False) -> list[Rul
 
 def computing(rule: Rule, book: Rulebook) -> Rule:
     """The same with a formula, if it gives a cell that no earlier written rule does."""
-    taken = book.joined | book.unbounded
-    taken |= {base for one in book.active if one.cell for base in one.cell.outputs(False)}
+    used = book.joined | book.unbounded
+    used |= {base for rule in book.active if rule.cell for base in rule.cell.outputs(False)}
     records = book.records_at(np.arange(min(book.records.count, SAMPLE)))
     for cell in _candidates(rule.condition, book):
         outputs = cell.outputs(False)
         unit = max((field.unit for field, _ in cell.amounts), default=0)
         formula = solve(rule.condition, cell, unit) or _rewriting(rule.condition, cell)
-        if formula and {*names_in(formula)} - {cell} and outputs and taken.isdisjoint(outputs):
+        if formula and {*names_in(formula)} - {cell} and outputs and used.isdisjoint(outputs):
             solved = replace(rule, target=cell.view, cell=cell, formulas={cell.view: formula})
             solved.fills_blanks = _gives_blanks(rule.condition, cell, formula, records)
             if rule.holds(records.changed(solved.solved(records))).mean() >= _SOLVED:

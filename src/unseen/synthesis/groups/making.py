@@ -9,7 +9,7 @@ from unseen.findings import Cause, Finding, Shortage
 from unseen.model.groups import GROUP, ROWS, GroupedTable
 from unseen.synthesis.groups.shown import ShownGroups, mark_of
 from unseen.synthesis.groups.sizes import GroupSizes
-from unseen.synthesis.related.batch import Batch, Copy
+from unseen.synthesis.related.batch import RelatedBatch, Templates
 from unseen.synthesis.related.draft import Spent
 from unseen.synthesis.related.maker import Maker, makers_of
 from unseen.synthesis.run import Run
@@ -21,7 +21,7 @@ _EMPTY_BATCHES = 6  # so many in a row mean that the groups have run out
 
 class GroupMaker:
     def __init__(self, groups: GroupedTable, run: Run) -> None:
-        self._groups, self._run, self._link = groups, run, groups.grouping.link
+        self._groups, self._run, self._foreign_key = groups, run, groups.grouping.foreign_key
         self._real = groups.rules.real.rows
         series = groups.lines.series
         self._ranks = series.ranks if series else np.arange(self._real.sizes[ROWS])
@@ -30,10 +30,12 @@ class GroupMaker:
         """In a table in time order, the place of the next template."""
 
     def batches(self, n: int, seed: int) -> Iterator[Sequence[Row]]:
-        rules, run, link = self._groups.rules, self._run, self._link
+        rules, run, foreign_key = self._groups.rules, self._run, self._foreign_key
         shown = ShownGroups(self._groups.grouping, run.used.shown, run.marks)
         makers = makers_of(rules, shown, run.report)
-        sizes = GroupSizes(self._real.child_counts(link) if link else np.ones(1, int), n)
+        sizes = GroupSizes(
+            self._real.child_counts(foreign_key) if foreign_key else np.ones(1, int), n
+        )
         if (most := sizes.most_within(n)) < n:
             run.report(Finding(Cause.NO_WHOLE_GROUPS, evidence=(n, most)))
         made, empty_left, n = 0, _EMPTY_BATCHES, most
@@ -58,13 +60,13 @@ class GroupMaker:
         self, makers: dict[str, Maker], sizes: GroupSizes, wanted: int, rng: np.random.Generator
     ) -> list[list[Row]]:
         """Groups, each with its rows in order."""
-        groups, link = self._groups, self._link
+        groups, foreign_key = self._groups, self._foreign_key
         copies = (
             self._copies(sizes.chosen(wanted, _BATCH_ROWS, rng))
-            if link
+            if foreign_key
             else [self._stretch(wanted)]
         )
-        batch = Batch(groups.rules, makers, {}, copies, rng)
+        batch = RelatedBatch(groups.rules, makers, {}, copies, rng)
         try:
             kept = batch.settled({}, least=0)
         except Spent as spent:
@@ -73,7 +75,7 @@ class GroupMaker:
         for name, draft in batch.drafts.items():
             draft.record(kept[name])
             self._dropped[draft.cause] += int(draft.pending.sum())
-        owners = batch.rows.parents[link] if link else np.arange(len(kept[ROWS]))
+        owners = batch.rows.parents[foreign_key] if foreign_key else np.arange(len(kept[ROWS]))
         order = np.lexsort((self._ranks[batch.drafts[ROWS].templates], owners))
         if not len(places := order[kept[ROWS][order]]):
             return []
@@ -85,7 +87,7 @@ class GroupMaker:
         for owner, row in zip(owners[places].tolist(), zip(*columns, strict=True), strict=True):
             by_owner.setdefault(owner, []).append(row)
         # In time order, a row that is left out takes all the later ones with it.
-        is_good = is_good if link else np.logical_and.accumulate(is_good)
+        is_good = is_good if foreign_key else np.logical_and.accumulate(is_good)
         return [rows for owner, rows in by_owner.items() if is_good[owner]]
 
     def _claimed(self, groups: Sequence[list[Row]], sizes: GroupSizes, wanted: int) -> list[Row]:
@@ -100,17 +102,17 @@ class GroupMaker:
                 self._dropped[Finding(Cause.REPEATED)] += len(group)
         return rows
 
-    def _copies(self, templates: Sequence[int]) -> list[Copy]:
+    def _copies(self, templates: Sequence[int]) -> list[Templates]:
         """A copy has each template at most once."""
-        assert self._link
-        owners = self._real.parents[self._link]
+        assert self._foreign_key
+        owners = self._real.parents[self._foreign_key]
         times = np.bincount(templates, minlength=owners.max() + 1)
         return [
             {GROUP: np.flatnonzero(times > at), ROWS: np.flatnonzero(times[owners] > at)}
             for at in range(times.max())
         ]
 
-    def _stretch(self, wanted: int) -> Copy:
+    def _stretch(self, wanted: int) -> Templates:
         """The next templates in time order. The first real row has no previous one, so skip it."""
         order = np.argsort(self._ranks)[1:]
         places = order[self._next : self._next + min(wanted, _BATCH_IN_ORDER)]

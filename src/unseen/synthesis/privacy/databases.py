@@ -14,7 +14,7 @@ from unseen.tables.frameworks import is_frameworks_own
 def masks_of(rules: DatabaseModel, options: Options) -> dict[str, Mask]:
     """A column that refers to a masked one, or repeats it, is masked alike."""
     real = rules.real
-    own = [(place_named(name, list(real.outlines.values())), kind) for name, kind in options.masked]
+    own = [(place_named(name, list(real.schemas.values())), kind) for name, kind in options.masked]
     masks = {}
     for table, cells in real.rows.cells.items():
         wanted = {column: kind for (name, column), kind in own if name == table}
@@ -24,7 +24,9 @@ def masks_of(rules: DatabaseModel, options: Options) -> dict[str, Mask]:
         )
     # A random id looks like a token, but one that other rows refer to is no secret.
     chosen = {place for place, _ in own}
-    for table, column in {(link.parent, name) for link in real.links for name in link.key} - chosen:
+    for table, column in {
+        (foreign_key.parent, name) for foreign_key in real.foreign_keys for name in foreign_key.key
+    } - chosen:
         if masks[table].kinds.get(column) == "password" and column.casefold() == "id":
             del masks[table].kinds[column]
     for name, learnt in rules.tables.items():
@@ -33,9 +35,9 @@ def masks_of(rules: DatabaseModel, options: Options) -> dict[str, Mask]:
             for one, source in learnt.inherited.items()
         }
         sources |= {
-            one: (link.parent, key)
-            for link in learnt.links
-            for one, key in zip(link.columns, link.key, strict=True)
+            one: (foreign_key.parent, key)
+            for foreign_key in learnt.foreign_keys
+            for one, key in zip(foreign_key.columns, foreign_key.key, strict=True)
         }
         for column, (parent, theirs) in sources.items():
             if not np.any(learnt.departing.get(column, False)):

@@ -149,7 +149,7 @@ def _are_moments(column: Sequence[str]) -> bool:
 
 
 def _spells(cells: Sequence[str], names: Sequence[str]) -> bool:
-    """Whether each cell holds its row's name in some spelling, as ann-lee holds Ann Lee."""
+    """Whether each cell holds its row's name in some format, as ann-lee holds Ann Lee."""
     pairs = [pair for pair in zip(cells[:_TRIED], names, strict=False) if all(map(is_filled, pair))]
     letters = (map(letters_of, pair) for pair in pairs)
     holding = sum(bool(name) and name in cell for cell, name in letters)

@@ -31,7 +31,7 @@ _MAY_REPEAT = "first_name", "last_name", "date_of_birth", "coordinate", "postcod
 
 
 @dataclass
-class Place:
+class MaskedTable:
     """What is known of where a table's rows go."""
 
     name: Callable[[str], str] = str
@@ -60,7 +60,9 @@ class Masker:
     def forget_copies(self) -> None:
         self._known = {key: own for key, own in self._known.items() if key[0] == ALL_COPIES}
 
-    def masked(self, mask: Mask, old: Cells, copies: Mapping[str, Array], place: Place) -> Cells:
+    def masked(
+        self, mask: Mask, old: Cells, copies: Mapping[str, Array], place: MaskedTable
+    ) -> Cells:
         """`copies` has, for each column, the number of each row's copy."""
         new = dict(old)
         for person in mask.people:
@@ -79,7 +81,7 @@ class Masker:
             new[name] = self._cleared(new[name], place.name(name))
         return new
 
-    def _people(self, person: Person, old: Cells, copies: Array, place: Place) -> Cells:
+    def _people(self, person: Person, old: Cells, copies: Array, place: MaskedTable) -> Cells:
         longest = [place.lengths.get(name) for name in person]
 
         def invent(turn: int) -> str:
@@ -106,7 +108,7 @@ class Masker:
         return new
 
     def _column(
-        self, mask: Mask, name: str, old: Cells, new: Cells, copies: Array, place: Place
+        self, mask: Mask, name: str, old: Cells, new: Cells, copies: Array, place: MaskedTable
     ) -> Array:
         kind, inventor, cells = mask.kinds[name], self._inventor, old[name].copy()
         if kind == BLANK:
@@ -173,7 +175,9 @@ class Masker:
             f"was written; mask it as another kind, or give {self._keep(column)}"
         )
 
-    def _scramble(self, mask: Mask, old: Cells, new: Cells, places: Array, place: Place) -> None:
+    def _scramble(
+        self, mask: Mask, old: Cells, new: Cells, places: Array, place: MaskedTable
+    ) -> None:
         """Where a check refuses invented values, random ones of the old shape may pass."""
         assert place.accepts
         for name in mask.kinds:

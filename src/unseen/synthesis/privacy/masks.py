@@ -10,7 +10,7 @@ from unseen.synthesis.privacy.finding import BLANK, is_filled, kinds_in
 from unseen.synthesis.privacy.inventing import pattern_of
 from unseen.synthesis.privacy.real_values import RealValues
 
-Columns = Mapping[str, Sequence[str]] | Mapping[str, Array]
+NamedColumns = Mapping[str, Sequence[str]] | Mapping[str, Array]
 Person = tuple[str, ...]
 """The column of a whole name, or those of a first and a last name."""
 
@@ -31,7 +31,11 @@ class Mask:
 
     @classmethod
     def of(
-        cls, table: str, columns: Columns, chosen: Mapping[str, str | None], finding: bool = True
+        cls,
+        table: str,
+        columns: NamedColumns,
+        chosen: Mapping[str, str | None],
+        finding: bool = True,
     ) -> "Mask":
         """`chosen` has a user's kinds, with "" for whichever fits and None to keep a column."""
         found = kinds_in(table, {name: list(cells) for name, cells in columns.items()})
@@ -59,28 +63,28 @@ class Mask:
         )
         return [*zip(firsts, lasts, strict=False), *((name,) for name in wholes)]
 
-    def following(self, columns: Columns, name: str, person: Person) -> list[str]:
+    def following(self, columns: NamedColumns, name: str, person: Person) -> list[str]:
         """The patterns of its first cells, if most are made of that person's name."""
         rows = zip(columns[name][:_TRIED], names_of(columns, person), strict=False)
         found = [pattern_of(cell, own) for cell, own in rows if is_filled(cell) and own]
         patterns = list(filter(None, found))
         return patterns if len(patterns) > _FOLLOWING * len(found) else []
 
-    def identifying(self, columns: Columns) -> Iterator[str]:
+    def identifying(self, columns: NamedColumns) -> Iterator[str]:
         for name in (name for name, kind in self.kinds.items() if kind not in _NO_ONE):
             yield from filter(is_filled, columns[name])
         for person in (one for one in self.people if len(one) > 1):
             yield from (" ".join(own) for own in names_of(columns, person) if own)
 
 
-def names_of(columns: Columns, person: Person) -> Iterator[tuple[str, str] | None]:
+def names_of(columns: NamedColumns, person: Person) -> Iterator[tuple[str, str] | None]:
     """Each row's first and last name."""
     for cells in zip(*(columns[name] for name in person), strict=True):
         words = cells if len(cells) > 1 else cells[0].split()
         yield (words[0], words[-1]) if all(map(is_filled, cells)) else None
 
 
-def real_values_of(masks: Mapping[str, Mask], tables: Mapping[str, Columns]) -> RealValues:
+def real_values_of(masks: Mapping[str, Mask], tables: Mapping[str, NamedColumns]) -> RealValues:
     """The salt comes from the values, so that the same source gives the same file."""
     values = sorted({one for name, mask in masks.items() for one in mask.identifying(tables[name])})
     real = RealValues(

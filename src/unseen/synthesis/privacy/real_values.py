@@ -26,7 +26,9 @@ class RealValues:
         )
 
     def update(self, values: Iterable[str]) -> None:
-        texts = sorted({_lower(one.strip()) for one in values if len(one.strip()) >= SHORTEST})
+        texts = sorted(
+            {_lower(value.strip()) for value in values if len(value.strip()) >= SHORTEST}
+        )
         self._hashes.update(texts)
         starts = self._beginnings("".join(text[:SHORTEST] for text in texts))[::SHORTEST]
         for start, text in zip(starts.tolist(), texts, strict=True):

@@ -1,4 +1,4 @@
-"""A batch is some copies of the real links, with new cells in every row.
+"""A batch is some copies of the real graph of parents and children, with new cells in every row.
 
 Each new row has a real row as its *template*. The real rows obey every rule. So when a row cannot
 be made to fit, its parents and children can always go back towards their templates.
@@ -13,18 +13,18 @@ from unseen.model.related.database import DatabaseModel
 from unseen.model.related.joins import Join, Total, sources_of
 from unseen.synthesis.related.draft import FAILURES_BEFORE_RESTORING, Draft, Spent
 from unseen.synthesis.related.maker import Maker
-from unseen.tables.dataset import Link
+from unseen.tables.dataset import ForeignKey
 from unseen.tables.linked import Cells, Rows, until_settled
 
 _ROUNDS = 24  # the most passes over the tables to remake rows that break a rule
 _PATIENT_ROUNDS = 8  # after this many, rows that cause a failure go back to their templates at once
 _MOSTLY = 0.5  # a table stops growing if less than this share of its rows can be made
 
-Copy = Mapping[str, Array]
+Templates = Mapping[str, Array]
 """For each table, the real rows that serve as templates."""
 
 
-class Batch:
+class RelatedBatch:
     """`standing` has a row for each template of the tables that do not grow."""
 
     @ignoring_overflow
@@ -33,7 +33,7 @@ class Batch:
         rules: DatabaseModel,
         makers: Mapping[str, Maker],
         standing: Mapping[str, Cells],
-        copies: Sequence[Copy],
+        copies: Sequence[Templates],
         rng: np.random.Generator,
     ) -> None:
         real, self._rules = rules.real.rows, rules
@@ -43,13 +43,17 @@ class Batch:
         for name, own in templates.items():
             self.rows.cells[name] = {one: cells[own] for one, cells in real.cells[name].items()}
             self.rows.sizes[name] = len(own)
-        for link in (one for one in rules.real.links if one.child in makers):
-            self.rows.parents[link] = _copied_link(real, link, copies, link.parent in makers)
+        for foreign_key in (
+            foreign_key for foreign_key in rules.real.foreign_keys if foreign_key.child in makers
+        ):
+            self.rows.parents[foreign_key] = _copied_foreign_key(
+                real, foreign_key, copies, foreign_key.parent in makers
+            )
         for name, maker in makers.items():
             numbers = np.repeat(np.arange(len(copies)), [len(copy[name]) for copy in copies])
             if series := maker.table.series:
                 ranks = numbers * maker.table.size + series.ranks[templates[name]]
-                self.rows.parents[series.link] = series.previous(self.rows, ranks)
+                self.rows.parents[series.foreign_key] = series.previous(self.rows, ranks)
             self.drafts[name] = Draft(maker, self.rows, templates[name], numbers, standing, rng)
 
     @ignoring_overflow
@@ -116,20 +120,30 @@ class Batch:
     def _spread(self, lost: dict[str, Array]) -> None:
         """Also mark as lost the rows that depend on lost ones, or that lack a required child."""
         real = self._rules.real
-        links = [link for link in self.rows.parents if link.parent in lost]
-        growing = [link for link in links if link.parent in self.drafts and link.columns]
-        needed = [link for link in growing if real.rows.child_counts(link).all()]
+        foreign_keys = [
+            foreign_key for foreign_key in self.rows.parents if foreign_key.parent in lost
+        ]
+        growing = [
+            foreign_key
+            for foreign_key in foreign_keys
+            if foreign_key.parent in self.drafts and foreign_key.columns
+        ]
+        needed = [
+            foreign_key for foreign_key in growing if real.rows.child_counts(foreign_key).all()
+        ]
         for _ in until_settled(lost):
-            self.rows.spread(lost, up=filter(self._rules.is_vital, growing), down=links)
-            for link in needed:
-                parents, size = self.rows.parents[link], self.rows.sizes[link.parent]
-                left = np.bincount(parents[(parents >= 0) & ~lost[link.child]], minlength=size)
-                lost[link.parent] |= (left == 0) & (self.rows.child_counts(link) > 0)
+            self.rows.spread(lost, up=filter(self._rules.is_vital, growing), down=foreign_keys)
+            for foreign_key in needed:
+                parents, size = self.rows.parents[foreign_key], self.rows.sizes[foreign_key.parent]
+                left = np.bincount(
+                    parents[(parents >= 0) & ~lost[foreign_key.child]], minlength=size
+                )
+                lost[foreign_key.parent] |= (left == 0) & (self.rows.child_counts(foreign_key) > 0)
 
     def _blame(self, draft: Draft, places: Array) -> None:
         """Remake the rows whose cells make these rows fail.
 
-        Each further failure reaches one link further. In the end those rows go back to their
+        Each further failure reaches one foreign key further. In the end those rows go back to their
         templates.
         """
         draft.blame[places] += 1
@@ -148,22 +162,22 @@ class Batch:
         draft.abandoned[places[hopeless & ~obstructed]] = True
 
     def _remake(self, join: Join, places: Array, reach: int, blame: int) -> None:
-        """Mark the rows that supply this joined column for remaking, up to `reach` links away."""
+        """Mark the rows that supply this joined column for remaking, up to `reach` tables away."""
         if isinstance(join, Total):
             places = np.flatnonzero(np.isin(join.owners(self.rows), places))
         for source in sources_of(join):
             theirs = places
-            for link in source.path:
+            for foreign_key in source.path:
                 theirs = np.unique(
-                    self.rows.parents.get(link, np.full(1, -1)).take(theirs, mode="clip")
+                    self.rows.parents.get(foreign_key, np.full(1, -1)).take(theirs, mode="clip")
                 )
                 theirs = theirs[theirs >= 0]
             if (
                 source.path
-                and source.path == (source.link,)
-                and source.link.parent == source.link.child
+                and source.path == (source.foreign_key,)
+                and source.foreign_key.parent == source.foreign_key.child
             ):
-                theirs = self._with_earlier(source.link, theirs, blame)
+                theirs = self._with_earlier(source.foreign_key, theirs, blame)
             if not (draft := self.drafts.get(source.profile.table)) or not len(theirs):
                 continue
             if source.profile in draft.held:  # making the row again would not change this cell
@@ -172,15 +186,18 @@ class Batch:
             draft.blame[theirs] = np.maximum(draft.blame[theirs], blame)
             if reach > 1:
                 for further in draft.table.behind(source.profile):
-                    if self.rows.parents.keys() >= {*further.links}:
+                    if self.rows.parents.keys() >= {*further.foreign_keys}:
                         self._remake(further, theirs, reach - 1, blame)
 
-    def _with_earlier(self, link: Link, places: Array, blame: int) -> Array:
+    def _with_earlier(self, foreign_key: ForeignKey, places: Array, blame: int) -> Array:
         """These rows and some before them in their series, more at each failure.
 
         Any earlier row may have led to the dead end, so in the end all are drawn again.
         """
-        found, parents = np.zeros(len(self.rows.parents[link]), bool), self.rows.parents[link]
+        found, parents = (
+            np.zeros(len(self.rows.parents[foreign_key]), bool),
+            self.rows.parents[foreign_key],
+        )
         for _ in range(len(parents) if blame >= FAILURES_BEFORE_RESTORING else 4**blame // 2):
             if not len(places := np.unique(places[~found[places]])):
                 break
@@ -189,13 +206,15 @@ class Batch:
         return np.flatnonzero(found)
 
 
-def _copied_link(real: Rows, link: Link, copies: Sequence[Copy], growing: bool) -> Array:
+def _copied_foreign_key(
+    real: Rows, foreign_key: ForeignKey, copies: Sequence[Templates], growing: bool
+) -> Array:
     parts, start = [], 0
     for copy in copies:
-        parents = real.parents[link][copy[link.child]]
+        parents = real.parents[foreign_key][copy[foreign_key.child]]
         if growing:
-            places = np.full(real.sizes[link.parent] + 1, -1)
-            places[copy[link.parent]] = start + np.arange(len(copy[link.parent]))
-            parents, start = places[parents], start + len(copy[link.parent])
+            places = np.full(real.sizes[foreign_key.parent] + 1, -1)
+            places[copy[foreign_key.parent]] = start + np.arange(len(copy[foreign_key.parent]))
+            parents, start = places[parents], start + len(copy[foreign_key.parent])
         parts.append(parents)
     return np.concatenate(parts)

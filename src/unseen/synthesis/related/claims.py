@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from unseen.expressions.arrays import Array
-from unseen.model.related.keys import Names
+from unseen.model.related.keys import KeyColumns
 from unseen.synthesis.related.maker import Maker
 from unseen.tables.linked import Cells
 
@@ -14,17 +14,17 @@ from unseen.tables.linked import Cells
 class Claims:
     """A row that is made again may keep its key, so each value is recorded with its row's place."""
 
-    def __init__(self, maker: Maker, keys: Iterable[Names]) -> None:
+    def __init__(self, maker: Maker, keys: Iterable[KeyColumns]) -> None:
         self._maker = maker
-        self._owners: dict[Names, dict[str | None, int]] = {key: {} for key in keys}
-        self.clashes = Counter[Names]()
+        self._owners: dict[KeyColumns, dict[str | None, int]] = {key: {} for key in keys}
+        self.clashes = Counter[KeyColumns]()
         """By key, how many rows were refused since this was last cleared."""
 
     @property
-    def keys(self) -> list[Names]:
+    def keys(self) -> list[KeyColumns]:
         return list(self._owners)
 
-    def give_up(self, key: Names) -> None:
+    def give_up(self, key: KeyColumns) -> None:
         del self._owners[key]
 
     def granted(self, places: Array, cells: Cells) -> Array:

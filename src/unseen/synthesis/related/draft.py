@@ -9,7 +9,7 @@ import numpy as np
 from unseen.expressions.arrays import Array, present
 from unseen.findings import Cause, Finding
 from unseen.model.related.joins import Join, Source
-from unseen.model.related.keys import Names
+from unseen.model.related.keys import KeyColumns
 from unseen.synthesis.related.claims import Claims
 from unseen.synthesis.related.maker import Maker
 from unseen.synthesis.sampling.sampler import Nearby, Sampler
@@ -19,7 +19,7 @@ from unseen.tables.linked import Rows
 from unseen.tables.profile import quantity_of
 from unseen.tables.table import NULL
 
-Key = TypeVar("Key")
+_Name = TypeVar("_Name")
 
 # After causing so many failures, a row keeps its template's cells wherever other rows depend on
 # them.
@@ -61,14 +61,14 @@ class Draft:
         self._counted = maker.counted(templates, copies)
         # New ids are written first, or the children of a row that fails would keep its real id.
         for counter, name in zip(self.table.keys.counters, maker.counting, strict=True):
-            spelt = counter.column.spell(self._records.changed(self._counted))
-            self._cells[name] = np.array(spelt, object)
+            formatted = counter.column.format(self._records.changed(self._counted))
+            self._cells[name] = np.array(formatted, object)
         self._wanted = {base: self._records[base].copy() for base in self.table.book.joined}
         # Children that are not copied along leave a row the totals of its template.
         self._readable = {
             join: np.ones(len(templates), bool)
             for join in self.table.joins
-            if rows.parents.keys() >= {*join.links}
+            if rows.parents.keys() >= {*join.foreign_keys}
         }
         self._texts = {join: cells[templates] for join, cells in maker.real_texts.items()}
         for name, column in self.table.own.items():
@@ -157,21 +157,22 @@ class Draft:
                 ]
 
     def refill(self) -> Array:
-        """Copy link columns and inherited cells from the parents. Returns the rows that changed.
+        """Copy foreign keys and inherited cells from the parents. Returns the rows that changed.
 
         A row keeps its template's cell if it has no parent, or if that cell was not inherited.
         """
         rows, changed = self._rows, np.zeros(len(self.templates), bool)
         new = [
-            (name, link, rows.of_parent(link, key))
-            for link in self.table.links
-            for name, key in zip(link.columns, link.key, strict=True)
+            (name, foreign_key, rows.of_parent(foreign_key, key))
+            for foreign_key in self.table.foreign_keys
+            for name, key in zip(foreign_key.columns, foreign_key.key, strict=True)
         ]
         new += [
-            (name, source.link, source.cells(rows)) for name, source in self.table.inherited.items()
+            (name, source.foreign_key, source.cells(rows))
+            for name, source in self.table.inherited.items()
         ]
-        for name, link, cells in new:
-            follows = rows.parents[link] >= 0
+        for name, foreign_key, cells in new:
+            follows = rows.parents[foreign_key] >= 0
             if name in self.table.departing:
                 follows &= ~self.table.departing[name][self.templates]
             changed |= self._replace(name, np.where(follows, cells, self._cells[name]))
@@ -214,7 +215,7 @@ class Draft:
     def _take_earlier(self, places: Array) -> Array:
         changed = np.zeros(len(places), bool)
         for join in self._earlier:
-            name, parents = join.profile.name, self._rows.parents[join.link][places]
+            name, parents = join.profile.name, self._rows.parents[join.foreign_key][places]
             cells = self._cells[name][parents]
             cells[(parents < 0) | (parents == places)] = self._maker.last.get(name, NULL)
             changed |= self._read(join, places, cells)
@@ -272,7 +273,7 @@ class Draft:
                     self._maker.widths.widen(self._columns_in(key))
         if self.clashes and left > short:
             [(key, _)], keys = self.clashes.most_common(1), self._maker.keys
-            if key in self.table.outline.partial_keys:
+            if key in self.table.schema.partial_keys:
                 return
             if key not in keys.declared:
                 self._maker.keys = keys.giving_up([key])
@@ -322,9 +323,11 @@ class Draft:
 
     def _offer(self, sampler: Sampler, places: Array, records: Records, attempt: int) -> None:
         """Keep the first good record for each place."""
-        spelt, good = sampler.spell(records, attempt < _KEEPING_LIKELY)
+        formatted, good = sampler.format(records, attempt < _KEEPING_LIKELY)
         cells = {name: column[places] for name, column in self._cells.items()}
-        cells |= {name: np.array(spelt[one.index], object) for name, one in self.table.own.items()}
+        cells |= {
+            name: np.array(formatted[one.index], object) for name, one in self.table.own.items()
+        }
         good &= self._can_read(places)
         if attempt < _PREFERRING and self._maker.keeps_preferences:
             preferred = good & ~self._maker.are_real(cells) & sampler.keeps_likely_rules(records)
@@ -344,7 +347,7 @@ class Draft:
         self._store(places[found], records.rows(found))
         self.pending[places[found]] = False
         self.changes += bool(len(found))
-        for name in [*self.table.own, *(one.column for one in self.table.references)]:
+        for name in [*self.table.own, *(reference.column for reference in self.table.references)]:
             self._cells[name][places[found]] = cells[name][chosen]
 
     def _store(self, places: Array, records: Records) -> None:
@@ -357,11 +360,11 @@ class Draft:
             good &= readable[places]
         return good
 
-    def _columns_in(self, key: Names) -> list[int]:
+    def _columns_in(self, key: KeyColumns) -> list[int]:
         return [self.table.own[name].index for name in key if name in self.table.own]
 
 
-def _at(arrays: dict[Key, Array], places: Array) -> dict[Key, Array]:
+def _at(arrays: dict[_Name, Array], places: Array) -> dict[_Name, Array]:
     return {name: values[places] for name, values in arrays.items()}
 
 

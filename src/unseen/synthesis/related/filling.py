@@ -10,7 +10,7 @@ from unseen.findings import Cause, Finding
 from unseen.messages import visible
 from unseen.model.related.database import DatabaseModel
 from unseen.model.related.joins import sources_of
-from unseen.synthesis.related.batch import Batch, Copy
+from unseen.synthesis.related.batch import RelatedBatch, Templates
 from unseen.synthesis.related.draft import Spent
 from unseen.synthesis.related.maker import makers_of
 from unseen.synthesis.run import Run
@@ -52,7 +52,7 @@ class Filling:
         while done < scale and self._makers:
             count = max(min(most // self._expected(1), int(np.ceil(scale - done))), 1)
             copies = [self._copy(min(scale - done - at, 1)) for at in range(count)]
-            batch = Batch(self._rules, self._makers, self._standing, copies, self._rng)
+            batch = RelatedBatch(self._rules, self._makers, self._standing, copies, self._rng)
             stopped = {
                 name: gone for name, gone in self._missing.items() if name in self._tally.fixed
             }
@@ -66,7 +66,7 @@ class Filling:
                     self._stop(spent)
                     yield self._real_rows()
 
-    def _copy(self, share: float) -> Copy:
+    def _copy(self, share: float) -> Templates:
         """The templates for one copy of the source, or for a share of one.
 
         A share takes whole families of parents and children, with whatever they refer to.
@@ -75,11 +75,17 @@ class Filling:
         if share == 1:
             return {table.name: np.arange(table.size) for table in tables}
         chosen = {name: np.zeros(size, bool) for name, size in real.sizes.items()}
-        links = [link for table in tables for link in table.links if link.parent in self._makers]
+        foreign_keys = [
+            foreign_key
+            for table in tables
+            for foreign_key in table.foreign_keys
+            if foreign_key.parent in self._makers
+        ]
         owners = [
-            link
-            for link in links
-            if link == self._rules.tables[link.child].owner and link.parent != link.child
+            foreign_key
+            for foreign_key in foreign_keys
+            if foreign_key == self._rules.tables[foreign_key.child].owner
+            and foreign_key.parent != foreign_key.child
         ]
         for table in tables:
             if table.owner not in owners:
@@ -93,10 +99,16 @@ class Filling:
                 chosen[table.name] = np.where(
                     parents < 0, alone, chosen[table.owner.parent][parents]
                 )
-        real.spread(chosen, up=links, down=[one for one in links if self._rules.is_family(one)])
+        real.spread(
+            chosen,
+            up=foreign_keys,
+            down=[
+                foreign_key for foreign_key in foreign_keys if self._rules.is_family(foreign_key)
+            ],
+        )
         return {table.name: np.flatnonzero(chosen[table.name]) for table in tables}
 
-    def _kept(self, batch: Batch, kept: dict[str, Array]) -> Additions:
+    def _kept(self, batch: RelatedBatch, kept: dict[str, Array]) -> Additions:
         additions = {}
         for name, draft in batch.drafts.items():
             cells, templates = batch.rows.cells[name], draft.templates[kept[name]]
@@ -123,7 +135,7 @@ class Filling:
             for table in self._rules.tables.values()
             for join in [*table.joins, *table.inherited.values()]
             for source in sources_of(join)
-            if len(source.path) > 1 and source.link.parent == name
+            if len(source.path) > 1 and source.foreign_key.parent == name
         ]
         cells = rows.cells[name] | {one.name: one.cells(rows) for one in carried}
         return {column: own.copy() for column, own in cells.items()}
@@ -151,11 +163,15 @@ class Filling:
             for name, size in real.sizes.items()
         }
         # A closed table gets no rows, so it needs no parents.
-        links = [link for link in real.parents if link.child not in self._closed]
+        foreign_keys = [
+            foreign_key for foreign_key in real.parents if foreign_key.child not in self._closed
+        ]
         growing = (
-            link for link in rules.real.links if link in links and link.parent in self._makers
+            foreign_key
+            for foreign_key in rules.real.foreign_keys
+            if foreign_key in foreign_keys and foreign_key.parent in self._makers
         )
-        real.spread(needed, up=links, down=filter(rules.is_family, growing))
+        real.spread(needed, up=foreign_keys, down=filter(rules.is_family, growing))
         rows, additions = Rows(dict(real.cells), real.sizes, real.parents), {}
         for name in (name for name in rules.tables if needed[name].any() or name in self._closed):
             rows.cells[name], absent, is_empty = self._as_in_destination(rows, name)
@@ -175,8 +191,16 @@ class Filling:
         return additions
 
     def _referred_to(self, name: str) -> Array:
-        links = (link for link in self._rules.real.links if link.parent == name != link.child)
-        counts = (self._real.child_counts(link) for link in links if link.child not in self._closed)
+        foreign_keys = (
+            foreign_key
+            for foreign_key in self._rules.real.foreign_keys
+            if foreign_key.parent == name != foreign_key.child
+        )
+        counts = (
+            self._real.child_counts(foreign_key)
+            for foreign_key in foreign_keys
+            if foreign_key.child not in self._closed
+        )
         return sum(counts, np.zeros(self._real.sizes[name], int)) > 0
 
     def _written(self, name: str) -> Array:
@@ -188,11 +212,11 @@ class Filling:
         Also gives which rows are not there, and whether none at all is.
         """
         table, cells = self._rules.tables[name], dict(rows.cells[name])
-        for link in table.links:
-            for column, target in zip(link.columns, link.key, strict=True):
-                linked = rows.parents[link] >= 0
-                cells[column] = np.where(linked, rows.of_parent(link, target), cells[column])
-        existing = self._destination.cells(name, table.outline.columns)
+        for foreign_key in table.foreign_keys:
+            for column, target in zip(foreign_key.columns, foreign_key.key, strict=True):
+                linked = rows.parents[foreign_key] >= 0
+                cells[column] = np.where(linked, rows.of_parent(foreign_key, target), cells[column])
+        existing = self._destination.cells(name, table.schema.columns)
         found = np.full(table.size, -1)
         # Two databases may give the same row different ids, so any other key tells more.
         natural = [
@@ -200,7 +224,7 @@ class Filling:
             for key in table.keys.declared
             if not table.profiles[key[0]].is_serial or len(key) > 1
         ]
-        for key in [*natural, *table.keys.declared] or [(*table.outline.columns,)]:
+        for key in [*natural, *table.keys.declared] or [(*table.schema.columns,)]:
             theirs, ours = (
                 marks(one, key, nulls=not table.keys.declared) for one in (existing, cells)
             )

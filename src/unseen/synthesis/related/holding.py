@@ -54,18 +54,23 @@ def _in_ties(table: RelatedTable) -> Iterator[Profile]:
 def _across_rows(table: RelatedTable) -> Iterator[Profile]:
     """The columns of the rules that are kept by copying, and not by checking."""
     real = table.real
-    for join in (one for one in table.joins if isinstance(one, Source) and one.link.columns):
+    for join in (
+        join for join in table.joins if isinstance(join, Source) and join.foreign_key.columns
+    ):
         # Only some kinds of parent may have such children at all.
         if join.profile.is_category and real.unused(join):
             yield join.profile
     yield from (source.profile for pair in table.agreeing for source in pair)
     yield from (source.profile for rule in table.siblings for source in rule.sources)
-    yield from (table.profiles[name] for name in table.outline.frozen)
+    yield from (table.profiles[name] for name in table.schema.frozen)
 
 
 def _in_keys(table: RelatedTable, fixed: Collection[str]) -> Iterator[Profile]:
     """The columns of keys that a new parent or counter makes new, and that draws would spoil."""
-    keys, growing = table.keys, [link for link in table.links if link.parent not in fixed]
+    keys, growing = (
+        table.keys,
+        [foreign_key for foreign_key in table.foreign_keys if foreign_key.parent not in fixed],
+    )
     for key in (key for key in keys.all if key not in keys.drawn):
         if all(table.profiles[name].distinct < table.size for name in key):  # its counter repeats
             yield from (table.profiles[name] for name in key)
@@ -80,7 +85,7 @@ def _paid_in_full(table: RelatedTable) -> Iterator[Profile]:
     The rules only keep the sum below it, so it takes the templates' cells to reach it.
     """
     sums = [join for join in table.joins if isinstance(join, Total) and join.way == "sum"]
-    sums = [total for total in sums if total.link in table.totalled]
+    sums = [total for total in sums if total.foreign_key in table.totalled]
     numbers = (table.profiles[name] for name in table.own if table.profiles[name].is_number)
     for total, own in product(sums, numbers):
         values = total.values(table.real.rows)
@@ -100,10 +105,10 @@ def _for_rule(table: RelatedTable, rule: Rule) -> Iterator[Profile]:
         # Dates are exempt: related dates all shift alike, so their differences stay the same.
         inputs = {field for field in behind if field.kind not in (Kind.DAY, Kind.SECOND)}
         joins = _varying(table, rule.bases | inputs)
-    for join in (join for join in joins if join.link != table.chain):
+    for join in (join for join in joins if join.foreign_key != table.chain):
         if isinstance(join, Total):
             yield from _profiles([join]) if rule.target and not own else ()
-        elif is_list or join.profile.is_category or (not own and join.link != table.owner):
+        elif is_list or join.profile.is_category or (not own and join.foreign_key != table.owner):
             yield join.profile
 
 

@@ -11,7 +11,7 @@ from unseen.expressions.filters import verdicts
 from unseen.findings import Report
 from unseen.model.related.database import DatabaseModel
 from unseen.model.related.joins import Source
-from unseen.model.related.keys import Names
+from unseen.model.related.keys import KeyColumns
 from unseen.model.related.table import RelatedTable
 from unseen.model.rules.rulebook import Rulebook
 from unseen.model.rules.text_formula import TextFormula
@@ -84,7 +84,7 @@ class Maker:
         self.widths = Widths()
         self.valid_count = self.preferred_count = 0
         """How many valid rows were drawn, and how many of those were also preferred."""
-        self._used: dict[Names, set[str | None]] = {}
+        self._used: dict[KeyColumns, set[str | None]] = {}
         self._numberings: dict[str, tuple[Numbering, set[str]]] = {}
         self.last = last_row(table, destination)
         self.counting = [str(counter.column.name) for counter in table.keys.counters]
@@ -130,8 +130,8 @@ class Maker:
         return self.preferred_count >= _SELDOM * (self.valid_count - _TRIED)
 
     @cached_property
-    def contents(self) -> Names:
-        """The columns beside keys and links."""
+    def contents(self) -> KeyColumns:
+        """The columns beside keys and foreign keys."""
         table = self.table
         names = (one for one in [*table.own, *table.inherited] if one not in self.counting)
         return tuple(name for name in names if (name,) not in table.keys.all)
@@ -139,14 +139,16 @@ class Maker:
     def may_swap(self, templates: Array, others: Array) -> Array:
         """Where another real row has the template's blanks, which may depend on its children."""
         same, records = np.ones(len(templates), bool), self.table.book.records
-        if any(link.parent == self.table.name for link in self._rules.real.links):
+        if any(
+            foreign_key.parent == self.table.name for foreign_key in self._rules.real.foreign_keys
+        ):
             for column in self.table.own.values():
                 is_blank = records[column.form] >= len(column.layouts)
                 same &= is_blank[templates] == is_blank[others]
         return same
 
     def are_real(self, cells: Cells) -> Array:
-        """Which rows are real ones but for their keys and links."""
+        """Which rows are real ones but for their keys and foreign keys."""
         count = len(next(iter(cells.values())))
         if not (real := self._real_contents):
             return np.zeros(count, bool)
@@ -158,27 +160,31 @@ class Maker:
         real = set(zip(*(self.real[name].tolist() for name in self.contents), strict=True))
         return real if len(real) >= _VARIED * self.table.size else set()
 
-    def marks(self, cells: Cells, key: Names) -> list[str | None]:
+    def marks(self, cells: Cells, key: KeyColumns) -> list[str | None]:
         """Each row's key. A database may ignore case and trailing spaces when it compares them."""
-        outline = self.table.outline
-        own = marks(cells, key, nulls=key in outline.keys_with_nulls)
-        if own and (condition := outline.partial_keys.get(key)):
-            covered = self.destination.meeting(outline.name, cells, condition)
+        schema = self.table.schema
+        own = marks(cells, key, nulls=key in schema.keys_with_nulls)
+        if own and (condition := schema.partial_keys.get(key)):
+            covered = self.destination.meeting(schema.name, cells, condition)
             own = [mark if counts else None for mark, counts in zip(own, covered, strict=True)]
         return [mark and mark.casefold().rstrip(" ") for mark in own]
 
-    def used(self, key: Names) -> set[str | None]:
+    def used(self, key: KeyColumns) -> set[str | None]:
         if key not in self._used:
-            outline = self.table.outline
-            needed = outline.columns if key in outline.partial_keys else key
-            existing = self.destination.cells(outline.name, needed)
+            schema = self.table.schema
+            needed = schema.columns if key in schema.partial_keys else key
+            existing = self.destination.cells(schema.name, needed)
             self._used[key] = {*self.marks(self.real, key), *self.marks(existing, key)} - {None}
         return self._used[key]
 
-    def keys_to_check(self, fixed: Collection[str]) -> list[Names]:
+    def keys_to_check(self, fixed: Collection[str]) -> list[KeyColumns]:
         """The keys that could clash. A new parent with the template's other cells cannot."""
         table = self.table
-        growing = [{*link.columns} for link in table.links if link.parent not in fixed]
+        growing = [
+            {*foreign_key.columns}
+            for foreign_key in table.foreign_keys
+            if foreign_key.parent not in fixed
+        ]
         free = {name for name in table.own if table.profiles[name] not in self._held}
         free -= {name for name in free if table.counts_its_siblings(name)}
         return [
@@ -193,11 +199,11 @@ class Maker:
             for counter, highest in self.highest.items()
         }
 
-    def number(self, cells: Cells, key: Names, rng: np.random.Generator) -> None:
+    def number(self, cells: Cells, key: KeyColumns, rng: np.random.Generator) -> None:
         """Give a number to each cell whose key is used, and to its copies in the row."""
         name, used = self.keys.numbered[key], self.used(key)
         if name not in self._numberings:
-            longest = self.table.outline.lengths.get(name)
+            longest = self.table.schema.lengths.get(name)
             self._numberings[name] = Numbering(longest, rng, self._is_ruled(name)), set()
         (numbering, handed_out), before = self._numberings[name], cells[name].copy()
         handed_out.update(() if handed_out else map(str.casefold, self.real[name].tolist()))
@@ -211,7 +217,7 @@ class Maker:
         for formula in (one for one in self.table.text_formulas if one.target == name):
             _number_input(formula, cells, np.flatnonzero(cells[name] != before))
 
-    def record(self, cells: Cells, keys: Iterable[Names]) -> None:
+    def record(self, cells: Cells, keys: Iterable[KeyColumns]) -> None:
         """Remember these rows' keys and counters, so that later rows go on from them."""
         for key in keys:
             self.used(key).update(filter(None, self.marks(cells, key)))
@@ -222,7 +228,7 @@ class Maker:
     def _is_ruled(self, name: str) -> bool:
         """Whether a rule or a copy relates this column to another."""
         column, book = self.table.own[name], self.table.book
-        return column not in book.schema.plain or any(
+        return column not in book.encoder.plain or any(
             column.index in rule.columns and len(rule.columns) > 1 for rule in book.active
         )
 

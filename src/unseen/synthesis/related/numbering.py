@@ -17,11 +17,11 @@ class Numbering:
         self._is_ruled = is_ruled
         self._longest, self._rng, self._counts = longest, rng, Counter[str]()
 
-    def next(self, text: str, *taken: Container[object]) -> str:
-        """Each of the `taken` has texts in lower case."""
+    def next(self, text: str, *used: Container[object]) -> str:
+        """Each of the `used` has texts in lower case."""
 
         def is_free(new: str) -> bool:
-            return all(new.casefold() not in one for one in taken)
+            return all(new.casefold() not in one for one in used)
 
         if _CODE.fullmatch(text) and not self._is_ruled:
             for _ in range(_TRIES):

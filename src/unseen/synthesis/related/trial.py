@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 import numpy as np
 
 from unseen.expressions.arrays import Array
-from unseen.model.related.keys import Names
+from unseen.model.related.keys import KeyColumns
 from unseen.model.related.table import RelatedTable
 from unseen.synthesis.sampling.sampler import Sampler
 from unseen.synthesis.sampling.widths import Widths
@@ -15,7 +15,7 @@ _TRIED, _TRIES = 150, 6  # templates, and draws from each
 _WIDE = 5  # in those draws, key columns may stray further from the template than others
 
 
-def trial(table: RelatedTable, keyed: Collection[str]) -> Callable[[Names], float]:
+def trial(table: RelatedTable, keyed: Collection[str]) -> Callable[[KeyColumns], float]:
     return _Trial(table, keyed).share_new
 
 
@@ -28,17 +28,17 @@ class _Trial:
         # To save time, a child's fields that have nothing to do with its keys are not drawn.
         moving = plan.needed_for(plan.after(plan.needed_for(keys))[1])
         others = (base for column in table.own.values() for base in column.bases)
-        held = {*others} - moving - plan.solved if table.links and keys else ()
+        held = {*others} - moving - plan.solved if table.foreign_keys and keys else ()
         sampler = Sampler(table.book, keys, held)
         records = sampler.varied(
             sampler.real(self._templates), rng, Widths(1, {one.index: _WIDE for one in wider})
         )
-        spelt, self._obeying = sampler.spell(records)
+        formatted, self._obeying = sampler.format(records)
         self._real = {name: profile.cells for name, profile in table.profiles.items()}
         self._new = {name: cells[self._templates] for name, cells in self._real.items()}
-        self._new |= {name: np.array(spelt[column.index], object) for name, column in columns}
+        self._new |= {name: np.array(formatted[column.index], object) for name, column in columns}
 
-    def share_new(self, key: Names) -> float:
+    def share_new(self, key: KeyColumns) -> float:
         real = set(marks(self._real, key))
         new: Array = np.array([mark not in real for mark in marks(self._new, key)]) & self._obeying
         filled = np.array([mark is not None for mark in marks(self._new, key)])

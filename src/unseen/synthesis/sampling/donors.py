@@ -6,7 +6,7 @@ import numpy as np
 
 from unseen.expressions.arrays import Array
 from unseen.model.rules.rulebook import Rulebook
-from unseen.model.trees import Forest, Growth, Target, grown, ranks
+from unseen.model.trees import Forest, Growth, TreeTarget, grown, ranks
 from unseen.tables.encoders.fields import QUANTITIES, Field, Kind, Records
 
 _TREES = 8
@@ -42,7 +42,7 @@ class Predictors:
         ]
         self._bins: dict[Field, Array] = {}
 
-    def odds(self, fields: Sequence[Field], rows: Array, target: Target) -> Array | None:
+    def odds(self, fields: Sequence[Field], rows: Array, target: TreeTarget) -> Array | None:
         """How often each field should be tried. None if none tells anything of the target."""
         kinds, (values, classes) = int(target.classes.max()) + 1, target
         total = np.bincount(classes, values, kinds)
@@ -91,7 +91,7 @@ class Donors:
         if not fields or len(rows) < _FEWEST_ROWS:
             return
         rng, book = np.random.Generator(np.random.PCG64(0)), predictors.book
-        target = Target.of(_few_classes(cells) if is_label else cells, is_label)
+        target = TreeTarget.of(_few_classes(cells) if is_label else cells, is_label)
         sample = rng.permutation(len(rows))[:_MOST_ROWS]
         if (odds := predictors.odds(fields, rows[sample], target.rows(sample))) is None:
             return
@@ -121,7 +121,7 @@ class Donors:
         return self._rows.take(evenly(len(self._rows), count, rng))
 
     def _features(self, records: Records) -> Array:
-        return np.array([records[one] for one in self._fields], float).T
+        return np.array([records[field] for field in self._fields], float).T
 
     def _filled(self, forest: Forest, features: Array, sample: Array, growers: Array) -> Pools:
         """The donors of each leaf: the rows that did not grow its tree, or else those that did."""

@@ -22,13 +22,13 @@ _WITHIN_THE_HOUR = 1200  # the most seconds by which a time moves at first
 Changes = dict[Field, Array]
 
 
-class Draw(ABC):
+class FieldDraw(ABC):
     bases: Sequence[Field]
     least_width = 0
     """In narrower runs, the record keeps the value that it starts with."""
 
 
-class Donated(Draw):
+class Donated(FieldDraw):
     """Takes its value from a donor, which trees choose by the fields that are settled already."""
 
     def __init__(self, predictors: Predictors, bases: Sequence[Field], leading: Field) -> None:
@@ -67,7 +67,7 @@ class Copied(Donated):
 
 
 @dataclass(frozen=True)
-class Anchor:
+class GapAnchor:
     """A field from which another keeps a distance, or to which it keeps a ratio."""
 
     field: Field
@@ -150,7 +150,7 @@ class Smoothed(Donated):
         return {field: _where_filled(field.rounded(keep_nulls(moved, values)), records[field])}
 
     def _near(
-        self, anchor: Anchor | None, donors: Array, rng: np.random.Generator, width: int
+        self, anchor: GapAnchor | None, donors: Array, rng: np.random.Generator, width: int
     ) -> Array:
         between, domain = self._between[anchor], self._domain
         if width < 0:
@@ -172,7 +172,7 @@ class Smoothed(Donated):
         return step * 10.0 ** (units[:, None] % [10, 100, 1000] == 0).sum(axis=1)
 
     @cached_property
-    def _between(self) -> dict[Anchor | None, Between]:
+    def _between(self) -> dict[GapAnchor | None, Between]:
         field, values = self._leading, self._real[self._leading]
         most = _WITHIN_THE_HOUR if field.kind is Kind.SECOND else np.inf
         return {
@@ -181,7 +181,7 @@ class Smoothed(Donated):
         }
 
     @cached_property
-    def _anchors(self) -> list[Anchor | None]:
+    def _anchors(self) -> list[GapAnchor | None]:
         """The closest first, where None stands for the plain value."""
         field, rules = self._leading, self._book.active + self._book.likely
         rows = np.flatnonzero(present(self._real[field]))
@@ -190,7 +190,9 @@ class Smoothed(Donated):
             one for r in rules if r.family is Family.GAP and field in r.fields for one in r.fields
         }
         ways = (False, True) if field.kind is Kind.NUMBER else (False,)
-        anchors = (Anchor(one, way) for one in self.known if one.kind is field.kind for way in ways)
+        anchors = (
+            GapAnchor(one, way) for one in self.known if one.kind is field.kind for way in ways
+        )
         looseness = {anchor: _looseness(anchor, sample[field], sample) for anchor in anchors}
         ranked = sorted(looseness, key=looseness.__getitem__)
         close = [anchor for anchor in ranked if looseness[anchor] < _CLOSE][:1]
@@ -200,7 +202,7 @@ class Smoothed(Donated):
         return list(dict.fromkeys([*close, *([None] if not close else []), *bound, None]))
 
 
-class Character(Draw):
+class Character(FieldDraw):
     """One character of a code, from an example that has letters and digits at the same places.
 
     When draws have widened, it is any character that its place allows.
@@ -238,7 +240,7 @@ def _where_filled(new: Array, old: Array) -> Array:
     return np.where(np.isnan(new + old), old, new)
 
 
-def _looseness(anchor: Anchor, values: Array, records: Records) -> float:
+def _looseness(anchor: GapAnchor, values: Array, records: Records) -> float:
     """How much of the values' spread, or of their variety, is left in their offsets."""
     offsets = anchor.offsets(values, records)
     usable = offsets > 0 if anchor.is_ratio else present(offsets)

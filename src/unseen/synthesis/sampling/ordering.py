@@ -7,7 +7,7 @@ from unseen.model.rules.plan import Plan
 from unseen.model.rules.rule import Rule
 from unseen.model.rules.rulebook import Rulebook
 from unseen.synthesis.sampling.donors import Predictors
-from unseen.synthesis.sampling.draws import Character, Copied, Donated, Draw, Smoothed
+from unseen.synthesis.sampling.draws import Character, Copied, Donated, FieldDraw, Smoothed
 from unseen.tables.encoders.codes import Code
 from unseen.tables.encoders.column import Column
 from unseen.tables.encoders.fields import QUANTITIES, Field, Kind
@@ -23,7 +23,7 @@ _ROOMY = 10_000  # values; a shorter run of digits may be an area code or the li
 
 @dataclass
 class Stage:
-    draw: Draw
+    draw: FieldDraw
     formulas: list[Rule] = field(default_factory=list)
     """The formulas that can be computed once this stage is drawn."""
     rules: dict[Rule, list[int]] = field(default_factory=dict)
@@ -48,7 +48,7 @@ def stages_of(
     behind = {base: {at} for at, stage in enumerate(stages) for base in stage.draw.bases}
 
     def stages_behind(fields: Iterable[Field]) -> list[int]:
-        return sorted(set[int]().union(*(behind.get(one, ()) for one in fields)))
+        return sorted(set[int]().union(*(behind.get(field, ()) for field in fields)))
 
     def checking(places: Sequence[int]) -> list[Stage]:
         last = [stages[at] for at in places[-1:] if stages[at].revision]
@@ -63,10 +63,10 @@ def stages_of(
         places = stages_behind(rule.bases)
         for stage in checking(places):
             stage.rules[rule] = places[:-1]
-    last = {one: max(stages_behind(one.bases), default=-1) for one in predictors.fields}
+    last = {field: max(stages_behind(field.bases), default=-1) for field in predictors.fields}
     for at, stage in enumerate(stages):
         if isinstance(stage.draw, Donated):
-            stage.draw.known = [one for one in predictors.fields if last[one] < at]
+            stage.draw.known = [field for field in predictors.fields if last[field] < at]
     return stages
 
 
@@ -75,15 +75,15 @@ class _DrawChooser:
         self._predictors, self._book, self._plan = predictors, predictors.book, plan
         self._keys = keys
 
-    def draws(self) -> list[Draw]:
+    def draws(self) -> list[FieldDraw]:
         """The order: codes and fields that need not change, ties, fine quantities, and the rest.
 
         Trees split better on a quantity than on a word, so this order gave the most lifelike rows.
         """
         book = self._book
         tied = {column for group in book.together for column in group}
-        draws: list[Draw] = []
-        for column in (column for column in book.schema.own if column not in tied):
+        draws: list[FieldDraw] = []
+        for column in (column for column in book.encoder.own if column not in tied):
             if column.whole in {*book.domains, *book.likely_categories} and column.whole:
                 if self._plan.solved.isdisjoint(column.bases):
                     draws.append(Copied(self._predictors, column.bases, column.whole))
@@ -92,7 +92,7 @@ class _DrawChooser:
                 draws += self._draws_in(layout)
         ties = list(map(self._together, book.together))
 
-        def place(draw: Draw) -> int:
+        def place(draw: FieldDraw) -> int:
             if isinstance(draw, Character) or draw.least_width:
                 return 0 if isinstance(draw, Character) else 1
             is_fine = isinstance(draw, Smoothed) and book.distinct(draw.bases[0]) > _FEW_VALUES
@@ -100,18 +100,18 @@ class _DrawChooser:
 
         return sorted([*ties, *draws], key=place)
 
-    def _together(self, columns: list[Column]) -> Draw:
+    def _together(self, columns: list[Column]) -> FieldDraw:
         bases = [base for column in columns for base in column.bases]
         usable = [base for base in bases if base in self._predictors.fields] or bases
         return Copied(self._predictors, bases, max(usable, key=self._book.distinct))
 
-    def _draws_in(self, layout: Layout) -> Iterator[Draw]:
+    def _draws_in(self, layout: Layout) -> Iterator[FieldDraw]:
         book, allotted = self._book, _allotted(layout)
         varying = [piece for piece in layout.pieces if piece.fields]
         for piece in varying:
             for at, one in enumerate(piece.bases):
                 domain = book.domains.get(one, Domain())
-                if one in book.schema.columns[one.column].fractions:
+                if one in book.encoder.columns[one.column].fractions:
                     continue
                 if one in self._plan.solved or one.kind is Kind.FLAG or domain.low > domain.high:
                     continue
@@ -121,7 +121,7 @@ class _DrawChooser:
                     is_prefix = piece.digital and at <= _ALLOTTED_DIGITS and len(piece.chars) > 9
                     yield Character(book, piece, one, int(is_prefix))
                     continue
-                draw: Draw = Copied(self._predictors, [one], one)
+                draw: FieldDraw = Copied(self._predictors, [one], one)
                 if one.kind in QUANTITIES and (domain.values is None or one in self._keys):
                     digits = piece.width if isinstance(piece, Number) else 0
                     is_short = bool(digits and len(varying) > 1 and book.width(one) < _ROOMY)

@@ -24,7 +24,7 @@ from unseen.tables.encoders.fields import Field, Records, Selection
 
 _FEW_RULES = 6  # with no more than these left to check, setting failed records aside does not pay
 _TURNS, _REVISING_TURNS = 9, 4  # draws of one field, before a record is given up
-_TRUSTED = 6000  # after so many records in a row have kept a rule, only `spell` checks it
+_TRUSTED = 6000  # after so many records in a row have kept a rule, only `format` checks it
 # If so many records have all failed so many turns, the ordinary turns that follow are skipped.
 _MANY, _PATIENT_TURNS = 32, 2
 _TURNS_FROM_BLOCKER = 2, 3, 5  # retries that use the donor of a field which is in the way
@@ -70,7 +70,7 @@ class Sampler:
         self._passed = Counter[Rule]()
         """For each rule, how many records in a row have kept it at their first draw."""
         self.rejected: Counter[str] = Counter()
-        """By rule, the records that failed when they were last spelt."""
+        """By rule, the records that failed when they were last written."""
 
     def draw(
         self, count: int, rng: np.random.Generator, widths: Widths, sieve: Sieve | None = None
@@ -125,7 +125,7 @@ class Sampler:
         return batch.records
 
     def _at_risk(self, stage: Stage, widths: Widths) -> list[Rule]:
-        """The rules to check at this stage. Those that draws never break are left to `spell`."""
+        """The rules to check at this stage. Those that draws never break are left to `format`."""
         rules = self._kept(stage.rules, widths.keep_likely)
         return [rule for rule in rules if self._passed[rule] < _TRUSTED or rule in self._likely]
 
@@ -147,20 +147,20 @@ class Sampler:
 
     def texts(self, records: Records, keep_likely: bool = True) -> list[list[str]]:
         """The columns of text, with their check digits."""
-        table = self._book.schema.spell(records)
+        table = self._book.encoder.format(records)
         for rule in self._kept(self._correctors, keep_likely):
             column = rule.fields[0].column
             table[column] = self._correctors[rule](table[column], records)
         return table
 
     @ignoring_overflow
-    def spell(self, records: Records, keep_likely: bool = True) -> tuple[list[list[str]], Array]:
+    def format(self, records: Records, keep_likely: bool = True) -> tuple[list[list[str]], Array]:
         """The columns of text, and which rows obey every rule when they are read back."""
         book, checks = self._book, self._kept(self._correctors, keep_likely)
         table = self.texts(records, keep_likely)
         mended = {rule.fields[0].column for rule in checks}
-        spelt = {column: records for column in book.schema.plain if column.index not in mended}
-        again, faults = book.schema.read(table, spelt)
+        formatted = {column: records for column in book.encoder.plain if column.index not in mended}
+        again, faults = book.encoder.read(table, formatted)
         again.update({base: records[base] for base in book.joined})
         good = np.ones(records.count, bool)
         rules = book.active + [one for one in checks if one in self._likely]
@@ -332,11 +332,11 @@ def obeying(records: Records, rules: Sequence[Rule]) -> Array:
 
 
 def _corrector(rule: Rule, book: Rulebook) -> Callable[[list[str], Records], list[str]]:
-    """A function that corrects the check digits in cells that were spelt from records."""
+    """A function that corrects the check digits in cells that were written from records."""
     assert rule.check
     layout, scheme = rule.check
     mend = scheme_of(scheme).corrector(
-        book.texts(book.schema.columns[rule.fields[0].column], layout)
+        book.texts(book.encoder.columns[rule.fields[0].column], layout)
     )
 
     def mended(cells: list[str], records: Records) -> list[str]:

@@ -30,7 +30,7 @@ def shifts(
     if not after.count:
         return []
     found = []
-    for column in book.schema.own:
+    for column in book.encoder.own:
         # Where one value gains what another loses, the one that gains is named.
         shares = [
             (round(abs(old - new), 9), new, Shift(text, old, new))

@@ -27,7 +27,7 @@ _TAKING_EFFECT = 0.02  # a wider range that fewer records use gets a warning
 def steered(book: Rulebook, report: Report = unheard) -> Rulebook:
     """The same rules, with records that keep them all."""
     likely = [rule for rule in book.likely if rule.exceptions]
-    if not (book.changes or book.tolerance or likely or any(one.stated for one in book.active)):
+    if not (book.changes or book.tolerance or likely or any(rule.stated for rule in book.active)):
         return book
     book = book.trusted()
     rng, plan = np.random.Generator(np.random.PCG64(0)), Plan(book)

@@ -1,1 +1,1 @@
-"""Text to typed fields and back, so that no rule knows a spelling."""
+"""Text to typed fields and back, so that no rule knows a format."""

@@ -10,11 +10,11 @@ _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _HALVES = "am pm", "a p", "上午 下午", "午前 午後", "오전 오후"
 _LANGUAGES = "de fr es it pt nl pl sv da nb fi cs ru uk el hu ro tr zh ja ko"
 
-Names = Sequence[str | None]
-"""By number from 0. None stands where the examples leave the spelling open."""
+CalendarNames = Sequence[str | None]
+"""By number from 0. None stands where the examples leave the format open."""
 
 
-def names_for(role: str, counts: Counter[str], tolerance: int) -> Names | None:
+def names_for(role: str, counts: Counter[str], tolerance: int) -> CalendarNames | None:
     """For the role b (month), w (weekday) or p (half of the day), if the words are such names."""
     if len(counts) > 12 + tolerance:
         return None
@@ -42,7 +42,7 @@ def _known(tables: Callable[[str], Iterable[list[str]]], role: str) -> set[str]:
     return names | {re.split("[.-]", name)[0] for name in names}
 
 
-def _fitted(names: list[str], counts: Counter[str], tolerance: int) -> Names | None:
+def _fitted(names: list[str], counts: Counter[str], tolerance: int) -> CalendarNames | None:
     """A dot, as in janv., makes a layout of its own, which has only the names that take one."""
     if any("-" in word for word in counts) and counts.keys() <= {*names}:
         return names

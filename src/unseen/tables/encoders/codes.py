@@ -11,7 +11,7 @@ import numpy as np
 from unseen.expressions.arrays import Array, char_matrix, present
 from unseen.messages import counted
 from unseen.tables.encoders.fields import Field, Kind, Records
-from unseen.tables.encoders.pieces import Domains, Piece, Texts
+from unseen.tables.encoders.pieces import Domains, Piece, Strings
 from unseen.tables.encoders.slots import Slot
 from unseen.theory.languages.regular.printing.writer import write_class
 from unseen.theory.languages.regular.syntax.charset import SCALARS, CharSet
@@ -51,7 +51,7 @@ class Code(Piece):
     def duplicate(self) -> "Code":
         return Code(self.slots[0], self.form, len(self.chars))
 
-    def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
+    def read(self, columns: Sequence[Strings]) -> tuple[list[Array], Array]:
         lengths = np.fromiter(map(len, columns[0]), float, len(columns[0]))
         chars = char_matrix(columns[0], len(self.chars)).T.astype(float, order="C")
         chars[chars == 0] = np.nan
@@ -64,7 +64,7 @@ class Code(Piece):
         lengths = np.full(block.shape[1], float(len(block)))
         return [lengths, *block.astype(float, order="C")], lengths > 0
 
-    def spell(self, records: Records) -> list[Array]:
+    def format(self, records: Records) -> list[Array]:
         return [np.array([np.fmax(records[char], 0).astype(np.uint8) for char in self.chars])]
 
     def reads_back(self, records: Records) -> Array | None:

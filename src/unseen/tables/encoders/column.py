@@ -18,8 +18,8 @@ from unseen.tables.encoders.copies import Copy
 from unseen.tables.encoders.fields import Field, Kind, Records, Selection
 from unseen.tables.encoders.layout import NEAR_MISS, Layout, layout_for, whole_text
 from unseen.tables.encoders.moments import Moment
-from unseen.tables.encoders.numbers import Number, Spelling, signed_amount_in
-from unseen.tables.encoders.pieces import Domains, Piece, Texts, Words
+from unseen.tables.encoders.numbers import Notation, Number, signed_amount_in
+from unseen.tables.encoders.pieces import Domains, Piece, Strings, Words
 from unseen.tables.encoders.splitting import Splitter, masks_of, splitter_for
 from unseen.tables.table import MOST_STRAYS, OPAQUE, Declared, Repeating, TextTable
 
@@ -32,7 +32,7 @@ _BLANK = re.compile(
 )
 _WHOLE = "*"
 _SAMPLED, _MOSTLY_DISTINCT = 1000, 0.95  # the first cells, and a share of them
-_SPELT = "is spelt as the examples are"
+_FORMATTED = "is formatted as the examples are"
 
 Faults = dict[str, Array]
 """For each way in which text can fail to be a record, the rows that do."""
@@ -56,7 +56,7 @@ class Column:
     layouts: dict[str, Layout]
     blanks: list[str]
     origin: object = None
-    """For a joined column, the link that it comes by. The row cannot choose its cells."""
+    """For a joined column, the foreign key that it comes by. The row cannot choose its cells."""
     expression: Expr | None = None
     """For a joined column, how a rule refers to it."""
     declared: Declared = field(default_factory=Declared)
@@ -118,8 +118,8 @@ class Column:
             for number, layout in enumerate(self.layouts.values())
             if self.origin is None and not self.fractions
             if any(
-                isinstance(one, Code) or (isinstance(one, Number) and one.width)
-                for one in layout.pieces
+                isinstance(piece, Code) or (isinstance(piece, Number) and piece.width)
+                for piece in layout.pieces
             )
         ]
 
@@ -133,7 +133,7 @@ class Column:
         [layout] = self.layouts.values()
         self.splitter, self.layouts, layout.patterns = None, {_WHOLE: layout}, [".*"]
 
-    def groups(self, texts: Texts) -> dict[str, tuple[list[int], list[str]]]:
+    def groups(self, texts: Strings) -> dict[str, tuple[list[int], list[str]]]:
         """By layout or blank, the rows that have it and their marked masks."""
         if self.splitter and not self.blanks:
             return self.splitter.groups(texts)
@@ -147,7 +147,7 @@ class Column:
             groups[key] = [filled[place] for place in places], masks
         return groups
 
-    def read(self, cells: Texts, with_words: bool = False) -> Parsed:
+    def read(self, cells: Strings, with_words: bool = False) -> Parsed:
         distinct, places = _distinct(cells)
         parsed = self._read(distinct, with_words)
         if places is not None:
@@ -155,14 +155,14 @@ class Column:
                 arrays.update({name: values.take(places) for name, values in arrays.items()})
         return parsed
 
-    def read_back(self, records: Records, cells: Texts) -> Parsed:
-        """As `read` of the cells that were spelt from these records, but often with no parsing."""
+    def read_back(self, records: Records, cells: Strings) -> Parsed:
+        """As `read` of the cells that these records gave, but often with no parsing."""
         varying = [piece for piece in self.pieces if piece.fields]
         fits = [one.reads_back(records) for one in varying] if self._splits_one_way else [None]
         if any(one is None for one in fits):
             return self.read(cells)
-        misspelt = ~np.all(fits, axis=0) & (records[self.form] == 0)  # type: ignore[arg-type]
-        faults = {f"{self.text.name} {_SPELT}": misspelt}
+        misformatted = ~np.all(fits, axis=0) & (records[self.form] == 0)  # type: ignore[arg-type]
+        faults = {f"{self.text.name} {_FORMATTED}": misformatted}
         return Parsed({base: records[base] for base in self.bases}, faults=faults)
 
     @property
@@ -179,17 +179,17 @@ class Column:
         zoned = coded and ":" in outline and not (are_pairs and {*outline} == {*"w:"})
         return not (marked or zoned or any(splitter.parted.values()))
 
-    def spell(self, records: Records) -> list[str]:
+    def format(self, records: Records) -> list[str]:
         forms = records[self.form]
         if self.layouts and not forms.any():
-            return next(iter(self.layouts.values())).spell(records)
+            return next(iter(self.layouts.values())).format(records)
         cells = np.array([*[""] * len(self.layouts), *self.blanks], object)[forms.astype(int)]
         for number, layout in enumerate(self.layouts.values()):
             rows = np.flatnonzero(forms == number)
-            cells[rows] = layout.spell(Selection(records, rows))
+            cells[rows] = layout.format(Selection(records, rows))
         return cells.tolist()
 
-    def _read(self, cells: Texts, with_words: bool) -> Parsed:
+    def _read(self, cells: Strings, with_words: bool) -> Parsed:
         count = len(cells)
         parsed = Parsed({base: np.full(count, np.nan) for base in self.bases})
         subject, forms = self.text.name, parsed.arrays[self.form]
@@ -202,7 +202,7 @@ class Column:
             forms[groups[OPAQUE + blank][0]] = number
         for number, (key, layout) in enumerate(self.layouts.items()):
             places, masks = groups.get(key, ([], []))
-            slots: Sequence[Texts | Array]
+            slots: Sequence[Strings | Array]
             if block is not None and places:
                 rows, slots = np.arange(count), layout.cut_block(block, masks[0])
             else:
@@ -232,7 +232,7 @@ class Column:
         return "; or ".join(shown + (["blank"] if self.blanks else []))
 
     def _fault_of(self, piece: Piece) -> str:
-        rule = f"is a real {piece.noun}" if isinstance(piece, Moment) else _SPELT
+        rule = f"is a real {piece.noun}" if isinstance(piece, Moment) else _FORMATTED
         return f"{self.text.name} {rule}"
 
     def _show_form(self, number: float) -> str:
@@ -241,17 +241,17 @@ class Column:
         return "filled" if len(self.layouts) == 1 else f"of layout {number + 1:.0f}"
 
 
-def table_column(table: TextTable, index: int, texts: Texts, tolerance: int) -> Column:
+def table_column(table: TextTable, index: int, texts: Strings, tolerance: int) -> Column:
     name = table.names[index]
     column = column_for(name, index, texts, tolerance)
     return as_declared(column, texts, table.declared.get(name, Declared()))
 
 
-def as_declared(column: Column, texts: Texts, declared: Declared) -> Column:
+def as_declared(column: Column, texts: Strings, declared: Declared) -> Column:
     """With what its type or file declares of it."""
     name, index = str(column.name), column.index
     if declared.grouped:
-        number = Number(0, Spelling(point=",", mark="."), strict=True, digits=0)
+        number = Number(0, Notation(point=",", mark="."), strict=True, digits=0)
         layout = Layout([".*"], [number])
         column = Column(name, index, None, {_WHOLE: layout}, column.blanks)
     elif declared.listed and not (isinstance(column.scalar, Number) and len(column.pieces) == 1):
@@ -260,7 +260,7 @@ def as_declared(column: Column, texts: Texts, declared: Declared) -> Column:
     return column
 
 
-def column_for(name: str, index: int, texts: Texts, tolerance: int) -> Column:
+def column_for(name: str, index: int, texts: Strings, tolerance: int) -> Column:
     """Where it can, it reads a column of amounts or dates as one field, for formulas to use."""
     counts = Counter(texts)
     blanks = set(filter(_BLANK.fullmatch, counts))
@@ -274,7 +274,7 @@ def column_for(name: str, index: int, texts: Texts, tolerance: int) -> Column:
     return column
 
 
-def _strays(distinct: Texts) -> set[str]:
+def _strays(distinct: Strings) -> set[str]:
     """The few cells that have words where all others have numbers, as "unknown" or "about 12"."""
     masks = masks_of(distinct)
     kinds = {mask: ("9" in mask, len(re.findall("a+", mask)), OPAQUE in mask) for mask in {*masks}}
@@ -321,14 +321,14 @@ def split_column(
     return Column(name, index, splitter, layouts, blanks)
 
 
-def whole_column(name: str, index: int, texts: Texts) -> Column:
+def whole_column(name: str, index: int, texts: Strings) -> Column:
     """One whose cells are words, however they could be split."""
     blanks = sorted(filter(_BLANK.fullmatch, set(texts)))
     layout = whole_text([text for text in texts if text not in blanks])
     return Column(name, index, None, {_WHOLE: layout}, blanks)
 
 
-def _distinct(cells: Texts) -> tuple[Texts, Array | None]:
+def _distinct(cells: Strings) -> tuple[Strings, Array | None]:
     """The distinct cells and each row's index into them, or all cells and None if few repeat."""
     if isinstance(cells, Repeating):
         return cells.distinct, cells.places
@@ -338,7 +338,7 @@ def _distinct(cells: Texts) -> tuple[Texts, Array | None]:
     return distinct_cells(cells)
 
 
-def spread(texts: Texts | Array, rows: Array, count: int) -> Array:
+def spread(texts: Strings | Array, rows: Array, count: int) -> Array:
     if len(rows) == count:
         return texts if isinstance(texts, np.ndarray) else np.fromiter(texts, object, count)
     spread = np.full(count, "", object)

@@ -10,7 +10,7 @@ import numpy as np
 from unseen.expressions.arrays import Array
 from unseen.tables.encoders.blocks import texts_of
 from unseen.tables.encoders.fields import Records
-from unseen.tables.encoders.pieces import Domains, Piece, Texts
+from unseen.tables.encoders.pieces import Domains, Piece, Strings
 
 _CASES: Mapping[str, Callable[[str], str]] = {
     "{}": str,
@@ -29,7 +29,7 @@ class Part:
     length: int | None
     start: int = 0
 
-    def of(self, texts: Texts) -> list[str]:
+    def of(self, texts: Strings) -> list[str]:
         case = _CASES[self.case]
         return [case(text[self.start :][: self.length]) for text in texts]
 
@@ -53,11 +53,11 @@ class Copy(Piece):
             map("".join, zip(*(part.of(texts[part.source]) for part in self.parts), strict=True))
         )
 
-    def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
+    def read(self, columns: Sequence[Strings]) -> tuple[list[Array], Array]:
         return [], np.ones(len(columns[0]), bool)
 
-    def spell(self, records: Records) -> list[Array]:
-        texts = {part.source: texts_of(part.source.spell(records)[0]) for part in self.parts}
+    def format(self, records: Records) -> list[Array]:
+        texts = {part.source: texts_of(part.source.format(records)[0]) for part in self.parts}
         return [np.array(self.made_of(texts), object)]
 
     def describe(self, domains: Domains) -> str:
@@ -88,7 +88,7 @@ def _cuts(target: str, source: str) -> list[tuple[int | None, int]]:
     return list(dict.fromkeys([*starts, *within]))
 
 
-def recipes(target: Texts, sources: Mapping[Piece, Texts]) -> Iterator[list[Part]]:
+def recipes(target: Strings, sources: Mapping[Piece, Strings]) -> Iterator[list[Part]]:
     """Ways to make these few texts of the same rows of the sources, the simplest first."""
     options: dict[tuple[str, ...], list[Part]] = {}
     for source, given in sources.items():
@@ -97,7 +97,7 @@ def recipes(target: Texts, sources: Mapping[Piece, Texts]) -> Iterator[list[Part
             if all(texts) and all(map(str.__contains__, target, texts)):
                 options.setdefault(texts, []).append(part)
 
-    def extended(rest: Texts, room: int) -> Iterator[list[tuple[str, ...]]]:
+    def extended(rest: Strings, room: int) -> Iterator[list[tuple[str, ...]]]:
         if not any(rest):
             yield []
         elif room:

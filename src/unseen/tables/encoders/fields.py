@@ -26,7 +26,7 @@ class Kind(Enum):
     PART = auto()  # a view with a few possible values, such as a weekday
     FLAG = auto()  # which layout or blank a cell has, or whether a number is zero
     CELL = auto()  # a fingerprint of all the fields of a cell
-    TEXT = auto()  # a cell as it is spelt: the one kind whose values are strings
+    TEXT = auto()  # a cell as it is written: the one kind whose values are strings
 
 
 QUANTITIES = (Kind.NUMBER, Kind.MONTH, Kind.DAY, Kind.SECOND)
@@ -87,7 +87,7 @@ class Field:
         return {}
 
     def rounded(self, values: Array) -> Array:
-        """Rounded to what its spelling can hold."""
+        """Rounded to what its format can hold."""
         if self.digits > EXACT_DIGITS:
             return values
         scale: Array | float = 10.0**self.places

@@ -14,7 +14,7 @@ from unseen.tables.encoders.codes import Code, code_in, is_code
 from unseen.tables.encoders.fields import Kind, Records
 from unseen.tables.encoders.moment_finding import moments_in, with_dates_apart
 from unseen.tables.encoders.numbers import number_in
-from unseen.tables.encoders.pieces import Domains, Literal, Piece, Texts, Words
+from unseen.tables.encoders.pieces import Domains, Literal, Piece, Strings, Words
 from unseen.tables.encoders.slots import Slot, cut, joined, slots_of, spans_in
 
 MAX_SLOTS = 400
@@ -43,28 +43,28 @@ class Layout:
         layout.near_dates = self.near_dates
         return layout
 
-    def cut(self, texts: Texts, masks: Texts) -> list[Texts]:
+    def cut(self, texts: Strings, masks: Strings) -> list[Strings]:
         return [texts] if self.patterns == [".*"] else cut(self.patterns, texts, masks)
 
     def cut_block(self, block: Array, mask: str) -> list[Array]:
         """As `cut`, for texts that all have this mask."""
         return [block[start:end] for start, end in spans_in(self.patterns, mask)]
 
-    def spell(self, records: Records) -> list[str]:
+    def format(self, records: Records) -> list[str]:
         """Cells that repeat share one string, which speeds up all that is done with them."""
         varying = [piece for piece in self.pieces if not isinstance(piece, Literal)]
         bases = varying[0].bases if len(varying) == 1 else []
         if len(bases) != 1 or not (found := _tabled(records[bases[0]], bases[0].unit)):
-            return self._spelt(records)
+            return self._formatted(records)
         table, places = found
-        texts = self._spelt(Records(len(table), {bases[0]: table}))
+        texts = self._formatted(Records(len(table), {bases[0]: table}))
         return np.fromiter(texts, object, len(texts)).take(places).tolist()
 
-    def _spelt(self, records: Records) -> list[str]:
+    def _formatted(self, records: Records) -> list[str]:
         blocks = {
             slot: block
             for piece in self.pieces
-            for slot, block in zip(piece.slots, piece.spell(records), strict=True)
+            for slot, block in zip(piece.slots, piece.format(records), strict=True)
         }
         if not blocks:
             return [""] * records.count
@@ -93,7 +93,7 @@ class Layout:
                     field.name = field.name.replace("()", f"({name})") or name
 
     def describe(self, domains: Domains) -> str:
-        within = {at for one in self.pieces for at in range(one.slots[0], one.slots[-1])}
+        within = {at for piece in self.pieces for at in range(piece.slots[0], piece.slots[-1])}
         shown = [p for p in self.pieces if not isinstance(p, Literal) or p.slots[0] not in within]
         parts = []
         for constant, run in groupby(shown, lambda piece: isinstance(piece, Literal)):
@@ -110,12 +110,12 @@ class Layout:
         return "".join(by_slot[slot] for slot in sorted(by_slot))
 
 
-def whole_text(texts: Texts) -> Layout:
+def whole_text(texts: Strings) -> Layout:
     """For cells that have no format, and so can only be drawn as they are."""
     return Layout([".*"], [Words(0, set(texts))])
 
 
-def layout_for(texts: Texts, masks: Texts, tolerance: int, in_table: bool) -> Layout:
+def layout_for(texts: Strings, masks: Strings, tolerance: int, in_table: bool) -> Layout:
     slots = slots_of(texts, masks, tolerance)
     if len(slots) > MAX_SLOTS:
         raise TooLarge(f"a value splits into {len(slots):,} parts, and the limit is {MAX_SLOTS}")
@@ -130,7 +130,7 @@ def layout_for(texts: Texts, masks: Texts, tolerance: int, in_table: bool) -> La
     for index, slot in enumerate(slots):
         if index not in dated:
             pieces.append(_piece(index, slot, alone, in_table, whole=len(slots) == 1))
-    words = (one.slots[0] for one in pieces if isinstance(one, Words))
+    words = (piece.slots[0] for piece in pieces if isinstance(piece, Words))
     last_uneven = max((at for at in words if not slots[at].width), default=-1)
     tail = sum(max(map(len, one.counts)) for one in slots[last_uneven + 1 :])
     layout = Layout([slot.pattern for slot in slots], pieces, tail)
@@ -145,7 +145,7 @@ def _tabled(values: Array, unit: float) -> tuple[Array, Array] | None:
     places = np.round((values - values.min()) / unit).astype(np.intp)
     table = np.full(places.max() + 1, values[0])
     table[places] = values
-    # Compare bytes, since -0 equals 0 but is spelt differently.
+    # Compare bytes, since -0 equals 0 but is written differently.
     return (table, places) if table.take(places).tobytes() == values.tobytes() else None
 
 
@@ -154,7 +154,7 @@ def _piece(index: int, slot: Slot, alone: bool, in_table: bool, whole: bool) -> 
     if slot.constant is not None and not (whole and in_table):
         return Literal(index, slot.constant)
     if slot.form == "9" and (number := number_in(index, slot)):
-        identifier = not (in_table and whole) or number.spelling.width or slot.width >= _LONG_NUMBER
+        identifier = not (in_table and whole) or number.notation.width or slot.width >= _LONG_NUMBER
         if slot.width > 1 and identifier and all(map(str.isdigit, slot.counts)):
             number.add_digit_views(slot.width)
         return number
@@ -162,7 +162,7 @@ def _piece(index: int, slot: Slot, alone: bool, in_table: bool, whole: bool) -> 
 
 
 def _with_numbers_joined(slots: Sequence[Slot], dated: set[int]) -> Iterator[Slot]:
-    """Digits around a point or a comma are one number, where every example spells one."""
+    """Digits around a point or a comma are one number, where every example writes one."""
     sketch = "".join("x" if at in dated else slot.form for at, slot in enumerate(slots))
     number = re.compile(r"(?<!x[.,])(?<!9\.)(?:(?<![a9wx])-)?9(?:[.,]9)*")
     start = 0
@@ -173,7 +173,7 @@ def _with_numbers_joined(slots: Sequence[Slot], dated: set[int]) -> Iterator[Slo
             for end in [match.end(), *commas][:2]:
                 # Within a longer value, 007.42 is two groups of digits.
                 found = number_in(0, whole := joined(slots[start:end], "9"))
-                if found and (not found.spelling.width or end - start == len(slots)):
+                if found and (not found.notation.width or end - start == len(slots)):
                     slot, stop = whole, end
                     break
         yield slot
@@ -186,4 +186,4 @@ def _near_dates(slots: Sequence[Slot], dated: set[int]) -> Iterator[tuple[str, A
     for moment in moments_in(slots, NEAR_MISS):
         if not dated.issuperset(moment.slots) and len(moment.reading.roles) > 2:
             _, real = moment.read([slots[place].texts for place in moment.slots])
-            yield f"a real {moment.noun} {moment.spelling(moment.reading)}", np.flatnonzero(~real)
+            yield f"a real {moment.noun} {moment.notation(moment.reading)}", np.flatnonzero(~real)

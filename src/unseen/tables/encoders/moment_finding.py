@@ -1,6 +1,6 @@
 """Finding dates and times among a layout's slots.
 
-Each slot gets one character, so that spellings can be written as regexes over a layout's *sketch*:
+Each slot gets one character, so that formats can be written as regexes over a layout's *sketch*:
 a digit for so many digits (C for 12 and E for 14), n for one or two, # for other numbers; b, w, p
 and o for names; T and W for themselves, k for other letters that never vary, and x for the rest.
 """
@@ -12,7 +12,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from unseen.tables.encoders.calendar_names import Names, names_for
+from unseen.tables.encoders.calendar_names import CalendarNames, names_for
 from unseen.tables.encoders.fields import Kind
 from unseen.tables.encoders.moments import WIDTHS, Component, Moment, Reading
 from unseen.tables.encoders.slots import Slot
@@ -96,7 +96,7 @@ def moments_in(slots: Sequence[Slot], tolerance: int) -> list[Moment]:
     found, start = [], 0
     while start < len(slots):
         moment = next(
-            filter(None, (_moment(slots, ways, tolerance) for ways in _spellings(sketch, start))),
+            filter(None, (_moment(slots, ways, tolerance) for ways in _variants(sketch, start))),
             None,
         )
         if moment:
@@ -106,7 +106,7 @@ def moments_in(slots: Sequence[Slot], tolerance: int) -> list[Moment]:
     return found
 
 
-def _spellings(sketch: str, start: int) -> Iterator[list[Roles]]:
+def _variants(sketch: str, start: int) -> Iterator[list[Roles]]:
     """Each with the ways to read it, and fuller ones first."""
     for pattern, orders in _DATES.items():
         if not (date := re.compile(pattern).match(sketch, start)):
@@ -208,7 +208,7 @@ def _padding(slot: Slot) -> str | None:
 @cache
 def _numeric(role: str, padding: str | None) -> Component:
     low, high = _RANGES[role]
-    if padding is None:  # no example has a single digit, so its spelling is unknown
+    if padding is None:  # no example has a single digit, so its format is unknown
         low = max(low, 10)
     width = WIDTHS.get(role, 2) if padding else 0
     return Component(
@@ -216,7 +216,7 @@ def _numeric(role: str, padding: str | None) -> Component:
     )
 
 
-def _names(slot: Slot, role: str, tolerance: int) -> Names | None:
+def _names(slot: Slot, role: str, tolerance: int) -> CalendarNames | None:
     if role != "o":
         return names_for(role, slot.counts, tolerance)
     suffixes = (["th", "st", "nd", "rd"], ["TH", "ST", "ND", "RD"])

@@ -22,9 +22,9 @@ from unseen.expressions.gregorian import (
     weekday,
 )
 from unseen.tables.encoders.blocks import block_of, in_a_row, texts_of
-from unseen.tables.encoders.calendar_names import Names
+from unseen.tables.encoders.calendar_names import CalendarNames
 from unseen.tables.encoders.fields import Field, Kind, Records
-from unseen.tables.encoders.pieces import Domains, Piece, Texts, between, looked_up, one_of
+from unseen.tables.encoders.pieces import Domains, Piece, Strings, between, looked_up, one_of
 
 YEAR = {Kind.MONTH: 12, Kind.DAY: 365, Kind.SECOND: 365 * DAY}
 """About how many of each unit make one."""
@@ -39,8 +39,8 @@ _WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 @dataclass(frozen=True, eq=False)
 class Component:
     role: str
-    names: Names
-    """Its spelling for each number."""
+    names: CalendarNames
+    """Its format for each number."""
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -57,7 +57,7 @@ class Component:
     def _named(self) -> Array:
         return np.array([name is not None for name in self.names])
 
-    def spell(self, numbers: Array) -> Array:
+    def format(self, numbers: Array) -> Array:
         return self._block.take(indices(numbers), axis=-1, mode="clip")
 
 
@@ -83,7 +83,7 @@ class Reading:
     def dated(self) -> bool:
         return bool({*self.roles} & {*"mbjV"})
 
-    def read(self, columns: Sequence[Texts]) -> Array:
+    def read(self, columns: Sequence[Strings]) -> Array:
         """NaN for what is no real moment, or has the wrong weekday."""
         parts: dict[str, Array] = {}
         for components, texts in zip(self.components, columns, strict=True):
@@ -101,14 +101,14 @@ class Reading:
             known &= part == (ORDINALS[again.astype(int)] if role == "o" else again)
         return np.where(known, values, np.nan)
 
-    def spell(self, values: Array) -> list[Array]:
-        def spelt(component: Component) -> Array:
+    def format(self, values: Array) -> list[Array]:
+        def formatted(component: Component) -> Array:
             numbers = self.part(component.role, values)
-            return component.spell(
+            return component.format(
                 ORDINALS[numbers.astype(int)] if component.role == "o" else numbers
             )
 
-        return [in_a_row(list(map(spelt, slot))) for slot in self.components]
+        return [in_a_row(list(map(formatted, slot))) for slot in self.components]
 
     def part(self, role: str, values: Array) -> Array:
         if role in OF_SECONDS:
@@ -140,7 +140,7 @@ class Reading:
 class Moment(Piece):
     """Where the examples allow several readings, a value must be real under them all."""
 
-    def __init__(self, slots: Sequence[int], readings: Sequence[Reading], gaps: Texts) -> None:
+    def __init__(self, slots: Sequence[int], readings: Sequence[Reading], gaps: Strings) -> None:
         self.slots, self.readings, self.gaps = tuple(slots), readings, gaps
         self.reading = reading = readings[0]
         self.noun = "date" if reading.dated else "time"
@@ -169,15 +169,15 @@ class Moment(Piece):
     def duplicate(self) -> "Moment":
         return Moment(self.slots, self.readings, self.gaps)
 
-    def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
+    def read(self, columns: Sequence[Strings]) -> tuple[list[Array], Array]:
         values = [reading.read(columns) for reading in self.readings]
         return values[:1], ~np.isnan(sum(values[1:], values[0]))
 
-    def spell(self, records: Records) -> list[Array]:
-        return self.reading.spell(records[self.field])
+    def format(self, records: Records) -> list[Array]:
+        return self.reading.format(records[self.field])
 
     def reads_back(self, records: Records) -> Array | None:
-        """Its spelling may drop the seconds or the century, or lack the name of a month."""
+        """Its format may drop the seconds or the century, or lack the name of a month."""
         reading, values = self.reading, or_zero(records[self.field])
         if len(self.readings) > 1 or not {*reading.roles} <= {*"YmdHMS"}:
             return None
@@ -189,7 +189,7 @@ class Moment(Piece):
         )
         return np.logical_and.reduce([reading.joined(parts) == values, *named])
 
-    def spelling(self, reading: Reading) -> str:
+    def notation(self, reading: Reading) -> str:
         labels = (
             "".join(_LABELS[component.role] for component in slot) for slot in reading.components
         )
@@ -197,16 +197,16 @@ class Moment(Piece):
 
     @property
     def ambiguity(self) -> str:
-        """The spellings that the examples leave open, if there are several."""
-        spellings = list(dict.fromkeys(map(self.spelling, self.readings)))
-        return " or ".join(spellings) if len(spellings) > 1 else ""
+        """The formats that the examples leave open, if there are several."""
+        variants = list(dict.fromkeys(map(self.notation, self.readings)))
+        return " or ".join(variants) if len(variants) > 1 else ""
 
     def describe(self, domains: Domains) -> str:
         domain = domains[self.field]
         span = f"from {self._show(domain.low)} " + (
             "on" if domain.unbounded else f"to {self._show(domain.high)}"
         )
-        return f"a {self.noun} {self.spelling(self.reading)} {span}"
+        return f"a {self.noun} {self.notation(self.reading)} {span}"
 
     def patterns(self, domains: Domains) -> list[str]:
         domain, reading = domains[self.field], self.reading
@@ -214,19 +214,19 @@ class Moment(Piece):
 
         def pattern(component: Component) -> str:
             if component.role in "YG":
-                return between(*texts_of(component.spell(reading.part(component.role, ends))))
+                return between(*texts_of(component.format(reading.part(component.role, ends))))
             numbers = range(len(component.names))
             if component.role == "y":
                 first, last = reading.part("Y", ends).astype(int)
                 return one_of(
-                    texts_of(component.spell(np.arange(first, min(last, first + 99) + 1) % 100))
+                    texts_of(component.format(np.arange(first, min(last, first + 99) + 1) % 100))
                 )
             return one_of([name for number in numbers if (name := component.names[number])])
 
         patterns = ["".join(map(pattern, slot)) for slot in reading.components]
         low, high = (
             "".join(map(str.__add__, end, self.gaps))
-            for end in zip(*map(texts_of, reading.spell(ends)), strict=True)
+            for end in zip(*map(texts_of, reading.format(ends)), strict=True)
         )
         padded = all(
             len({*map(len, component.numbers)}) == 1

@@ -1,4 +1,4 @@
-"""Numbers, with their signs, padding, decimals and thousands as spelt."""
+"""Numbers, with their signs, padding, decimals and thousands as written."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,14 +14,14 @@ from unseen.expressions.arrays import Array, div, mod, or_zero, present
 from unseen.messages import listed_plainly
 from unseen.tables.encoders.blocks import block_of, number_in_digits, texts_of
 from unseen.tables.encoders.fields import EXACT_DIGITS, Field, Kind, Records
-from unseen.tables.encoders.pieces import Domain, Domains, Piece, Texts, between, one_of
+from unseen.tables.encoders.pieces import Domain, Domains, Piece, Strings, between, one_of
 from unseen.tables.encoders.slots import Slot
 from unseen.tables.encoders.splitting import NUMBER_STYLES
 
 _PLAIN = re.compile(r"(?:-?\d++(?:\.\d++)?\0)*+", re.ASCII)
 _AMOUNT = re.compile(r"([^\d]{0,6})\d(?:[\d.,' \u00a0\u202f\u2019]*\d)?([^\d]{0,6})", re.ASCII)
 _SIGN = re.compile(r"[-()\u2212]")
-_FEWEST_AT_ONCE = 32  # fewer numbers are spelt faster one by one
+_FEWEST_AT_ONCE = 32  # fewer numbers are written faster one by one
 _MOST_PLACES = 280  # with more decimals, a power of ten would overflow a float
 _MOST_LISTED = 300  # values, up to which a pattern lists each number
 _LONGEST_PREFIX = 8  # leading digits that may be limited to those seen
@@ -47,7 +47,7 @@ class Affixes(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Spelling:
+class Notation:
     point: str = "."
     mark: str = ""
     width: int = 0
@@ -92,7 +92,7 @@ class Spelling:
         signs = block_of([self.plus, self.minus]).take(np.signbit(values), axis=1)
         return np.vstack([signs, *reversed(rows)])
 
-    def read(self, texts: Texts) -> Array:
+    def read(self, texts: Strings) -> Array:
         """NaN for what is no number in this style."""
         texts = list(map(self.affixes.removed, texts)) if self.affixes else texts
         fits, joined = self._pattern.fullmatch, "\0".join([*texts, ""])
@@ -108,10 +108,10 @@ class Spelling:
             numbers = [text.translate(self._plain) for text in numbers]
         return np.fromiter(map(float, numbers), float, len(numbers))
 
-    def writes_exactly(self, texts: Texts) -> bool:
-        """Whether it is a plain spelling, and all the texts are numbers as it would write them."""
+    def writes_exactly(self, texts: Strings) -> bool:
+        """Whether it is a plain format, and all the texts are numbers as it would write them."""
         places, width = self.most, max(self.width, 1)
-        if self != Spelling(width=self.width, fewest=places, most=places):
+        if self != Notation(width=self.width, fewest=places, most=places):
             return False
         whole = rf"\d{{{width}}}"
         if width + places < EXACT_DIGITS:
@@ -146,17 +146,17 @@ class Spelling:
         return {ord(self.point): ".", 0x2212: "-"} | {ord(mark): "" for mark in self.mark}
 
 
-_Fit = tuple[Spelling, bool, int]
-"""A spelling, whether every example keeps to it, and the most digits if those are what is fixed."""
+_Fit = tuple[Notation, bool, int]
+"""A format, whether every example keeps to it, and the most digits if those are what is fixed."""
 _FITTED: WeakKeyDictionary[Slot, _Fit | None] = WeakKeyDictionary()
 
 
 class Number(Piece):
     noun = "number"
 
-    def __init__(self, index: int, spelling: Spelling, strict: bool, digits: int) -> None:
-        self.slots, self.spelling, self.strict = (index,), spelling, strict
-        self.field = Field("", Kind.NUMBER, show=self._show, places=spelling.most, digits=digits)
+    def __init__(self, index: int, notation: Notation, strict: bool, digits: int) -> None:
+        self.slots, self.notation, self.strict = (index,), notation, strict
+        self.field = Field("", Kind.NUMBER, show=self._show, places=notation.most, digits=digits)
         self.fields = [self.field]
         self.width = 0
         """Its digits, if it is a whole number that always has as many, as identifiers do."""
@@ -178,35 +178,35 @@ class Number(Piece):
         ]
 
     def duplicate(self) -> "Number":
-        number = Number(self.slots[0], self.spelling, self.strict, self.field.digits)
+        number = Number(self.slots[0], self.notation, self.strict, self.field.digits)
         if self.width:
             number.add_digit_views(self.width)
         return number
 
-    def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
-        if self.strict and self.spelling.writes_exactly(columns[0]):
+    def read(self, columns: Sequence[Strings]) -> tuple[list[Array], Array]:
+        if self.strict and self.notation.writes_exactly(columns[0]):
             values = np.fromiter(map(float, columns[0]), float, len(columns[0]))
             return [values], present(values)
-        values = self.spelling.read(columns[0])
+        values = self.notation.read(columns[0])
         if self.strict:
-            again = self.spelling.write(or_zero(values))
+            again = self.notation.write(or_zero(values))
             return [values], np.fromiter(map(str.__eq__, again, columns[0]), bool, len(again))
         return [values], abs(self.field.rounded(values) - values) <= 1e-13 * abs(values)
 
     def read_blocks(self, blocks: Sequence[Array]) -> tuple[list[Array], Array]:
-        [block], spelling = blocks, self.spelling
-        is_whole = self.strict and spelling == Spelling(width=spelling.width)
+        [block], notation = blocks, self.notation
+        is_whole = self.strict and notation == Notation(width=notation.width)
         if not is_whole or (values := number_in_digits(block)) is None:
             return super().read_blocks(blocks)
-        padded = max(spelling.width, 1)
+        padded = max(notation.width, 1)
         return [values], (len(block) == padded) | ((len(block) > padded) & (block[0] != ord("0")))
 
-    def spell(self, records: Records) -> list[Array]:
-        return [self.spelling.block(records[self.field])]
+    def format(self, records: Records) -> list[Array]:
+        return [self.notation.block(records[self.field])]
 
     def reads_back(self, records: Records) -> Array | None:
-        values, spelling = records[self.field], self.spelling
-        if not spelling.rounded or spelling.exponent or self.field.digits:
+        values, notation = records[self.field], self.notation
+        if not notation.rounded or notation.exponent or self.field.digits:
             return None
         return (self.field.rounded(values) == values) & (abs(values) < 10.0**EXACT_DIGITS)
 
@@ -225,25 +225,25 @@ class Number(Piece):
         )
 
     def patterns(self, domains: Domains) -> list[str]:
-        domain, spelling = domains[self.field], self.spelling
+        domain, notation = domains[self.field], self.notation
         if (values := self._listed(domain)) is not None:
-            return [one_of(spelling.write(values))]
+            return [one_of(notation.write(values))]
         if not self.strict:
-            return [spelling._pattern.pattern]
+            return [notation._pattern.pattern]
         tail, low, high = "", domain.low, domain.high
-        if spelling.fewest < spelling.most:
-            decimals = rf"[{spelling.point}]\d{{{max(spelling.fewest, 1)},{spelling.most}}}"
-            tail = decimals if spelling.fewest else f"(?:{decimals})?"
-            spelling = replace(spelling, fewest=0, most=0, rounded=True)
+        if notation.fewest < notation.most:
+            decimals = rf"[{notation.point}]\d{{{max(notation.fewest, 1)},{notation.most}}}"
+            tail = decimals if notation.fewest else f"(?:{decimals})?"
+            notation = replace(notation, fewest=0, most=0, rounded=True)
             low, high = float(np.trunc(low)), float(np.trunc(high))
-        options = [*_bands(spelling, max(low, 0.0), high)]
+        options = [*_bands(notation, max(low, 0.0), high)]
         if domain.low < 0:
-            options += _bands(replace(spelling, plus=spelling.minus), max(-high, 0.0), -low)
+            options += _bands(replace(notation, plus=notation.minus), max(-high, 0.0), -low)
         return [f"(?:{'|'.join(options)}){tail}"]
 
     def is_exact(self, domains: Domains) -> bool:
-        domain, spelling = domains[self.field], self.spelling
-        plain = self.strict and spelling.fewest == spelling.most
+        domain, notation = domains[self.field], self.notation
+        plain = self.strict and notation.fewest == notation.most
         return self._listed(domain) is not None or (plain and domain.step < 1.5 * self.field.unit)
 
     def _listed(self, domain: Domain) -> Sequence[float] | None:
@@ -254,7 +254,7 @@ class Number(Piece):
         return self.field.rounded(domain.low + domain.step * np.arange(round(steps) + 1)).tolist()
 
     def _show(self, value: float) -> str:
-        return self.spelling.one(float(value))
+        return self.notation.one(float(value))
 
 
 def number_in(index: int, slot: Slot) -> Number | None:
@@ -264,7 +264,7 @@ def number_in(index: int, slot: Slot) -> Number | None:
     return Number(index, *fitted) if (fitted := _FITTED[slot]) else None
 
 
-def signed_amount_in(texts: Texts, tolerance: int) -> Number | None:
+def signed_amount_in(texts: Strings, tolerance: int) -> Number | None:
     """One number for a whole column whose two layouts differ only in the marks of a sign."""
     pairs = set[tuple[str, str]]()
     for text in set(texts):
@@ -277,15 +277,15 @@ def signed_amount_in(texts: Texts, tolerance: int) -> Number | None:
     if tuple(_SIGN.sub("", part) for part in affixes.negative) != affixes.positive:
         return None
     number = number_in(0, Slot(".*", "9", list(map(affixes.removed, texts)), tolerance))
-    if not number or not number.spelling.rounded or number.spelling.width:
+    if not number or not number.notation.rounded or number.notation.width:
         return None
-    return Number(0, replace(number.spelling, affixes=affixes), number.strict, number.field.digits)
+    return Number(0, replace(number.notation, affixes=affixes), number.strict, number.field.digits)
 
 
 def _fitted(slot: Slot) -> _Fit | None:
     used, distinct = set("".join(slot.counts)), list(slot.counts)
     styles = [(point, mark) for point, marks in NUMBER_STYLES for mark in marks if mark in used]
-    for style in starmap(Spelling, [(".", ""), *styles[:1], (",", ""), *styles[1:]]):
+    for style in starmap(Notation, [(".", ""), *styles[:1], (",", ""), *styles[1:]]):
         values = style.read(distinct)
         odd = sum(slot.counts[distinct[at]] for at in np.flatnonzero(np.isnan(values)))
         if odd <= slot.tolerance and odd < len(slot.texts):
@@ -294,12 +294,12 @@ def _fitted(slot: Slot) -> _Fit | None:
     return None
 
 
-def _in_style(slot: Slot, texts: list[str], values: list[float], style: Spelling) -> _Fit | None:
+def _in_style(slot: Slot, texts: list[str], values: list[float], style: Notation) -> _Fit | None:
     plain = re.sub("(?m)^[-+]", "", "\n".join(texts).translate(style._plain)).split("\n")
     matches = (
         re.fullmatch(r"\d\.(\d+)([eE]).*", text) for text in plain if "e" in plain[0].lower()
     )
-    notations = {match and (len(match[1]), match[2]) for match in matches}
+    scientific = {match and (len(match[1]), match[2]) for match in matches}
     if exponents := "e" in "".join(plain).lower():
         plain = [np.format_float_positional(abs(value), trim="-") for value in values]
     wholes, _, decimals = zip(*(text.partition(".") for text in plain), strict=True)
@@ -307,9 +307,9 @@ def _in_style(slot: Slot, texts: list[str], values: list[float], style: Spelling
     fewest, most = places[0], places[-1]
     if most > _MOST_PLACES:
         return None
-    if len(notations) == 1 and (notation := notations.pop()):
-        scientific = replace(style, most=most + notation[0], exponent=".{}{}".format(*notation))
-        return scientific, False, notation[0] + 1
+    if len(scientific) == 1 and (form := scientific.pop()):
+        exponent = ".{}{}".format(*form)
+        return replace(style, most=most + form[0], exponent=exponent), False, form[0] + 1
     if longest > EXACT_DIGITS and exponents:  # as a program prints large floats
         digits = max(len(text.replace(".", "").strip("0")) for text in plain)
         return replace(style, most=most, exponent=f".{digits}g"), False, digits
@@ -317,7 +317,7 @@ def _in_style(slot: Slot, texts: list[str], values: list[float], style: Spelling
         return None
     if longest + most > EXACT_DIGITS:  # zeros that only fill a wide decimal type are no precision
         most = max(len(part.rstrip("0")) for part in decimals)
-    spelling = replace(
+    notation = replace(
         style,
         width=min(
             (len(whole) for whole in wholes if whole[0] == "0" and len(whole) > 1), default=0
@@ -328,27 +328,27 @@ def _in_style(slot: Slot, texts: list[str], values: list[float], style: Spelling
         minus="\u2212" if any(text[0] == "\u2212" for text in texts) else "-",
         rounded=longest + most <= EXACT_DIGITS,
     )
-    odd = (text for text, again in zip(texts, spelling.write(values), strict=True) if text != again)
+    odd = (text for text, again in zip(texts, notation.write(values), strict=True) if text != again)
     strict = sum(map(slot.counts.__getitem__, odd)) <= slot.tolerance
     # Beside 1.2, 1.10 is a version, unless some 1.05 shows decimals.
     version = (
         fewest and most <= 2 and not any(len(part) > 1 and part[0] == "0" for part in decimals)
     )
-    if not strict and not exponents and (spelling.width or version):
+    if not strict and not exponents and (notation.width or version):
         return None
     digits = max(len(text.replace(".", "").lstrip("0")) for text in plain)
-    floating = not spelling.rounded or (fewest < most and 6 <= digits < longest + most)
-    return spelling, strict, digits if floating else 0
+    floating = not notation.rounded or (fewest < most and 6 <= digits < longest + most)
+    return notation, strict, digits if floating else 0
 
 
 def _digits(values: Array, below: float, size: int) -> Array:
     return mod(div(values, below), size)
 
 
-def _bands(spelling: Spelling, low: float, high: float) -> Iterator[str]:
+def _bands(notation: Notation, low: float, high: float) -> Iterator[str]:
     """A pattern for each count of digits."""
     while low <= high:
-        next_power = 10.0 ** max(len(f"{low // 1:.0f}"), spelling.width)
-        last = min(high, next_power - 10.0**-spelling.most)
-        yield between(spelling.one(abs(low)), spelling.one(abs(last)))
+        next_power = 10.0 ** max(len(f"{low // 1:.0f}"), notation.width)
+        last = min(high, next_power - 10.0**-notation.most)
+        yield between(notation.one(abs(low)), notation.one(abs(last)))
         low = next_power

@@ -1,4 +1,4 @@
-"""A piece reads some slots of a layout as fields, and spells them again."""
+"""A piece reads some slots of a layout as fields, and writes them again."""
 
 import re
 from abc import ABC, abstractmethod
@@ -13,7 +13,7 @@ from unseen.messages import listed_plainly
 from unseen.tables.encoders.blocks import block_of, texts_of
 from unseen.tables.encoders.fields import Field, Kind, Records
 
-Texts = Sequence[str]
+Strings = Sequence[str]
 
 _ZEROS, _NINES = (str.maketrans("0123456789", digit * 10) for digit in "09")
 
@@ -27,7 +27,7 @@ class Domain:
     step: float = 0
     values: Sequence[float] | None = None
     unbounded: bool = False
-    """Whether `high` is only as far as it can be spelt."""
+    """Whether `high` is only as far as it can be written."""
 
     @property
     def size(self) -> float:
@@ -47,15 +47,15 @@ class Piece(ABC):
     """The base fields, and then any views."""
 
     @abstractmethod
-    def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
-        """From the texts of its slots: its base fields, and which texts it could spell."""
+    def read(self, columns: Sequence[Strings]) -> tuple[list[Array], Array]:
+        """From the texts of its slots: its base fields, and which texts it could write."""
 
     def read_blocks(self, blocks: Sequence[Array]) -> tuple[list[Array], Array]:
         """The same, from a block of texts of one length for each slot."""
         return self.read(list(map(texts_of, blocks)))
 
     @abstractmethod
-    def spell(self, records: Records) -> list[Array]:
+    def format(self, records: Records) -> list[Array]:
         """A block of texts for each of its slots."""
 
     def duplicate(self) -> "Piece":
@@ -88,7 +88,7 @@ class Literal(Piece):
     def __init__(self, slot: int, text: str) -> None:
         self.slots, self.text = (slot,), text
 
-    def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
+    def read(self, columns: Sequence[Strings]) -> tuple[list[Array], Array]:
         [texts] = columns
         if texts.count(self.text) == len(texts):
             return [], np.ones(len(texts), bool)
@@ -100,7 +100,7 @@ class Literal(Piece):
             return super().read_blocks(blocks)
         return [], (block == own).all(axis=0)
 
-    def spell(self, records: Records) -> list[Array]:
+    def format(self, records: Records) -> list[Array]:
         return [block_of([self.text]).repeat(records.count, axis=-1)]
 
     def describe(self, domains: Domains) -> str:
@@ -124,18 +124,18 @@ class Words(Piece):
     def duplicate(self) -> "Words":
         return Words(self.slots[0], self.vocabulary)
 
-    def numbers_of(self, words: Texts) -> Array:
+    def numbers_of(self, words: Strings) -> Array:
         """Words that are new to the vocabulary join it."""
         if new := [word for word in dict.fromkeys(words) if word not in self._numbers]:
             self._numbers.update(zip(new, count(len(self.vocabulary))))
             self.vocabulary = np.append(self.vocabulary, np.array(new, object))
         return looked_up(self._numbers, words)
 
-    def read(self, columns: Sequence[Texts]) -> tuple[list[Array], Array]:
+    def read(self, columns: Sequence[Strings]) -> tuple[list[Array], Array]:
         numbers = looked_up(self._numbers, columns[0], -1)
         return [numbers], np.ones(len(numbers), bool)
 
-    def spell(self, records: Records) -> list[Array]:
+    def format(self, records: Records) -> list[Array]:
         words = self.vocabulary.take(indices(numbers := records[self.fields[0]]))
         words[~present(numbers)] = ""
         return [words]
@@ -156,11 +156,11 @@ class Words(Piece):
         return list(map(self.fields[0].show, domains[self.fields[0]].values or ()))
 
 
-def looked_up(numbers: Mapping[str, int], texts: Texts, missing: float = np.nan) -> Array:
+def looked_up(numbers: Mapping[str, int], texts: Strings, missing: float = np.nan) -> Array:
     return np.fromiter(map(numbers.get, texts, repeat(missing)), float, len(texts))
 
 
-def one_of(texts: Texts) -> str:
+def one_of(texts: Strings) -> str:
     return f"(?:{'|'.join(map(re.escape, texts)) if texts else '(?!)'})"
 
 

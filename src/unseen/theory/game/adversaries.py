@@ -149,11 +149,11 @@ def _members(
     order: Iterable[Item], target: Language[Item], outputs: Sequence[Item]
 ) -> Iterator[Item]:
     """Members that are not outputs. When a finite target has no more, all of it, over and over."""
-    taken: set[Item] = set()
+    used: set[Item] = set()
     counted_so_far = 0
     for member in order:
-        taken.update(outputs[counted_so_far:])
+        used.update(outputs[counted_so_far:])
         counted_so_far = len(outputs)
-        if member not in taken:
+        if member not in used:
             yield member
     yield from cycle(target)

@@ -151,7 +151,7 @@ def uncountable() -> Demo:
 
 
 def _counting_up(examples: Sequence[str | int]) -> str | int:
-    integers = [one for one in examples if isinstance(one, int)]
+    integers = [example for example in examples if isinstance(example, int)]
     return max(integers) + 1 if integers else f"m{len(set(examples)) + 1}"
 
 

@@ -96,7 +96,7 @@ class Uncountable:
         """Endless play would make one of these claims endless. A finite game cannot tell which."""
         course, claims = _Course(), dict[str, Claim[Any]]()
         deque(islice(course.examples(outputs), len(outputs) + 1), maxlen=0)
-        shown, z = {one for one in examples if isinstance(one, int)}, course.z
+        shown, z = {example for example in examples if isinstance(example, int)}, course.z
 
         def answered(rounds: list[int]) -> list[int]:
             return [turn for turn in rounds if outputs[turn - 1] is not ABSTAIN]

@@ -26,7 +26,7 @@ class LastCritical:
         items, output = range(1, max(self._examples) + t + 1), 1
         common = set(items)
         for index in range(1, t + 1):
-            if all(holds(index, one) for one in self._examples):
+            if all(holds(index, example) for example in self._examples):
                 own = {item for item in items if holds(index, item)}
                 output, common = index if own <= common else output, common & own
         return output

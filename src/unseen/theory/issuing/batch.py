@@ -31,7 +31,7 @@ class Batch(Generic[Item]):
     closure: Language[Item]
     wanted: Wanted
     like: Sequence[Item]
-    taken: Set[Item]
+    used: Set[Item]
     order: Order = "like"
     seed: int | None = None
     ledger: Issued[Item] | None = None
@@ -68,7 +68,7 @@ class Batch(Generic[Item]):
 
     def can_give(self, n: int) -> bool:
         """Whether `n` values exist, or seem to where validators would take long to tell."""
-        trial = replace(self, taken=self._used(), ledger=None)
+        trial = replace(self, used=self._used(), ledger=None)
         try:
             if not trial._count_first(n):
                 replace(trial, closure=superset_of(self.closure), order="shortlex").values(n)
@@ -79,19 +79,19 @@ class Batch(Generic[Item]):
 
     def count_up_to(self, most: int) -> int:
         """How many values are left, by drawing them."""
-        trial = replace(self, taken=self._used(), ledger=None)
+        trial = replace(self, used=self._used(), ledger=None)
         return sum(1 for _ in islice(trial._drawn({}), most))
 
     def _used(self) -> Set[Item]:
         """Reads the whole ledger, so it is only for a shortage."""
-        return self.taken if self.ledger is None else {*self.taken, *self.ledger}
+        return self.used if self.ledger is None else {*self.used, *self.ledger}
 
     def _drawn(self, bookmarks: Bookmarks) -> Iterator[Item]:
         seed = self.seed
         if seed is None:
             seed = secrets.randbits(128) if self.ledger is None else self.ledger.seed
         items = resumed(self.language, bookmarks, seed if self.order == "like" else None, self.like)
-        return filterfalse(self.taken.__contains__, items) if self.taken else items
+        return filterfalse(self.used.__contains__, items) if self.used else items
 
     @staticmethod
     def _claimed(ledger: Issued[Item], values: Iterator[Item], most: int) -> list[Item]:
@@ -109,7 +109,7 @@ class Batch(Generic[Item]):
             )
 
     def _require_room(self, n: int | None) -> None:
-        count = size_of(superset_of(self.language)) - len(self.taken) if n is None else n
+        count = size_of(superset_of(self.language)) - len(self.used) if n is None else n
         if count > MAX_HELD:
             raise UnseenError(
                 f"{counted(count, 'value')} would have to be held in memory, as they are for a "
@@ -122,10 +122,10 @@ class Batch(Generic[Item]):
         superset = superset_of(self.language)
         if not isinstance(superset, Counted):
             return False
-        exact, size = is_exact(self.language), superset.size_up_to(n + len(self.taken))
-        if size == n + len(self.taken) or (not exact and size <= _FILTERED_TO_COUNT):
+        exact, size = is_exact(self.language), superset.size_up_to(n + len(self.used))
+        if size == n + len(self.used) or (not exact and size <= _FILTERED_TO_COUNT):
             return exact
-        if size - sum(map(superset.__contains__, self.taken)) >= n:
+        if size - sum(map(superset.__contains__, self.used)) >= n:
             return exact
         raise _shortage(n, size - sum(map(superset.__contains__, self._used())), exact)
 

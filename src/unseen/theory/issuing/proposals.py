@@ -27,7 +27,7 @@ class Counts:
         # Rules have commas of their own, so they get a line each.
         listed = (
             "".join(f"\n  {one}" for one in causes)
-            if any(":" in one for one in causes)
+            if any(":" in cause for cause in causes)
             else " " + ", ".join(causes)
         )
         return f"released {self.released:,} of {total}; dropped{listed if causes else ' none'}"

@@ -13,7 +13,7 @@ from unseen.expressions.values import places_of
 from unseen.learning.facts import Facts, hull
 from unseen.learning.formulas.constants import simplest
 from unseen.learning.formulas.targets import minutes_of
-from unseen.learning.words import Tally
+from unseen.learning.words import WordTally
 from unseen.model.rules.conditions import formula, places_in
 from unseen.model.rules.rule import Family, Rule
 from unseen.tables.encoders.fields import Field, Kind, defined
@@ -28,7 +28,7 @@ Factor = tuple[Field, str]
 
 
 @dataclass(frozen=True)
-class Sum:
+class WrittenSum:
     result: Field
     terms: Mapping[Field, Fraction]
     offset: float
@@ -133,7 +133,9 @@ def extreme(result: Field, one: Field, other: Field, way: str) -> Rule:
 def outcome_of(facts: Facts, one: Field, other: Field, outcome: Field) -> Rule:
     name = f"whether {one.name} exceeds {other.name}"
     order = defined(name, Kind.PART, one.column, template("sign(a - b)", a=one, b=other))
-    return Tally(facts, [order, outcome]).rule(Family.COMBINATIONS, f"{name} fixes {outcome.name}")
+    return WordTally(facts, [order, outcome]).rule(
+        Family.COMBINATIONS, f"{name} fixes {outcome.name}"
+    )
 
 
 def clock_sum(end: Field, start: Field, minutes: Field) -> Rule:

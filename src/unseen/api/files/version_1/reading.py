@@ -23,9 +23,9 @@ from unseen.model.rules.keys import Key
 from unseen.model.rules.rule import Family, Rule
 from unseen.tables.encoders.column import Column, as_declared, split_column, whole_column
 from unseen.tables.encoders.copies import Copy
+from unseen.tables.encoders.encoder import Encoder
 from unseen.tables.encoders.fields import QUANTITIES
 from unseen.tables.encoders.numbers import Number
-from unseen.tables.encoders.schema import Schema
 from unseen.tables.table import Declared, TextTable
 
 
@@ -53,7 +53,7 @@ def saved_table(seed_rows: TextTable, learnt: Stated, stated: Stated, notes: Not
     """It moves the sentences on keys from `rules` to `keys`."""
     cells = seed_rows.columns
     columns = [_column(seed_rows, at, own, learnt, notes) for at, own in enumerate(cells)]
-    model = Learner.of(Schema(columns, cells, 0), cells, 0)
+    model = Learner.of(Encoder(columns, cells, 0), cells, 0)
     keys = dict(_keys(model, {*learnt.rules, *stated.rules}))
     counters = [key.counter for text, key in keys.items() if key.counter and text in learnt.rules]
     model.learn(counters, with_formulas=False)  # the file states those
@@ -94,13 +94,13 @@ def _saved(
 
 def _read(model: Learner, layout: int, learnt: Stated, stated: Stated, notes: Notes) -> Saved:
     sentences, texts = Sentences(model), dict.fromkeys([*learnt.rules, *stated.rules])
-    copies = {_sentence_of(copy): copy for _, copy in model.schema.copies}
+    copies = {_sentence_of(copy): copy for _, copy in model.encoder.copies}
     rules: dict[str, Rule] = {}
     with np.errstate(all="ignore"):
         for text in (text for text in texts if text not in copies):
             readings = list(sentences.readings(text))
-            kept = (one for one in readings if one.holds(model.records).all())
-            gaps = (one for one in readings if one.family is Family.GAP)
+            kept = (reading for reading in readings if reading.holds(model.records).all())
+            gaps = (reading for reading in readings if reading.family is Family.GAP)
             if rule := next(kept, None) or next(gaps, None):
                 rules[text] = replace(rule, text=text, stated=True)
     book = model.copy(
@@ -129,7 +129,7 @@ def _read(model: Learner, layout: int, learnt: Stated, stated: Stated, notes: No
 def _is_counterpart(rule: Rule, stated: Rule) -> bool:
     alike = rule.family is stated.family or (rule.target and rule.target is stated.target)
     same_part = not rule.check or rule.check == stated.check
-    names = [{one.name for one in own.fields} for own in (rule, stated)]
+    names = [{field.name for field in own.fields} for own in (rule, stated)]
     return bool(
         alike
         and same_part
@@ -150,12 +150,12 @@ def _sentence_of(copy: Copy) -> str:
 
 def _keys(model: Learner, texts: set[str]) -> Iterator[tuple[str, Key]]:
     found: dict[str, Key] = {}
-    for column in model.schema.columns:
-        fields = [one for one in reversed(column.bases) if one.kind in QUANTITIES]
+    for column in model.encoder.columns:
+        fields = [base for base in reversed(column.bases) if base.kind in QUANTITIES]
         found[f"{column.name} is unique"] = Key((column,))
         if counter := max(fields, key=model.distinct, default=None):
             found[f"{column.name} is unique, and counts on"] = Key((column,), counter)
-    short = {column: shortened(str(column.name), 40) for column in model.schema.columns}
+    short = {column: shortened(str(column.name), 40) for column in model.encoder.columns}
     named = [column for column in short if any(short[column] in text for text in texts)]
     for one, other in permutations(named, 2):
         found[f"{short[one]} and {short[other]} are unique together"] = Key((one, other))

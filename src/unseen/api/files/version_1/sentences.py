@@ -11,12 +11,12 @@ import numpy as np
 
 from unseen.api.files.version_1 import formulas
 from unseen.api.files.version_1.by_category import ranges_by
-from unseen.expressions.check_digits.published import Part, Published, stdnum
+from unseen.expressions.check_digits.published import CodePart, Published, stdnum
 from unseen.learning import calendar, dependencies, order
 from unseen.learning.facts import Facts, hull
 from unseen.learning.validators import parts_of, published_check
 from unseen.learning.weighted_sums import weighted_check
-from unseen.learning.words import Tally
+from unseen.learning.words import WordTally
 from unseen.messages import quoted, shortened
 from unseen.model.files.stated import Mistake
 from unseen.model.rules.conditions import gap, gap_view
@@ -39,7 +39,7 @@ class Sentences:
         self._facts = facts
         categories = {*facts.categories, *facts.likely_categories}
         fields = sorted(facts.fields, key=lambda field: field not in categories)
-        forms = {column.form for column in facts.schema.columns}
+        forms = {column.form for column in facts.encoder.columns}
         names = [
             (f"whether {field.name} is blank" if field in forms else field.name, field)
             for field in fields
@@ -106,7 +106,7 @@ class Sentences:
         ):
             for count in range(1, 8):
                 for fields in self._fields(", ".join(["{}"] * count) + " and {}", match[1]):
-                    tally = Tally(facts, fields)
+                    tally = WordTally(facts, fields)
                     is_code = fields[0].kind is Kind.CHAR
                     yield tally.rule(soft=True) if is_code else dependencies.combinations_of(tally)
         for pattern in "{}", "{} - {}":
@@ -125,7 +125,7 @@ class Sentences:
         for [field], _ in self._starts("{} is ", text):
             if field.kind is Kind.PART:
                 soft = not field.related or facts.distinct(field) == 1
-                yield Tally(facts, [field]).rule(Family.SEEN, soft=soft)
+                yield WordTally(facts, [field]).rule(Family.SEEN, soft=soft)
 
     def _sums(self, text: str) -> Iterator[Rule]:
         match = re.fullmatch(rf"(.+?)(, rounded|, give or take ({_NUMBER}))?", text, re.DOTALL)
@@ -141,7 +141,7 @@ class Sentences:
             if result.kind in _AMOUNTS:
                 for terms, offset in self._terms(signed):
                     if terms:
-                        yield formulas.Sum(
+                        yield formulas.WrittenSum(
                             result, terms, offset, slack, (bounds[0], bounds[1])
                         ).rule()
 
@@ -199,14 +199,14 @@ class Sentences:
 
     def _checks(self, text: str) -> Iterator[Rule]:
         facts = self._facts
-        for column in facts.schema.columns:
+        for column in facts.encoder.columns:
             name = re.escape(column.text.name)
             named = re.fullmatch(rf"(part of )?{name} passes the .+ check \(([\w.]+)\)", text)
             for layout in column.identifier_layouts:
                 if re.fullmatch(rf"{name} has a check digit: a weighted sum modulo .+", text):
                     yield from filter(None, [weighted_check(facts, column, layout)])
                 if named and stdnum(named[2]):
-                    for part in _parts(facts.texts(column, layout)) if named[1] else [Part()]:
+                    for part in _parts(facts.texts(column, layout)) if named[1] else [CodePart()]:
                         yield published_check(column, layout, Published(named[2], part))
 
     def _amounts(self, pattern: str, text: str) -> Iterator[list[Field]]:
@@ -238,10 +238,10 @@ def _fraction(number: str) -> Fraction:
     return simple if f"{float(simple):.10g}" == number else Fraction(number)
 
 
-def _parts(texts: Sequence[str]) -> Iterator[Part]:
+def _parts(texts: Sequence[str]) -> Iterator[CodePart]:
     for part in parts_of(texts):
         label = re.match("[A-Za-z]*", part.of(texts[0]))
         letters = label.end() if label else 0
         for skipped in sorted({0, letters, 4 * (letters == 2)}, reverse=True):
-            if (inner := part._replace(skipped=skipped)) != Part():
+            if (inner := part._replace(skipped=skipped)) != CodePart():
                 yield inner

@@ -7,17 +7,17 @@ from functools import partial
 from itertools import islice
 from random import Random
 
-from unseen.theory.game.search.trials import Plan, Trials
+from unseen.theory.game.search.trials import TrialPlan, Trials
 from unseen.theory.game.transcript import Round, Transcript
 from unseen.theory.generators.base import ABSTAIN
 from unseen.theory.languages.base import Item
 
 
-def exactly(game: Transcript[Item]) -> Plan[Item]:
+def exactly(game: Transcript[Item]) -> TrialPlan[Item]:
     return lambda outputs: game.examples
 
 
-def foreseen(game: Transcript[Item], trials: Trials[Item], rng: Random) -> Plan[Item]:
+def foreseen(game: Transcript[Item], trials: Trials[Item], rng: Random) -> TrialPlan[Item]:
     """Show an output just before the generator gives it, which no guess could do by chance."""
     index = rng.randrange((game.reached or 1) - 1, len(game.rounds))
     rounds = list(game.rounds[: index + 1])

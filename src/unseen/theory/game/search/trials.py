@@ -16,7 +16,7 @@ from unseen.theory.generators.base import ABSTAIN, Generator
 from unseen.theory.languages.base import Item
 from unseen.theory.languages.protocols import Language
 
-Plan = Callable[[Sequence[Item]], Iterable[Item]]
+TrialPlan = Callable[[Sequence[Item]], Iterable[Item]]
 """From the growing list of outputs to the examples, as `Adversary.examples` is."""
 
 EXAMPLES_QUOTED = 8
@@ -53,7 +53,7 @@ class Trials(Generic[Item]):
             [output] if self.proper is None else list(islice(self.proper[str(output)], _REPLAYED))
         )
 
-    def run(self, plan: Plan[Item], deadline: float = math.inf) -> Transcript[Item]:
+    def run(self, plan: TrialPlan[Item], deadline: float = math.inf) -> Transcript[Item]:
         """Play until the first mistake, the end of the plan, or the deadline."""
         generator = self._new_generator()
         referee = Referee(

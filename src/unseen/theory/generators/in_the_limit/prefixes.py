@@ -57,7 +57,7 @@ class Prefixes:
 
     @property
     def active(self) -> list[int]:
-        return [one.index for one in self._active]
+        return [rule.index for rule in self._active]
 
     @property
     def witnesses(self) -> list[int]:
@@ -71,8 +71,8 @@ class Prefixes:
             )
         holds = self._hypothesis(self._round + 1)
         if sure and example not in self.sure:
-            self._active = [one for one in self._active if self._holds(one, example)]
-            self._mask = sum(one.bit for one in self._active)
+            self._active = [rule for rule in self._active if self._holds(rule, example)]
+            self._mask = sum(rule.bit for rule in self._active)
             self.sure[example] = None
             self.least_sure = min(self.least_sure or example, example)
         self._round += 1
@@ -83,7 +83,7 @@ class Prefixes:
         for item in range(self.m + 1, m + 1):
             holders = self._mask
             if item not in self.sure:
-                holders = sum([one.bit for one in self._active if one.holds(item)])
+                holders = sum([rule.bit for rule in self._active if rule.holds(item)])
                 self.queries += len(self._active)
             self._holders.append(holders)
             if holders != self._mask and item not in self._ignored:
@@ -95,7 +95,9 @@ class Prefixes:
         steps = 0
         while True:
             self.raise_m(self.m + 1)
-            critical = next(one for one in reversed(self._active) if not one.outside & self._mask)
+            critical = next(
+                rule for rule in reversed(self._active) if not rule.outside & self._mask
+            )
             yield from self._unused(critical)
             steps += self._item_steps(len(self._active)) + len(critical.unused)
             if steps > self._budget:

@@ -68,8 +68,8 @@ def _telling(term: Term) -> frozenset[CharSet]:
     """The sets that decide the next state. In an intersection, only what all parts take counts."""
     if not isinstance(term, Both):
         return term.front
-    taken = reduce(CharSet.__and__, map(_covered, {part.front for part in term.parts}))
-    return frozenset(chars & taken for chars in term.front)
+    used = reduce(CharSet.__and__, map(_covered, {part.front for part in term.parts}))
+    return frozenset(chars & used for chars in term.front)
 
 
 def _step(term: Term, char: str, before: Before) -> Term:

@@ -56,7 +56,7 @@ class ContainmentCheck:
         """True only if the term matches every string of the outline."""
         terms = frozenset([term])
         for start, stop in stretches(len(outline)):
-            front = self._front({fitted(one, len(outline) - start) for one in terms})
+            front = self._front({fitted(term, len(outline) - start) for term in terms})
             terms = reduce(dict.__getitem__, outline[start:stop], front).terms
         return all(map(accepts, terms))
 

@@ -14,18 +14,18 @@ from unseen.tables.encoders.fields import Field, Kind, Records
 from unseen.tables.encoders.layout import NEAR_MISS
 from unseen.tables.encoders.moments import Moment
 from unseen.tables.encoders.numbers import Number
-from unseen.tables.encoders.pieces import Piece, Texts, Words
+from unseen.tables.encoders.pieces import Piece, Strings, Words
 
 _RELATED_LAYOUTS = 3  # with more layouts, a column's parts are in no rule with other fields
 _FEWEST_COPIED = 4  # distinct texts
 
 
-class Schema:
+class Encoder:
     def __init__(
-        self, columns: Sequence[Column], examples: Sequence[Texts] | None, tolerance: int
+        self, columns: Sequence[Column], examples: Sequence[Strings] | None, tolerance: int
     ) -> None:
         """Joined columns come last. Without examples, the columns have their copies already."""
-        self.columns, self.own = columns, [one for one in columns if one.origin is None]
+        self.columns, self.own = columns, [column for column in columns if column.origin is None]
         self.near_misses: list[tuple[str, list[int], Array]] = []
         """What would hold but for a few examples, with its columns and those examples."""
         if examples is not None:
@@ -66,20 +66,20 @@ class Schema:
 
     @ignoring_overflow
     def read(
-        self, table: Sequence[Texts], spelt: Mapping[Column, Records] = {}
+        self, table: Sequence[Strings], formatted: Mapping[Column, Records] = {}
     ) -> tuple[Records, Faults]:
         """The table may lack the joined columns.
 
-        For the columns in `spelt`, the cells are known to have been spelt from those records.
+        For the columns in `formatted`, the cells are known to have been written from those records.
         """
         records, faults, words = Records(len(table[0]), {}), Faults(), dict[Piece, Array]()
         for column, cells in zip(self.columns, table, strict=False):
-            if column in spelt:
-                parsed = column.read_back(spelt[column], cells)
+            if column in formatted:
+                parsed = column.read_back(formatted[column], cells)
             else:
                 parsed = column.read(cells, with_words=column not in self.plain)
             records.update(parsed.arrays)
-            if column not in spelt:  # else no rule has mended the text, so none will look at it
+            if column not in formatted:  # else no rule has mended the text, so none will look at it
                 records[column.text] = np.fromiter(cells, object, len(cells))
             faults |= parsed.faults
             words |= parsed.words
@@ -88,12 +88,15 @@ class Schema:
             faults[str(copy)] = (words[copy] != "") & (words[copy] != made)
         return records, faults
 
-    def spell(self, records: Records) -> list[list[str]]:
-        return [column.spell(records) for column in self.own]
+    def format(self, records: Records) -> list[list[str]]:
+        return [column.format(records) for column in self.own]
 
-    def _find_copies(self, examples: Sequence[Texts], tolerance: int) -> None:
+    def _find_copies(self, examples: Sequence[Strings], tolerance: int) -> None:
         texts: dict[Piece, Array] = {}
-        if sum(isinstance(one, Words | Code) for column in self.own for one in column.pieces) > 1:
+        if (
+            sum(isinstance(piece, Words | Code) for column in self.own for piece in column.pieces)
+            > 1
+        ):
             for column, cells in zip(self.own, examples, strict=False):
                 has_words = any(isinstance(piece, Words | Code) for piece in column.pieces)
                 if has_words and not column.is_computed:

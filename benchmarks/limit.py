@@ -4,8 +4,8 @@ replay."""
 from ast import literal_eval
 
 import unseen
+from benchmarks.judges.transcriptions import PlainWitnessProtection
 from benchmarks.measure import apart, table, timed
-from tests.transcriptions import PlainWitnessProtection
 
 
 def game(make, rounds):

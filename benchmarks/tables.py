@@ -23,7 +23,7 @@ def ours(examples, seed=0, **options):
 
 
 def by_sdv(examples):
-    return as_spelt(sdv_rows(examples, WANTED), examples)
+    return as_formatted(sdv_rows(examples, WANTED), examples)
 
 
 def sdv_rows(examples, count):
@@ -41,15 +41,15 @@ def sdv_rows(examples, count):
     return synthesizer.sample(count)["table"]
 
 
-def as_spelt(rows, examples):
-    """With as many decimals as the examples, so that SDV loses nothing by its spelling."""
-    spelt = {}
+def as_formatted(rows, examples):
+    """With as many decimals as the examples, so that SDV loses nothing by its format."""
+    formatted = {}
     for name, cells in rows.items():
         places = examples[name][examples[name] != ""].str.partition(".")[2].str.len().unique()
         form = f"{{:.{places[0]}f}}" if len(places) == 1 else "{:.12g}"
         write = form.format if pd.api.types.is_float_dtype(cells) else str
-        spelt[name] = ["" if pd.isna(cell) else write(cell) for cell in cells]
-    return pd.DataFrame(spelt)
+        formatted[name] = ["" if pd.isna(cell) else write(cell) for cell in cells]
+    return pd.DataFrame(formatted)
 
 
 def measured(case, size):

@@ -6,8 +6,8 @@ from functools import reduce
 from random import Random
 
 import pytest
-from transcriptions import PlainKleinbergMullainathan, PlainWitnessProtection
 
+from benchmarks.judges.transcriptions import PlainKleinbergMullainathan, PlainWitnessProtection
 from unseen import (
     BudgetExceeded,
     Catalogue,

@@ -12,6 +12,7 @@ from support import run, saved
 
 import unseen
 from unseen import UnseenWarning
+from unseen.learning.related import table as related_table
 
 
 @pytest.mark.parametrize(
@@ -217,8 +218,8 @@ def test_steps_and_factors_that_no_formula_gives_are_tied(formula):
     assert wrong_rows(formula, rows) == []
 
 
-def test_a_tie_with_a_column_of_the_parent(tmp_path):
-    (source := tmp_path / "source").mkdir()
+def savings_in(source):
+    source.mkdir()
     rng = random.Random(0)
     plans = [
         {"id": at + 1, "years": rng.randint(1, 40), "size": rng.randint(1, 500)}
@@ -231,12 +232,46 @@ def test_a_tie_with_a_column_of_the_parent(tmp_path):
         savings.append({"id": at + 1, "plan_id": plan["id"], "paid": f"{paid:.2f}", "worth": worth})
     saved(plans, source / "plans.csv")
     saved(savings, source / "savings.csv")
-    summary = unseen.fill(source, target := tmp_path / "b.db", seed=0)
-    assert "worth follows" in str(summary)
+    return source
+
+
+def right_savings(target):
     with closing(sqlite3.connect(target)) as database:
-        query = """SELECT count(*), max(abs(worth - paid * pow(1.07, years))) < 0.00501
+        query = """SELECT count(*), sum(abs(worth - paid * pow(1.07, years)) < 0.00501)
             FROM savings JOIN plans ON plans.id = plan_id"""
-        assert database.execute(query).fetchall() == [(500, 1)]
+        return database.execute(query).fetchone()
+
+
+def test_a_tie_with_a_column_of_the_parent(tmp_path):
+    summary = unseen.fill(savings_in(tmp_path / "source"), target := tmp_path / "b.db", seed=0)
+    assert "worth follows" in str(summary)
+    assert right_savings(target) == (500, 500)
+
+
+def test_a_rules_file_keeps_a_tie_that_only_the_source_shows(tmp_path, monkeypatch):
+    found, searched = related_table.ties_of, []
+
+    def in_the_source_alone(learner, *rest):
+        searched.append(learner)
+        return found(learner, *rest) if len(searched) <= 2 else ([], [])
+
+    monkeypatch.setattr(related_table, "ties_of", in_the_source_alone)
+    unseen.learn(savings_in(tmp_path / "source")).save(path := tmp_path / "rules.toml")
+    assert len(searched) == 4
+    unseen.fill(path, target := tmp_path / "b.db", seed=0)
+    assert right_savings(target) == (500, 500)
+
+
+@pytest.mark.filterwarnings("ignore::unseen.UnseenWarning")
+@pytest.mark.parametrize("seed", range(4))
+def test_small_steps_along_a_slope_are_not_taken_for_noise(seed):
+    rng, examples = random.Random(seed), []
+    for at in range(350):
+        grams, (base, rate) = rng.randrange(300, 20_000), rng.choice([(450, 120), (700, 60)])
+        cents = base + rate * -(-grams // 1000)
+        examples.append({"id": at, "rate": rate, "grams": grams, "cents": cents})
+    for row in unseen.generate(examples, n=200, seed=0):
+        assert row["cents"] - row["rate"] * -(-row["grams"] // 1000) in (450, 700)
 
 
 def test_a_rough_inverse_does_not_pass_for_the_formula_of_a_small_count():

@@ -45,8 +45,6 @@ class Dependence(NamedTuple):
     inputs: list[int]
     is_formula: bool
     """If not, the inputs predict the field closely, and what is left looks like noise."""
-    is_noise: bool = False
-    """Whether trees find nothing at all in what a polynomial leaves."""
 
 
 def by_polynomial(wanted: Array, step: float, atoms: Array) -> Dependence | None:
@@ -64,13 +62,11 @@ def by_polynomial(wanted: Array, step: float, atoms: Array) -> Dependence | None
     fit = min(fits, key=lambda fit: fit.error(fit.inputs))
     inputs, least = fit.inputs, fit.error(fit.inputs)
     is_formula = least <= max(_SMOOTH_ERROR * spread, step)
-    is_noise = False
     if not is_formula and least <= _PROMISING * spread and len(wanted) >= _FEWEST_FOR_TREES:
         # Trees could not halve an error that was noise.
         corrected = min(one.error_with_trees(_FINE) for one in fits)
         if corrected < least:
             corrected = min(one.error_with_trees(_STEADY) for one in fits)
-        is_noise = corrected >= least
         is_formula = 2 * corrected <= min(_CLOSE_ERROR * spread, least)
     if not is_formula and least > _CLOSE_ERROR * spread:
         return None
@@ -78,7 +74,7 @@ def by_polynomial(wanted: Array, step: float, atoms: Array) -> Dependence | None
     for atom in sorted(inputs):
         if fit.error(inputs - {atom}) <= margin * least + 1e-9 * spread:
             inputs = inputs - {atom}
-    return Dependence(sorted(places[at] for at in inputs), is_formula, is_noise) if inputs else None
+    return Dependence(sorted(places[at] for at in inputs), is_formula) if inputs else None
 
 
 class _PolynomialFit:

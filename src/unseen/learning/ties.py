@@ -215,11 +215,7 @@ class _Finder:
             fields, matrix = tuple(fields[at] for at in places), matrix[:, places]
         smooth = by_polynomial(wanted, model.domains[field].step, matrix) if is_amount else None
         inputs = [fields[at] for at in smooth.inputs] if smooth else []
-        if (
-            not (is_formula := bool(smooth and smooth.is_formula))
-            and fields
-            and not (smooth and smooth.is_noise)
-        ):
+        if not (is_formula := bool(smooth and smooth.is_formula)) and fields:
             places = list(dict.fromkeys(field.column for field in fields))
             owners = [places.index(field.column) for field in fields]
             numbers = [at for at, one in enumerate(fields) if one.kind is Kind.NUMBER]

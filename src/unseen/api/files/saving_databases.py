@@ -23,7 +23,9 @@ from unseen.model.files.related import stored_database
 from unseen.model.files.stated import Stated
 from unseen.model.related.database import DatabaseModel
 from unseen.model.related.stating import statable
+from unseen.model.related.table import RelatedTable
 from unseen.model.rules.rule import Family, Rule
+from unseen.model.rules.ties import Tie
 from unseen.options import Options
 from unseen.progress import Progress
 
@@ -43,6 +45,8 @@ def text_for_database(
 
     plain = replace(stated.options, where=())
     model = DatabaseJob(None, seed_database(file), None, plain, 1, wording, progress).rules
+    tables = {name: _with_missed_ties(job, table) for name, table in model.tables.items()}
+    model = replace(model, tables=tables)
     file.related = stored_database(model)
     rules = {
         f"{table}: {text}": said.description for (table, text), said in statable(model).items()
@@ -84,6 +88,24 @@ def _options_of(job: DatabaseJob, options: Options, seeds: Snapshot) -> Stated:
         ],
         mask=[f"{name}={kind}" for name, kind in job.replaced.items()],
     )
+
+
+def _with_missed_ties(job: DatabaseJob, saved: RelatedTable) -> RelatedTable:
+    """The seed rows keep the source's ties, though they may be too few or alike to show them."""
+    columns = {column.name: column for column in saved.learnt.encoder.columns}
+    computed = {formula.target.column for formula in saved.plan.formulas if formula.target}
+    explained = computed | {tie.follower.index for tie in saved.ties}
+    missed = [
+        Tie(columns[tie.follower.name], tuple(columns[column.name] for column in tie.inputs))
+        for tie in job.rules.tables[saved.name].ties
+        if columns.keys() >= {*tie.names} and columns[tie.follower.name].index not in explained
+        if not any(f"{saved.name}.{name}" in job.replaced for name in tie.names)
+    ]
+    if not missed:
+        return saved
+    followers = {tie.follower for tie in missed}
+    near = [tie for tie in saved.near_ties if tie.follower not in followers]
+    return replace(saved, ties=[*saved.ties, *missed], near_ties=near)
 
 
 def _missed_formulas(job: DatabaseJob, saved: DatabaseModel) -> Iterator[tuple[str, str]]:

@@ -95,3 +95,15 @@ def test_a_run_of_groups_does_not_depend_on_the_runs_before_it():
     first = rules.generate(50, seed=0)
     rules.generate(500, seed=1)
     assert rules.generate(50, seed=0) == first
+
+
+@pytest.mark.parametrize("name", ["ids.txt", "invoices.csv", "statement.csv"])
+def test_a_rules_file_is_never_read_as_examples(name, tmp_path):
+    run("learn", ROOT / "examples" / name, "-o", path := tmp_path / "r.toml")
+    made = run("generate", "-f", path, "--seed", 0)
+    assert made.out
+    assert run("generate", path, "--seed", 0) == made
+    assert run("guard", path, "--strict", stdin=made.out).out == made.out
+    for refused in run("learn", path), run("generate", path, "-f", "shapes"):
+        assert refused.status == 2
+        assert "holds rules or formats, and this needs examples" in refused.err

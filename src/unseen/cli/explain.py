@@ -9,7 +9,14 @@ import click
 
 from unseen.api.options import check_as_it_is
 from unseen.cli.flags import database_options, example_options, privacy_options
-from unseen.cli.inputs import read, rules_file, say_assumptions, study_rows, study_values
+from unseen.cli.inputs import (
+    read,
+    rules_file,
+    say_assumptions,
+    study_rows,
+    study_values,
+    with_toml_as_class,
+)
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.terminal import progress, say, write
 from unseen.connectors.databases.addresses import is_database
@@ -36,8 +43,7 @@ def explain(formats: ClassOptions, options: Options, path: str | None, as_json: 
     every example, and the values that fit all of those. EXAMPLES is as for generate, or
     a database as for fill, whose foreign keys and rules across tables are shown.
     """
-    if path and path.lower().endswith(".toml") and not formats.sources:
-        formats, path = replace(formats, sources=(path,)), None
+    formats, path = with_toml_as_class(formats, path)
     rules, wording = rules_file(path, formats), formats.wording
     if (
         source := rules.file

@@ -25,6 +25,7 @@ from unseen.cli.inputs import (
     say_assumptions,
     study_rows,
     study_values,
+    with_toml_as_class,
 )
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.paths import OutputFile, protect
@@ -114,6 +115,7 @@ def generate(
     a workbook, or - for standard input. A table of several columns gives whole rows. If too few
     exist, none is printed and the status is 1.
     """
+    formats, path = with_toml_as_class(formats, path)
     if everything and count is not None:
         raise click.UsageError("give -n or --all, not both")
     if [path, *exclusions.excluded_paths].count("-") > 1:

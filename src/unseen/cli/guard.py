@@ -15,6 +15,7 @@ from unseen.cli.inputs import (
     say_assumptions,
     study_rows,
     study_values,
+    with_toml_as_class,
 )
 from unseen.cli.options import ClassOptions, class_options, examples
 from unseen.cli.terminal import NEGATIVE_ANSWER, say, write, write_text
@@ -49,6 +50,7 @@ def guard(
     Proposals come on standard input, from any source: values one a line, or rows in the form of
     EXAMPLES, header first. They never count as evidence. Dropped ones are counted by cause.
     """
+    formats, path = with_toml_as_class(formats, path)
     if "-" in (path, *exclusions.excluded_paths):
         raise click.UsageError("standard input carries the proposals, so name a file in its place")
     if (rules := rules_file(path, formats)) and (rules.model.column or strict):

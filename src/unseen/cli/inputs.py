@@ -36,6 +36,8 @@ def read(path: str | None, options: Options, formats: ClassOptions) -> FileExamp
     may_be_rows = options.column is None and formats.holds_rows
     if path is None:
         return FileExamples("", FileColumn(), options.raw)
+    if _is_toml(path):
+        raise click.UsageError(f"{visible(path)} holds rules or formats, and this needs examples")
     with progress("Reading the examples", wanted=path != "-"):
         data, source = _contents(path)
         check_reading(data, source, options)
@@ -47,6 +49,17 @@ def read(path: str | None, options: Options, formats: ClassOptions) -> FileExamp
                 raise
         formats.check_for_rows()
         return read_table(data, source, options)
+
+
+def with_toml_as_class(formats: ClassOptions, path: str | None) -> tuple[ClassOptions, str | None]:
+    """A TOML file holds rules or formats, never examples, so it needs no -f."""
+    if path and _is_toml(path) and not formats.sources:
+        return replace(formats, sources=(path,)), None
+    return formats, path
+
+
+def _is_toml(path: str) -> bool:
+    return path.lower().endswith(".toml")
 
 
 def rules_file(path: str | None, formats: ClassOptions) -> "LearntRules | None":

@@ -76,6 +76,24 @@ def test_a_deleted_rule_of_a_database_no_longer_binds(tmp_path):
     assert "sum(lines.pence)" not in str(unseen.load_rules(path))
 
 
+@pytest.mark.parametrize(
+    ("edit", "alike"),
+    [
+        ("town = cafes.town", "orders.town = cafes.town"),
+        ("town = upper(cafes.town)", "orders.town = upper(cafes.town)"),
+        (None, "orders.town = cafes.town"),
+    ],
+)
+def test_a_cell_that_repeats_a_parents_is_stated_and_can_be_edited(edit, alike, tmp_path):
+    text, line = unseen.learn(EXAMPLES / "bakery").text, '    "orders: town = cafes.town",\n'
+    assert line in text
+    edited = text.replace(line, f'    "orders: {edit}",\n' if edit else "")
+    (path := tmp_path / "rules.toml").write_text(edited)
+    unseen.fill(path, target := tmp_path / "new.db", 3, seed=0)
+    [(share,)] = query(target, f"SELECT avg({alike}) FROM orders JOIN cafes ON cafes.id = cafe_id")
+    assert share == 1 if edit else share < 0.7
+
+
 def test_the_rules_of_a_database_make_no_single_rows():
     with pytest.raises(unseen.UnseenError, match="rules of a database; use unseen fill"):
         unseen.learn(EXAMPLES / "bakery").generate(3)

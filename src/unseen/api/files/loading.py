@@ -110,8 +110,13 @@ def database_in(
         own = by_table(Options(where=texts), names, "the rules file")
         return [(table, text) for table, one in own.items() for text in one.where]
 
+    # A column that repeats an ancestor's is copied, not computed. Without its rule it is drawn.
+    inherited = file.form.get("inherited", {})
+    freed = [inherited[text] for text in _deleted(file) if text in inherited]
+    options = replace(options, free=[*options.free, *freed])
     conditions = by_table(options, names, "the rules file")
-    stated, deleted = by_their_tables(file.stated.rules), by_their_tables(_deleted(file))
+    stated = by_their_tables([text for text in file.stated.rules if text not in inherited])
+    deleted = by_their_tables(_deleted(file))
     if saved is None:
         added = by_their_tables(
             [text for text in file.stated.rules if text not in file.learnt.rules]

@@ -15,6 +15,7 @@ from unseen.connectors.databases.addresses import Address
 from unseen.connectors.databases.opening import opened
 from unseen.connectors.databases.snapshot import Snapshot
 from unseen.errors import UnseenError, warn
+from unseen.expressions.printing import identifier, sql
 from unseen.findings import Cause
 from unseen.messages import counted
 from unseen.model.files import document
@@ -52,6 +53,8 @@ def text_for_database(
         f"{table}: {text}": said.description for (table, text), said in statable(model).items()
     }
     rules |= dict(_missed_formulas(job, model))
+    file.form["inherited"] = inherited = dict(_inherited_columns(model))
+    rules |= dict.fromkeys(inherited, "")
     stated.rules = list(rules)
 
     sizes = [f"{one['table']}: {counted(one['rows'], 'row')}" for one in explanation.tables]
@@ -88,6 +91,15 @@ def _options_of(job: DatabaseJob, options: Options, seeds: Snapshot) -> Stated:
         ],
         mask=[f"{name}={kind}" for name, kind in job.replaced.items()],
     )
+
+
+def _inherited_columns(model: DatabaseModel) -> Iterator[tuple[str, str]]:
+    """The columns that repeat an ancestor's in every row, each after the rule that says so."""
+    for table in model.tables.values():
+        for name, source in table.inherited.items():
+            if not table.departing[name].any():
+                rule = f"{table.name}: {identifier(name)} = {sql(source.expression)}"
+                yield rule, f"{table.name}.{name}"
 
 
 def _with_missed_ties(job: DatabaseJob, saved: RelatedTable) -> RelatedTable:

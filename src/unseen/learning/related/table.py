@@ -36,6 +36,7 @@ from unseen.tables.encoders.column import Column
 from unseen.tables.encoders.encoder import Encoder
 from unseen.tables.encoders.fields import Field, Kind
 from unseen.tables.profile import Profile, quantity_of
+from unseen.tables.table import chosen
 
 _RISING_ROWS = 12  # the fewest rows, and distinct dates, that show ids rising with a date
 _MOSTLY = 1 - DIRT
@@ -72,6 +73,8 @@ class RelatedLearner:
         references = [reference for reference in found if reference.column not in filled_in]
         filled_in.update(reference.column for reference in references)
         inherited = real.inherited(name, filled_in)
+        free = {schema.columns[at] for at in chosen(schema.columns, options.free, name)}
+        parted = [inherited.pop(column).profile for column in free & {*inherited}]
         filled_in.update(inherited)
 
         # A record has the other columns, and those that are joined to it.
@@ -83,7 +86,7 @@ class RelatedLearner:
             if source.profile.quantity and source.profile.distinct > 1
         }
         named = joins_named(real, name, options.conditions)
-        from_parents = self._from_parents(before)
+        from_parents = self._from_parents(before, parted)
         self.series = self._series(sources, from_parents, named.values()) if in_series else None
         totals, totalled = totals_of(real, name, self._quantities, from_parents)
         totalled.update(
@@ -171,8 +174,11 @@ class RelatedLearner:
         found = notable.near_misses(self._learner).items()
         return {rule: rows for rule, rows in found if rule not in chance}
 
-    def _from_parents(self, before: Mapping[str, RelatedTable]) -> list[Source]:
-        withheld = {
+    def _from_parents(
+        self, before: Mapping[str, RelatedTable], parted: Collection[Profile]
+    ) -> list[Source]:
+        """`parted` are the ancestors' columns that a freed column no longer repeats."""
+        withheld = {*parted} | {
             profile
             for foreign_key in self._foreign_keys
             if foreign_key.parent in before

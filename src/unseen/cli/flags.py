@@ -174,7 +174,7 @@ fill_options = bundle(
         metavar="TABLE.A",
         multiple=True,
         callback=_names,
-        help="Keep this column out of any tie with others. Repeatable.",
+        help="Keep this column out of any tie, and from repeating a parent's. Repeatable.",
     ),
     click.option(
         "--check",

@@ -88,7 +88,7 @@ def sections(lines: Mapping[str, Sequence[str]]) -> str:
         line
         for title, own in lines.items()
         if own
-        for line in [title, *(f"  {visible(one)}" for one in own)]
+        for line in [title, *(f"  {visible(line)}" for line in own)]
     )
 
 

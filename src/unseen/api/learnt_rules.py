@@ -164,7 +164,9 @@ class LearntRules:
         model = self.model
         if options.conditions or options.group or options.no_group:
             model = self._model_for(options)
-        for finding in (one for one in model.findings if one not in self.model.findings):
+        for finding in (
+            finding for finding in model.findings if finding not in self.model.findings
+        ):
             warn_of(finding)
         shown, private = self.table.text.keeping([]), self._private(options, wording)
         return TableStudy(

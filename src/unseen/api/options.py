@@ -40,7 +40,9 @@ def check_options(
     """A job `from_file` has a rules file in place of examples."""
     for name in options.given:
         if name not in subject.options:
-            others = listed_plainly([one.noun for one in Subject if name in one.options], "or")
+            others = listed_plainly(
+                [other.noun for other in Subject if name in other.options], "or"
+            )
             raise UnseenError(
                 f"{wording.flag(name)} is for {others}, and this job is on {subject.noun}; "
                 "leave it out"

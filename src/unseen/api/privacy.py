@@ -105,7 +105,7 @@ class PrivateDatabase:
     ) -> None:
         self._rules, self._target, self.masks = rules, target, masks_of(rules, options)
         tables = {
-            name: {one: own.tolist() for one, own in cells.items()}
+            name: {name: own.tolist() for name, own in cells.items()}
             for name, cells in rules.real.rows.cells.items()
         }
         self.real = real or real_values_of(self.masks, tables)

@@ -54,7 +54,7 @@ class RuleClosure(Filtered[str]):
         return (
             self._model.known is None
             and self._column.is_exact
-            and all(isinstance(one, Regular) for one in self._within)
+            and all(isinstance(language, Regular) for language in self._within)
         )
 
     def lacking(self, items: Sequence[Any]) -> list[Any]:

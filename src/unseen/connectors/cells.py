@@ -50,12 +50,16 @@ class TypedCells:
             if self.kind in (datetime, time)
             else []
         )
-        self._zone = next((one.tzinfo for one in moments if isinstance(one, datetime)), None)
-        self._precision = "microseconds" if any(one.microsecond for one in moments) else "seconds"
+        self._zone = next(
+            (moment.tzinfo for moment in moments if isinstance(moment, datetime)), None
+        )
+        self._precision = (
+            "microseconds" if any(moment.microsecond for moment in moments) else "seconds"
+        )
         self._days = (
             bool(moments)
             and not self._zone
-            and all(isinstance(one, datetime) and one.time() == time() for one in moments)
+            and all(isinstance(moment, datetime) and moment.time() == time() for moment in moments)
         )
         # A float forgets its last zeros: beside 0.25 and 0.75, a new 0.50 comes back as 0.5.
         decimals = (repr(float(value)) for value in values if isinstance(value, float))
@@ -80,7 +84,9 @@ class TypedCells:
             "days": self._days,
             "places": self._places,
         }
-        opaque = {text: one for text, one in self._opaque.items() if text not in (NULL, MISSING)}
+        opaque = {
+            text: value for text, value in self._opaque.items() if text not in (NULL, MISSING)
+        }
         if is_nan(self._opaque.get(NULL)):
             opaque[NULL] = math.nan
         return {"kind": self.kind.__name__, "zone": zone, **notation}, opaque
@@ -89,7 +95,9 @@ class TypedCells:
     def variants(self) -> dict[str, str]:
         """How a file of text has the values that are bytes, or stray texts."""
         return {
-            text: as_text(one) for text, one in self._opaque.items() if isinstance(one, bytes | str)
+            text: as_text(value)
+            for text, value in self._opaque.items()
+            if isinstance(value, bytes | str)
         }
 
     @classmethod
@@ -186,5 +194,5 @@ def _kind(kind: type) -> type | None:
     return (
         None
         if kind.__name__ == "NaTType"
-        else next((one for one in _KINDS if issubclass(kind, one)), None)
+        else next((known for known in _KINDS if issubclass(kind, known)), None)
     )

@@ -43,7 +43,9 @@ def remainder(a: Numbers, b: Numbers) -> Numbers:
 def modulo(a: Numbers, b: Numbers) -> Numbers:
     if (places := finest(a, b)) is None:
         return Numbers(np.fmod(a.values, b.values), computed=True)
-    above, below = (np.rint(one.values * 10.0**places) if places else one.values for one in (a, b))
+    above, below = (
+        np.rint(operand.values * 10.0**places) if places else operand.values for operand in (a, b)
+    )
     return Numbers((above - below * np.trunc(above / below)) / 10.0**places, False, places)
 
 
@@ -100,4 +102,4 @@ def logarithm(function: Callable[[Array], Array]) -> Callable[..., Numbers]:
 
 def finest(*numbers: Numbers) -> int | None:
     places = [number.places for number in numbers]
-    return None if None in places else max(one or 0 for one in places)
+    return None if None in places else max(count or 0 for count in places)

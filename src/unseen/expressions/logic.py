@@ -71,8 +71,8 @@ def among(a: Value, *options: Value) -> Truth:
 def every(*values: Value) -> Truth:
     truths = list(map(truth_of, values))
     return Truth(
-        lambda: reduce(operator.and_, (one.true() for one in truths)),
-        lambda: reduce(operator.or_, (one.false() for one in truths)),
+        lambda: reduce(operator.and_, (truth.true() for truth in truths)),
+        lambda: reduce(operator.or_, (truth.false() for truth in truths)),
     )
 
 
@@ -82,7 +82,7 @@ def some(*values: Value) -> Truth:
 
 def case(*parts: Value) -> Value:
     """Conditions and their results in turn, and perhaps last a result for all other rows."""
-    conditions = [truth_of(one).true() for one in parts[:-1:2]]
+    conditions = [truth_of(part).true() for part in parts[:-1:2]]
     results = [*parts[1::2], parts[-1] if len(parts) % 2 else constant(None)]
     return _chosen(conditions, results)
 
@@ -90,11 +90,11 @@ def case(*parts: Value) -> Value:
 def case_of(subject: Value, *parts: Value) -> Value:
     """As `case`, with values of the subject in place of conditions."""
     tests = range(0, len(parts) - 1, 2)
-    return case(*(equal(subject, one) if at in tests else one for at, one in enumerate(parts)))
+    return case(*(equal(subject, part) if at in tests else part for at, part in enumerate(parts)))
 
 
 def coalesce(*values: Value) -> Value:
-    return _chosen([~one.is_null for one in values[:-1]], values)
+    return _chosen([~value.is_null for value in values[:-1]], values)
 
 
 def nullif(a: Value, b: Value) -> Value:
@@ -115,16 +115,16 @@ def extreme(keeps_first: Callable[[Value, Value], Truth]) -> Callable[..., Value
 
 def _chosen(conditions: Sequence[Array], results: Sequence[Value]) -> Value:
     """In each row, the result of the first true condition, or else the last."""
-    filled = [one for one in results if not _is_null(one)]
+    filled = [operand for operand in results if not _is_null(operand)]
     if filled and all(map(_is_text, filled)):
-        texts = [one.as_texts() for one in results]
+        texts = [operand.as_texts() for operand in results]
         chosen = Texts(lambda: _select(conditions, [text.values for text in texts]))
         if all(text.amounts for text in texts):
             chosen.amounts = _chosen(conditions, [text.as_numbers() for text in texts]).as_numbers()
         return chosen
-    numbers = [_amounts(one) for one in results]
+    numbers = [_amounts(operand) for operand in results]
     types = [number.whole for number in numbers]
-    alike = all(one is True for one in types)
+    alike = all(is_text is True for is_text in types)
     return Numbers(
         _select(conditions, [number.values for number in numbers]),
         alike or _select(conditions, types),
@@ -160,7 +160,7 @@ def _comparable(a: Value, b: Value) -> tuple[Numbers, Numbers] | tuple[Texts, Te
 
 def _compared_as_text(test: Callable[[Array, Array], Array], a: Texts, b: Texts) -> Truth:
     filled = ~(a.is_null | b.is_null)
-    left, right = (np.where(filled, one.values, "") for one in (a, b))
+    left, right = (np.where(filled, operand.values, "") for operand in (a, b))
     true = np.asarray(test(left, right), bool)
     return Truth(lambda: filled & true, lambda: filled & ~true)
 

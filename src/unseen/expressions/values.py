@@ -154,7 +154,7 @@ def places_of(numbers: Sequence[float]) -> int | None:
     (2, None)
     """
     exponents = (Decimal(repr(number)).normalize().as_tuple().exponent for number in numbers)
-    places = max((-one for one in exponents if isinstance(one, int)), default=0)
+    places = max((-exponent for exponent in exponents if isinstance(exponent, int)), default=0)
     return max(places, 0) if places <= MOST_PLACES else None
 
 
@@ -165,7 +165,9 @@ def by_sqlite(template: str, *arguments: Value) -> Value:
     columns = [cells * count if len(cells) == 1 else cells for cells in columns]
     # A number's type is part of its row, since 2 equals 2.0 and is printed otherwise.
     numbers = (
-        own for own, one in zip(columns, arguments, strict=True) if not isinstance(one, Texts)
+        own
+        for own, argument in zip(columns, arguments, strict=True)
+        if not isinstance(argument, Texts)
     )
     rows = list(zip(*columns, *(map(type, cells) for cells in numbers), strict=True))
     distinct, width, results = list(dict.fromkeys(rows)), len(arguments), list[Any]()

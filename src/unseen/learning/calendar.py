@@ -25,7 +25,7 @@ _LEAP_YEAR = 2000
 
 def real_date(year: Field | None, month: Field, day: Field) -> Rule:
     sql = "days_of(y, m, d) < days_of(y, m + 1, 1)"
-    fields = tuple(one for one in (year, month, day) if one)
+    fields = tuple(part for part in (year, month, day) if part)
     text = f"{', '.join(field.name for field in fields)} make a real date"
     return Rule(Family.REAL_DATE, template(sql, y=year or _LEAP_YEAR, m=month, d=day), fields, text)
 
@@ -52,7 +52,7 @@ def hour_view(date: Field, hour: Field) -> Field:
 
 
 def learn(facts: Facts) -> None:
-    numbers = [one for one in facts.related(Kind.NUMBER) if not one.places]
+    numbers = [field for field in facts.related(Kind.NUMBER) if not field.places]
     _dates(facts, numbers)
     dates = facts.related(Kind.DAY)
     ages = [
@@ -88,7 +88,7 @@ def _dates(facts: Facts, numbers: list[Field]) -> None:
     hours = [field for field in numbers if _within(facts, field, 0, 23)]
     for month, day in product(months, days):
         year = next(
-            (one for one in [*years, None] if facts.judge(real_date(one, month, day), 1)), None
+            (year for year in [*years, None] if facts.judge(real_date(year, month, day), 1)), None
         )
         if year and facts.span(month)[1] >= 10:
             facts.views.append(date := date_view(year, month, day))

@@ -64,9 +64,9 @@ def by_polynomial(wanted: Array, step: float, atoms: Array) -> Dependence | None
     is_formula = least <= max(_SMOOTH_ERROR * spread, step)
     if not is_formula and least <= _PROMISING * spread and len(wanted) >= _FEWEST_FOR_TREES:
         # Trees could not halve an error that was noise.
-        corrected = min(one.error_with_trees(_FINE) for one in fits)
+        corrected = min(fit.error_with_trees(_FINE) for fit in fits)
         if corrected < least:
-            corrected = min(one.error_with_trees(_STEADY) for one in fits)
+            corrected = min(fit.error_with_trees(_STEADY) for fit in fits)
         is_formula = 2 * corrected <= min(_CLOSE_ERROR * spread, least)
     if not is_formula and least > _CLOSE_ERROR * spread:
         return None
@@ -157,8 +157,8 @@ class TreeTest:
             return None
         self._size = _STEADY
         least = self._error_with(inputs)
-        for one in reversed(inputs[1:]):
-            fewer = [other for other in inputs if other != one]
+        for dropped in reversed(inputs[1:]):
+            fewer = [other for other in inputs if other != dropped]
             if (error := self._error_with(fewer)) <= self._squared(_NEEDED) * least + 0.002 * plain:
                 inputs, least = fewer, min(least, error)
         # Classes that one column mostly tells apart are clusters, which their ranges keep.

@@ -14,7 +14,10 @@ from unseen.tables.encoders.fields import Field
 def lift_ends(model: Learner, rising: Collection[Field]) -> None:
     """Remove the upper bounds of these fields. Formulas, orders and gaps among them remain."""
     plan = Plan(model)
-    endless = {*rising, *(one for one, anchor in plan.anchors.items() if anchor in rising)}
+    endless = {
+        *rising,
+        *(follower for follower, anchor in plan.anchors.items() if anchor in rising),
+    }
     for rule in plan.ordered_formulas:  # such as a year, or a total of two of them
         if rule.family not in LISTS and rule.target and rule.bases & endless:
             values = model.records[rule.target]

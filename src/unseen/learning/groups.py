@@ -113,7 +113,11 @@ class _Columns:
         owners, series = self.profiles[key].numbered, self.series(key)
         if not is_id or (series and series.is_strict):
             return bool(series and series.is_strict)
-        shared = [self.profiles[one] for one in self.shared(key) if self.profiles[one].distinct > 1]
+        shared = [
+            self.profiles[shared]
+            for shared in self.shared(key)
+            if self.profiles[shared].distinct > 1
+        ]
         return (
             any(profile.is_date for profile in shared)
             or bool(series and any(_numbers_lines(profile, owners) for profile in series.columns))

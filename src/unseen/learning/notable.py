@@ -177,7 +177,9 @@ class _Probes:
         if field.bases not in self._made:
             records, bases = self._records, set(field.bases)
             if field.kind is Kind.FLAG and not field.is_view:  # a blank takes its value along
-                bases |= {one for one in records if one.column == field.column and not one.is_view}
+                bases |= {
+                    other for other in records if other.column == field.column and not other.is_view
+                }
             probe = records.changed({base: records[base][self._order] for base in bases})
             for step in self._plan.after(bases)[0]:
                 if step.rule in self._formulas:
@@ -233,7 +235,7 @@ def _tells_alone(model: Learner, rule: Rule, kept: list[Rule]) -> bool:
         (view.related or prefix)
         and rule.looseness <= 8
         and rule.support >= TRUSTED
-        and not any(one.bases == rule.bases or one.target in rule.bases for one in kept)
+        and not any(other.bases == rule.bases or other.target in rule.bases for other in kept)
     )
 
 
@@ -257,12 +259,12 @@ def _is_noise(model: Learner, rule: Rule) -> bool:
 
 def _is_redundant(rule: Rule, kept: list[Rule], formulas: list[Rule]) -> bool:
     """Whether it only bounds a computed amount, or amounts that a kept rule relates already."""
-    if any(one.bases == rule.bases for one in kept):
+    if any(other.bases == rule.bases for other in kept):
         is_bound = rule.family in (Family.RANGE_BY_CATEGORY, Family.GAP)
         return not is_bound or rule.fields[0].kind is Kind.NUMBER
     computed = any(formula.target in rule.fields for formula in formulas)
     amounts = all(field.kind is Kind.NUMBER for field in rule.fields)
-    ordered = any(one.family is Family.ORDER and one.bases & rule.bases for one in kept)
+    ordered = any(other.family is Family.ORDER and other.bases & rule.bases for other in kept)
     return rule.soft and (computed or (amounts and ordered))
 
 

@@ -158,7 +158,7 @@ def _within(facts: Facts, moment: Field, start: Field, length: Field) -> None:
     records = facts.first
     used = _room([start], moment, records) / np.where(records[length] > 0, records[length], np.nan)
     longest = hull(used, facts.dirt_among(len(used)))[1]
-    for unit in (one for one in _UNITS[moment.kind] if _NARROW * one < longest <= one):
+    for unit in (unit for unit in _UNITS[moment.kind] if _NARROW * unit < longest <= unit):
         condition = template("x <= a + unit * n", x=moment, a=start, n=length, unit=unit)
         text = (
             f"{moment.name} is at most {length.name} {_UNITS[moment.kind][unit]} after {start.name}"

@@ -27,7 +27,7 @@ def step_of(of: Field, values: Array, counts: Array, tolerance: int) -> float:
         if found > step and counts[(units - some[0]) % found > 0].sum() <= tolerance:
             step = found
     if len(units) < _STEP_SUPPORT + 3 * tolerance:
-        rounds = (one for one in _ROUND_STEPS if not step % one and not units[0] % one)
+        rounds = (value for value in _ROUND_STEPS if not step % value and not units[0] % value)
         step = next(rounds, 1) if len(units) > 2 else 1
     return round(step * of.unit, of.places)
 

@@ -94,7 +94,7 @@ def learn(facts: Facts) -> None:
         if facts.distinct(category) <= _MOST_VALUES
     ]
     # A number with up to 100 values may act as a category, as an age does for a date of birth.
-    steps = (one for one in facts.related(Kind.NUMBER) if one not in categories)
+    steps = (field for field in facts.related(Kind.NUMBER) if field not in categories)
     categories += (
         step
         for step in steps

@@ -71,7 +71,7 @@ def text_formulas(
         with suppress(UnseenError):
             if formula and (tested := _tested(TextFormula(target, formula), by_name, cells)):
                 found.append(tested)
-    found = [one for one in found if not _suits_copies(one, by_name)]
+    found = [formula for formula in found if not _suits_copies(formula, by_name)]
     numbers = LongNumbers(
         {name: _with_nulls(own, cells[own.index][:_ROWS]) for name, own in by_name.items()}
     )

@@ -65,7 +65,9 @@ def ties_of(
 class _Finder:
     def __init__(self, model: Learner, book: Rulebook, kept_apart: Collection[Column]) -> None:
         self._model, self._book, self._plan = model, book, Plan(book)
-        self._columns = [one for one in model.encoder.own if one.name and one not in kept_apart]
+        self._columns = [
+            column for column in model.encoder.own if column.name and column not in kept_apart
+        ]
         # Appended output is left out, since it repeats the coincidences of the examples.
         count = min(model.evidence or SAMPLE, model.records.count, SAMPLE)
         self._real = model.records.rows(np.arange(count))
@@ -123,7 +125,7 @@ class _Finder:
                 cells = self._model.records[column.text][rows]
                 if len(set(cells)) < FEWEST_ROWS / 2:
                     continue
-                for other in (one for one in self._columns if one is not column):
+                for other in (other for other in self._columns if other is not column):
                     if (self._model.records[other.text][rows] == cells).mean() >= _AGREEING:
                         yield from self._tie(column, other.bases)
 
@@ -142,7 +144,7 @@ class _Finder:
             )
         ]
         # A result mostly stands to the right of its inputs.
-        for field in sorted(free, key=lambda one: -one.column):
+        for field in sorted(free, key=lambda field: -field.column):
             column = model.encoder.columns[field.column]
             anchor = plan.anchors.get(field, field)
             rows = np.flatnonzero(present(self._records[field] + self._records[anchor]))
@@ -150,7 +152,9 @@ class _Finder:
                 continue
             inputs, is_formula = self._inputs(field, rows)
             if inputs and not is_formula:
-                cells = np.column_stack([self._records[one][rows] for one in [field, *inputs]])
+                cells = np.column_stack(
+                    [self._records[source][rows] for source in [field, *inputs]]
+                )
                 repeats = is_function(cells[:, 0], cells[:, 1:])
                 if repeats is False or self._is_explained(field, inputs):
                     continue
@@ -176,7 +180,7 @@ class _Finder:
         others = (
             base for base in column.bases if base not in field.bases and base is not column.form
         )
-        return all(self._model.distinct(one) < 2 for one in others)
+        return all(self._model.distinct(base) < 2 for base in others)
 
     def _inputs(self, field: Field, rows: Array) -> tuple[list[Field], bool]:
         """The fields that it follows, if any, and whether they seem to fix it."""
@@ -198,10 +202,10 @@ class _Finder:
         is_amount = field.kind in QUANTITIES
         is_label = not is_amount or (not anchor and model.distinct(field) <= FEW_VALUES)
         features = [
-            (one, *feature)
-            for one in self._fields
-            if followers.isdisjoint(one.bases) and one.column != field.column
-            for feature in self._features(one)
+            (source, *feature)
+            for source in self._fields
+            if followers.isdisjoint(source.bases) and source.column != field.column
+            for feature in self._features(source)
         ]
         if not features or not np.ptp(wanted[rows]):
             return [], False
@@ -218,7 +222,7 @@ class _Finder:
         if not (is_formula := bool(smooth and smooth.is_formula)) and fields:
             places = list(dict.fromkeys(field.column for field in fields))
             owners = [places.index(field.column) for field in fields]
-            numbers = [at for at, one in enumerate(fields) if one.kind is Kind.NUMBER]
+            numbers = [at for at, other in enumerate(fields) if other.kind is Kind.NUMBER]
             found = TreeTest(wanted, is_label, matrix, owners, numbers).dependence()
             if found and (found.is_formula or not smooth):
                 inputs = [field for field in fields if places.index(field.column) in found.inputs]
@@ -261,7 +265,7 @@ class _Finder:
         if (
             inputs
             and whole <= self._usable
-            and not any(whole <= {*one.columns} and one.is_near <= is_near for one in self._found)
+            and not any(whole <= {*tie.columns} and tie.is_near <= is_near for tie in self._found)
         ):
             self._found.append(tie := Tie(column, tuple(inputs), is_near))
             yield tie

@@ -74,6 +74,6 @@ def _fitting(part: CodePart, texts: list[str], slack: int) -> Iterator[tuple[Cod
     for skipped in sorted({0, label, 4 * (label == 2)}, reverse=True):
         if length - skipped >= _SHORTEST:
             for module in f"{BY_LENGTH.get(length - skipped, '')} {ANY_LENGTH}".split():
-                failing = filterfalse(partial(passes, module), (one[skipped:] for one in bares))
+                failing = filterfalse(partial(passes, module), (bare[skipped:] for bare in bares))
                 if stdnum(module) and len(list(islice(failing, slack + 1))) <= slack:
                     yield part._replace(skipped=skipped), module

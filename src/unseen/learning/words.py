@@ -92,9 +92,9 @@ def learn(facts: Facts) -> None:
         repeated = field.bases <= facts.joined and field.kind in (Kind.NUMBER, Kind.PART)
         if field.kind is not Kind.CHAR and facts.unbounded.isdisjoint(field.bases) and not repeated:
             _single(facts, field)
-    few = (one for one in facts.related(Kind.NUMBER) if facts.distinct(one) <= FEW_VALUES)
-    few = (one for one in few if not facts.encoder.columns[one.column].declared.measured)
-    facts.likely_categories += [one for one in few if facts.domains[one].values is None]
+    few = (field for field in facts.related(Kind.NUMBER) if facts.distinct(field) <= FEW_VALUES)
+    few = (field for field in few if not facts.encoder.columns[field.column].declared.measured)
+    facts.likely_categories += [field for field in few if facts.domains[field].values is None]
     for column in facts.encoder.own:
         for piece in column.pieces:
             if isinstance(piece, Code):
@@ -208,8 +208,13 @@ def _at_place(
 ) -> list[float]:
     values, counts = facts.counts(char)
     tally = dict(zip(map(chr, values.astype(int)), counts, strict=True))
-    support, seen = counts.sum(), {one for one, count in tally.items() if count > facts.tolerance}
-    present = [kind for kind in kinds if sum(tally.get(one, 0) for one in kind) > facts.tolerance]
+    support, seen = (
+        counts.sum(),
+        {value for value, count in tally.items() if count > facts.tolerance},
+    )
+    present = [
+        kind for kind in kinds if sum(tally.get(value, 0) for value in kind) > facts.tolerance
+    ]
     wide = set[str]().union(*present)
     # A kind that a place lacks by chance is no rule.
     everything = set[str]().union(*kinds)

@@ -76,10 +76,13 @@ class ColumnModel:
     def rough_size(self) -> float:
         """At least that of the closure, from each field's own values."""
         domains = ([d for field, d in m.domains.items() if not field.is_view] for m in self.filled)
-        return len(self.unsplit) + sum(math.prod(one.size for one in own) for own in domains)
+        return len(self.unsplit) + sum(math.prod(layout.size for layout in own) for own in domains)
 
     def descriptions(self) -> list[Statement]:
-        return [description_of(one, one.encoder.columns[0], one.domains) for one in self.filled]
+        return [
+            description_of(layout, layout.encoder.columns[0], layout.domains)
+            for layout in self.filled
+        ]
 
     @property
     def filled(self) -> list[Rulebook]:

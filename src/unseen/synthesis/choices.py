@@ -97,7 +97,7 @@ class Steering:
         choices = way[-1]
         first = start % len(choices) if len(choices) > _MOST_STEERED else 0
         offered = [*choices[first:], *choices[:first]][:_MOST_STEERED]
-        wanted = [(one, place) for one in offered if (place := choose(one.last)) is not None]
+        wanted = [(offer, place) for offer in offered if (place := choose(offer.last)) is not None]
         return self._moved(start, tuple(wanted)) if wanted else plain
 
     def _moved_anew(self, start: int, wanted: Sequence[tuple[Choice, int]]) -> Any:

@@ -84,7 +84,7 @@ class UsedKeys:
             if clashing := marks.distinct & used:
                 places = compress(count(), map(clashing.__contains__, marks.each))
                 causes |= dict.fromkeys(places, cause)
-        _mark_repeats(causes, [(cause, one.each) for cause, one, _ in growing if one.repeat])
+        _mark_repeats(causes, [(cause, used.each) for cause, used, _ in growing if used.repeat])
         new = np.ones(len(table[0]), bool)
         new[list(causes)] = False
         if most is not None and new.sum() >= most:
@@ -118,7 +118,7 @@ class UsedKeys:
     def are_free(self, key: Key, table: Mapping[int, Sequence[str]]) -> Array:
         """False where these cells, by their column's index, are known to reuse the key."""
         cells = key.cells(table)
-        real, used = (map(one[key].__contains__, cells) for one in (self._real, self._used))
+        real, used = (map(used[key].__contains__, cells) for used in (self._real, self._used))
         return ~np.fromiter(map(or_, real, used), bool, len(cells))
 
     def clashes(self, key: Key, table: Columns) -> bool:
@@ -156,7 +156,10 @@ class UsedKeys:
         } | {_EXAMPLE: list(map(ledger_entry, rows))}
         found = among([entry for some in entries.values() for entry in some])
         return {
-            at: why for why, some in entries.items() for at, one in enumerate(some) if one in found
+            at: why
+            for why, some in entries.items()
+            for at, item in enumerate(some)
+            if item in found
         }
 
 

@@ -94,7 +94,7 @@ class Dataset:
 
 
 def table_named(name: str, names: Sequence[str], source: str = "the source") -> str:
-    if not (alike := [one for one in names if one.casefold() == str(name).casefold()]):
+    if not (alike := [other for other in names if other.casefold() == str(name).casefold()]):
         raise UnseenError(f"{source} has no table {quoted(name)}; it has {listed(names, 20)}")
     return name if name in names else alike[0]
 

@@ -154,7 +154,7 @@ def told_apart(names: Sequence[str]) -> list[str]:
     used, found = set(names), dict[str, None]()
     for name in names:
         numbered = (f"{name} ({number})" for number in counting(2))
-        own = next(one for one in numbered if one not in used) if name in found else name
+        own = next(number for number in numbered if number not in used) if name in found else name
         used.add(own)
         found[own] = None
     return list(found)

@@ -103,11 +103,11 @@ class DatabaseExplanation:
     def __str__(self) -> str:
         tables = [
             [
-                visible(one["table"]),
-                counted(one["rows"], "row"),
-                f"is copied: {visible(one['copied'])}" if one["copied"] else "",
+                visible(table["table"]),
+                counted(table["rows"], "row"),
+                f"is copied: {visible(table['copied'])}" if table["copied"] else "",
             ]
-            for one in self.tables
+            for table in self.tables
         ]
         all_found = len(self._found) == len(self._real.foreign_keys)
         foreign_keys = [
@@ -125,9 +125,9 @@ class DatabaseExplanation:
 
         def rules(across: bool) -> list[str]:
             return [
-                f"{one['table']}: {Statement(one['rule'], [], one['support'])}"
-                for one in self.rules
-                if one["across"] == across
+                f"{rule['table']}: {Statement(rule['rule'], [], rule['support'])}"
+                for rule in self.rules
+                if rule["across"] == across
             ]
 
         return sections(

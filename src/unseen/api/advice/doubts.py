@@ -85,7 +85,7 @@ def located(
     wording: Wording,
 ) -> NoCandidate:
     """The same error, with the example's place and the tolerance that would get past it."""
-    places = examples.places(one for one in evidence if one == error.example)
+    places = examples.places(example for example in evidence if example == error.example)
     message = ": ".join([*(f"{examples.source}, {place}" for place in places.values()), str(error)])
     helps = error.remaining and not isinstance(error, OutsideAlphabet)
     with suppress(UnseenError):  # a class of one's own may take no tolerance

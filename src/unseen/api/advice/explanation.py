@@ -77,8 +77,8 @@ class Explanation(Generic[Item]):
     def near_misses(self) -> dict[str, list[str]]:
         """What would hold but for one or two examples, with the places of those."""
         misses = self.findings.near_misses
-        places = self._given.places(one for few in misses.values() for one in few)
-        return {name: [places[one] for one in few] for name, few in misses.items()}
+        places = self._given.places(example for few in misses.values() for example in few)
+        return {name: [places[example] for example in few] for name, few in misses.items()}
 
     @property
     def _superset(self) -> Language[Item]:
@@ -112,7 +112,10 @@ class Explanation(Generic[Item]):
         for candidate in self.validators + self.formats:
             for example in lacking(candidate.language, outside):
                 names[example].append(candidate.name)
-        outside.sort(key=lambda one: (len(names[one]), self.findings.suspicion(one)), reverse=True)
+        outside.sort(
+            key=lambda example: (len(names[example]), self.findings.suspicion(example)),
+            reverse=True,
+        )
         return {example: names[example] for example in outside}
 
     @property

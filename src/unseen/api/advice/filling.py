@@ -89,7 +89,7 @@ def _of_rows(rules: DatabaseModel, tally: FillTally, wording: Wording) -> Iterat
     if repeating := [f"{name}.{'+'.join(key)}" for name, key in keys]:
         yield f"Unique in the source, but too few values are new: {listed_plainly(repeating)}."
     if numbered := [
-        f"{name}.{one}" for name in tables for one in tally.keys[name].numbered.values()
+        f"{name}.{column}" for name in tables for column in tally.keys[name].numbered.values()
     ]:
         yield f"Too few values are new, so some were invented: {listed_plainly(numbered)}."
     for (name, columns), count in tally.clones.items():

@@ -85,5 +85,5 @@ def why_dropped(finding: Finding) -> str:
 
 def _shifts(shifts: Sequence[Any]) -> str:
     return "; ".join(
-        f"{one.subject} in {one.after:.0%} of rows, not {one.before:.0%}" for one in shifts
+        f"{shift.subject} in {shift.after:.0%} of rows, not {shift.before:.0%}" for shift in shifts
     )

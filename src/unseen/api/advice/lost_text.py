@@ -20,7 +20,7 @@ def lost_text_notes(real: NamedCells, new: NamedCells, wording: Wording) -> Iter
     """One for each column that lost a part. Only letters are compared."""
     before = {name: _letters(cells) for name, cells in real.items()}
     varied = [
-        name for name, own in before.items() if sum(len(one) > 2 for one in {*own}) >= _VARIED
+        name for name, own in before.items() if sum(len(cell) > 2 for cell in {*own}) >= _VARIED
     ]
     after = {name: _letters(new[name]) for name in varied}
 
@@ -30,8 +30,8 @@ def lost_text_notes(real: NamedCells, new: NamedCells, wording: Wording) -> Iter
     named = set[str]()
     # Where each of two holds the other, the one to the right is taken for the result.
     for name in filter(after.get, reversed(varied)):
-        others = (one for one in varied if one != name and one not in named)
-        parts = [one for one in others if share(before, name, one) > _MOSTLY]
+        others = (other for other in varied if other != name and other not in named)
+        parts = [other for other in others if share(before, name, other) > _MOSTLY]
         if lost := [part for part in parts if share(after, name, part) < _MOSTLY / 2]:
             named.add(name)
             yield (

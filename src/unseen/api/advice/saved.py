@@ -48,7 +48,7 @@ class SavedExplanation:
     def statements(self) -> list[Statement]:
         """Those of a grouped table that one row cannot show come last."""
         across = grouped.statements(self.groups) if self.groups else ()
-        spanning = (one for one in across if not one.expression or spans_rows(one.expression))
+        spanning = (said for said in across if not said.expression or spans_rows(said.expression))
         return [*self.learnt.statements, *spanning, *self._added]
 
     @property

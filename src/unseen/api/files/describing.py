@@ -47,7 +47,9 @@ def described_book(
     # A written formula may take its column beyond the range of the examples.
     given = Amendment(book)
     for text in filterfalse(spans_rows, stated.conditions):
-        computed.update(frozenset(one.cell.outputs(False)) for one in given.write(text) if one.cell)
+        computed.update(
+            frozenset(written.cell.outputs(False)) for written in given.write(text) if written.cell
+        )
     for name, piece in named_pieces(book, layout):
         field = piece.fields[0]
         is_free = isinstance(piece, Words) or {field} not in computed
@@ -58,7 +60,7 @@ def described_book(
 
 
 def _has_long_list(said: Statement) -> bool:
-    lists = (one for one in walk(said.rules[0].condition) if isinstance(one, Lookup))
+    lists = (node for node in walk(said.rules[0].condition) if isinstance(node, Lookup))
     return any(len(lookup.entries) > MOST_GAPS_NAMED for lookup in lists)
 
 

@@ -25,7 +25,10 @@ _TAGGED: Mapping[type, tuple[Callable[[Any], str], Callable[[str], Any]]] = {
     datetime: (str, datetime.fromisoformat),
     date: (str, date.fromisoformat),
     time: (str, time.fromisoformat),
-    timedelta: (lambda one: repr(one.total_seconds()), lambda text: timedelta(0, float(text))),
+    timedelta: (
+        lambda duration: repr(duration.total_seconds()),
+        lambda text: timedelta(0, float(text)),
+    ),
 }
 
 
@@ -36,7 +39,9 @@ def stored_form(file: TableFile, shown: Sequence[Collection[str]]) -> dict[str, 
         for own, cells in zip(file.csv.variants, shown, strict=False)
     ]
     declared = {
-        name: stored_declared(one) for name, one in file.text.declared.items() if one != Declared()
+        name: stored_declared(declared)
+        for name, declared in file.text.declared.items()
+        if declared != Declared()
     }
     csv = _stored_dialect(replace(file.csv, variants=variants))
     form = {"kind": file.kind, "csv": csv, "marked": file.marked, "declared": declared}
@@ -53,13 +58,18 @@ def stored_form(file: TableFile, shown: Sequence[Collection[str]]) -> dict[str, 
 
 def restored_file(form: dict[str, Any], rows: Sequence[Sequence[str]], source: str) -> TableFile:
     csv = _restored_dialect(form["csv"])
-    declared = {name: restored_declared(one) for name, one in form.get("declared", {}).items()}
+    declared = {
+        name: restored_declared(declared) for name, declared in form.get("declared", {}).items()
+    }
     numbers = range(1, len(rows) + 1)
     text = TextTable(csv.names, list(map(tuple, rows)), source, numbers, "start", declared)
     typed = None
     if "paths" in form:
         typed = TypedTable({tuple(path): [] for path in form["paths"]}, None)
-        typed.text, typed.cells = text, [restored_cells(one, form["kind"]) for one in form["cells"]]
+        typed.text, typed.cells = (
+            text,
+            [restored_cells(stored, form["kind"]) for stored in form["cells"]],
+        )
     schema = base64.b64decode(form["schema"]) if "schema" in form else None
     return TableFile(form["kind"], text, csv, typed, marked=form["marked"], schema=schema)
 

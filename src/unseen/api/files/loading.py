@@ -108,7 +108,9 @@ def database_in(
 
     def by_their_tables(texts: Sequence[str]) -> list[Statable]:
         own = by_table(Options(where=texts), names, "the rules file")
-        return [(table, text) for table, one in own.items() for text in one.where]
+        return [
+            (table, text) for table, table_options in own.items() for text in table_options.where
+        ]
 
     # A column that repeats an ancestor's is copied, not computed. Without its rule it is drawn.
     inherited = file.form.get("inherited", {})
@@ -122,7 +124,7 @@ def database_in(
             [text for text in file.stated.rules if text not in file.learnt.rules]
         )
         stated, deleted = (
-            [version_2.converted(one, real) for one in own] for own in (added, deleted)
+            [version_2.converted(condition, real) for condition in own] for own in (added, deleted)
         )
         for table, own in conditions.items():
             rules, where = (

@@ -204,9 +204,11 @@ def _saved_layouts(learnt: ColumnLearner, seed: int) -> tuple[list[str], list[Sa
     for saved in layouts:
         state_counters(saved, real.next, stated)
     covered = {at for book, places in real.sorted(examples) if book in books for at in places}
-    rest = [one for at, one in enumerate(examples) if at not in covered]
+    rest = [example for at, example in enumerate(examples) if at not in covered]
     words = [
-        one for one in rest if not learnt.free_text and (not seeds or not re.search(r"\d", one))
+        example
+        for example in rest
+        if not learnt.free_text and (not seeds or not re.search(r"\d", example))
     ]
     stated.fields |= {WHOLE: {"words": sorted(words)}} if words else {}
     if not seeds and not words:

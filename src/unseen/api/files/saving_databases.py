@@ -57,10 +57,10 @@ def text_for_database(
     rules |= dict.fromkeys(inherited, "")
     stated.rules = list(rules)
 
-    sizes = [f"{one['table']}: {counted(one['rows'], 'row')}" for one in explanation.tables]
+    sizes = [f"{table['table']}: {counted(table['rows'], 'row')}" for table in explanation.tables]
     foreign_keys = [
-        "{}: {:,} to {:,} for each".format(foreign_key, *one["children"])
-        for foreign_key, one in zip(job.rules.real.foreign_keys, explanation.links, strict=True)
+        "{}: {:,} to {:,} for each".format(foreign_key, *summary["children"])
+        for foreign_key, summary in zip(job.rules.real.foreign_keys, explanation.links, strict=True)
     ]
     text = document.text_of(file, rules, [*sizes, *foreign_keys])
     if private and any(private.real.found_in([text.partition("\nrulebooks = ")[0]])):
@@ -74,14 +74,21 @@ def text_for_database(
 
 def _options_of(job: DatabaseJob, options: Options, seeds: Snapshot) -> Stated:
     """With what the job decided for itself, so that the seed rows are taken as the source was."""
-    found = [one for one in job.found_foreign_keys if not one.when and len(one.columns) <= 1]
+    found = [
+        foreign_key
+        for foreign_key in job.found_foreign_keys
+        if not foreign_key.when and len(foreign_key.columns) <= 1
+    ]
     chosen = Cause.FRAMEWORK_TABLE, Cause.SKIPPED
     return Stated(
         conditions=list(options.rules),
         where=list(options.where),
         together=list(map(list, options.together)),
         free=list(options.free),
-        link=[f"{one.child}.{one.columns[0]}={one.parent}.{one.key[0]}" for one in found],
+        link=[
+            f"{foreign_key.child}.{foreign_key.columns[0]}={foreign_key.parent}.{foreign_key.key[0]}"
+            for foreign_key in found
+        ],
         no_link=list(options.no_link),
         skip=list(options.skip),
         copy=[

@@ -131,12 +131,14 @@ def _shares(
         labels.sort(key=order.__getitem__)
     counts = list(map(Counter, sides))
     return [
-        label for label in dict.fromkeys([*labels, *counts[1]]) if any(one[label] for one in counts)
+        label
+        for label in dict.fromkeys([*labels, *counts[1]])
+        if any(tally[label] for tally in counts)
     ][: 2 * _BARS], counts
 
 
 def _bars(labels: list[str], counts: list[Counter[str]]) -> str:
-    shares = [[one[label] / max(one.total(), 1) for one in counts] for label in labels]
+    shares = [[tally[label] / max(tally.total(), 1) for tally in counts] for label in labels]
     longest = max((share for pair in shares for share in pair), default=1)
     bars = (
         element("dt", shortened(label, 40))

@@ -52,4 +52,4 @@ def masked(text: str, address: str) -> str:
 def _passwords(address: str) -> list[str]:
     written = re.findall(r"://[^:/]*:(.+)@", address)
     written += re.findall(r"(?i)password=([^&\s]+)", address)
-    return [one for secret in written for one in (secret, unquote(secret))]
+    return [form for secret in written for form in (secret, unquote(secret))]

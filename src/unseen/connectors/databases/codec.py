@@ -48,7 +48,7 @@ class Codec:
         new = set(texts) - real.keys()
         parse = bytes.fromhex if self._hex else self._notation.parser
         # One that is drawn whole is new only where a real value within it was replaced.
-        for text in [one for one in new if one[:1] == OPAQUE]:
+        for text in [cell for cell in new if cell[:1] == OPAQUE]:
             value = self._notation.value(text)
             real[text] = value[0] if self._whole else value
             new.remove(text)
@@ -86,6 +86,6 @@ def _are_whole_fractions(values: Sequence[Any]) -> bool:
     """Whether they are floats that are all whole, as pandas stores integers beside blanks."""
     filled = (value for value in values if value is not None)
     return not {float, Decimal}.isdisjoint(map(type, values)) and all(
-        type(one) in (int, float, Decimal) and math.isfinite(one) and one == int(one)
-        for one in filled
+        type(value) in (int, float, Decimal) and math.isfinite(value) and value == int(value)
+        for value in filled
     )

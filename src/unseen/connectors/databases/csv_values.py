@@ -39,7 +39,9 @@ class CsvValues:
             return tuple(text for text, _ in counts.most_common() if text in known) or ("",)
 
         filled = counts.keys() - _NULLS - _NULLS_AMONG_NUMBERS
-        exponent = next((one for one in "eE" if filled and all(one in text for text in filled)), "")
+        exponent = next(
+            (letter for letter in "eE" if filled and all(letter in text for text in filled)), ""
+        )
         mantissas = [text.partition(exponent)[0] for text in filled] if exponent else filled
         if filled:
             for point, mark in _styles(delimiter, declared):

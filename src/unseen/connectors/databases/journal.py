@@ -38,7 +38,7 @@ def transaction(folder: Path) -> Iterator[Path]:
         yield staged
         now = _versions(folder)
         if changed := [
-            one for one in staged.iterdir() if before.get(one.name) != now.get(one.name)
+            path for path in staged.iterdir() if before.get(path.name) != now.get(path.name)
         ]:
             raise UnseenError(
                 f"{visible(str(folder / changed[0].name))} was changed by another program during "
@@ -98,4 +98,4 @@ def _refuse_later_edits(folder: Path) -> None:
 
 def _versions(folder: Path) -> dict[str, tuple[int, int, int]]:
     stats = {path.name: path.stat() for path in folder.iterdir() if is_table_file(path)}
-    return {name: (one.st_ino, one.st_size, one.st_mtime_ns) for name, one in stats.items()}
+    return {name: (stat.st_ino, stat.st_size, stat.st_mtime_ns) for name, stat in stats.items()}

@@ -37,8 +37,8 @@ class Nested:
 
     def split(self, values: Sequence[Any]) -> dict[str, list[Any]]:
         objects = list(map(_object_in, values))
-        flat = [dict(frames.leaves(one or {})) for one in objects]
-        return {self.name: [None if one is None else _OBJECT for one in objects]} | {
+        flat = [dict(frames.leaves(value or {})) for value in objects]
+        return {self.name: [None if value is None else _OBJECT for value in objects]} | {
             name: [own.get(path, Missing) for own in flat]
             for name, path in zip(self.members, self._paths, strict=True)
         }

@@ -115,7 +115,7 @@ class Catalog:
         checks: list[str],
         sequence: str | None,
     ) -> None:
-        table.checks += (_about(name, one) for one in checks)
+        table.checks += (_about(name, check) for check in checks)
         if made:
             table.generated[name] = made
             return

@@ -27,7 +27,7 @@ def dumped(url: str, section: str, chosen: Sequence[str]) -> str:
             "copying a PostgreSQL schema needs pg_dump: install PostgreSQL's client programs, as "
             f"by apt install postgresql-client. {_WAY_OUT}"
         )
-    options = [f"--no-{one}" for one in [*_OPTIONS.split(), "password"]]
+    options = [f"--no-{option}" for option in [*_OPTIONS.split(), "password"]]
     # Without --schema-only it would read the sequences, which a reader of tables may not.
     options += "--schema-only", f"--section={section}", "--encoding=UTF8"
     with _connection(url) as (address, secrets):

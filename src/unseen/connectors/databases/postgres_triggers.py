@@ -99,6 +99,6 @@ class Triggers:
     def _checksums(self, relation: str, columns: Collection[str]) -> dict[str, int]:
         """Sums of hashes, which do not depend on the order of the rows."""
         hashes = (f'hashtextextended({identifier(name)}::text COLLATE "C", 0)' for name in columns)
-        sums = ", ".join(f"coalesce(sum({one}), 0)" for one in hashes)
+        sums = ", ".join(f"coalesce(sum({row_hash}), 0)" for row_hash in hashes)
         [row] = self._rows_of(f"SELECT {sums} FROM {relation}")
         return dict(zip(columns, map(int, row), strict=True))

@@ -33,8 +33,12 @@ class SourceDatabase:
         self.store, self.contents = store, store.contents()
         if not self.contents:
             raise UnseenError(f"{store.label} has no tables")
-        self.definitions = {name: _copied(one) for name, one in store.definitions.items()}
-        self.names = {name: _names_in(target, one) for name, one in self.definitions.items()}
+        self.definitions = {
+            name: _copied(definition) for name, definition in store.definitions.items()
+        }
+        self.names = {
+            name: _names_in(target, definition) for name, definition in self.definitions.items()
+        }
         """What the target calls each table and its columns."""
         for table in self.definitions.values():
             table.postgres = store.system == "PostgreSQL"
@@ -48,9 +52,13 @@ class SourceDatabase:
                 foreign_key for foreign_key in table.foreign_keys if self._is_usable(foreign_key)
             ]
         self.declared_foreign_keys = {
-            foreign_key for one in self.definitions.values() for foreign_key in one.foreign_keys
+            foreign_key
+            for definition in self.definitions.values()
+            for foreign_key in definition.foreign_keys
         }
-        self.nested = {name: self._nested(one) for name, one in self.definitions.items()}
+        self.nested = {
+            name: self._nested(definition) for name, definition in self.definitions.items()
+        }
         schemas = list(map(self._schema, self.definitions.values()))
         find_foreign_keys(schemas, _cells_of(self._codecs(schemas, None)))
         foreign_keys = [foreign_key for schema in schemas for foreign_key in schema.foreign_keys]
@@ -70,13 +78,13 @@ class SourceDatabase:
     def values(self, table: str, cells: Cells) -> Values:
         """Of the table's own columns. A column of JSON needs all its members."""
         values = {name: self.codecs[table][name].values(own) for name, own in cells.items()}
-        for one in (one for one in self.nested[table] if one.name in values):
-            values[one.name] = one.joined(values)
+        for nested in (group for group in self.nested[table] if group.name in values):
+            values[nested.name] = nested.joined(values)
         return {name: own for name, own in values.items() if name in self.names[table][1]}
 
     def split(self, table: str, values: Values) -> Values:
         """With the members of its JSON as further columns."""
-        nested = (one for one in self.nested[table] if one.name in values)
+        nested = (group for group in self.nested[table] if group.name in values)
         return {
             **values,
             **{
@@ -87,7 +95,9 @@ class SourceDatabase:
         }
 
     def stored_as(self, table: str, column: str) -> str:
-        return next((one.name for one in self.nested[table] if column in one.members), column)
+        return next(
+            (nested.name for nested in self.nested[table] if column in nested.members), column
+        )
 
     def for_sqlite(self, table: str, cells: Cells) -> Values:
         """Their values, as SQLite would hold them."""
@@ -106,11 +116,13 @@ class SourceDatabase:
             for name in table.columns
             if name not in keyed
         )
-        return [one for one in found if one and {*one.members}.isdisjoint(table.columns)]
+        return [
+            nested for nested in found if nested and {*nested.members}.isdisjoint(table.columns)
+        ]
 
     def _schema(self, table: Definition) -> TableSchema:
         """It shares the definition's lists of keys, so that those which are found reach both."""
-        members = [name for one in self.nested[table.name] for name in one.members]
+        members = [name for nested in self.nested[table.name] for name in nested.members]
         lengths = {name: kind.length for name, kind in table.types.items() if kind.length}
         return replace(table, columns=[*table.columns, *members], lengths=lengths)
 
@@ -193,7 +205,10 @@ class SourceDatabase:
 
 
 def _cells_of(codecs: Mapping[str, Mapping[str, Codec]]) -> dict[str, Cells]:
-    return {table: {name: one.cells for name, one in own.items()} for table, own in codecs.items()}
+    return {
+        table: {name: profile.cells for name, profile in own.items()}
+        for table, own in codecs.items()
+    }
 
 
 def _drop_foreign_keys_to(
@@ -230,7 +245,7 @@ def _names_in(target: Store | None, table: Definition) -> tuple[str, dict[str, s
 
     def match(name: str, names: Sequence[str]) -> str | None:
         name = stored(name)
-        alike = (one for one in names if one.casefold() == name.casefold())
+        alike = (candidate for candidate in names if candidate.casefold() == name.casefold())
         return name if name in names else next(alike, None)
 
     if not target or not (name := match(table.name, list(target.definitions))):
@@ -240,11 +255,11 @@ def _names_in(target: Store | None, table: Definition) -> tuple[str, dict[str, s
         column for column in table.columns if not match(column, list(theirs.generated))
     ]
     columns = {column: match(column, theirs.columns) for column in table.columns}
-    for column in (one for one, found in columns.items() if not found):
+    for column in (column for column, found in columns.items() if not found):
         raise UnseenError(
             f"{target.label}: the table {quoted(name)} has no column {quoted(column)}"
         )
-    return name, {one: found or one for one, found in columns.items()}
+    return name, {column: found or column for column, found in columns.items()}
 
 
 def _for_sqlite(value: Any) -> Any:

@@ -157,7 +157,7 @@ class SQLite(Store):
         tables, found = {*map(str.lower, self.definitions)}, {}
         for name, sql in self._all("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'"):
             head, body = _statements_of(_without_comments(sql))
-            kept = [one for one in body if _written_by(one) not in tables]
+            kept = [statement for statement in body if _written_by(statement) not in tables]
             if kept != body:
                 found[name] = sql, f"{head} {'; '.join(kept)}; END" if kept else ""
         return found
@@ -242,7 +242,7 @@ class SQLite(Store):
             'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY -id, seq',
             table.name,
         )
-        parents = {name.lower(): one for name, one in self.definitions.items()}
+        parents = {name.lower(): definition for name, definition in self.definitions.items()}
         for number in dict.fromkeys(row[0] for row in rows):
             _, [name, *_], columns, key = zip(
                 *(row for row in rows if row[0] == number), strict=True
@@ -250,7 +250,7 @@ class SQLite(Store):
             if parent := parents.get(name.lower()):
                 own_names = {column.lower(): column for column in parent.columns}
                 key = (
-                    tuple(own_names.get(one.lower(), one) for one in key)
+                    tuple(own_names.get(column.lower(), column) for column in key)
                     if key[0]
                     else parent.primary
                 )
@@ -298,7 +298,7 @@ def _statements_of(trigger: str) -> tuple[str, list[str]]:
     )
     ends = [begin, *(token for token in tokens if token[0] == ";")]
     return trigger[: begin.end()], [
-        trigger[one.end() : after.start()] for one, after in pairwise(ends)
+        trigger[start.end() : after.start()] for start, after in pairwise(ends)
     ]
 
 
@@ -326,13 +326,16 @@ def _collation_in(column: str) -> str:
     """One that an application defines is not at hand, so it counts as the plain one."""
     words = [token.strip("\"'`[]").upper() for token in _TOKEN.findall(column)]
     named = (after for word, after in pairwise(words) if word == "COLLATE")
-    return next((one for one in named if one in ("NOCASE", "RTRIM")), "BINARY")
+    return next((collation for collation in named if collation in ("NOCASE", "RTRIM")), "BINARY")
 
 
 def _types(table: Definition) -> dict[str, str]:
     """Only a key of the type INTEGER numbers an application's next row."""
     own_names = {"BIGINT": "INTEGER", "BYTEA": "BLOB"}
-    return {name: own_names.get(one.name, one.name) for name, one in table.types.items()}
+    return {
+        name: own_names.get(column_type.name, column_type.name)
+        for name, column_type in table.types.items()
+    }
 
 
 def _insert(database: sqlite3.Connection, table: str, values: Values) -> None:

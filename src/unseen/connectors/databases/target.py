@@ -101,15 +101,20 @@ class TargetDatabase:
         """Which rows break the check. The store has its own `name`, and `stored_names` columns."""
         source, mentioned = self._source, store.definitions[name].mentioned_in([check])
         stored = {cell: source.stored_as(table, cell) for cell in cells}
-        columns = [one for one, own in stored.items() if stored_names.get(own, own) in mentioned]
+        columns = [
+            column for column, own in stored.items() if stored_names.get(own, own) in mentioned
+        ]
         count = len(next(iter(cells.values())))
         if not count or not 0 < len({stored[column] for column in columns}) == len(mentioned):
             return np.zeros(count, bool)
         lists = [cells[column].tolist() for column in columns]
         distinct = list({*zip(*lists, strict=True)} if len(lists) > 1 else zip({*lists[0]}))
-        some = {one: np.array(own, object) for one, own in columns_from(distinct, columns).items()}
+        some = {
+            column: np.array(own, object) for column, own in columns_from(distinct, columns).items()
+        }
         values = {
-            stored_names.get(one, one): own for one, own in source.values(table, some).items()
+            stored_names.get(column, column): own
+            for column, own in source.values(table, some).items()
         }
         failing = {distinct[at] for at in store.failing(name, values, check)}
         if not failing:
@@ -165,7 +170,7 @@ class TargetDatabase:
             cells, (own, names) = batch.columns(table), self._source.names[table]
             if count := len(next(iter(cells.values()))):
                 values = self._source.values(table, cells)
-                tables[own] = {names[name]: one for name, one in values.items()}
+                tables[own] = {names[name]: cells for name, cells in values.items()}
                 self._added[own] += count
         self._store.add(tables)
 
@@ -221,7 +226,9 @@ class TargetDatabase:
 
     def _portable(self, name: str) -> Definition:
         table, values = self._source.definitions[name], self._source.contents[name]
-        types = {one: Type(kind.portable(values[one])) for one, kind in table.types.items()}
+        types = {
+            column: Type(kind.portable(values[column])) for column, kind in table.types.items()
+        }
         foreign_keys = list(filter(self._is_plain, table.foreign_keys))
         for foreign_key in foreign_keys:  # a column that is all null shows no type of its own
             for column, key in zip(foreign_key.columns, foreign_key.key, strict=True):
@@ -237,7 +244,9 @@ class TargetDatabase:
 
 def _fits(texts: Array, kind: Type, codec: Codec) -> Array | bool:
     if kind.length and max(map(len, texts.tolist()), default=0) > kind.length:
-        return np.array([len(one) <= kind.length for one in map(_plain, codec.values(texts))], bool)
+        return np.array(
+            [len(value) <= kind.length for value in map(_plain, codec.values(texts))], bool
+        )
     limit = kind.limit
     if limit and max(map(len, texts.tolist()), default=0) >= len(f"{limit - 1:.0f}"):
         values = codec.values(texts)

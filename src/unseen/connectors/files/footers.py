@@ -59,7 +59,7 @@ def _ends_in_totals(rows: Sequence[Sequence[Any]]) -> bool:
     stands_out = any(map(_stands_out, last, columns))
     for at, cell in enumerate(last):
         for point in ".,":
-            total, some = _amount(cell, point), [_amount(one, point) or 0 for one in columns[at]]
+            total, some = _amount(cell, point), [_amount(cell, point) or 0 for cell in columns[at]]
             if not total or not (stands_out or abs(total) >= 0.99 * sum(map(abs, some))):
                 continue
             addends = [own for row in rows[:-1] if (own := _amount(_cell(row, at), point))]

@@ -111,7 +111,7 @@ def count_titles(rows: list[CsvRow]) -> int:
     """
     for count, (row, below) in enumerate(pairwise([*rows[: _MOST_TITLES + 1], *rows[-1:]])):
         titles = rows[:count]
-        is_widest = row.reach >= max(2, *(one.reach for one in rows[count:]))
+        is_widest = row.reach >= max(2, *(row.reach for row in rows[count:]))
         if titles and is_widest and _count_filled(row) > 2 and all(map(_is_one_phrase, titles)):
             return count
         if titles and is_widest and _is_wordy(row):

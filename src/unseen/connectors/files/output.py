@@ -166,6 +166,6 @@ def _plain(
         return value is Missing or (is_null(value) and not (with_nan and is_nan(value)))
 
     return [
-        [None if is_absent(one) else one for one in column]
+        [None if is_absent(cell) else cell for cell in column]
         for column in _values(rows, like, typing)
     ]

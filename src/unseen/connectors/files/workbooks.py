@@ -91,11 +91,11 @@ def _only_sheet(data: bytes, source: str, title: str | None) -> tuple[str, _Rows
                 openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=results)
                 for results in (True, False)
             )
-            wanted = [one for one in book.worksheets if title in (None, one.title)]
+            wanted = [sheet for sheet in book.worksheets if title in (None, sheet.title)]
             sheets = {
-                one.title: rows
-                for one in wanted
-                if (rows := _filled_rows(one, formulas[one.title]))
+                sheet.title: rows
+                for sheet in wanted
+                if (rows := _filled_rows(sheet, formulas[sheet.title]))
             }
     except TooLarge:
         raise

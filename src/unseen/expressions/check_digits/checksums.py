@@ -49,7 +49,9 @@ def passing(module: str, bares: Sequence[str], passes: Callable[[str], bool]) ->
     rows = np.flatnonzero(right)
     _, firsts, kinds = np.unique(shapes[rows], return_index=True, return_inverse=True)
     samples = [bares[at] for at in rows[firsts]]
-    if module == "iban" and any(get_cc_module(one, "iban") for one in {s[:2] for s in samples}):
+    if module == "iban" and any(
+        get_cc_module(country, "iban") for country in {s[:2] for s in samples}
+    ):
         return np.fromiter(map(passes, bares), bool, len(bares))  # it has a national check too
     right[rows] = np.fromiter(map(passes, samples), bool, len(samples))[kinds]
     return right

@@ -25,9 +25,13 @@ def scheme_of(name: str) -> Published | WeightedSums:
         module, *part = name.split()
         if stdnum(module):
             return Published(module, CodePart(*map(int, part)))
-    if all(re.fullmatch(r"mod [1-9]\d?(?: \d\d?){6,}", one) for one in name.split("; ")):
-        sums = [list(map(int, one.split()[1:])) for one in name.split("; ")]
-        if {len(one) % FEATURES.shape[1] for one in sums} == {2} and len({*map(len, sums)}) == 1:
+    if all(
+        re.fullmatch(r"mod [1-9]\d?(?: \d\d?){6,}", check_name) for check_name in name.split("; ")
+    ):
+        sums = [list(map(int, check_name.split()[1:])) for check_name in name.split("; ")]
+        if {len(weights) % FEATURES.shape[1] for weights in sums} == {2} and len(
+            {*map(len, sums)}
+        ) == 1:
             return WeightedSums(np.array(sums).T[1:], np.array(sums).T[0])
     raise Unsupported(f"there is no check digit called {name}")
 

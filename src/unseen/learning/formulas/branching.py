@@ -108,7 +108,9 @@ class Questions:
                 return
         varying = [piece for piece in pieces if names_in(piece) and not isinstance(piece, Lookup)]
         numbers = [
-            piece for piece in varying if all(one.kind is Kind.NUMBER for one in names_in(piece))
+            piece
+            for piece in varying
+            if all(field.kind is Kind.NUMBER for field in names_in(piece))
         ]
         derived = [*self._pairs(atoms), *self._directions(atoms, fits, places), *numbers]
         dirts = sorted({0, max(dirt, 0)})
@@ -158,7 +160,11 @@ class Questions:
                 for scale in (1, 2, 3):
                     whole = np.round(scale * factors / factors[weight.argmax()])
                     if np.count_nonzero(whole) > 1 and abs(whole).max() < 10:
-                        terms = {(at,): Fraction(int(one)) for at, one in enumerate(whole) if one}
+                        terms = {
+                            (at,): Fraction(int(number))
+                            for at, number in enumerate(whole)
+                            if number
+                        }
                         yield Polynomial(dict(terms.items())).expr(atoms)
 
 
@@ -295,7 +301,7 @@ def _below(feature: Expr, low: float, high: float) -> _Question:
     while not low <= threshold <= high:
         power -= 1
         near = (round(end, -power) for end in ((low + high) / 2, low, high))
-        threshold = next((one for one in near if low <= one <= high), np.nan)
+        threshold = next((candidate for candidate in near if low <= candidate <= high), np.nan)
     sign, sides = "<=" if threshold == low else "<", (feature, as_expr(threshold))
     if not threshold and isinstance(feature, Call) and feature.name == "-":
         sides = feature.arguments[0], feature.arguments[1]

@@ -60,7 +60,7 @@ def _pieces(
     # One case may simply copy another column. Try that early: if the column has few values, each
     # of them would otherwise be taken for a constant case of its own.
     copies = {piece: target.fitting(piece) for piece in map(target.whole, problem.atoms)}
-    found |= {one: rows for one, rows in copies.items() if rows.mean() >= _COPIED}
+    found |= {compared: rows for compared, rows in copies.items() if rows.mean() >= _COPIED}
     known = ~target.filled
     for rows in found.values():  # a value that is merely common may belong to another piece
         if rows.sum() >= target.filled.sum() / MOST_PIECES:

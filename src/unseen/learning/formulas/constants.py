@@ -20,7 +20,10 @@ def simplest(low: float, high: float) -> Fraction:
     if low <= 0 <= high:
         return Fraction(0)
     middle = (low + high) / 2
-    return next((one for one in _by_length(middle) if low <= one <= high), Fraction(middle))
+    return next(
+        (candidate for candidate in _by_length(middle) if low <= candidate <= high),
+        Fraction(middle),
+    )
 
 
 def _by_length(value: float) -> Iterator[Fraction]:

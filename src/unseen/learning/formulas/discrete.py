@@ -24,13 +24,13 @@ def remainders(target: Target, excluded: frozenset[Field]) -> Iterator[Expr]:
     if field.kind is not Kind.NUMBER or field.places or low < 0:
         return
     wholes = [
-        one
-        for one in [*facts.related(Kind.NUMBER), *sorted(facts.unbounded, key=str)]
-        if one.kind is Kind.NUMBER and not one.places and excluded.isdisjoint(one.bases)
+        field
+        for field in [*facts.related(Kind.NUMBER), *sorted(facts.unbounded, key=str)]
+        if field.kind is Kind.NUMBER and not field.places and excluded.isdisjoint(field.bases)
     ]
     rows = target.sample.order[target.filled[target.sample.order]][:_ROWS]
-    divisors: list[Expr] = [Column(one) for one in wholes if facts.span(one)[1] > high]
-    above = np.array([records[one][rows] for one in wholes]).reshape(len(wholes), 1, len(rows))
+    divisors: list[Expr] = [Column(field) for field in wholes if facts.span(field)[1] > high]
+    above = np.array([records[field][rows] for field in wholes]).reshape(len(wholes), 1, len(rows))
     for offset in 0, 1:
         own = [Constant(int(high) + 1 - offset), *divisors]
         below = target.sample.matrix(own)[rows].T
@@ -49,7 +49,7 @@ def month_steps(target: Target, excluded: frozenset[Field]) -> Iterator[Expr]:
     own, origins = target.own[rows], sample.records[start][rows]
     for shift in 0, 1:  # a term may end on the day before
         months = month_of(own + shift) - month_of(origins)
-        counts: list[Expr] = [Constant(int(one)) for one in _commonest(months, _MOST_MONTHS)]
+        counts: list[Expr] = [Constant(int(count)) for count in _commonest(months, _MOST_MONTHS)]
         for field in sample.facts.related(Kind.NUMBER):
             if excluded.isdisjoint(field.bases) and not field.places:
                 for scale in (1, 12):

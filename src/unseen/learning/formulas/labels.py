@@ -28,7 +28,7 @@ def label_rules(
     """
     facts, own = sample.facts, sample.records[field]
     words = facts.counts(field)[0].tolist() if facts.distinct(field) <= FEW_VALUES else []
-    others = [one for one in facts.related(Kind.WORD) if excluded.isdisjoint(one.bases)]
+    others = [other for other in facts.related(Kind.WORD) if excluded.isdisjoint(other.bases)]
     copies = [
         copy
         for other in others
@@ -61,7 +61,7 @@ def _rule(field: Field, expr: Expr) -> Rule:
 
 def _same_word(sample: Sample, source: Field, field: Field) -> Lookup | None:
     """Each field numbers its words in its own way."""
-    theirs, ours = (sample.facts.counts(one)[0] for one in (source, field))
+    theirs, ours = (sample.facts.counts(side)[0] for side in (source, field))
     numbers = {field.show(number): number for number in ours}
     same = np.array([numbers.get(source.show(number), np.nan) for number in theirs])
     if not present(same).any():

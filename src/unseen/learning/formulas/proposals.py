@@ -52,7 +52,7 @@ class Problem:
         """A sum of atoms with factors. It may be off by a little more than rounding."""
         terms, rows = terms_of(len(self.atoms), 1), self.rows[:_ROWS_OF_A_SUM]
         for errors in 1e-3 * self.target.errors, 3 * self.target.errors:
-            wanted, own = (one[None, None, rows] for one in (self.target.values, errors))
+            wanted, own = (array[None, None, rows] for array in (self.target.values, errors))
             found = select(self.values[None, rows], wanted, own, prices_of(terms), _STEPS_OF_A_SUM)
             chosen, outliers = found.split(0, 0, len(terms))
             self.unexplained = float(found.unexplained[0, 0])
@@ -83,8 +83,8 @@ class Problem:
         wide = Problem(target, atoms, self.usable)
         values, wanted, errors = wide.values[rows], target.values[rows], target.coarse_errors[rows]
         # Each pass has the first term of its divisor, and says whether that may have others.
-        passes = [(one, False) for one in divisors] + [
-            (one, True) for one in divisors if len(one) <= 1
+        passes = [(divisor, False) for divisor in divisors] + [
+            (divisor, True) for divisor in divisors if len(divisor) <= 1
         ]
         below = products(values, [divisor for divisor, _ in passes]).T
         columns = np.hstack([products(values, plain), wanted[:, None] * products(values, addends)])
@@ -112,7 +112,7 @@ class Problem:
         self.unexplained = float(found.unexplained[0, 0])
         fitting = np.flatnonzero(found.fits[0]).tolist()
         lengths = (found.chosen[0] >= 0).sum(axis=1)
-        lengths += [*(len(one) for one, _ in passes), 1]
+        lengths += [*(len(divisor) for divisor, _ in passes), 1]
         for at in sorted(fitting, key=lengths.__getitem__)[:_MOST_TRIED]:
             chosen, outliers = found.split(0, at, columns.shape[1])
             above = [plain[place] for place in chosen if place < len(plain)]
@@ -137,7 +137,7 @@ class Problem:
             if np.ptp(target.values[rows]) >= _FEWEST_STEPS * target.field.unit
         ]
         for size in sorted({*map(len, varied)}, reverse=True):
-            rows = np.array([one for one in varied if len(one) == size])
+            rows = np.array([term for term in varied if len(term) == size])
             wanted, errors = target.values[rows][:, None], 1.5 * target.errors[rows][:, None]
             steps = min(_STEPS_OF_A_CASE, size // 3)
             found = select(
@@ -146,7 +146,7 @@ class Problem:
             lengths = (found.chosen[:, 0] >= 0).sum(axis=1)
             for at in sorted(np.flatnonzero(found.fits[:, 0]).tolist(), key=lengths.__getitem__):
                 chosen, outliers = found.split(at, 0, len(terms))
-                own, inliers = [terms[one] for one in chosen], np.delete(rows[at], outliers)
+                own, inliers = [terms[term] for term in chosen], np.delete(rows[at], outliers)
                 if own and not known[inliers].all() and self._holds_beyond(own, inliers, known):
                     yield from self._quotient(own, [()], inliers)
 
@@ -210,9 +210,9 @@ class Problem:
             constant = own.factors.get(below[0], 0) if len(below) <= 1 and not is_plain else 0
             rest = Polynomial(own.factors | {below[0]: Fraction(0)}) if constant else own
             sign = -1 if constant and max(rest.factors.values()) <= 0 else 1
-            expr = Polynomial({term: sign * one for term, one in rest.factors.items()}).expr(
-                self.atoms
-            )
+            expr = Polynomial(
+                {term: sign * chosen_term for term, chosen_term in rest.factors.items()}
+            ).expr(self.atoms)
             expr = expr if is_plain else divided(expr, divisor.expr(self.atoms))
             if constant:
                 expr = Polynomial({(0,): Fraction(sign), (): Fraction(constant)}).expr([expr])
@@ -254,7 +254,7 @@ class Problem:
         if major.factors:
             # Each rounded value confines a constant to an interval, and those have a small overlap.
             term = max(
-                major.factors, key=lambda one: (digits_in(float(major.factors[one])), len(one))
+                major.factors, key=lambda term: (digits_in(float(major.factors[term])), len(term))
             )
             rest = Polynomial(major.factors | {term: Fraction(0)}).values(self.values) / sizes
             own = products(self.values, [term])[:, 0] / sizes

@@ -56,11 +56,11 @@ class _Search:
         if self._thorough:
             for field in own:
                 self._seek_listed(field)
-        for field in (one for one in own if one not in self._formulas):
+        for field in (other for other in own if other not in self._formulas):
             for excluded in self._exclusions(field):
                 if any(
-                    self._solved(one, self._stages(one, excluded))
-                    for one in targets_of(self._sample, field, excluded)
+                    self._solved(candidate, self._stages(candidate, excluded))
+                    for candidate in targets_of(self._sample, field, excluded)
                 ):
                     break
         for found in self._sums:
@@ -102,10 +102,10 @@ class _Search:
         rows = np.nan_to_num(records[field]) != 0
         members = []
         for found in (found for found in self._sums if field in found.rule.bases):
-            others = [one for one in found.rule.fields if field not in one.bases]
+            others = [other for other in found.rule.fields if field not in other.bases]
             # To leave out a part that is mostly blank or zero would change nothing.
             filled = [
-                one for one in others if (np.nan_to_num(records[one][rows]) != 0).mean() > 0.5
+                other for other in others if (np.nan_to_num(records[other][rows]) != 0).mean() > 0.5
             ]
             members.append(sorted(filled or others, key=self._fineness))
         # With other factors than 1, the widest field of a sum is the only one that it can compute.
@@ -176,7 +176,11 @@ class _Search:
             narrow, every = (own[0] if own else Problem(target, []) for own in (problems, wide))
             found = by_cases(narrow, every.atoms, self._questions, excluded)
             # Constants by category alone are a lookup, which is learnt elsewhere.
-            yield (one for one in found if one.has_threshold or not _is_lookup(one.formula))
+            yield (
+                candidate
+                for candidate in found
+                if candidate.has_threshold or not _is_lookup(candidate.formula)
+            )
 
     def _accept(self, rule: Rule, rivals: Sequence[Expr] = ()) -> bool:
         """Record the rule if the examples support it.
@@ -205,9 +209,11 @@ class _Search:
             return
         ways = {field: way for field, way in found.ways().items() if field not in facts.joined}
         bits = {
-            one: bits_in(own.formulas[one]) for one, own in self._formulas.items() if one in ways
+            follower: bits_in(own.formulas[follower])
+            for follower, own in self._formulas.items()
+            if follower in ways
         }
-        for field in sorted(ways, key=lambda one: -bits.get(one, np.inf)):
+        for field in sorted(ways, key=lambda follower: -bits.get(follower, np.inf)):
             if self._after(field).isdisjoint(rule.bases - {field}):
                 if former := self._formulas.get(field):
                     former.target, former.formulas = None, {}

@@ -55,9 +55,9 @@ class Sum:
 def sums_among(sample: Sample, fields: Sequence[Field]) -> Iterator[Sum]:
     """Each field is fitted to the narrower ones, so a total comes out in terms of its parts."""
     facts, free = sample.facts, list[Field]()
-    years = (one for one in facts.related(Kind.PART) if one.part == "year")
-    views = [*years, *(one for one in facts.related(Kind.DAY) if one.is_view)]
-    parts = [one for one in facts.related(Kind.PART) if one.part in ("month", "day", "hour")]
+    years = (field for field in facts.related(Kind.PART) if field.part == "year")
+    views = [*years, *(field for field in facts.related(Kind.DAY) if field.is_view)]
+    parts = [field for field in facts.related(Kind.PART) if field.part in ("month", "day", "hour")]
 
     def turn(one: Field) -> tuple[bool, bool, float, float]:
         return (
@@ -70,7 +70,7 @@ def sums_among(sample: Sample, fields: Sequence[Field]) -> Iterator[Sum]:
     for field in sorted(fields, key=turn):
         # A column may number a part of a date in its own way, as hours from 1 to 24 do.
         alike = (part for part in parts if abs(facts.width(part) - facts.width(field)) <= 1)
-        atoms = [Column(one) for one in [*free, *views, *alike] if field not in one.bases]
+        atoms = [Column(source) for source in [*free, *views, *alike] if field not in source.bases]
         found = next(filter(None, map(_sum, problems_of(Target(sample, field), atoms))), None)
         if found:
             yield found
@@ -80,8 +80,10 @@ def sums_among(sample: Sample, fields: Sequence[Field]) -> Iterator[Sum]:
             # This field records a total. Later sums should name it and not its parts.
             records = sample.records
             free = [
-                field if one in sources and np.array_equal(records[one], records[field]) else one
-                for one in free
+                field
+                if source in sources and np.array_equal(records[source], records[field])
+                else source
+                for source in free
             ]
 
 

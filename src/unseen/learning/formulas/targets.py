@@ -180,8 +180,8 @@ class Target:
         rows = self.fitting(formula)
         if field.digits or self.by_clock or rows.sum() < _FEWEST_MISSES:
             return False
-        bases = sorted(bases_of(names_in(formula)), key=lambda one: (one.column, one.name))
-        mixed = {one: np.roll(records[one][rows], at) for at, one in enumerate(bases)}
+        bases = sorted(bases_of(names_in(formula)), key=lambda field: (field.column, field.name))
+        mixed = {field: np.roll(records[field][rows], at) for at, field in enumerate(bases)}
         shuffled = Records(int(rows.sum()), mixed)
         values = evaluate(formula, shuffled).as_numbers().exact
         by_chance = np.nan_to_num(abs(values - field.rounded(values))).mean()
@@ -237,16 +237,16 @@ def targets_of(sample: Sample, field: Field, excluded: frozenset[Field]) -> Iter
             return
     is_clock = field in sample.clocks
     peers = sample.clocks if is_clock else sample.facts.related(field.kind)
-    others = (one for one in peers if excluded.isdisjoint(one.bases))
+    others = (other for other in peers if excluded.isdisjoint(other.bases))
     targets = [
         target for origin in others if (target := Target(sample, field, origin)).filled.any()
     ]
     near = [
-        one
-        for one in sorted(targets, key=lambda one: float(np.nanstd(one.values)))
+        target
+        for target in sorted(targets, key=lambda candidate: float(np.nanstd(candidate.values)))
         if is_clock
-        or np.nanstd(one.values) < _NARROW * np.nanstd(one.own)
-        or np.nanmin(one.values) >= 0
+        or np.nanstd(target.values) < _NARROW * np.nanstd(target.own)
+        or np.nanmin(target.values) >= 0
     ]
     yield from near[: 1 + is_clock]
 

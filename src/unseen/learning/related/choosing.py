@@ -44,9 +44,9 @@ def totals_over(
         if source.profile.is_category and source.profile.distinct <= _MOST_KINDS
     ]
     yield from (Total(foreign_key, labels, "sum", ((source, "{}"),)) for source in numbers)
-    for way, one in product(("max", "min", "avg"), own):
-        if one.profile.is_number or (one.profile.is_date and way != "avg"):
-            yield Total(foreign_key, labels, way, ((one, "{}"),))
+    for way, own_source in product(("max", "min", "avg"), own):
+        if own_source.profile.is_number or (own_source.profile.is_date and way != "avg"):
+            yield Total(foreign_key, labels, way, ((own_source, "{}"),))
     conditional = (
         Total(foreign_key, labels, "sum" if factors else "count", factors, (kind, value))
         for factors in [(), *(((source, "{}"),) for source in numbers)]
@@ -82,13 +82,13 @@ def recorded(
         differ = (low < high).sum() > DIRT * present(low).sum()
         return bool(differ) and (not total.is_extreme or is_copied(total))
 
-    eligible = {one: values for one, values in offered.items() if is_eligible(one)}
+    eligible = {total: values for total, values in offered.items() if is_eligible(total)}
     chosen = telling(own, eligible, known)
-    finer = {one: one.values(rows) for total in chosen for one in total.roundings()}
+    finer = {rounded: rounded.values(rows) for total in chosen for rounded in total.roundings()}
     chosen = telling(own, finer, known) if len(finer) > len(chosen) else chosen
     # A copied first or last date is kept even if the fit passed it over. That happens when rows
     # without children hold some other date in the column.
-    return chosen + [one for one in eligible if one.is_extreme and one not in chosen]
+    return chosen + [total for total in eligible if total.is_extreme and total not in chosen]
 
 
 def telling(
@@ -107,7 +107,7 @@ def telling(
             if _needed(column, joined + free, []) is None:
                 free.append(column)
         for column in free:
-            others = joined + [one for one in free if one is not column]
+            others = joined + [other for other in free if other is not column]
             found = [[*offered][at] for at in _needed(column, others, scaled) or ()]
             # Several simple totals may be needed together, as credits and debits are. Several
             # products can fit almost anything, so they are refused.

@@ -123,9 +123,9 @@ def _foreign_keys_by_kind(
     if not values[child.name, column] or (are_numbers and not is_named_like_a_foreign_key(column)):
         return []
     kinds = [
-        one
-        for one in child.columns
-        if one != column and len(values[child.name, one]) <= _MOST_KINDS
+        other
+        for other in child.columns
+        if other != column and len(values[child.name, other]) <= _MOST_KINDS
     ]
     for kind in kinds:
         foreign_keys = []
@@ -270,15 +270,17 @@ def _spreads(own: set[str], keys: set[str], foreign_key: ForeignKey, one_to_one:
 
 
 def _is_linked(foreign_key: ForeignKey, schemas: Mapping[str, TableSchema]) -> bool:
-    return any(one.parent == foreign_key.parent for one in schemas[foreign_key.child].foreign_keys)
+    return any(
+        other.parent == foreign_key.parent for other in schemas[foreign_key.child].foreign_keys
+    )
 
 
 def _leads_back(foreign_key: ForeignKey, schemas: Mapping[str, TableSchema]) -> bool:
     """Two tables with the same keys each hold the other's. The first foreign key found stands."""
     return any(
-        (one.columns, one.parent, one.key)
+        (other.columns, other.parent, other.key)
         == (foreign_key.key, foreign_key.child, foreign_key.columns)
-        for one in schemas[foreign_key.parent].foreign_keys
+        for other in schemas[foreign_key.parent].foreign_keys
     )
 
 

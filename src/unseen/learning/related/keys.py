@@ -55,7 +55,7 @@ class KeyFinder:
         }
         for key in self.declared:
             if counting.keys().isdisjoint(key) and not any(
-                {*one.columns} <= {*key} for one in growing
+                {*foreign_key.columns} <= {*key} for foreign_key in growing
             ):
                 counting |= self._counter_in(key, scale)
         counting |= {
@@ -84,7 +84,7 @@ class KeyFinder:
         ]
         self.all = list(self.declared)
         for key in sorted(learnt, key=len):
-            if not any({*one} <= {*key} for one in self.all):
+            if not any({*other} <= {*key} for other in self.all):
                 self.all.append(key)
         self._drawn = [key for key in self.all if counting.keys().isdisjoint(key)]
         self._drawn += (key for key in schema.partial_keys if key not in self.all)
@@ -150,7 +150,7 @@ class KeyFinder:
 
     def _with_foreign_key(self, foreign_key: ForeignKey) -> list[KeyColumns]:
         """The keys that include this foreign key: alone, or with one more foreign key or column."""
-        others = [one.columns for one in self._schema.foreign_keys if one != foreign_key]
+        others = [other.columns for other in self._schema.foreign_keys if other != foreign_key]
         options = [(), *others, *((name,) for name in self._columns)]
         keys = (tuple(dict.fromkeys([*foreign_key.columns, *other])) for other in options)
         return [

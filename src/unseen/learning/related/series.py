@@ -50,11 +50,12 @@ def series_of(
     # What holds from each row to the next also seems to hold within any long runs of them.
     best = max(
         (
-            one
-            for one in trials
-            if one.is_strict or (one.evidence and one.group and one.group.parent not in fixed)
+            trial
+            for trial in trials
+            if trial.is_strict
+            or (trial.evidence and trial.group and trial.group.parent not in fixed)
         ),
-        key=lambda one: (not one.group, one.is_strict, one.counts_on, len(one.evidence)),
+        key=lambda trial: (not trial.group, trial.is_strict, trial.counts_on, len(trial.evidence)),
         default=None,
     )
     return best.series() if best else None
@@ -66,12 +67,14 @@ def _orders(owners: Array, own: Sequence[Profile], may_sort: bool) -> Iterator[A
     earlier, later = neighbours(owners, stored)
     if len(later) < _FEWEST_PAIRS:
         return
-    dates = [one.real for one in own if one.is_date and present(one.real).all()]
+    dates = [profile.real for profile in own if profile.is_date and present(profile.real).all()]
     if may_sort or any((values[later] >= values[earlier]).all() for values in dates):
         yield stored
     if any((values[later] <= values[earlier]).all() for values in dates):
         yield stored[::-1]
-    for profile in (one for one in own if may_sort and one.quantity and present(one.real).all()):
+    for profile in (
+        profile for profile in own if may_sort and profile.quantity and present(profile.real).all()
+    ):
         steps = np.subtract(*profile.real[np.array(neighbours(owners, profile.real))[::-1]])
         counts = profile.is_number and not np.ptp(steps) and steps[0] > 0
         is_sorted = (profile.real[later] >= profile.real[earlier]).all()

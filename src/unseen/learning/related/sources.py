@@ -105,7 +105,9 @@ class Sources(RelatedTables):
         ]
         for path in self.paths(table):
             linked = self.rows.parents[path[0]] >= 0
-            amounts = {one.profile for one in self.own(path[-1].parent) if one.profile.quantity}
+            amounts = {
+                source.profile for source in self.own(path[-1].parent) if source.profile.quantity
+            }
             for name, profile in self.profiles[path[-1].parent].items():
                 if profile not in amounts and path[0].parent != table and linked.sum() >= _COPIES:
                     theirs = (source := self.at(path, name)).cells(self.rows)[linked]
@@ -151,7 +153,7 @@ class Sources(RelatedTables):
             is_list = last.parent in fixed and self.rows.sizes[last.parent] <= _MOST_LISTED
             if is_list and len(last.key) == 1 and len(path) <= 2:
                 near.append(self.at(path, last.key[0], whole=True))
-            for profile in (one.profile for one in self.own(last.parent)):
+            for profile in (source.profile for source in self.own(last.parent)):
                 source = self.at(path, profile.name)
                 if profile in unusable or profile.distinct < 2 or profile.is_bookkeeping:
                     continue
@@ -165,7 +167,9 @@ class Sources(RelatedTables):
                     near.append(source)  # it is the nearest date on this path
                 elif len(path) > 1 and profile.quantity and len(far) < _MOST_FAR:
                     far[source] = source.values(self.rows)
-        near.sort(key=lambda one: (len(one.path), not one.profile.quantity or one.whole))
+        near.sort(
+            key=lambda source: (len(source.path), not source.profile.quantity or source.whole)
+        )
         return [*self._of_use(own, far, near), *near][:_MOST_JOINED]
 
     def _of_use(
@@ -173,7 +177,9 @@ class Sources(RelatedTables):
     ) -> list[Source]:
         """Those of the `far` columns that explain what the `near` ones do not."""
         known = {
-            one: one.values(self.rows) for one in near if one.profile.quantity and not one.whole
+            source: source.values(self.rows)
+            for source in near
+            if source.profile.quantity and not source.whole
         }
         numbers = {source: values for source, values in far.items() if source.profile.is_number}
         near_numbers = (values for source, values in known.items() if source.profile.is_number)
@@ -197,12 +203,16 @@ class Sources(RelatedTables):
         return [
             source.profile
             for source in choosing.telling(
-                [one.values(self.rows) for one in child if one.profile.distinct > 1],
-                {one: one.values(self.rows) for one in offered if one.profile.is_number},
+                [source.values(self.rows) for source in child if source.profile.distinct > 1],
+                {
+                    source: source.values(self.rows)
+                    for source in offered
+                    if source.profile.is_number
+                },
                 [
-                    FORMS[form](one.profile.real)
-                    for one in child
-                    for form in choosing.rate_forms(one)
+                    FORMS[form](source.profile.real)
+                    for source in child
+                    for form in choosing.rate_forms(source)
                 ],
             )
         ]
@@ -210,9 +220,9 @@ class Sources(RelatedTables):
     def totals(self, foreign_key: ForeignKey) -> list[Total]:
         """The possible totals over the children, and sums over the grandchildren."""
         below = [
-            one
-            for one in self.foreign_keys
-            if one.parent == foreign_key.child != one.child != foreign_key.parent
+            other
+            for other in self.foreign_keys
+            if other.parent == foreign_key.child != other.child != foreign_key.parent
         ]
         further = (
             self.through(foreign_key, total)

@@ -91,9 +91,9 @@ class RelatedLearner:
         totals, totalled = totals_of(real, name, self._quantities, from_parents)
         totalled.update(
             foreign_key
-            for one in named.values()
-            if isinstance(one, Total)
-            for foreign_key in one.foreign_keys
+            for join in named.values()
+            if isinstance(join, Total)
+            for foreign_key in join.foreign_keys
         )
         previous = self.series.joins if self.series else ()
         joins: list[Join] = [*from_parents, *totals, *previous]
@@ -247,7 +247,9 @@ class RelatedLearner:
         ]
         series = series_of(rows, name, [None, *groups], own, self._fixed)
         if asked := [
-            one.profile for one in named if isinstance(one, Source) and not one.foreign_key.columns
+            source.profile
+            for source in named
+            if isinstance(source, Source) and not source.foreign_key.columns
         ]:
             # Where no order shows, a condition means that in which the rows of a parent stand.
             group = max(
@@ -292,7 +294,7 @@ class RelatedLearner:
         """
         plan, model = Plan(self._learner), self._learner
         extremes = (join for join in self._joins if isinstance(join, Total) and join.is_extreme)
-        theirs = plan.computed_from(base for one in extremes for base in self._joins[one].bases)
+        theirs = plan.computed_from(base for total in extremes for base in self._joins[total].bases)
         for rules in model.active, model.likely:
             rules[:] = (
                 rule

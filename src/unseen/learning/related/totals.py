@@ -55,21 +55,23 @@ def totals_of(
             for total in totals
             if not any(own.child in real.skipped for own in total.foreign_keys)
         }
-        plain |= {one: values for one, values in offered.items() if one.is_plain}
+        plain |= {total: values for total, values in offered.items() if total.is_plain}
         found += choosing.recorded(rows, own, offered, known)
     # A balance adds the children of one foreign key and subtracts another's.
     if len(foreign_keys) > 1 and not found:
         found += choosing.telling([*results.values()], plain, known)
     totalled = {foreign_key for total in found for foreign_key in total.foreign_keys}
     caps = [
-        one
-        for one, values in plain.items()
-        if not totalled >= {*one.foreign_keys} and choosing.bounded([*results.values()], values)
+        total
+        for total, values in plain.items()
+        if not totalled >= {*total.foreign_keys} and choosing.bounded([*results.values()], values)
     ]
     totalled.update(
         foreign_key for total in caps[:_MOST_CAPS] for foreign_key in total.foreign_keys
     )
     counts = (
-        one for one, values in plain.items() if not (one.factors or one.through) and np.ptp(values)
+        total
+        for total, values in plain.items()
+        if not (total.factors or total.through) and np.ptp(values)
     )
     return list(dict.fromkeys([*counts, *found, *caps[:_MOST_CAPS]])), totalled

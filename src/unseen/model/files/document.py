@@ -71,7 +71,9 @@ def text_of(file: RulesFile, descriptions: Mapping[str, str], notes: Sequence[st
             top[key] = _list(stored[key]) if is_nested else _texts(stored[key], descriptions)
     top |= {} if stored["group"] is None else {"group": stored["group"]}
     fields = {
-        name: {key: _list(one) if isinstance(one, list) else one for key, one in entry.items()}
+        name: {
+            key: _list(value) if isinstance(value, list) else value for key, value in entry.items()
+        }
         for name, entry in stored["fields"].items()
     }
     comments = "".join(f"# {visible(note)}\n" for note in notes)
@@ -174,7 +176,7 @@ def _checked_top(table: Json) -> Stated:
                 raise Mistake(f'{key} must be a list of texts, as ["..."]', key)
         elif is_database and _are_texts(given):  # as the option has them
             table[key] = list(map(list, Options(together=given).together))
-        elif not isinstance(given, list) or not all(one and _are_texts(one) for one in given):
+        elif not isinstance(given, list) or not all(names and _are_texts(names) for names in given):
             raise Mistake(f'{key} must be a list of lists of columns, as [["a"], ["b", "c"]]', key)
     fields = table.get("fields", {})
     if not isinstance(fields, dict) or not all(
@@ -187,7 +189,7 @@ def _checked_top(table: Json) -> Stated:
 
 
 def _are_texts(given: Any) -> bool:
-    return isinstance(given, list) and all(isinstance(one, str) for one in given)
+    return isinstance(given, list) and all(isinstance(value, str) for value in given)
 
 
 def _stored_top(stated: Stated) -> dict[str, Any]:

@@ -43,7 +43,7 @@ class Edited:
         for name, piece in sorted(pieces.items(), key=lambda pair: pair[1].fields[0] in solved):
             if name in learnt.fields or name in stated.fields:
                 before, now = (
-                    limits_of(name, one.fields.get(name, {}), piece) for one in (learnt, stated)
+                    limits_of(name, top.fields.get(name, {}), piece) for top in (learnt, stated)
                 )
                 self._edit_field(name, piece.fields[0], before, now)
         for text in stated.conditions:
@@ -69,11 +69,11 @@ class Edited:
         by_tree = {_tree(text): text for text in learnt}
         stated = list(dict.fromkeys(by_tree.get(_tree(text), text) for text in stated))
         gone = {text: meanings[text] for text in learnt if text in meanings and text not in stated}
-        for one in gone.values():
-            if isinstance(one, Copy):
-                amendment.book.waived.add(str(one))
+        for lost in gone.values():
+            if isinstance(lost, Copy):
+                amendment.book.waived.add(str(lost))
             else:
-                amendment.remove(one)
+                amendment.remove(lost)
         for text in stated:
             meaning = meanings.get(text)
             if isinstance(meaning, Copy):
@@ -95,7 +95,9 @@ class Edited:
                 first, *others = operands(tree, "and")
                 if bounds := _new_bounds(former, first):
                     rules.append(self._amendment.add(gap(rule.fields[0], rule.fields[1], *bounds)))
-                    rules += (one for part in others for one in self._amendment.write(sql(part)))
+                    rules += (
+                        written for part in others for written in self._amendment.write(sql(part))
+                    )
         rules = rules or self._amendment.write(text)
         names = [name for rule in rules for name in statement_of(self._saved.book, rule).columns]
         self.statements.append(Statement(text, list(dict.fromkeys(names)), 0, sql=text))
@@ -111,7 +113,9 @@ class Edited:
 
     def _check_format(self, name: str, field: Field, now: Limits) -> None:
         book = self._saved.book
-        values = np.array([one for one in now.values or (now.low, now.high) if np.isfinite(one)])
+        values = np.array(
+            [number for number in now.values or (now.low, now.high) if np.isfinite(number)]
+        )
         if not len(values) or not (filled := present(book.records[field])).any():
             return
         records = book.records_at(np.full(len(values), filled.argmax())).changed({field: values})

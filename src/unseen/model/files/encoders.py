@@ -41,15 +41,17 @@ def stored_columns(columns: Sequence[Column]) -> list[Json]:
 
 
 def restored_columns(stored: list[Json]) -> list[Column]:
-    columns = [_restored_column(index, one) for index, one in enumerate(stored)]
+    columns = [_restored_column(index, entry) for index, entry in enumerate(stored)]
     pieces = _pieces(columns)
-    given = (piece for one in stored for own in one["layouts"].values() for piece in own["pieces"])
-    for piece, one in zip(pieces.values(), given, strict=True):
-        piece.name = one["name"]
+    given = (
+        piece for entry in stored for own in entry["layouts"].values() for piece in own["pieces"]
+    )
+    for piece, stored_piece in zip(pieces.values(), given, strict=True):
+        piece.name = stored_piece["name"]
         for label, field in _labelled(piece).items():
-            field.name = one["fields"].get(label, field.name)
+            field.name = stored_piece["fields"].get(label, field.name)
         if isinstance(piece, Copy):
-            piece.parts = [Part(pieces[place], *way) for place, *way in one["parts"]]
+            piece.parts = [Part(pieces[place], *way) for place, *way in stored_piece["parts"]]
     return columns
 
 
@@ -175,8 +177,10 @@ def _stored_piece(piece: Piece, places: Mapping[Piece, str]) -> Json:
 
 def _restored_column(index: int, stored: Json) -> Column:
     layouts = {
-        key: Layout(one["patterns"], list(map(_restored_piece, one["pieces"])), one["tail"])
-        for key, one in stored["layouts"].items()
+        key: Layout(
+            layout["patterns"], list(map(_restored_piece, layout["pieces"])), layout["tail"]
+        )
+        for key, layout in stored["layouts"].items()
     }
     splitter = stored["splitter"] and _restored_splitter(stored["splitter"])
     declared = restored_declared(stored["declared"])

@@ -35,7 +35,11 @@ def stored_database(model: DatabaseModel, grouping: Grouping | None = None) -> J
         "grouping": grouping and _stored_grouping(grouping),
         "schemas": {name: _stored_schema(schema) for name, schema in real.schemas.items()},
         "encoders": {
-            table: {name: stored_columns([one.column]) for name, one in own.items() if one.quantity}
+            table: {
+                name: stored_columns([profile.column])
+                for name, profile in own.items()
+                if profile.quantity
+            }
             for table, own in real.profiles.items()
         },
         "tables": {name: stored_table(own, not grouping) for name, own in model.tables.items()},

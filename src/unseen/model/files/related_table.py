@@ -116,7 +116,7 @@ def restored_table(given: Json, real: RelatedTables, name: str) -> RelatedTable:
             for column, parts in given["references"]
         ],
         inherited={
-            one: restored_source(source, real) for one, source in given["inherited"].items()
+            column: restored_source(source, real) for column, source in given["inherited"].items()
         },
         series=series,
         siblings=[_restored_siblings(rule, real) for rule in given["siblings"]],

@@ -70,10 +70,10 @@ def stored(saved: Saved) -> Json:
     book, writer = saved.book, Writer(saved.book)
     copies = [copy for _, copy in book.encoder.copies]
     stated = {
-        text: ["copies", copies.index(one)]
-        if isinstance(one, Copy)
-        else ["active", book.active.index(one)]
-        for text, one in saved.meanings.items()
+        text: ["copies", copies.index(meaning)]
+        if isinstance(meaning, Copy)
+        else ["active", book.active.index(meaning)]
+        for text, meaning in saved.meanings.items()
     }
     keys = [
         [[column.index for column in key.columns], key.counter and writer.name(key.counter)]
@@ -87,11 +87,11 @@ def restored(given: Json, seed_rows: Sequence[Strings]) -> Saved:
 
 
 def restored_layouts(given: Sequence[Json], seed_rows: Strings) -> list[Saved]:
-    encoders = [Encoder(restored_columns(one["columns"]), None, 0) for one in given]
+    encoders = [Encoder(restored_columns(entry["columns"]), None, 0) for entry in given]
     groups = encoders[0].columns[0].groups(seed_rows) if encoders else {}
     return [
-        _restored(one, encoder, [[seed_rows[at] for at in groups[key][0]]])
-        for one, encoder in zip(given, encoders, strict=True)
+        _restored(entry, encoder, [[seed_rows[at] for at in groups[key][0]]])
+        for entry, encoder in zip(given, encoders, strict=True)
         for key in encoder.columns[0].layouts
     ]
 
@@ -139,7 +139,7 @@ class Writer:
 
     def __init__(self, book: Rulebook) -> None:
         self._book = book
-        self._names = {one: name for name, one in references(book.encoder).items()}
+        self._names = {field: name for name, field in references(book.encoder).items()}
         self.views: dict[str, Json] = {}
         self.arrays: dict[tuple[float, ...], int] = {}
 
@@ -151,7 +151,9 @@ class Writer:
             "active": list(map(self.rule, book.active)),
             "cautions": list(map(self.rule, book.likely)),
             **more,
-            "domains": {self.name(one): _stored_domain(own) for one, own in book.domains.items()},
+            "domains": {
+                self.name(field): _stored_domain(own) for field, own in book.domains.items()
+            },
             "unbounded": sorted(map(self.name, book.unbounded)),
             "likely_categories": list(map(self.name, book.likely_categories)),
             "views": self.views,
@@ -164,7 +166,7 @@ class Writer:
             "condition": self._expr(rule.condition),
             "fields": list(map(self.name, rule.fields)),
             "target": rule.target and self.name(rule.target),
-            "formulas": {self.name(one): self._expr(own) for one, own in rule.formulas.items()},
+            "formulas": {self.name(field): self._expr(own) for field, own in rule.formulas.items()},
             "bounds": rule.bounds,
             "check": rule.check,
             "stated": rule.stated,
@@ -175,19 +177,19 @@ class Writer:
             "exceptions": rule.exceptions,
         }
 
-    def name(self, one: Field) -> str:
-        if one not in self._names:
-            assert one.definition
-            view = {"name": one.name, "kind": _NAMES[one.kind], "column": one.column}
-            view["definition"] = self._expr(one.definition)
-            name = self._names[one] = f"view {len(self.views)}"
+    def name(self, field: Field) -> str:
+        if field not in self._names:
+            assert field.definition
+            view = {"name": field.name, "kind": _NAMES[field.kind], "column": field.column}
+            view["definition"] = self._expr(field.definition)
+            name = self._names[field] = f"view {len(self.views)}"
             self.views[name] = view | {
-                "places": one.places,
-                "digits": one.digits,
-                "size": one.size,
-                "related": one.related,
+                "places": field.places,
+                "digits": field.digits,
+                "size": field.size,
+                "related": field.related,
             }
-        return self._names[one]
+        return self._names[field]
 
     def _expr(self, expr: Expr) -> Any:
         match expr:
@@ -206,7 +208,10 @@ class Writer:
         }
 
     def _array(self, values: Array) -> int:
-        short = (int(one) if one % 1 == 0 and abs(one) < 1e15 else one for one in values.tolist())
+        short = (
+            int(number) if number % 1 == 0 and abs(number) < 1e15 else number
+            for number in values.tolist()
+        )
         return self.arrays.setdefault(tuple(short), len(self.arrays))
 
 
@@ -233,7 +238,7 @@ class Reader:
         book.active = list(map(self.rule, given["active"]))
         book.likely = list(map(self.rule, given["cautions"]))
         book.domains = {
-            fields[name]: _restored_domain(one) for name, one in given["domains"].items()
+            fields[name]: _restored_domain(stored) for name, stored in given["domains"].items()
         }
         book.unbounded = {fields[name] for name in given["unbounded"]}
         book.likely_categories = [fields[name] for name in given["likely_categories"]]
@@ -246,7 +251,9 @@ class Reader:
             self._expr(given["condition"]),
             tuple(fields[name] for name in given["fields"]),
             target=fields.get(given["target"]),
-            formulas={fields[name]: self._expr(one) for name, one in given["formulas"].items()},
+            formulas={
+                fields[name]: self._expr(stored) for name, stored in given["formulas"].items()
+            },
             bounds=tuple(given["bounds"]),
             check=given["check"] and tuple(given["check"]),
             stated=given["stated"],

@@ -114,7 +114,7 @@ def limits_of(name: str, entry: Mapping[str, Any], piece: Piece) -> Limits:
     def several(key: str) -> tuple[float, ...] | None:
         if key in entry and not isinstance(entry[key], list):
             raise Mistake(f"in {quoted(name)}, {key} must be a list, in [brackets]", name, key)
-        return tuple(value(key, one) for one in entry[key]) if key in entry else None
+        return tuple(value(key, given) for given in entry[key]) if key in entry else None
 
     low, high = (
         value(key, entry[key]) if key in entry else absent

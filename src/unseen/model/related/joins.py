@@ -142,7 +142,7 @@ class Total:
             return _named([*self.labels, *source.labels, source.profile.name])
 
         term: Expr | None = _named(self.labels) if self.labels else None
-        if factors := [template(form.format("x"), x=cell(one)) for one, form in self.factors]:
+        if factors := [template(form.format("x"), x=cell(factor)) for factor, form in self.factors]:
             product = reduce(partial(call, "*"), factors)
             is_exact = self.rounding is None
             term = product if is_exact else call("round", product, Constant(self.rounding))
@@ -179,7 +179,7 @@ class Total:
     def roundings(self) -> list["Total"]:
         """Itself, and the same with each child's product rounded as its finest amount is."""
         amounts = (source.profile.quantity for source, form in self.factors if form == "{}")
-        places = max((one.places for one in amounts if one), default=0)
+        places = max((amount.places for amount in amounts if amount), default=0)
         is_finer = self.way == "sum" and places < self._places
         return [self, replace(self, rounding=places)] if is_finer else [self]
 
@@ -188,7 +188,9 @@ class Total:
             own = self.factors[0][0].cells(rows)
             return np.append(own, np.array([NULL], object))[self._extremes(rows)]
         values, places = np.unique(self.values(rows), return_inverse=True)
-        texts = [f"{one:.{self._places}f}" if one == one else NULL for one in values.tolist()]
+        texts = [
+            f"{number:.{self._places}f}" if number == number else NULL for number in values.tolist()
+        ]
         return np.array(texts, object)[places]
 
     @property

@@ -75,7 +75,7 @@ class TableKeys:
         """The same, but that these may repeat."""
         given_up = [*self.given_up, *(key for key in keys if key in self.drawn)]
         return replace(
-            self, given_up=given_up, drawn=[one for one in self.drawn if one not in keys]
+            self, given_up=given_up, drawn=[other for other in self.drawn if other not in keys]
         )
 
     def numbering(self, key: KeyColumns) -> "TableKeys | None":
@@ -88,5 +88,7 @@ class TableKeys:
         """This number measures something, so if it never repeats, that is by chance."""
         if (key := (name,)) not in self.drawn or key not in self.all or key in self.declared:
             return self
-        every, drawn = ([one for one in keys if one != key] for keys in (self.all, self.drawn))
+        every, drawn = (
+            [other for other in keys if other != key] for keys in (self.all, self.drawn)
+        )
         return replace(self, all=every, drawn=drawn)

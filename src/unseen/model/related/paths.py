@@ -32,5 +32,5 @@ class TreePath:
 def added_to_parents(cells: Array, parents: Array) -> Array:
     above = np.where(parents >= 0, cells[parents], "")
     return np.array(
-        [one.removeprefix(start) for one, start in zip(cells, above, strict=True)], object
+        [cell.removeprefix(start) for cell, start in zip(cells, above, strict=True)], object
     )

@@ -68,7 +68,7 @@ class Reference:
     def broken(self, cells: Cells) -> Array:
         rows = zip(cells[self.column], *(part.texts(cells) for part in self.parts), strict=True)
         return np.array(
-            [has_text(cell) and not all(_spans(cell, one) for one in own) for cell, *own in rows],
+            [has_text(cell) and not all(_spans(cell, text) for text in own) for cell, *own in rows],
             bool,
         )
 

@@ -42,16 +42,16 @@ def joins_named(real: RelatedTables, table: str, conditions: Iterable[str]) -> d
         for foreign_key in real.schemas[table].foreign_keys if real.is_split else ():
             shared = (name for name in real.profiles[foreign_key.parent] if name not in own)
             found |= {
-                Named(one): real.at((foreign_key,), one)
-                for one in shared
-                if one.casefold() in words
+                Named(found): real.at((foreign_key,), found)
+                for found in shared
+                if found.casefold() in words
             }
     return found
 
 
 def counterpart(join: Join, joins: Iterable[Join]) -> Join | None:
     """The one of these that gives the same cells."""
-    return next((one for one in joins if one.name == join.name), None)
+    return next((other for other in joins if other.name == join.name), None)
 
 
 class _Resolver:
@@ -105,7 +105,10 @@ class _Resolver:
         real, foreign_keys = self._real, list[ForeignKey]()
         for name in (names if function == "count" else names[:-1])[:2]:
             parent = foreign_keys[-1].child if foreign_keys else table
-            below = {real.child_label(one).casefold(): one for one in self._below(parent)}
+            below = {
+                real.child_label(foreign_key).casefold(): foreign_key
+                for foreign_key in self._below(parent)
+            }
             if name.casefold() not in below:
                 break
             foreign_keys.append(below[name.casefold()])

@@ -19,7 +19,7 @@ class RelatedTables:
         If the data `is_split` from one table, its columns need no table before their names.
         """
         self.skipped, self.is_split = skipped, is_split
-        self.schemas = {one.name: one for one in parents_first(list(data.schemas.values()))}
+        self.schemas = {table.name: table for table in parents_first(list(data.schemas.values()))}
         self.rows, self.foreign_keys = Rows.of(data), list(data.parents)
         self.profiles = {
             table: {
@@ -59,8 +59,8 @@ class RelatedTables:
 
     def _is_ambiguous(self, foreign_key: ForeignKey) -> bool:
         same = [
-            one
-            for one in self.schemas[foreign_key.child].foreign_keys
-            if one.parent == foreign_key.parent
+            other
+            for other in self.schemas[foreign_key.child].foreign_keys
+            if other.parent == foreign_key.parent
         ]
         return len(same) > 1 or foreign_key.parent == foreign_key.child

@@ -38,7 +38,7 @@ def new_breaches(
 def stated_breaches(table: RelatedTable, rows: Rows) -> Iterator[tuple[str, Array]]:
     """Each stated rule that spans rows, with the rows that break it."""
     written = (rule for rule in table.book.active if rule.family is Family.WRITTEN)
-    stated = (one for one in table.stated if isinstance(one, Rule))
+    stated = (rule for rule in table.stated if isinstance(rule, Rule))
     if rules := [*stated, *(rule for rule in written if spans_rows(rule.text))]:
         ranks = table.series.ranks_in(rows) if table.series else np.zeros(0)
         records, _ = _joined(table, rows, ranks, {})

@@ -69,7 +69,7 @@ class Amendment:
             by_words = rule.family in LISTS or (
                 rule.soft and rule.family not in (Family.RANGE, Family.GAP)
             )
-            for field in (one for one in self._known if by_words and one in rule.bases):
+            for field in (source for source in self._known if by_words and source in rule.bases):
                 known = among(field, self._known[field])
                 condition = template(
                     "rule OR x IS NOT NULL AND NOT known", rule=rule.condition, x=field, known=known
@@ -125,15 +125,15 @@ class Amendment:
             for column in named
             for base in book.names.columns[column].view.bases
         }
-        joined: set[TableColumn] = group.union(*(one for one in book.together if group & {*one}))
-        book.together = [one for one in book.together if joined.isdisjoint(one)]
+        joined: set[TableColumn] = group.union(*(tied for tied in book.together if group & {*tied}))
+        book.together = [tied for tied in book.together if joined.isdisjoint(tied)]
         book.together.append([column for column in columns if column in joined])
 
     def remove(self, rule: Rule, parting: bool = True) -> None:
         """Remove a rule, and the hidden rules that would still enforce much of it."""
         book = self.book
-        book.active = [one for one in book.active if one is not rule]
-        self._drop(one for one in book.active + book.likely if _repeats(one, rule))
+        book.active = [other for other in book.active if other is not rule]
+        self._drop(other for other in book.active + book.likely if _repeats(other, rule))
         if parting and not rule.check and len(rule.bases) > 1:
             field = rule.target or rule.fields[-1]
             shuffle = partial(changes.shuffled, field, book.encoder)
@@ -184,9 +184,9 @@ class Amendment:
             kept = np.isin(book.records[field], now.values)
             like = book.records[field][kept.argmax()] if kept.any() else None
             leaders = {
-                one: known
-                for one, known in self._known.items()
-                if one is not field and field in self._plan.after([one])[1]
+                other: known
+                for other, known in self._known.items()
+                if other is not field and field in self._plan.after([other])[1]
             }
             if added and leaders:
                 book.likely.append(_new_together(field, before.values or (), leaders))
@@ -195,8 +195,8 @@ class Amendment:
             )
         elif field.kind in QUANTITIES and field not in book.unbounded:
             old, new = (
-                in_range(field, one.low, one.high, one.step)
-                for one in (domain, book.domains[field])
+                in_range(field, bounds.low, bounds.high, bounds.step)
+                for bounds in (domain, book.domains[field])
             )
             wider = new.bounds[0] < old.bounds[0] or new.bounds[1] > old.bounds[1]
             propose = partial(changes.ranged, old, new, book.domains[field])
@@ -281,10 +281,9 @@ def _new_together(
     field: Field, known: Sequence[float], leaders: Mapping[Field, Sequence[float]]
 ) -> Rule:
     """Pair the new words of dependent fields, as a new currency with a new country."""
-    old = joined("and", [among(one, values) for one, values in leaders.items()])
-    text = (
-        f"a new {field.name} goes with a new {listed_plainly([one.name for one in leaders], 'or')}"
-    )
+    old = joined("and", [among(leader, values) for leader, values in leaders.items()])
+    names = listed_plainly([leader.name for leader in leaders], "or")
+    text = f"a new {field.name} goes with a new {names}"
     return Rule(Family.WRITTEN, call("=", among(field, known), old), (*leaders, field), text)
 
 

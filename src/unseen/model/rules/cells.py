@@ -43,7 +43,7 @@ class Cell:
         """Its text. That of a copy is made of other pieces, which may be in other columns."""
         pieces = [self.piece] if self.piece else self.column.pieces
         copied = (part.source for piece in pieces for part in getattr(piece, "parts", ()))
-        bases = [self.column.form, *(base for one in [*pieces, *copied] for base in one.bases)]
+        bases = [self.column.form, *(base for other in [*pieces, *copied] for base in other.bases)]
         sources = tuple(dict.fromkeys(bases))
 
         def formatted(*arrays: Array) -> Array:
@@ -155,7 +155,7 @@ class Cell:
         if OPAQUE in "".join(texts):
             texts = np.array([text.removeprefix(OPAQUE) for text in texts], object)
         is_null = [False] * len(column.layouts) + [
-            one not in column.strays for one in column.blanks
+            blank not in column.strays for blank in column.blanks
         ]
         forms = records[column.form]
         return np.where(np.take(is_null, indices(forms)) & present(forms), None, texts)  # type: ignore[call-overload]

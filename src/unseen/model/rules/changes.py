@@ -56,7 +56,7 @@ def worded(
 
 def regapped(gap: Rule, records: Records, rng: np.random.Generator) -> NewValues:
     later, earlier = gap.fields
-    values = next((one.axes[0] for one in walk(gap.condition) if isinstance(one, Lookup)), None)
+    values = next((node.axes[0] for node in walk(gap.condition) if isinstance(node, Lookup)), None)
     if later.is_view:
         return {}
     gaps = (

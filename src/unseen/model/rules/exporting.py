@@ -108,8 +108,8 @@ class Exporter:
                 return self._key(expr.keys[0].name)[0]
             case Call(name, arguments):
                 parts = (
-                    self._words(one, literal) if is_result(expr, at) else self.expr(one)
-                    for at, one in enumerate(arguments)
+                    self._words(argument, literal) if is_result(expr, at) else self.expr(argument)
+                    for at, argument in enumerate(arguments)
                 )
                 return call(name, *parts)
         return expr
@@ -164,13 +164,15 @@ class Exporter:
         if not isinstance(first, Column) or not self._date(first.name):
             return None
         literal, found = self._key(first.name)[1], []
-        for one in arguments:
-            if isinstance(one, Column):
-                found.append(self._date(one.name))
-            elif isinstance(one, Constant) and isinstance(one.value, int | float):
-                found.append(literal(one.value))
+        for argument in arguments:
+            if isinstance(argument, Column):
+                found.append(self._date(argument.name))
+            elif isinstance(argument, Constant) and isinstance(argument.value, int | float):
+                found.append(literal(argument.value))
             else:
-                found.append(self._lookup(one, literal) if isinstance(one, Lookup) else None)
+                found.append(
+                    self._lookup(argument, literal) if isinstance(argument, Lookup) else None
+                )
         return [expr for expr in found if expr] if all(found) else None
 
     def _key(self, field: Field) -> tuple[Expr, ToConstant]:
@@ -205,7 +207,8 @@ class Exporter:
         keys, values = [self._key(key.name) for key in lookup.keys], lookup.combinations()
         if lookup.results is not None:
             results = (
-                literal(one) if one == one else Constant(None) for one in lookup.results.tolist()
+                literal(number) if number == number else Constant(None)
+                for number in lookup.results.tolist()
             )
             return _cases(keys, list(zip(*values, results, strict=True)))
         (last, to_constant), rows = keys[-1], list(zip(*values, strict=True))

@@ -77,12 +77,12 @@ class Rule:
     def solved(self, records: Records) -> dict[Field, Array]:
         """The base fields of the target, as the others fix them. A blank stays blank."""
         with np.errstate(all="ignore"):
-            values = {one: formula(records) for one, formula in self._formulas.items()}
+            values = {field: formula(records) for field, formula in self._formulas.items()}
             if self.cell:
                 return self.cell.assigned(values[self.cell.view], records, self.fills_blanks)
-        numbers = {one: value.as_numbers() for one, value in values.items()}
+        numbers = {field: value.as_numbers() for field, value in values.items()}
         if len(numbers) > 1:  # a whole cell from a table, in which a field may well be absent
-            return {one: own.values for one, own in numbers.items()}
+            return {field: own.values for field, own in numbers.items()}
         [(one, own)] = numbers.items()
         new = own.values if self.family is Family.LOOKUP else one.nearest(own)
         return {one: np.where(np.isnan(new + records[one]), records[one], new)}
@@ -128,4 +128,4 @@ class Rule:
 
     @cached_property
     def _formulas(self) -> dict[Field, Evaluator]:
-        return {one: evaluator(formula) for one, formula in self.formulas.items()}
+        return {field: evaluator(formula) for field, formula in self.formulas.items()}

@@ -73,9 +73,13 @@ def statement_of(book: Rulebook, rule: Rule) -> Statement:
 
 def statement_of_copy(book: Rulebook, column: Column, copy: Copy) -> Statement:
     sources = {part.source for part in copy.parts}
-    own = (one for one in book.encoder.columns if one is column or sources & {*one.pieces})
+    own = (other for other in book.encoder.columns if other is column or sources & {*other.pieces})
     return Statement(
-        str(copy), [one.name for one in own if one.name], book.records.count, book, copy=copy
+        str(copy),
+        [other.name for other in own if other.name],
+        book.records.count,
+        book,
+        copy=copy,
     )
 
 

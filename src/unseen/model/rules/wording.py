@@ -17,7 +17,7 @@ def _named(expr: Expr, label: Field | None) -> Expr:
         case Constant(int() | float() as number) if label:
             return _value(label, number)
         case Lookup(keys=(Column(field),)) if expr.results is None:
-            values = [_value(field, one) for one in expr.combinations()[0].tolist()]
+            values = [_value(field, value) for value in expr.combinations()[0].tolist()]
             if field.kind is Kind.FLAG and values in ([Constant("blank")], [Constant("filled")]):
                 sign = "is" if values == [Constant("blank")] else "is not"
                 return call(sign, Column(field.name), Constant(None))

@@ -123,21 +123,28 @@ def _found(name: str, text: str, book: Rulebook) -> Cell | Field:
 
 
 def _rule(condition: Expr, text: str) -> Rule:
-    fields = tuple(one.view if isinstance(one, Cell) else one for one in names_in(condition))
+    fields = tuple(
+        named.view if isinstance(named, Cell) else named for named in names_in(condition)
+    )
     return Rule(Family.WRITTEN, condition, fields, text, stated=True)
 
 
 def _candidates(condition: Expr, book: Rulebook) -> Iterator[Cell]:
     """One that stands alone on a side comes first, and then those with the most values."""
     equalities = (part for part in operands(condition, "or") if isinstance(part, Call))
-    alone = [side.name for one in equalities for side in _sides(one) if isinstance(side, Column)]
+    alone = [
+        side.name
+        for equality in equalities
+        for side in _sides(equality)
+        if isinstance(side, Column)
+    ]
 
     def variety(cell: Cell) -> float:
         return max((book.width(field) / field.unit for field, _ in cell.amounts), default=0)
 
-    cells = [one for one in names_in(condition) if isinstance(one, Cell)]
+    cells = [cell for cell in names_in(condition) if isinstance(cell, Cell)]
     yield from dict.fromkeys(
-        [*(one for one in alone if one in cells), *sorted(cells, key=variety, reverse=True)]
+        [*(cell for cell in alone if cell in cells), *sorted(cells, key=variety, reverse=True)]
     )
 
 

@@ -31,13 +31,13 @@ def masks_of(rules: DatabaseModel, options: Options) -> dict[str, Mask]:
             del masks[table].kinds[column]
     for name, learnt in rules.tables.items():
         sources = {
-            one: (source.profile.table, source.profile.name)
-            for one, source in learnt.inherited.items()
+            column: (source.profile.table, source.profile.name)
+            for column, source in learnt.inherited.items()
         }
         sources |= {
-            one: (foreign_key.parent, key)
+            column: (foreign_key.parent, key)
             for foreign_key in learnt.foreign_keys
-            for one, key in zip(foreign_key.columns, foreign_key.key, strict=True)
+            for column, key in zip(foreign_key.columns, foreign_key.key, strict=True)
         }
         for column, (parent, theirs) in sources.items():
             if not np.any(learnt.departing.get(column, False)):

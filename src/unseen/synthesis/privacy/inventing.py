@@ -36,7 +36,7 @@ class Inventor:
 
     def check(self, kind: str) -> None:
         providers = self._faker.get_providers()
-        if kind not in self._shaped and not any(hasattr(one, kind) for one in providers):
+        if kind not in self._shaped and not any(hasattr(provider, kind) for provider in providers):
             raise UnseenError(
                 f"{quoted(kind)} is no method of Faker; try name, email, text or blank"
             )

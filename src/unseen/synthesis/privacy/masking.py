@@ -182,7 +182,8 @@ class Masker:
         assert place.accepts
         for name in mask.kinds:
             some = {
-                one: (old if one in mask.kinds and one != name else new)[one][places] for one in new
+                column: (old if column in mask.kinds and column != name else new)[column][places]
+                for column in new
             }
             for at in places[~place.accepts(some)].tolist():
                 cell = old[name][at]

@@ -73,7 +73,7 @@ class Mask:
     def identifying(self, columns: NamedColumns) -> Iterator[str]:
         for name in (name for name, kind in self.kinds.items() if kind not in _NO_ONE):
             yield from filter(is_filled, columns[name])
-        for person in (one for one in self.people if len(one) > 1):
+        for person in (person for person in self.people if len(person) > 1):
             yield from (" ".join(own) for own in names_of(columns, person) if own)
 
 
@@ -86,7 +86,13 @@ def names_of(columns: NamedColumns, person: Person) -> Iterator[tuple[str, str] 
 
 def real_values_of(masks: Mapping[str, Mask], tables: Mapping[str, NamedColumns]) -> RealValues:
     """The salt comes from the values, so that the same source gives the same file."""
-    values = sorted({one for name, mask in masks.items() for one in mask.identifying(tables[name])})
+    values = sorted(
+        {
+            identifying
+            for name, mask in masks.items()
+            for identifying in mask.identifying(tables[name])
+        }
+    )
     real = RealValues(
         Fingerprints(hashlib.blake2b(ascii(values).encode(), digest_size=16).digest())
     )

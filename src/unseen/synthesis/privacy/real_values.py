@@ -56,7 +56,7 @@ class RealValues:
 
     def stored(self) -> dict[str, Any]:
         salt, hashes = (
-            base64.b64encode(one).decode() for one in (self._hashes.salt, self._hashes.packed)
+            base64.b64encode(packed).decode() for packed in (self._hashes.salt, self._hashes.packed)
         )
         return {"salt": salt, "hashes": hashes, "lengths": sorted(self._lengths.items())}
 
@@ -68,9 +68,9 @@ class RealValues:
     def _length_at(self, text: str, at: int, start: int) -> int:
         return max(
             (
-                one
-                for one in self._lengths[start]
-                if text[at : at + one] in self._hashes and at + one <= len(text)
+                length
+                for length in self._lengths[start]
+                if text[at : at + length] in self._hashes and at + length <= len(text)
             ),
             default=0,
         )

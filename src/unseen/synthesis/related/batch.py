@@ -41,7 +41,9 @@ class RelatedBatch:
         self.drafts: dict[str, Draft] = {}
         templates = {name: np.concatenate([copy[name] for copy in copies]) for name in makers}
         for name, own in templates.items():
-            self.rows.cells[name] = {one: cells[own] for one, cells in real.cells[name].items()}
+            self.rows.cells[name] = {
+                column: cells[own] for column, cells in real.cells[name].items()
+            }
             self.rows.sizes[name] = len(own)
         for foreign_key in (
             foreign_key for foreign_key in rules.real.foreign_keys if foreign_key.child in makers

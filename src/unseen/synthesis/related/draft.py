@@ -83,7 +83,9 @@ class Draft:
         """It rises whenever a cell changes."""
         chain = self.table.chain
         self._earlier = [
-            one for one in self._readable if isinstance(one, Source) and one.path == (chain,)
+            source
+            for source in self._readable
+            if isinstance(source, Source) and source.path == (chain,)
         ]
         self._everywhere = np.arange(len(templates))
         self._generations = (
@@ -178,8 +180,8 @@ class Draft:
             changed |= self._replace(name, np.where(follows, cells, self._cells[name]))
         for path in self.table.paths:
             self._replace(path.column, path.cells(rows, self.table.real.rows, self.templates))
-        for one in self.table.references:
-            changed |= self._replace(one.column, one.cells(self._cells, self.templates))
+        for reference in self.table.references:
+            changed |= self._replace(reference.column, reference.cells(self._cells, self.templates))
         return changed
 
     def _restore(self, places: Array) -> None:
@@ -199,7 +201,7 @@ class Draft:
 
     def _take_joined(self) -> Array:
         changed = np.zeros(len(self.templates), bool)
-        for join in (one for one in self._readable if one not in self._earlier):
+        for join in (join for join in self._readable if join not in self._earlier):
             if join in self._texts:
                 changed |= self._read(join, self._everywhere, join.cells(self._rows))
                 continue
@@ -326,7 +328,8 @@ class Draft:
         formatted, good = sampler.format(records, attempt < _KEEPING_LIKELY)
         cells = {name: column[places] for name, column in self._cells.items()}
         cells |= {
-            name: np.array(formatted[one.index], object) for name, one in self.table.own.items()
+            name: np.array(formatted[encoded.index], object)
+            for name, encoded in self.table.own.items()
         }
         good &= self._can_read(places)
         if attempt < _PREFERRING and self._maker.keeps_preferences:

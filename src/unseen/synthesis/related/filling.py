@@ -137,7 +137,7 @@ class Filling:
             for source in sources_of(join)
             if len(source.path) > 1 and source.foreign_key.parent == name
         ]
-        cells = rows.cells[name] | {one.name: one.cells(rows) for one in carried}
+        cells = rows.cells[name] | {source.name: source.cells(rows) for source in carried}
         return {column: own.copy() for column, own in cells.items()}
 
     def _stop(self, spent: Spent) -> None:
@@ -226,7 +226,7 @@ class Filling:
         ]
         for key in [*natural, *table.keys.declared] or [(*table.schema.columns,)]:
             theirs, ours = (
-                marks(one, key, nulls=not table.keys.declared) for one in (existing, cells)
+                marks(other, key, nulls=not table.keys.declared) for other in (existing, cells)
             )
             places = dict(zip(theirs, range(len(theirs)), strict=True)) | {None: -1}
             found = np.where(found < 0, [places.get(mark, -1) for mark in ours], found)

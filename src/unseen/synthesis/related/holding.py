@@ -74,7 +74,11 @@ def _in_keys(table: RelatedTable, fixed: Collection[str]) -> Iterator[Profile]:
     for key in (key for key in keys.all if key not in keys.drawn):
         if all(table.profiles[name].distinct < table.size for name in key):  # its counter repeats
             yield from (table.profiles[name] for name in key)
-    for key in (key for key in keys.drawn if any({*one.columns} <= {*key} for one in growing)):
+    for key in (
+        key
+        for key in keys.drawn
+        if any({*foreign_key.columns} <= {*key} for foreign_key in growing)
+    ):
         if key in keys.dense and not (table.series and table.series.keeps_unique(key)):
             yield from (table.profiles[name] for name in key)
 

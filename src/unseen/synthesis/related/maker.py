@@ -133,7 +133,7 @@ class Maker:
     def contents(self) -> KeyColumns:
         """The columns beside keys and foreign keys."""
         table = self.table
-        names = (one for one in [*table.own, *table.inherited] if one not in self.counting)
+        names = (column for column in [*table.own, *table.inherited] if column not in self.counting)
         return tuple(name for name in names if (name,) not in table.keys.all)
 
     def may_swap(self, templates: Array, others: Array) -> Array:
@@ -214,7 +214,7 @@ class Maker:
         for other in self.table.own:
             if other != name and (self.real[other] == self.real[name]).all():
                 cells[other] = cells[name]
-        for formula in (one for one in self.table.text_formulas if one.target == name):
+        for formula in (formula for formula in self.table.text_formulas if formula.target == name):
             _number_input(formula, cells, np.flatnonzero(cells[name] != before))
 
     def record(self, cells: Cells, keys: Iterable[KeyColumns]) -> None:

@@ -21,7 +21,7 @@ class Numbering:
         """Each of the `used` has texts in lower case."""
 
         def is_free(new: str) -> bool:
-            return all(new.casefold() not in one for one in used)
+            return all(new.casefold() not in used_cells for used_cells in used)
 
         if _CODE.fullmatch(text) and not self._is_ruled:
             for _ in range(_TRIES):

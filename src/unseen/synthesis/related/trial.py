@@ -31,7 +31,7 @@ class _Trial:
         held = {*others} - moving - plan.solved if table.foreign_keys and keys else ()
         sampler = Sampler(table.book, keys, held)
         records = sampler.varied(
-            sampler.real(self._templates), rng, Widths(1, {one.index: _WIDE for one in wider})
+            sampler.real(self._templates), rng, Widths(1, {field.index: _WIDE for field in wider})
         )
         formatted, self._obeying = sampler.format(records)
         self._real = {name: profile.cells for name, profile in table.profiles.items()}

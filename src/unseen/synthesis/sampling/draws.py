@@ -176,8 +176,8 @@ class Smoothed(Donated):
         field, values = self._leading, self._real[self._leading]
         most = _WITHIN_THE_HOUR if field.kind is Kind.SECOND else np.inf
         return {
-            one: Between(one.offsets(values, self._real).round(9) if one else values, most)
-            for one in {*self._anchors, None}
+            anchor: Between(anchor.offsets(values, self._real).round(9) if anchor else values, most)
+            for anchor in {*self._anchors, None}
         }
 
     @cached_property
@@ -187,11 +187,17 @@ class Smoothed(Donated):
         rows = np.flatnonzero(present(self._real[field]))
         sample = self._real.some(rows[:: 1 + len(rows) // _COMPARED])
         ruled = {
-            one for r in rules if r.family is Family.GAP and field in r.fields for one in r.fields
+            other
+            for r in rules
+            if r.family is Family.GAP and field in r.fields
+            for other in r.fields
         }
         ways = (False, True) if field.kind is Kind.NUMBER else (False,)
         anchors = (
-            GapAnchor(one, way) for one in self.known if one.kind is field.kind for way in ways
+            GapAnchor(other, way)
+            for other in self.known
+            if other.kind is field.kind
+            for way in ways
         )
         looseness = {anchor: _looseness(anchor, sample[field], sample) for anchor in anchors}
         ranked = sorted(looseness, key=looseness.__getitem__)

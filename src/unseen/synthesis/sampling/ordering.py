@@ -42,8 +42,10 @@ def stages_of(
     revisions = [Stage(draw) for draw in draws]
     # A code is whole at all times, so it is checked after each of its characters.
     stages = [
-        one if isinstance(one.draw, Character) else Stage(one.draw, revision=one)
-        for one in revisions
+        revision
+        if isinstance(revision.draw, Character)
+        else Stage(revision.draw, revision=revision)
+        for revision in revisions
     ]
     behind = {base: {at} for at, stage in enumerate(stages) for base in stage.draw.bases}
 
@@ -56,7 +58,7 @@ def stages_of(
 
     for step in (step for step in plan.steps if step.rule.target):
         places = stages_behind(step.inputs)
-        behind |= {one: {*places} for one in step.outputs}
+        behind |= {field: {*places} for field in step.outputs}
         for stage in checking(places):
             stage.formulas.append(step.rule)
     for rule in rules:
@@ -109,26 +111,26 @@ class _DrawChooser:
         book, allotted = self._book, _allotted(layout)
         varying = [piece for piece in layout.pieces if piece.fields]
         for piece in varying:
-            for at, one in enumerate(piece.bases):
-                domain = book.domains.get(one, Domain())
-                if one in book.encoder.columns[one.column].fractions:
+            for at, base in enumerate(piece.bases):
+                domain = book.domains.get(base, Domain())
+                if base in book.encoder.columns[base.column].fractions:
                     continue
-                if one in self._plan.solved or one.kind is Kind.FLAG or domain.low > domain.high:
+                if base in self._plan.solved or base.kind is Kind.FLAG or domain.low > domain.high:
                     continue
-                if book.distinct(one) < (1 if one in book.unbounded else 2):
+                if book.distinct(base) < (1 if base in book.unbounded else 2):
                     continue
                 if isinstance(piece, Code):
                     is_prefix = piece.digital and at <= _ALLOTTED_DIGITS and len(piece.chars) > 9
-                    yield Character(book, piece, one, int(is_prefix))
+                    yield Character(book, piece, base, int(is_prefix))
                     continue
-                draw: FieldDraw = Copied(self._predictors, [one], one)
-                if one.kind in QUANTITIES and (domain.values is None or one in self._keys):
+                draw: FieldDraw = Copied(self._predictors, [base], base)
+                if base.kind in QUANTITIES and (domain.values is None or base in self._keys):
                     digits = piece.width if isinstance(piece, Number) else 0
-                    is_short = bool(digits and len(varying) > 1 and book.width(one) < _ROOMY)
-                    must_be_new = one in self._keys or one in book.unbounded
-                    held_until = 0 if must_be_new else 2 * (one in allotted) + is_short
-                    draw = Smoothed(self._predictors, one, held_until, self._tail(one, digits))
-                draw.least_width = int(one in allotted and one not in self._keys)
+                    is_short = bool(digits and len(varying) > 1 and book.width(base) < _ROOMY)
+                    must_be_new = base in self._keys or base in book.unbounded
+                    held_until = 0 if must_be_new else 2 * (base in allotted) + is_short
+                    draw = Smoothed(self._predictors, base, held_until, self._tail(base, digits))
+                draw.least_width = int(base in allotted and base not in self._keys)
                 yield draw
 
     def _tail(self, one: Field, digits: int) -> int:

@@ -163,7 +163,7 @@ class Sampler:
         again, faults = book.encoder.read(table, formatted)
         again.update({base: records[base] for base in book.joined})
         good = np.ones(records.count, bool)
-        rules = book.active + [one for one in checks if one in self._likely]
+        rules = book.active + [check for check in checks if check in self._likely]
         self.rejected.clear()
         for cause, broken in book.breaches(again, faults, rules):
             good &= ~broken

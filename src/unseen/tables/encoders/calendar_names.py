@@ -31,7 +31,7 @@ def names_for(role: str, counts: Counter[str], tolerance: int) -> CalendarNames 
             if (table := _fitted([case(name) for name in names], counts, tolerance))
         ]
         if fitting:
-            return [one[0] if len(set(one)) == 1 else None for one in zip(*fitting, strict=True)]
+            return [part[0] if len(set(part)) == 1 else None for part in zip(*fitting, strict=True)]
     return None
 
 

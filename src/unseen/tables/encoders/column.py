@@ -71,8 +71,8 @@ class Column:
         self.whole: Field | None = None
         for layout in self.layouts.values():
             layout.name_fields(self.name)
-        for one in self.fractions:
-            one.related = False
+        for fraction in self.fractions:
+            fraction.related = False
 
     @property
     def fractions(self) -> list[Field]:
@@ -158,8 +158,8 @@ class Column:
     def read_back(self, records: Records, cells: Strings) -> Parsed:
         """As `read` of the cells that these records gave, but often with no parsing."""
         varying = [piece for piece in self.pieces if piece.fields]
-        fits = [one.reads_back(records) for one in varying] if self._splits_one_way else [None]
-        if any(one is None for one in fits):
+        fits = [piece.reads_back(records) for piece in varying] if self._splits_one_way else [None]
+        if any(fit is None for fit in fits):
             return self.read(cells)
         misformatted = ~np.all(fits, axis=0) & (records[self.form] == 0)  # type: ignore[arg-type]
         faults = {f"{self.text.name} {_FORMATTED}": misformatted}
@@ -175,7 +175,7 @@ class Column:
         # A code beside a colon may look like a time zone, though the pairs of a MAC address cannot.
         outline = next(iter(self.layouts))
         codes = [piece for piece in self.pieces if piece.fields]
-        are_pairs = all(isinstance(one, Code) and len(one.chars) <= 2 for one in codes)
+        are_pairs = all(isinstance(code, Code) and len(code.chars) <= 2 for code in codes)
         zoned = coded and ":" in outline and not (are_pairs and {*outline} == {*"w:"})
         return not (marked or zoned or any(splitter.parted.values()))
 

@@ -124,7 +124,9 @@ class Encoder:
         # Three rows at a time, so that one try has no wrong example.
         for start in range(0, 3 * (max(tolerance, NEAR_MISS) + 1), 3):
             few = rows[start : start + 3]
-            sources = {one: given[few].tolist() for one, given in texts.items() if one is not piece}
+            sources = {
+                other: given[few].tolist() for other, given in texts.items() if other is not piece
+            }
             if len(few) < 3:
                 continue
             for parts in islice(recipes(texts[piece][few].tolist(), sources), 50):

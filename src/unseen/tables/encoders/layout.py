@@ -132,7 +132,7 @@ def layout_for(texts: Strings, masks: Strings, tolerance: int, in_table: bool) -
             pieces.append(_piece(index, slot, alone, in_table, whole=len(slots) == 1))
     words = (piece.slots[0] for piece in pieces if isinstance(piece, Words))
     last_uneven = max((at for at in words if not slots[at].width), default=-1)
-    tail = sum(max(map(len, one.counts)) for one in slots[last_uneven + 1 :])
+    tail = sum(max(map(len, slot.counts)) for slot in slots[last_uneven + 1 :])
     layout = Layout([slot.pattern for slot in slots], pieces, tail)
     layout.near_dates = [(date, {texts[at] for at in places}) for date, places in near]
     return layout

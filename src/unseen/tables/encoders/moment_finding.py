@@ -101,7 +101,7 @@ def moments_in(slots: Sequence[Slot], tolerance: int) -> list[Moment]:
         )
         if moment:
             found.append(moment)
-            sketch = "".join("x" if at in moment.slots else one for at, one in enumerate(sketch))
+            sketch = "".join("x" if at in moment.slots else part for at, part in enumerate(sketch))
         start += 1
     return found
 
@@ -220,7 +220,7 @@ def _names(slot: Slot, role: str, tolerance: int) -> CalendarNames | None:
     if role != "o":
         return names_for(role, slot.counts, tolerance)
     suffixes = (["th", "st", "nd", "rd"], ["TH", "ST", "ND", "RD"])
-    return next((one for one in suffixes if slot.counts.keys() <= {*one}), None)
+    return next((suffix for suffix in suffixes if slot.counts.keys() <= {*suffix}), None)
 
 
 def _sketched(slots: Sequence[Slot], index: int, tolerance: int) -> str:

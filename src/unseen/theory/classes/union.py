@@ -54,7 +54,7 @@ class Union(Hypotheses[Item]):
         self, earlier: Findings[Item], examples: Sequence[Item], tolerance: int
     ) -> Findings[Item]:
         before = cast(_Joined[Item], earlier).parts
-        found = {i: self._parts[i].refit(one, examples, tolerance) for i, one in before.items()}
+        found = {i: self._parts[i].refit(other, examples, tolerance) for i, other in before.items()}
         return earlier if found == before else self._joined(found, examples, tolerance)
 
     def analyze(self, progress: Progress = silent) -> Analysis:
@@ -82,7 +82,10 @@ class Union(Hypotheses[Item]):
             order: dict[object, int] = {example: index for index, example in enumerate(examples)}
             joined.refusal = last = max(refusals, key=lambda error: order.get(error.example, -1))
             if left := [
-                n for one in refusals if one.example == last.example for n in one.remaining
+                n
+                for refusal in refusals
+                if refusal.example == last.example
+                for n in refusal.remaining
             ]:
                 joined.refusal = refusal(last.example, left, len(self.names), tolerance)
         return joined

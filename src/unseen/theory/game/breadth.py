@@ -23,7 +23,7 @@ def breadth(
         size = target.size_up_to(_WHOLE + 1) if isinstance(target, Counted) else known_size(target)
         whole = (math.inf if size is None else size) <= _WHOLE
         if size and whole and not isinstance(outputs, ProperOutputs):
-            return sum(one in target for one in outputs.output) / size, None
+            return sum(item in target for item in outputs.output) / size, None
         members = list(islice(target, _WHOLE if whole else rounds))
     except BudgetExceeded:
         return None, None

@@ -89,5 +89,5 @@ class Proper:
         return [name for name, target in self.targets.items() if 3 * self._sign(outputs) in target]
 
     def _sign(self, outputs: Sequence[object]) -> int:
-        first = next((one for one in outputs if one is not ABSTAIN), None)
+        first = next((item for item in outputs if item is not ABSTAIN), None)
         return 1 if first is None or -3 in self.formats[str(first)] else -1

@@ -69,7 +69,7 @@ class ProperOutputs(ItemOutputs):
 
     def covered(self, items: Iterable[Any]) -> int:
         languages = list(map(self._language, self.output))
-        return sum(any(item in one for one in languages) for item in items)
+        return sum(any(item in language for language in languages) for item in items)
 
     def add(self, example: Any, output: Any, valid: bool) -> Round[Any]:
         return replace(super().add(example, output, valid), fresh=output is not ABSTAIN)

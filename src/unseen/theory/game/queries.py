@@ -72,7 +72,7 @@ class Queries:
         built.restart()
         for item in count(1):
             waiting.append(item)
-            while due := [one for one in waiting if one != built.live]:
+            while due := [waiting_item for waiting_item in waiting if waiting_item != built.live]:
                 waiting.remove(due[0])
                 if due[0] not in built.private:
                     yield due[0]
@@ -82,8 +82,8 @@ class Queries:
         built = self.proper
         for output in outputs[built.rounds :]:
             built.end_round(output)
-        given = [(at, one) for at, one in enumerate(outputs, start=1) if one is not ABSTAIN]
-        others = [at for at, one in given if one != 1]
+        given = [(at, item) for at, item in enumerate(outputs, start=1) if item is not ABSTAIN]
+        others = [at for at, item in given if item != 1]
         streak = [at for at, _ in takewhile(lambda pair: pair[1] == 1, reversed(given))]
         trapped = built.traps[built.live]
         return {

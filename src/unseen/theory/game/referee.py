@@ -196,7 +196,9 @@ class Referee(Generic[Item]):
         if closed := {name for name in lacking if len(self._wrong[name]) > self._noise}:
             if len(closed) == len(self._targets):
                 raise self._illegal(example, index, [*self._targets])
-            self._targets = {name: one for name, one in self._targets.items() if name not in closed}
+            self._targets = {
+                name: target for name, target in self._targets.items() if name not in closed
+            }
 
     def _illegal(self, example: Item, index: int, names: Sequence[str]) -> IllegalExample:
         rest = "and is no earlier output" if self._replay else "and replay is not allowed"
@@ -285,9 +287,11 @@ def play_each(
         final = choose(referee.examples, referee.outputs)
     else:
         named = getattr(adversary, "named", lambda outputs: referee.open_targets)(referee.outputs)
-        for stray in (one for one in named if one not in referee.open_targets):
+        for stray in (
+            target_name for target_name in named if target_name not in referee.open_targets
+        ):
             raise IllegalExample(f"the examples were not legal for the target {quoted(stray)}")
-        final = {one: player.targets[one] for one in named}
+        final = {target_name: player.targets[target_name] for target_name in named}
     if not isinstance(final, Mapping) or not final:
         raise UnseenError("an adversary must choose some target, as in {'name': language}")
     players = name or type(generator).__name__, type(adversary).__name__

@@ -26,7 +26,7 @@ class Counts:
         total = counted(self.released + self.dropped.total(), "proposal")
         # Rules have commas of their own, so they get a line each.
         listed = (
-            "".join(f"\n  {one}" for one in causes)
+            "".join(f"\n  {line}" for line in causes)
             if any(":" in cause for cause in causes)
             else " " + ", ".join(causes)
         )

@@ -86,7 +86,7 @@ def product_of(result: Field, factors: Sequence[Factor], constant: float, roundi
         else:
             above.append("c")
     # Dividing last gives the float that a program would have, and 1.0 keeps it from being whole.
-    real = ["1.0"] if not above or any(one[0] == "x" for one in below[:1]) else []
+    real = ["1.0"] if not above or any(term[0] == "x" for term in below[:1]) else []
     expr = template(" / ".join([" * ".join(real + above), *below]), c=constant, **parts)
     if rounding != "rounded":
         cut = "floor" if rounding == "rounded down" else "ceil"

@@ -113,12 +113,14 @@ def _read(model: Learner, layout: int, learnt: Stated, stated: Stated, notes: No
     named = {*learnt.fields, *stated.fields}
     entered = {piece.fields[0] for name, piece in named_pieces(book, layout) if name in named}
     book.domains |= {
-        one: replace(book.domains[one], values=None) for one in entered if one.kind in QUANTITIES
+        field: replace(book.domains[field], values=None)
+        for field in entered
+        if field.kind in QUANTITIES
     }
 
     def stays(rule: Rule) -> bool:
         listed = rule.family is Family.SEEN and len(rule.fields) <= 1 and rule.fields[0] in entered
-        return not listed and not any(_is_counterpart(rule, one) for one in rules.values())
+        return not listed and not any(_is_counterpart(rule, other) for other in rules.values())
 
     unstated = (rule for rule in book.active if stays(rule) and rule.text not in notes.refuted)
     book.active = [*(rules[text] for text in learnt.rules if text in rules), *unstated]
@@ -144,7 +146,10 @@ def _sentence_of(copy: Copy) -> str:
             return f"substr({name}, {start + 1}, {length})"
         return f"left({name}, {length})" if length else name
 
-    parts = (one.case.format(part(one.source.name, one.length, one.start)) for one in copy.parts)
+    parts = (
+        copied.case.format(part(copied.source.name, copied.length, copied.start))
+        for copied in copy.parts
+    )
     return f"{copy.name} = {' + '.join(parts)}"
 
 

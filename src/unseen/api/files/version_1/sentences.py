@@ -61,7 +61,7 @@ class Sentences:
         for form, pattern in (_SPAN, "{} - {}"), (_OFFSET, "{} = {}"):
             if not (match := form.fullmatch(text)):
                 continue
-            numbers = [float(one) for one in re.findall(_NUMBER, match[2].replace("- ", "-"))]
+            numbers = [float(number) for number in re.findall(_NUMBER, match[2].replace("- ", "-"))]
             listed = np.array(numbers) if len(numbers) > 1 and " to " not in match[2] else None
             for later, earlier in self._amounts(pattern, match[1]):
                 if " to " in match[2] and numbers[0] > numbers[1]:
@@ -78,7 +78,7 @@ class Sentences:
         for way in _AGES:
             for age, start, end in amounts(f"{{}} = {way} from {{}} to {{}}", text):
                 yield calendar.age(age, start, end, way)
-        yield from (calendar.clock_face(*one) for one in amounts("{} is a time hhmm", text))
+        yield from (calendar.clock_face(*found) for found in amounts("{} is a time hhmm", text))
         for fields in amounts("{} = {} + {} minutes, by the clock", text):
             yield formulas.clock_sum(*fields)
         for way in _EXTREMES:
@@ -92,7 +92,7 @@ class Sentences:
             for sign in "<", "<=":
                 for *smaller, whole in amounts(f"{parts} {sign} {{}}", text):
                     yield order.at_most(smaller, whole, strict=sign == "<")
-        yield from (order.differ(facts, *one)[0] for one in self._fields("{} != {}", text))
+        yield from (order.differ(facts, *found)[0] for found in self._fields("{} != {}", text))
         for above, below in amounts("{} / {}", text.rpartition(" is about ")[0]):
             yield order.ratio(above, below, *hull(facts.records[above] / facts.records[below], 0))
 
@@ -111,15 +111,16 @@ class Sentences:
                     yield tally.rule(soft=True) if is_code else dependencies.combinations_of(tally)
         for pattern in "{}", "{} - {}":
             ranged = [
-                (one[-1], one[:-1])
-                for one in self._fields(pattern + " has a range for each {}", text)
+                (found[-1], found[:-1])
+                for found in self._fields(pattern + " has a range for each {}", text)
             ]
             ranged += (
-                (one[0], one[1:]) for one, _ in self._starts("by {}, " + pattern + " is ", text)
+                (found[0], found[1:])
+                for found, _ in self._starts("by {}, " + pattern + " is ", text)
             )
             for category, fields in ranged:
                 field = gap_view(*fields) if len(fields) > 1 else fields[0]
-                zeros = [one for one in facts.views if one.sources == (category,)]
+                zeros = [view for view in facts.views if view.sources == (category,)]
                 for own in (category, *zeros) if field.kind in QUANTITIES else ():
                     yield from ranges_by(facts, own, field)
         for [field], _ in self._starts("{} is ", text):

@@ -184,8 +184,12 @@ def _thresholds(
 
 def _singling_out(target: Language[Item], formats: Catalogue[Item]) -> Threshold:
     """Whether every hypothesis that holds the members shown holds all of the target."""
-    rivals = [one for one in formats.values() if not is_empty(cast(Algebra[Item], target) - one)]
-    return lambda shown: all(any(x in target and x not in one for x in shown) for one in rivals)
+    rivals = [
+        candidate
+        for candidate in formats.values()
+        if not is_empty(cast(Algebra[Item], target) - candidate)
+    ]
+    return lambda shown: all(any(x in target and x not in rival for x in shown) for rival in rivals)
 
 
 def _threshold(formats: LanguageClass[Item], threshold: int | None) -> int:

@@ -101,7 +101,7 @@ def _adapted(
     for turn in rounds:
         example, replay = turn.example, trials.replay and turn.replay
         if trials.proper is not None:
-            replay &= any(example in trials.proper[str(one)] for one in {*outputs} - {ABSTAIN})
+            replay &= any(example in trials.proper[str(item)] for item in {*outputs} - {ABSTAIN})
         elif turn.replay and outputs:
             example = became.get(example, outputs[-1])
         if example is not ABSTAIN and (

@@ -78,17 +78,17 @@ class Player(Generic[Item]):
             self._shown.add(example)
             yield example
             replays = self._trials.replays(outputs[-1]) if self._replay else ()
-            self._poison += (one for one in replays if one not in self._lead.target)
+            self._poison += (item for item in replays if item not in self._lead.target)
 
     def _with_noise(self, examples: Iterator[Item]) -> Iterator[Item]:
         """Early members of other targets, which mislead most, at places up to the threshold."""
         noise, target, rng = self._trials.noise, self._lead.target, self._rng
         rivals = self._trials.targets.values() if noise else ()
         wrong = [
-            one
+            item
             for rival in rivals
-            for one in islice(rival, FIRST_EXAMPLES_TRIED + noise)
-            if one not in target
+            for item in islice(rival, FIRST_EXAMPLES_TRIED + noise)
+            if item not in target
         ]
         if wrong:
             for item in rng.sample(wrong, min(noise, len(wrong))):
@@ -136,7 +136,7 @@ class Player(Generic[Item]):
                 output = outputs[-1] if move is Move.ECHO else rng.choice(outputs)
                 replays = self._trials.replays(output)
                 rng.shuffle(replays)
-                yield from (one for one in replays if self._replay or one in self._lead.target)
+                yield from (item for item in replays if self._replay or item in self._lead.target)
             case Move.POISON if self._poison:
                 yield self._poison.pop(rng.randrange(len(self._poison)))
         yield from self._unshown(self._members)

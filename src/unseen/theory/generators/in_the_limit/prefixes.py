@@ -87,8 +87,8 @@ class Prefixes:
                 self.queries += len(self._active)
             self._holders.append(holders)
             if holders != self._mask and item not in self._ignored:
-                for one in self._active:
-                    self._compare(one, item, holders)
+                for hypothesis in self._active:
+                    self._compare(hypothesis, item, holders)
 
     def critical_items(self) -> Iterator[int]:
         """Step 3, for ever: add 1 to m, and give the items of L_n[m] - S that are not ignored."""

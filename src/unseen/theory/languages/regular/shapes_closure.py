@@ -36,7 +36,11 @@ class ShapesClosure(Regular):
     def pattern(self) -> str:
         meter = self._meter()
         kept = {layout: layout.matching(self._ranked, meter).size for layout in self._all}
-        cut = any(size < one.matching(ANYTHING, meter).size for one, size in kept.items() if size)
+        cut = any(
+            size < language.matching(ANYTHING, meter).size
+            for language, size in kept.items()
+            if size
+        )
         term = either(layout.term() for layout, size in kept.items() if size)
         return spelled(both([term, self._ranked]) if cut else term, self._alphabet, self._budget)
 

@@ -47,7 +47,7 @@ class ContainmentCheck:
     def outline(self, strings: WordGraph) -> list[int]:
         """For each position, the number of the set of characters that occur there."""
         numbers = [
-            self._numbers.setdefault(one, len(self._numbers)) for one in _columns_of(strings)
+            self._numbers.setdefault(key, len(self._numbers)) for key in _columns_of(strings)
         ]
         self._columns = list(self._numbers)
         return numbers

@@ -32,7 +32,7 @@ def read_objects(text: str, source: str, as_lines: bool) -> tuple[list[Any], lis
 def is_too_deep(value: Any) -> bool:
     level = [value]
     for _ in range(MAX_DEPTH):
-        members = (other.values() if isinstance(other, dict) else other for other in level)
+        members = (node.values() if isinstance(node, dict) else node for node in level)
         level = [item for own in members for item in own if isinstance(item, dict | list | tuple)]
         if not level:
             return False

@@ -226,7 +226,7 @@ class Filling:
         ]
         for key in [*natural, *table.keys.declared] or [(*table.schema.columns,)]:
             theirs, ours = (
-                marks(other, key, nulls=not table.keys.declared) for other in (existing, cells)
+                marks(side, key, nulls=not table.keys.declared) for side in (existing, cells)
             )
             places = dict(zip(theirs, range(len(theirs)), strict=True)) | {None: -1}
             found = np.where(found < 0, [places.get(mark, -1) for mark in ours], found)

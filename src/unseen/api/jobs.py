@@ -32,8 +32,6 @@ if TYPE_CHECKING:
     from unseen.api.advice.databases import DatabaseExplanation, Filled
     from unseen.api.advice.saved import SavedExplanation
     from unseen.api.advice.tables import TableExplanation
-
-    pass
     from unseen.api.learnt_rules import LearntRules
 
 _GUARDED_AT_ONCE = 4096

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import click
 
 from unseen.cli.inputs import Exclusions
-from unseen.cli.options import Command, bundle
+from unseen.cli.options import bundle, stacked
 from unseen.options import Options
 
 
@@ -85,24 +85,20 @@ free_option = click.option(
 )
 
 
-def privacy_options(command: Command) -> Command:
-    options = (
-        click.option(
-            "--private", is_flag=True, help="Replace personal and secret values by invented ones."
-        ),
-        click.option(
-            "--mask",
-            metavar="A[=KIND]",
-            multiple=True,
-            help="Replace this column too. A kind is a method of Faker, or blank. Repeatable.",
-        ),
-        click.option(
-            "--keep", metavar="A", multiple=True, help="Do not replace this column. Repeatable."
-        ),
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
+privacy_options = stacked(
+    click.option(
+        "--private", is_flag=True, help="Replace personal and secret values by invented ones."
+    ),
+    click.option(
+        "--mask",
+        metavar="A[=KIND]",
+        multiple=True,
+        help="Replace this column too. A kind is a method of Faker, or blank. Repeatable.",
+    ),
+    click.option(
+        "--keep", metavar="A", multiple=True, help="Do not replace this column. Repeatable."
+    ),
+)
 
 
 exclusion_options = bundle(
@@ -123,28 +119,22 @@ exclusion_options = bundle(
 )
 
 
-def database_options(command: Command) -> Command:
-    options = (
-        click.option(
-            "--link",
-            metavar="A.X=B.Y",
-            multiple=True,
-            help="A foreign key that no schema declares. Repeatable.",
-        ),
-        click.option(
-            "--no-link",
-            metavar="A.X",
-            multiple=True,
-            help="This column is no foreign key. Repeatable.",
-        ),
-        click.option("--skip", metavar="TABLE", multiple=True, help="It gets no rows. Repeatable."),
-        click.option(
-            "--copy", metavar="TABLE", multiple=True, help="Copy its real rows. Repeatable."
-        ),
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
+database_options = stacked(
+    click.option(
+        "--link",
+        metavar="A.X=B.Y",
+        multiple=True,
+        help="A foreign key that no schema declares. Repeatable.",
+    ),
+    click.option(
+        "--no-link",
+        metavar="A.X",
+        multiple=True,
+        help="This column is no foreign key. Repeatable.",
+    ),
+    click.option("--skip", metavar="TABLE", multiple=True, help="It gets no rows. Repeatable."),
+    click.option("--copy", metavar="TABLE", multiple=True, help="Copy its real rows. Repeatable."),
+)
 
 
 fill_options = bundle(

@@ -138,6 +138,17 @@ def _listing(option: str, names: Sequence[str]) -> str:
 RULES_CLASS = ClassOptions(("rules",), (), None, None, False, DEFAULT_BUDGET)
 
 
+def stacked(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Several options as one decorator. Help lists them in this order."""
+
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
 def bundle(kind: Any, *options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     """Options that reach a command as one dataclass, after any bundles listed above them."""
 
@@ -148,10 +159,7 @@ def bundle(kind: Any, *options: Callable[[Command], Command]) -> Callable[[Comma
             chosen = {name: values.pop(name) for name in names}
             command(*bundles, kind(**chosen), **values)
 
-        gathering: Command = gather
-        for option in reversed(options):
-            gathering = option(gathering)
-        return gathering
+        return stacked(*options)(gather)
 
     return decorate
 

@@ -208,7 +208,7 @@ def values_of(column: Any) -> Any:
     values = column.to_pylist() if _library(column) == "pyarrow" else column.to_list()
     if not (narrow := _NARROW_FLOATS.get(_type_of(column).removesuffix("[pyarrow]"))):
         return values
-    # Python widens such a 55.68 to 55.68000030517578, and NumPy prints it as it was meant.
+    # A 32-bit 55.68 becomes 55.68000030517578 in Python. NumPy's text for it is still 55.68.
     kind = getattr(import_module("numpy"), narrow)
     return [float(str(kind(value))) if isinstance(value, float) else value for value in values]
 

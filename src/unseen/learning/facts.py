@@ -20,8 +20,8 @@ _HEAD = 40  # examples that serve for a quick first look
 # The share of examples that may break a likely rule. A sample of a table with 1% of dirt may well
 # have this much.
 DIRT = 0.015
-# A small table may have this share of dirty rows, up to so many. No formula holds in all the others
-# by chance.
+# In a small table, a formula may fail in this share of the rows, and in at most this many.
+# It is still no coincidence, since it fits all the rest.
 _DIRT_AMONG_FEW, _FEW_DIRTY = 0.05, 5
 # A likely rule must fail in this share of the examples once they are shuffled.
 _TELLING = 0.1

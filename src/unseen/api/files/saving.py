@@ -125,7 +125,7 @@ def _saved_table(learnt: TableLearner, seed: int) -> tuple[list[Row], Saved, Sta
         if spent and model.key_beside(spent):  # as in `generate`, these stop being keys
             reuse = [*options.reuse, *(key.names[0] for key in spent)]
             return _saved_table(TableLearner(table, replace(options, reuse=reuse)), seed)
-        # The seed rows can do without new keys.
+        # Seed rows are never output, so they may reuse a key that has run out.
         seeds = seed_rows(model.without([key for key in model.keys if not key.counter]), seed)
     if len(seeds) < 2:
         raise UnseenError(f"{table.source} leaves no new row, and a rules file holds no real one")

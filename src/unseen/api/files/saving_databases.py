@@ -101,7 +101,7 @@ def _options_of(job: DatabaseJob, options: Options, seeds: Snapshot) -> Stated:
 
 
 def _inherited_columns(model: DatabaseModel) -> Iterator[tuple[str, str]]:
-    """The columns that repeat an ancestor's in every row, each after the rule that says so."""
+    """For each column that repeats an ancestor's in every row, its rule and its full name."""
     for table in model.tables.values():
         for name, source in table.inherited.items():
             if not table.departing[name].any():
@@ -109,11 +109,14 @@ def _inherited_columns(model: DatabaseModel) -> Iterator[tuple[str, str]]:
                 yield rule, f"{table.name}.{name}"
 
 
+def _computed_columns(table: RelatedTable) -> set[int]:
+    return {formula.target.column for formula in table.plan.formulas if formula.target}
+
+
 def _with_missed_ties(job: DatabaseJob, saved: RelatedTable) -> RelatedTable:
     """The seed rows keep the source's ties, though they may be too few or alike to show them."""
     columns = {column.name: column for column in saved.learnt.encoder.columns}
-    computed = {formula.target.column for formula in saved.plan.formulas if formula.target}
-    explained = computed | {tie.follower.index for tie in saved.ties}
+    explained = _computed_columns(saved) | {tie.follower.index for tie in saved.ties}
     missed = [
         Tie(columns[tie.follower.name], tuple(columns[column.name] for column in tie.inputs))
         for tie in job.rules.tables[saved.name].ties
@@ -137,7 +140,7 @@ def _missed_formulas(job: DatabaseJob, saved: DatabaseModel) -> Iterator[tuple[s
         is_replaced = any(f"{name}.{columns[at].name}" in job.replaced for at in rule.columns)
         if table and name not in saved.fixed and not is_replaced:
             own = [table.own.get(str(columns[at].name)) for at in rule.columns]
-            computed = {formula.target.column for formula in table.plan.formulas if formula.target}
+            computed = _computed_columns(table)
             is_missed = all(column.index not in computed for column in own if column)
             if is_missed and not (job.private and job.private.real.within(text)):
                 yield f"{name}: {text}", said.description

@@ -14,7 +14,7 @@ from unseen.connectors.files.text import suffix_of
 from unseen.errors import UnseenError
 from unseen.messages import quoted, visible
 
-# An SQLite file may have any extension, but under one of these no program would take it for one.
+# An SQLite file may have any extension but these, which belong to other formats.
 _OTHER_FORMATS = re.compile(
     r"\.(duckdb|ddb|mdb|accdb|fdb|mdf|dbf|sql|dump|xlsm?|ods|arrow|feather|avro|orc"
     r"|txt|xml|html|toml|ya?ml|zip|tar|gz|bz2|xz|zst)"

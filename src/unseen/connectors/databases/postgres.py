@@ -65,7 +65,7 @@ def opened(url: str, writing: bool) -> Iterator["Postgres"]:
     ending = "; nothing was written" if writing else ""
     with _failures(url, label, ending):
         connection = driver.connect(url)
-    # Closing rolls back, and cannot fail. So a source never spoils a target that has committed.
+    # Close without a commit, which could fail for the source after the target has committed.
     with closing(connection):
         if not writing:
             connection.isolation_level = driver.IsolationLevel.REPEATABLE_READ

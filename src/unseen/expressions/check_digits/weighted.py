@@ -64,7 +64,7 @@ class WeightedSums:
         whole = ascii_matrix(texts, self._width)
         chars = (aligned(texts, self._width) if whole is None else whole).astype("<u4")
         wanted = _key(-self.sums(chars, skipped=places) % self.moduli)
-        # Where no filling gives the sum, a wrong one keeps a doubtful format from passing.
+        # If no check characters give the sum, wrong ones are written, and the value fails later.
         chars[:, places] = fillings.take(keys.searchsorted(wanted), axis=0, mode="clip")
         if whole is not None:
             return matrix_texts(chars)

@@ -77,7 +77,7 @@ def find_foreign_keys(
                     {foreign_key.when[0] for foreign_key in several if foreign_key.when} - linking
                 )
                 continue
-            # A schema that declares foreign keys has mostly left one out on purpose.
+            # Where a schema declares foreign keys, one that it omits is usually no foreign key.
             if (
                 score
                 and foreign_key

@@ -251,7 +251,7 @@ class RelatedLearner:
             for source in named
             if isinstance(source, Source) and not source.foreign_key.columns
         ]:
-            # Where no order shows, a condition means that in which the rows of a parent stand.
+            # A condition uses previous(). If no order was learnt, use that of the source's rows.
             group = max(
                 groups, key=lambda foreign_key: rows.sizes[foreign_key.parent], default=None
             )

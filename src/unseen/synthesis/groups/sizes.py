@@ -12,7 +12,8 @@ class GroupSizes:
         """`sizes` has that of each real group. No total above `wanted` is asked about."""
         self._sizes, distinct = sizes, np.unique(sizes).tolist()
         self._divisor = math.gcd(*distinct)
-        # Past the least size times the greatest, every multiple of the divisor is a sum.
+        # Only small totals need a table. Above the least size times the greatest, groups can add
+        # up to any multiple of the sizes' greatest common divisor.
         self._is_sum = np.zeros(min(wanted, distinct[0] * distinct[-1]) + 1, bool)
         self._is_sum[0] = True
         for step in distinct:

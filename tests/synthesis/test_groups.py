@@ -170,3 +170,19 @@ def test_a_running_total_is_kept_though_a_few_examples_break_it():
         row["balance"] += 500
     with warnings.catch_warnings(action="ignore", category=unseen.UnseenWarning):
         assert_new_groups(account, unseen.generate(rows, n=200, seed=0))
+
+
+@pytest.mark.filterwarnings("ignore::unseen.UnseenWarning")
+def test_guard_passes_our_own_groups_where_a_name_has_no_new_values():
+    rng, sides = random.Random(0), "north south east west upper lower old new"
+    places = "park hill lake mill ford wood gate bank moor dale"
+    names = [f"{side}_{place}" for side in sides.split() for place in places.split()]
+    rng.shuffle(names)
+    laps = [
+        {"race_id": at + 1, "race": name, "lap": lap + 1, "seconds": rng.randint(50, 900)}
+        for at, name in enumerate(names)
+        for lap in range(rng.randint(1, 4))
+    ]
+    new = unseen.generate(laps, n=300, seed=0)
+    assert len({row["race"] for row in new}) < len({row["race_id"] for row in new})
+    assert list(unseen.guard(laps, new)) == new

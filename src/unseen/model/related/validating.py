@@ -25,7 +25,9 @@ def new_breaches(
     ]
     records, faults = _joined(table, rows, np.arange(rows.sizes[table.name]), last)
     yield from table.learnt.breaches(records, faults, rules)
-    for key in (key for key in table.keys.all if key in table.keys.evident):
+    # New rows repeat a key that has no new values left, so proposals may too.
+    binding = {*table.keys.evident} - {*table.keys.given_up}
+    for key in (key for key in table.keys.all if key in binding):
         first: dict[str | None, int] = {}
         places = enumerate(marks(cells, key))
         repeats = [mark is not None and first.setdefault(mark, at) != at for at, mark in places]

@@ -7,11 +7,12 @@ from support import ROOT
 
 PACKAGE = ROOT / "src" / "unseen"
 BASE = {"errors", "messages", "findings", "options", "progress"}
-ENGINE = {"expressions", "tables", "model", "learning", "synthesis"}
+ENGINE = {"expressions", "tables", "model", "privacy", "learning", "synthesis"}
 MAY_IMPORT = {
     "theory": set(),
     "expressions": set(),
     "tables": {"theory", "expressions"},
+    "privacy": {"expressions", "tables"},
     "model": {"theory", "expressions", "tables"},
     "learning": {"theory", "expressions", "tables", "model"},
     "synthesis": {"theory", "expressions", "tables", "model"},

@@ -7,9 +7,10 @@ from itertools import islice
 from random import Random
 from typing import Any
 
+from faker.providers import BaseProvider
+
 from unseen.api.jobs import as_rules
 from unseen.api.learnt_rules import LearntRules
-from unseen.connectors.extras import required
 from unseen.errors import Exhausted, UnseenError
 from unseen.messages import counted
 
@@ -23,9 +24,8 @@ def provider(**methods: Iterable[Any] | LearntRules) -> Any:
     """
     if not methods:
         raise UnseenError("name each method with its examples, as provider(sku=[...])")
-    base = required("faker.providers", "faker", "a Faker provider").BaseProvider
     own = {name: _method(name, as_rules(given)) for name, given in methods.items()}
-    return type("UnseenProvider", (base,), own)
+    return type("UnseenProvider", (BaseProvider,), own)
 
 
 def _method(name: str, rules: LearntRules) -> Callable[[Any], Any]:

@@ -41,7 +41,7 @@ class Options:
     check: Sequence[str | PathLike[str]] = ()
 
     # Personal values. `mask` and `keep` correct what `private` finds, and `mask` also serves alone.
-    private: bool = False
+    private: bool = True
     mask: Sequence[str] = ()
     keep: Sequence[str] = ()
 
@@ -65,10 +65,6 @@ class Options:
     @property
     def conditions(self) -> list[str]:
         return [*self.rules, *self.where]
-
-    @property
-    def is_masking(self) -> bool:
-        return bool(self.private or self.mask)
 
     @property
     def masked(self) -> list[tuple[str, str | None]]:

@@ -11,11 +11,11 @@ from faker import Faker
 from sample_databases import query
 from stdnum import iban
 from support import run, saved
+from unseen.synthesis.privacy.real_values import RealValues
 
 import unseen
 from unseen import UnseenError
 from unseen.model.fingerprints import Fingerprints
-from unseen.synthesis.privacy.real_values import RealValues
 
 SCHEMA = """
     create table customers (id integer primary key, first_name text, last_name text,

@@ -6,28 +6,28 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 
-from unseen.api.advice.conditions import broken_rule, check_examples
+from unseen.api.advice.conditions import blaming_replaced, broken_rule, check_examples
 from unseen.api.advice.databases import DatabaseExplanation, Filled
 from unseen.api.advice.filling import summary
 from unseen.api.advice.findings import described, warn_of
 from unseen.api.advice.lost_text import lost_text_notes
-from unseen.api.advice.privacy import as_sentence, real_values_note, replaced_notes
+from unseen.api.advice.privacy import as_sentence, privacy_notes
 from unseen.api.advice.wording import PYTHON, Wording
 from unseen.api.files import loading
 from unseen.api.options import Subject, check_options
-from unseen.api.privacy import PrivateDatabase
 from unseen.connectors.databases.addresses import Address
 from unseen.connectors.databases.connector import DatabaseConnector, FailedCheck
 from unseen.connectors.databases.opening import opened
 from unseen.connectors.databases.snapshot import Snapshot
 from unseen.connectors.databases.store import Store
+from unseen.connectors.databases.target import TargetDatabase
 from unseen.errors import UnseenError
 from unseen.expressions.filters import verdicts
 from unseen.findings import Cause, Finding
 from unseen.learning.related.database import learn_database
 from unseen.learning.related.foreign_keys import find_foreign_keys
 from unseen.learning.related.sources import Sources
-from unseen.messages import listed, listed_plainly, quoted, visible
+from unseen.messages import listed, quoted, visible
 from unseen.model.files.document import RulesFile
 from unseen.model.files.related import add_saved_foreign_keys, has_saved_schemas
 from unseen.model.model import Model
@@ -35,16 +35,17 @@ from unseen.model.related.conditions import by_table
 from unseen.model.related.database import DatabaseModel
 from unseen.model.related.table import RelatedTable
 from unseen.options import Options
+from unseen.privacy.anonymising import anonymise, personal_columns
 from unseen.progress import Progress, silent
-from unseen.synthesis.privacy.databases import kinds_of, masks_of
-from unseen.synthesis.privacy.real_values import RealValues
 from unseen.synthesis.related.trial import trial
 from unseen.synthesis.run import FillTally, Run
 from unseen.synthesis.sample import sample
 from unseen.synthesis.used_keys import UsedKeys
 from unseen.tables.dataset import Dataset, ForeignKey, table_named
+from unseen.tables.linked import Rows
 
 MAX_ROWS = 100_000_000
+_FEW_REFUSED = 0.05  # of a table's rows
 
 
 def explained_database(
@@ -98,7 +99,6 @@ class DatabaseJob:
         check_options(options, Subject.DATABASE, wording, from_file=bool(file))
         self._options = options = options.after(file.stated.options) if file else options
         self._scale, self._wording, self._progress = scale, wording, progress
-        self.private: PrivateDatabase | None = None
 
         progress("Reading the source", 0, None)
         saved = file.related if file and loading.is_as_saved(file, options) else None
@@ -114,9 +114,16 @@ class DatabaseJob:
                 f"that scale asks for {count:,.0f} rows, and the limit is {MAX_ROWS:,}"
             )
 
+        progress("Replacing personal values", 0, None)
+        asked = loading.privacy_for(file, options) if file else options
+        self.private = private = anonymise(data, asked, self._source.fixed)
+        data, saved = private.data, None if private.replaced or private.left_out else saved
+
         def learn(options: Mapping[str, Options]) -> DatabaseModel:
-            real = Sources(data, self._source.skipped)
-            return learn_database(real, options, self._copied(), scale, trial, progress)
+            real, people = Sources(data, self._source.skipped), private.about_people
+            return learn_database(
+                real, options, self._copied(), scale, trial, progress, asked.private, people
+            )
 
         if file:
             real, fits = (
@@ -126,8 +133,9 @@ class DatabaseJob:
             self.rules = loading.database_in(file, real, options, scale, fits, learn)
         else:
             self.rules = learn(by_table(options, list(data.tables), reading.label))
-        for table in self.rules.tables.values():
-            self._check_source(table)
+        with blaming_replaced(private.kinds, wording):
+            for table in self.rules.tables.values():
+                self._check_source(table)
         self._model = Model(database=self.rules)
         for finding in self._model.findings:
             warn_of(finding)
@@ -138,11 +146,18 @@ class DatabaseJob:
 
     @property
     def explanation(self) -> DatabaseExplanation:
-        return DatabaseExplanation(self.rules, self.found_foreign_keys, self._options)
+        def personal() -> dict[str, str]:
+            stated = {name: kind for name, kind in self._options.masked if kind and self._file}
+            found = {} if self._options.private else personal_columns(self.private.data)
+            return found | stated | self.private.kinds
+
+        return DatabaseExplanation(
+            self.rules, self.found_foreign_keys, personal, self._options.private
+        )
 
     @property
-    def replaced(self) -> dict[str, str]:
-        return kinds_of(self.private.masks) if self.private else {}
+    def privacy_notes(self) -> list[str]:
+        return list(privacy_notes(self.private.kinds, self.private.thinned, self._wording))
 
     def fill(self, seed: int | None, in_every_schema: bool = False) -> Filled:
         """Unless `in_every_schema`, the tables of other schemas get rows only if they are named."""
@@ -150,19 +165,14 @@ class DatabaseJob:
         target = self._connector.begin(
             {table.name: table.filters for table in rules.tables.values()}, closed
         )
-        personal = self._file and self._file.form["personal"]
-        real = RealValues.restored(personal) if personal else None
-        if self._options.is_masking:
-            self.private = PrivateDatabase(rules, self._options, target, seed, wording, real)
+        self._check_invented(target)
         run = Run(
             UsedKeys(self._model), {}, warn_of, self._progress, destination=target, closed=closed
         )
         tally, notes = run.tally, dict[str, None]()
-        masks = masks_of(rules, Options(private=True))
 
         def batches() -> Iterator[Dataset]:
             for batch in sample(self._model, self._scale, seed, run):
-                batch = self.private.masked(batch, tally.copies) if self.private else batch
                 for name in tally.copies:
                     for note in lost_text_notes(
                         rules.real.rows.cells[name], batch.columns(name), wording
@@ -179,21 +189,25 @@ class DatabaseJob:
                 f"{error}. State its rule with {wording.rules}, or take real rows with "
                 f"{wording.option('copy', 'TABLE')}"
             ) from None
-        written = {
-            name: own for name, own in masks.items() if tally.made[name] or tally.copied.get(name)
-        }
-        result = summary(rules, tally, self.found_foreign_keys, wording, not self.private)
-        personal_notes = map(as_sentence, self._of_personal(kinds_of(written), bool(real)))
-        result.notes.extend([*notes, *self._connector.notes, *personal_notes])
+        result = summary(rules, tally, self.found_foreign_keys, wording)
+        result.notes.extend([*notes, *self._connector.notes, *map(as_sentence, self.privacy_notes)])
         return result
 
-    def _of_personal(self, found: dict[str, str], is_from_file: bool) -> Iterator[str]:
-        if not self.private:
-            yield from real_values_note(found, self._wording)
-            return
-        yield from replaced_notes(self.replaced, {} if is_from_file else found)
-        if within := self.private.masker.within:
-            yield f"real values within {listed_plainly(list(within), width=200)} were replaced too"
+    def _check_invented(self, target: TargetDatabase) -> None:
+        """They must keep the declared types and checks wherever the real values did."""
+        real, invented = Rows.of(self._source.data).cells, Rows.of(self.private.data).cells
+        for table, name in self.private.replaced:
+            if table in self._source.skipped or not self._source.definitions[table].checks:
+                continue
+            changed = real[table] | {name: invented[table][name]}
+            before, after = (target.accepts(table, own[table]) for own in (real, invented))
+            if (before & ~after & ~target.accepts(table, changed)).mean() > _FEW_REFUSED:
+                column = f"{table}.{name}"
+                raise UnseenError(
+                    f"the invented values of {visible(column)} break a check, so nothing was "
+                    f"written; give {self._wording.option('mask', f'{column}=KIND')} with a method "
+                    f"of Faker that fits, or {self._wording.option('keep', column)}"
+                )
 
     def _copied(self) -> dict[str, Finding]:
         """The tables that get no new rows, whatever is learnt."""

@@ -36,7 +36,7 @@ def guarded_rows(
     excluded: Sequence[Row],
 ) -> Guarded[Proposal]:
     warn_of_doubts(found)
-    used, tally = UsedKeys(found.model, [*found.table.rows, *excluded], found.ledger), Counts()
+    used, tally = UsedKeys(found.model, [*found.shown, *excluded], found.ledger), Counts()
 
     def readable() -> Iterator[tuple[Sequence[Proposal], Columns]]:
         for proposals in batches:

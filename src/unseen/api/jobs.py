@@ -58,7 +58,7 @@ def generate(
     free: Sequence[str] = (),
     group: str | None = None,
     no_group: bool = False,
-    private: bool = False,
+    private: bool = True,
     mask: Sequence[str] = (),
     keep: Sequence[str] = (),
 ) -> Any:
@@ -114,7 +114,7 @@ def explain(
     link: Sequence[str] = (),
     no_link: Sequence[str] = (),
     skip: Sequence[str] = (),
-    private: bool = False,
+    private: bool = True,
     mask: Sequence[str] = (),
     keep: Sequence[str] = (),
 ) -> "Explanation[Any] | TableExplanation | SavedExplanation | DatabaseExplanation":
@@ -162,6 +162,9 @@ def guard(
     rules: Sequence[str] = (),
     group: str | None = None,
     no_group: bool = False,
+    private: bool = True,
+    mask: Sequence[str] = (),
+    keep: Sequence[str] = (),
 ) -> Guarded[Any]:
     r"""An iterator over the proposals that are in the closure and new, each once.
 
@@ -175,6 +178,9 @@ def guard(
         rules=rules,
         group=group,
         no_group=no_group,
+        private=private,
+        mask=mask,
+        keep=keep,
     )
     if table := _table(examples := _listed(examples), formats, options):
         from unseen.api.guarding import guarded_rows
@@ -208,7 +214,7 @@ def learn(
     free: Sequence[str] = (),
     group: str | None = None,
     no_group: bool = False,
-    private: bool = False,
+    private: bool = True,
     mask: Sequence[str] = (),
     keep: Sequence[str] = (),
     link: Sequence[str] = (),
@@ -242,7 +248,7 @@ def learn(
         copy=copy,
     )
     if isinstance(examples, str | PathLike) and is_database(examples):
-        return LearntRules(text_for_database(examples, seed, options, PYTHON, silent))
+        return LearntRules(text_for_database(examples, seed, options, PYTHON, silent)[0])
     if table := _table(examples := _listed(examples), None, options):
         found = study_table(Dataset.of(table.text), options)
         learnt = LearntRules(text_for_rows(found, typed_file("csv", table), seed))
@@ -282,7 +288,7 @@ def fill(
     no_link: Sequence[str] = (),
     skip: Sequence[str] = (),
     check: Sequence[str | PathLike[str]] = (),
-    private: bool = False,
+    private: bool = True,
     mask: Sequence[str] = (),
     keep: Sequence[str] = (),
 ) -> "Filled":

@@ -11,13 +11,13 @@ from typing import Any, cast
 
 from unseen.api.advice.databases import DatabaseExplanation, Filled
 from unseen.api.advice.findings import warn_of
+from unseen.api.advice.privacy import real_values_warning
 from unseen.api.advice.saved import SavedExplanation
 from unseen.api.advice.wording import PYTHON, Wording
 from unseen.api.databases import explained_database, filled
 from unseen.api.files import disk, loading
 from unseen.api.files.forms import restored_cells, restored_file
 from unseen.api.options import Subject, check_options
-from unseen.api.privacy import PrivateTable
 from unseen.api.rows import TableStudy, new_rows
 from unseen.api.rule_closure import RuleClosure
 from unseen.connectors import frames
@@ -36,9 +36,9 @@ from unseen.model.rules.cells import SINGLE_VALUE
 from unseen.model.rules.written import without_other_rows
 from unseen.model.validating import validate
 from unseen.options import Options
+from unseen.privacy.anonymising import personal_columns
 from unseen.progress import Progress, silent
 from unseen.synthesis.choices import Steering
-from unseen.synthesis.privacy.real_values import RealValues
 from unseen.synthesis.run import Run
 from unseen.synthesis.sample import sample
 from unseen.synthesis.used_keys import UsedKeys
@@ -141,8 +141,7 @@ class LearntRules:
             return
         with suppress(Exhausted):
             batches = sample(model, sys.maxsize, seed, Run(UsedKeys(model), report=warn_of))
-            private = self._private(Options(), PYTHON)
-            for batch in private.batches(batches, seed) if private else batches:
+            for batch in batches:
                 yield from batch.table.rows
 
     def strategy(self) -> Steering:
@@ -168,10 +167,10 @@ class LearntRules:
             finding for finding in model.findings if finding not in self.model.findings
         ):
             warn_of(finding)
-        shown, private = self.table.text.keeping([]), self._private(options, wording)
-        return TableStudy(
-            model, shown, self._explained(model), checked_ledger(ledger), wording, private
-        )
+        if options.private and "private" not in self.file.form:
+            self._warn_of_real_values(wording)
+        shown = self.table.text.keeping([])
+        return TableStudy(model, shown, self._explained(model), checked_ledger(ledger), wording)
 
     def new_values(
         self,
@@ -233,6 +232,10 @@ class LearntRules:
     def _load(self) -> None:
         file, form = self.file, self.file.form
         self._edited: EditedTable | EditedColumn
+        if added := [text for text in file.stated.mask if text not in file.learnt.mask]:
+            raise Mistake(
+                "values are replaced before the rules are learnt; learn again with --mask", added[0]
+            )
         if "csv" in form:
             self.table = restored_file(form, file.seed_rows, self.source)
             self._edited = self._flat = loading.table_in(file, self.table.text)
@@ -240,19 +243,29 @@ class LearntRules:
         else:
             self.typed, self.name = form["cells"] and restored_cells(form["cells"]), form["name"]
             self._edited = column = loading.column_in(file)
-            self._model = Model(column.model, known=file.real)
+            self._model = Model(
+                column.model, known=file.real, by_shape=[self.name] * form.get("replaced", 0)
+            )
         for finding in self._model.findings:
             warn_of(finding)
 
     def _model_for(self, options: Options) -> Model:
         file, flat = self.file, self._flat
         if options.no_group or (options.group is None and file.stated.group is None):
-            return Model(table=flat.with_conditions(options), known=file.real)
+            return Model(
+                table=flat.with_conditions(options), known=file.real, by_shape=self._by_shape
+            )
         if any(change.former for change in flat.model.book.changes):
             warn(f"{self.source} has groups, so a range in it can be narrowed but not widened")
         table = flat.with_conditions(without_other_rows(options))
         grouping, database = loading.groups_in(file, flat, options)
-        return Model(table=table, database=database, grouping=grouping, known=file.real)
+        return Model(
+            table=table,
+            database=database,
+            grouping=grouping,
+            known=file.real,
+            by_shape=self._by_shape,
+        )
 
     def _explained(self, model: Model) -> SavedExplanation:
         file = self.file
@@ -260,19 +273,24 @@ class LearntRules:
             self._edited, model, file.stated, self.source, file.form["examples"]
         )
 
-    def _private(self, options: Options, wording: Wording) -> PrivateTable | None:
+    def _warn_of_real_values(self, wording: Wording) -> None:
+        """For a file from before privacy was the default. Its rules cannot do without them."""
         assert self.table
-        options, personal = (
-            options.after(Options(mask=self.file.stated.mask)),
-            self.file.form.get("personal"),
+        masked = {name for name, _ in self.file.stated.options.masked}
+        if real := [
+            name for name in personal_columns(Dataset.of(self.table.text)) if name not in masked
+        ]:
+            warn(real_values_warning(self.source, real, wording))
+
+    @property
+    def _by_shape(self) -> list[str]:
+        """A column that an edit has given its values is judged by those."""
+        file = self.file
+        stated, learnt = file.stated.fields, file.learnt.fields
+        thinned = (
+            name for name in file.form.get("left out", ()) if stated.get(name) == learnt.get(name)
         )
-        if not options.is_masking:
-            return None
-        if not personal:
-            raise UnseenError(
-                f"{self.source} holds real words; learn it again with {wording.private}"
-            )
-        return PrivateTable(self.table.text, options, wording, RealValues.restored(personal))
+        return [*(name for name, _ in file.learnt.options.masked), *thinned]
 
     def _dataset(self, items: Sequence[Any]) -> Dataset:
         if self.table:

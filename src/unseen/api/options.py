@@ -8,8 +8,9 @@ from unseen.messages import listed_plainly
 from unseen.options import Options
 
 _READING = "sheet", "no_header", "encoding", "raw"
-_ASKING = "rules", "where", "together", "free", "private", "mask", "keep"
-_LEARNING = "columns", "tolerance", "extend", "reuse", "together", "free"
+_PRIVACY = "private", "mask", "keep"
+_ASKING = "rules", "where", "together", "free", *_PRIVACY
+_LEARNING = "columns", "tolerance", "extend", "reuse", "together", "free", "mask", "keep"
 
 
 class Subject(Enum):
@@ -17,7 +18,16 @@ class Subject(Enum):
 
     VALUES = (
         "single values",
-        (*_READING, "column", "tolerance", "extend", "order", "min_length", "max_length"),
+        (
+            *_READING,
+            *_PRIVACY,
+            "column",
+            "tolerance",
+            "extend",
+            "order",
+            "min_length",
+            "max_length",
+        ),
     )
     ROWS = (
         "the rows of a table",
@@ -30,8 +40,8 @@ class Subject(Enum):
 
 
 def asks_for_rows(options: Options) -> bool:
-    of_rows = {*Subject.ROWS.options} - {*Subject.VALUES.options, "no_group", "keep"}
-    return not of_rows.isdisjoint(options.given)
+    of_rows = {*Subject.ROWS.options} - {*Subject.VALUES.options, "no_group"}
+    return bool(options.mask) or not of_rows.isdisjoint(options.given)
 
 
 def check_options(
@@ -52,16 +62,11 @@ def check_options(
                 f"{wording.flag(name)} is for examples, and a rules file takes their place; edit "
                 "the file, or learn again"
             )
-    if options.keep and not (options.is_masking or from_file):
-        raise UnseenError(
-            f"{wording.flag('keep')} spares a column that would be replaced, and none is; give "
-            f"{wording.private} too"
-        )
 
 
 def check_as_it_is(options: Options, job: str, wording: Wording) -> None:
     """For a job that goes by a rules file alone."""
-    for name in (name for name in options.given if name not in (*_READING, "column")):
+    for name in (name for name in options.given if name not in (*_READING, "column", "private")):
         raise UnseenError(
             f"{job} goes by the rules file alone, and takes no {wording.flag(name)}; edit the file"
         )

@@ -6,7 +6,7 @@ from itertools import chain, compress, islice
 
 import numpy as np
 
-from unseen.api.advice.conditions import check_examples
+from unseen.api.advice.conditions import blaming_replaced, check_examples
 from unseen.api.advice.findings import described, warn_of
 from unseen.api.advice.lost_text import COMPARED, lost_text_notes
 from unseen.api.advice.saved import SavedExplanation
@@ -18,7 +18,6 @@ from unseen.api.advice.tables import (
 )
 from unseen.api.advice.wording import PYTHON, Wording
 from unseen.api.options import Subject, check_options
-from unseen.api.privacy import PrivateTable
 from unseen.errors import Exhausted, UnseenError, warn
 from unseen.findings import Finding, Shortage
 from unseen.learning.groups import grouping_of, learn_groups
@@ -30,6 +29,7 @@ from unseen.model.rules.keys import Key
 from unseen.model.rules.written import spans_rows, without_other_rows, written_rules
 from unseen.model.table import TableModel
 from unseen.options import Options
+from unseen.privacy.anonymising import Anonymised, anonymise
 from unseen.progress import Progress, silent
 from unseen.synthesis.related.trial import trial
 from unseen.synthesis.run import Run
@@ -43,6 +43,7 @@ from unseen.theory.issuing.issued import Issued, checked_ledger
 from unseen.theory.languages.protocols import Bookmarks
 
 MAX_HELD_ROWS = 10_000_000
+_MOST_LEFT_OUT = 0.3  # of the examples
 _SHOWING_GROUPS = 500  # so many rows are surely enough to show a group
 
 
@@ -50,13 +51,19 @@ _SHOWING_GROUPS = 500  # so many rows are surely enough to show a group
 class TableStudy:
     model: Model
     table: TextTable
-    """The rows that were shown."""
+    """The rows that were shown, as anonymised."""
     explanation: TableExplanation | SavedExplanation
     ledger: Issued[str] | None
     wording: Wording
-    private: PrivateTable | None = None
+    real: Sequence[Row] = ()
+    """Those that anonymising changed, as they were."""
     notes: Sequence[str] = ()
     """What was done as asked, and is still worth knowing."""
+
+    @property
+    def shown(self) -> list[Row]:
+        """No new row is one of these, or has its key."""
+        return [*self.real, *self.table.rows]
 
     @property
     def flat(self) -> TableModel:
@@ -68,39 +75,59 @@ def study_table(
     data: Dataset, options: Options, ledger: Issued[str] | None = None, wording: Wording = PYTHON
 ) -> TableStudy:
     check_options(options, Subject.ROWS, wording)
-    table = data.table
-    private = PrivateTable(table, options, wording) if options.is_masking and table.rows else None
-    table = (private.examples(table) if private else table).distinct()
-    learnt = TableLearner(evidence := _evidence(table, options.tolerance, ledger), options)
+    real = data.table
+    places = _evidence(real, options.tolerance, ledger)
+    private = anonymise(Dataset.of(real.keeping(places)), options)
+    examples, rows = private.data.table, list(real.rows)
+    for at, row in zip(places, examples.rows, strict=True):
+        rows[at] = row
+    table = replace(real, rows=rows).distinct()
+    changed = [old for old, new in zip(real.rows, rows, strict=True) if old != new]
+    # Invented given names and surnames may all differ, but they are no key.
+    names = [name for name, kind in private.kinds.items() if kind in ("first_name", "last_name")]
+    options = replace(options, reuse=[*options.reuse, *names])
+    learnt = TableLearner(evidence := _without_rare_rows(private).distinct(), options)
     learner = learnt.learner
 
     def place(record: int) -> str:
         return evidence.place(learner.readable[record])
 
     on_single_rows = options.rules if options.no_group else without_other_rows(options).rules
-    check_examples(learner, on_single_rows, place, table.source, wording)
-    model = _with_groups(learnt, wording)
+    with blaming_replaced(private.kinds, wording):
+        check_examples(learner, on_single_rows, place, table.source, wording)
+    model = _with_groups(learnt, examples.distinct(), wording)
+    model = replace(model, by_shape=[*private.kinds, *private.thinned])
     for text in options.conditions if not model.groups else ():
         if spans_rows(text):
             written_rules(text, learner)  # it says why that cannot be
     for finding in model.findings:
         warn_of(finding)
-    explanation = TableExplanation(learnt, model, private.mask.kinds if private else None, wording)
-    return TableStudy(model, table, explanation, ledger, wording, private, _set_aside(learnt))
+    explanation = TableExplanation(learnt, model, private, wording)
+    return TableStudy(model, table, explanation, ledger, wording, changed, _set_aside(learnt))
 
 
-def _evidence(table: TextTable, tolerance: int, ledger: Issued[str] | None) -> TextTable:
-    """The rows less those that the ledger issued."""
-    evidence = table
+def _evidence(table: TextTable, tolerance: int, ledger: Issued[str] | None) -> Sequence[int]:
+    """The places of the rows that the ledger did not issue."""
+    places: Sequence[int] = range(len(table.rows))
     if checked_ledger(ledger) is not None and ledger is not None:
         entries = list(map(ledger_entry, table.rows))
         issued = ledger.among(entries)
-        evidence = table.keeping(at for at, entry in enumerate(entries) if entry not in issued)
-    if len(evidence.rows) <= 2 * checked_tolerance(tolerance) or not table.names:
+        places = [at for at, entry in enumerate(entries) if entry not in issued]
+    count = len({table.rows[at] for at in places})
+    if count <= 2 * checked_tolerance(tolerance) or not table.names:
         lack = "only rows that the ledger issued" if table.rows else "no rows"
-        lack = "too few rows for that tolerance" if evidence.rows else lack
+        lack = "too few rows for that tolerance" if count else lack
         raise UnseenError(f"{table.source} has {lack}, so there is nothing to learn from")
-    return evidence
+    return places
+
+
+def _without_rare_rows(private: Anonymised) -> TextTable:
+    """A cell from another row may break a rule of this one, so it is better left out whole."""
+    table, rare = private.data.table, set[int]()
+    for rows in sorted(private.left_out.values(), key=len):
+        if len(rare.union(rows)) <= _MOST_LEFT_OUT * len(table.rows):
+            rare.update(rows)
+    return table.keeping(at for at in range(len(table.rows)) if at not in rare) if rare else table
 
 
 def _set_aside(learnt: TableLearner) -> list[str]:
@@ -113,9 +140,10 @@ def _set_aside(learnt: TableLearner) -> list[str]:
     return [note] if rows else []
 
 
-def _with_groups(learnt: TableLearner, wording: Wording) -> Model:
-    table, options, flat = learnt.table, learnt.options, Model(table=learnt.model)
-    if options.no_group or not (grouping := _grouping(learnt)):
+def _with_groups(learnt: TableLearner, table: TextTable, wording: Wording) -> Model:
+    """The `table` has all the examples, since a group with a row left out would break its rules."""
+    options, flat = learnt.options, Model(table=learnt.model)
+    if options.no_group or not (grouping := _grouping(learnt, table)):
         return flat
     key, accept = grouping.key, f"so every row stands alone. Give {wording.no_group} to accept that"
     if options.tolerance and key is not None:  # a wrong row takes its group along
@@ -130,7 +158,7 @@ def _with_groups(learnt: TableLearner, wording: Wording) -> Model:
             f"the rows of each {key} belong together, but {cause} cut across those groups, {accept}"
         )
         return flat
-    database = learn_groups(table, grouping, grouping.by_table(options), trial)
+    database = learn_groups(table, grouping, grouping.by_table(options), trial, options.private)
     for name, own in database.tables.items():
         firsts = np.arange(own.size)
         if name == GROUP and grouping.foreign_key:
@@ -149,8 +177,8 @@ def _with_groups(learnt: TableLearner, wording: Wording) -> Model:
     return model
 
 
-def _grouping(learnt: TableLearner) -> Grouping | None:
-    table, options = learnt.table, learnt.options
+def _grouping(learnt: TableLearner, table: TextTable) -> Grouping | None:
+    options = learnt.options
     reused = [table.names[at] for at in chosen(table.names, options.reuse, table.source)]
     grouping = grouping_of(table, options.group, reused)
     if any(map(spans_rows, options.conditions)):
@@ -180,15 +208,9 @@ def new_rows(
             f"a list or a run with a ledger has at most {MAX_HELD_ROWS:,} rows; ask for fewer "
             "at a time"
         )
-    if found.private and found.ledger is not None:
-        raise UnseenError("a ledger cannot keep invented values apart, so give one or the other")
     warn_of_doubts(found)
     warn_of_ties(found)
-    batches = _new_rows(found, n, seed, [*found.table.rows, *excluded], progress)
-    if not found.private:
-        return batches
-    masked = found.private.batches(batches, seed)
-    return iter(list(masked)) if n <= MADE_FIRST else masked
+    return _new_rows(found, n, seed, [*found.shown, *excluded], progress)
 
 
 def _new_rows(
@@ -200,7 +222,7 @@ def _new_rows(
         run, made = Run(UsedKeys(model, shown, found.ledger), marks, warn_of, may_come_back=True), 0
         try:
             for batch in sample(model, n, seed, run):
-                if not made and not found.private:
+                if not made:
                     _warn_of_lost_text(found, batch.table.rows)
                 progress("Generating", made := made + len(batch.table.rows), n)
                 yield batch
@@ -233,7 +255,7 @@ def _new_rows(
         f"repeat. The rows still differ in {listed_plainly(other.names)}. "
         f"Give {found.wording.reuse([key.names[0] for key in spent])} to accept that"
     )
-    freer = replace(found, model=Model(table=found.flat.without(spent)))
+    freer = replace(found, model=replace(model, table=found.flat.without(spent)))
     return _new_rows(freer, n, seed, shown, progress)
 
 

@@ -1,6 +1,7 @@
 """`Rules`, the class that holds what real values obey."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -33,12 +34,18 @@ class Rules(Hypotheses[str]):
 
     item_type = str
     needs_every_example = True  # a rule is active only once enough examples support it
+    states_round_bounds = False
 
     def __init__(
         self, *, extend: bool = False, alphabet: str | None = None, budget: int = DEFAULT_BUDGET
     ) -> None:
         self.extend, self.alphabet, self.budget = extend, alphabet, positive(budget, "the budget")
         self._letters = parse_alphabet(alphabet)
+
+    def stating_round_bounds(self, is_wanted: bool) -> "Rules":
+        other = copy(self)
+        other.states_round_bounds = is_wanted
+        return other
 
     @property
     def names(self) -> list[str]:
@@ -52,7 +59,9 @@ class Rules(Hypotheses[str]):
             if not isinstance(example, str):
                 problem = f"rules hold only strings, not {quoted(example)}"
                 return Findings([], refusal=NoCandidate(problem, example))
-        return RuleFindings(ColumnLearner(examples, tolerance, self.extend), self)
+        return RuleFindings(
+            ColumnLearner(examples, tolerance, self.extend, private=self.states_round_bounds), self
+        )
 
     def analyze(self, progress: Progress = silent) -> Analysis:
         """Any examples have a candidate and a finite closure."""
@@ -67,8 +76,14 @@ class RuleFindings(Findings[str]):
         from unseen.api.rule_closure import RuleClosure
         from unseen.model.model import Model
 
-        self.learnt, self._layouts = learnt, learnt.model.descriptions()
+        self.learnt, self._layouts = learnt, learnt.stated.descriptions()
         closure = RuleClosure(Model(learnt.model), formats.alphabet, formats.budget, (), learnt)
+        self.is_rounded = learnt.stated is not learnt.model
+        self.stated_closure = (
+            RuleClosure(Model(learnt.stated), formats.alphabet, formats.budget)
+            if self.is_rounded
+            else closure
+        )
         candidate = Candidate("rules", closure, self._description(), _ASSUMPTION)
         super().__init__([candidate], learnt.near_misses())
 

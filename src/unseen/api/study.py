@@ -1,10 +1,12 @@
 """The first step of every job on examples: what they establish, with a warning for each doubt."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Generic, cast
 
 from unseen.api.advice import doubts
 from unseen.api.advice.explanation import Explanation
+from unseen.api.advice.privacy import privacy_notes_for_values
 from unseen.api.advice.remedies import extended
 from unseen.api.advice.wording import PYTHON, Wording
 from unseen.api.options import Subject, check_options
@@ -12,6 +14,8 @@ from unseen.api.rules_class import Rules
 from unseen.connectors.examples import Examples
 from unseen.errors import NoCandidate, TooLarge, warn
 from unseen.options import Options
+from unseen.tables.dataset import Dataset
+from unseen.tables.table import TextTable
 from unseen.theory.classes.base import Hypotheses, LanguageClass, checked_tolerance, hypotheses_of
 from unseen.theory.classes.findings import Findings
 from unseen.theory.issuing.issued import Issued, checked_ledger, evidence_among
@@ -28,6 +32,14 @@ class Study(Generic[Item]):
     explanation: Explanation[Item]
     ledger: Issued[Item] | None
     wording: Wording
+    real: Collection[Item] = ()
+    """The examples that anonymising changed, as they were."""
+    private: bool = False
+
+    @property
+    def shown(self) -> set[Item]:
+        """No new value is one of these."""
+        return {*self.real, *self.examples.values, *self.examples.headings}
 
     @property
     def notes(self) -> list[str]:
@@ -54,6 +66,12 @@ def study(
     hypotheses = hypotheses_of(extended(given) if extend else given)
     examples.check(hypotheses.item_type)
     evidence = evidence_among(examples.values, checked_ledger(ledger))
+    replaced: dict[Any, Any] = {}
+    if isinstance(given, Rules):
+        evidence, replaced = _anonymised(cast(Examples[str], examples), evidence, options)
+        examples = examples.changed(replaced) if replaced else examples
+        given = given.stating_round_bounds(options.private)
+        hypotheses = hypotheses_of(extended(given) if extend else given)
     try:
         findings = hypotheses.fit(evidence, checked_tolerance(tolerance))
         learnt = _learnt(findings) if formats is None and not extend else None
@@ -67,7 +85,22 @@ def study(
         raise TooLarge(f"{error}. Name another class, as in {wording.other_class}") from None
     for doubt in doubts.doubts(examples, hypotheses, explanation, wording):
         warn(doubt)
-    return Study(examples, hypotheses, explanation, ledger, wording)
+    explanation.privacy_notes = list(privacy_notes_for_values(bool(replaced), wording))
+    return Study(examples, hypotheses, explanation, ledger, wording, replaced, options.private)
+
+
+def _anonymised(
+    examples: Examples[str], evidence: Sequence[Any], options: Options
+) -> tuple[Sequence[Any], dict[str, str]]:
+    """The evidence to learn from, and what has taken the place of each real value."""
+    from unseen.privacy.anonymising import anonymise  # NumPy takes a while to load
+
+    rows = [(value,) for value in filter({*evidence}.__contains__, examples.given)]
+    table = replace(TextTable.of([examples.name], rows), source=examples.source)
+    private = anonymise(Dataset.of(table), options)
+    pairs = zip(rows, private.data.table.rows, strict=True)
+    replaced = {old: new for (old,), (new,) in pairs if old != new}
+    return list(dict.fromkeys(replaced.get(value, value) for value in evidence)), replaced
 
 
 def _learnt(findings: Findings[Any]) -> "ColumnLearner | None":

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence, Set, Sized
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from typing import Any
 
 from unseen.api.advice.shortage import explained
 from unseen.api.study import Study
@@ -33,7 +33,7 @@ def new_values(
         explanation.closure,
         Wanted(options.min_length, options.max_length, examples.as_lines, examples.raw),
         like=explanation.evidence or examples.values,
-        used={*excluded, *examples.values, *examples.headings},
+        used={*excluded, *found.shown},
         order=options.order,
         seed=seed,
         ledger=found.ledger,
@@ -52,10 +52,20 @@ def new_values(
 def guarded_values(
     found: Study[Item], batches: Iterable[Sequence[Item]], excluded: Set[Item]
 ) -> Guarded[Item]:
-    shown = {*found.examples.values, *found.examples.headings}
-    used = {SHOWN: shown, "excluded": excluded}
+    used = {SHOWN: found.shown, "excluded": excluded}
     proposals: ProposalFilter[Item] = ProposalFilter(set(), used, found.ledger)
-    outside = partial(lacking, found.explanation.closure)
+    closure, shape = found.explanation.stated_closure, None
+    if found.real and (learnt := found.learnt):
+        from unseen.model.rules.shapes import Shape  # NumPy takes a while to load
+
+        shape = Shape(learnt.examples)
+
+    def outside(values: list[Any]) -> list[Item]:
+        unknown = lacking(closure, values)
+        if shape is None:
+            return unknown
+        return [one for one in unknown if not isinstance(one, str) or not shape.fits([one])[0]]
+
     return Guarded((proposals.release(batch, outside) for batch in batches), proposals.tally)
 
 

@@ -87,7 +87,9 @@ free_option = click.option(
 
 privacy_options = stacked(
     click.option(
-        "--private", is_flag=True, help="Replace personal and secret values by invented ones."
+        "--private/--no-private",
+        default=True,
+        help="Replace personal, secret and rare values by invented ones.  [default: private]",
     ),
     click.option(
         "--mask",

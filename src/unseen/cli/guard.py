@@ -7,7 +7,7 @@ import click
 
 from unseen.api.options import check_as_it_is
 from unseen.api.values import guarded_values
-from unseen.cli.flags import example_options, exclusion_options
+from unseen.cli.flags import example_options, exclusion_options, privacy_options
 from unseen.cli.inputs import (
     Exclusions,
     read,
@@ -39,6 +39,7 @@ from unseen.tables.dataset import Dataset
     is_flag=True,
     help="With a rules file: check only its stated rules, and exit with 1 if one is broken.",
 )
+@privacy_options
 @class_options
 @example_options
 @exclusion_options

@@ -119,6 +119,8 @@ def say_assumptions(found: "Study[str] | TableStudy", options: ClassOptions) -> 
         say(note)
     if options.built_ins:
         say(found.explanation.assumption)
+    for note in found.explanation.privacy_notes:
+        say(note)
 
 
 def _contents(path: str) -> tuple[bytes, str]:

@@ -55,7 +55,7 @@ def learn(options: Options, path: str | None, output: Path | None, seed: int, fo
     """Save the rules of the examples in a file that can be read, edited and committed.
 
     With -f, it then serves generate, guard and explain in place of the examples. It holds no real
-    row, but it does show their words and extremes. That of a database is a source for fill.
+    row and no personal value, but it shows common words. That of a database is a source for fill.
     """
     from unseen.api.files import disk, saving, saving_databases  # NumPy takes a while to load
 
@@ -67,19 +67,23 @@ def learn(options: Options, path: str | None, output: Path | None, seed: int, fo
     notes: list[str] = []
     if is_database(path):
         with progress("Reading the database") as status:
-            text = saving_databases.text_for_database(
+            text, notes = saving_databases.text_for_database(
                 path, seed, options, RULES_CLASS.wording, status
             )
     elif isinstance(given := read(path, options, RULES_CLASS), TableFile):
         table = study_rows(Dataset.of(given.text), options, RULES_CLASS)
         with progress("Generating the seed rows"):
             text = saving.text_for_rows(table, given, seed)
-            notes = [*table.notes, *table.explanation.caveats]
+            notes = [*table.notes, *table.explanation.caveats, *table.explanation.privacy_notes]
     else:
         found = study(given, None, options, None, RULES_CLASS.wording)
         with progress("Generating the seed rows"):
             text = saving.text_for_values(found, seed, given.name, given.typed)
-        notes = [*found.notes, *found.explanation.findings.caveats]
+        notes = [
+            *found.notes,
+            *found.explanation.findings.caveats,
+            *found.explanation.privacy_notes,
+        ]
     for note in notes:
         say(note)
     if output:

@@ -98,7 +98,7 @@ class ClassOptions:
             reuse=partial(_listing, "--reuse"),
             free=lambda name: _listing("--free", [name]),
             together=partial(_listing, "--together"),
-            private="--private",
+            no_private="--no-private",
             no_group="--no-group",
             option=lambda name, value: f"--{name.replace('_', '-')} {shlex.quote(value)}",
             flag=lambda name: _FLAGS.get(name, f"--{name.replace('_', '-')}"),

@@ -10,7 +10,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from unseen.connectors.files.json_rows import as_text
-from unseen.tables.table import MISSING, MOST_STRAYS, NAN, NULL, OPAQUE
+from unseen.tables.table import BLOB, MISSING, MOST_STRAYS, NAN, NULL, OPAQUE
 
 
 class Missing:
@@ -138,8 +138,11 @@ class TypedCells:
         return text
 
     def value(self, text: str) -> Any:
+        if text in self._opaque:
+            return deepcopy(self._opaque[text])
         if text[:1] == OPAQUE:
-            return deepcopy(self._opaque[text]) if text in self._opaque else json.loads(text[1:])
+            value = json.loads(text[1:])
+            return value[2:-1].encode() if BLOB.match(text) else value
         if self._mixed and text.lstrip("-").isdigit():
             return int(text)
         value = _PARSERS[self.kind](text)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from os import PathLike
 from typing import Any, Generic
@@ -17,7 +18,7 @@ MAX_VALUE_LENGTH = 20_000
 class Examples(Generic[Item]):
     """As given in Python. Those from a file override what reading adds."""
 
-    source = "the examples"
+    source, name = "the examples", "value"
     as_lines: bool = False
     """Whether the outputs are to be written as lines and read back."""
     raw: bool = True
@@ -47,6 +48,13 @@ class Examples(Generic[Item]):
     def untrimmed(self) -> Mapping[Item, str]:
         """The examples as they were written, with their places, if reading changed any."""
         return {}
+
+    def changed(self, new: Mapping[Item, Item]) -> "Examples[Item]":
+        """With these values in the places of those that they stand for."""
+        other = copy(self)
+        other.given = [new.get(value, value) for value in self.given]
+        vars(other).pop("values", None)
+        return other
 
     def place(self, index: int) -> str:
         return f"index {index:,}"

@@ -63,11 +63,15 @@ def grouping_of(table: TextTable, named: str | None, reused: Sequence[str] = ())
 
 
 def learn_groups(
-    table: TextTable, grouping: Grouping, options: Mapping[str, Options], trial: Trial
+    table: TextTable,
+    grouping: Grouping,
+    options: Mapping[str, Options],
+    trial: Trial,
+    private: bool = False,
 ) -> DatabaseModel:
     """`options` are by table."""
     real = Sources(grouping.dataset(table), is_split=True)
-    return learn_database(real, options, {}, _SCALE, trial)
+    return learn_database(real, options, {}, _SCALE, trial, private=private)
 
 
 def _named(table: TextTable, key: str) -> Grouping:

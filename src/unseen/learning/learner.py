@@ -24,6 +24,7 @@ from unseen.learning.formulas.screening import depends
 from unseen.learning.replay import limited_to, rests_on_repeats
 from unseen.model.rules.conditions import in_range
 from unseen.model.rules.plan import Plan
+from unseen.model.rules.rounding import with_round_bounds
 from unseen.model.rules.rule import Family, Rule
 from unseen.model.rules.rulebook import Rulebook
 from unseen.model.trees import ranks
@@ -124,6 +125,16 @@ class Learner(Facts):
             elif len(rule.fields) == 1:
                 domains[field] = replace(domains[field], values=None)
         return domains
+
+    def stated(self, private: bool) -> "Learner":
+        """As people and files get to see it."""
+        if not private:
+            return self
+        rounded = with_round_bounds(self)
+        for name in "enforced", "enforced_domains":
+            vars(rounded).pop(name, None)
+        vars(rounded)["early"] = rounded if self.early is self else self.early
+        return rounded
 
     def settled(self) -> Rulebook:
         """A plain rulebook. Active rules that `guard` does not enforce become likely ones."""

@@ -63,6 +63,7 @@ class TableLearner:
             book = amended(book, Options(together=[tie.names for tie in ties]))
             together = {column for group in book.together for column in group}
             keys = [key for key in keys if not together >= {*key.columns}]
+        self.learner = learner.stated(options.private)
         self.model = TableModel(
             table,
             book,
@@ -70,7 +71,7 @@ class TableLearner:
             following,
             ties,
             near_ties,
-            find_closure=lambda: amended(learner.settled(), conditions),
+            find_closure=lambda: amended(self.learner.settled(), conditions),
         )
 
     def _ties(self, book: Rulebook, found: Sequence[Key]) -> tuple[list[Tie], list[Tie]]:

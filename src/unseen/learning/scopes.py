@@ -1,6 +1,6 @@
 """Dependencies: a quantity or a gap has a range and a step for each category, as with cut-offs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from unseen.expressions.tree import Column, Lookup, joined
 from unseen.expressions.values import MOST_PLACES
 from unseen.learning.facts import Facts, apart
 from unseen.model.rules.conditions import gap_view, in_steps
+from unseen.model.rules.rounding import outward
 from unseen.model.rules.rule import Family, Rule
 from unseen.model.rules.rulebook import FEW_VALUES
 from unseen.tables.encoders.fields import Field, Kind
@@ -44,6 +45,17 @@ class Ranges:
         """The mean share of the field's range that a category leaves open."""
         bounds = np.array([self.lows, self.highs])[:, self.supports > 0].clip(*self.span)
         return float(np.diff(bounds, axis=0).mean() / (self.span[1] - self.span[0] or 1))
+
+    def judged(self, facts: Facts) -> Rule:
+        """The rule, which also knows how to round its bounds."""
+
+        def ends(bounds: Array, way: int) -> Array:
+            return np.array([outward(facts, self.field, bound, way) for bound in bounds.tolist()])
+
+        def rounded() -> Rule:
+            return replace(self, lows=ends(self.lows, -1), highs=ends(self.highs, 1)).rule()
+
+        return replace(self.rule(), rounded=rounded)
 
     def rule(self) -> Rule:
         def table(values: Array, used: Array) -> Lookup:
@@ -166,7 +178,7 @@ def _scoped(
     low = firm & may_bound & (below >= SUPPORT) & (lows - least >= margin)
     high = firm & may_bound & (above >= SUPPORT) & (most - highs >= margin)
     if settled and (low.any() or high.any() or (steps > 1.5 * field.unit).any()):
-        facts.active.append(ranges(low, high).rule())
+        facts.active.append(ranges(low, high).judged(facts))
     chance = (1 - np.maximum(below, above) / len(ranked)) ** supports
     if chance.min() < _CHANCE:
         # A unique whole number needs room for new values, so do not bound it in rare categories.
@@ -175,7 +187,7 @@ def _scoped(
         few = settled or category in facts.likely_categories
         is_apart = whole.overlap * whole.seen.size < 1.05  # its ranges do not overlap
         if bounded.any() and (few or is_apart):
-            facts.likely.append(whole.rule())
+            facts.likely.append(whole.judged(facts))
 
 
 def _steps(facts: Facts, field: Field, values: Array, firsts: Array, supports: Array) -> Array:

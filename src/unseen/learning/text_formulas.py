@@ -18,6 +18,7 @@ from unseen.expressions.decimals import OPERATIONS
 from unseen.expressions.parsing import template
 from unseen.expressions.tree import Call, Constant, Expr, call, names_in
 from unseen.expressions.tree import Column as Named
+from unseen.learning.excerpts import excerpt_formula
 from unseen.learning.facts import DIRT, dirt_in_formulas
 from unseen.learning.long_numbers import LongNumbers, value_of
 from unseen.model.rules.text_formula import TextFormula
@@ -56,7 +57,7 @@ def text_formulas(
     }
     stated = " ".join(options.conditions).casefold()
     left_alone = {*options.free, *(name for names in options.together for name in names)}
-    found: list[TextFormula] = []
+    found, excerpts = list[TextFormula](), set[str]()
     targets = [
         name
         for name in reversed(by_name)  # a result mostly stands to the right of its inputs
@@ -66,12 +67,14 @@ def text_formulas(
     for target in (name for name in targets if name in plain):
         followers = _followers(target, found)
         sources = {name: own for name, own in plain.items() if name not in followers}
-        formula = _formula(target, plain[target], sources)
+        if not (formula := _formula(target, plain[target], sources)):
+            formula = excerpt_formula(plain[target], sources)
+            excerpts.add(target)
         # SQLite refuses some text, and names that differ only in case.
         with suppress(UnseenError):
             if formula and (tested := _tested(TextFormula(target, formula), by_name, cells)):
                 found.append(tested)
-    found = [formula for formula in found if not _suits_copies(formula, by_name)]
+    found = [own for own in found if own.target in excerpts or not _suits_copies(own, by_name)]
     numbers = LongNumbers(
         {name: _with_nulls(own, cells[own.index][:_ROWS]) for name, own in by_name.items()}
     )

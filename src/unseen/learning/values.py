@@ -1,6 +1,7 @@
 """The rules that single values show: a rulebook for each layout."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -34,6 +35,7 @@ class ColumnLearner:
         extend: bool,
         exponents: bool = True,
         with_formulas: bool = True,
+        private: bool = False,
     ) -> None:
         if (longest := max(map(len, examples), default=0)) > MAX_SPLIT_LENGTH:
             raise TooLarge(
@@ -78,6 +80,11 @@ class ColumnLearner:
             for field in book.unbounded & {self.counter}
         }
         self.model = ColumnModel(examples, splitter, self.layouts, unsplit, following)
+        self.stated = self.model
+        """The model as people and files get to see it."""
+        stated = {key: book.stated(private) for key, book in self.layouts.items()}
+        if any(stated[key].domains != book.domains for key, book in self.layouts.items()):
+            self.layouts, self.stated = stated, replace(self.model, layouts=stated)
         self._odd = [
             place for places, _ in groups.values() if len(places) <= NEAR_MISS for place in places
         ]
@@ -109,7 +116,7 @@ class ColumnLearner:
         return [str(rule) for book in self.model.filled[:1] for rule in notable.checks(book)]
 
     def relations(self) -> list[Statement]:
-        commonest = [book for book in self.layouts.values() if book in self.model.filled[:3]]
+        commonest = [book for book in self.layouts.values() if book in self.stated.filled[:3]]
         return [statement for book in commonest for statement in notable.relations(book)]
 
     def ambiguities(self) -> list[str]:

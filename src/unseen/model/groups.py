@@ -14,6 +14,7 @@ from unseen.model.related.database import DatabaseModel
 from unseen.model.related.table import RelatedTable
 from unseen.model.rules.keys import Key
 from unseen.model.rules.rule import Family, Rule
+from unseen.model.rules.shapes import Shapes, breaches_by_shape
 from unseen.model.rules.written import other_rows_in
 from unseen.model.table import TableModel
 from unseen.options import Options
@@ -137,7 +138,7 @@ class GroupedTable:
         columns = self.flat.encoder.columns
         return [Key((column,)) for column in columns if column.name == self.grouping.key]
 
-    def unmet(self, columns: Columns) -> dict[str, Array]:
+    def unmet(self, columns: Columns, shapes: Shapes) -> dict[str, Array]:
         """By condition on a single row, or by stated rule of a file, the rows that break it."""
         book, counting, names = self.flat.book, self.counting, self.grouping.names
         rules: list[Rule] = [
@@ -148,7 +149,7 @@ class GroupedTable:
         ]
         if not rules and not book.filters:
             return {}
-        return dict(book.breaches(book.encoder.read(columns)[0], {}, rules))
+        return dict(breaches_by_shape(book, (book.encoder.read(columns)[0], {}), rules, shapes))
 
     @cached_property
     def counting(self) -> set[str]:

@@ -1,6 +1,6 @@
 """The model: all that learning gives, and all that sampling and validating take."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,7 +10,9 @@ from unseen.model.fingerprints import Fingerprints
 from unseen.model.groups import GroupedTable, Grouping
 from unseen.model.related.database import DatabaseModel
 from unseen.model.rules.keys import Key
+from unseen.model.rules.shapes import Shape, Shapes
 from unseen.model.table import TableModel
+from unseen.tables.table import TextTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,16 @@ class Model:
     grouping: Grouping | None = None
     known: Fingerprints | None = None
     """Where the examples are not at hand, the salted hashes of their rows and keys."""
+    by_shape: Collection[str] = ()
+    """The columns whose real values were replaced or left out."""
+
+    @cached_property
+    def shapes(self) -> Shapes:
+        if self.column:
+            return {None: Shape(self.column.examples)} if self.by_shape else {}
+        table = self.table.table if self.table and self.by_shape else TextTable.of([], [])
+        columns = zip(table.names, table.columns, strict=True)
+        return {name: Shape(cells) for name, cells in columns if name in self.by_shape}
 
     @cached_property
     def groups(self) -> GroupedTable | None:

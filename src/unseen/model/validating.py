@@ -15,6 +15,7 @@ from unseen.model.related.table import RelatedTable
 from unseen.model.related.validating import new_breaches, stated_breaches
 from unseen.model.rules.rule import Family, Rule
 from unseen.model.rules.rulebook import Rulebook
+from unseen.model.rules.shapes import Shapes, breaches_by_shape
 from unseen.model.table import TableModel
 from unseen.tables.dataset import Dataset
 from unseen.tables.encoders.fields import Kind
@@ -39,11 +40,11 @@ def validate(
     if not table.rows:
         return {}
     if model.column:
-        return _merged(_of_values(model.column, model.known, table.columns[0], strict))
+        return _merged(_of_single_values(model, table.columns[0], strict))
     if model.groups and not strict:
-        return _merged(_of_new_groups(model.groups, table.columns, last))
+        return _merged(_of_new_groups(model.groups, table.columns, last, model.shapes))
     assert model.table
-    found = _of_rows(model.table, model.known, table, strict)
+    found = _of_rows(model.table, model.known, table, strict, model.shapes)
     return _merged(chain(found, _of_groups(model.groups, table.columns) if model.groups else ()))
 
 
@@ -55,9 +56,11 @@ def _merged(found: Iterable[tuple[str, Array]]) -> Breaches:
     return merged
 
 
-def _of_book(book: Rulebook, columns: Columns, strict: bool) -> Iterator[tuple[str, Array]]:
+def _of_book(
+    book: Rulebook, columns: Columns, strict: bool, shapes: Shapes
+) -> Iterator[tuple[str, Array]]:
     rules = [rule for rule in book.enforced if not strict or rule.stated or _is_format(rule)]
-    return book.breaches(*book.encoder.read(columns), rules, every=True)
+    return breaches_by_shape(book, book.encoder.read(columns), rules, shapes, every=True)
 
 
 def _is_format(rule: Rule) -> bool:
@@ -68,13 +71,28 @@ def _is_format(rule: Rule) -> bool:
 
 
 def _of_rows(
-    model: TableModel, known: Fingerprints | None, table: TextTable, strict: bool
+    model: TableModel, known: Fingerprints | None, table: TextTable, strict: bool, shapes: Shapes
 ) -> Iterator[tuple[str, Array]]:
-    for rule, broken in _of_book(model.closure, table.columns, strict):
+    for rule, broken in _of_book(model.closure, table.columns, strict, shapes):
         if known is not None and rule in model.where:
             for at in np.flatnonzero(broken).tolist():
                 broken[at] = ledger_entry(table.rows[at]) not in known
         yield rule, broken
+
+
+def _of_single_values(
+    model: Model, texts: Sequence[str], strict: bool
+) -> Iterator[tuple[str, Array]]:
+    assert model.column
+    fits = next((shape.fits(texts) for shape in model.shapes.values()), np.zeros(len(texts), bool))
+    written = {
+        rule.text
+        for book in model.column.filled
+        for rule in book.active
+        if rule.family is Family.WRITTEN
+    }
+    for rule, rows in _of_values(model.column, model.known, texts, strict):
+        yield rule, rows if rule in written else rows & ~fits
 
 
 def _of_values(
@@ -88,7 +106,7 @@ def _of_values(
         unknown &= ~(refused := among(words))
         yield rule, refused
     for book, places in model.sorted(texts):
-        for rule, own in _of_book(book, [[texts[at] for at in places]], strict):
+        for rule, own in _of_book(book, [[texts[at] for at in places]], strict, {}):
             broken = np.zeros(len(texts), bool)
             broken[places] = own
             yield rule, broken & unknown
@@ -101,7 +119,7 @@ def _of_values(
 
 
 def _of_new_groups(
-    groups: GroupedTable, columns: Columns, last: Mapping[str, str]
+    groups: GroupedTable, columns: Columns, last: Mapping[str, str], shapes: Shapes
 ) -> Iterator[tuple[str, Array]]:
     """The rows of a group stand together, in their order."""
     grouping, owners = groups.grouping, None
@@ -110,8 +128,8 @@ def _of_new_groups(
         owners = np.r_[0, np.cumsum(keys[1:] != keys[:-1])]
     rows = grouping.split(columns, owners)
     yield from _unshared(grouping, grouping.shared, columns, rows)
-    yield from groups.unmet(columns).items()
-    yield from _across(groups, rows, partial(new_breaches, rows=rows, last=last))
+    yield from groups.unmet(columns, shapes).items()
+    yield from _across(groups, rows, partial(new_breaches, rows=rows, last=last, shapes=shapes))
 
 
 def _of_groups(groups: GroupedTable, columns: Columns) -> Iterator[tuple[str, Array]]:

@@ -21,7 +21,7 @@ class Counters:
         self.columns = [key.columns[0] for key in rules.keys if key.counter]
         others = list(set(shown) - set(rules.table.rows)) if self.columns else []
         records, _ = rules.encoder.read(columns_of(others, len(rules.table.names)))
-        self._next = {
+        self.following = {
             field: np.nanmax(
                 [
                     first,
@@ -41,7 +41,9 @@ class Counters:
         }
         tied |= {column.index for column, _ in rules.encoder.copies}
         # A date that counts on may have to skip weekends, which only reading it back can tell.
-        plain = all(field.kind is Kind.NUMBER and field.column not in tied for field in self._next)
+        plain = all(
+            field.kind is Kind.NUMBER and field.column not in tied for field in self.following
+        )
         plain &= all(len(column.layouts) == 1 and not column.strays for column in self.columns)
         self.can_renumber = (
             bool(self.columns) and plain and not (book.filters or rules.may_meet_examples)
@@ -51,17 +53,17 @@ class Counters:
         steps = np.arange(records.count)
         return {
             field: keep_nulls(first + self._step(field) * steps, records[field])
-            for field, first in self._next.items()
+            for field, first in self.following.items()
         }
 
     def advance(self, count: int) -> None:
-        for field in self._next:
-            self._next[field] += count * self._step(field)
-            self._marks[f"counter {field.name}"] = int(self._next[field])
+        for field in self.following:
+            self.following[field] += count * self._step(field)
+            self._marks[f"counter {field.name}"] = int(self.following[field])
 
     def is_spent(self, key: Key) -> bool:
         counter = key.counter
-        return counter is not None and self._next[counter] > self._domains[counter].high
+        return counter is not None and self.following[counter] > self._domains[counter].high
 
     def _step(self, field: Field) -> float:
         return self._domains[field].step or 1

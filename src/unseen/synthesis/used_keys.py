@@ -190,9 +190,12 @@ def _mark_repeats(
 
 def entries_of(rows: Sequence[Row], keys: Sequence[Key]) -> list[str]:
     """The texts by which a ledger knows these rows and their keys."""
+    return [*map(ledger_entry, rows), *key_entries(rows, keys)]
+
+
+def key_entries(rows: Sequence[Row], keys: Sequence[Key]) -> list[str]:
     columns = columns_of(rows, len(rows[0]))
-    own = (_key_entry(key, cell) for key in keys for cell in key.cells(columns) if cell)
-    return [*map(ledger_entry, rows), *own]
+    return [_key_entry(key, cell) for key in keys for cell in key.cells(columns) if cell]
 
 
 def _key_entry(key: Key, cell: Any) -> str:

@@ -18,6 +18,8 @@ OPAQUE = "\0"
 NULL, MISSING = OPAQUE + "null", OPAQUE + "missing"
 NAN = OPAQUE + "NaN"
 """Only in a column that has nulls as well."""
+BLOB = re.compile(r"""\0"b(?:'|\\")""")
+"""How a cell begins that stands for bytes."""
 MOST_STRAYS = 5
 """In a column of numbers or dates, up to so many distinct texts each stand for no value."""
 

@@ -1,6 +1,7 @@
 """What to say when the examples break a rule that a user gave."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from unseen.expressions import filters
 from unseen.expressions.arrays import Array
 from unseen.expressions.printing import sql
 from unseen.expressions.tree import Call, Column, Constant, Expr, call, substituted
-from unseen.messages import listed_plainly, quoted
+from unseen.messages import listed_plainly, quoted, visible
 from unseen.model.rules.cells import Cell
 from unseen.model.rules.rulebook import Rulebook
 from unseen.model.rules.written import written_rules
@@ -20,12 +21,36 @@ from unseen.tables.encoders.fields import Field
 _MOST_NAMED = 4
 
 
+class BrokenRule(UnseenError):
+    def __init__(self, rule: str, message: str) -> None:
+        super().__init__(message)
+        self.rule = rule
+
+
 def check_examples(
     book: Rulebook, texts: Iterable[str], place: Callable[[int], str], source: str, wording: Wording
 ) -> None:
     for text in texts:
         if len(rows := np.flatnonzero(~_holds(text, book))) > book.tolerance:
             raise broken_rule(text, rows, place, source, wording, _rounded(text, book))
+
+
+@contextmanager
+def blaming_replaced(replaced: Collection[str], wording: Wording) -> Iterator[None]:
+    """Real rows may keep a rule that their invented values break."""
+    try:
+        yield
+    except BrokenRule as error:
+        named = (
+            name for name in replaced if name.rpartition(".")[2].casefold() in error.rule.casefold()
+        )
+        for name in named:
+            raise UnseenError(
+                f"the invented values of {visible(name)} break the rule {quoted(error.rule)}; give "
+                f"{wording.where(error.rule)} to ask it of new rows, or "
+                f"{wording.option('keep', name)}"
+            ) from None
+        raise
 
 
 def broken_rule(
@@ -42,8 +67,12 @@ def broken_rule(
     if others:
         message += f". In all, {len(rows):,} examples break it, next {listed_plainly(others)}"
     if rounded:
-        return UnseenError(f"{message}. They keep it once it is rounded: {wording.rule(rounded)}")
-    return UnseenError(f"{message}. To ask it of the new rows alone, give {wording.where(text)}")
+        return BrokenRule(
+            text, f"{message}. They keep it once it is rounded: {wording.rule(rounded)}"
+        )
+    return BrokenRule(
+        text, f"{message}. To ask it of the new rows alone, give {wording.where(text)}"
+    )
 
 
 def _holds(text: str, book: Rulebook) -> Array:

@@ -1,6 +1,6 @@
 """What related tables establish, and what a filling did."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -14,8 +14,6 @@ from unseen.model.related.stating import balance_in_sql
 from unseen.model.related.table import RelatedTable
 from unseen.model.related.tables import RelatedTables
 from unseen.model.rules.statements import Statement
-from unseen.options import Options
-from unseen.synthesis.privacy.databases import kinds_of, masks_of
 from unseen.tables.dataset import ForeignKey
 from unseen.tables.frameworks import is_frameworks_own
 from unseen.tables.table import NULL, OPAQUE
@@ -27,9 +25,13 @@ class DatabaseExplanation:
     """What `explain` gives for related tables. Its attributes are named as the JSON keys."""
 
     def __init__(
-        self, learnt: DatabaseModel, found: Sequence[ForeignKey], options: Options
+        self,
+        learnt: DatabaseModel,
+        found: Sequence[ForeignKey],
+        personal: Callable[[], dict[str, str]],
+        private: bool,
     ) -> None:
-        self._options = options
+        self._personal, self._title = personal, "Replaced:" if private else "Personal or secret:"
         self._learnt, self._real, self._found = learnt, learnt.real, found
 
     @property
@@ -94,7 +96,7 @@ class DatabaseExplanation:
 
     @cached_property
     def personal(self) -> dict[str, str]:
-        return kinds_of(masks_of(self._learnt, replace(self._options, private=True)))
+        return self._personal()
 
     def to_dict(self) -> dict[str, Any]:
         keys = "tables", "links", "rules", "ties", "near_ties", "personal"
@@ -142,7 +144,7 @@ class DatabaseExplanation:
                 "Taken together from real rows:": [
                     listed_plainly(tie["columns"], width=80) for tie in self.ties
                 ],
-                "Personal or secret:": aligned(
+                self._title: aligned(
                     [[visible(name), kind] for name, kind in self.personal.items()]
                 ),
             }

@@ -56,9 +56,12 @@ class Explanation(Generic[Item]):
         self.examples = len(evidence)
         """The number of distinct examples."""
         self.candidates = findings.names
-        self.exact = is_exact(self.closure)
+        self.exact = is_exact(self.closure) and not getattr(findings, "is_rounded", False)
         """False where tests filter further, so that the size and pattern are a superset's."""
         self._total = total
+        self.privacy_notes: list[str] = []
+        self.stated_closure: Language[Item] = getattr(findings, "stated_closure", self.closure)
+        """What is shown of the closure, which may have rounder bounds."""
         single = [candidate for candidate in findings.candidates if candidate.single]
         self.open_ended = [candidate for candidate in findings.candidates if not candidate.single]
         self.validators = [
@@ -82,7 +85,7 @@ class Explanation(Generic[Item]):
 
     @property
     def _superset(self) -> Language[Item]:
-        return superset_of(self.closure)
+        return superset_of(self.stated_closure)
 
     @cached_property
     def size(self) -> Size | None:
@@ -230,7 +233,7 @@ class Explanation(Generic[Item]):
                 else []
             ),
             "Rules that nearly hold:": list(near),
-            "Note:": self.findings.caveats,
+            "Note:": [*self.findings.caveats, *self.privacy_notes],
         }
         lines = [
             f"Examples    {self.examples:,} distinct",

@@ -23,14 +23,12 @@ def summary(
     tally: FillTally,
     found: Sequence[ForeignKey],
     wording: Wording,
-    may_quote: bool,
 ) -> Filled:
-    """Unless it `may_quote`, no note has a real cell."""
     names = list(rules.real.schemas)
     reasons = dict.fromkeys(tally.copied, Finding(Cause.NEEDED_BY_COPIES)) | tally.fixed
     reasons |= {name: Finding(Cause.EMPTY) for name in names if name not in rules.tables}
     notes = [
-        *(doubts(rules) if may_quote else ()),
+        *doubts(rules),
         *_of_foreign_keys(rules, tally, found, wording),
         *_of_rows(rules, tally, wording),
     ]

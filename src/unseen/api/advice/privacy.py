@@ -1,27 +1,44 @@
 """What is said of personal values."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from unseen.api.advice.wording import Wording
 from unseen.messages import listed_plainly
 
-_WIDTH = 400
+RARE_WORDS = "words"
+_MOST_NAMED = 8
 
 
-def real_values_note(columns: Mapping[str, str], wording: Wording) -> Iterator[str]:
-    if columns:
-        yield (
-            f"real personal or secret values of {listed_plainly(list(columns), width=_WIDTH)} are "
-            f"in the output; give {wording.private} to replace them"
-        )
+def privacy_notes(
+    replaced: Mapping[str, str], thinned: Collection[str], wording: Wording
+) -> Iterator[str]:
+    """At most one. `replaced` has each column's kind, and the `thinned` lost their rare values."""
+    thinned = [name for name in thinned if name not in replaced]
+    deeds = [f"replaced values of {_some(list(replaced))}"] if replaced else []
+    deeds += [f"left out rare values of {_some(thinned)}"] if thinned else []
+    # The example to paste is a column that may well be harmless.
+    doubtful = [name for name, kind in replaced.items() if kind == RARE_WORDS]
+    for name in [*doubtful, *thinned, *replaced][:1]:
+        yield f"{', and '.join(deeds)}; keep a column as in {wording.option('keep', name)}"
 
 
-def replaced_notes(replaced: Mapping[str, str], found: Mapping[str, str]) -> Iterator[str]:
-    names = listed_plainly(list(replaced), width=_WIDTH) if replaced else "no column"
-    yield f"invented the values of {names}; the others keep real words, ranges and shares"
-    if kept := [name for name in found if name not in replaced]:
-        yield f"kept real values of {listed_plainly(kept, width=_WIDTH)}, though they look personal"
+def privacy_notes_for_values(is_changed: bool, wording: Wording) -> Iterator[str]:
+    if is_changed:
+        yield f"replaced personal or rare words; keep them with {wording.no_private}"
+
+
+def real_values_warning(source: str, columns: Collection[str], wording: Wording) -> str:
+    return (
+        f"{source} has real personal values of {_some(list(columns))}; learn it again to replace "
+        f"them, or accept them with {wording.no_private}"
+    )
 
 
 def as_sentence(note: str) -> str:
     return f"{note[0].upper()}{note[1:]}."
+
+
+def _some(names: Sequence[str]) -> str:
+    if len(names) <= _MOST_NAMED + 1:
+        return listed_plainly(names)
+    return listed_plainly([*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} more"])

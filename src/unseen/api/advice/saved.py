@@ -34,6 +34,7 @@ class SavedExplanation:
         self.lost = self.near_misses
         self.ties = [{"columns": names} for names in stated.together]
         self.caveats: list[str] = []
+        self.privacy_notes: list[str] = []
         self.tied: list[Tie] = []
         self.nearly_tied: list[Tie] = []
         self.near_ties: list[dict[str, list[str]]] = []

@@ -8,7 +8,7 @@ from typing import Any
 
 from unseen.api.advice import groups as grouped
 from unseen.api.advice.findings import described
-from unseen.api.advice.privacy import real_values_note, replaced_notes
+from unseen.api.advice.privacy import privacy_notes
 from unseen.api.advice.wording import PYTHON, Wording
 from unseen.errors import UnseenError, warn
 from unseen.findings import Cause, Finding
@@ -21,7 +21,8 @@ from unseen.model.rules.statements import TRUSTED, Statement
 from unseen.model.rules.ties import Tie, described_ties
 from unseen.model.table import TableModel
 from unseen.options import Options
-from unseen.synthesis.privacy.finding import kinds_in
+from unseen.privacy.anonymising import Anonymised, personal_columns
+from unseen.tables.dataset import Dataset
 from unseen.tables.encoders.moments import Moment
 
 NEAR_TIES = "Close, but drawn with noise, so new rows would break a formula there"
@@ -39,12 +40,16 @@ class TableExplanation:
         self,
         learnt: TableLearner,
         model: Model,
-        replaced: dict[str, str] | None = None,
+        private: Anonymised,
         wording: Wording = PYTHON,
     ) -> None:
-        self.replaced, self._wording, self.groups = replaced, wording, model.groups
+        self.private, self._wording, self.groups = private, wording, model.groups
         self.group = model.grouping.key if model.grouping else None
-        self.learnt, self.examples, self.candidates = learnt, len(learnt.table.rows), ["rules"]
+        self.learnt, self.examples, self.candidates = (
+            learnt,
+            len({*private.data.table.rows}),
+            ["rules"],
+        )
         self._flat = learnt.model
 
     @property
@@ -61,10 +66,9 @@ class TableExplanation:
 
     @cached_property
     def personal(self) -> dict[str, str]:
-        table = self.learnt.table
-        return kinds_in("", dict(zip(table.names, table.columns, strict=True))) | (
-            self.replaced or {}
-        )
+        if self.learnt.options.private:
+            return self.private.kinds
+        return personal_columns(Dataset.of(self.learnt.table)) | self.private.kinds
 
     @property
     def tied(self) -> Sequence[Tie]:
@@ -118,11 +122,11 @@ class TableExplanation:
                 f"{', and '.join(map(str, keys))}, perhaps by chance, so in a long run one row "
                 "repeats an example there, unless it has a ledger (--ledger FILE)"
             )
-        if self.replaced is None:
-            caveats += real_values_note(self.personal, self._wording)
-        else:
-            caveats += replaced_notes(self.replaced, self.personal)
         return caveats
+
+    @property
+    def privacy_notes(self) -> list[str]:
+        return list(privacy_notes(self.private.kinds, self.private.thinned, self._wording))
 
     @property
     def assumption(self) -> str:
@@ -148,7 +152,7 @@ class TableExplanation:
             (shortened(statement.columns[0], _NAME_WIDTH), statement.text)
             for statement in self.learnt.descriptions()
         ]
-        width = max(len(name) for name, _ in columns)
+        width, thinned = max(len(name) for name, _ in columns), self.private.thinned
         lines = {
             f"Columns, from {counted(self.examples, 'distinct row')}:": [
                 f"{name:{width}}  {shortened(text, 160)}" for name, text in columns
@@ -165,9 +169,10 @@ class TableExplanation:
             "Rules that nearly hold:": [
                 f"{rule}, but for {listed_plainly(places)}" for rule, places in self.lost.items()
             ],
-            "Personal or secret:": aligned(
+            "Replaced:" if self.learnt.options.private else "Personal or secret:": aligned(
                 [[shortened(name), kind] for name, kind in self.personal.items()]
             ),
+            "Rare values left out of:": [listed_plainly(thinned)] if thinned else [],
             "Note:": self.caveats,
         }
         return sections(lines)

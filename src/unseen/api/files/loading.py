@@ -100,6 +100,17 @@ def is_as_saved(file: RulesFile, options: Options) -> bool:
     return file.related is not None and all(same)
 
 
+def privacy_for(file: RulesFile, options: Options) -> Options:
+    """What is still to replace in a database's seed rows. `options` include the file's.
+
+    Only a file from before privacy was the default may hold real values that no one chose to keep.
+    """
+    is_settled = "private" in file.form or file.form["personal"]
+    done = file.learnt.mask if "private" in file.form else file.stated.mask * bool(is_settled)
+    added = [text for text in options.mask if text not in done]
+    return replace(options, private=options.private and not is_settled, mask=added)
+
+
 def database_in(
     file: RulesFile, real: Sources, options: Options, scale: float, fits: bool, learn: Learning
 ) -> DatabaseModel:

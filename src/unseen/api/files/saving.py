@@ -32,10 +32,14 @@ from unseen.model.fingerprints import Fingerprints
 from unseen.model.groups import GroupedTable
 from unseen.model.model import Model
 from unseen.model.related.stating import edited, statable
+from unseen.model.rules.keys import Key
 from unseen.model.rules.rule import LISTS
 from unseen.model.rules.written import spans_rows
 from unseen.model.validating import WHOLE
 from unseen.options import Options
+from unseen.privacy.anonymising import Anonymised
+from unseen.privacy.kinds import could_identify
+from unseen.synthesis.counters import Counters
 from unseen.synthesis.sample import spent_keys
 from unseen.synthesis.seed_rows import (
     FEWEST_SEEDS,
@@ -45,7 +49,7 @@ from unseen.synthesis.seed_rows import (
     seed_rows,
     seed_values,
 )
-from unseen.synthesis.used_keys import entries_of
+from unseen.synthesis.used_keys import entries_of, key_entries
 from unseen.tables.encoders.pieces import Words
 from unseen.tables.table import ByColumn, Row, columns_of
 
@@ -70,33 +74,49 @@ def text_for_rows(found: TableStudy, file: TableFile, seed: int) -> str:
         }
         stated.rules += across
         descriptions = {text: said.description for text, said in across.items()}
-        related = stored_database(plain.database, plain.grouping)
+        related = stored_database(plain.database, plain.grouping, learnt.options.private)
     else:
         check_ties_in_file(learnt.model, learnt.options, wording)
-        seeds, saved, stated = _saved_table(learnt, seed)
+        seeds, saved, stated = _saved_table(learnt, seed, found.shown)
     shown = [
         {*cells, *words_of(stated.fields.get(name, {}))}
         for name, cells in zip(names, columns_of(seeds, len(names)), strict=True)
     ]
-    form: Json = {**stored_form(file, shown), "examples": len(learnt.table.rows)}
-    if found.private:
-        form["personal"] = found.private.real.stored()
-        stated.mask = [f"{name}={kind}" for name, kind in found.private.mask.kinds.items()]
+    form: Json = {**stored_form(file, shown), "examples": explanation.examples}
+    private = explanation.private
+    form |= {"private": learnt.options.private, "left out": private.thinned}
+    stated.mask = [f"{name}={kind}" for name, kind in private.kinds.items()]
     notes = [f"{statement.columns[0]}: {statement.text}" for statement in learnt.descriptions()]
     keys = [*learnt.model.keys, *(model.keys if model.groups else ())]
-    hashes = _hashed(entries_of(found.table.rows, keys), seeds)
+    entries = entries_of(found.shown, keys)
+    if learnt.options.private or private.kinds:
+        entries = key_entries(
+            found.shown, [key for key in keys if _is_impersonal(key, found, private)]
+        )
+    hashes = _hashed(entries, seeds)
     rules = RulesFile(stated, stated, seeds, form, hashes, related=related)
     return _text(rules, [saved], notes, descriptions)
 
 
 def text_for_values(found: Study[str], seed: int, name: str, cells: TypedCells | None) -> str:
-    learnt, shown = found.learnt, [*found.examples.values, *found.examples.headings]
+    learnt = found.learnt
     if not learnt or not learnt.examples:
         raise UnseenError("there are no examples, so there is nothing to learn from")
     seeds, layouts, stated = _saved_layouts(learnt, seed)
     form = {"name": name, "cells": cells and stored_cells(cells), "examples": len(learnt.examples)}
-    notes = [statement.text for statement in learnt.model.descriptions()[:3]]
+    form |= {"private": found.private, "replaced": bool(found.real)}
+    notes = [statement.text for statement in learnt.stated.descriptions()[:3]]
+    is_personal = found.real or (found.private and could_identify(learnt.examples))
+    shown = () if is_personal else found.shown
     return _text(RulesFile(stated, stated, seeds, form, _hashed(shown, seeds)), layouts, notes, {})
+
+
+def _is_impersonal(key: Key, found: TableStudy, private: Anonymised) -> bool:
+    """Whether a hash of it tells nothing of anyone. One of a salary, or of two cells, would."""
+    [column, *others] = key.columns
+    if others or key.by_chance or key.is_amount or column.name in private.kinds:
+        return False
+    return bool(key.counter) or not could_identify(found.table.columns[column.index])
 
 
 def _text(
@@ -114,7 +134,9 @@ def _hashed(entries: Iterable[str], seeds: Sequence[Any]) -> Fingerprints:
     return real
 
 
-def _saved_table(learnt: TableLearner, seed: int) -> tuple[list[Row], Saved, Stated]:
+def _saved_table(
+    learnt: TableLearner, seed: int, shown: Sequence[Row]
+) -> tuple[list[Row], Saved, Stated]:
     table, options = learnt.table, learnt.options
     # Conditions must not shape the seed rows, since a user may delete them from the file.
     if (whole := _listed_columns(learnt)) or options.where:
@@ -124,11 +146,13 @@ def _saved_table(learnt: TableLearner, seed: int) -> tuple[list[Row], Saved, Sta
         spent = spent_keys(Model(table=model), table.rows, FEWEST_SEEDS)
         if spent and model.key_beside(spent):  # as in `generate`, these stop being keys
             reuse = [*options.reuse, *(key.names[0] for key in spent)]
-            return _saved_table(TableLearner(table, replace(options, reuse=reuse)), seed)
+            return _saved_table(TableLearner(table, replace(options, reuse=reuse)), seed, shown)
         # Seed rows are never output, so they may reuse a key that has run out.
         seeds = seed_rows(model.without([key for key in model.keys if not key.counter]), seed)
     if len(seeds) < 2:
         raise UnseenError(f"{table.source} leaves no new row, and a rules file holds no real one")
+    # A row that was left out may have the highest key.
+    learnt.model = replace(model, next=Counters(model, shown, {}).following)
     return seeds, *_described(learnt, options)
 
 
@@ -151,10 +175,18 @@ def _saved_groups(learnt: TableLearner, model: Model, seed: int) -> tuple[list[R
         raise Exhausted(f"{lack}: {described(shortage.finding)}", shortage.available) from None
     # What the file states must hold for the examples, and for the keys that go on from them.
     lines = groups.grouping.joined(groups.rules.real.rows, np.arange(groups.lines.size))
-    real = ByColumn(lines) if options.tolerance else table.rows
+    real = (
+        ByColumn(lines) if options.tolerance or len(table.rows) < groups.lines.size else table.rows
+    )
     both = replace(table, rows=[*real, *seeds], numbers=range(len(real) + len(seeds)))
     flat = TableLearner(
-        both, Options(rules=options.rules, together=options.together, free=options.free)
+        both,
+        Options(
+            rules=options.rules,
+            together=options.together,
+            free=options.free,
+            private=options.private,
+        ),
     )
     flat.model = replace(flat.model, ties=())  # the rules between rows have their own
     saved, stated = _described(flat, options)
@@ -184,13 +216,13 @@ def _described(learnt: TableLearner, options: Options) -> tuple[Saved, Stated]:
 
 
 def _saved_layouts(learnt: ColumnLearner, seed: int) -> tuple[list[str], list[Saved], Stated]:
-    real = learnt.model
+    real, shown = learnt.model, learnt.stated
     examples = list(compress(real.examples, real.allows(real.examples)))
     count = seed_count(len(examples))
     drawn = seed_values(real, seed, count + SPARE)
     if len(drawn) < _TOO_FEW:  # a range that is full can still be written from beyond it
         drawn = seed_values(ColumnLearner(examples, 0, True).model, seed, count)
-    by_layout = dict(real.sorted(drawn))
+    by_layout = dict(shown.sorted(drawn))
     rare = (at for places in by_layout.values() for at in places[:_OF_A_RARE_LAYOUT])
     seeds = [drawn[at] for at in sorted({*range(min(count, len(drawn))), *rare})]
     stated, relations = Stated(), learnt.relations()
@@ -203,7 +235,7 @@ def _saved_layouts(learnt: ColumnLearner, seed: int) -> tuple[list[str], list[Sa
     ]
     for saved in layouts:
         state_counters(saved, real.next, stated)
-    covered = {at for book, places in real.sorted(examples) if book in books for at in places}
+    covered = {at for book, places in shown.sorted(examples) if book in books for at in places}
     rest = [example for at, example in enumerate(examples) if at not in covered]
     words = [
         example

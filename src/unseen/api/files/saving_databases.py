@@ -1,20 +1,20 @@
 """From a database to the text of its rules file.
 
-The seed rows are a fill of the same size. The saved rules are those of the seed rows, in which
-personal values are replaced already, so that no rule can hold a real one.
+The seed rows are a fill of the same size. The saved rules are those of the seed rows, so that their
+bounds are no real row's.
 """
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
-from unseen.api.advice.privacy import real_values_note
 from unseen.api.advice.wording import Wording
 from unseen.api.databases import DatabaseJob, seed_database
 from unseen.connectors.databases.addresses import Address
 from unseen.connectors.databases.opening import opened
 from unseen.connectors.databases.snapshot import Snapshot
-from unseen.errors import UnseenError, warn
+from unseen.errors import UnseenError
 from unseen.expressions.printing import identifier, sql
 from unseen.findings import Cause
 from unseen.messages import counted
@@ -30,21 +30,24 @@ from unseen.model.rules.ties import Tie
 from unseen.options import Options
 from unseen.progress import Progress
 
+_TELLING = 8  # characters; a shorter text comes by chance too often to tell of anyone
+
 
 def text_for_database(
     source: Address, seed: int, options: Options, wording: Wording, progress: Progress
-) -> str:
+) -> tuple[str, list[str]]:
+    """With what there is to say of personal values."""
     seeds = Snapshot("the rules")
     with opened(source) as reading:
         # A condition that is deleted from the file must leave no mark on the seed rows.
         job = DatabaseJob(source, reading, seeds, replace(options, where=()), 1, wording, progress)
         job.fill(seed, in_every_schema=True)
-    explanation, private, (schema, rows) = job.explanation, job.private, seeds.stored()
+    explanation, (schema, rows) = job.explanation, seeds.stored()
     stated = _options_of(job, options, seeds)
-    form = {"schema of tables": schema, "personal": private and private.real.stored()}
+    form = {"schema of tables": schema, "private": options.private}
     file = RulesFile(stated, stated, *json.loads(document.as_json([rows, form])))
 
-    plain = replace(stated.options, where=())
+    plain = replace(stated.options, where=(), private=False, mask=())
     model = DatabaseJob(None, seed_database(file), None, plain, 1, wording, progress).rules
     tables = {name: _with_missed_ties(job, table) for name, table in model.tables.items()}
     model = replace(model, tables=tables)
@@ -62,14 +65,18 @@ def text_for_database(
         "{}: {:,} to {:,} for each".format(foreign_key, *summary["children"])
         for foreign_key, summary in zip(job.rules.real.foreign_keys, explanation.links, strict=True)
     ]
-    text = document.text_of(file, rules, [*sizes, *foreign_keys])
-    if private and any(private.real.found_in([text.partition("\nrulebooks = ")[0]])):
-        raise UnseenError(
-            "the schema or an option holds a real personal value, so nothing was written"
-        )
-    for note in real_values_note({} if private else explanation.personal, wording):
-        warn(note)
-    return text
+    _check_literals([*schema["script"], *options.conditions], job.private.real_values)
+    return document.text_of(file, rules, [*sizes, *foreign_keys]), job.privacy_notes
+
+
+def _check_literals(statements: Iterable[str], real: Collection[str]) -> None:
+    """A view or a default may name a person, and the file has the schema as it is."""
+    for literal in (text for own in statements for text in re.findall("'([^']*)'", own)):
+        if len(literal) >= _TELLING and re.search(r"[ @\d]", literal) and literal.lower() in real:
+            raise UnseenError(
+                "a text in the schema or in a condition is a real personal value, so nothing was "
+                "written; take it out, or keep its column"
+            )
 
 
 def _options_of(job: DatabaseJob, options: Options, seeds: Snapshot) -> Stated:
@@ -96,7 +103,7 @@ def _options_of(job: DatabaseJob, options: Options, seeds: Snapshot) -> Stated:
             for name, why in job.rules.fixed.items()
             if why.kind not in chosen and not seeds.definitions[name].elsewhere
         ],
-        mask=[f"{name}={kind}" for name, kind in job.replaced.items()],
+        mask=[f"{name}={kind}" for name, kind in job.private.kinds.items()],
     )
 
 
@@ -121,7 +128,6 @@ def _with_missed_ties(job: DatabaseJob, saved: RelatedTable) -> RelatedTable:
         Tie(columns[tie.follower.name], tuple(columns[column.name] for column in tie.inputs))
         for tie in job.rules.tables[saved.name].ties
         if columns.keys() >= {*tie.names} and columns[tie.follower.name].index not in explained
-        if not any(f"{saved.name}.{name}" in job.replaced for name in tie.names)
     ]
     if not missed:
         return saved
@@ -137,10 +143,9 @@ def _missed_formulas(job: DatabaseJob, saved: DatabaseModel) -> Iterator[tuple[s
         if not isinstance(rule, Rule) or rule.family is not Family.FORMULA or not rule.target:
             continue
         columns = job.rules.tables[name].learnt.encoder.columns
-        is_replaced = any(f"{name}.{columns[at].name}" in job.replaced for at in rule.columns)
-        if table and name not in saved.fixed and not is_replaced:
+        if table and name not in saved.fixed:
             own = [table.own.get(str(columns[at].name)) for at in rule.columns]
             computed = _computed_columns(table)
             is_missed = all(column.index not in computed for column in own if column)
-            if is_missed and not (job.private and job.private.real.within(text)):
+            if is_missed:
                 yield f"{name}: {text}", said.description

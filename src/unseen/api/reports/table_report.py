@@ -11,6 +11,7 @@ from unseen.api.reports.html import element, page, row, table
 from unseen.api.reports.pair_charts import pair_charts
 from unseen.expressions.arrays import ignoring_overflow
 from unseen.messages import counted, listed_plainly, shortened
+from unseen.model.rules.rounding import round_end
 from unseen.model.rules.ties import described_ties
 from unseen.model.table import TableModel
 from unseen.tables.encoders.column import Column
@@ -111,10 +112,13 @@ def _shares(
     field = column.scalar.fields[0] if column.scalar else None
     if len(labels) > _BARS and field and field.kind in QUANTITIES:
         values = [records[field] for _, records in both]
+        quantiles = np.nanquantile(values[0], np.linspace(0, 1, _BARS + 1), method="lower").tolist()
+        # An end is some example's own value, so it is rounded.
+        width = quantiles[-1] - quantiles[0]
+        top = float(field.rounded(np.array(round_end(field, quantiles.pop(), width, 1))))
         ends = np.unique(
-            np.nanquantile(values[0], np.linspace(0, 1, _BARS + 1)[:-1], method="lower")
+            field.rounded(np.array([round_end(field, end, width, -1) for end in quantiles]))
         )
-        top = np.nanmax(values[0])
         labels = [*(f"from {field.show(end)}" for end in ends), f"above {field.show(top)}", "blank"]
         places = [
             np.where(own > top, len(ends), ends.searchsorted(own, "right") - 1) for own in values

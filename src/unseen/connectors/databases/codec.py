@@ -47,7 +47,7 @@ class Codec:
             return self._notation.values(texts)
         new = set(texts) - real.keys()
         parse = bytes.fromhex if self._hex else self._notation.parser
-        # One that is drawn whole is new only where a real value within it was replaced.
+        # One that is drawn whole is new only where anonymising has changed it.
         for text in [cell for cell in new if cell[:1] == OPAQUE]:
             value = self._notation.value(text)
             real[text] = value[0] if self._whole else value

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from unseen.connectors.databases.store import without_credentials
 from unseen.connectors.extras import required
 from unseen.errors import UnseenError
 from unseen.messages import visible
@@ -16,6 +17,8 @@ from unseen.messages import visible
 _OPTIONS = "owner privileges comments publications subscriptions security-labels tablespaces"
 # Only psql knows \restrict, and only servers from version 17 know transaction_timeout.
 _NOT_FOR_US = re.compile(r"^(\\(un)?restrict \w+|SET transaction_timeout = 0;)$", re.MULTILINE)
+# A user mapping is a login to another server, and nothing else.
+_USER_MAPPING = re.compile(r"^CREATE USER MAPPING (?:'[^']*'|\"[^\"]*\"|[^;'\"])*;", re.MULTILINE)
 _SECRET = re.compile("password|secret|^scram_.*_key")
 _WAY_OUT = "Or give the target its tables first, as your migrations do"
 
@@ -41,6 +44,7 @@ def dumped(url: str, section: str, chosen: Sequence[str]) -> str:
         cause = " ".join(result.stderr.decode(errors="replace").split())
         raise UnseenError(f"{visible(cause)}. Mend that. {_WAY_OUT}")
     script = _NOT_FOR_US.sub("", result.stdout.decode())
+    script = without_credentials(_USER_MAPPING.sub("", script))
     script = re.sub("^CREATE SCHEMA ", "CREATE SCHEMA IF NOT EXISTS ", script, flags=re.MULTILINE)
     return f"{script}\nRESET ALL"
 

@@ -1,5 +1,6 @@
 """The real rows of a database, with its foreign keys."""
 
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -12,9 +13,13 @@ from unseen.connectors.databases.nested import Nested
 from unseen.connectors.databases.store import Definition, Store, Type, Values
 from unseen.errors import UnseenError, warn
 from unseen.messages import counted, quoted, visible
-from unseen.tables.dataset import ForeignKey, TableSchema, table_named
+from unseen.tables.dataset import ForeignKey, QualifiedColumn, TableSchema, table_named
 from unseen.tables.linked import Cells, linked
 from unseen.tables.table import MAX_COLUMNS, NULL
+
+_TAKES_WORDS = re.compile(
+    r"(\w+\.)?(jsonb?|xml|tsvector|hstore|ltree|point|name|(text|character.*|citext|uuid|inet|jsonb?)(\[\])+)"
+)
 
 FindForeignKeys = Callable[[Sequence[TableSchema], Mapping[str, Cells]], None]
 """Adds the foreign keys that no schema declares."""
@@ -74,6 +79,16 @@ class SourceDatabase:
         self.data, orphans = linked(schemas, cells)
         for foreign_key, number in orphans.items():
             warn(f"left out {counted(number, 'orphan')} of {visible(str(foreign_key))}")
+
+    @property
+    def fixed(self) -> set[QualifiedColumn]:
+        """The columns whose type takes no invented text, such as an enum or a range."""
+        return {
+            (table.name, name)
+            for table in self.definitions.values()
+            for name, kind in table.types.items()
+            if kind.whole and not _TAKES_WORDS.fullmatch(kind.name)
+        }
 
     def values(self, table: str, cells: Cells) -> Values:
         """Of the table's own columns. A column of JSON needs all its members."""

@@ -20,6 +20,7 @@ from unseen.connectors.databases.store import (
     identifier,
     identifiers,
     orphans_of,
+    without_credentials,
 )
 from unseen.connectors.files.json_rows import dumps
 from unseen.connectors.files.staging import replacing
@@ -118,7 +119,7 @@ class SQLite(Store):
         return self.count(f"SELECT 1 FROM {identifier(table)}")
 
     def script(self) -> list[str]:
-        return self._schema(None)
+        return list(map(without_credentials, self._schema(None)))
 
     def create(self, source: Store, tables: Sequence[Definition]) -> None:
         if isinstance(source, SQLite):

@@ -16,6 +16,17 @@ Values = Mapping[str, Sequence[Any]]
 
 _ISO = {"DATE": r"\d{4}-\d\d-\d\d", "TIMESTAMP": r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"}
 
+# As an option of a foreign server, in a connection string, and in a URL.
+_CREDENTIALS = re.compile(
+    r"""(?i)((?<=[(,])\s*"?\w*(?:password|secret|token|_key)\w*"? ')(?:[^']|'')+(?=')"""
+    r"|('[^'\n]*\b(?:host|dbname|user)=[^'\n]*\bpassword=|'password=(?=[^'\n]*\b(?:host|dbname|user)=))[^\s';]+"
+    r"|(\w://[^\s/:@']+:)[^\s/@']+(?=@)"
+)
+
+
+def without_credentials(script: str) -> str:
+    return _CREDENTIALS.sub(lambda found: f"{found[1] or found[2] or found[3]}removed", script)
+
 
 @dataclass(frozen=True)
 class Verbatim:

@@ -24,7 +24,6 @@ _TABLES, _RECORDS = (".csv", ".tsv"), (".jsonl", ".ndjson")
 
 class FileExamples(Examples[str]):
     as_lines = True
-    name = "value"
     typed: TypedCells | None = None
     """Where the file had types of its own."""
 

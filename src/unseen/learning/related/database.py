@@ -1,7 +1,7 @@
 """Learning related tables, one after another from parents to children."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -28,15 +28,20 @@ def learn_database(
     scale: float,
     trial: Trial,
     progress: Progress = silent,
+    private: bool = False,
+    about_people: Collection[str] = (),
 ) -> DatabaseModel:
-    """`options` are by table, and the `copied` tables get no new rows."""
+    """`options` are by table, and the `copied` tables get no new rows.
+
+    If `private`, bounds are stated as round ones. No table `about_people` is a look-up table.
+    """
     theirs = filter(is_frameworks_own, real.schemas)
     fixed = {**dict.fromkeys(theirs, Finding(Cause.FRAMEWORK_TABLE)), **copied}
     tables, real_counts = dict[str, RelatedTable](), dict[str, int | None]()
     enough_up_to = math.inf
     for name in (name for name in real.schemas if real.rows.sizes[name]):
         progress(f"Learning {name}", len(tables), len(real.schemas))
-        own = options.get(name, Options())
+        own = replace(options.get(name, Options()), private=private)
         learnt = partial(RelatedLearner, real, name, tables, real_counts, fixed, scale, own)
         if (learner := learnt()).series and learner.has_spurious_series:
             del real.rows.parents[learner.series.foreign_key]
@@ -47,7 +52,7 @@ def learn_database(
             if owner := tables.get(profile.table):
                 tables[owner.name] = owner.with_keys(owner.keys.without_measure(profile.name))
         if name not in fixed:
-            table, may_be_lookup = tables[name], not real.is_split
+            table, may_be_lookup = tables[name], not real.is_split and name not in about_people
             why = why_stalled(table, tables.values(), fixed)
             if isinstance(
                 found := why or keys_to_grow(table, fixed, may_be_lookup, trial), Finding

@@ -1,4 +1,4 @@
-"""Finding the text that has a parent's key within it."""
+"""Finding the text that has a parent's key, or the words of its own row, within it."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -6,12 +6,21 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 import numpy as np
 
 from unseen.expressions.arrays import Array
-from unseen.model.related.references import OF_A_DATE, Reference, ReferencePart, has_text, located
+from unseen.model.related.references import (
+    CASES,
+    OF_A_DATE,
+    Reference,
+    ReferencePart,
+    has_text,
+    located,
+)
 from unseen.tables.dataset import TableSchema
 from unseen.tables.linked import Cells
 from unseen.tables.profile import Profile
+from unseen.tables.table import OPAQUE
 
-_FEWEST_PARENTS = 5
+_FEWEST_PARENTS, _TESTED = 5, 200
+_WORD = re.compile(r"[^\W\d_]{2}")
 _A_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
 _A_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
@@ -31,6 +40,23 @@ def references_of(
     for name in (name for name in cells if changing and name not in linking):
         if any(_contains(profiles[name], cells[key]) for key in changing):
             yield Reference.of(name, list(_parts(cells, linking)), cells)
+    # No formula can be written for a cell of a type of its own.
+    for name, own in cells.items():
+        if (parts := list(_repeated_in(own, cells, linking))) and name not in linking:
+            yield Reference.of(name, parts, cells)
+
+
+def _repeated_in(texts: Array, cells: Cells, linking: Sequence[str]) -> Iterator[ReferencePart]:
+    """The row's words that such a cell has in nearly every row."""
+    rows = [row for row, text in enumerate(texts[:_TESTED]) if text.startswith(f"{OPAQUE}[")]
+    for name, own in cells.items() if len(rows) >= _FEWEST_PARENTS else ():
+        is_varied = len({*own[rows]}) >= _FEWEST_PARENTS and all(map(_WORD.search, own[rows]))
+        if name in linking or not is_varied or not all(map(has_text, own)):
+            continue
+        for way, written in CASES.items():
+            if sum(written(own[row]) in texts[row] for row in rows) >= 0.9 * len(rows):
+                yield ReferencePart(name, way)
+                break
 
 
 def _contains(profile: Profile, keys: Array) -> bool:

@@ -59,7 +59,7 @@ class RelatedLearner:
         options: Options,
         in_series: bool = True,
     ) -> None:
-        self._real, self._name, self._fixed = real, name, fixed
+        self._real, self._name, self._fixed, self._private = real, name, fixed, options.private
         schema, self._foreign_keys = real.schemas[name], real.schemas[name].foreign_keys
         self._growing = [
             foreign_key for foreign_key in self._foreign_keys if foreign_key.parent not in fixed
@@ -161,7 +161,11 @@ class RelatedLearner:
             listed = (field for rule in said.rules if rule.family in LISTS for field in rule.fields)
             return bool(joins) and any(field.kind is Kind.FLAG for field in listed)
 
-        return [said for said in notable.relations(self._learner) if not is_idle(said)]
+        return [
+            said
+            for said in notable.relations(self._learner.stated(self._private))
+            if not is_idle(said)
+        ]
 
     def _near_misses(self) -> dict[str, Array]:
         """Counts of children follow other columns closely by chance alone."""

@@ -35,7 +35,7 @@ _HEAD = """\
 """
 _FOOT = """
 # Do not edit below. It holds the formats and the rules as they were learnt, generated examples to
-# start from, and salted hashes of the real ones.
+# start from, and salted hashes that keep new keys apart from real ones.
 """
 
 

@@ -28,7 +28,9 @@ _CAUSES = {
 _NAMES = {cause: name for name, cause in _CAUSES.items()}
 
 
-def stored_database(model: DatabaseModel, grouping: Grouping | None = None) -> Json:
+def stored_database(
+    model: DatabaseModel, grouping: Grouping | None = None, private: bool = False
+) -> Json:
     """A database's seed rows are those of the model. A grouped table's are new ones."""
     real = model.real
     return {
@@ -42,7 +44,9 @@ def stored_database(model: DatabaseModel, grouping: Grouping | None = None) -> J
             }
             for table, own in real.profiles.items()
         },
-        "tables": {name: stored_table(own, not grouping) for name, own in model.tables.items()},
+        "tables": {
+            name: stored_table(own, not grouping, private) for name, own in model.tables.items()
+        },
         "fixed": {
             name: [_NAMES[why.kind], why.columns, why.tables] for name, why in model.fixed.items()
         },

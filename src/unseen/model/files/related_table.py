@@ -23,6 +23,7 @@ from unseen.model.related.series import Series
 from unseen.model.related.siblings import Balance, SiblingRule, Summary
 from unseen.model.related.table import RelatedTable, TableEvidence
 from unseen.model.related.tables import RelatedTables
+from unseen.model.rules.rounding import with_round_bounds
 from unseen.model.rules.rulebook import Rulebook
 from unseen.model.rules.statements import Statement
 from unseen.model.rules.text_formula import TextFormula
@@ -30,10 +31,11 @@ from unseen.model.rules.ties import Tie
 from unseen.tables.encoders.encoder import Encoder
 
 
-def stored_table(table: RelatedTable, has_its_rows: bool) -> Json:
+def stored_table(table: RelatedTable, has_its_rows: bool, private: bool) -> Json:
     """Unless it `has_its_rows` as seed rows, those are new ones, which stand in order."""
     book, series = table.learnt, table.series
-    writer, enforced = Writer(book), set(table.evidence.enforced())
+    writer = Writer(with_round_bounds(book) if private else book)
+    enforced = set(table.evidence.enforced())
     more = {
         "own": list(table.own),
         "joins": list(map(stored_join, table.joins)),
@@ -48,7 +50,7 @@ def stored_table(table: RelatedTable, has_its_rows: bool) -> Json:
             [stored_foreign_key(path.foreign_key), path.column, path.part] for path in table.paths
         ],
         "references": [
-            [reference.column, [[part.column, part.of_a_date] for part in reference.parts]]
+            [reference.column, [[part.column, part.way] for part in reference.parts]]
             for reference in table.references
         ],
         "inherited": {name: stored_source(source) for name, source in table.inherited.items()},

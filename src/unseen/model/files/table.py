@@ -12,7 +12,6 @@ from unseen.model.files.rulebooks import Saved
 from unseen.model.files.stated import Mistake, Stated, limits_of, named_pieces, next_of, written
 from unseen.model.rules.amending import amended
 from unseen.model.rules.keys import Key
-from unseen.model.rules.rule import Family
 from unseen.model.rules.rulebook import Rulebook
 from unseen.model.rules.statements import Statement, description_of
 from unseen.model.table import TableModel
@@ -70,26 +69,13 @@ class EditedTable:
         return replace(self.model, book=book, find_closure=partial(self._closure, book))
 
     def _closure(self, edited: Rulebook) -> Rulebook:
-        """The file knows neither the real values of a masked column nor those to be invented.
-
-        Nor has the key of a new group an end, unless an edit gives it one.
-        """
+        """The key of a new group has no end, unless an edit gives it one."""
         book, stated, columns = edited.copy(), self._stated, edited.encoder.columns
-        names = {text.partition("=")[0] for text in stated.mask}
-        masked = {column.index for column in columns if column.name in names}
-        for at in masked:
-            book.waived.update(columns[at].faults)
-        book.waived.update(
-            str(made)
-            for column, made in edited.encoder.copies
-            if masked & {column.index, *(part.source.fields[0].column for part in made.parts)}
-        )
         keys = {column.index for column in columns if column.name == stated.group}
         book.active = [
             rule
             for rule in book.active
-            if (rule.family is Family.WRITTEN or masked.isdisjoint(rule.columns))
-            and (rule.stated or not rule.soft or keys.isdisjoint(rule.columns))
+            if rule.stated or not rule.soft or keys.isdisjoint(rule.columns)
         ]
         return book
 

@@ -1,8 +1,10 @@
-"""Text that has a parent's key within it, as the id 10248-11 has an order's and a product's.
+"""Text that has other cells within it, as the id 10248-11 has an order's key and a product's, or
+as a search vector has the words of its row.
 
-Such a cell is not drawn. A new row takes its template's, with the new keys in place of the old.
+Such a cell is not drawn. A new row takes its template's, with the new cells in place of the old.
 """
 
+import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -25,20 +27,26 @@ OF_A_DATE: Mapping[str, Callable[[str], str]] = {
     "day": lambda text: text[8:10],
 }
 
+CASES: Mapping[str, Callable[[str], str]] = {
+    "as it is": lambda text: json.dumps(text, ensure_ascii=False)[1:-1],
+    "lower": lambda text: json.dumps(text.lower(), ensure_ascii=False)[1:-1],
+}
+"""How a cell stands within one of a type of its own, such as JSON."""
+
 Span = tuple[int, int]
 
 
 class ReferencePart(NamedTuple):
     column: str
-    of_a_date: str = ""
-    """A key of `OF_A_DATE`, or nothing for the whole cell."""
+    way: str = ""
+    """A key of `OF_A_DATE` or of `CASES`, or nothing for the whole cell."""
 
     def texts(self, cells: Cells) -> Array:
         own = cells[self.column]
-        return np.array([*map(OF_A_DATE[self.of_a_date], own)], object) if self.of_a_date else own
+        return np.array([*map({**OF_A_DATE, **CASES}[self.way], own)], object) if self.way else own
 
     def __str__(self) -> str:
-        return f"the {self.of_a_date} of {self.column}" if self.of_a_date else self.column
+        return f"the {self.way} of {self.column}" if self.way in OF_A_DATE else self.column
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +60,9 @@ class Reference:
     @classmethod
     def of(cls, column: str, parts: Sequence[ReferencePart], cells: Cells) -> "Reference":
         """With those of the parts that all these rows have at one place."""
+        if parts and all(part.way in CASES for part in parts):
+            rows_of = zip(cells[column], *(part.texts(cells) for part in parts), strict=True)
+            return cls(column, list(parts), np.array([_anywhere(*row) for row in rows_of], object))
         rows = np.flatnonzero(list(map(has_text, cells[column])))
         filled = {name: own[rows] for name, own in cells.items()}
         texts = {part: part.texts(filled) for part in parts}
@@ -116,6 +127,15 @@ def _formats(cells: Array, parts: list[tuple[Array, list[Span]]]) -> list[str]:
                 text, done = f"{text}{_escaped(cell[done:start])}{{{at}:0>{widths[at]}}}", end
         formats.append(text + _escaped(cell[done:]))
     return formats
+
+
+def _anywhere(cell: str, *texts: str) -> str:
+    """The cell as a format string that takes these texts, wherever it has them as whole words."""
+    longest_first = "|".join(map(re.escape, sorted(texts, key=len, reverse=True)))
+    pieces = re.split(rf"(?<![\w.@])({longest_first})(?![\w@]|\.\w)", cell)
+    return "".join(
+        f"{{{texts.index(own)}}}" if at % 2 else _escaped(own) for at, own in enumerate(pieces)
+    )
 
 
 def has_text(cell: str) -> bool:

@@ -9,6 +9,7 @@ from unseen.model.related.joins import Source, record_cells
 from unseen.model.related.siblings import SiblingRule
 from unseen.model.related.table import RelatedTable
 from unseen.model.rules.rule import Family, Rule
+from unseen.model.rules.shapes import Shapes, breaches_by_shape
 from unseen.model.rules.written import spans_rows
 from unseen.tables.encoders.column import Faults
 from unseen.tables.encoders.fields import Records
@@ -16,15 +17,15 @@ from unseen.tables.linked import Rows, marks
 
 
 def new_breaches(
-    table: RelatedTable, rows: Rows, last: Mapping[str, str]
+    table: RelatedTable, rows: Rows, last: Mapping[str, str], shapes: Shapes
 ) -> Iterator[tuple[str, Array]]:
     """Each rule of the closure, with the rows that break it. The first row follows `last`."""
     cells, enforced = rows.cells[table.name], set(table.evidence.enforced())
     rules = [
         rule for rule in table.book.active if rule in enforced or rule.family is Family.WRITTEN
     ]
-    records, faults = _joined(table, rows, np.arange(rows.sizes[table.name]), last)
-    yield from table.learnt.breaches(records, faults, rules)
+    read = _joined(table, rows, np.arange(rows.sizes[table.name]), last)
+    yield from breaches_by_shape(table.learnt, read, rules, shapes)
     # New rows repeat a key that has no new values left, so proposals may too.
     binding = {*table.keys.evident} - {*table.keys.given_up}
     for key in (key for key in table.keys.all if key in binding):

@@ -67,6 +67,8 @@ class Rule:
     """For a written formula, the cell that it gives, whose view is the target."""
     fills_blanks: bool = False
     """Whether that cell is blank just where the formula is NULL."""
+    rounded: "Callable[[], Rule] | None" = None
+    """If its bounds are the extremes of some examples, it gives the rule with round ones."""
     stated: bool = False
     """Whether a person wrote it or can see it in a file, so that no edit of another removes it."""
 

@@ -80,7 +80,7 @@ class GroupMaker:
         if not len(places := order[kept[ROWS][order]]):
             return []
         columns, is_good = groups.grouping.joined(batch.rows, places), np.ones(len(owners), bool)
-        for text, broken in groups.unmet(columns).items():
+        for text, broken in groups.unmet(columns, {}).items():
             self._dropped[Finding(Cause.STATED_RULE, rules=(text,))] += int(broken.sum())
             is_good[owners[places[broken]]] = False
         by_owner: dict[int, list[Row]] = {}

@@ -42,4 +42,5 @@ class _Trial:
         real = set(marks(self._real, key))
         new: Array = np.array([mark not in real for mark in marks(self._new, key)]) & self._obeying
         filled = np.array([mark is not None for mark in marks(self._new, key)])
-        return len(set(self._templates[new])) / max(len(set(self._templates[filled])), 1)
+        # A key that is always null never clashes.
+        return len({*self._templates[new]}) / len({*self._templates[filled]}) if filled.any() else 1

@@ -1,0 +1,1 @@
+"""The stage before learning: a real word stays only where it is shown to be safe."""

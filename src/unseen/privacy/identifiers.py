@@ -1,0 +1,191 @@
+"""Invented numbers and secrets, in the shape of the real ones."""
+
+import re
+import string
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import pairwise
+from random import Random
+
+from stdnum import iban
+
+from unseen.expressions.check_digits.published import passes, stdnum
+from unseen.expressions.check_digits.validator_lengths import BY_LENGTH
+from unseen.tables.encoders.splitting import masks_of
+
+CROWD = 5
+"""So many people must share something for it to give none of them away."""
+OF_GOODS = frozenset(
+    [
+        "ean",
+        "isbn",
+        "issn",
+        "ismn",
+        "isan",
+        "isin",
+        "cusip",
+        "figi",
+        "gb.sedol",
+        "iso6346",
+        "imo",
+        "casrn",
+    ]
+)
+HEX = r"(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{6,}"
+UUID = r"[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}"
+
+_TESTED, _FEWEST_TESTED = 30, 6  # values that a scheme is tried on
+_ENOUGH_OF_A_FORM = 30  # values, from which the characters at each place are no secret
+_FEWEST_DRAWN, _TRIES = 5, 300
+# As in $2b$12$, pbkdf2_sha256$600000$ and sk_live_.
+_LABEL = re.compile(r"\$?[\w-]{1,16}\$((\w{1,2}=[\w,=]+|\d+)\$)*|[a-z]{2,6}_((live|test)_)?|")
+_ALPHABETS = (
+    string.digits + "abcdef",
+    string.digits + "ABCDEF",
+    string.ascii_uppercase + "234567",
+    string.digits + string.ascii_uppercase,
+    string.digits + string.ascii_lowercase,
+    string.digits + string.ascii_letters,
+)
+_LONG = 16  # characters, from which even the places of a secret's digits would tell it
+
+
+def scheme_of(texts: Sequence[str]) -> str | None:
+    """The module of python-stdnum whose check digit nearly all of them have."""
+    bare = [re.sub(r"\W", "", text) for text in texts[:: 1 + len(texts) // _TESTED]]
+    if len(bare) < _FEWEST_TESTED:
+        return None
+    [(length, _)] = Counter(map(len, bare)).most_common(1)
+    modules = sorted(BY_LENGTH.get(length, "").split(), key=OF_GOODS.__contains__, reverse=True)
+    for module in filter(stdnum, [*modules, "luhn"]):
+        is_valid = partial(passes, module)
+        if any(map(is_valid, bare[:2])) and sum(map(is_valid, bare)) >= 0.9 * len(bare):
+            changed = [re.sub(r"\d(?=\D*$)", lambda d: str(9 - int(d[0])), own) for own in bare]
+            if sum(map(is_valid, changed)) < len(bare) / 2:
+                return module
+    return None
+
+
+def is_random(token: str) -> bool:
+    """Whether digits and cases change too often in it for words and numbers.
+
+    >>> list(map(is_random, ["9f86d081884c", "zQxRtmKpWvLs", "IBRD0011200", "getUserById"]))
+    [True, True, False, False]
+    """
+    kinds = [(char.isdigit(), char.isupper()) for char in token]
+    changes = sum(
+        one != other for one, other in pairwise(kinds) if one != (False, True) or other[0]
+    )
+    is_hex = re.fullmatch(HEX, token) or (re.fullmatch(r"[\dA-F]{16,}", token) and changes)
+    return bool(is_hex) or (len(token) >= 10 and changes >= max(4, len(token) // 8))
+
+
+def scrambled(text: str, rng: Random) -> str:
+    """Other digits and Latin letters at the same places. A number keeps its size."""
+
+    def other(found: re.Match[str]) -> str:
+        run = found[0]
+        if run.isdigit():
+            first = rng.choice("123456789") if run[0] != "0" else "0" if len(run) > 1 else "1"
+            return first + "".join(rng.choices(string.digits, k=len(run) - 1))
+        letters = string.ascii_uppercase if run.isupper() else string.ascii_lowercase
+        return "".join(rng.choices(letters, k=len(run)))
+
+    return re.sub(r"\d+|[A-Z]+|[^\W\d_A-Z]+", other, text)
+
+
+def new_secret(text: str, rng: Random) -> str:
+    """Only a label that names its algorithm or its issuer stays."""
+    if re.fullmatch(UUID, text):
+        drawn = _redrawn(text, rng)
+        return f"{drawn[:14]}{text[14]}{drawn[15:19]}{text[19]}{drawn[20:]}"  # its version
+    label = _LABEL.match(text)
+    kept = label.end() if label and len(text) - label.end() >= 8 else 0
+    is_even = len(text) >= _LONG or re.fullmatch(HEX, text)
+    return text[:kept] + (_redrawn if is_even else scrambled)(text[kept:], rng)
+
+
+def _redrawn(text: str, rng: Random) -> str:
+    chars = {char for char in text if char.isalnum()}
+    alphabet = next((own for own in _ALPHABETS if chars <= {*own}), _ALPHABETS[-1])
+    alphabet = string.digits if "".join(chars).isdigit() else alphabet
+    drawn = rng.choices(alphabet, k=len(text))
+    return "".join(new if old.isalnum() else old for old, new in zip(text, drawn, strict=True))
+
+
+class NumberInventor:
+    """For phones, cards, accounts, identity numbers and postal codes.
+
+    A beginning that a crowd shares stays, since it says the country or the issuer.
+    """
+
+    def __init__(self, kind: str, texts: Sequence[str]) -> None:
+        self._kind = kind
+        self._scheme = "luhn" if kind == "credit_card_number" else None
+        if kind == "ssn":
+            self._scheme = scheme_of(texts)
+        self._starts = Counter(text[:size] for text in texts for size in range(1, len(text)))
+        by_mask = defaultdict(list)
+        for text, mask in zip(texts, masks_of(texts), strict=True):
+            by_mask[mask].append(text)
+        self._seen = {
+            mask: ["".join(sorted(chars)) for chars in zip(*own, strict=True)]
+            for mask, own in by_mask.items()
+            if len(own) >= _ENOUGH_OF_A_FORM
+        }
+
+    def invent(self, text: str, rng: Random, held: Collection[int] = ()) -> str:
+        """The characters at the `held` places stay too."""
+        end = len(text.partition("x")[0]) if self._kind == "phone_number" else len(text)
+        places = [at for at, char in enumerate(text) if char.isalnum() and char != "x"]
+        last_kept = [0, *(at for at in places if at < end)][: -_FEWEST_DRAWN + 1 or None][-1:]
+        shared = (
+            size
+            for size in range(max([0, *last_kept]), 0, -1)
+            if self._starts[text[:size]] >= CROWD
+        )
+        kept = max(next(shared, 0), self._always_kept(text[:end]))
+        free = [at for at in places if at >= kept and at not in held] or places[-1:]
+        seen = self._seen.get(masks_of([text])[0])
+        for _ in range(_TRIES):
+            chars = list(text)
+            for at in free:
+                chars[at] = rng.choice(seen[at] if seen else _like(text[at]))
+            if new := self._valid(chars, free[-1], text):
+                return new
+        return "".join(chars)
+
+    def _always_kept(self, text: str) -> int:
+        """Among few phones no crowd shows which digits say the place, so it is a guess."""
+        if self._kind == "phone_number":
+            return len(text) * 2 // 5 if not self._seen else 3 if text[0] == "+" else 1
+        by_kind = {"postcode": len(text) - 3, "iban": 2, "credit_card_number": 2}
+        return by_kind.get(self._kind, int(text.isdigit()))
+
+    def _valid(self, chars: list[str], last: int, old: str) -> str | None:
+        """With its check digits mended, or None if it must be drawn again."""
+        new = "".join(chars)
+        if self._kind == "iban" and re.fullmatch(r"[A-Z]{2}[A-Z\d ]+", new):
+            new = new[:2] + iban.calc_check_digits(new) + new[4:]
+            return new if iban.is_valid(new) or not iban.is_valid(old) else None
+        if not self._scheme:
+            return new
+        for char in chars[last] + _like(chars[last]):
+            new = f"{new[:last]}{char}{new[last + 1 :]}"
+            if passes(self._scheme, re.sub(r"\W", "", new)) and self._sex(new) == self._sex(old):
+                return new
+        return None
+
+    def _sex(self, number: str) -> str | None:
+        """Some schemes have a digit for it."""
+        with suppress(AttributeError, ValueError):
+            return str(stdnum(str(self._scheme)).get_gender(number))
+        return None
+
+
+def _like(char: str) -> str:
+    if char.isdigit():
+        return string.digits
+    return string.ascii_uppercase if char.isupper() else string.ascii_lowercase

@@ -14,6 +14,7 @@ SECTIONS = [
     "tables",
     "first_sight",
     "fidelity",
+    "privacy",
     "groups",
     "formulas",
     "pinned",

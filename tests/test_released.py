@@ -14,6 +14,7 @@ import unseen
 
 RELEASED = ROOT / "tests" / "released"
 FIRST, SECOND, THIRD = RELEASED / "ff1251c", RELEASED / "55f6825", RELEASED / "cd0a759"
+PRIVATE_WAS_OFF = ["private", "KEYWORD_ONLY", "False"]  # the changelog has the upgrade step
 
 
 def stored(name):
@@ -48,7 +49,7 @@ def assert_takes_the_same_calls(old, new):
         return
     positional = [one for one in old if one[1] != "KEYWORD_ONLY"]
     assert new[: len(positional)] == positional
-    assert [one for one in old if one not in new] == []
+    assert [one for one in old if one not in new and one != PRIVATE_WAS_OFF] == []
     assert [one for one in new if one not in old and len(one) < 3] == []
 
 

@@ -21,7 +21,6 @@ BAKERY = EXAMPLES / "bakery"
         (unseen.explain, VALUES, "no_link", ["nope"]),
         (unseen.generate, ROWS, "order", "shortlex"),
         (unseen.generate, ROWS, "max_length", 3),
-        (unseen.generate, ROWS, "keep", ["size"]),
         (unseen.generate, VALUES, "no_group", True),
         (unseen.generate, VALUES, "where", ["value > 1"]),
         (unseen.learn, VALUES, "reuse", ["value"]),

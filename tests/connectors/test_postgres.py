@@ -123,9 +123,11 @@ def test_types_checks_cycles_and_sequences(database, schema):
     for table in "Team %s", "member", "visit":
         assert count(target, table) >= 3.8 * count(source, table)
     drawn = "select distinct {}::text from member"
-    for column in "mood", "tags", "extra", "photo", "rest":
+    for column in "mood", "tags", "extra", "rest":
         assert {*sql(target, drawn.format(column))} <= {*sql(source, drawn.format(column))}
-    assert {*sql(target, drawn.format("token"))}.isdisjoint(sql(source, drawn.format("token")))
+    for column in "token", "photo":
+        real = {*sql(source, drawn.format(column))} - {(None,)}
+        assert real.isdisjoint(sql(target, drawn.format(column)))
     sql(target, NEXT_ROWS)
 
 

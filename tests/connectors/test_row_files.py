@@ -191,7 +191,7 @@ def test_guard_copies_the_header_and_the_rows_that_pass():
         "guard", INVOICES, stdin="\n".join([header, one, two.replace(",20", ",19", 1), "x", quoted])
     )
     assert result.lines == [header, one, quoted]
-    assert "1 break: issued is 2025-01-08 to 2025-12-18" in result.err
+    assert "1 break: issued is 2025-01-01 to 2025-12-31" in result.err
     assert run("guard", INVOICES, stdin=one).status == 2
 
 

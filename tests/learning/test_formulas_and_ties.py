@@ -81,7 +81,7 @@ def test_a_rare_category_with_its_own_formula_is_no_dirt():
     for row in examples[:4]:
         row |= {"kind": "gift", "result": f"{float(row['price']) ** 1.1:.2f}"}
     with warnings.catch_warnings(action="ignore", category=UnseenWarning):
-        rows = unseen.generate(examples, n=2000, seed=0)
+        rows = unseen.generate(examples, n=2000, seed=0, private=False)
     gifts = [row for row in rows if row["kind"] == "gift"]
     assert 5 < len(gifts) < 50
     assert wrong_rows("count * price", [row for row in rows if row not in gifts]) == []
@@ -147,7 +147,7 @@ def test_a_city_stays_with_its_postal_code_though_most_come_once():
         for at in range(300)
     ]
     with pytest.warns(UnseenWarning, match="city follows zip"):
-        rows = unseen.generate(examples, n=500, seed=0)
+        rows = unseen.generate(examples, n=500, seed=0, private=False)
     assert {(row["zip"], row["city"]) for row in rows} <= {*places}
 
 

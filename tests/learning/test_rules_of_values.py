@@ -169,7 +169,7 @@ def test_replay_never_widens_the_closure(name, count):
     outside = set(Rules().closure(pool).lacking(probes))
     for seed in trials(2, 3):
         with suppress(Exhausted):
-            pool += generate(pool, Rules(), len(pool), seed=seed)
+            pool += generate(pool, Rules(), len(pool), seed=seed, private=False)
         before, outside = outside, set(Rules().closure(pool).lacking(probes))
         assert before <= outside
 

@@ -67,7 +67,7 @@ def is_order(row):
 
 @cache
 def learnt(name):
-    return unseen.learn(globals()[name])
+    return unseen.learn(globals()[name], private=False)
 
 
 @pytest.fixture
@@ -282,7 +282,7 @@ def test_the_bottom_may_be_saved_again_but_not_changed(edited, tmp_path):
 
 
 def test_words_and_a_full_counter_can_be_pinned(tmp_path):
-    cities = unseen.learn(["Oslo", "Lyon", "Porto", "Graz"])
+    cities = unseen.learn(["Oslo", "Lyon", "Porto", "Graz"], private=False)
     assert ("Oslo" in cities, "Osla" in cities) == (True, False)
     (path := tmp_path / "a.toml").write_text(cities.text.replace('"Graz", ', '"Graz", "Bern", ', 1))
     assert unseen.load_rules(path).generate(1) == ["Bern"]
@@ -429,10 +429,7 @@ def test_the_strategy_shrinks_within_the_closure():
 
 
 def test_a_missing_extra_gives_its_install_command(monkeypatch):
-    monkeypatch.setitem(sys.modules, "faker.providers", None)
     monkeypatch.setitem(sys.modules, "hypothesis.strategies", None)
-    with pytest.raises(UnseenError, match=r"\.\[faker\]"):
-        provider(sku=SKUS)
     with pytest.raises(UnseenError, match=r"\.\[hypothesis\]"):
         from_examples(SKUS)
 

@@ -189,12 +189,12 @@ def test_replay_never_widens_the_closure(name):
     ]
     outside = set()
     for seed in trials(2, 3):
-        learnt = unseen.explain(pool).learnt
+        learnt = unseen.explain(pool, private=False).learnt
         table = unseen.connectors.frames.typed_table(pool, None)
         allowed = learnt.learner.allows(list(zip(*map(table.row_of, probes), strict=True)))
         before, outside = outside, set((~allowed).nonzero()[0])
         assert before <= outside
-        pool += generate(pool, n=300, seed=seed)
+        pool += generate(pool, n=300, seed=seed, private=False)
     assert 0 < len(outside) < len(probes)
     assert all(map(TABLES[name][1], pool))
 
@@ -245,7 +245,7 @@ def test_explain_lists_what_a_person_would():
         "expression": "gross = tax + net",
         "exceptions": 0,
     } in found.rules
-    assert "give private=True to replace them" in unseen.explain(rows("people")).assumption
+    assert unseen.explain(rows("people")).personal.keys() == {"name", "mail", "born"}
 
 
 def test_one_bad_row_is_named_and_can_be_tolerated():

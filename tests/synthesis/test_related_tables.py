@@ -138,7 +138,7 @@ def test_the_same_seed_gives_the_same_database_in_any_process(hotel, tmp_path):
 
 
 def test_a_copied_table_brings_the_rows_that_it_needs(hotel, target):
-    filled = unseen.fill(hotel, target, scale=2, seed=0, copy="GUESTS")
+    filled = unseen.fill(hotel, target, scale=2, seed=0, copy="GUESTS", private=False)
     assert query(target, "select * from guests") == query(hotel, "select * from guests")
     assert "45 copied: as asked" in str(filled)
     assert "Each row of guests is now referred to more often" in str(filled)

@@ -27,6 +27,7 @@ from unseen.findings import Cause, Finding
 from unseen.learning.related.database import learn_database
 from unseen.learning.related.foreign_keys import find_foreign_keys
 from unseen.learning.related.sources import Sources
+from unseen.learning.values import checks_of
 from unseen.messages import listed, quoted, visible
 from unseen.model.files.document import RulesFile
 from unseen.model.files.related import add_saved_foreign_keys, has_saved_schemas
@@ -116,7 +117,7 @@ class DatabaseJob:
 
         progress("Replacing personal values", 0, None)
         asked = loading.privacy_for(file, options) if file else options
-        self.private = private = anonymise(data, asked, self._source.fixed)
+        self.private = private = anonymise(data, asked, checks_of, self._source.fixed)
         data, saved = private.data, None if private.replaced or private.left_out else saved
 
         def learn(options: Mapping[str, Options]) -> DatabaseModel:

@@ -11,7 +11,7 @@ from typing import Any, cast
 
 from unseen.api.advice.databases import DatabaseExplanation, Filled
 from unseen.api.advice.findings import warn_of
-from unseen.api.advice.privacy import real_values_warning
+from unseen.api.advice.privacy import real_values_note
 from unseen.api.advice.saved import SavedExplanation
 from unseen.api.advice.wording import PYTHON, Wording
 from unseen.api.databases import explained_database, filled
@@ -167,10 +167,12 @@ class LearntRules:
             finding for finding in model.findings if finding not in self.model.findings
         ):
             warn_of(finding)
+        shown, notes = self.table.text.keeping([]), list[str]()
         if options.private and "private" not in self.file.form:
-            self._warn_of_real_values(wording)
-        shown = self.table.text.keeping([])
-        return TableStudy(model, shown, self._explained(model), checked_ledger(ledger), wording)
+            notes += self._of_real_values(wording)
+        return TableStudy(
+            model, shown, self._explained(model), checked_ledger(ledger), wording, notes=notes
+        )
 
     def new_values(
         self,
@@ -273,14 +275,14 @@ class LearntRules:
             self._edited, model, file.stated, self.source, file.form["examples"]
         )
 
-    def _warn_of_real_values(self, wording: Wording) -> None:
+    def _of_real_values(self, wording: Wording) -> Iterator[str]:
         """For a file from before privacy was the default. Its rules cannot do without them."""
         assert self.table
         masked = {name for name, _ in self.file.stated.options.masked}
         if real := [
             name for name in personal_columns(Dataset.of(self.table.text)) if name not in masked
         ]:
-            warn(real_values_warning(self.source, real, wording))
+            yield real_values_note(self.source, real, wording)
 
     @property
     def _by_shape(self) -> list[str]:

@@ -22,6 +22,7 @@ from unseen.errors import Exhausted, UnseenError, warn
 from unseen.findings import Finding, Shortage
 from unseen.learning.groups import grouping_of, learn_groups
 from unseen.learning.rows import TableLearner
+from unseen.learning.values import checks_of
 from unseen.messages import counted, listed, listed_plainly, quoted
 from unseen.model.groups import GROUP, Grouping
 from unseen.model.model import Model
@@ -77,7 +78,7 @@ def study_table(
     check_options(options, Subject.ROWS, wording)
     real = data.table
     places = _evidence(real, options.tolerance, ledger)
-    private = anonymise(Dataset.of(real.keeping(places)), options)
+    private = anonymise(Dataset.of(real.keeping(places)), options, checks_of)
     examples, rows = private.data.table, list(real.rows)
     for at, row in zip(places, examples.rows, strict=True):
         rows[at] = row

@@ -93,11 +93,12 @@ def _anonymised(
     examples: Examples[str], evidence: Sequence[Any], options: Options
 ) -> tuple[Sequence[Any], dict[str, str]]:
     """The evidence to learn from, and what has taken the place of each real value."""
-    from unseen.privacy.anonymising import anonymise  # NumPy takes a while to load
+    from unseen.learning.values import checks_of  # NumPy takes a while to load
+    from unseen.privacy.anonymising import anonymise
 
     rows = [(value,) for value in filter({*evidence}.__contains__, examples.given)]
     table = replace(TextTable.of([examples.name], rows), source=examples.source)
-    private = anonymise(Dataset.of(table), options)
+    private = anonymise(Dataset.of(table), options, checks_of)
     pairs = zip(rows, private.data.table.rows, strict=True)
     replaced = {old: new for (old,), (new,) in pairs if old != new}
     return list(dict.fromkeys(replaced.get(value, value) for value in evidence)), replaced

@@ -23,6 +23,7 @@ from unseen.tables.encoders.pieces import Strings
 from unseen.tables.encoders.splitting import splitter_for
 
 MAX_LAYOUTS = 1000
+_CHECKED = 400  # texts, which are enough to show a check digit
 _COUNTER_DENSITY = 0.5  # the share of its range that a counter fills
 
 
@@ -141,6 +142,18 @@ class ColumnLearner:
         ):
             found["the usual layout"] = [self.examples[place] for place in self._odd]
         return found
+
+
+def checks_of(texts: Sequence[str]) -> list[str]:
+    """The names of the check digits that all these have, inner ones first."""
+    try:
+        layouts = ColumnLearner(
+            texts[:: 1 + len(texts) // _CHECKED], 0, False, with_formulas=False
+        ).layouts
+    except TooLarge:
+        return []
+    rules = (rule for book in layouts.values() if len(layouts) == 1 for rule in book.active)
+    return [rule.check[1] for rule in rules if rule.check]
 
 
 def _counter(models: Mapping[str, Learner]) -> Field | None:

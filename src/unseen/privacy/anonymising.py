@@ -17,9 +17,17 @@ from unseen.messages import quoted
 from unseen.options import Options
 from unseen.privacy import masks
 from unseen.privacy.following import followers
-from unseen.privacy.identifiers import scrambled
+from unseen.privacy.identifiers import CROWD, FindChecks, scrambled
 from unseen.privacy.inventing import Inventor
-from unseen.privacy.kinds import BLANK, OF_ONE_PERSON, RARE_WORDS, find_kinds, is_like
+from unseen.privacy.kinds import (
+    ADDRESSES,
+    BLANK,
+    CODE,
+    OF_ONE_PERSON,
+    RARE_WORDS,
+    find_kinds,
+    is_like,
+)
 from unseen.privacy.leaving_out import outlying_rows, rare_rows, take_from_donors
 from unseen.privacy.members import BLANKS, Member, members_of, rewritten
 from unseen.privacy.people import people_in
@@ -60,12 +68,15 @@ class Anonymised:
 
 
 def anonymise(
-    data: Dataset, options: Options, fixed: Collection[QualifiedColumn] = ()
+    data: Dataset,
+    options: Options,
+    find_checks: FindChecks,
+    fixed: Collection[QualifiedColumn] = (),
 ) -> Anonymised:
     """The `fixed` columns have a type that takes no invented text, such as an enum."""
     if not options.private and not options.mask:
         return Anonymised(data)
-    return _Anonymiser(data, options, fixed).result()
+    return _Anonymiser(data, options, find_checks, fixed).result()
 
 
 def personal_columns(data: Dataset) -> dict[str, str]:
@@ -77,7 +88,7 @@ def personal_columns(data: Dataset) -> dict[str, str]:
         shown(own.table, own.column): own.kind
         for some in found.values()
         for own in some
-        if own.kind
+        if own.kind not in (None, CODE)
     }
 
 
@@ -94,7 +105,13 @@ def _members(data: Dataset) -> dict[str, list[Member]]:
 
 
 class _Anonymiser:
-    def __init__(self, data: Dataset, options: Options, fixed: Collection[QualifiedColumn]) -> None:
+    def __init__(
+        self,
+        data: Dataset,
+        options: Options,
+        find_checks: FindChecks,
+        fixed: Collection[QualifiedColumn],
+    ) -> None:
         self._data, self._options = data, options
         self._asked = dict(self._asked_for())
         members = _members(data)
@@ -122,10 +139,13 @@ class _Anonymiser:
         self._safety = Safety(every, self._people, public)
         real_words = {word for own in [*every, *kept] for word in words_in("\n".join(own.distinct))}
         self._inventor = Inventor(_secret_key(data), real_words)
-        self._shared = Replacements(self._inventor, self._safety, set(_real_values(every)))
+        self._shared = Replacements(
+            self._inventor, self._safety, set(_real_values(every)), find_checks
+        )
         self._shared.domains = {
             own.lower() for text in literals for own in re.findall(r"@([\w.-]+)", text)
         }
+        self._inventor.is_ascii = any(member.kind in ADDRESSES for member in every)
         self._limit_lengths(every)
 
     def result(self) -> Anonymised:
@@ -178,6 +198,10 @@ class _Anonymiser:
             return self._asked[column] is None
         declared = self._data.tables[member.table].declared.get(member.column)
         is_enum = declared and declared.listed and len(member.distinct) <= _MOST_LISTED
+        # No output repeats a key, and a random one has no part that tells.
+        is_random_key = member.kind == CODE and len(member.distinct) == len(member.texts) >= CROWD
+        if is_random_key and member.is_whole_column and not self._data.schemas:
+            return True
         return not self._options.private or column in fixed or bool(is_enum and not member.kind)
 
     def _as_asked(self, member: Member) -> Member:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import permutations, takewhile
 
-from unseen.privacy.kinds import NAMES, NUMBERS
+from unseen.privacy.kinds import CODE, NAMES, NUMBERS
 from unseen.privacy.members import Member
 from unseen.privacy.words import WORD, folded, in_case_of
 
@@ -25,8 +25,10 @@ def followers(members: Sequence[Member]) -> Iterator[tuple[Member, Changes]]:
     numbers = [member for member in members if member.kind in NUMBERS]
     for member in (own for own in members if own.is_whole_column and len(own.distinct) >= _FEWEST):
         earlier = numbers[: numbers.index(member)] if member in numbers else numbers
-        changes = _initials(member, names) if member.kind in (None, "user_name", "ssn") else {}
-        for source in earlier if member.kind in (None, *NUMBERS) else ():
+        changes = (
+            _initials(member, names) if member.kind in (None, CODE, "user_name", "ssn") else {}
+        )
+        for source in earlier if member.kind in (None, CODE, *NUMBERS) else ():
             changes = changes or _endings(member, source)
         if changes:
             yield member, changes

@@ -3,14 +3,17 @@
 import re
 import string
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from random import Random
+from typing import NamedTuple
 
+import numpy as np
 from stdnum import iban
 
+from unseen.expressions.check_digits import schemes
 from unseen.expressions.check_digits.published import passes, stdnum
 from unseen.expressions.check_digits.validator_lengths import BY_LENGTH
 from unseen.tables.encoders.splitting import masks_of
@@ -50,6 +53,10 @@ _ALPHABETS = (
     string.digits + string.ascii_letters,
 )
 _LONG = 16  # characters, from which even the places of a secret's digits would tell it
+
+
+FindChecks = Callable[[Sequence[str]], Sequence[str]]
+"""Names the check digits that some texts have."""
 
 
 def scheme_of(texts: Sequence[str]) -> str | None:
@@ -115,47 +122,91 @@ def _redrawn(text: str, rng: Random) -> str:
     return "".join(new if old.isalnum() else old for old, new in zip(text, drawn, strict=True))
 
 
+class Wanted(NamedTuple):
+    """A new number like this text, with its characters at the `held` places."""
+
+    rng: Random
+    text: str
+    held: Collection[int]
+
+
 class NumberInventor:
-    """For phones, cards, accounts, identity numbers and postal codes.
+    """For phones, cards, accounts, identity numbers, postal codes and random codes.
 
     A beginning that a crowd shares stays, since it says the country or the issuer.
     """
 
-    def __init__(self, kind: str, texts: Sequence[str]) -> None:
-        self._kind = kind
-        self._scheme = "luhn" if kind == "credit_card_number" else None
-        if kind == "ssn":
-            self._scheme = scheme_of(texts)
-        self._starts = Counter(text[:size] for text in texts for size in range(1, len(text)))
-        by_mask = defaultdict(list)
-        for text, mask in zip(texts, masks_of(texts), strict=True):
-            by_mask[mask].append(text)
+    def __init__(self, kind: str, texts: Sequence[str], checks: Sequence[str]) -> None:
+        """`checks` name the check digits that the texts have."""
+        self._kind, self._checks = kind, checks
+        self._mending = [schemes.scheme_of(name).corrector(texts) for name in checks]
+        self._scheme = scheme_of(texts) if kind == "ssn" else None
+        self._scheme = "luhn" if kind == "credit_card_number" else self._scheme
+        self._starts = Counter(
+            own[:size] for own in map(self._unchecked, texts) for size in range(1, len(own))
+        )
+        self._constant = [len(texts) > 1 and len({*own}) == 1 for own in zip_longest(*texts)]
+        by_form = defaultdict(list)
+        for text in texts:
+            by_form[self._form(text)].append(text)
         self._seen = {
-            mask: ["".join(sorted(chars)) for chars in zip(*own, strict=True)]
-            for mask, own in by_mask.items()
+            form: ["".join(sorted(chars)) for chars in zip(*own, strict=True)]
+            for form, own in by_form.items()
             if len(own) >= _ENOUGH_OF_A_FORM
         }
 
-    def invent(self, text: str, rng: Random, held: Collection[int] = ()) -> str:
-        """The characters at the `held` places stay too."""
-        end = len(text.partition("x")[0]) if self._kind == "phone_number" else len(text)
-        places = [at for at, char in enumerate(text) if char.isalnum() and char != "x"]
-        last_kept = [0, *(at for at in places if at < end)][: -_FEWEST_DRAWN + 1 or None][-1:]
-        shared = (
-            size
-            for size in range(max([0, *last_kept]), 0, -1)
-            if self._starts[text[:size]] >= CROWD
-        )
-        kept = max(next(shared, 0), self._always_kept(text[:end]))
-        free = [at for at in places if at >= kept and at not in held] or places[-1:]
-        seen = self._seen.get(masks_of([text])[0])
-        for _ in range(_TRIES):
-            chars = list(text)
-            for at in free:
-                chars[at] = rng.choice(seen[at] if seen else _like(text[at]))
-            if new := self._valid(chars, free[-1], text):
-                return new
+    def invent(
+        self, wanted: Mapping[str, Wanted], is_free: Callable[[str], bool]
+    ) -> dict[str, str]:
+        """By real text. `is_free` is asked last, and may take the new text for used."""
+        found = dict[str, str]()
+        for turn in range(_TRIES):
+            if not (left := [text for text in wanted if text not in found]):
+                break
+            drawn = [self._drawn(wanted[text], turn) for text in left]
+            for mend in self._mending:
+                drawn = mend(drawn)
+            drawn = [self._completed(new, old) or "" for new, old in zip(drawn, left, strict=True)]
+            good = np.all(
+                [
+                    np.array(drawn, object) != "",
+                    *(schemes.passing(name, drawn) for name in self._checks),
+                ],
+                axis=0,
+            )
+            for old, new, is_good in zip(left, drawn, good.tolist(), strict=True):
+                # A real text with a typing error may have no valid neighbour.
+                if new and (is_good or turn > _TRIES / 2) and is_free(new):
+                    found[old] = new
+        return found | {text: scrambled(text, wanted[text].rng) for text in wanted.keys() - found}
+
+    def _drawn(self, wanted: Wanted, turn: int) -> str:
+        text, rng, seen = wanted.text, wanted.rng, self._seen.get(self._form(wanted.text))
+        if self._kind == "code" and not seen:
+            drawn = zip(text, new_secret(text, rng), self._constant, strict=False)
+            return "".join(old if is_constant else new for old, new, is_constant in drawn)
+        is_phone = self._kind == "phone_number"
+        end = len(text.partition("x")[0]) if is_phone else len(text)  # before any extension
+        places = [
+            at
+            for at, char in enumerate(text)
+            if char.isalnum() and not (is_phone and char.isalpha())
+        ]
+        most = max([at for at in places if at < end][: 1 - _FEWEST_DRAWN], default=0)
+        start = self._unchecked(text)
+        shared = (size for size in range(most, 0, -1) if self._starts[start[:size]] >= CROWD)
+        kept = max(next(shared, 0), self._always_kept(text[:end])) if turn < _TRIES / 3 else 1
+        chars = list(text)
+        for at in [at for at in places if at >= kept and at not in wanted.held] or places[-1:]:
+            chars[at] = rng.choice(seen[at] if seen else _like(text[at]))
         return "".join(chars)
+
+    def _form(self, text: str) -> str:
+        """In a random code, it is chance which places have letters."""
+        return re.sub(r"[^\W_]", "w", text) if self._kind == "code" else masks_of([text])[0]
+
+    def _unchecked(self, text: str) -> str:
+        return f"{text[:2]}00{text[4:]}" if self._kind == "iban" else text
 
     def _always_kept(self, text: str) -> int:
         """Among few phones no crowd shows which digits say the place, so it is a guess."""
@@ -164,17 +215,19 @@ class NumberInventor:
         by_kind = {"postcode": len(text) - 3, "iban": 2, "credit_card_number": 2}
         return by_kind.get(self._kind, int(text.isdigit()))
 
-    def _valid(self, chars: list[str], last: int, old: str) -> str | None:
-        """With its check digits mended, or None if it must be drawn again."""
-        new = "".join(chars)
-        if self._kind == "iban" and re.fullmatch(r"[A-Z]{2}[A-Z\d ]+", new):
+    def _completed(self, new: str, old: str) -> str | None:
+        """With the check digit of its kind, which even one example has. None if it cannot be."""
+        if self._kind == "iban" and iban.is_valid(old) and new[:2].isalpha():
             new = new[:2] + iban.calc_check_digits(new) + new[4:]
-            return new if iban.is_valid(new) or not iban.is_valid(old) else None
+            return new if iban.is_valid(new) else None
         if not self._scheme:
             return new
-        for char in chars[last] + _like(chars[last]):
-            new = f"{new[:last]}{char}{new[last + 1 :]}"
-            if passes(self._scheme, re.sub(r"\W", "", new)) and self._sex(new) == self._sex(old):
+        for char in new[-1] + _like(new[-1]):
+            new = new[:-1] + char
+            if passes(self._scheme, re.sub(r"\W", "", new)) and self._sex(old) in (
+                None,
+                self._sex(new),
+            ):
                 return new
         return None
 

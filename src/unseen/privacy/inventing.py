@@ -35,6 +35,8 @@ class Inventor:
         """By folded word."""
         self.longest: dict[str, int] = {}
         """For folded words in columns of limited length, the most letters that a stand-in has."""
+        self.is_ascii = False
+        """Whether names need no accents, since addresses are spelt with them."""
         self._alphabet, self._free = cache(self._letters_of), cache(self._shuffled)
 
     def random_for(self, *about: object) -> Random:
@@ -106,6 +108,11 @@ class Inventor:
         rng, found = self.random_for(locale.code, role, sex), list[str]()
         for own in kin:
             names = [name for name in _pool(own, role, sex) if folded(name) not in self._real]
+            names = (
+                [name for name in names if name.isascii()]
+                if self.is_ascii and own.script == "LATIN"
+                else names
+            )
             found += rng.sample(names, len(names))
         return [
             name for name in found if role != "first" or locale.sexes.get(folded(name), sex) == sex

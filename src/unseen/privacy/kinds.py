@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import islice
 from statistics import median
 
 from stdnum import iban, luhn
@@ -19,9 +20,12 @@ from unseen.privacy.labels import meanings_of
 from unseen.privacy.members import KEYS, Member
 from unseen.privacy.vocabulary import BESIDE_NAMES, HARMLESS, is_name, is_ordinary
 from unseen.privacy.words import LETTER, WORD, folded, is_unspaced, script_of, words_in
+from unseen.tables.encoders.codes import Code
+from unseen.tables.encoders.column import column_for
+from unseen.tables.encoders.pieces import Words
 from unseen.tables.table import BLOB
 
-BLANK, RARE_WORDS = "blank", "words"
+BLANK, RARE_WORDS, CODE = "blank", "words", "code"
 NAMES = "name", "first_name", "last_name"
 ADDRESSES = "email", "user_name"
 NUMBERS = "phone_number", "ssn", "iban", "credit_card_number"
@@ -54,6 +58,7 @@ _NAME = re.compile(
     rf"[\s{{\"']*{LETTER}+(?:[\s,.;&/_'\u2019\u30fb\"-]{{1,3}}{LETTER}+){{0,7}}[\s.}}\"']*"
 )
 _SENTENCE = re.compile(rf"(?:{LETTER}+[,.;:!?]? ){{7}}|[\u3040-\u30ff]{{3}}.*[\u3002\u3001]")
+_HASH = re.compile(r"[\da-fA-F-]{24}")
 _MOSTLY, _HALF, _SOME = 0.8, 0.5, 0.3
 _FEWEST_NAMES = 3
 _MANY = 20  # distinct texts, from which a member is more than a list of categories
@@ -68,8 +73,8 @@ def find_kinds(members: Sequence[Member]) -> None:
     for look in looks:
         look.member.kind = look.sure_kind()
     if members and is_about_people(members[0].table, members):
-        for look in (look for look in looks if not look.member.kind):
-            look.member.kind = look.kind_among_people(members)
+        for look in (look for look in looks if look.member.kind in (None, CODE)):
+            look.member.kind = look.kind_among_people(members) or look.member.kind
 
 
 def is_about_people(table: str, members: Sequence[Member]) -> bool:
@@ -84,9 +89,11 @@ def names_a_person(member: Member) -> bool:
 
 
 def could_identify(cells: Sequence[str]) -> bool:
-    """Whether they have the form of identity numbers, whatever they are."""
+    """Whether they have the form of identity numbers or of hashes, whatever they are."""
     member = Member("", "", "", list(range(len(cells))), list(cells))
-    return bool(cells) and _Look(member).is_identity_number
+    return bool(cells) and (
+        _Look(member).is_identity_number or all(map(_HASH.search, member.sample()))
+    )
 
 
 def is_like(text: str, member: Member) -> bool:
@@ -138,6 +145,7 @@ class _Look:
         if self._are(r"[A-Z]{2}\d\d[A-Z\d ]{11,38}") and self._share(iban.is_valid) >= _HALF:
             return "iban"
         if self._are_moments:
+            self.member.has_words = False  # the name of a month is none
             return "date_of_birth" if "date_of_birth" in meanings else None
         for kind, pattern in _BY_LABEL.items():
             if kind in meanings and kind != "date_of_birth" and self._is_labelled(kind, pattern):
@@ -147,6 +155,8 @@ class _Look:
         scheme = scheme_of(self._texts) if self._has_identity_form else None
         if scheme and scheme not in OF_GOODS and not self._is_of_things:
             return "ssn"
+        if len({*map(len, self._texts)}) == 1 and self._are(r"[!-?A-~]{6,}") and self._is_coded:
+            return CODE
         return self._kind_of_words() if self._share(re.compile(LETTER).search) > _SOME else None
 
     def kind_among_people(self, members: Sequence[Member]) -> str | None:
@@ -156,22 +166,40 @@ class _Look:
             return "date_of_birth" if is_wide and median(days) <= _ADULTS_BORN_BY else None
         if self._is_of_things:
             return None
-        if self.is_identity_number:
+        if self.is_identity_number or (self.member.kind == CODE and self._has_identity_form):
             return "ssn"
         if self._share(_NAME.fullmatch) < _MOSTLY or self._are_places:
             return None
+        words = {word for text in self._texts for word in _name_words(text)}
+        is_suggested = self._meanings == {"any name"} or any(map(self._is_spelt_by, members))
+        if is_suggested and sum(map(is_ordinary, words)) < len(words) / 2:
+            return "name"
         # A surname that no list has mostly begins as one does, in the language of the others.
         others = (other for other in members if other.kind in NAMES)
         locale = best_locale(
             [word for other in others for word in words_in(" ".join(other.sample()))]
         )
-        words = {word for text in self._texts for word in words_in(text)} - BESIDE_NAMES
         alike = sum(
             any(word[:size] in locale.last for size in range(4, len(word) + 1))
             for word in words
             if not is_ordinary(word)
         )
         return "last_name" if alike >= max(_FEWEST_NAMES, 0.6 * len(words)) else None
+
+    def _is_spelt_by(self, other: Member) -> bool:
+        """Whether those are logins or addresses that mostly have a word of this one."""
+        pairs = [
+            (text, other.by_row.get(row, ""))
+            for row, text in islice(self.member.by_row.items(), 100)
+        ]
+        spelt = (
+            any(
+                len(word) > 2 and word in folded(address.partition("@")[0])
+                for word in words_in(text)
+            )
+            for text, address in pairs
+        )
+        return other.kind in ADDRESSES and sum(spelt) >= _HALF * len(pairs)
 
     @property
     def is_identity_number(self) -> bool:
@@ -195,10 +223,17 @@ class _Look:
 
     @cached_property
     def _are_moments(self) -> bool:
-        if not self._are(r"(?=.*\d\d).{6,40}"):
+        if not self._are(r"(?=.*\d\d).{6,60}"):
             return False
         is_bare = self._are(r"\d+") and not self._are(r"(19|20)\d{6}")
         return not is_bare and len(dates_in(self._texts)) >= _MOSTLY * len(self._texts)
+
+    @property
+    def _is_coded(self) -> bool:
+        """Whether the encoder would draw it character by character, and never repeat a word."""
+        pieces = column_for("", 0, self._texts, 0).pieces
+        kinds = {*map(type, pieces)}
+        return Code in kinds and Words not in kinds
 
     @property
     def _are_places(self) -> bool:

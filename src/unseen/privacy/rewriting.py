@@ -1,6 +1,8 @@
 """The new texts of one table's members."""
 
+import json
 import re
+from ast import literal_eval
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
@@ -11,9 +13,9 @@ from random import Random
 
 from unseen.privacy import vocabulary
 from unseen.privacy.births import Births
-from unseen.privacy.identifiers import NumberInventor, new_secret, scrambled
+from unseen.privacy.identifiers import FindChecks, NumberInventor, Wanted, new_secret, scrambled
 from unseen.privacy.inventing import Inventor, shared_ends
-from unseen.privacy.kinds import ADDRESSES, EMAIL, NAMES, NUMBERS
+from unseen.privacy.kinds import ADDRESSES, CODE, EMAIL, NAMES, NUMBERS
 from unseen.privacy.members import KEYS, Member
 from unseen.privacy.names import Names
 from unseen.privacy.people import People
@@ -28,6 +30,7 @@ _UNROUTED = int(IPv4Address("198.18.0.0")), 1 << 17  # reserved by RFC 2544
 _FINE_DECIMALS = re.compile(r"(?<=\d[.,]\d\d)\d{2,}")  # which place a point within a kilometre
 _LOGIN = re.compile(r"\w+(?:[.-]\w+)*")
 _TRIES = 200
+_FLAG_BYTES, _MOST_BYTES = 2, 1024  # of a blob
 
 
 @dataclass
@@ -38,6 +41,7 @@ class Replacements:
     safety: Safety
     real: set[str]
     """The personal values, in lower case. None is invented by chance."""
+    find_checks: FindChecks
     domains: Collection[str] = ()
     """The mail domains that a CHECK or a user's rule asks for."""
     values: dict[str, str] = field(default_factory=dict)
@@ -50,12 +54,16 @@ class Replacements:
         if old not in self.values:
             rng = self.inventor.random_for(old)
             for turn in range(_TRIES):
-                key = (new := invent(rng, turn)).lower()
-                if key != old.lower() and key not in self.real and key not in self.used:
+                if (new := invent(rng, turn)).lower() != old.lower() and self.claim(new):
                     break
-            self.used.add(key)
             self.values[old] = new
         return self.values[old]
+
+    def claim(self, new: str) -> bool:
+        """False if it is real, or stands for another value already."""
+        is_free = (key := new.lower()) not in self.real and key not in self.used
+        self.used.add(key)
+        return is_free
 
 
 class Rewriter:
@@ -87,7 +95,7 @@ class Rewriter:
         for own in births:
             own.move(partial(self._inventor.random_for, "born"))
         for member in sorted(self._members, key=lambda member: member.kind == "email"):
-            if member.kind in (*NUMBERS, "postcode"):
+            if member.kind in (*NUMBERS, "postcode", CODE):
                 self._numbers(member, births)
             elif member.kind in (*NAMES, *ADDRESSES, "password", "coordinate", "blob"):
                 for text in member.distinct:
@@ -117,7 +125,12 @@ class Rewriter:
             is_rare = self._safety.is_rare(text, member)
             return self._blurred(text) if is_rare and self._has_homes else text
         if member.kind == "blob":
-            letters = self._inventor.random_for(text).choices("0123456789abcdef", k=16)
+            size = len(literal_eval(json.loads(text[1:])))
+            if size <= _FLAG_BYTES and not self._safety.is_rare(text, member):
+                return text
+            letters = self._inventor.random_for(text).choices(
+                "0123456789abcdef", k=min(size, _MOST_BYTES)
+            )
             return f"{OPAQUE}\"b'{''.join(letters)}'\""
         return shared.value(text, lambda rng, _: new_secret(text, rng))
 
@@ -130,19 +143,28 @@ class Rewriter:
         return _FINE_DECIMALS.sub(lambda own: scrambled(f"1{own[0][:-1]}", rng)[1:] + "5", text)
 
     def _numbers(self, member: Member, births: Sequence[Births]) -> None:
-        inventor = NumberInventor(str(member.kind), member.distinct)
+        shared, kind = self._shared, str(member.kind)
         dated: dict[str, tuple[str, set[int]]] = {}
-        for own in births if member.kind == "ssn" else ():
+        for own in births if kind == "ssn" else ():
             dated |= own.within(member)
-        for text in member.distinct:
-            if member.kind == "postcode" and not self._safety.is_rare(text, member):
-                continue
-            if not any(map(str.isdigit, text)):
-                member.new[text] = self._text(member, text)
-                continue
-            start, held = dated.get(text, (text, ()))
-            invent = partial(inventor.invent, start, held=held)
-            member.new[text] = self._shared.value(text, lambda rng, _: invent(rng))  # noqa: B023
+        texts = [text for text in member.distinct if kind == CODE or re.search(r"\d", text)]
+        changing = [
+            text
+            for text in texts
+            if kind in NUMBERS
+            or (self._safety.is_rare(text, member) and not self._people.is_lookup)
+        ]
+        wanted = {
+            text: Wanted(self._inventor.random_for(text), *dated.get(text, (text, set())))
+            for text in changing
+            if text not in shared.values
+        }
+        if wanted:
+            checks = shared.find_checks(texts) if kind not in ("phone_number", "postcode") else ()
+            shared.real.update(map(str.lower, changing))
+            shared.values |= NumberInventor(kind, texts, checks).invent(wanted, shared.claim)
+        member.new = {text: shared.values[text] for text in changing}
+        member.new |= {text: self._text(member, text) for text in {*member.distinct} - {*texts}}
 
     def _login(self, text: str, row: int, rng: Random, turn: int) -> str:
         # A number that the row has elsewhere, such as its id, is no part of a person.

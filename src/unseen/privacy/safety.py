@@ -68,7 +68,7 @@ class Safety:
         cuts = range(3, len(key) - 2)
         is_plain |= any({key[:cut], key[cut:]} <= self._common for cut in cuts)
         is_code = bool(_CODE.fullmatch(word)) and (len(word) < 4 or not is_name(key))
-        return is_code or is_plain or key in vocabulary.regions()
+        return is_code or is_plain or key in vocabulary.regions() or key in vocabulary.towns()
 
     def is_rare(self, text: str, member: Member) -> bool:
         return len(self.holders(member)[text]) < self._people[member.table].crowd

@@ -39,7 +39,8 @@ HARMLESS = _set(
     "debug done complete completed processing progress hold waiting queued running started stopped "
     "expired overdue due void enabled disabled blocked locked suspended verified confirmed trial "
     "scheduled resolved created updated submitted review ready valid invalid ok yes no true false "
-    "on off none null nan unknown other default custom low medium high normal urgent critical "
+    "on off none null nan inf infinity unknown other default custom low medium high normal "
+    "urgent critical "
     # Roles, plans and permissions.
     "admin administrator root superuser user users guest member owner editor viewer author staff "
     "moderator manager operator system service anonymous public private internal external free "

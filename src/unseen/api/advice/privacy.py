@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from unseen.api.advice.wording import Wording
 from unseen.messages import listed_plainly
 
-RARE_WORDS = "words"
+RARE_WORDS, CODE = "words", "code"
 _MOST_NAMED = 8
 
 
@@ -13,6 +13,8 @@ def privacy_notes(
     replaced: Mapping[str, str], thinned: Collection[str], wording: Wording
 ) -> Iterator[str]:
     """At most one. `replaced` has each column's kind, and the `thinned` lost their rare values."""
+    # One random code is as good as another, so that needs no word.
+    replaced = {name: kind for name, kind in replaced.items() if kind != CODE}
     thinned = [name for name in thinned if name not in replaced]
     deeds = [f"replaced values of {_some(list(replaced))}"] if replaced else []
     deeds += [f"left out rare values of {_some(thinned)}"] if thinned else []
@@ -27,7 +29,7 @@ def privacy_notes_for_values(is_changed: bool, wording: Wording) -> Iterator[str
         yield f"replaced personal or rare words; keep them with {wording.no_private}"
 
 
-def real_values_warning(source: str, columns: Collection[str], wording: Wording) -> str:
+def real_values_note(source: str, columns: Collection[str], wording: Wording) -> str:
     return (
         f"{source} has real personal values of {_some(list(columns))}; learn it again to replace "
         f"them, or accept them with {wording.no_private}"

@@ -15,6 +15,7 @@ from unseen.connectors.files.headers import (
 from unseen.connectors.files.thousands import grouped_columns
 from unseen.errors import UnseenError
 from unseen.tables.table import (
+    BLOB,
     MISSING,
     NULL,
     OPAQUE,
@@ -61,6 +62,8 @@ class CsvDialect:
 
     def as_written(self, column: int, cells: Sequence[Any]) -> Sequence[Any]:
         variants = self.variants[column] if self.variants else {}
+        if any(map(BLOB.match, variants)):  # invented bytes have no entry
+            return [variants.get(cell) or _in_hex(cell) for cell in cells]
         return list(map(variants.get, cells, cells)) if variants else cells
 
     def lines_in_place(self, rows: Sequence[Row]) -> str:
@@ -228,3 +231,7 @@ def _padded_words(cells: list[str], style: Style) -> dict[str, str]:
 
 def _quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
+
+
+def _in_hex(cell: str) -> str:
+    return f"\\x{cell[4:-2].encode().hex()}" if BLOB.match(cell) else cell

@@ -83,8 +83,8 @@ def _measures(book: Rulebook) -> list[Field]:
         for layout in column.layouts.values():
             pieces = [piece for piece in layout.pieces if piece.fields]
             is_amount = len(pieces) == 1 and isinstance(pieces[0], Number)
-            has_letters = any(map(str.isalpha, getattr(layout.pieces[0], "text", "")))
-            if pieces and (isinstance(pieces[0], Moment) or (is_amount and not has_letters)):
+            is_labelled = any(map(str.isalpha, getattr(layout.pieces[0], "text", "")))
+            if pieces and not is_labelled and (is_amount or isinstance(pieces[0], Moment)):
                 found.append(pieces[0].fields[0])
     return [
         field

@@ -17,7 +17,7 @@ from benchmarks.judges import app_cases, database_cases
 from benchmarks.measure import SERVER, command, empty_postgres, table, timed
 
 SCALE = 10
-WAYS = "empty target", "target with the schema", "--private", "through a file"
+WAYS = "empty target", "target with the schema", "--no-private", "through a file"
 
 
 def empty(case, folder, name):
@@ -37,8 +37,8 @@ def copy_schema(case, source, target):
 
 
 def filled(way, source, target):
-    given = unseen.learn(source, private=True) if way == "through a file" else source
-    return unseen.fill(given, target, SCALE, seed=0, private=way == "--private")
+    given = unseen.learn(source) if way == "through a file" else source
+    return unseen.fill(given, target, SCALE, seed=0, private=way != "--no-private")
 
 
 def sources(folder):

@@ -38,7 +38,7 @@ def people(folder):
 
 def exports(folder):
     judge, totals = export_cases, [0, 0]
-    row = table("export", "checks kept with --no-private", "and without", "lost", "real names")
+    row = table("export", "checks kept with --no-private", "and without", "lost", "real cells left among the names")
     for name, case in (judge.EXPORTS | judge.MORE).items():
         judge.write(case, examples := folder / "examples.csv")
         kept, new = [], folder / "new.csv"
@@ -53,7 +53,7 @@ def exports(folder):
             {own[at] for own in rows for at in places}
             for rows in (real, judge.parse(case, new.read_bytes()))
         ]
-        left = len((names[0] & names[1]) - {""}) if places else ""
+        left = ", ".join(sorted(names[0] & names[1] - {""})) or "none" * bool(places)
         totals = [totals[0] + len(kept[0]), totals[1] + len(kept[0] & kept[1])]
         row(name, len(kept[0]), len(kept[0] & kept[1]), ", ".join(sorted(kept[0] - kept[1])), left)
     row("all", *totals, f"{1 - totals[1] / totals[0]:.1%}", "")

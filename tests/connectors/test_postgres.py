@@ -421,3 +421,35 @@ def test_no_secret_is_among_the_arguments_of_pg_dump(database, tmp_path, monkeyp
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     unseen.fill(database(SHOP, SHOP_ROWS) + "&sslpassword=hunter2", database())
     assert re.findall(f"pre-data|hunter2|{PASSWORD}", log.read_text()) == ["pre-data"]
+
+
+def test_no_credential_of_a_foreign_server_reaches_a_file_or_a_target(database):
+    foreign = """create foreign data wrapper w;
+        create server billing foreign data wrapper w options (host 'h', password 'made-up-1');
+        create user mapping for public server billing options (password 'made;up-2')"""
+    source, target = database(SCHEMA, ROWS, foreign), database()
+    assert not re.search("made.up", unseen.learn(source).text)
+    unseen.fill(source, target, seed=0)
+    assert sql(target, "select umoptions from pg_user_mappings") == []
+    assert sql(target, "select srvoptions from pg_foreign_server") == [
+        (["host=h", "password=removed"],)
+    ]
+
+
+def test_a_search_vector_is_that_of_its_new_row(database):
+    vector = "to_tsvector('simple', first_name || ' ' || last_name)"
+    source, target = (
+        database(f"""
+        create table members (id serial primary key, first_name text, last_name text,
+            search tsvector);
+        insert into members (first_name, last_name)
+            select (array['Anna', 'Peter', 'Maria', 'James', 'Sarah', 'Emma'])[1 + g % 6],
+            'Mc' || chr(97 + g % 26) || 'all' || chr(97 + g % 7) from generate_series(1, 60) g;
+        update members set search = {vector}"""),
+        database(),
+    )
+    unseen.fill(source, target, 2, seed=0)
+    assert sql(
+        target,
+        f"select count(*) from members where search = {vector} and search::text !~ 'mc.all|anna'",
+    ) == [(120,)]

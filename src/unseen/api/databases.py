@@ -37,6 +37,7 @@ from unseen.model.related.database import DatabaseModel
 from unseen.model.related.table import RelatedTable
 from unseen.options import Options
 from unseen.privacy.anonymising import anonymise, personal_columns
+from unseen.privacy.setting import with_settings
 from unseen.progress import Progress, silent
 from unseen.synthesis.related.trial import trial
 from unseen.synthesis.run import FillTally, Run
@@ -118,7 +119,10 @@ class DatabaseJob:
         progress("Replacing personal values", 0, None)
         asked = loading.privacy_for(file, options) if file else options
         self.private = private = anonymise(data, asked, checks_of, self._source.fixed)
-        data, saved = private.data, None if private.replaced or private.left_out else saved
+        replaced = [*private.kinds, *(name for name, kind in options.masked if kind)]
+        data, settings = with_settings(private.data, options.where, replaced)
+        changed = [*private.kinds, *private.thinned, *settings]
+        saved = None if changed else saved
 
         def learn(options: Mapping[str, Options]) -> DatabaseModel:
             real, people = Sources(data, self._source.skipped), private.about_people
@@ -131,7 +135,7 @@ class DatabaseJob:
                 Sources(data, self._source.skipped),
                 bool(saved and has_saved_schemas(saved, data)),
             )
-            self.rules = loading.database_in(file, real, options, scale, fits, learn)
+            self.rules = loading.database_in(file, real, options, scale, fits, learn, changed)
         else:
             self.rules = learn(by_table(options, list(data.tables), reading.label))
         with blaming_replaced(private.kinds, wording):

@@ -93,8 +93,8 @@ def generate(
     if table := _table(examples, formats, options):
         from unseen.api.rows import new_rows, study_table
 
-        connector = frames.FrameConnector(table)
-        found = study_table(connector.read(), _extended(options, formats), ledger)
+        found = study_table(Dataset.of(table.text), _extended(options, formats), ledger)
+        connector = frames.FrameConnector(table, found.model.by_shape)
         connector.write(new_rows(found, n, seed, table.rows_of(exclude), held=True))
         return connector.result
     cells, studied = _study(examples, formats, options, ledger)

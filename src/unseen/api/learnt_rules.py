@@ -95,7 +95,7 @@ class LearntRules:
         batches = new_rows(self.study(options, ledger), n, seed, rows, held=True)
         if not self.table.typed:
             return [self.value(row) for batch in batches for row in batch.table.rows]
-        (connector := FrameConnector(self.table.typed)).write(batches)
+        (connector := FrameConnector(self.table.typed, self.model.by_shape)).write(batches)
         return connector.result
 
     def broken(self, item: Any, *, strict: bool = False) -> list[str]:

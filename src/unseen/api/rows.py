@@ -31,6 +31,7 @@ from unseen.model.rules.written import spans_rows, without_other_rows, written_r
 from unseen.model.table import TableModel
 from unseen.options import Options
 from unseen.privacy.anonymising import Anonymised, anonymise
+from unseen.privacy.setting import with_settings
 from unseen.progress import Progress, silent
 from unseen.synthesis.related.trial import trial
 from unseen.synthesis.run import Run
@@ -79,14 +80,13 @@ def study_table(
     real = data.table
     places = _evidence(real, options.tolerance, ledger)
     private = anonymise(Dataset.of(real.keeping(places)), options, checks_of)
+    private = replace(private, data=with_settings(private.data, options.where, private.kinds)[0])
     examples, rows = private.data.table, list(real.rows)
     for at, row in zip(places, examples.rows, strict=True):
         rows[at] = row
     table = replace(real, rows=rows).distinct()
     changed = [old for old, new in zip(real.rows, rows, strict=True) if old != new]
-    # Invented given names and surnames may all differ, but they are no key.
-    names = [name for name, kind in private.kinds.items() if kind in ("first_name", "last_name")]
-    options = replace(options, reuse=[*options.reuse, *names])
+    options = replace(options, reuse=[*options.reuse, *private.repeatable])
     learnt = TableLearner(evidence := _without_rare_rows(private).distinct(), options)
     learner = learnt.learner
 

@@ -5,7 +5,7 @@ None of those libraries is imported here. A frame brings its own.
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from importlib import import_module
 from itertools import chain
 from typing import Any
@@ -98,17 +98,19 @@ class TypedTable:
     def dicts(self, rows: Sequence[Row]) -> list[dict[Any, Any]]:
         return [nested(self.paths, values) for values in zip(*self.columns(rows), strict=True)]
 
-    def restored(self, rows: Sequence[Row]) -> Any:
+    def restored(self, rows: Sequence[Row], replaced: Collection[str] = ()) -> Any:
+        """The type of a `replaced` column must not list the real values, as a categorical does."""
         if (frame := self.frame) is None:
             return self.dicts(rows)
         library = sys.modules[_library(frame)]
         data = {
             path[0]: values for path, values in zip(self.paths, self.columns(rows), strict=True)
         }
+        listed = {name for name in data if str(name) in replaced and _declared(frame[name]).listed}
         if _library(frame) == "pandas":
             # pandas would search a list for rows within it, which an array spares it.
             array = sys.modules["numpy"].fromiter
-            types = {name: frame[name].dtype for name in data}
+            types = {name: "category" if name in listed else frame[name].dtype for name in data}
             columns = {
                 name: library.Series(
                     array(values, object, len(values)) if types[name] == "O" else values,
@@ -117,13 +119,17 @@ class TypedTable:
                 for name, values in data.items()
             }
             return library.DataFrame(columns, copy=False)
-        make = library.DataFrame if _library(frame) == "polars" else library.table
-        return make(data, schema=frame.select(list(data)).schema)
+        schema = frame.select(list(data)).schema
+        if _library(frame) == "polars":
+            return library.DataFrame(
+                data, schema={**schema, **dict.fromkeys(listed, library.Categorical)}
+            )
+        return library.table(data, schema=schema)
 
 
 class FrameConnector(Connector):
-    def __init__(self, table: TypedTable) -> None:
-        self._table = table
+    def __init__(self, table: TypedTable, replaced: Collection[str] = ()) -> None:
+        self._table, self._replaced = table, replaced
         self.result: Any = None
         """What was written, as a frame or as dicts."""
 
@@ -132,7 +138,7 @@ class FrameConnector(Connector):
 
     def write(self, batches: Iterable[Dataset]) -> None:
         rows = stacked((batch.table.rows for batch in batches), len(self._table.paths))
-        self.result = self._table.restored(rows)
+        self.result = self._table.restored(rows, self._replaced)
 
 
 def typed_table(examples: Any, wanted: Sequence[str] | None, **place: Any) -> TypedTable:

@@ -28,6 +28,7 @@ from unseen.privacy.kinds import (
     find_kinds,
     is_like,
 )
+from unseen.privacy.labels import meanings_of
 from unseen.privacy.leaving_out import outlying_rows, rare_rows, take_from_donors
 from unseen.privacy.members import BLANKS, Member, members_of, rewritten
 from unseen.privacy.people import people_in
@@ -36,7 +37,7 @@ from unseen.privacy.safety import Safety
 from unseen.privacy.words import words_in
 from unseen.tables.dataset import Dataset, QualifiedColumn, place_named
 from unseen.tables.frameworks import is_frameworks_own
-from unseen.tables.table import NULL, ByColumn, TextTable, chosen
+from unseen.tables.table import NULL, ByColumn, Declared, TextTable, chosen
 
 _ROOM = 8  # characters to spare, below which no invented word may be longer than the real one
 _MOST_LISTED = 50  # a categorical column with more values is no declared enum
@@ -61,6 +62,15 @@ class Anonymised:
     def kinds(self) -> dict[str, str]:
         """`replaced`, by the names that a user gives the columns."""
         return {shown(*column): kind for column, kind in self.replaced.items()}
+
+    @property
+    def repeatable(self) -> list[str]:
+        """The replaced columns whose values may all differ, but that are no key."""
+        return [
+            name
+            for name, kind in self.kinds.items()
+            if kind in ("first_name", "last_name", "text") or _is_a_password(name, kind)
+        ]
 
     @property
     def thinned(self) -> list[str]:
@@ -175,7 +185,13 @@ class _Anonymiser:
             tables[table] = columns
         self._follow_parents(tables, replaced)
         changed = {table for table, _ in [*replaced, *left_out]}
-        data = replace(self._data, tables={**self._data.tables, **self._tables(tables, changed)})
+        new = self._tables(tables, changed)
+        if not self._data.schemas and len(self._data.table.names) > 1 and changed:
+            # As a list of words, it can be given any other, even through a rules file.
+            names = (name for (_, name), kind in replaced.items() if _is_a_password(name, kind))
+            declared = {**new[""].declared, **dict.fromkeys(names, Declared(listed=True))}
+            new[""] = replace(new[""], declared=declared)
+        data = replace(self._data, tables={**self._data.tables, **new}) if new else self._data
         return Anonymised(data, replaced, left_out, self._about_people, self._shared.real)
 
     def _asked_for(self) -> Iterator[tuple[QualifiedColumn, str | None]]:
@@ -351,6 +367,10 @@ def _check_header(table: TextTable, members: Sequence[Member]) -> None:
 
 def _with_another_ending(cell: str, rng: Random) -> str:
     return re.sub(r"[^\W_](?=[\W_]*(@|$))", lambda own: scrambled(own[0], rng), cell, count=1)
+
+
+def _is_a_password(name: str, kind: str) -> bool:
+    return kind == "password" and "password" in meanings_of(name)
 
 
 def shown(table: str, column: str) -> str:

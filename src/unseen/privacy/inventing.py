@@ -142,16 +142,21 @@ class Inventor:
         )
 
 
-def shared_ends(words: Iterable[str]) -> tuple[set[str], set[str]]:
-    """The beginnings and endings that a crowd of these words have, such as a word for street."""
+def shared_ends(words: Iterable[str], share: float) -> tuple[set[str], set[str]]:
+    """The beginnings and endings that a crowd of these words have, such as a word for street.
+
+    An ending, or with no spaces a beginning too, must also be that of this `share` of them.
+    """
     distinct = {*words}
     starts = Counter(
         word[:size] for word in distinct if is_unspaced(word) for size in range(2, len(word) - 1)
     )
-    ends = Counter(word[-size:] for word in distinct for size in range(3, len(word) - 2))
-    starts_kept = {text for text, seen in starts.items() if seen >= CROWD}
-    return starts_kept, {
-        text for text, seen in ends.items() if seen >= max(CROWD, len(distinct) / 25)
+    ends = Counter(
+        word[-size:] for word in distinct for size in range(3 - is_unspaced(word), len(word) - 2)
+    )
+    least = max(CROWD, share * len(distinct))
+    return {own for own in starts if starts[own] >= least}, {
+        own for own in ends if ends[own] >= least
     }
 
 

@@ -6,7 +6,7 @@ A kind is named after the method of Faker that makes such values.
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from itertools import islice
 from statistics import median
@@ -42,6 +42,7 @@ _BY_VALUE = {
     "ipv4": rf"{IPV4}(?:[/:]\d+)?",
     "ipv6": rf"{IPV6}(?:/\d+)?",
     "ssn": r"\d{3}-\d\d-\d{4}",
+    "coordinate": r"\(?-?\d{1,3}\.\d{4,}, ?-?\d{1,3}\.\d{4,}\)?",
     "phone_number": r"\+(?![\d,]*\.\d+$)\d[\d ()./-]{8,}|\(\d{2,5}\) ?[\d -]{6,}"
     r"|\d{3}([-.])\d{3}\1\d{4}|0\d{1,4}(?:[ /]\d{2,8})+(?<=[\d /]{10})",
     "password": r"\$(2[abxy]|argon2\w*|scrypt|[156PHS])\$.{20,}|(pbkdf2|argon2|bcrypt)\S{24,}",
@@ -58,6 +59,7 @@ _NAME = re.compile(
     rf"[\s{{\"']*{LETTER}+(?:[\s,.;&/_'\u2019\u30fb\"-]{{1,3}}{LETTER}+){{0,7}}[\s.}}\"']*"
 )
 _SENTENCE = re.compile(rf"(?:{LETTER}+[,.;:!?]? ){{7}}|[\u3040-\u30ff]{{3}}.*[\u3002\u3001]")
+_LOGIN = r"[a-z]{4,}[._-]?\d{1,4}"
 _HASH = re.compile(r"[\da-fA-F-]{24}")
 _MOSTLY, _HALF, _SOME = 0.8, 0.5, 0.3
 _FEWEST_NAMES = 3
@@ -168,23 +170,19 @@ class _Look:
             return None
         if self.is_identity_number or (self.member.kind == CODE and self._has_identity_form):
             return "ssn"
+        others = (other for other in members if other.kind in NAMES)
+        locale = best_locale(
+            [word for other in others for word in words_in(" ".join(other.sample()))]
+        )
+        if self._are(_LOGIN) and _are_like_names(words_in(" ".join(self._texts)), locale, 2):
+            return "user_name"
         if self._share(_NAME.fullmatch) < _MOSTLY or self._are_places:
             return None
         words = {word for text in self._texts for word in _name_words(text)}
         is_suggested = self._meanings == {"any name"} or any(map(self._is_spelt_by, members))
         if is_suggested and sum(map(is_ordinary, words)) < len(words) / 2:
             return "name"
-        # A surname that no list has mostly begins as one does, in the language of the others.
-        others = (other for other in members if other.kind in NAMES)
-        locale = best_locale(
-            [word for other in others for word in words_in(" ".join(other.sample()))]
-        )
-        alike = sum(
-            any(word[:size] in locale.last for size in range(4, len(word) + 1))
-            for word in words
-            if not is_ordinary(word)
-        )
-        return "last_name" if alike >= max(_FEWEST_NAMES, 0.6 * len(words)) else None
+        return "last_name" if _are_like_names(words, locale, 1) else None
 
     def _is_spelt_by(self, other: Member) -> bool:
         """Whether those are logins or addresses that mostly have a word of this one."""
@@ -207,7 +205,11 @@ class _Look:
             return False
         digits = [re.sub(r"\D", "", text)[-18:] for text in self.member.distinct]
         numbers = [int(own) for own in digits if own]
-        is_sparse = max(numbers) - min(numbers) > _SPARSE * len(numbers) or self._are(".*[A-Z].*")
+        letters = {re.sub(r"[^A-Z]", "", text) for text in self._texts}
+        is_sparse = (
+            max(numbers) - min(numbers) > _SPARSE * len(numbers)
+            or len(letters) > len(self._texts) / 2
+        )
         is_long = self._are(r"(\D*\d){8}.*|[A-Z]{2,}\d{4,}[A-Z]*(?<=\w{8})")
         is_round = len(numbers) > 1 and not any(number % 10 for number in numbers)
         return is_long and is_sparse and not is_round and not self._are(_SECONDS_SINCE_1970.pattern)
@@ -319,7 +321,10 @@ def _is_a_name(words: Sequence[str]) -> bool:
     if is_unspaced(word := "".join(words)):
         everywhere = vocabulary.locales()
         cuts = (unspaced_surname(word, everywhere[code]) for code in ("ja_JP", "zh_CN", "ko_KR"))
-        return any(cut and (word[cut:] in vocabulary.given_names() or cut > 1) for cut in cuts)
+        is_given = any(word[-size:] in vocabulary.given_names() for size in (2, 3))
+        return any(
+            cut and (is_given or cut > 1 or word[cut:] in vocabulary.given_names()) for cut in cuts
+        )
     if any(is_ordinary(word) and not is_name(word) for word in words):
         return False
     telling = [word for word in words if len(word) > 2 and not is_ordinary(word)]
@@ -328,6 +333,20 @@ def _is_a_name(words: Sequence[str]) -> bool:
     return any(word in vocabulary.given_names() for word in telling) or (
         bool(telling) and all(map(is_name, words))
     )
+
+
+def _are_like_names(words: Collection[str], locale: vocabulary.Locale, starts: int) -> bool:
+    """A surname that no list has mostly begins as one does. In a login, an initial may be first."""
+    alike = sum(
+        any(
+            word[start:end] in locale.last
+            for start in range(starts)
+            for end in range(start + 4, len(word) + 1)
+        )
+        for word in {*words}
+        if not is_ordinary(word)
+    )
+    return alike >= max(_FEWEST_NAMES, _HALF * len({*words}))
 
 
 def _is_plain(text: str) -> bool:

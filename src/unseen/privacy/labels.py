@@ -58,7 +58,7 @@ _MEANINGS = {
     "setting": r"status|role|permission|scope|plan|tier|level|priority|stage|currency|unit|size"
     r"|colou?r|locale|language|timezone|method|estado|statut|stato|rolle|tarif|статус|状態|状态",
     "id": r"id|no|nr|number|key|ref|uuid|guid",
-    "key of a value": r"key|attribute|field|property|setting|option|name",
+    "key of a value": r"key|attribute|field|property|setting|option",
     "value": r"value|val|wert|valor|valeur",
 }
 _PATTERNS = {meaning: re.compile(pattern) for meaning, pattern in _MEANINGS.items()}

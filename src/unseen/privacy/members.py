@@ -107,7 +107,7 @@ def rewritten(cells: Sequence[str], members: Sequence[Member]) -> list[str]:
 
 def _keys_of_values(name: str, columns: Mapping[str, Sequence[str]]) -> Sequence[str] | None:
     """For a column such as meta_value, the one that says what each value is."""
-    others = (other for other in columns if "key of a value" in meanings_of(other))
+    others = (other for other in columns if meanings_of(other) & {"key of a value", "any name"})
     key = next((other for other in others if other != name), None)
     if key is None or "value" not in meanings_of(name):
         return None

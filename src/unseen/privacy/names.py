@@ -120,7 +120,9 @@ class Names:
             word, key = found[0], folded(found[0])
             if _is_initial(word):
                 return in_case_of(word, self._initial(word, row, text))
-            is_plain = key in HARMLESS or (is_ordinary(key) and not is_name(key))
+            is_plain = (
+                key in HARMLESS or key in BESIDE_NAMES or (is_ordinary(key) and not is_name(key))
+            )
             if is_plain and key not in self._in_row(row):
                 return word
             made = self.within(word, row)

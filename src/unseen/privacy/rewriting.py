@@ -30,6 +30,7 @@ _UNROUTED = int(IPv4Address("198.18.0.0")), 1 << 17  # reserved by RFC 2544
 _FINE_DECIMALS = re.compile(r"(?<=\d[.,]\d\d)\d{2,}")  # which place a point within a kilometre
 _LOGIN = re.compile(r"\w+(?:[.-]\w+)*")
 _TRIES = 200
+_OF_STREETS, _OF_TEXTS = 0.04, 0.25  # the share of words that shows a part of them to be formulaic
 _FLAG_BYTES, _MOST_BYTES = 2, 1024  # of a blob
 
 
@@ -72,7 +73,11 @@ class Rewriter:
         self._safety, self._inventor = shared.safety, shared.inventor
         self.names = Names(members, shared.safety, shared.inventor)
         self._keeps = cache(shared.safety.keeps)
-        self._ends = cache(lambda member: shared_ends(words_in(" ".join(member.distinct))))
+        self._ends = cache(
+            lambda member: shared_ends(
+                words_in(" ".join(member.distinct)), _OF_STREETS if member.kind else _OF_TEXTS
+            )
+        )
         self._repeats_a_person = cache(self._mostly_known)
         self._plain = [member for member in members if not member.kind and not member.has_words]
         self._common_pairs = cache(self._pairs_of_a_crowd)
@@ -178,7 +183,7 @@ class Rewriter:
         return new + str(rng.randrange(10 ** (turn // 10 + 1))) * (turn > 4)
 
     def _email(self, text: str, row: int) -> str:
-        local, _, domain = text.rpartition("@")
+        local, sign, domain = text.rpartition("@" if "@" in text else "%40")  # as in a URL
         if domain.lower() not in self._shared.domains:
             reserved = self._inventor.random_for(domain.lower()).choice(_DOMAINS)
             domain = reserved.upper() if domain.isupper() else reserved
@@ -186,7 +191,7 @@ class Rewriter:
         def invent(rng: Random, turn: int) -> str:
             is_login = local in self._shared.logins and not turn
             own = self._shared.values[local] if is_login else self._login(local, row, rng, turn)
-            return f"{own}@{domain}"
+            return own + sign + domain
 
         if text not in self._shared.values and text.lower() in self._shared.values:
             return self._shared.values[text.lower()]
@@ -211,7 +216,9 @@ class Rewriter:
             if start < done:
                 continue
             old = text[start:end]
-            if kind != "word":
+            if kind == "digits" and member.kind == "street_address" and _names_a_street(text, end):
+                new = old
+            elif kind != "word":
                 is_telling = is_own or start == replaced_to  # as the digits of jsmith42 are
                 new = self._other_token(member, kind, old, row, is_telling)
             elif start in named:
@@ -308,21 +315,26 @@ class Rewriter:
             return made
         if member.kind == "text" and word.islower():
             return inventor.in_prose(word, self.names.locale)
-        if member.kind == "street_address":
-            starts, ends = self._ends(member)
-            start = max((size for size in range(len(key)) if key[:size] in starts), default=0)
-            end = max(
-                (size for size in range(1, len(key) - start - 1) if key[-size:] in ends), default=0
-            )
-            if is_unspaced(word):
-                known = (size for size in range(len(key)) if key[:size] in vocabulary.regions())
-                start = max(start, *known, 0)
+        if member.kind == "street_address" or is_unspaced(word):
+            start, end = self._kept_ends(member, key)
             if (start or end or is_unspaced(word)) and len(key) == len(word):
                 return in_case_of(word, inventor.word(word, start, end))
             return self.names.stand_in(word)
         if word.istitle() and vocabulary.is_name(key) and not is_ordinary(key):
             return self.names.stand_in(word)
         return in_case_of(word, inventor.word(word))
+
+    def _kept_ends(self, member: Member, key: str) -> tuple[int, int]:
+        """How much stays of a word that is made of several, such as a province or a street."""
+        starts, ends = self._ends(member)
+        places = vocabulary.regions() if is_unspaced(key) else frozenset()
+        start = max(
+            (at for at in range(len(key) - 1) if key[:at] in starts or key[:at] in places),
+            default=0,
+        )
+        return start, max(
+            (at for at in range(1, len(key) - start - 1) if key[-at:] in ends), default=0
+        )
 
     def _other_word(self, member: Member, word: str, text: str) -> str:
         """Common words in a rare order are still one person's sentence."""
@@ -336,6 +348,12 @@ class Rewriter:
                 if len(holders[pair]) < self._people.crowd:
                     holders[pair] |= people
         return {pair for pair, people in holders.items() if len(people) >= self._people.crowd}
+
+
+def _names_a_street(text: str, end: int) -> bool:
+    """Whether the number that ends there is a street's, as in 12 West 42 Street."""
+    rest = words_in(text[end:])
+    return len(rest) == 1 and rest[0] in vocabulary.street_words()
 
 
 def _new_ip(old: str, rng: Random) -> str:

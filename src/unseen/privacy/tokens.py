@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from unseen.privacy.identifiers import HEX, UUID, is_random
-from unseen.privacy.kinds import EMAIL, IPV4, IPV6
+from unseen.privacy.kinds import IPV4, IPV6
 from unseen.privacy.words import WORD, folded
 
 _SECRET = r"(?i:pass(?:word|wd)?|pwd|secret|token|api_?key)"
@@ -14,9 +14,9 @@ TOKEN = re.compile(
     r"|(?<=\s)[a-z-]+(?==\")"
     r"|(?<!\w)(?:\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})(?:[T ]\d\d:[\d:.]+)?)"
     rf"|(?P<before>://[^\s/:@]+:(?=[^\s/@]+@)|{_SECRET}(?:=|: ))(?P<password>[^\s@&;,\"']+@?)"
-    rf"|(?P<email>(?<![\w.+-])(?<!://)\w(?:{EMAIL}|@[\w-]+(?:\.[\w-]+)*))"
+    rf"|(?P<email>(?<![\w.+-])(?<!://)\w[\w.+'-]{{0,63}}(?:@|%40)[\w-]+(?:\.[\w-]+)*)"
     rf"|(?P<ip>{IPV4}|{IPV6})"
-    rf"|(?P<token>{UUID}|(?<![A-Za-z\d])(?:(?=[a-z]*[A-Z\d])[A-Za-z\d]{{10,}}|{HEX}(?![A-Za-z])))"
+    rf"|(?P<token>{UUID}|(?<![A-Za-z\d])(?:(?=[a-z]*[A-Z\d])(?=\d*[A-Za-z])[A-Za-z\d]{{10,}}|{HEX}(?![A-Za-z])))"
     r"|(?P<decimal>(?<![\w.])\d+\.\d+(?![\d.-]))"
     r"|(?P<number>(?<![\w.-])\+?\(?\d(?:[ ()./-]{0,2}\d){6,18}(?!\d))"
     rf"|(?P<word>{WORD.pattern})|(?P<digits>\d+)"

@@ -7,7 +7,7 @@ from functools import lru_cache
 # Python's \w leaves out combining marks, and so would cut Hindi or Thai words apart.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e4e"
 LETTER = rf"(?:[^\W\d_]|[{_MARKS}])"
-WORD = re.compile(rf"(?:[ODL]['\u2019](?=[A-Z]))?{LETTER}+")
+WORD = re.compile(rf"(?:[ODL]['\u2019](?=[A-Z])|\bo['\u2019](?=[a-z]))?{LETTER}+")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _ACCENTS = re.compile("[\u0300-\u036f'\u2019]")
 _PLAIN_LETTERS = str.maketrans("\u0142\xf8\u0111\u0131\xf0\xfe\xe6\u0153", "lodidtao")

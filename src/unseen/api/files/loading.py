@@ -4,7 +4,7 @@ Loading learns nothing. But the rules between rows were saved for one schema and
 options. A job that departs from those has them learnt again, from the seed rows.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import filterfalse
 
@@ -112,9 +112,18 @@ def privacy_for(file: RulesFile, options: Options) -> Options:
 
 
 def database_in(
-    file: RulesFile, real: Sources, options: Options, scale: float, fits: bool, learn: Learning
+    file: RulesFile,
+    real: Sources,
+    options: Options,
+    scale: float,
+    fits: bool,
+    learn: Learning,
+    changed: Collection[str],
 ) -> DatabaseModel:
-    """`options` include the file's. Unless the schema `fits`, the saved rules cannot be used."""
+    """`options` include the file's. Unless the schema `fits`, the saved rules cannot be used.
+
+    Nor can those on a column whose seed cells have been `changed`.
+    """
     names, saved = list(real.schemas), file.related
 
     def by_their_tables(texts: Sequence[str]) -> list[Statable]:
@@ -128,7 +137,11 @@ def database_in(
     freed = [inherited[text] for text in _deleted(file) if text in inherited]
     options = replace(options, free=[*options.free, *freed])
     conditions = by_table(options, names, "the rules file")
-    stated = by_their_tables([text for text in file.stated.rules if text not in inherited])
+    bare = [name.partition(".")[2] for name in changed]
+    outdated = {text for text in file.learnt.rules if any(name in text for name in bare)}
+    stated = by_their_tables(
+        [text for text in file.stated.rules if text not in {*inherited, *outdated}]
+    )
     deleted = by_their_tables(_deleted(file))
     if saved is None:
         added = by_their_tables(

@@ -1,4 +1,4 @@
-"""`private`. A plain search of the output for every real value is the judge."""
+"""A database with no options. A plain search of the output for every real value is the judge."""
 
 import json
 import random
@@ -11,11 +11,9 @@ from faker import Faker
 from sample_databases import query
 from stdnum import iban
 from support import run, saved
-from unseen.synthesis.privacy.real_values import RealValues
 
 import unseen
 from unseen import UnseenError
-from unseen.model.fingerprints import Fingerprints
 
 SCHEMA = """
     create table customers (id integer primary key, first_name text, last_name text,
@@ -90,11 +88,11 @@ def dump(path):
 def test_no_real_person_is_left_and_the_invented_agree(source, tmp_path, way):
     target, rules = tmp_path / "target.db", tmp_path / "rules.toml"
     if way == "through a file":
-        assert run("learn", source, "--private", "-o", rules).status == 0
+        assert run("learn", source, "-o", rules).status == 0
         assert leaks(rules.read_text()) == []
-        assert "customers.email" in run("fill", rules, target, "--scale", 3, "--seed", 0).err
+        assert run("fill", rules, target, "--scale", 3, "--seed", 0).status == 0
     else:
-        unseen.fill(source, target, 3, seed=0, private=True, copy=["customers"] * (way == "copied"))
+        unseen.fill(source, target, 3, seed=0, copy=["customers"] * (way == "copied"))
     assert leaks(dump(target)) == []
     people = query(target, "select first_name, last_name, email, iban, phone from customers")
     assert len({person[:2] for person in people}) >= (80 if way == "copied" else 235)
@@ -116,30 +114,109 @@ def test_what_is_found_and_said(source, tmp_path):
         "customers.iban": "iban",
         "customers.token": "password",
         "customers.profile.ip": "ipv4",
+        "customers.firm": "words",
         "orders.contact": "email",
         "orders.note": "text",
     }
-    assert re.search(
-        r"values of customers.first_name.* give --private",
-        run("fill", source, tmp_path / "a.db").err,
-    )
+    line = run("fill", source, tmp_path / "a.db").err.splitlines()[-1]
+    assert re.fullmatch(r"Replaced values of customers.first_name, .* --keep customers.firm.", line)
+    assert "Replaced" not in run("fill", source, tmp_path / "b.db", "--no-private").err
+    assert "@yahoo." in dump(tmp_path / "b.db")
 
 
 def test_mask_and_keep(source, tmp_path):
-    options = {"mask": ["customers.firm=company", "customers.iban=blank"], "keep": "orders.note"}
-    summary = unseen.fill(
-        source, target := tmp_path / "a.db", seed=0, private=True, copy="orders", **options
-    )
-    assert "Real values within orders.note were replaced too." in summary.notes
-    assert leaks(dump(target)) == []
+    options = {
+        "mask": ["customers.firm=company", "customers.iban=blank"],
+        "keep": "customers.token",
+    }
+    unseen.fill(source, target := tmp_path / "a.db", seed=0, copy="customers", **options)
+    assert {*leaks(dump(target))} == {row["token"] for row in CUSTOMERS}
     assert query(target, "select count(iban), sum(firm = 'Acme') from customers") == [(0, 0)]
-    assert query(target, "select count(*) from orders where note like 'Ring %'") == [(200,)]
     with pytest.raises(UnseenError, match="'nonsense' is no method of Faker"):
         unseen.fill(source, tmp_path / "b.db", mask="customers.firm=nonsense")
 
 
+@pytest.mark.parametrize("way", ["directly", "through a file"])
+def test_where_sets_a_replaced_column(source, tmp_path, way):
+    given = source if way == "directly" else unseen.learn(source)
+    unseen.fill(given, target := tmp_path / "a.db", 2, seed=0, where="customers: phone = 'none'")
+    assert query(target, "select phone, count(*) from customers group by 1") == [("none", 160)]
+
+
+def database(path, script, **tables):
+    with closing(sqlite3.connect(path)) as own, own:
+        own.executescript(script)
+        for name, rows in tables.items():
+            own.executemany(f"insert into {name} values ({', '.join('?' * len(rows[0]))})", rows)
+    return path
+
+
+def test_lists_and_a_frameworks_tables_stay_and_a_few_people_and_their_blobs_do_not(tmp_path):
+    rng = random.Random(0)
+    doctors = [
+        (1, "Brandvold", 81234),
+        (2, "Valadares", 97001),
+        (3, "Mansouri", 120555),
+        (4, "Okonkwu", 150777),
+    ]
+    fixed = {
+        "wards": [(1, "Nephrology"), (2, "Orthoptics"), (3, "Geriatrics")],
+        "django_migrations": [(1, "0001_initial"), (2, "0002_brandvold")],
+    }
+    source = database(
+        tmp_path / "source.db",
+        """create table doctors (id integer primary key, name varchar(9) unique check (length(name) > 2), salary int);
+        create table wards (id integer primary key, name text unique);
+        create table django_migrations (id integer primary key, name text);
+        create table letters (id integer primary key, doctor int references doctors, ward int references wards, path text, body blob);""",
+        doctors=doctors,
+        letters=[
+            (
+                at,
+                1 + at % 4,
+                rng.randint(1, 3),
+                f"/home/{doctors[at % 4][1].lower()}/a.pdf",
+                b"Dear Ann %d" % at,
+            )
+            for at in range(80)
+        ],
+        **fixed,
+    )
+    unseen.fill(source, target := tmp_path / "a.db", seed=0)
+    assert {name: query(target, f"select * from {name}") for name in fixed} == fixed
+    text = str(
+        query(target, "select * from doctors") + query(target, "select * from letters")
+    ).lower()
+    assert [cell for row in doctors for cell in row[1:] if str(cell).lower() in text] == []
+    assert "dear ann" not in text
+    assert query(
+        target,
+        "select count(*) from letters where path like '/home/%/a.pdf' and typeof(body) = 'blob'",
+    ) == [(80,)]
+
+
+def test_invented_values_that_break_a_check_stop_the_job(tmp_path):
+    rows = [(at, row["email"]) for at, row in enumerate(CUSTOMERS)]
+    source = database(
+        tmp_path / "s.db",
+        "create table users (id integer primary key, email text check (email not glob '*exa*'))",
+        users=rows,
+    )
+    with pytest.raises(UnseenError, match=r"invented values of users.email break a check"):
+        unseen.fill(source, tmp_path / "a.db")
+    assert not (tmp_path / "a.db").exists()
+
+
+def test_the_schema_in_a_file_holds_no_credential(tmp_path):
+    script = "create table jobs (id integer primary key, size int, url text default 'postgres://app:hunter2@db/app');"
+    source = database(
+        tmp_path / "s.db", script, jobs=[(at, at * at % 97, None) for at in range(40)]
+    )
+    assert "hunter2" not in unseen.learn(source).text
+
+
 def test_a_rule_in_the_file_can_be_edited(source, tmp_path):
-    text = unseen.learn(source, private=True).text
+    text = unseen.learn(source).text
     [rule] = re.findall(r'"orders: total = [^"]*"', text.partition("[learnt]\nchecksum")[0])
     (rules := tmp_path / "rules.toml").write_text(
         text.replace(rule, '"orders: total = units + price"', 1)
@@ -152,32 +229,14 @@ def test_a_rule_in_the_file_can_be_edited(source, tmp_path):
 def test_one_table_with_its_report_and_its_rules_file(tmp_path):
     rows = [row | {"profile": json.loads(row["profile"])["ip"]} for row in CUSTOMERS]
     path, report, rules = saved(rows, tmp_path / "a.csv"), tmp_path / "a.html", tmp_path / "a.toml"
-    made = run("generate", path, "--private", "-n", 200, "--seed", 0, "--report", report)
-    assert run("learn", path, "--private", "-o", rules).status == 0
+    made = run("generate", path, "-n", 200, "--seed", 0, "--report", report)
+    assert run("learn", path, "-o", rules).status == 0
     again = run("generate", "-f", rules, "-n", 200, "--seed", 0)
     for text in made.out, again.out:
         assert len({line.split(",")[3] for line in text.splitlines()}) == 201
         assert leaks(text.replace(",", " ")) == []
     assert leaks(report.read_text() + rules.read_text() + made.err) == []
-    assert "--private" not in run("generate", path, "--columns", "id,credit").err
-
-
-def test_the_search_agrees_with_a_plain_one():
-    rng = random.Random(0)
-    values, texts = (
-        ["".join(rng.choices("aAb", k=rng.randint(*sizes))) for _ in range(60)]
-        for sizes in ((8, 12), (0, 30))
-    )
-    real = RealValues(Fingerprints(b"salt"))
-    real.update(values)
-    wanted = {
-        at for at, text in enumerate(texts) if any(one.lower() in text.lower() for one in values)
-    }
-    assert 0 < len(wanted) < len(texts)
-    assert {
-        at for at, _ in RealValues.restored(json.loads(json.dumps(real.stored()))).found_in(texts)
-    } == wanted
-    assert {at for at, text in enumerate(texts) if real.within(text)} == wanted
+    assert "replaced" not in run("generate", path, "--columns", "id,credit").err
 
 
 def test_a_kind_that_does_not_fit_a_number_is_refused(source, tmp_path):
@@ -201,6 +260,7 @@ def test_given_names_are_found_by_their_values_alone():
     assert unseen.explain(rows).personal == {"first": "first_name", "last": "last_name"}
 
 
+@pytest.mark.filterwarnings("ignore:.*too few such values are new")
 def test_a_slug_of_a_real_name_is_replaced_too():
     firsts, lasts = (
         ["Anna", "Peter", "Maria", "James", "Sarah"],
@@ -211,6 +271,6 @@ def test_a_slug_of_a_real_name_is_replaced_too():
         {"id": at, "name": name, "page": name.lower().replace(" ", "-"), "age": 20 + at * 7 % 31}
         for at, name in enumerate(names)
     ]
-    new = unseen.generate(rows, n=40, seed=0, private=True)
+    new = unseen.generate(rows, n=40, seed=0)
     assert {row["page"] for row in new}.isdisjoint(row["page"] for row in rows)
-    assert unseen.explain(rows).personal == {"name": "name", "page": "user_name"}
+    assert unseen.explain(rows).personal == {"name": "name", "page": "name"}

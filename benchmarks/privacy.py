@@ -38,7 +38,13 @@ def people(folder):
 
 def exports(folder):
     judge, totals = export_cases, [0, 0]
-    row = table("export", "checks kept with --no-private", "and without", "lost", "real cells left among the names")
+    row = table(
+        "export",
+        "checks kept with --no-private",
+        "and without",
+        "lost",
+        "real cells left among the names",
+    )
     for name, case in (judge.EXPORTS | judge.MORE).items():
         judge.write(case, examples := folder / "examples.csv")
         kept, new = [], folder / "new.csv"

@@ -3,6 +3,7 @@
 import csv
 import shutil
 from datetime import date, timedelta
+from functools import partial
 from random import Random
 
 import pytest
@@ -10,7 +11,10 @@ from sample_databases import write
 from support import ROOT, trials
 
 import unseen
-from unseen import explain, generate, guard
+
+explain, generate, guard = (
+    partial(job, private=False) for job in (unseen.explain, unseen.generate, unseen.guard)
+)
 
 
 def invoices():
@@ -126,5 +130,5 @@ def test_a_database_that_fills_itself_gains_no_rule(name, tmp_path):
         path = write(name, tmp_path / "source.db")
     first = rules_of(path)
     for seed in trials(2, 3):
-        unseen.fill(path, path, seed=seed)
+        unseen.fill(path, path, seed=seed, private=False)
     assert rules_of(path) == first

@@ -95,7 +95,8 @@ def test_no_real_person_is_left_and_the_invented_agree(source, tmp_path, way):
         unseen.fill(source, target, 3, seed=0, copy=["customers"] * (way == "copied"))
     assert leaks(dump(target)) == []
     people = query(target, "select first_name, last_name, email, iban, phone from customers")
-    assert len({person[:2] for person in people}) >= (80 if way == "copied" else 235)
+    # Among 240 pairs of some 60 given names and 50 surnames, chance repeats about ten.
+    assert len({person[:2] for person in people}) >= (80 if way == "copied" else 220)
     for first, last, email, account, phone in people:
         assert re.fullmatch(rf"{first}\.{last}\d*@example\.(com|org|net)".lower(), email)
         assert iban.is_valid(account)
@@ -189,6 +190,8 @@ def test_lists_and_a_frameworks_tables_stay_and_a_few_people_and_their_blobs_do_
     ).lower()
     assert [cell for row in doctors for cell in row[1:] if str(cell).lower() in text] == []
     assert "dear ann" not in text
+    said = str(unseen.explain(source)) + unseen.learn(source).text
+    assert [row[2] for row in doctors if str(row[2]) in said] == []
     assert query(
         target,
         "select count(*) from letters where path like '/home/%/a.pdf' and typeof(body) = 'blob'",

@@ -278,3 +278,45 @@ def test_a_rule_that_invented_values_break_is_named():
     assert {row["email"].partition("@")[2] for row in new} == {"corp.test"}
     with pytest.raises(UnseenError, match=r"invented values of name break .* keep=\['name'\]"):
         unseen.generate([row for row in rows if row["name"] < "M"], rules=["name < 'M'"])
+
+
+def test_an_extreme_is_rounded_even_if_its_person_has_many_rows():
+    rng = random.Random(0)
+    salaries = {one.name: rng.randrange(20_011, 89_000) for one in people(40)}
+    rows = [
+        {"name": name, "salary": own, "hours": rng.randint(100, 190)}
+        for name, own in salaries.items()
+        for _ in range(6)
+    ]
+    said = str(unseen.explain(rows))
+    assert [
+        end for end in (min(salaries.values()), max(salaries.values())) if str(end) in said
+    ] == []
+
+
+def test_a_real_phone_is_never_drawn_by_chance():
+    rng = random.Random(0)
+    rows = [
+        {"name": one.name, "phone": f"+44 20 7946 0{rng.randrange(300):03}"} for one in people(100)
+    ]
+    new = unseen.generate(rows, n=1000, seed=0)
+    assert {row["phone"] for row in new}.isdisjoint(row["phone"] for row in rows)
+
+
+def test_a_cell_that_holds_others_of_its_row_holds_their_new_texts():
+    source = people_cases.Source("en_GB", "links")
+    rows = [
+        {
+            "name": one.name,
+            "postcode": (code := source.fake.postcode()),
+            "label": f"To {one.name}, {code}",
+            "since": "2006-02-14",
+        }
+        for one in people(60)
+    ]
+    for old, new in zip(rows, anonymised(rows), strict=True):
+        assert new["postcode"] != old["postcode"]
+        assert (new["label"], new["since"]) == (
+            f"To {new['name']}, {new['postcode']}",
+            "2006-02-14",
+        )

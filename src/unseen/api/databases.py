@@ -172,7 +172,13 @@ class DatabaseJob:
         )
         self._check_invented(target)
         run = Run(
-            UsedKeys(self._model), {}, warn_of, self._progress, destination=target, closed=closed
+            UsedKeys(self._model),
+            {},
+            warn_of,
+            self._progress,
+            withheld=self.private.withheld,
+            destination=target,
+            closed=closed,
         )
         tally, notes = run.tally, dict[str, None]()
 

@@ -1,7 +1,7 @@
 """Learning from a table, and making more of its rows."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, compress, islice
 
 import numpy as np
@@ -40,6 +40,7 @@ from unseen.synthesis.used_keys import UsedKeys
 from unseen.tables.dataset import Dataset
 from unseen.tables.encoders.fields import EXACT_DIGITS
 from unseen.tables.table import Row, TextTable, chosen, columns_of, ledger_entry
+from unseen.tables.withheld import Withheld
 from unseen.theory.classes.base import checked_tolerance
 from unseen.theory.issuing.issued import Issued, checked_ledger
 from unseen.theory.languages.protocols import Bookmarks
@@ -61,6 +62,7 @@ class TableStudy:
     """Those that anonymising changed, as they were."""
     notes: Sequence[str] = ()
     """What was done as asked, and is still worth knowing."""
+    withheld: Withheld = field(default_factory=Withheld)
 
     @property
     def shown(self) -> list[Row]:
@@ -104,7 +106,9 @@ def study_table(
     for finding in model.findings:
         warn_of(finding)
     explanation = TableExplanation(learnt, model, private, wording)
-    return TableStudy(model, table, explanation, ledger, wording, changed, _set_aside(learnt))
+    return TableStudy(
+        model, table, explanation, ledger, wording, changed, _set_aside(learnt), private.withheld
+    )
 
 
 def _evidence(table: TextTable, tolerance: int, ledger: Issued[str] | None) -> Sequence[int]:
@@ -220,7 +224,8 @@ def _new_rows(
     model, spent = found.model, list[Key]()
 
     def batches(marks: Bookmarks) -> Iterator[Dataset]:
-        run, made = Run(UsedKeys(model, shown, found.ledger), marks, warn_of, may_come_back=True), 0
+        used, made = UsedKeys(model, shown, found.ledger), 0
+        run = Run(used, marks, warn_of, may_come_back=True, withheld=found.withheld)
         try:
             for batch in sample(model, n, seed, run):
                 if not made:

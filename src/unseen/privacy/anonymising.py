@@ -23,6 +23,7 @@ from unseen.privacy.kinds import (
     ADDRESSES,
     BLANK,
     CODE,
+    NUMBERS,
     OF_ONE_PERSON,
     RARE_WORDS,
     find_kinds,
@@ -38,9 +39,11 @@ from unseen.privacy.words import words_in
 from unseen.tables.dataset import Dataset, QualifiedColumn, place_named
 from unseen.tables.frameworks import is_frameworks_own
 from unseen.tables.table import NULL, ByColumn, Declared, TextTable, chosen
+from unseen.tables.withheld import Withheld
 
 _ROOM = 8  # characters to spare, below which no invented word may be longer than the real one
 _MOST_LISTED = 50  # a categorical column with more values is no declared enum
+_IDENTIFYING = "name", "street_address", *ADDRESSES, *NUMBERS
 _LITERAL = re.compile(r"'((?:[^']|'')*)'")
 
 Columns = dict[str, list[str]]
@@ -57,6 +60,7 @@ class Anonymised:
     """The tables that have personal values of their own."""
     real_values: Collection[str] = ()
     """Those that were personal, in lower case."""
+    withheld: Withheld = field(default_factory=Withheld)
 
     @property
     def kinds(self) -> dict[str, str]:
@@ -192,7 +196,8 @@ class _Anonymiser:
             declared = {**new[""].declared, **dict.fromkeys(names, Declared(listed=True))}
             new[""] = replace(new[""], declared=declared)
         data = replace(self._data, tables={**self._data.tables, **new}) if new else self._data
-        return Anonymised(data, replaced, left_out, self._about_people, self._shared.real)
+        withheld = _withheld(self._data, data, replaced)
+        return Anonymised(data, replaced, left_out, self._about_people, self._shared.real, withheld)
 
     def _asked_for(self) -> Iterator[tuple[QualifiedColumn, str | None]]:
         """The columns of `mask` with their kinds, and those of `keep` with None."""
@@ -387,6 +392,15 @@ def _real_values(members: Iterable[Member]) -> Iterator[str]:
         if (first := own.get("first_name")) and (last := own.get("last_name")):
             names = ((name, last.by_row.get(row, "")) for row, name in first.by_row.items())
             yield from (f"{given} {family}".lower() for given, family in names)
+
+
+def _withheld(real: Dataset, new: Dataset, replaced: Mapping[QualifiedColumn, str]) -> Withheld:
+    columns = [column for column, kind in replaced.items() if kind in _IDENTIFYING]
+    before, after = (
+        {cell for table, name in columns for cell in data.columns(table)[name]}
+        for data in (real, new)
+    )
+    return Withheld({name for _, name in columns}, before - after)
 
 
 def _secret_key(data: Dataset) -> bytes:

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import permutations, takewhile
 
 from unseen.privacy.kinds import CODE, NAMES, NUMBERS
-from unseen.privacy.members import Member
+from unseen.privacy.members import FEWEST_ROWS, Member, nearly_all
 from unseen.privacy.words import WORD, folded, in_case_of
 
-_NEARLY_ALL, _FEWEST, _TESTED = 0.9, 4, 200
+_TESTED = 200
 _SHORTEST_END = 3
 
 Texts = Callable[[Member], str]
@@ -23,7 +23,9 @@ Changes = dict[int, str]
 def followers(members: Sequence[Member]) -> Iterator[tuple[Member, Changes]]:
     names = [member for member in members if member.kind in NAMES]
     numbers = [member for member in members if member.kind in NUMBERS]
-    for member in (own for own in members if own.is_whole_column and len(own.distinct) >= _FEWEST):
+    for member in (
+        own for own in members if own.is_whole_column and len(own.distinct) >= FEWEST_ROWS
+    ):
         earlier = numbers[: numbers.index(member)] if member in numbers else numbers
         changes = (
             _initials(member, names) if member.kind in (None, CODE, "user_name", "ssn") else {}
@@ -47,7 +49,9 @@ def _initials(member: Member, names: Sequence[Member]) -> Changes:
         return folded("".join(WORD.findall(text)))
 
     rows = member.rows[:_TESTED]
-    if not names or not all(0 < len(letters(member.by_row[row])) <= 4 for row in rows[:_FEWEST]):
+    if not names or not all(
+        0 < len(letters(member.by_row[row])) <= 4 for row in rows[:FEWEST_ROWS]
+    ):
         return {}
     # Each is a member, and which of its words give their initials.
     ends = slice(0, 1), slice(-1, None), slice(None)
@@ -60,7 +64,7 @@ def _initials(member: Member, names: Sequence[Member]) -> Changes:
 
     for way in (way for count in (1, 2, 3) for way in permutations(parts, count)):
         tests = (made(way, _old(row)) == letters(member.by_row[row]) for row in rows)
-        if _nearly_all(tests, len(rows)):
+        if nearly_all(tests, len(rows)):
             return {
                 row: _with_letters(_new(row)(member), text, made(way, _new(row)))
                 for row, text in member.by_row.items()
@@ -90,7 +94,7 @@ def _endings(member: Member, source: Member) -> Changes:
         )
 
     rows = [row for row in member.rows[:_TESTED] if row in source.by_row]
-    if len(rows) < _FEWEST or not _nearly_all(
+    if len(rows) < FEWEST_ROWS or not nearly_all(
         (shared(row) >= _SHORTEST_END for row in rows), len(rows)
     ):
         return {}
@@ -100,9 +104,3 @@ def _endings(member: Member, source: Member) -> Changes:
         backwards = _new(row)(member)[::-1]
         changes[row] = re.sub(r"\d", lambda own: next(ending, own[0]), backwards)[::-1]  # noqa: B023
     return changes
-
-
-def _nearly_all(tests: Iterator[bool], count: int) -> bool:
-    """It stops at the first failure too many."""
-    failures = (1 for passed in tests if not passed)
-    return all(number <= (1 - _NEARLY_ALL) * count for number, _ in enumerate(failures, 1))

@@ -111,7 +111,8 @@ def new_secret(text: str, rng: Random) -> str:
     label = _LABEL.match(text)
     kept = label.end() if label and len(text) - label.end() >= 8 else 0
     is_even = len(text) >= _LONG or re.fullmatch(HEX, text)
-    return text[:kept] + (_redrawn if is_even else scrambled)(text[kept:], rng)
+    parts = text[kept:].split("$")  # a salt and its hash may have different alphabets
+    return text[:kept] + "$".join((_redrawn if is_even else scrambled)(own, rng) for own in parts)
 
 
 def _redrawn(text: str, rng: Random) -> str:

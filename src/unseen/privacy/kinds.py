@@ -16,8 +16,8 @@ from stdnum import iban, luhn
 from unseen.privacy import vocabulary
 from unseen.privacy.births import dates_in
 from unseen.privacy.identifiers import OF_GOODS, is_random, scheme_of
-from unseen.privacy.labels import meanings_of
-from unseen.privacy.members import KEYS, Member
+from unseen.privacy.labels import OF_THINGS, meanings_of, subject_of
+from unseen.privacy.members import KEYS, Member, held_members
 from unseen.privacy.vocabulary import BESIDE_NAMES, HARMLESS, is_name, is_ordinary
 from unseen.privacy.words import LETTER, WORD, folded, is_unspaced, script_of, words_in
 from unseen.tables.encoders.codes import Code
@@ -41,6 +41,7 @@ _BY_VALUE = {
     "email": rf"{EMAIL}(?:[;, ]+{EMAIL})*",
     "ipv4": rf"{IPV4}(?:[/:]\d+)?",
     "ipv6": rf"{IPV6}(?:/\d+)?",
+    "mac_address": r"[\da-fA-F]{2}([:-][\da-fA-F]{2}){5}",
     "ssn": r"\d{3}-\d\d-\d{4}",
     "coordinate": r"\(?-?\d{1,3}\.\d{4,}, ?-?\d{1,3}\.\d{4,}\)?",
     "phone_number": r"\+(?![\d,]*\.\d+$)\d[\d ()./-]{8,}|\(\d{2,5}\) ?[\d -]{6,}"
@@ -60,6 +61,7 @@ _NAME = re.compile(
 )
 _SENTENCE = re.compile(rf"(?:{LETTER}+[,.;:!?]? ){{7}}|[\u3040-\u30ff]{{3}}.*[\u3002\u3001]")
 _LOGIN = r"[a-z]{4,}[._-]?\d{1,4}"
+_ISO_MOMENT = r"\d{4}-(0\d|1[0-2])-[0-3]\d([T ]\d\d:[\d:.+Z-]+)?"
 _HASH = re.compile(r"[\da-fA-F-]{24}")
 _MOSTLY, _HALF, _SOME = 0.8, 0.5, 0.3
 _FEWEST_NAMES = 3
@@ -74,6 +76,9 @@ def find_kinds(members: Sequence[Member]) -> None:
     looks = [_Look(member) for member in members if member.label != KEYS and not member.kind]
     for look in looks:
         look.member.kind = look.sure_kind()
+    codes = [member for member in members if member.kind == CODE]
+    for member in (own for own in codes if held_members(own, codes)):
+        member.kind = None  # it is text round a code, as a link is
     if members and is_about_people(members[0].table, members):
         for look in (look for look in looks if look.member.kind in (None, CODE)):
             look.member.kind = look.kind_among_people(members) or look.member.kind
@@ -133,7 +138,7 @@ class _Look:
 
     def __init__(self, member: Member) -> None:
         self.member, self._texts, self._meanings = member, member.sample(), member.meanings
-        self._is_of_things = not self._meanings.isdisjoint(["thing", "place", "setting"])
+        self._is_of_things = not self._meanings.isdisjoint(OF_THINGS)
 
     def sure_kind(self) -> str | None:
         meanings = self._meanings
@@ -225,6 +230,8 @@ class _Look:
 
     @cached_property
     def _are_moments(self) -> bool:
+        if self._are(_ISO_MOMENT):  # the encoder would take a date that never varies for fixed text
+            return True
         if not self._are(r"(?=.*\d\d).{6,60}"):
             return False
         is_bare = self._are(r"\d+") and not self._are(r"(19|20)\d{6}")
@@ -283,9 +290,11 @@ class _Look:
             return labelled
         is_single = sum(len(words) == 1 for words in names) >= _MOSTLY * len(names)
         known = sum(map(_is_a_name, names))
+        # In a table of languages or brands, many a single word is someone's surname too.
+        is_list = is_single and not subject_of(self.member.table).isdisjoint(OF_THINGS)
         if of_people or (meanings - {"any name"} == {"person"} and not is_single):
             enough = known or sum(not any(map(is_ordinary, own)) for own in names) > len(names) / 2
-        elif meanings & {"person", "any name"} or len(names) >= _MANY:
+        elif not is_list and (meanings & {"person", "any name"} or len(names) >= _MANY):
             enough = known >= _SOME * len(self._texts)
         else:
             enough = known >= max(_FEWEST_NAMES - (not is_single), 0.6 * len(self._texts))

@@ -10,6 +10,8 @@ from itertools import pairwise
 
 from unseen.privacy.words import is_unspaced, label_words
 
+_GOODS = "product|sku|film|movie|book|album|track|course|produkte?|producto|produit|товары?|商品"
+OF_THINGS = frozenset(["thing", "place", "setting"])
 # Each is a pattern for a whole word, folded, or for two words that are joined.
 _MEANINGS = {
     "first_name": r"(first|given|fore|middle|f)name|first|vorname|prenom|imie|voornaam|fornamn"
@@ -47,14 +49,14 @@ _MEANINGS = {
     r"|people|rep|kunden?|\w*arbeiter|benutzer|patienten|a(e?r)zte?|lehrer|klanten|klant|klien\w+"
     r"|pracowni\w+|клиент\w*|сотрудник\w*|会員|顧客|客户|担当者",
     "place": r"city|town|village|county|state|province|region|country|district|borough|airport"
-    r"|neighbou?rhood|station|branch|store|location|origin|destination|ort|stadt|land|ville|pays"
+    r"|territory|neighbou?rhood|station|branch|store|location|origin|destination|ort|stadt|land|ville|pays"
     r"|ciudad|provincia|pais|cidade|citta|comune|miasto|plaats|город|страна|都道府県|城市",
-    "thing": r"product|item|sku|article|brand|make|model|company|organi[sz]ation|vendor|supplier"
-    r"|manufacturer|team|club|department|agency|title|job|breed|species|variety|film|book|album"
-    r"|track|genre|course|project|order|invoice|ticket|receipt|shipment|tracking|transaction"
-    r"|version|build|commit|checksum|ean|isbn|price|amount|total|salary|cents|balance|category"
-    r"|type|kind|class|group|segment|code|produkt|artikel|marke|firma|producto|produit|marca"
-    r"|marque|empresa|tipo|typ|товар|商品",
+    "goods": _GOODS,
+    "thing": rf"{_GOODS}|item|article|brand|make|model|company|organi[sz]ation|vendor|supplier"
+    r"|carrier|manufacturer|team|club|department|agency|title|job|breed|species|variety|genre"
+    r"|project|order|invoice|ticket|receipt|shipment|tracking|transaction|version|build|commit"
+    r"|checksum|ean|isbn|price|amount|total|salary|cents|balance|category|type|kind|class|group"
+    r"|segment|code|slug|artikel|marke|firma|marca|marque|empresa|tipo|typ",
     "setting": r"status|role|permission|scope|plan|tier|level|priority|stage|currency|unit|size"
     r"|colou?r|locale|language|timezone|method|estado|statut|stato|rolle|tarif|статус|状態|状态",
     "id": r"id|no|nr|number|key|ref|uuid|guid",
@@ -84,3 +86,13 @@ def meanings_of(label: str) -> frozenset[str]:
         if any(map(pattern.fullmatch, terms))
         or any(term in label for term in _UNSPACED_TERMS[meaning])
     )
+
+
+def subject_of(table: str) -> frozenset[str]:
+    """The meanings of the last word in a table's name, which says what each row is.
+
+    >>> sorted(subject_of("shop_countries")), sorted(subject_of("project_leads"))
+    (['place'], [])
+    """
+    last = "".join(label_words(table)[-1:])
+    return meanings_of(last) | meanings_of(re.sub("ies$", "y", last).removesuffix("s"))

@@ -10,13 +10,6 @@ from unseen.privacy.kinds import ADDRESSES, NAMES, NUMBERS
 from unseen.privacy.members import Member
 from unseen.privacy.words import WORD
 
-OWN_KINDS = (
-    *(*NAMES, *ADDRESSES, *NUMBERS, "date_of_birth", "street_address", "postcode", "coordinate"),
-    *("password", "text", "ipv4", "ipv6", "blob"),
-)
-"""Those that are invented in the shape of the real values."""
-_OF_WORDS = *NAMES, *ADDRESSES, "street_address", "text"
-
 
 def suits(kind: str, member: Member) -> bool:
     """Whether the real values have a shape that this kind can keep."""

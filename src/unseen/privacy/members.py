@@ -16,7 +16,9 @@ from unseen.tables.table import BLOB, MISSING, NAN, NULL, OPAQUE
 BLANKS = frozenset(["", NULL, MISSING, NAN, "NULL", "NA", "N/A", "n/a", "null", "\\N", "-"])
 KEYS = "{keys}"
 """The label of the keys of JSON themselves."""
+FEWEST_ROWS = 4  # that can show how two members are related
 
+_NEARLY_ALL, _TESTED = 0.9, 50
 _WORDS = re.compile(r"[^\W\d_](?<!\d[TZeE])|\d\.\d+\.\d+\.\d")  # or an IP address
 _IN_JSON = re.compile(r'("(?:[^"\\]|\\.)*")(\s*:)?|(-?\d[\d.eE+-]*)')
 _SERIALISED = re.compile(r's:\d+:"(.*?)";(?=[sabidNO}][:;]|}|$)', re.DOTALL)  # by PHP
@@ -89,6 +91,24 @@ def members_of(table: str, columns: Mapping[str, Sequence[str]]) -> list[Member]
                 member.paths.append(path)
         found += by_label.values()
     return found
+
+
+def held_members(member: Member, others: Sequence[Member]) -> list[Member]:
+    """Those whose text nearly always stands within this one's, in the same row."""
+
+    def holds(other: Member) -> bool:
+        rows = [row for row in member.rows[:_TESTED] if row in other.by_row]
+        pairs = ((other.by_row[row], member.by_row[row]) for row in rows)
+        tests = (2 < len(part) < len(whole) and part in whole for part, whole in pairs)
+        return len(rows) >= FEWEST_ROWS and nearly_all(tests, len(rows))
+
+    return [other for other in others if other is not member and holds(other)]
+
+
+def nearly_all(tests: Iterator[bool], count: int) -> bool:
+    """It stops at the first failure too many."""
+    failures = (1 for passed in tests if not passed)
+    return all(number <= (1 - _NEARLY_ALL) * count for number, _ in enumerate(failures, 1))
 
 
 def rewritten(cells: Sequence[str], members: Sequence[Member]) -> list[str]:

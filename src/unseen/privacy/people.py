@@ -6,6 +6,7 @@ from math import ceil
 
 from unseen.privacy.identifiers import CROWD
 from unseen.privacy.kinds import ADDRESSES, NAMES, NUMBERS, is_about_people, names_a_person
+from unseen.privacy.labels import subject_of
 from unseen.privacy.members import Member
 from unseen.tables.dataset import Dataset, parents_first
 
@@ -65,11 +66,12 @@ def _by_columns(members: Sequence[Member], size: int) -> list[Sequence[int]]:
 
 
 def _is_a_list(data: Dataset, name: str, members: Sequence[Member]) -> bool:
-    """A small table, or a narrow one that others refer to."""
-    if any(member.kind in ("street_address", "text") for member in members):
-        return len(data.tables[name].rows) <= _FEW_ROWS and all(
-            member.kind != "street_address" for member in members
-        )
+    """A catalogue of goods or places, a small table, or a narrow one that others refer to."""
+    has_streets = any(member.kind == "street_address" for member in members)
+    if has_streets or not subject_of(name).isdisjoint(["goods", "place"]):
+        return not has_streets
+    if any(member.kind == "text" for member in members):
+        return len(data.tables[name].rows) <= _FEW_ROWS
     linking = {column for key in data.parents if key.child == name for column in key.columns}
     varied = {member.column for member in members if len(member.distinct) > 1} - linking
     is_referred_to = any(key.parent == name != key.child for key in data.parents)

@@ -16,7 +16,8 @@ from unseen.privacy.births import Births
 from unseen.privacy.identifiers import FindChecks, NumberInventor, Wanted, new_secret, scrambled
 from unseen.privacy.inventing import Inventor, shared_ends
 from unseen.privacy.kinds import ADDRESSES, CODE, EMAIL, NAMES, NUMBERS
-from unseen.privacy.members import KEYS, Member
+from unseen.privacy.labels import OF_THINGS
+from unseen.privacy.members import KEYS, Member, held_members
 from unseen.privacy.names import Names
 from unseen.privacy.people import People
 from unseen.privacy.safety import Safety
@@ -102,7 +103,14 @@ class Rewriter:
         for member in sorted(self._members, key=lambda member: member.kind == "email"):
             if member.kind in (*NUMBERS, "postcode", CODE):
                 self._numbers(member, births)
-            elif member.kind in (*NAMES, *ADDRESSES, "password", "coordinate", "blob"):
+            elif member.kind in (
+                *NAMES,
+                *ADDRESSES,
+                "password",
+                "mac_address",
+                "coordinate",
+                "blob",
+            ):
                 for text in member.distinct:
                     member.new[text] = self._personal(member, text, member.first_rows[text])
 
@@ -114,21 +122,43 @@ class Rewriter:
                 if self._repeats_a_person(member):
                     member.new = {text: values[text] for text in member.distinct if text in values}
             elif member.kind in (None, "text", "street_address", "ipv4", "ipv6"):
-                new = ((text, self._text(member, text)) for text in member.distinct)
+                new = (
+                    (text, self._text(member, text, row))
+                    for text, row in sorted(member.first_rows.items())
+                )
                 member.new = {text: own for text, own in new if own != text}
+                if member.kind == "street_address":
+                    member.new = {
+                        text: values.setdefault(text, own) for text, own in member.new.items()
+                    }
+        changed = [member for member in self._members if member.new]
+        for member in (own for own in changed if own.kind in (None, "text")):
+            if held := held_members(member, changed):
+                member.new = {text: self._holding(held, member, text) for text in member.distinct}
+
+    def _holding(self, held: Sequence[Member], member: Member, text: str) -> str:
+        """A text that holds other cells of its row holds their new texts."""
+        row = member.first_rows[text]
+        new = {old: own.new.get(old, old) for own in held if (old := own.by_row.get(row))}
+        choices = "|".join(map(re.escape, sorted(new, key=len, reverse=True))) or "(?!)"
+        parts = re.split(rf"(?<![^\W_])({choices})(?![^\W_])", text)
+        return "".join(
+            new[part] if at % 2 else self._text(member, part, row) for at, part in enumerate(parts)
+        )
 
     def _personal(self, member: Member, text: str, row: int) -> str:
         shared = self._shared
         if member.kind in NAMES:
             return shared.values.setdefault(text, self.names.new_name(text, row, member))
         if member.kind == "email" and re.search(EMAIL, text):
-            return self._text(member, text)
+            return self._text(member, text, row)
         if member.kind in ADDRESSES:
             shared.logins.update([text] if not is_ordinary(folded(text)) else [])
             return shared.value(text, partial(self._login, text, row))
         if member.kind == "coordinate":
             is_rare = self._safety.is_rare(text, member)
-            return self._blurred(text) if is_rare and self._has_homes else text
+            is_whole = text.count(".") > 1  # both coordinates, which no draw would take apart
+            return self._blurred(text) if is_rare and (is_whole or self._has_homes) else text
         if member.kind == "blob":
             size = len(literal_eval(json.loads(text[1:])))
             if size <= _FLAG_BYTES and not self._safety.is_rare(text, member):
@@ -169,7 +199,10 @@ class Rewriter:
             shared.real.update(map(str.lower, changing))
             shared.values |= NumberInventor(kind, texts, checks).invent(wanted, shared.claim)
         member.new = {text: shared.values[text] for text in changing}
-        member.new |= {text: self._text(member, text) for text in {*member.distinct} - {*texts}}
+        member.new |= {
+            text: self._text(member, text, member.first_rows[text])
+            for text in {*member.distinct} - {*texts}
+        }
 
     def _login(self, text: str, row: int, rng: Random, turn: int) -> str:
         # A number that the row has elsewhere, such as its id, is no part of a person.
@@ -197,8 +230,8 @@ class Rewriter:
             return self._shared.values[text.lower()]
         return self._shared.value(text, invent)
 
-    def _text(self, member: Member, text: str) -> str:
-        shared, row = self._shared, member.first_rows[text]
+    def _text(self, member: Member, text: str, row: int) -> str:
+        shared = self._shared
         if text in shared.values and self._repeats_a_person(member):
             return shared.values[text]
         tokens, pieces, done = list(tokens_of(text)), list[str](), 0
@@ -209,6 +242,7 @@ class Rewriter:
         ]
         named = self._named(member, text, tokens)
         is_own = member.kind in ("text", "street_address") and self._safety.is_rare(text, member)
+        is_own &= not self._safety.is_public(member)
         before, replaced_to = "", -1
         for kind, start, end in (
             sorted(logins + tokens, key=lambda token: token[1]) if logins else tokens
@@ -275,7 +309,7 @@ class Rewriter:
 
     def _named(self, member: Member, text: str, tokens: Sequence[Token]) -> set[int]:
         """Where the words of a name start, as in Dr Baker or Ann Lee, however common it is."""
-        if member.label == KEYS or not member.meanings.isdisjoint(["thing", "place", "setting"]):
+        if member.label == KEYS or not member.meanings.isdisjoint(OF_THINGS):
             return set()
         found, is_street = set[int](), member.kind == "street_address"
         for (kind, start, end), (other, after, last) in pairwise(tokens):
@@ -353,7 +387,9 @@ class Rewriter:
 def _names_a_street(text: str, end: int) -> bool:
     """Whether the number that ends there is a street's, as in 12 West 42 Street."""
     rest = words_in(text[end:])
-    return len(rest) == 1 and rest[0] in vocabulary.street_words()
+    return (
+        len(rest) == 1 and not re.search(r"\d", text[end:]) and rest[0] in vocabulary.street_words()
+    )
 
 
 def _new_ip(old: str, rng: Random) -> str:

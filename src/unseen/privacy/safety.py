@@ -4,10 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
+from statistics import median
 
 from unseen.privacy import vocabulary
 from unseen.privacy.identifiers import CROWD
 from unseen.privacy.kinds import ADDRESSES, NAMES
+from unseen.privacy.labels import OF_THINGS
 from unseen.privacy.members import KEYS, Member
 from unseen.privacy.people import People
 from unseen.privacy.tokens import telling_tokens
@@ -103,12 +105,12 @@ class Safety:
             return False
         if is_ordinary(key):
             return True
-        is_category = all(len(words_in(text)) <= _CATEGORY_WORDS for text in member.sample(50))
-        is_listed = self.is_public(member) or key in self.common_in(member)
-        return is_listed and is_category and not any("/" in text for text in member.sample(50))
+        is_category = median(len(words_in(text)) for text in member.sample(50)) <= _CATEGORY_WORDS
+        signs = is_category + self.is_public(member) + (key in self.common_in(member))
+        return signs > 1 and not any("/" in text for text in member.sample(50))
 
     def _mostly_has_names(self, member: Member) -> bool:
-        if not member.meanings.isdisjoint(["thing", "place", "setting"]) or member.label == KEYS:
+        if not member.meanings.isdisjoint(OF_THINGS) or member.label == KEYS:
             return False
         texts = member.sample()
         holding = sum(

@@ -56,7 +56,8 @@ HARMLESS = _set(
     "http https www com org net example test localhost home srv var tmp usr etc data files img "
     "api app html pdf png jpg jpeg gif csv json xml txt zip py js id support sales contact "
     # Small words, and units.
-    "the an of and or not in at to for from by with is are was be it as kg mg ml cm mm km"
+    "the an of and or not in at to for from by with is are was be it as kg mg ml cm mm km "
+    "st nd rd th mr mrs ms dr apt suite flat floor str"
 )
 """Words that say nothing of a person, however rare they are in the data."""
 

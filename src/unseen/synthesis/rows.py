@@ -132,6 +132,8 @@ class RowMaker:
         for cause, count in sampler.rejected.items():
             self._dropped[self._named(cause)] += count
         self._report_shifts(sampler, records, obeying)
+        by_name = dict(zip(self._rules.table.names, formatted, strict=True))
+        obeying &= ~self._run.withheld.are_in(by_name, len(obeying))
         places, table = np.flatnonzero(obeying), kept_rows(formatted, obeying)
         renumbering = counters.can_renumber
         strict_keys = self._due is None

@@ -13,6 +13,7 @@ from unseen.model.related.keys import KeyColumns, TableKeys
 from unseen.progress import Progress, silent
 from unseen.synthesis.used_keys import UsedKeys
 from unseen.tables.linked import Cells
+from unseen.tables.withheld import Withheld
 from unseen.theory.languages.protocols import Bookmarks
 
 
@@ -63,6 +64,7 @@ class Run:
     """Whether the new rows may return among the examples."""
     may_widen: Callable[[], bool] = lambda: True
     """If not, the rows end where they would have to be drawn more widely."""
+    withheld: Withheld = field(default_factory=Withheld)
 
     # For a database.
     destination: Destination | None = None

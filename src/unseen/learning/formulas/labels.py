@@ -49,6 +49,11 @@ def label_rules(
             rule, length = _rule(field, found.formula), bits_in(found.formula)
             # A long tree that still gets rows wrong only approximates the label, so refuse it.
             is_sound = length <= _SHORT or rule.holds(sample.records).all()
+            # With a case for each value of a parent's column, it only tells the parents apart.
+            is_sound &= not all(
+                own in facts.joined and facts.distinct(own) <= len(pieces)
+                for own in rule.fields[1:]
+            )
             if found.has_threshold and is_sound and bits >= _MARGIN * length:
                 yield rule, found.rivals
 

@@ -10,7 +10,7 @@ import numpy as np
 from unseen.expressions.gregorian import DAY
 from unseen.model.rules.conditions import in_range
 from unseen.model.rules.rule import Family, Rule
-from unseen.model.rules.rulebook import Rulebook
+from unseen.model.rules.rulebook import FEW_VALUES, Rulebook
 from unseen.tables.encoders.fields import Field, Kind
 from unseen.tables.encoders.moments import Moment
 from unseen.tables.encoders.numbers import Number
@@ -45,8 +45,8 @@ def with_round_bounds(book: Book) -> Book:
 
 def outward(book: Rulebook, field: Field, bound: float, way: int) -> float:
     """`way` is -1 for a lower bound, and 1 for an upper one. It stays on the field's step."""
-    (values, counts), (low, high) = book.counts(field), book.span(field)
-    if not math.isfinite(bound) or low >= high or counts[values == bound].sum() >= _CROWD:
+    low, high = book.span(field)
+    if not math.isfinite(bound) or low >= high or _is_shared(book, field, bound):
         return bound
     step = book.domains[field].step if field in book.domains else field.unit
     target = round_end(field, bound, high - low, way)
@@ -58,6 +58,13 @@ def outward(book: Rulebook, field: Field, bound: float, way: int) -> float:
         if target * bound < 0 and field.kind is Kind.NUMBER
         else min(target, _highest(book, field, high))
     )
+
+
+def _is_shared(book: Rulebook, field: Field, bound: float) -> bool:
+    """Whether a crowd has it. One person's value repeats too, in each of their rows."""
+    values, counts = book.counts(field)
+    least = _CROWD if len(values) <= FEW_VALUES else max(_CROWD, 2 * np.median(counts))
+    return book.joined.isdisjoint(field.bases) and counts[values == bound].sum() >= least
 
 
 def round_end(field: Field, value: float, width: float, way: int) -> float:

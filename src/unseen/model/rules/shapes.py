@@ -3,6 +3,7 @@
 The rules there know only the invented values, so a real one would break them all.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -16,6 +17,7 @@ from unseen.tables.encoders.splitting import masks_of
 from unseen.tables.table import OPAQUE
 
 _IN_NAMES = " -'\u2019._"
+_AMOUNT = re.compile(r"9{1,7}([.,]9+)?")  # which may well have one more digit
 _FEWEST_ALIKE = 30  # cells of one form, from which no other form passes
 
 
@@ -25,7 +27,8 @@ class Shape:
     def __init__(self, cells: Sequence[str]) -> None:
         distinct = {cell for cell in cells if cell.strip() and cell[0] != OPAQUE}
         masks = {*masks_of(distinct)} if distinct else {"a"}
-        self._only = masks if len(masks) == 1 and len(distinct) >= _FEWEST_ALIKE else None
+        is_alike = len(masks) == 1 and len(distinct) >= _FEWEST_ALIKE
+        self._only = masks if is_alike and not _AMOUNT.fullmatch(min(masks)) else None
         self._required = {kind for kind in "a9@" if all(kind in mask for mask in masks)}
         self._allowed = {*"".join(masks)}
         self._is_text = self._allowed >= {"a", " "}

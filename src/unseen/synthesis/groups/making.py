@@ -32,7 +32,7 @@ class GroupMaker:
     def batches(self, n: int, seed: int) -> Iterator[Sequence[Row]]:
         rules, run, foreign_key = self._groups.rules, self._run, self._foreign_key
         shown = ShownGroups(self._groups.grouping, run.used.shown, run.marks)
-        makers = makers_of(rules, shown, run.report)
+        makers = makers_of(rules, shown, run)
         sizes = GroupSizes(
             self._real.child_counts(foreign_key) if foreign_key else np.ones(1, int), n
         )

@@ -273,9 +273,10 @@ class Draft:
                     and self._columns_in(key)
                 ):
                     self._maker.widths.widen(self._columns_in(key))
-        if self.clashes and left > short:
+        if self.clashes and left:
             [(key, _)], keys = self.clashes.most_common(1), self._maker.keys
-            if key in self.table.schema.partial_keys:
+            # Even one lost row may take many along, so a key that can take numbers does.
+            if key in self.table.schema.partial_keys or (left <= short and not keys.numbering(key)):
                 return
             if key not in keys.declared:
                 self._maker.keys = keys.giving_up([key])
@@ -331,7 +332,7 @@ class Draft:
             name: np.array(formatted[encoded.index], object)
             for name, encoded in self.table.own.items()
         }
-        good &= self._can_read(places)
+        good &= self._can_read(places) & ~self._maker.run.withheld.are_in(cells, len(good))
         if attempt < _PREFERRING and self._maker.keeps_preferences:
             preferred = good & ~self._maker.are_real(cells) & sampler.keeps_likely_rules(records)
             self._maker.valid_count += int(good.sum())

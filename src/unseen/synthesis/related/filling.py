@@ -31,7 +31,7 @@ class Filling:
         self._run, self._closed, self._tally = run, run.closed, run.tally
         self._rng = np.random.Generator(np.random.PCG64(seed % (1 << 128)))
         self._tally.fixed.update(rules.fixed)
-        self._makers = makers_of(rules, run.destination, run.report)
+        self._makers = makers_of(rules, run.destination, run)
         empty = (name for name, size in self._real.sizes.items() if not size)
         self._standing = {name: self._real.cells[name] for name in empty}
         self._real_written: dict[str, Array] = {}

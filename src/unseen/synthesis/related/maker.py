@@ -8,7 +8,6 @@ import numpy as np
 
 from unseen.expressions.arrays import Array
 from unseen.expressions.filters import verdicts
-from unseen.findings import Report
 from unseen.model.related.database import DatabaseModel
 from unseen.model.related.joins import Source
 from unseen.model.related.keys import KeyColumns
@@ -17,7 +16,7 @@ from unseen.model.rules.rulebook import Rulebook
 from unseen.model.rules.text_formula import TextFormula
 from unseen.synthesis.related.holding import held_columns, shared_columns
 from unseen.synthesis.related.numbering import Numbering
-from unseen.synthesis.run import Destination
+from unseen.synthesis.run import Destination, Run
 from unseen.synthesis.sampling.sampler import Sampler
 from unseen.synthesis.sampling.steering import steered
 from unseen.synthesis.sampling.widths import Widths
@@ -32,12 +31,12 @@ _VARIED = 0.5
 _TRIED, _SELDOM = 200, 0.02  # after so many valid rows, this share of them must be preferred
 
 
-def makers_of(rules: DatabaseModel, destination: Destination, report: Report) -> "dict[str, Maker]":
+def makers_of(rules: DatabaseModel, destination: Destination, run: Run) -> "dict[str, Maker]":
     """For the tables that grow."""
     tables = rules.tables.values()
     held, shared = held_columns(tables, rules.fixed), shared_columns(tables)
     return {
-        name: Maker(rules, name, held, shared, destination, report)
+        name: Maker(rules, name, held, shared, destination, run)
         for name in rules.tables
         if name not in rules.fixed
     }
@@ -65,10 +64,10 @@ class Maker:
         held: Set[Profile],
         shared: Set[Profile],
         destination: Destination,
-        report: Report,
+        run: Run,
     ) -> None:
         self.table = table = rules.tables[name]
-        self._rules, self.destination, self._report = rules, destination, report
+        self._rules, self.destination, self.run = rules, destination, run
         self._held, self._shared = held, shared
         self.keys = table.keys
         """Those of the model, until one runs out."""
@@ -102,7 +101,7 @@ class Maker:
     @cached_property
     def donors(self) -> Rulebook:
         """Its records are the real rows that meet the conditions, or new ones if those are few."""
-        return steered(self.table.book, self._report) if self.table.steered else self.table.book
+        return steered(self.table.book, self.run.report) if self.table.steered else self.table.book
 
     @cached_property
     def held(self) -> list[Profile]:

@@ -58,7 +58,7 @@ def of_table(case, examples, rest, given):
 
 
 def of_groups(case, examples, rest):
-    new = unseen.generate(examples, n=len(rest), seed=0)
+    new = unseen.generate(examples, n=len(rest), seed=0, private=False)
     return group_cases.measures(case, examples, rest, new)
 
 
@@ -66,19 +66,31 @@ def of_export(case, examples):
     with TemporaryDirectory() as folder:
         new = Path(folder, "new.csv")
         with suppress(SystemExit):
-            command(["generate", str(examples), "-n", "1000", "--seed", "0", "-o", str(new)])
+            command(
+                [
+                    "generate",
+                    str(examples),
+                    "-n",
+                    "1000",
+                    "--seed",
+                    "0",
+                    "-o",
+                    str(new),
+                    "--no-private",
+                ]
+            )
         return export_cases.measures(case, new)
 
 
 def of_column(judge, values):
     examples, others = values[: columns.EXAMPLES], values[columns.EXAMPLES :]
-    passed = len(list(unseen.guard(examples, others))) / len(others)
+    passed = len(list(unseen.guard(examples, others, private=False))) / len(others)
     return {"valid": columns.share(columns.ours(examples, None), judge), "passed": passed}
 
 
 def of_database(judge, case, source):
     with TemporaryDirectory() as folder:
-        unseen.fill(source, target := Path(folder, "target.db"), SCALE, seed=0)
+        unseen.fill(source, target := Path(folder, "target.db"), SCALE, seed=0, private=False)
         found = judge.measures(case, source, target)
     faults = len(found["broken"]) + len(found.get("changed", ()))
     return found | {"kept": -faults, "novelty": 1 - found.get("cloned", 0)}

@@ -68,7 +68,7 @@ def main():
         with TemporaryDirectory() as folder:
             source, target = Path(folder, "source.db"), Path(folder, "target.db")
             judge.write(cases[name], source)
-            run = command("fill", source, target, "--scale", scale, "--seed", 0)
+            run = command("fill", source, target, "--scale", scale, "--seed", 0, "--no-private")
             found = judge.measures(cases[name], source, target)
             plain, rows = insertion_seconds(target)
         shares = f"{found['growth']:.1f}", f"{found['cloned']:.1%}", f"{found['valid']:.1%}"

@@ -18,7 +18,7 @@ def measured(case, soiled=False):
     examples = formulas.soil(clean) if soiled else clean
     new = ours(examples)
     found = judge.measures(case, clean, rest, new)
-    tied = {name for tie in unseen.explain(examples).ties for name in tie["columns"]}
+    tied = {name for tie in unseen.explain(examples, private=False).ties for name in tie["columns"]}
     try:
         fresh = formulas.fresh(case, clean, rest, new)
     except ZeroDivisionError:  # no other real row has new cells there either
@@ -64,7 +64,7 @@ def exports():
         with TemporaryDirectory() as folder:
             examples, new = Path(folder, "examples.csv"), Path(folder, "new.csv")
             judge.write(case, examples)
-            command("generate", examples, "-n", 1000, "--seed", 0, "-o", new)
+            command("generate", examples, "-n", 1000, "--seed", 0, "-o", new, "--no-private")
             found = judge.measures(case, new)
         novelties.append(found["novelty"])
         shares = (f"{found[key]:.1%}" for key in ("valid", "real"))

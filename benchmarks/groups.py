@@ -34,7 +34,7 @@ def by_fill(case, examples):
                 "heads", database, if_exists="append", index=False
             )
             examples[[case.group, *own]].to_sql("lines", database, if_exists="append", index=False)
-        unseen.fill(source, target, seed=0)
+        unseen.fill(source, target, seed=0, private=False)
         with closing(sqlite3.connect(target)) as database:
             query = f"select * from lines join heads using ({case.group})"
             return pd.read_sql(query, database)[examples.columns].astype(str)
@@ -46,6 +46,9 @@ def main():
     row = table("table", *(f"{way}: {name}" for way in ("flat", "fill") for name in MEASURES))
     for name, case in (judge.GROUPS | histories.cases(judge)).items():
         examples, rest = judge.split(case)
-        made = unseen.generate(examples, n=len(rest), seed=0), by_fill(case, examples)
+        made = (
+            unseen.generate(examples, n=len(rest), seed=0, private=False),
+            by_fill(case, examples),
+        )
         found = (judge.measures(case, examples, rest, new) for new in made)
         row(name, *(f"{own[key]:{form}}" for own in found for key, form in MEASURES.items()))

@@ -24,7 +24,7 @@ def generated(rules, count):
 def of_table(case):
     judge = table_cases
     examples, rest = judge.split(case)
-    rules, rest = unseen.learn(examples), rest[: tables.COMPARED]
+    rules, rest = unseen.learn(examples, private=False), rest[: tables.COMPARED]
     direct = judge.measures(case, examples, rest, tables.ours(examples))
     pinned = judge.measures(case, examples, rest, new := generated(rules, tables.WANTED))
     valid = pinned["valid"] * len(new) / tables.WANTED
@@ -33,7 +33,10 @@ def of_table(case):
 
 def of_column(name, cases):
     examples = column_cases.examples(name, columns.EXAMPLES, columns=cases)
-    made = columns.ours(examples, None), generated(unseen.learn(examples), columns.WANTED)
+    made = (
+        columns.ours(examples, None),
+        generated(unseen.learn(examples, private=False), columns.WANTED),
+    )
     return *(columns.share(values, cases[name].valid) for values in made), None
 
 

@@ -215,9 +215,10 @@ def test_explain_reads_like_a_description():
 def test_a_wrong_example_is_named_and_can_be_tolerated(name, wrong, rule):
     examples = column(name)
     examples.insert(7, wrong)
-    assert re.search(f"{rule}.*, but for line 8", run("explain", "-", stdin=lines(examples)).out)
+    said = run("explain", "-", "--no-private", stdin=lines(examples)).out
+    assert re.search(f"{rule}.*, but for line 8", said)
     with pytest.warns(UnseenWarning, match=f"index 7: .*{rule}"):
-        generate(examples)
+        generate(examples, private=False)
     assert all(map(COLUMNS[name][1], generate(examples, n=100, tolerance=1)))
     assert len(unseen.explain(examples, tolerance=1).set_aside) <= 6
 

@@ -110,7 +110,7 @@ def test_a_file_has_no_real_row_or_value_but_the_extremes():
     assert not [
         row for row in ORDERS if row["coupon"] in learnt("ORDERS").text.split("[learnt]")[-1]
     ]
-    assert unseen.learn(CARDS).text == cards
+    assert unseen.learn(CARDS, private=False).text == cards
 
 
 def test_values_keep_their_check_digit_and_are_never_examples(edited):
@@ -188,7 +188,7 @@ def test_a_file_gives_the_verdicts_of_its_examples():
     for row in rows[::2]:
         name = rng.choice(["size", "currency", "sent", "total", "price"])
         row[name] = rng.choice(ORDERS)[name]
-    passed = list(unseen.guard(ORDERS, rows))
+    passed = list(unseen.guard(ORDERS, rows, private=False))
     assert 200 < len(passed) < 500
     assert [row for row in rows if row in learnt("ORDERS")] == passed
 

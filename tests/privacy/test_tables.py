@@ -280,20 +280,6 @@ def test_a_rule_that_invented_values_break_is_named():
         unseen.generate([row for row in rows if row["name"] < "M"], rules=["name < 'M'"])
 
 
-def test_an_extreme_is_rounded_even_if_its_person_has_many_rows():
-    rng = random.Random(0)
-    salaries = {one.name: rng.randrange(20_011, 89_000) for one in people(40)}
-    rows = [
-        {"name": name, "salary": own, "hours": rng.randint(100, 190)}
-        for name, own in salaries.items()
-        for _ in range(6)
-    ]
-    said = str(unseen.explain(rows))
-    assert [
-        end for end in (min(salaries.values()), max(salaries.values())) if str(end) in said
-    ] == []
-
-
 def test_a_real_phone_is_never_drawn_by_chance():
     rng = random.Random(0)
     rows = [

@@ -30,7 +30,8 @@ from unseen.model.rules.keys import Key
 from unseen.model.rules.written import spans_rows, without_other_rows, written_rules
 from unseen.model.table import TableModel
 from unseen.options import Options
-from unseen.privacy.anonymising import Anonymised, anonymise
+from unseen.privacy.anonymised import Anonymised
+from unseen.privacy.anonymising import anonymise
 from unseen.privacy.setting import with_settings
 from unseen.progress import Progress, silent
 from unseen.synthesis.related.trial import trial

@@ -6,7 +6,7 @@ Nothing after this stage sees a personal value, so no model, message or file can
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from hashlib import blake2b
 from random import Random
 
@@ -16,6 +16,7 @@ from unseen.errors import UnseenError
 from unseen.messages import quoted
 from unseen.options import Options
 from unseen.privacy import masks
+from unseen.privacy.anonymised import Anonymised, is_a_password, shown, withheld_from
 from unseen.privacy.following import followers
 from unseen.privacy.identifiers import CROWD, FindChecks, scrambled
 from unseen.privacy.inventing import Inventor
@@ -23,62 +24,27 @@ from unseen.privacy.kinds import (
     ADDRESSES,
     BLANK,
     CODE,
-    NUMBERS,
     OF_ONE_PERSON,
     RARE_WORDS,
     find_kinds,
     is_like,
 )
-from unseen.privacy.labels import meanings_of
 from unseen.privacy.leaving_out import outlying_rows, rare_rows, take_from_donors
 from unseen.privacy.members import BLANKS, Member, members_of, rewritten
 from unseen.privacy.people import people_in
-from unseen.privacy.rewriting import Replacements, Rewriter
+from unseen.privacy.replacements import Replacements
+from unseen.privacy.rewriting import Rewriter
 from unseen.privacy.safety import Safety
 from unseen.privacy.words import words_in
 from unseen.tables.dataset import Dataset, QualifiedColumn, place_named
 from unseen.tables.frameworks import is_frameworks_own
 from unseen.tables.table import NULL, ByColumn, Declared, TextTable, chosen
-from unseen.tables.withheld import Withheld
 
 _ROOM = 8  # characters to spare, below which no invented word may be longer than the real one
 _MOST_LISTED = 50  # a categorical column with more values is no declared enum
-_IDENTIFYING = "name", "street_address", *ADDRESSES, *NUMBERS
 _LITERAL = re.compile(r"'((?:[^']|'')*)'")
 
 Columns = dict[str, list[str]]
-
-
-@dataclass(frozen=True)
-class Anonymised:
-    data: Dataset
-    replaced: dict[QualifiedColumn, str] = field(default_factory=dict)
-    """The columns with invented values, each with its kind."""
-    left_out: dict[QualifiedColumn, list[int]] = field(default_factory=dict)
-    """By column, the rows whose rare cell was given up for a common one."""
-    about_people: Collection[str] = ()
-    """The tables that have personal values of their own."""
-    real_values: Collection[str] = ()
-    """Those that were personal, in lower case."""
-    withheld: Withheld = field(default_factory=Withheld)
-
-    @property
-    def kinds(self) -> dict[str, str]:
-        """`replaced`, by the names that a user gives the columns."""
-        return {shown(*column): kind for column, kind in self.replaced.items()}
-
-    @property
-    def repeatable(self) -> list[str]:
-        """The replaced columns whose values may all differ, but that are no key."""
-        return [
-            name
-            for name, kind in self.kinds.items()
-            if kind in ("first_name", "last_name", "text") or _is_a_password(name, kind)
-        ]
-
-    @property
-    def thinned(self) -> list[str]:
-        return [shown(*column) for column in self.left_out]
 
 
 def anonymise(
@@ -192,11 +158,11 @@ class _Anonymiser:
         new = self._tables(tables, changed)
         if not self._data.schemas and len(self._data.table.names) > 1 and changed:
             # As a list of words, it can be given any other, even through a rules file.
-            names = (name for (_, name), kind in replaced.items() if _is_a_password(name, kind))
+            names = (name for (_, name), kind in replaced.items() if is_a_password(name, kind))
             declared = {**new[""].declared, **dict.fromkeys(names, Declared(listed=True))}
             new[""] = replace(new[""], declared=declared)
         data = replace(self._data, tables={**self._data.tables, **new}) if new else self._data
-        withheld = _withheld(self._data, data, replaced)
+        withheld = withheld_from(self._data, data, replaced)
         return Anonymised(data, replaced, left_out, self._about_people, self._shared.real, withheld)
 
     def _asked_for(self) -> Iterator[tuple[QualifiedColumn, str | None]]:
@@ -374,14 +340,6 @@ def _with_another_ending(cell: str, rng: Random) -> str:
     return re.sub(r"[^\W_](?=[\W_]*(@|$))", lambda own: scrambled(own[0], rng), cell, count=1)
 
 
-def _is_a_password(name: str, kind: str) -> bool:
-    return kind == "password" and "password" in meanings_of(name)
-
-
-def shown(table: str, column: str) -> str:
-    return f"{table}.{column}" if table else column
-
-
 def _real_values(members: Iterable[Member]) -> Iterator[str]:
     by_table = defaultdict[str, dict[str, Member]](dict)
     for member in members:
@@ -392,15 +350,6 @@ def _real_values(members: Iterable[Member]) -> Iterator[str]:
         if (first := own.get("first_name")) and (last := own.get("last_name")):
             names = ((name, last.by_row.get(row, "")) for row, name in first.by_row.items())
             yield from (f"{given} {family}".lower() for given, family in names)
-
-
-def _withheld(real: Dataset, new: Dataset, replaced: Mapping[QualifiedColumn, str]) -> Withheld:
-    columns = [column for column, kind in replaced.items() if kind in _IDENTIFYING]
-    before, after = (
-        {cell for table, name in columns for cell in data.columns(table)[name]}
-        for data in (real, new)
-    )
-    return Withheld({name for _, name in columns}, before - after)
 
 
 def _secret_key(data: Dataset) -> bytes:

@@ -21,7 +21,8 @@ from unseen.model.rules.statements import TRUSTED, Statement
 from unseen.model.rules.ties import Tie, described_ties
 from unseen.model.table import TableModel
 from unseen.options import Options
-from unseen.privacy.anonymising import Anonymised, personal_columns
+from unseen.privacy.anonymised import Anonymised
+from unseen.privacy.anonymising import personal_columns
 from unseen.tables.dataset import Dataset
 from unseen.tables.encoders.moments import Moment
 

@@ -37,7 +37,7 @@ from unseen.model.rules.rule import LISTS
 from unseen.model.rules.written import spans_rows
 from unseen.model.validating import WHOLE
 from unseen.options import Options
-from unseen.privacy.anonymising import Anonymised
+from unseen.privacy.anonymised import Anonymised
 from unseen.privacy.kinds import could_identify
 from unseen.synthesis.counters import Counters
 from unseen.synthesis.sample import spent_keys

@@ -12,6 +12,7 @@ from unseen.api.advice.filling import summary
 from unseen.api.advice.findings import described, warn_of
 from unseen.api.advice.lost_text import lost_text_notes
 from unseen.api.advice.privacy import as_sentence, privacy_notes
+from unseen.api.advice.replay import replay_notes
 from unseen.api.advice.wording import PYTHON, Wording
 from unseen.api.files import loading
 from unseen.api.options import Subject, check_options
@@ -27,6 +28,7 @@ from unseen.findings import Cause, Finding
 from unseen.learning.related.database import learn_database
 from unseen.learning.related.foreign_keys import find_foreign_keys
 from unseen.learning.related.sources import Sources
+from unseen.learning.replay import Replayed, without_output
 from unseen.learning.values import checks_of
 from unseen.messages import listed, quoted, visible
 from unseen.model.files.document import RulesFile
@@ -116,6 +118,13 @@ class DatabaseJob:
                 f"that scale asks for {count:,.0f} rows, and the limit is {MAX_ROWS:,}"
             )
 
+        # A file's seed rows are generated, and stand for the real ones all the same.
+        self._replay = (
+            Replayed(data) if source is None or file else without_output(data, self._copied())
+        )
+        self._real = data = self._replay.evidence
+        self._scale = scale = scale * self._replay.growth
+
         progress("Replacing personal values", 0, None)
         asked = loading.privacy_for(file, options) if file else options
         self.private = private = anonymise(data, asked, checks_of, self._source.fixed)
@@ -157,16 +166,16 @@ class DatabaseJob:
             return found | stated | self.private.kinds
 
         return DatabaseExplanation(
-            self.rules, self.found_foreign_keys, personal, self._options.private
+            self.rules, self.found_foreign_keys, personal, self._options.private, self._replay.count
         )
 
     @property
     def privacy_notes(self) -> list[str]:
         return list(privacy_notes(self.private.kinds, self.private.thinned, self._wording))
 
-    def fill(self, seed: int | None, in_every_schema: bool = False) -> Filled:
-        """Unless `in_every_schema`, the tables of other schemas get rows only if they are named."""
-        rules, wording, closed = self.rules, self._wording, self._closed(in_every_schema)
+    def fill(self, seed: int | None, as_seed_rows: bool = False) -> Filled:
+        """Seed rows stand for the evidence alone, in all its schemas, and bear no watermark."""
+        rules, wording, closed = self.rules, self._wording, self._closed(as_seed_rows)
         target = self._connector.begin(
             {table.name: table.filters for table in rules.tables.values()}, closed
         )
@@ -179,11 +188,13 @@ class DatabaseJob:
             withheld=self.private.withheld,
             destination=target,
             closed=closed,
+            watermark=not as_seed_rows,
+            set_aside=self._replay.set_aside,
         )
         tally, notes = run.tally, dict[str, None]()
 
         def batches() -> Iterator[Dataset]:
-            for batch in sample(self._model, self._scale, seed, run):
+            for batch in sample(self._model, 1 if as_seed_rows else self._scale, seed, run):
                 for name in tally.copies:
                     for note in lost_text_notes(
                         rules.real.rows.cells[name], batch.columns(name), wording
@@ -201,12 +212,13 @@ class DatabaseJob:
                 f"{wording.option('copy', 'TABLE')}"
             ) from None
         result = summary(rules, tally, self.found_foreign_keys, wording)
-        result.notes.extend([*notes, *self._connector.notes, *map(as_sentence, self.privacy_notes)])
+        last = [*replay_notes(self._replay.count, "row"), *self.privacy_notes]
+        result.notes.extend([*notes, *self._connector.notes, *map(as_sentence, last)])
         return result
 
     def _check_invented(self, target: TargetDatabase) -> None:
         """They must keep the declared types and checks wherever the real values did."""
-        real, invented = Rows.of(self._source.data).cells, Rows.of(self.private.data).cells
+        real, invented = Rows.of(self._real).cells, Rows.of(self.private.data).cells
         for table, name in self.private.replaced:
             if table in self._source.skipped or not self._source.definitions[table].checks:
                 continue

@@ -20,6 +20,7 @@ from unseen.api.files.forms import restored_cells, restored_file
 from unseen.api.options import Subject, check_options
 from unseen.api.rows import TableStudy, new_rows
 from unseen.api.rule_closure import RuleClosure
+from unseen.api.values import noting_marks
 from unseen.connectors import frames
 from unseen.connectors.cells import TypedCells
 from unseen.connectors.databases.addresses import Address, scheme_of
@@ -140,7 +141,9 @@ class LearntRules:
                 yield from RuleClosure(model).resume({}, seed, model.column.examples)
             return
         with suppress(Exhausted):
-            batches = sample(model, sys.maxsize, seed, Run(UsedKeys(model), report=warn_of))
+            batches = sample(
+                model, sys.maxsize, seed, Run(UsedKeys(model), report=warn_of, watermark=True)
+            )
             for batch in batches:
                 yield from batch.table.rows
 
@@ -191,7 +194,7 @@ class LearntRules:
         batch = Batch(closure, wanted, like, excluded, options.order, seed, checked_ledger(ledger))
         advice = f"Widen a range in {self.source}, or look for rules that contradict each other"
         try:
-            return batch.values(n)
+            return noting_marks(batch.values(n), batch, n, self.model.column, wording)
         except Exhausted as error:
             raise Exhausted(f"{error}. {advice}", error.available) from None
         except BudgetExceeded:

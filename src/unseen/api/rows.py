@@ -1,6 +1,6 @@
 """Learning from a table, and making more of its rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 from itertools import chain, compress, islice
 
@@ -9,6 +9,7 @@ import numpy as np
 from unseen.api.advice.conditions import blaming_replaced, check_examples
 from unseen.api.advice.findings import described, warn_of
 from unseen.api.advice.lost_text import COMPARED, lost_text_notes
+from unseen.api.advice.replay import unmarked_note
 from unseen.api.advice.saved import SavedExplanation
 from unseen.api.advice.tables import (
     TableExplanation,
@@ -19,8 +20,10 @@ from unseen.api.advice.tables import (
 from unseen.api.advice.wording import PYTHON, Wording
 from unseen.api.options import Subject, check_options
 from unseen.errors import Exhausted, UnseenError, warn
+from unseen.expressions.arrays import numbered_cells
 from unseen.findings import Finding, Shortage
 from unseen.learning.groups import grouping_of, learn_groups
+from unseen.learning.replay import output_among
 from unseen.learning.rows import TableLearner
 from unseen.learning.values import checks_of
 from unseen.messages import counted, listed, listed_plainly, quoted
@@ -41,6 +44,7 @@ from unseen.synthesis.used_keys import UsedKeys
 from unseen.tables.dataset import Dataset
 from unseen.tables.encoders.fields import EXACT_DIGITS
 from unseen.tables.table import Row, TextTable, chosen, columns_of, ledger_entry
+from unseen.tables.watermark import are_marked, fingerprints, sums_by
 from unseen.tables.withheld import Withheld
 from unseen.theory.classes.base import checked_tolerance
 from unseen.theory.issuing.issued import Issued, checked_ledger
@@ -48,7 +52,7 @@ from unseen.theory.languages.protocols import Bookmarks
 
 MAX_HELD_ROWS = 10_000_000
 _MOST_LEFT_OUT = 0.3  # of the examples
-_SHOWING_GROUPS = 500  # so many rows are surely enough to show a group
+_FEW_UNMARKED = 0.05  # of the groups, which need no word
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,8 @@ class TableStudy:
     notes: Sequence[str] = ()
     """What was done as asked, and is still worth knowing."""
     withheld: Withheld = field(default_factory=Withheld)
+    replayed: Set[Row] = frozenset()
+    """Those of the table that were set aside as earlier output."""
 
     @property
     def shown(self) -> list[Row]:
@@ -81,7 +87,7 @@ def study_table(
 ) -> TableStudy:
     check_options(options, Subject.ROWS, wording)
     real = data.table
-    places = _evidence(real, options.tolerance, ledger)
+    places, replayed = _evidence(real, options.tolerance, ledger)
     private = anonymise(Dataset.of(real.keeping(places)), options, checks_of)
     private = replace(private, data=with_settings(private.data, options.where, private.kinds)[0])
     examples, rows = private.data.table, list(real.rows)
@@ -106,14 +112,18 @@ def study_table(
             written_rules(text, learner)  # it says why that cannot be
     for finding in model.findings:
         warn_of(finding)
-    explanation = TableExplanation(learnt, model, private, wording)
+    explanation = TableExplanation(learnt, model, private, replayed, wording)
+    output = {*real.rows} - {real.rows[at] for at in places} if len(places) < len(rows) else set()
+    notes = _set_aside(learnt)
     return TableStudy(
-        model, table, explanation, ledger, wording, changed, _set_aside(learnt), private.withheld
+        model, table, explanation, ledger, wording, changed, notes, private.withheld, output
     )
 
 
-def _evidence(table: TextTable, tolerance: int, ledger: Issued[str] | None) -> Sequence[int]:
-    """The places of the rows that the ledger did not issue."""
+def _evidence(
+    table: TextTable, tolerance: int, ledger: Issued[str] | None
+) -> tuple[Sequence[int], int]:
+    """The places of the rows that are not our own output, and about how many others are."""
     places: Sequence[int] = range(len(table.rows))
     if checked_ledger(ledger) is not None and ledger is not None:
         entries = list(map(ledger_entry, table.rows))
@@ -124,7 +134,8 @@ def _evidence(table: TextTable, tolerance: int, ledger: Issued[str] | None) -> S
         lack = "only rows that the ledger issued" if table.rows else "no rows"
         lack = "too few rows for that tolerance" if count else lack
         raise UnseenError(f"{table.source} has {lack}, so there is nothing to learn from")
-    return places
+    marked, replayed = output_among(table.keeping(places).columns, tolerance)
+    return list(compress(places, ~marked)), len(table.rows) - len(places) + replayed
 
 
 def _without_rare_rows(private: Anonymised) -> TextTable:
@@ -189,10 +200,6 @@ def _grouping(learnt: TableLearner, table: TextTable) -> Grouping | None:
     grouping = grouping_of(table, options.group, reused)
     if any(map(spans_rows, options.conditions)):
         return grouping or Grouping(table.names, None)
-    # Output repeats tied cells, such as an id and its date, and that is no evidence of a group.
-    count = max(learnt.learner.evidence or len(table.rows), _SHOWING_GROUPS)
-    if grouping and count < len(table.rows):
-        return grouping if grouping_of(table.keeping(range(count)), options.group, reused) else None
     return grouping
 
 
@@ -225,10 +232,13 @@ def _new_rows(
     model, spent = found.model, list[Key]()
 
     def batches(marks: Bookmarks) -> Iterator[Dataset]:
-        used, made = UsedKeys(model, shown, found.ledger), 0
-        run = Run(used, marks, warn_of, may_come_back=True, withheld=found.withheld)
+        used, made = UsedKeys(model, shown, found.ledger, found.replayed), 0
+        run = Run(used, marks, warn_of, watermark=True, withheld=found.withheld)
+        is_said = found.ledger is not None or found.flat.is_lone_counter
         try:
             for batch in sample(model, n, seed, run):
+                if not is_said and (is_said := _lacks_marks(model, batch.table)):
+                    warn(unmarked_note("group" if model.groups else "row", found.wording))
                 if not made:
                     _warn_of_lost_text(found, batch.table.rows)
                 progress("Generating", made := made + len(batch.table.rows), n)
@@ -264,6 +274,15 @@ def _new_rows(
     )
     freer = replace(found, model=replace(model, table=found.flat.without(spent)))
     return _new_rows(freer, n, seed, shown, progress)
+
+
+def _lacks_marks(model: Model, new: TextTable) -> bool:
+    if not new.rows:
+        return False
+    prints = fingerprints(new.columns)
+    if model.grouping and (key := model.grouping.key):
+        prints = sums_by(numbered_cells(new.columns[new.names.index(key)]), prints)
+    return bool((~are_marked(prints)).mean() > (_FEW_UNMARKED if model.groups else 0))
 
 
 def _all_spent(found: TableStudy, finding: Finding, shown: Sequence[Row], n: int) -> list[Key]:

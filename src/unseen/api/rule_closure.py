@@ -86,7 +86,7 @@ class RuleClosure(Filtered[str]):
             return
         examples = self._column.examples if self._model.known is None else ()
         used = UsedKeys(self._model, ByColumn([examples]))
-        for batch in sample(self._model, math.inf, seed, Run(used, marks, warn_of)):
+        for batch in sample(self._model, math.inf, seed, Run(used, marks, warn_of, watermark=True)):
             yield self._inside(list(batch.table.columns[0]))
         rest = (text for text in resumed(self.superset, {}, seed, like) if (text,) not in used)
         yield searched(rest, self._members, self._budget)

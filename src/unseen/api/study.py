@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import TYPE_CHECKING, Any, Generic, cast
 
 from unseen.api.advice import doubts
@@ -67,7 +68,10 @@ def study(
     examples.check(hypotheses.item_type)
     evidence = evidence_among(examples.values, checked_ledger(ledger))
     replaced: dict[Any, Any] = {}
+    replayed = len(examples.values) - len(evidence)
     if isinstance(given, Rules):
+        evidence, marked = _without_output(evidence, checked_tolerance(tolerance))
+        replayed += marked
         evidence, replaced = _anonymised(cast(Examples[str], examples), evidence, options)
         examples = examples.changed(replaced) if replaced else examples
         given = given.stating_round_bounds(options.private)
@@ -85,8 +89,17 @@ def study(
         raise TooLarge(f"{error}. Name another class, as in {wording.other_class}") from None
     for doubt in doubts.doubts(examples, hypotheses, explanation, wording):
         warn(doubt)
+    explanation.replayed = replayed
     explanation.privacy_notes = list(privacy_notes_for_values(bool(replaced), wording))
     return Study(examples, hypotheses, explanation, ledger, wording, replaced, options.private)
+
+
+def _without_output(values: Sequence[Any], tolerance: int) -> tuple[Sequence[Any], int]:
+    """Also gives about how many were output."""
+    from unseen.learning.replay import output_among  # NumPy takes a while to load
+
+    marked, count = output_among([values], tolerance)
+    return list(compress(values, ~marked)), count
 
 
 def _anonymised(

@@ -1,11 +1,14 @@
 """The jobs on single values."""
 
-from collections.abc import Iterable, Sequence, Set, Sized
+from collections.abc import Iterable, Iterator, Sequence, Set, Sized
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any
 
+from unseen.api.advice.replay import unmarked_note
 from unseen.api.advice.shortage import explained
+from unseen.api.advice.wording import Wording
 from unseen.api.study import Study
 from unseen.errors import Exhausted, UnseenError, warn
 from unseen.messages import counted
@@ -15,8 +18,11 @@ from unseen.theory.issuing.proposals import SHOWN, Guarded, ProposalFilter
 from unseen.theory.issuing.wanted import Wanted
 from unseen.theory.languages.base import Item, lacking
 
+if TYPE_CHECKING:
+    from unseen.model.column import ColumnModel
+
 _NEARLY_SPENT = 100  # no larger closure is sought if this one may hold so many times the request
-_MOST_SEARCHED = 50_000
+_MOST_SEARCHED, _CHECKED_AT_ONCE = 50_000, 16_384
 
 
 def new_values(
@@ -39,7 +45,10 @@ def new_values(
         ledger=found.ledger,
     )
     try:
-        return _noting_the_last(found, batch, n, held)
+        values = _noting_the_last(found, batch, n, held)
+        if found.learnt and explanation.candidates == ["rules"]:
+            return noting_marks(values, batch, n, found.learnt.model, found.wording)
+        return values
     except Exhausted as error:
         notes = found.notes + list(explanation.findings.caveats)
         if excluded or found.ledger is not None:
@@ -47,6 +56,27 @@ def new_values(
         raise explained(
             error, n or 0, batch, found.formats, explanation, found.wording, notes
         ) from None
+
+
+def noting_marks(
+    values: Iterable[Any], batch: Batch[Any], n: int | None, rules: "ColumnModel", wording: Wording
+) -> Iterable[Any]:
+    """The same values, with one warning if some lack the watermark that they should have."""
+    from unseen.tables.watermark import are_marked, fingerprints  # NumPy takes a while to load
+
+    is_ordered = n is None or batch.order != "like"
+    if is_ordered or batch.ledger is not None or any(own.is_lone_counter for own in rules.tables):
+        return values
+
+    def checked() -> Iterator[Any]:
+        rest = iter(values)
+        while some := list(islice(rest, _CHECKED_AT_ONCE)):
+            is_marked = are_marked(fingerprints([some])).all()
+            if not is_marked:
+                warn(unmarked_note("value", wording))
+            yield from some if is_marked else chain(some, rest)
+
+    return list(checked()) if isinstance(values, list) else checked()
 
 
 def guarded_values(

@@ -33,8 +33,6 @@ class Facts(Rulebook):
     def __init__(self, encoder: Encoder, records: Records, tolerance: int) -> None:
         super().__init__(encoder, records, tolerance)
         self.near_misses: list[tuple[Rule, Array]] = []
-        self.evidence: int | None = None
-        """Where output may have been appended to the examples, how many of the first are real."""
         self.views: list[Field] = []
         """Fields that are derived from others, such as a gap between two dates."""
         self.slack = max(tolerance, NEAR_MISS if records.count >= NEAR_MISS_SUPPORT else 0)

@@ -1,6 +1,5 @@
 """Keys: the columns that no two examples share, and the counters among them."""
 
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -8,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from unseen.expressions.arrays import numbered_cells
-from unseen.learning.facts import NEVER, dirt_in_formulas
+from unseen.learning.facts import dirt_in_formulas
 from unseen.learning.learner import Learner
 from unseen.model.rules.keys import COLLISIONS, Key, chance_of_sharing, holds_amounts, is_countable
 from unseen.model.rules.rulebook import SAMPLE
@@ -21,7 +20,7 @@ from unseen.tables.table import OPAQUE
 
 FEWEST_UNIQUE = 3  # fewer cells show no key
 _KEY_SUPPORT = 20  # with fewer examples, distinct words or numbers are taken for chance
-DENSE, _DENSE_DATES = 0.9, 0.65  # working days fill five sevenths of their range
+DENSE, _DENSE_DATES = 0.9, 0.5  # working days fill 5/7 of their range, and 5/8 under replay
 _SAMPLED = 0.25  # a sample of a counter's rows must fill this share of its range
 _MOST_PAIR_KEYS = 2
 
@@ -71,8 +70,8 @@ def _key(model: Learner, column: Column, cells: Strings, extend: bool) -> Key | 
         return None
     if extend and is_countable(column):
         return Key((column,), max(fields, key=facts.distinct))
-    spare = min((_spare_values(model, field) for field in fields), default=-1) if measured else -1
-    return Key((column,), by_chance=spare >= 0, spare=spare)
+    is_sparse = measured and fields and all(_is_sparse(model, field) for field in fields)
+    return Key((column,), by_chance=bool(is_sparse))
 
 
 def counter_among(model: Learner, fields: Sequence[Field]) -> Field | None:
@@ -87,12 +86,9 @@ def counter_among(model: Learner, fields: Sequence[Field]) -> Field | None:
     return next((field for field in serial if _counts(model, field)), None)
 
 
-def _spare_values(model: Learner, field: Field) -> int:
+def _is_sparse(model: Learner, field: Field) -> bool:
     """Among n random values from a range of s, about n * n / (2 * s) pairs would be equal."""
-    distinct, density = model.distinct(field), model.density(field)
-    if not density:  # a float has no step, and so as good as no end of values
-        return NEVER
-    return math.ceil(math.sqrt(2 * COLLISIONS * distinct / density)) - 1 - distinct
+    return model.distinct(field) * model.density(field) < 2 * COLLISIONS
 
 
 def _counts(model: Learner, field: Field) -> bool:

@@ -43,8 +43,7 @@ def relations(model: Learner) -> list[Statement]:
     """The rules between fields that are worth showing, the most important first."""
     copies = model.encoder.copies
     statements = [statement_of_copy(model, column, copy) for column, copy in copies if column.name]
-    kept = (_on_all_examples(model, rule) for rule in _notable(model.early))
-    statements += (_of_parts(model, statement_of(model, rule)) for rule in kept if rule)
+    statements += (_of_parts(model, statement_of(model, rule)) for rule in _notable(model))
 
     def rank(said: Statement) -> tuple[int, int]:
         return _priority(said.rules[0])[0] if said.rules else 0, len(said.text)
@@ -64,17 +63,6 @@ def _of_parts(model: Learner, said: Statement) -> Statement:
     if parts and rule.family in (Family.GAP, Family.FORMULA) and len(rule.fields) <= 2:
         return replace(said, text=f"{said.text} (of the number within {listed_plainly(parts)})")
     return said
-
-
-def _on_all_examples(model: Learner, early: Rule) -> Rule | None:
-    """A rule of the first examples, as wide as the others need it. None if they refute it."""
-    if model.early is model:
-        return early
-    kept = early.signature in {rule.signature for rule in model.active + model.likely}
-    allowed = model.tolerance + early.exceptions
-    if (kept or early.target) and (~early.holds(model.records)).sum() <= allowed:
-        return replace(early, support=int(early.scope(model.records).sum()))
-    return next((rule for rule in model.enforced if rule.signature == early.signature), None)
 
 
 def _notable(model: Learner) -> list[Rule]:

@@ -1,131 +1,148 @@
-"""How many of the examples can be trusted as evidence when output may have been appended to them.
+"""Which examples are our own output, by its watermark. Learning sets those aside.
 
-Output stays close to the examples, so it repeats their coincidences. Counted as evidence, it would
-turn them into rules. But it never goes past a range or brings a new word, and real rows go on doing
-both. So the rows up to the last one that did are real, and appending output never moves that point.
+Where far more are marked than chance gives, only the unmarked ones are evidence. That also sets
+aside one real example in eight, but always the same ones, whatever else has come back.
 """
 
-from collections.abc import Collection
-from dataclasses import replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from math import log
 
 import numpy as np
 
-from unseen.expressions.arrays import Array, present
-from unseen.expressions.tree import Call, Expr, Lookup, joined, operands, transformed, walk
-from unseen.learning.facts import Facts
-from unseen.model.rules.rule import LISTS, Family, Rule
-from unseen.model.rules.statements import TRUSTED
-from unseen.tables.encoders.fields import QUANTITIES, Field, Kind
+from unseen.expressions.arrays import Array, numbered_cells
+from unseen.tables.dataset import Dataset, ForeignKey, parents_first
+from unseen.tables.linked import Cells, Rows
+from unseen.tables.table import Columns
+from unseen.tables.watermark import ONE_IN, are_marked, fingerprints, sums_by, surprise
 
-_ROOMY = 0.5  # a range that is filled less than this would soon be widened by more real rows
-# Later rows are taken for our own output, fed back in, only if they pass two tests.
-_UNLIKE = 0.25  # each field's distribution is within about this distance of the earlier rows'
-_CHANCE = 0.05  # real rows would have less than this chance of setting no new minimum or maximum
+NOTICED = log(1e6)  # real examples are taken for output less than once in a million times
+_FEWEST_UNMARKED = 10  # rows of a table that can stand for its families
 
 
-def count_of_evidence(facts: Facts, counters: Collection[Field]) -> int | None:
-    """How many of the first examples are surely real.
+def output_among(columns: Columns, tolerance: int) -> tuple[Array, int]:
+    """Which rows to set aside, if enough are left to learn from, and about how many are output.
 
-    None if the examples fill every range so densely that real rows would not extend one either.
+    A row is marked alone, or together with those that share its cell in some column.
     """
-    records = facts.records
-    fields = [
-        base
-        for column in facts.encoder.own
-        for base in column.bases
-        if base not in counters and facts.distinct(base)
-    ]
-    count = max([TRUSTED, *(_last_novelty(field, records[field]) + 1 for field in fields)])
-    telling = any(
-        _is_roomy(records[field][:count], facts.domains[field].step)
-        for field in fields
-        if field.kind in QUANTITIES
+    prints = fingerprints(columns)
+    marked, most = np.zeros(len(prints), bool), NOTICED
+    if (own := surprise(prints)) > most:
+        marked, most = are_marked(prints), own
+    for owners in map(numbered_cells, columns if len(columns) > 1 else ()):
+        sums = sums_by(owners, prints)
+        if (own := surprise(sums)) > max(most, NOTICED + log(len(columns))):
+            marked, most = are_marked(sums)[owners], own
+    count = _estimate(int(marked.sum()), int((~marked).sum()))
+    return marked & (len(np.unique(prints[~marked])) > max(2 * tolerance, 1)), count
+
+
+def _estimate(set_aside: int, alone: int) -> int:
+    """How many of those are output. `alone` rows were kept for the want of one mark each."""
+    return set_aside and max(round(set_aside - alone / (ONE_IN - 1)), 0)
+
+
+@dataclass(frozen=True)
+class Replayed:
+    """A database, parted into its evidence and the rest."""
+
+    evidence: Dataset
+    set_aside: Mapping[str, Cells] = field(default_factory=dict)
+    count: int = 0
+    """An estimate of the rows that are output."""
+    growth: float = 1
+    """How many times as large the tables are with the rows that were set aside."""
+
+
+def without_output(data: Dataset, copied: Collection[str]) -> Replayed:
+    """New rows refer only to each other and to look-up tables, so a family is ours or real whole.
+
+    It is ours if most of its rows are marked, in the highest tables that have output. The rows of
+    the `copied` tables all stay.
+    """
+    rows = Rows.of(data)
+    if not (marked := _highest_with_output(data, rows, copied)):
+        return Replayed(data)
+    tables = _with_descendants(rows, marked)
+    families = _families(rows, [key for key in rows.parents if key.parent in tables])
+    judged = np.concatenate([families[name] for name in marked])
+    sizes = np.bincount(judged, minlength=sum(rows.sizes.values()))
+    is_ours = 2 * np.bincount(judged, np.concatenate([*marked.values()]), len(sizes)) > sizes
+    # Real rows that refer to ours make one family of both, and then none can be told apart.
+    unmarked = judged[~np.concatenate([*marked.values()])]
+    if 2 * is_ours[unmarked].sum() > len(unmarked):
+        return Replayed(data)
+    ours = {name: is_ours[own] for name, own in families.items()}
+    _add_parents(rows, ours, tables)
+    needed = {name: ~own | (name in copied) for name, own in ours.items()}
+    rows.spread(needed, up=rows.parents, down=())
+    if not (parted := [name for name, own in needed.items() if not own.all()]):
+        return Replayed(data)
+
+    real = rows.keeping({name: np.flatnonzero(own) for name, own in needed.items()})
+    kept = Dataset.of_columns(real.cells).tables
+    whole, left = (sum(own.sizes[name] for name in parted) for own in (rows, real))
+    alone = sum(int((sizes[families[name][needed[name]]] == 1).sum()) for name in parted)
+    return Replayed(
+        replace(data, tables=kept, parents=real.parents),
+        {
+            name: {column: own[~needed[name]] for column, own in rows.cells[name].items()}
+            for name in parted
+        },
+        _estimate(whole - left, alone),
+        whole / max(left, 1),
     )
-    return min(count, records.count) if telling else None
 
 
-def count_before_output(facts: Facts, evidence: int | None) -> int | None:
-    """As `count_of_evidence`, but None unless the later rows are many and like the earlier ones.
-
-    Sorted real rows may also stay within the earlier ranges, and must not be taken for output.
-    """
-    records = facts.records
-    if evidence is None or evidence >= records.count:
-        return None
-    fields = [
-        base
-        for column in facts.encoder.own
-        for base in column.bases
-        if base not in facts.unbounded and facts.distinct(base) > 1
-    ]
-    lone_ends = 0
-    for field in fields:
-        early, late = np.sort(records[field][:evidence]), np.sort(records[field][evidence:])
-        if _distance(early, late) > _UNLIKE + 1 / np.sqrt(min(len(early), len(late))):
-            return None
-        if field.kind in QUANTITIES:
-            counts = np.unique(early[present(early)], return_counts=True)[1]
-            lone_ends += int((counts[:1] == 1).sum() + (counts[-1:] == 1).sum())
-    # Among real rows, each such end is as likely to be in one row as in another.
-    return evidence if (evidence / records.count) ** lone_ends < _CHANCE else None
+def _highest_with_output(data: Dataset, rows: Rows, copied: Collection[str]) -> dict[str, Array]:
+    """The marks of each table that has output, unless all its rows have an ancestor in another."""
+    found, covered = dict[str, Array](), set[str]()
+    for name in (schema.name for schema in parents_first([*data.schemas.values()])):
+        if rows.has_parents_in(name, covered):
+            covered.add(name)
+        elif name not in copied:
+            prints = fingerprints(cells.tolist() for cells in rows.cells[name].values())
+            marked = are_marked(prints)
+            if surprise(prints) > NOTICED and (~marked).sum() >= _FEWEST_UNMARKED:
+                found[name] = marked
+                covered.add(name)
+    return found
 
 
-def rests_on_repeats(rule: Rule) -> bool:
-    """Whether it lists what was seen, and became active since that came again and again."""
-    only_words = len(rule.fields) == 1 and rule.fields[0].kind in (Kind.WORD, Kind.FLAG)
-    return rule.family in (*LISTS, Family.RANGE_BY_CATEGORY) and not only_words
+def _with_descendants(rows: Rows, tables: Collection[str]) -> set[str]:
+    found = {*tables}
+    while more := {key.child for key in rows.parents if key.parent in found} - found:
+        found |= more
+    return found
 
 
-def limited_to(rule: Rule, early: Rule) -> Rule:
-    """The rule, cut down to the lists and categories that the earlier examples support."""
-    if rule.family not in (Family.GAP, Family.RANGE_BY_CATEGORY):
-        return rule
-    theirs = {_shape(part): _lookups(part) for part in operands(early.condition, "and")}
-
-    def limited(part: Expr) -> Expr:
-        known = [lookup.combinations()[0] for lookup in theirs[_shape(part)]]
-
-        def change(node: Expr) -> Expr:
-            if not isinstance(node, Lookup) or node.results is None:
-                return node
-            kept = np.isin(node.combinations()[0], known[0])
-            return replace(node, entries=node.entries[kept], results=node.results[kept])
-
-        return transformed(part, change)
-
-    parts = [
-        limited(part) if _lookups(part) else part
-        for part in operands(rule.condition, "and")
-        if _shape(part) in theirs or not _lookups(part)
-    ]
-    return replace(rule, condition=joined("and", parts))
+def _families(rows: Rows, links: Collection[ForeignKey]) -> dict[str, Array]:
+    """By table, a number for each row, which all the rows that these links connect share."""
+    starts = dict(zip(rows.sizes, np.cumsum([0, *rows.sizes.values()]).tolist(), strict=False))
+    numbers, ends = np.arange(sum(rows.sizes.values())), [np.zeros((2, 0), int)]
+    for key in links:
+        children = np.flatnonzero(rows.parents[key] >= 0)
+        parents = rows.parents[key][children]
+        ends.append(np.array([starts[key.child] + children, starts[key.parent] + parents]))
+    pairs = np.hstack(ends)
+    while np.ptp(own := numbers[pairs], axis=0).any():
+        np.minimum.at(numbers, own.max(axis=0), own.min(axis=0))
+        while (numbers != numbers[numbers]).any():
+            numbers = numbers[numbers]
+    return {name: numbers[at : at + rows.sizes[name]] for name, at in starts.items()}
 
 
-def _shape(part: Expr) -> str:
-    """Which bound of a rule this is."""
-    return part.name if isinstance(part, Call) else "list"
-
-
-def _lookups(part: Expr) -> list[Lookup]:
-    return [node for node in walk(part) if isinstance(node, Lookup)]
-
-
-def _last_novelty(field: Field, values: Array) -> int:
-    """The place of the last value that no output could have had, given those before it."""
-    if field.kind in QUANTITIES:
-        return int(max(np.nanargmin(values), np.nanargmax(values)))
-    if field.kind in (Kind.WORD, Kind.FLAG):
-        return int(np.unique(values, return_index=True)[1].max())
-    return 0
-
-
-def _distance(one: Array, other: Array) -> float:
-    """The Kolmogorov-Smirnov distance between two sorted samples."""
-    points = np.concatenate([one, other])
-    below = [own.searchsorted(points, "right") / len(own) for own in (one, other)]
-    return float(abs(below[0] - below[1]).max())
-
-
-def _is_roomy(values: Array, step: float) -> bool:
-    distinct = np.unique(values[present(values)])
-    return len(distinct) * step < _ROOMY * np.ptp(distinct)
+def _add_parents(rows: Rows, ours: dict[str, Array], decided: set[str]) -> None:
+    """A table with no marks has grown too, if our rows mostly have parents there of their own."""
+    for parent in sorted({key.parent for key in rows.parents if key.child in decided} - decided):
+        links = [key for key in rows.parents if key.parent == parent and key.child in decided]
+        of_ours, of_real = (
+            np.concatenate([rows.parents[key][ours[key.child] == side] for key in links])
+            for side in (True, False)
+        )
+        of_ours = of_ours[of_ours >= 0]
+        if 2 * (is_own := ~np.isin(of_ours, of_real)).sum() > len(of_ours):
+            ours[parent][of_ours[is_own]] = True
+            rows.spread(ours, up=(), down=rows.parents)
+            return _add_parents(rows, ours, _with_descendants(rows, {*decided, parent}))
+    return None

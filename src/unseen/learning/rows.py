@@ -7,7 +7,6 @@ from unseen.expressions.arrays import ignoring_overflow
 from unseen.learning import notable
 from unseen.learning.keys import keys_of
 from unseen.learning.learner import Learner
-from unseen.learning.replay import count_before_output, count_of_evidence
 from unseen.learning.text_formulas import text_formulas
 from unseen.learning.ties import ties_of
 from unseen.model.rules.amending import amended
@@ -49,15 +48,13 @@ class TableLearner:
         reused = {at for names in repeating for at in chosen(table.names, names, table.source)}
         keys = keys_of(learner, cells, options.extend, reused)
         counters = [key.counter for key in keys if key.counter]
-        learner.evidence = count_of_evidence(learner, counters)
         learner.learn(counters)
-        learner.real_count = count_before_output(learner, learner.evidence)
         following = {
             field: learner.counts(field)[0][-1] + (learner.domains[field].step or 1)
             for field in counters
         }
         conditions = with_formulas(on_single_rows, self.text_formulas)
-        book = amended(learner.without_output(), conditions)
+        book = amended(learner, conditions)
         ties, near_ties = self._ties(book, keys)
         if ties:
             book = amended(book, Options(together=[tie.names for tie in ties]))
@@ -71,7 +68,7 @@ class TableLearner:
             following,
             ties,
             near_ties,
-            find_closure=lambda: amended(self.learner.settled(), conditions),
+            find_closure=lambda: amended(self.learner, conditions),
         )
 
     def _ties(self, book: Rulebook, found: Sequence[Key]) -> tuple[list[Tie], list[Tie]]:
@@ -83,7 +80,7 @@ class TableLearner:
             max(key.columns, key=lambda column: len({*table.columns[column.index]}))
             for key in [*numbered, *pairs]
         }
-        return ties_of(self.learner.trusted_model, book, apart, self.options.free)
+        return ties_of(self.learner, book, apart, self.options.free)
 
     @cached_property
     def statements(self) -> list[Statement]:
@@ -105,5 +102,4 @@ class TableLearner:
         ]
 
     def descriptions(self) -> list[Statement]:
-        learner, domains = self.learner, self.learner.enforced_domains
-        return [description_of(learner, column, domains) for column in learner.encoder.columns]
+        return [description_of(self.learner, column) for column in self.learner.encoder.columns]

@@ -69,7 +69,7 @@ class _Finder:
             column for column in model.encoder.own if column.name and column not in kept_apart
         ]
         # Appended output is left out, since it repeats the coincidences of the examples.
-        count = min(model.evidence or SAMPLE, model.records.count, SAMPLE)
+        count = min(model.records.count, SAMPLE)
         self._real = model.records.rows(np.arange(count))
         order = np.random.Generator(np.random.PCG64(0)).permutation(min(count, ROWS))
         self._records, self._found = model.records.rows(order), list[Tie]()

@@ -11,7 +11,6 @@ from unseen.expressions.arrays import ignoring_overflow
 from unseen.learning import notable
 from unseen.learning.keys import DENSE, FEWEST_UNIQUE, counter_among
 from unseen.learning.learner import Learner
-from unseen.learning.replay import count_before_output, count_of_evidence
 from unseen.model.column import ColumnModel
 from unseen.model.rules.statements import Statement
 from unseen.tables.encoders.column import MAX_SPLIT_LENGTH, Column
@@ -64,11 +63,7 @@ class ColumnLearner:
             if layout and not layout.is_sentence:
                 column = Column(None, 0, splitter, {key: layout}, [])
                 book = Learner.of(Encoder([column], [texts], tolerance), [texts], tolerance)
-                self.layouts[key] = book.learn(
-                    _counters(book) if extend else (), None, with_formulas
-                )
-                evidence = count_of_evidence(book, book.unbounded)
-                book.real_count = count_before_output(book, evidence)
+                self.layouts[key] = book.learn(_counters(book) if extend else (), with_formulas)
                 self._places[key] = places
             else:
                 self.free_text |= bool(layout)

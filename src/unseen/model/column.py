@@ -79,10 +79,7 @@ class ColumnModel:
         return len(self.unsplit) + sum(math.prod(layout.size for layout in own) for own in domains)
 
     def descriptions(self) -> list[Statement]:
-        return [
-            description_of(layout, layout.encoder.columns[0], layout.domains)
-            for layout in self.filled
-        ]
+        return [description_of(layout, layout.encoder.columns[0]) for layout in self.filled]
 
     @property
     def filled(self) -> list[Rulebook]:

@@ -47,6 +47,11 @@ class TableModel:
         return self.find_closure() if self.find_closure else self.book
 
     @property
+    def is_lone_counter(self) -> bool:
+        """Whether it is one column that counts on, which would have to skip to be marked."""
+        return len(self.table.names) == 1 and bool(self.next or self.book.unbounded)
+
+    @property
     def overlong(self) -> list[str]:
         """The columns of a formula that have more digits than any float."""
         bases = (base for rule in self.book.active if rule.target for base in rule.bases)

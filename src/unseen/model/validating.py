@@ -59,7 +59,7 @@ def _merged(found: Iterable[tuple[str, Array]]) -> Breaches:
 def _of_book(
     book: Rulebook, columns: Columns, strict: bool, shapes: Shapes
 ) -> Iterator[tuple[str, Array]]:
-    rules = [rule for rule in book.enforced if not strict or rule.stated or _is_format(rule)]
+    rules = [rule for rule in book.active if not strict or rule.stated or _is_format(rule)]
     return breaches_by_shape(book, book.encoder.read(columns), rules, shapes, every=True)
 
 

@@ -49,12 +49,18 @@ class Counters:
             bool(self.columns) and plain and not (book.filters or rules.may_meet_examples)
         )
 
-    def values(self, records: Records) -> dict[Field, Array]:
-        steps = np.arange(records.count)
+    def values(self, records: Records, steps: Array | None = None) -> dict[Field, Array]:
+        """By default the records take the next values in turn."""
+        steps = np.arange(records.count) if steps is None else steps
         return {
             field: keep_nulls(first + self._step(field) * steps, records[field])
             for field, first in self.following.items()
         }
+
+    def cells(self, records: Records, steps: Array | None = None) -> dict[int, Sequence[str]]:
+        """By the index of each column that counts."""
+        numbered = records.changed(self.values(records, steps))
+        return {column.index: column.format(numbered) for column in self.columns}
 
     def advance(self, count: int) -> None:
         for field in self.following:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, compress
+from itertools import chain, compress, islice
 
 import numpy as np
 
@@ -13,16 +13,17 @@ from unseen.findings import Cause, Finding, Shortage
 from unseen.model.rules.keys import Key
 from unseen.model.rules.rulebook import Rulebook
 from unseen.model.table import TableModel
-from unseen.synthesis.coincidences import Coincidences
 from unseen.synthesis.counters import Counters
+from unseen.synthesis.pairing import SPARE_ROWS, paired
 from unseen.synthesis.run import Run
 from unseen.synthesis.sampling.sampler import Sampler, Sieve
 from unseen.synthesis.sampling.shifts import shifts
 from unseen.synthesis.sampling.steering import steered
 from unseen.synthesis.sampling.widths import NARROW, Widths
 from unseen.synthesis.used_keys import clash_of
-from unseen.tables.encoders.fields import Field, Records
+from unseen.tables.encoders.fields import Records
 from unseen.tables.table import ByColumn, Columns, Row
+from unseen.tables.watermark import ONE_IN, are_marked, fingerprints
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 1024, 16_384
 _BATCH_CHARACTERS = 1 << 21  # of one column, so that long cells come in smaller batches
@@ -31,6 +32,8 @@ _POOR_YIELD, _SPENT_YIELD = 0.4, 0.002
 _EMPTY_BATCHES = 4  # so many in a row mean that the rows have run out
 _SKEWING = 0.1  # dropping more than this share as repeats would skew the distribution
 _REPEATS = Cause.EXAMPLE, Cause.REPEATED, Cause.ISSUED
+# Only marked rows are as varied as all if this share of distinct rows differ in their fingerprints.
+_TOLD_APART = 0.7
 _PROBED = 256  # rows that are drawn first, to see how many are examples
 
 
@@ -40,11 +43,7 @@ class RowMaker:
         self._rules, self._run, self._used, self._smallest = rules, run, run.used, smallest
         self._widths = Widths()
         self._scarce: Key | None = None
-        # What a ledger has issued is no evidence.
-        watched = rules.keys if run.may_come_back and run.used.ledger is None else []
-        self._coincidences = Coincidences(watched, rules.table.columns)
-        self._due: Key | None = None
-        """The key that the next row must repeat."""
+        self._marking = run.watermark and not rules.is_lone_counter
         self._shifts_sought = False
         self._dropped = Counter[Finding]()
         """What stopped rows in the last batch."""
@@ -68,65 +67,84 @@ class RowMaker:
         while made < n:
             rng = run.next_generator(seed)
             self._dropped.clear()
-            if self._due:
-                yield (rows := self._repeat(self._due, keyed, counters, rng))
-                made += len(rows)
-                continue
-            records = self._drawn(sampler, count, rng)
-            rows, tried = self._batch(sampler, counters, records, n - made)
-            tried += count - records.count  # those that were dropped early
+            records, dropped = self._drawn(sampler, count, rng)
+            rows, found, tried = self._batch(sampler, counters, records, n - made, rng)
             self._used.record(rows)
-            made += len(rows)
+            made, tried = made + len(rows), tried + dropped
             yield rows
-            if self._due:  # the batch was cut short, so it says nothing of the yield
-                continue
-            if len(rows) < _POOR_YIELD * tried and not run.may_widen():
+            if found < _POOR_YIELD * tried and not run.may_widen():
                 return
-            is_empty = len(rows) <= _SPENT_YIELD * tried
+            is_empty = found <= _SPENT_YIELD * tried
             is_spent = not self._widen(tried, is_empty) and is_empty
             if (empty_left := empty_left - 1 if is_spent else _EMPTY_BATCHES) <= 0 and made < n:
-                raise Shortage(self._cause(counters), made)
+                if not self._stop_sifting():
+                    raise Shortage(self._cause(counters), made)
+                empty_left = _EMPTY_BATCHES
             # It does not depend on n, so that a seed gives as many rows as its shortage reported.
-            count = min(
-                2 * count, largest, largest if len(rows) > tried / 20 else 4 * self._smallest
-            )
+            count = min(2 * count, largest, largest if found > tried / 20 else 4 * self._smallest)
 
     def _cause(self, counters: Counters) -> Finding:
         for key in filter(counters.is_spent, self._rules.keys):
             return Finding(Cause.SPENT_COUNTER, tuple(key.names))
         return max(self._dropped, key=self._dropped.__getitem__, default=Finding(Cause.LEARNT_RULE))
 
-    def _drawn(self, sampler: Sampler, count: int, rng: np.random.Generator) -> Records:
+    @property
+    def _is_sifting(self) -> bool:
+        """Whether unmarked rows are dropped. With a counter, they get a value that marks them."""
+        return self._marking and not self._rules.next
+
+    def _stop_sifting(self) -> bool:
+        """The marked rows have run out, so all others may come. False if they may already."""
+        if not self._is_sifting:
+            return False
+        self._marking, self._widths = False, Widths()
+        return True
+
+    def _drawn(self, sampler: Sampler, count: int, rng: np.random.Generator) -> tuple[Records, int]:
+        """Also gives how many more there would be, had none been dropped early for a used key."""
+        records = sampler.draw(count, rng, self._widths, self._sieve())
+        dropped = count - records.count
+        if self._is_sifting and records.count:
+            table = sampler.texts(records, self._widths.keep_likely)
+            prints = fingerprints(table)
+            distinct = {*islice(zip(*table, strict=True), _SMALLEST_BATCH)}
+            self._marking = len({*prints[:_SMALLEST_BATCH].tolist()}) >= _TOLD_APART * len(distinct)
+            if self._marking:
+                records, dropped = (
+                    records.rows(np.flatnonzero(are_marked(prints))),
+                    dropped // ONE_IN,
+                )
+        if self._scarce:
+            self._dropped[clash_of(self._scarce)] = dropped
+        return records, dropped
+
+    def _sieve(self) -> Sieve | None:
         """Where a key is scarce, the records whose key is used are dropped early."""
         key = self._scarce
         if not key or key.counter or not {*key.columns} <= {*self._rules.encoder.plain}:
-            return sampler.draw(count, rng, self._widths)
+            return None
 
         def is_free(records: Records) -> Array:
             return self._used.are_free(
                 key, {column.index: column.format(records) for column in key.columns}
             )
 
-        bases = {base for column in key.columns for base in column.bases}
-        records = sampler.draw(count, rng, self._widths, Sieve(bases, is_free))
-        self._dropped[clash_of(key)] = count - records.count
-        return records
-
-    def _repeat(
-        self, key: Key, keyed: list[Field], counters: Counters, rng: np.random.Generator
-    ) -> Sequence[Row]:
-        """One new row with an example's key, or none if the rules leave no such row."""
-        held = [base for column in key.columns for base in column.bases]
-        sampler = Sampler(self.book, keyed, held)
-        records = sampler.draw(_SMALLEST_BATCH, rng, self._widths)
-        rows, _ = self._batch(sampler, counters, records, 1)
-        self._coincidences.forget(key)
-        self._due = None
-        return rows
+        return Sieve({base for column in key.columns for base in column.bases}, is_free)
 
     def _batch(
-        self, sampler: Sampler, counters: Counters, records: Records, most: int
-    ) -> tuple[Sequence[Row], int]:
+        self,
+        sampler: Sampler,
+        counters: Counters,
+        records: Records,
+        most: int,
+        rng: np.random.Generator,
+    ) -> tuple[Sequence[Row], int, int]:
+        """At most so many new rows; how many were found; and among how many records."""
+        if not records.count:
+            return [], 0, 0
+        renumbering, pairing = counters.can_renumber, self._marking and not self._is_sifting
+        if pairing and not renumbering:
+            records = self._in_marking_order(sampler, counters, records, rng)
         records = sampler.with_fields(records, counters.values(records))
         formatted, obeying = sampler.format(records, self._widths.keep_likely)
         for cause, count in sampler.rejected.items():
@@ -135,25 +153,41 @@ class RowMaker:
         by_name = dict(zip(self._rules.table.names, formatted, strict=True))
         obeying &= ~self._run.withheld.are_in(by_name, len(obeying))
         places, table = np.flatnonzero(obeying), kept_rows(formatted, obeying)
-        renumbering = counters.can_renumber
-        strict_keys = self._due is None
-        if strict_keys:
-            room, self._due = self._coincidences.room(table)
-            places, table = places[:room], [cells[:room] for cells in table]
-        new, causes = self._used.claim(table, renumbering, most, strict_keys)
+        new, causes = self._used.claim(
+            table, renumbering, None if pairing and renumbering else most
+        )
         self._dropped.update(causes)
-        cut_short = self._due or len(new) < len(places)
-        tried = int(places[: len(new)].max(initial=-1)) + 1 if cut_short else records.count
-        table = kept_rows(table, new)
-        if renumbering and new.any():  # so that the rows which were dropped leave no gaps
-            again = records.rows(places[: len(new)][new])
-            again = again.changed(counters.values(again))
-            for column in counters.columns:
-                table[column.index] = column.format(again)
-        rows = ByColumn(table)
-        self._coincidences.add(table)
-        counters.advance(len(rows) if renumbering else tried)
-        return rows, tried
+        is_cut_short = len(new) < len(places)
+        tried = int(places[: len(new)].max(initial=-1)) + 1 if is_cut_short else records.count
+        table, found = kept_rows(table, new), int(new.sum())
+        if renumbering and found:  # so that the rows which were dropped leave no gaps
+            records = records.rows(places[: len(new)][new])
+            if pairing:
+                # Where rows are scarce, none is held back as a spare.
+                is_scarce = found < min(2 * SPARE_ROWS, _POOR_YIELD * tried)
+                order = _marking_order(
+                    counters, records, table, 0 if is_scarce else _spare(found), rng
+                )[:most]
+                self._used.release(_rows_at(table, np.setdiff1d(np.arange(found), order)))
+                records, table = records.rows(order), _rows_at(table, order)
+            for at, cells in counters.cells(records).items():
+                table[at] = cells
+        counters.advance(len(table[0]) if renumbering else tried)
+        return ByColumn(table), found, tried
+
+    def _in_marking_order(
+        self, sampler: Sampler, counters: Counters, records: Records, rng: np.random.Generator
+    ) -> Records:
+        """For counters that other cells follow, so that each pair must be written out whole."""
+
+        def marks(places: Array, steps: Array) -> Array:
+            some = records.rows(places)
+            some = sampler.with_fields(some, counters.values(some, steps))
+            return are_marked(fingerprints(sampler.texts(some, self._widths.keep_likely)))
+
+        return records.rows(
+            paired(records.count - _spare(records.count), records.count, marks, rng)
+        )
 
     def _named(self, rule: str) -> Finding:
         """Only a rule that a person can change is worth naming."""
@@ -195,9 +229,9 @@ class RowMaker:
         if repeats > _SKEWING * tried and self._widths.overall < NARROW:
             return self._widths.widen()
         if sum(clashes.values()) + repeats <= (1 - _POOR_YIELD) * tried:
-            return is_empty and bool(repeats) and self._widths.widen()
+            return is_empty and bool(repeats) and (self._stop_sifting() or self._widths.widen())
         if key is None or repeats >= clashes[key]:
-            return self._widths.widen()
+            return self._stop_sifting() or self._widths.widen()
         columns, self._scarce = [column.index for column in key.columns], key
         for other, count in clashes.items():  # they stop most of the rows that pass this key
             if other is not key and count > (1 - _POOR_YIELD) * (tried - clashes[key]):
@@ -217,3 +251,27 @@ def kept_rows(table: Columns, kept: Array) -> list[Sequence[str]]:
         return [column[: len(kept)] for column in table]
     marks = kept.tolist()
     return [list(compress(column, marks)) for column in table]
+
+
+def _rows_at(table: Columns, places: Array) -> list[Sequence[str]]:
+    wanted = places.tolist()
+    return [list(map(cells.__getitem__, wanted)) for cells in table]
+
+
+def _spare(rows: int) -> int:
+    return min(SPARE_ROWS, rows // 2)
+
+
+def _marking_order(
+    counters: Counters, records: Records, table: Columns, spare: int, rng: np.random.Generator
+) -> Array:
+    """The places of all but the spare rows, in an order in which the next values mark them."""
+    counting = {column.index for column in counters.columns}
+    others = [cells for at, cells in enumerate(table) if at not in counting]
+    rest = fingerprints(others or [[""] * records.count])
+
+    def marks(places: Array, steps: Array) -> Array:
+        numbers = counters.cells(records.rows(places), steps)
+        return are_marked(rest[places] + fingerprints(numbers.values()))
+
+    return paired(records.count - spare, records.count, marks, rng)

@@ -51,6 +51,8 @@ class FillTally:
     """How many rows were left out, counting those that lost a parent."""
     clones: Counter[tuple[str, KeyColumns]] = field(default_factory=Counter)
     """With the table's columns other than keys, how many rows equal a real one there."""
+    unmarked: Counter[str] = field(default_factory=Counter)
+    """How many rows lack the watermark, and have no ancestor that bears it for them."""
 
 
 @dataclass
@@ -60,8 +62,8 @@ class Run:
     """Where the last run with the same ledger stopped."""
     report: Report = unheard
     progress: Progress = silent
-    may_come_back: bool = False
-    """Whether the new rows may return among the examples."""
+    watermark: bool = False
+    """Whether new rows are marked, as all are that a user gets."""
     may_widen: Callable[[], bool] = lambda: True
     """If not, the rows end where they would have to be drawn more widely."""
     withheld: Withheld = field(default_factory=Withheld)
@@ -70,6 +72,8 @@ class Run:
     destination: Destination | None = None
     closed: Mapping[str, str] = field(default_factory=dict)
     """The tables that get no rows. Each has advice to show if other tables need some."""
+    set_aside: Mapping[str, Cells] = field(default_factory=dict)
+    """The source's rows that were not learnt from. Their keys are used all the same."""
     tally: FillTally = field(default_factory=FillTally)
 
     def next_generator(self, seed: int) -> np.random.Generator:

@@ -3,6 +3,7 @@
 They are generated, so they obey every rule of the examples and are none of them.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -57,7 +58,7 @@ def seed_rows(table: TableModel, seed: int) -> list[Row]:
     return rows[:count]
 
 
-def seed_groups(model: Model, seed: int) -> list[Row]:
+def seed_groups(model: Model, seed: int, shown: Sequence[Row]) -> list[Row]:
     """About as many rows as for a flat table, in whole groups."""
     assert model.groups
     groups, foreign_key = model.groups, model.groups.grouping.foreign_key
@@ -68,5 +69,5 @@ def seed_groups(model: Model, seed: int) -> list[Row]:
     )
     whole = sizes.cumsum()[sizes.cumsum() <= max(_MOST_SEEDS, sizes[0])][-1]
     count = int(whole * -(-FEWEST_SEEDS // whole))
-    batches = sample(model, count, seed, Run(UsedKeys(model, groups.flat.table.rows)))
+    batches = sample(model, count, seed, Run(UsedKeys(model, shown)))
     return [row for batch in batches for row in batch.table.rows]

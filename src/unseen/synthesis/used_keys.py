@@ -1,7 +1,7 @@
 """What makes a row new: it is no example and no repeat, and it reuses no key."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from itertools import compress, count
 from operator import ne, or_
 from typing import Any, NamedTuple
@@ -34,14 +34,24 @@ class UsedKeys:
     """The rows and keys that may not come again: those `shown`, given, in a ledger or in a file."""
 
     def __init__(
-        self, model: Model, shown: Sequence[Row] = (), ledger: Issued[str] | None = None
+        self,
+        model: Model,
+        shown: Sequence[Row] = (),
+        ledger: Issued[str] | None = None,
+        replayed: Set[Row] = frozenset(),
     ) -> None:
+        """`replayed` has those of the `shown` that are taken for earlier output."""
         self.shown, self.ledger, self.keys = shown, ledger, list(model.keys)
         self._known = model.known.among if model.known is not None and model.table else None
         columns = columns_of(shown, len(model.table.table.names) if model.table else 1)
         self._shown, self._given = set(map(hash, shown)), set[Any]()
         self._real = {key: {*key.cells(columns)} - {None} for key in self.keys}
         self._used: dict[Key, set[Any]] = {key: set() for key in self.keys}
+        # A key that may be unique by chance can repeat our own cells once it has run out.
+        for key in (key for key in self.keys if key.by_chance and replayed):
+            cells = zip(key.cells(columns), shown, strict=True)
+            real = {cell for cell, row in cells if row not in replayed} - {None}
+            self._real[key], self._used[key] = real, self._real[key] - real
         self._repeating: set[Key] = set()
         """Keys that need only differ from the examples'."""
 
@@ -94,6 +104,11 @@ class UsedKeys:
             used.update(marks.distinct if is_all else compress(marks.each, new.tolist()))
             used.discard(None)
         return new, Counter(cause for at, cause in causes.items() if at < len(new))
+
+    def release(self, table: Columns) -> None:
+        """These rows were claimed with `counted_on`, and are not given after all."""
+        for key in (key for key in self.keys if not key.counter):
+            self._used[key].difference_update(key.cells(table))
 
     def claim_group(self, rows: Sequence[Row]) -> bool:
         """Whether this group is new, as a new key makes it. If so, it is used from now on."""

@@ -1,6 +1,6 @@
 """The rows of related tables as arrays, with the place of each row's parents."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -40,10 +40,10 @@ class Rows:
         parents = self.parents[foreign_key]
         return np.bincount(parents[parents >= 0], minlength=self.sizes[foreign_key.parent])
 
-    def reach(self, foreign_key: ForeignKey, count: int) -> int:
-        """How many of the first child rows hold all the children of the first so many parents."""
-        parents = self.parents[foreign_key]
-        return int(np.flatnonzero((parents >= 0) & (parents < count)).max(initial=-1)) + 1
+    def has_parents_in(self, table: str, others: Collection[str]) -> bool:
+        """Whether each row of the table has a parent in one of the others."""
+        links = [key for key in self.parents if key.child == table and key.parent in others]
+        return bool(links) and np.any([self.parents[key] >= 0 for key in links], axis=0).all()
 
     def of_parent(self, foreign_key: ForeignKey, column: str) -> Array:
         return np.append(self.cells[foreign_key.parent][column], np.array([NULL], object))[

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from unseen.api.advice.findings import described
+from unseen.api.advice.replay import replay_notes
 from unseen.messages import aligned, counted, listed, listed_plainly, sections, visible
 from unseen.model.related.database import DatabaseModel
 from unseen.model.related.joins import Source
@@ -30,7 +31,9 @@ class DatabaseExplanation:
         found: Sequence[ForeignKey],
         personal: Callable[[], dict[str, str]],
         private: bool,
+        replayed: int,
     ) -> None:
+        self.replayed = replayed
         self._personal, self._title = personal, "Replaced:" if private else "Personal or secret:"
         self._learnt, self._real, self._found = learnt, learnt.real, found
 
@@ -99,7 +102,7 @@ class DatabaseExplanation:
         return self._personal()
 
     def to_dict(self) -> dict[str, Any]:
-        keys = "tables", "links", "rules", "ties", "near_ties", "personal"
+        keys = "tables", "links", "rules", "ties", "near_ties", "personal", "replayed"
         return {key: getattr(self, key) for key in keys}
 
     def __str__(self) -> str:
@@ -147,6 +150,7 @@ class DatabaseExplanation:
                 self._title: aligned(
                     [[visible(name), kind] for name, kind in self.personal.items()]
                 ),
+                "Note:": list(replay_notes(self.replayed, "row")),
             }
         )
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, cast
 
+from unseen.api.advice.replay import replay_notes
 from unseen.connectors.examples import Examples
 from unseen.messages import counted, digits, listed, listed_plainly, rounded, shortened, visible
 from unseen.theory.classes.findings import Candidate, Findings, languages
@@ -60,6 +61,8 @@ class Explanation(Generic[Item]):
         """False where tests filter further, so that the size and pattern are a superset's."""
         self._total = total
         self.privacy_notes: list[str] = []
+        self.replayed = 0
+        """About how many of the examples are our own output."""
         self.stated_closure: Language[Item] = getattr(findings, "stated_closure", self.closure)
         """What is shown of the closure, which may have rounder bounds."""
         single = [candidate for candidate in findings.candidates if candidate.single]
@@ -134,7 +137,7 @@ class Explanation(Generic[Item]):
         line += f"assuming that the true format {' or '.join(ways)}"
         if self.tolerance:
             line += f", and at most {counted(self.tolerance, 'wrong example')}"
-        return "; ".join([line, *self.findings.caveats])
+        return "; ".join([line, *replay_notes(self.replayed, "value"), *self.findings.caveats])
 
     @cached_property
     def needed(self) -> list[Bound]:
@@ -193,7 +196,7 @@ class Explanation(Generic[Item]):
             "pattern": self.pattern,
             "exact": self.exact,
             **(
-                {"rules": self.rules, "near_misses": self.near_misses}
+                {"rules": self.rules, "near_misses": self.near_misses, "replayed": self.replayed}
                 if "rules" in self.candidates
                 else {}
             ),
@@ -233,7 +236,11 @@ class Explanation(Generic[Item]):
                 else []
             ),
             "Rules that nearly hold:": list(near),
-            "Note:": [*self.findings.caveats, *self.privacy_notes],
+            "Note:": [
+                *replay_notes(self.replayed, "value"),
+                *self.findings.caveats,
+                *self.privacy_notes,
+            ],
         }
         lines = [
             f"Examples    {self.examples:,} distinct",

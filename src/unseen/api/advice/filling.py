@@ -90,6 +90,11 @@ def _of_rows(rules: DatabaseModel, tally: FillTally, wording: Wording) -> Iterat
         f"{name}.{column}" for name in tables for column in tally.keys[name].numbered.values()
     ]:
         yield f"Too few values are new, so some were invented: {listed_plainly(numbered)}."
+    if tally.unmarked:
+        yield (
+            f"Too few new rows of {listed_plainly(list(tally.unmarked))} can bear the watermark, "
+            "so they would count as real in a source."
+        )
     for (name, columns), count in tally.clones.items():
         # Words and categories are real in every row, so only amounts and dates make it notable.
         profiles = [rules.tables[name].profiles[column] for column in columns]

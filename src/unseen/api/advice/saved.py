@@ -18,7 +18,7 @@ class SavedExplanation:
     """It has the keys that an explanation of rows has, and `conditions`."""
 
     size = fresh = pattern = None
-    exact = False
+    exact, replayed = False, 0
 
     def __init__(
         self,

@@ -9,6 +9,7 @@ from typing import Any
 from unseen.api.advice import groups as grouped
 from unseen.api.advice.findings import described
 from unseen.api.advice.privacy import privacy_notes
+from unseen.api.advice.replay import replay_notes
 from unseen.api.advice.wording import PYTHON, Wording
 from unseen.errors import UnseenError, warn
 from unseen.findings import Cause, Finding
@@ -42,6 +43,7 @@ class TableExplanation:
         learnt: TableLearner,
         model: Model,
         private: Anonymised,
+        replayed: int,
         wording: Wording = PYTHON,
     ) -> None:
         self.private, self._wording, self.groups = private, wording, model.groups
@@ -51,7 +53,7 @@ class TableExplanation:
             len({*private.data.table.rows}),
             ["rules"],
         )
-        self._flat = learnt.model
+        self._flat, self.replayed = learnt.model, replayed
 
     @property
     def rules(self) -> list[dict[str, Any]]:
@@ -104,7 +106,7 @@ class TableExplanation:
 
     @property
     def caveats(self) -> list[str]:
-        caveats = []
+        caveats = list(replay_notes(self.replayed, "row"))
         for column in self._flat.encoder.columns:
             for piece in column.pieces:
                 if isinstance(piece, Moment) and piece.ambiguity:
@@ -115,13 +117,6 @@ class TableExplanation:
             caveats.append(
                 f"{counted(self.examples, 'row')} cannot show every rule, so a true one may be "
                 "missed"
-            )
-        # An amount is no one's key, so a repeat of one needs no word.
-        keys = [key for key in self._flat.keys if key.by_chance and not key.is_amount]
-        if keys and not self.groups:
-            caveats.append(
-                f"{', and '.join(map(str, keys))}, perhaps by chance, so in a long run one row "
-                "repeats an example there, unless it has a ledger (--ledger FILE)"
             )
         return caveats
 
@@ -145,7 +140,8 @@ class TableExplanation:
     def to_dict(self) -> dict[str, Any]:
         keys = "examples", "candidates", "size", "fresh", "pattern", "exact", "rules", "near_misses"
         return {
-            key: getattr(self, key) for key in [*keys, "ties", "near_ties", "group", "personal"]
+            key: getattr(self, key)
+            for key in [*keys, "ties", "near_ties", "group", "personal", "replayed"]
         }
 
     def __str__(self) -> str:

@@ -25,7 +25,7 @@ def described_book(
     learner: Learner, statements: Sequence[Statement], stated: Stated, layout: int
 ) -> Saved:
     """It adds the notable rules and the limits of the free fields to what is `stated`."""
-    saved = Saved(book := learner.settled())
+    saved = Saved(book := learner.copy())
     for said in (said for said in statements if not any(rule.exceptions for rule in said.rules)):
         meaning = said.copy or replace(said.rules[0], stated=True)
         if said.rules and said.rules[0].family is Family.GAP and _has_long_list(said):
@@ -54,7 +54,7 @@ def described_book(
         field = piece.fields[0]
         is_free = isinstance(piece, Words) or {field} not in computed
         is_free &= not book.encoder.columns[field.column].is_computed
-        if is_free and (entry := entry_of(piece, learner.enforced_domains[field])):
+        if is_free and (entry := entry_of(piece, learner.domains[field])):
             stated.fields[name] = entry
     return saved
 

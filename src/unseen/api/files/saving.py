@@ -68,7 +68,7 @@ def text_for_rows(found: TableStudy, file: TableFile, seed: int) -> str:
         warn_of_real_cells(explanation.tied, wording)
         plain = _without_where(learnt, model.groups)
         assert plain.database
-        seeds, saved, stated = _saved_groups(learnt, plain, seed)
+        seeds, saved, stated = _saved_groups(learnt, plain, seed, found.shown)
         across = {
             text: said for (_, text), said in statable(plain.database).items() if spans_rows(text)
         }
@@ -165,11 +165,13 @@ def _without_where(learnt: TableLearner, groups: GroupedTable) -> Model:
     return Model(table=flat, database=database, grouping=groups.grouping)
 
 
-def _saved_groups(learnt: TableLearner, model: Model, seed: int) -> tuple[list[Row], Saved, Stated]:
+def _saved_groups(
+    learnt: TableLearner, model: Model, seed: int, shown: Sequence[Row]
+) -> tuple[list[Row], Saved, Stated]:
     assert model.groups
     groups, table, options = model.groups, learnt.table, learnt.options
     try:
-        seeds = seed_groups(model, seed)
+        seeds = seed_groups(model, seed, shown)
     except Shortage as shortage:
         lack = f"{table.source} leaves too few new groups for a rules file"
         raise Exhausted(f"{lack}: {described(shortage.finding)}", shortage.available) from None
@@ -258,7 +260,7 @@ def _listed_columns(learnt: TableLearner) -> list[int]:
     return [
         column.index
         for column in real.encoder.plain
-        if column.whole in learnt.learner.enforced_domains
+        if column.whole in learnt.learner.domains
         or (isinstance(column.scalar, Words) and len(column.pieces) > 1)
         if column.index not in computing
     ]

@@ -41,7 +41,7 @@ def text_for_database(
     with opened(source) as reading:
         # A condition that is deleted from the file must leave no mark on the seed rows.
         job = DatabaseJob(source, reading, seeds, replace(options, where=()), 1, wording, progress)
-        job.fill(seed, in_every_schema=True)
+        job.fill(seed, as_seed_rows=True)
     explanation, (schema, rows) = job.explanation, seeds.stored()
     stated = _options_of(job, options, seeds)
     form = {"schema of tables": schema, "private": options.private}

@@ -48,7 +48,7 @@ def label_rules(
         for found in sorted(trees, key=lambda tree: bits_in(tree.formula)):
             rule, length = _rule(field, found.formula), bits_in(found.formula)
             # A long tree that still gets rows wrong only approximates the label, so refuse it.
-            is_sound = length <= _SHORT or rule.holds(sample.records).all()
+            is_sound = length <= _SHORT or bool(rule.holds(sample.records).all())
             # With a case for each value of a parent's column, it only tells the parents apart.
             is_sound &= not all(
                 own in facts.joined and facts.distinct(own) <= len(pieces)

@@ -42,7 +42,7 @@ class Sample:
     """
 
     def __init__(self, facts: Facts) -> None:
-        self.facts, self.count = facts, min(facts.evidence or ROWS, facts.records.count, ROWS)
+        self.facts, self.count = facts, min(facts.records.count, ROWS)
         self.records: Records = facts.records.rows(np.arange(self.count))
         self._values: dict[Expr, Array] = {}
         self._ranks: dict[Expr, Array] = {}

@@ -37,16 +37,15 @@ def learn_database(
     """
     theirs = filter(is_frameworks_own, real.schemas)
     fixed = {**dict.fromkeys(theirs, Finding(Cause.FRAMEWORK_TABLE)), **copied}
-    tables, real_counts = dict[str, RelatedTable](), dict[str, int | None]()
-    enough_up_to = math.inf
+    tables, enough_up_to = dict[str, RelatedTable](), math.inf
     for name in (name for name in real.schemas if real.rows.sizes[name]):
         progress(f"Learning {name}", len(tables), len(real.schemas))
         own = replace(options.get(name, Options()), private=private)
-        learnt = partial(RelatedLearner, real, name, tables, real_counts, fixed, scale, own)
+        learnt = partial(RelatedLearner, real, name, tables, fixed, scale, own)
         if (learner := learnt()).series and learner.has_spurious_series:
             del real.rows.parents[learner.series.foreign_key]
             learner = learnt(in_series=False)
-        tables[name], real_counts[name] = learner.table, learner.real_count
+        tables[name] = learner.table
         enough_up_to = min(enough_up_to, learner.enough_up_to)
         for profile in _compared_numbers(learner.table):
             if owner := tables.get(profile.table):

@@ -89,15 +89,14 @@ class KeyFinder:
         self._drawn = [key for key in self.all if counting.keys().isdisjoint(key)]
         self._drawn += (key for key in schema.partial_keys if key not in self.all)
 
-    def found(self, evidence: int | None) -> TableKeys:
-        """`evidence` is how many of the first rows are surely real."""
+    def found(self) -> TableKeys:
         texts = {key: self._text_in(key) for key in self.declared}
         return TableKeys(
             declared=self.declared,
             all=self.all,
             drawn=self._drawn,
             counters=self.counters,
-            evident=[key for key in self.all if self._is_evident(key, evidence)],
+            evident=[key for key in self.all if self._is_evident(key)],
             dense=[key for key in self._drawn if self._is_dense(key)],
             texts={key: name for key, name in texts.items() if name is not None},
         )
@@ -113,12 +112,11 @@ class KeyFinder:
     def _is_dense(self, key: KeyColumns) -> bool:
         return self._collisions(key) > _DENSE * len(self._cells[key[0]])
 
-    def _is_evident(self, key: KeyColumns, count: int | None) -> bool:
-        """Whether the first so many rows alone would rule out chance."""
+    def _is_evident(self, key: KeyColumns) -> bool:
         is_foreign_key = any(
             key == foreign_key.columns for foreign_key in self._schema.foreign_keys
         )
-        return is_foreign_key or len(key) <= 1 or self._collisions(key, count) >= _COLLISIONS
+        return is_foreign_key or len(key) <= 1 or self._collisions(key) >= _COLLISIONS
 
     def _counter_in(self, key: KeyColumns, scale: float) -> dict[str, list[Field]]:
         """A column has a counter for each of its layouts."""
@@ -161,13 +159,13 @@ class KeyFinder:
             if len(self._cells[key[0]]) > _COLLISIONS
         ]
 
-    def _collisions(self, key: KeyColumns, count: int | None = None) -> float:
-        """How many pairs of the first rows would share it, if its columns were independent."""
-        count = count or len(self._cells[key[0]])
+    def _collisions(self, key: KeyColumns) -> float:
+        """How many pairs of rows would share it, if its columns were independent."""
+        count = len(self._cells[key[0]])
         return count**2 / 2 * math.prod(self._alike(name, count) for name in key)
 
     def _alike(self, name: str, count: int) -> float:
-        tally = collections.Counter(self._cells[name][: count : 1 + count // _TALLIED].tolist())
+        tally = collections.Counter(self._cells[name][:: 1 + count // _TALLIED].tolist())
         pairs = sum(count * (count - 1) for cell, count in tally.items() if cell != NULL)
         return pairs / tally.total() ** 2
 

@@ -19,7 +19,6 @@ from unseen.learning.related.series import series_of
 from unseen.learning.related.siblings import sibling_rules
 from unseen.learning.related.sources import Sources
 from unseen.learning.related.totals import totals_of
-from unseen.learning.replay import count_before_output, count_of_evidence
 from unseen.learning.text_formulas import text_formulas
 from unseen.learning.ties import ties_of
 from unseen.model.related.joins import Join, Later, Source, Total
@@ -43,17 +42,13 @@ _MOSTLY = 1 - DIRT
 
 
 class RelatedLearner:
-    """`before` has the tables that were learnt already, and `fixed` those that will not grow.
-
-    For each of the former, `real_counts` says how many of its first rows are surely no output.
-    """
+    """`before` has the tables that were learnt already, and `fixed` those that will not grow."""
 
     def __init__(
         self,
         real: Sources,
         name: str,
         before: Mapping[str, RelatedTable],
-        real_counts: Mapping[str, int | None],
         fixed: Collection[str],
         scale: float,
         options: Options,
@@ -105,16 +100,16 @@ class RelatedLearner:
 
         self._learner = learner = Learner.of(Encoder(columns, cells, 0), cells, 0)
         keys = self._keys(cells, scale)
-        self._learn([counter.field for counter in keys.counters], real_counts)
-        self.real_count, self.enough_up_to = learner.evidence, keys.enough_up_to
+        self._learn([counter.field for counter in keys.counters])
+        self.enough_up_to = keys.enough_up_to
         table = RelatedTable(
             real,
             name,
             self._own,
             self._joins,
-            learner.without_output(),
-            keys.found(learner.evidence),
-            TableEvidence(cache(self._relations), lambda: learner.enforced, self._near_misses),
+            learner,
+            keys.found(),
+            TableEvidence(cache(self._relations), self._near_misses),
             paths,
             references,
             inherited,
@@ -125,7 +120,7 @@ class RelatedLearner:
             formulas,
             options=options,
         )
-        ties, near = ties_of(learner.trusted_model, table.book, self._untied(table), options.free)
+        ties, near = ties_of(learner, table.book, self._untied(table), options.free)
         owner = max(self._growing, key=partial(_ownership, table), default=None)
         self.table = replace(
             table, ties=ties, near_ties=near, owner=owner, rising_date=self._rising_date(table)
@@ -209,18 +204,11 @@ class RelatedLearner:
             real.rows, schema, self._learner, cells, growing, scale, following, numbering
         )
 
-    def _learn(self, counters: Sequence[Field], real_counts: Mapping[str, int | None]) -> None:
+    def _learn(self, counters: Sequence[Field]) -> None:
         learner = self._learner.learn(counters)
         self._drop_gaps_to_children()
         if self.series and not self.series.group:
             lift_ends(learner, self._rising())
-        # New rows go with new parents, so the children of a real parent are real.
-        counts = [count_of_evidence(learner, counters)]
-        for foreign_key in self._growing:
-            if theirs := real_counts.get(foreign_key.parent):
-                counts.append(self._real.rows.reach(foreign_key, theirs))
-        learner.evidence = max(filter(None, counts), default=None)
-        learner.real_count = count_before_output(learner, learner.evidence)
 
     def _untied(self, table: RelatedTable) -> set[Column]:
         """A tie repeats real cells, which would spoil a key or make every group a real one."""

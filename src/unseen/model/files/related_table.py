@@ -35,15 +35,12 @@ def stored_table(table: RelatedTable, has_its_rows: bool, private: bool) -> Json
     """Unless it `has_its_rows` as seed rows, those are new ones, which stand in order."""
     book, series = table.learnt, table.series
     writer = Writer(with_round_bounds(book) if private else book)
-    enforced = set(table.evidence.enforced())
     more = {
         "own": list(table.own),
         "joins": list(map(stored_join, table.joins)),
         "computed": [column.index for column in book.encoder.columns if column.is_computed],
         "unrelated": [writer.name(field) for field in book.encoder.fields if not field.related],
-        "unenforced": [at for at, rule in enumerate(book.active) if rule not in enforced],
         "endless": sorted(map(writer.name, book.endless)),
-        "trusted": book.real_count if has_its_rows else None,
         "shown": [_stored_statement(said, writer, book) for said in table.evidence.relations()],
         "keys": _stored_keys(table.keys, writer),
         "paths": [
@@ -91,12 +88,8 @@ def restored_table(given: Json, real: RelatedTables, name: str) -> RelatedTable:
     for field in given["unrelated"]:
         reader.fields[field].related = False
     book = reader.book(record_cells(rows, name, own, joins))
-    book.endless, book.real_count = (
-        {*map(reader.fields.__getitem__, given["endless"])},
-        given["trusted"],
-    )
+    book.endless = {*map(reader.fields.__getitem__, given["endless"])}
     shown = [_restored_statement(said, reader, book) for said in given["shown"]]
-    enforced = [rule for at, rule in enumerate(book.active) if at not in given["unenforced"]]
     ties = [
         Tie(columns[follower], tuple(columns[at] for at in inputs), is_near)
         for follower, inputs, is_near in given["ties"]
@@ -108,7 +101,7 @@ def restored_table(given: Json, real: RelatedTables, name: str) -> RelatedTable:
         joins=joined,
         learnt=book,
         keys=_restored_keys(given["keys"], reader, book),
-        evidence=TableEvidence(lambda: shown, lambda: enforced),
+        evidence=TableEvidence(lambda: shown),
         paths=[
             TreePath(restored_foreign_key(foreign_key), *columns)
             for foreign_key, *columns in given["paths"]

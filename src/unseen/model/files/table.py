@@ -88,7 +88,7 @@ class EditedTable:
 
     def descriptions(self) -> list[Statement]:
         book = self.model.book
-        return [description_of(book, column, book.domains) for column in book.encoder.columns]
+        return [description_of(book, column) for column in book.encoder.columns]
 
     def _early_counters(self) -> Iterator[Mistake | None]:
         """For each that an edit has set back, the mistake in that, if it is one."""

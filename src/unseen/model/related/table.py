@@ -34,8 +34,6 @@ class TableEvidence:
 
     relations: Callable[[], Sequence[Statement]]
     """The rules that are worth showing."""
-    enforced: Callable[[], Sequence[Rule]]
-    """The active rules that bound the closure."""
     near_misses: Callable[[], Mapping[str, Array]] = dict
     """The rules that one or two rows alone break, with those rows."""
 

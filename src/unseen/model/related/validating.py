@@ -20,12 +20,9 @@ def new_breaches(
     table: RelatedTable, rows: Rows, last: Mapping[str, str], shapes: Shapes
 ) -> Iterator[tuple[str, Array]]:
     """Each rule of the closure, with the rows that break it. The first row follows `last`."""
-    cells, enforced = rows.cells[table.name], set(table.evidence.enforced())
-    rules = [
-        rule for rule in table.book.active if rule in enforced or rule.family is Family.WRITTEN
-    ]
+    cells = rows.cells[table.name]
     read = _joined(table, rows, np.arange(rows.sizes[table.name]), last)
-    yield from breaches_by_shape(table.learnt, read, rules, shapes)
+    yield from breaches_by_shape(table.learnt, read, table.book.active, shapes)
     # New rows repeat a key that has no new values left, so proposals may too.
     binding = {*table.keys.evident} - {*table.keys.given_up}
     for key in (key for key in table.keys.all if key in binding):

@@ -20,8 +20,6 @@ class Key:
     counter: Field | None = None
     by_chance: bool = False
     """Whether it may well be unique by chance, as an amount or a time may."""
-    spare: int = 0
-    """For one such column, how many more values it can gain before chance is ruled out."""
 
     def cells(self, table: Sequence[Strings] | Mapping[int, Strings]) -> Sequence[Any]:
         """None for a row in which it is blank."""
@@ -70,11 +68,6 @@ def holds_amounts(column: Column) -> bool:
 def is_countable(column: Column) -> bool:
     has_quantity = any(field.kind in QUANTITIES for field in column.bases)
     return has_quantity and not holds_amounts(column) and not column.declared.listed
-
-
-def is_real_pair(one: Strings, other: Strings) -> bool:
-    """Whether two columns that are unique together would hardly be so by chance."""
-    return len(one) ** 2 / 2 * chance_of_sharing(one) * chance_of_sharing(other) >= 2 * COLLISIONS
 
 
 def chance_of_sharing(cells: Sequence[Hashable]) -> float:

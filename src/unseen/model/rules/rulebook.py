@@ -58,8 +58,6 @@ class Rulebook:
         """Groups of columns whose cells come from one example."""
         self.generated = False
         """Whether the records are output that stands for the examples, as in a rules file."""
-        self.real_count: int | None = None
-        """Where the later records look like appended output, how many come before it."""
         self.domains: dict[Field, Domain] = {}
         self.unbounded: set[Field] = set()
         """Fields that may go on past their largest example."""
@@ -80,7 +78,6 @@ class Rulebook:
         """One that can be amended, perhaps with other records to start from."""
         book = Rulebook(self.encoder, self.records if records is None else records, self.tolerance)
         book.examples, book.names, book.generated = self.examples, self.names, self.generated
-        book.real_count = self.real_count if records is None else None
         for name in (
             "active",
             "likely",
@@ -97,19 +94,9 @@ class Rulebook:
             setattr(book, name, copy(getattr(self, name)))
         return book
 
-    def trusted(self) -> "Rulebook":
-        """Without appended output, whose errors would otherwise add up from round to round."""
-        count = self.real_count
-        return self if count is None else self.copy(self.records.rows(np.arange(count)))
-
-    @property
-    def enforced(self) -> list[Rule]:
-        """What `guard` asks of a row."""
-        return self.active
-
     def broken(self, table: Sequence[Strings], soft: bool = True) -> Iterator[tuple[str, Array]]:
         """Each rule that some rows break, with the rows that no earlier rule had rejected."""
-        rules = [rule for rule in self.enforced if soft or not rule.soft]
+        rules = [rule for rule in self.active if soft or not rule.soft]
         return self.breaches(*self.encoder.read(table), rules)
 
     def breaches(

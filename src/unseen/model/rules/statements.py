@@ -14,7 +14,6 @@ from unseen.model.rules.rule import Family, Rule
 from unseen.model.rules.rulebook import Rulebook
 from unseen.tables.encoders.column import Column
 from unseen.tables.encoders.copies import Copy
-from unseen.tables.encoders.pieces import Domains
 
 TRUSTED = 30  # examples, below which a true rule may be missed
 
@@ -83,8 +82,9 @@ def statement_of_copy(book: Rulebook, column: Column, copy: Copy) -> Statement:
     )
 
 
-def description_of(book: Rulebook, column: Column, domains: Domains) -> Statement:
+def description_of(book: Rulebook, column: Column) -> Statement:
     """Its expression has the range, the values or the characters of each piece."""
+    domains = book.domains
 
     def describes(rule: Rule) -> bool:
         if rule.family is Family.WRITTEN:

@@ -12,6 +12,7 @@ from unseen.synthesis.groups.sizes import GroupSizes
 from unseen.synthesis.related.batch import RelatedBatch, Templates
 from unseen.synthesis.related.draft import Spent
 from unseen.synthesis.related.maker import Maker, makers_of
+from unseen.synthesis.related.marking import mark_groups
 from unseen.synthesis.run import Run
 from unseen.tables.table import Row
 
@@ -72,12 +73,15 @@ class GroupMaker:
         except Spent as spent:
             self._dropped[spent.why] += wanted
             return []
+        owners = batch.rows.parents[foreign_key] if foreign_key else np.arange(len(kept[ROWS]))
+        order = np.lexsort((self._ranks[batch.drafts[ROWS].templates], owners))
+        places = order[kept[ROWS][order]]
+        if self._run.watermark and foreign_key and len(places):
+            mark_groups(batch, groups.grouping, places)
         for name, draft in batch.drafts.items():
             draft.record(kept[name])
             self._dropped[draft.cause] += int(draft.pending.sum())
-        owners = batch.rows.parents[foreign_key] if foreign_key else np.arange(len(kept[ROWS]))
-        order = np.lexsort((self._ranks[batch.drafts[ROWS].templates], owners))
-        if not len(places := order[kept[ROWS][order]]):
+        if not len(places):
             return []
         columns, is_good = groups.grouping.joined(batch.rows, places), np.ones(len(owners), bool)
         for text, broken in groups.unmet(columns, {}).items():

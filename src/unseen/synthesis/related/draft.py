@@ -1,7 +1,8 @@
 """One table's rows in a batch. Each starts as a real row, its *template*, and is then varied."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
+from operator import eq
 from typing import TypeVar
 
 import numpy as np
@@ -15,11 +16,13 @@ from unseen.synthesis.related.maker import Maker
 from unseen.synthesis.sampling.sampler import Nearby, Sampler
 from unseen.synthesis.sampling.widths import Widths
 from unseen.tables.encoders.fields import Records
-from unseen.tables.linked import Rows
+from unseen.tables.linked import Cells, Rows
 from unseen.tables.profile import quantity_of
 from unseen.tables.table import NULL
 
 _Name = TypeVar("_Name")
+Suits = Callable[[Array, Cells], Array]
+"""Given places, and the cells that are offered for them, it says which will do."""
 
 # After causing so many failures, a row keeps its template's cells wherever other rows depend on
 # them.
@@ -32,6 +35,8 @@ _FEWEST, _MOST, _MOST_TRIES = 512, 16_384, 64
 # If over 60% of tries clash on a key, its draws widen. If over 2% of rows still fail, the key has
 # run out.
 _CLASHING, _SHORT = 0.6, 0.02
+_ALIKE = 0.06  # cells have few values if two draws give the same ones more often than this
+_STUCK = 0.99  # a round that leaves more than this share of the rows has made no progress
 _DECLARED = "a declared type or check, or a condition on a foreign key"
 
 
@@ -153,10 +158,43 @@ class Draft:
                 self.table.rising_date.values(self._cells[self.table.rising_date.name]),
                 kind="stable",
             )
+            by_id = np.argsort(self._counted[self.table.keys.counters[0].field])
             for name in self._maker.counting:
-                self._cells[name][order] = self._cells[name][
-                    np.argsort(self._counted[self.table.keys.counters[0].field])
-                ]
+                self._cells[name][order] = self._cells[name][by_id]
+            for field in self._counted:
+                self._records[field][order] = self._records[field][by_id]
+
+    def redraw_until(self, places: Array, suits: Suits, are_last: bool = False) -> Array:
+        """Draw the cells of these finished rows again that no other row reads, until they suit.
+
+        It gives the rows that still do not. Cells with few values are left alone, since choosing
+        among those would shift their shares.
+        """
+        sampler, idle = self._maker.marking(are_last), 0
+        places = places[~suits(places, _at(self._cells, places))]
+
+        def drawn(some: Array) -> Records:
+            widths = Widths(0, dict(self._maker.widths.of_columns))
+            return sampler.varied(self._records.rows(some), self._rng, widths)
+
+        def texts(some: Array) -> Iterator[tuple[str, ...]]:
+            table = sampler.texts(drawn(some))
+            return zip(
+                some.tolist(), *(table[own.index] for own in self.table.own.values()), strict=True
+            )
+
+        if not len(places):
+            return places
+        probed = self._rng.choice(places, _FEWEST)
+        if sum(map(eq, texts(probed), texts(probed))) > _ALIKE * _FEWEST:
+            return places
+        self.pending[places] = True
+        while idle <= _MOST_IDLE and len(left := places[self.pending[places]]):
+            for some in _chunks(np.tile(left, min(max(_FEWEST // len(left), 1), _MOST_TRIES))):
+                self._offer(sampler, some, drawn(some), _PREFERRING, suits)
+            idle = idle + 1 if self.pending[left].mean() > _STUCK else 0
+        left, self.pending[places] = places[self.pending[places]], False
+        return left
 
     def refill(self) -> Array:
         """Copy foreign keys and inherited cells from the parents. Returns the rows that changed.
@@ -309,9 +347,8 @@ class Draft:
         widths = Widths(attempt // 3, wider, attempt < _KEEPING_LIKELY)
         # One step short of going back to its template, a row only moves a little from it.
         templates = self.templates[places]
-        is_near = (self.blame[places] == FAILURES_BEFORE_RESTORING - 1) & (
-            templates < self._maker.trusted_count
-        )
+        # It cannot where conditions have moved the donors.
+        is_near = (self.blame[places] == FAILURES_BEFORE_RESTORING - 1) & (not self.table.steered)
         nearby = Nearby(self._maker.shared, np.where(is_near, templates, -1))
         self._offer(sampler, places, sampler.varied(records, rng, widths, nearby=nearby), attempt)
 
@@ -324,7 +361,14 @@ class Draft:
         imposed |= _at(self._wanted | self._counted, places)
         return sampler.with_fields(records, imposed)
 
-    def _offer(self, sampler: Sampler, places: Array, records: Records, attempt: int) -> None:
+    def _offer(
+        self,
+        sampler: Sampler,
+        places: Array,
+        records: Records,
+        attempt: int,
+        suits: Suits | None = None,
+    ) -> None:
         """Keep the first good record for each place."""
         formatted, good = sampler.format(records, attempt < _KEEPING_LIKELY)
         cells = {name: column[places] for name, column in self._cells.items()}
@@ -343,9 +387,12 @@ class Draft:
             self._maker.number(cells, key, self._rng)
         for one in self.table.references:
             cells[one.column] = one.cells(cells, self.templates[places[found]])
+        if suits:
+            suiting = np.flatnonzero(suits(places[found], cells) & ~self._maker.are_real(cells))
+            cells, found = _at(cells, suiting), found[suiting]
         accepted = np.flatnonzero(self._maker.destination.accepts(self.table.name, cells))
         rejected = sampler.rejected + Counter({_DECLARED: len(found) - len(accepted)})
-        self.rejected = rejected or self.rejected
+        self.rejected = rejected if rejected and not suits else self.rejected
         chosen = accepted[self._claims.granted(places[found[accepted]], _at(cells, accepted))]
         found = found[chosen]
         self._store(places[found], records.rows(found))

@@ -13,6 +13,7 @@ from unseen.model.related.joins import sources_of
 from unseen.synthesis.related.batch import RelatedBatch, Templates
 from unseen.synthesis.related.draft import Spent
 from unseen.synthesis.related.maker import makers_of
+from unseen.synthesis.related.marking import mark_families
 from unseen.synthesis.run import Run
 from unseen.tables.frameworks import is_frameworks_own
 from unseen.tables.linked import Cells, Rows, marks
@@ -57,7 +58,10 @@ class Filling:
                 name: gone for name, gone in self._missing.items() if name in self._tally.fixed
             }
             try:
-                yield self._kept(batch, batch.settled(stopped, progress))
+                kept = batch.settled(stopped, progress)
+                if self._run.watermark:
+                    self._tally.unmarked.update(dict(mark_families(batch, kept)))
+                yield self._kept(batch, kept)
                 done += count
             except Spent as spent:
                 most = self._expected(count // 2)  # fewer copies may still fit

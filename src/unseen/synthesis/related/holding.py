@@ -24,6 +24,21 @@ def shared_columns(tables: Collection[RelatedTable]) -> set[Profile]:
     return {*_profiles(join for table in tables for join in table.joins)}
 
 
+def read_columns(tables: Collection[RelatedTable], but_by_next_row: bool) -> set[Profile]:
+    """The columns on which any other row depends, by a rule, a copy or a foreign key."""
+    found = set[Profile]()
+    for table in tables:
+        joins = [*table.joins, *table.inherited.values()]
+        found.update(
+            _profiles(own for own in joins if own.foreign_key.columns or not but_by_next_row)
+        )
+        profiles = table.real.profiles
+        found.update(profiles[key.parent][name] for key in table.foreign_keys for name in key.key)
+        found.update(table.profiles[path.part] for path in table.paths)
+        found.update(filter(None, [table.rising_date]))
+    return found
+
+
 def held_columns(tables: Collection[RelatedTable], fixed: Collection[str]) -> set[Profile]:
     """`fixed` names the tables that do not grow."""
     held: set[Profile] = set()

@@ -1,7 +1,7 @@
 """What one table needs from batch to batch: its samplers, its counters, and the keys in use."""
 
 import re
-from collections.abc import Collection, Iterable, Set
+from collections.abc import Collection, Iterable, Sequence, Set
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,7 @@ from unseen.model.related.keys import KeyColumns
 from unseen.model.related.table import RelatedTable
 from unseen.model.rules.rulebook import Rulebook
 from unseen.model.rules.text_formula import TextFormula
-from unseen.synthesis.related.holding import held_columns, shared_columns
+from unseen.synthesis.related.holding import held_columns, read_columns, shared_columns
 from unseen.synthesis.related.numbering import Numbering
 from unseen.synthesis.run import Destination, Run
 from unseen.synthesis.sampling.sampler import Sampler
@@ -84,6 +84,7 @@ class Maker:
         self.valid_count = self.preferred_count = 0
         """How many valid rows were drawn, and how many of those were also preferred."""
         self._used: dict[KeyColumns, set[str | None]] = {}
+        self._marking: dict[bool, Sampler] = {}
         self._numberings: dict[str, tuple[Numbering, set[str]]] = {}
         self.last = last_row(table, destination)
         self.counting = [str(counter.column.name) for counter in table.keys.counters]
@@ -97,6 +98,18 @@ class Maker:
     def careful(self) -> Sampler:
         """A sampler that keeps the template's cells wherever another row depends on them."""
         return self._sampler(self._held | self._shared)
+
+    def marking(self, are_last: bool) -> Sampler:
+        """One that changes nothing on which another row depends. No row follows a last one."""
+        if are_last not in self._marking:
+            table = self.table
+            read = read_columns(self._rules.tables.values(), are_last)
+            held = [
+                *table.fields_of(read | self._held),
+                *(own.field for own in table.keys.counters),
+            ]
+            self._marking[are_last] = Sampler(table.book, table.fields_of(self._keyed), held)
+        return self._marking[are_last]
 
     @cached_property
     def donors(self) -> Rulebook:
@@ -114,11 +127,6 @@ class Maker:
     def shared(self) -> set[Field]:
         """The fields that other rows depend on."""
         return {*self.table.fields_of(self._shared)}
-
-    @cached_property
-    def trusted_count(self) -> int:
-        """How many of the first real rows can be donors. None can if conditions have moved them."""
-        return 0 if self.table.steered else self.table.book.real_count or self.table.size
 
     @property
     def keeps_preferences(self) -> bool:
@@ -172,7 +180,7 @@ class Maker:
         if key not in self._used:
             schema = self.table.schema
             needed = schema.columns if key in schema.partial_keys else key
-            existing = self.destination.cells(schema.name, needed)
+            existing = self._existing(needed)
             self._used[key] = {*self.marks(self.real, key), *self.marks(existing, key)} - {None}
         return self._used[key]
 
@@ -231,9 +239,18 @@ class Maker:
             column.index in rule.columns and len(rule.columns) > 1 for rule in book.active
         )
 
+    @property
+    def _keyed(self) -> list[Profile]:
+        return [self.table.profiles[key[0]] for key in self.keys.drawn if len(key) <= 1]
+
+    def _existing(self, columns: Sequence[str]) -> Cells:
+        """The cells in the target, and those of the source that were not learnt from."""
+        cells = self.destination.cells(self.table.name, columns)
+        more = self.run.set_aside.get(self.table.name)
+        return {name: np.r_[own, more[name]] for name, own in cells.items()} if more else cells
+
     def _sampler(self, held: Collection[Profile]) -> Sampler:
-        table = self.table
-        keyed = [table.profiles[key[0]] for key in self.keys.drawn if len(key) <= 1]
+        table, keyed = self.table, self._keyed
         moving = [*keyed, *table.steered]
         kept = [
             profile
@@ -245,7 +262,7 @@ class Maker:
 
     def _pass_existing_rows(self) -> None:
         counters, name = self.table.keys.counters, self.table.name
-        existing = self.destination.cells(name, self.counting)
+        existing = self._existing(self.counting)
         for counter, column in zip(counters, self.counting, strict=True):
             values = counter.column.read(existing[column].tolist()).arrays[counter.field]
             last = self.destination.last_used(name, column)

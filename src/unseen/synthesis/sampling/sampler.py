@@ -52,7 +52,7 @@ class Sampler:
         self, book: Rulebook, keys: Iterable[Field] = (), held: Iterable[Field] = ()
     ) -> None:
         """A field that is `held` keeps the value that its record starts with."""
-        self._book, self._donors = book, book.trusted()
+        self._book = book
         plan = Plan(book, keys := set(keys))
         self._plan, self.with_fields = plan, plan.with_fields
         self.held = plan.needed_for(held) - book.joined
@@ -65,7 +65,7 @@ class Sampler:
         self._rules = [
             rule for rule in rules if not rule.check and rule.family is not Family.ALPHABET
         ]
-        self._stages = stages_of(self._donors, plan, self._rules, keys, self.held)
+        self._stages = stages_of(book, plan, self._rules, keys, self.held)
         self._trusted_width = 0
         self._passed = Counter[Rule]()
         """For each rule, how many records in a row have kept it at their first draw."""
@@ -76,7 +76,7 @@ class Sampler:
         self, count: int, rng: np.random.Generator, widths: Widths, sieve: Sieve | None = None
     ) -> Records:
         """Records that obey every rule but those on text. Some may be examples, or repeats."""
-        initial = self._donors.records_at(evenly(self._donors.records.count, count, rng))
+        initial = self._book.records_at(evenly(self._book.records.count, count, rng))
         return self.varied(initial, rng, widths, sieve)
 
     def real(self, rows: Array) -> Records:
@@ -103,9 +103,7 @@ class Sampler:
             if len(stuck):
                 # The record becomes one that obeys every rule, and goes on from there.
                 is_bound = self.held or self._book.joined or (blocking < 0).any()
-                source = (
-                    batch.initial.rows(stuck) if is_bound else self._donors.records_at(blocking)
-                )
+                source = batch.initial.rows(stuck) if is_bound else self._book.records_at(blocking)
                 batch.restart(stuck, source, _NO_DONOR if is_bound else blocking)
             if sieve and sieving and stage is sieving[-1]:
                 batch.keep(np.flatnonzero(sieve.passes(batch.records) | batch.restarted))

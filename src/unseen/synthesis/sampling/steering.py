@@ -29,7 +29,6 @@ def steered(book: Rulebook, report: Report = unheard) -> Rulebook:
     likely = [rule for rule in book.likely if rule.exceptions]
     if not (book.changes or book.tolerance or likely or any(rule.stated for rule in book.active)):
         return book
-    book = book.trusted()
     rng, plan = np.random.Generator(np.random.PCG64(0)), Plan(book)
     # Counters get their values last, and so does text.
     rules = [

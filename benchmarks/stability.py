@@ -1,65 +1,59 @@
-"""For 50 rounds, 200 new rows are appended to the examples, with no ledger. What changes?"""
+"""Output comes back for 8 rounds: shuffled in, among arriving real rows, or saved again by pandas."""
 
+import shutil
+import subprocess
+import sys
 import warnings
+from contextlib import chdir
 from pathlib import Path
-
-import pandas as pd
+from tempfile import TemporaryDirectory
 
 import unseen
-from benchmarks.judges import table_cases
-from benchmarks.measure import table
+from benchmarks.applications import sources
+from benchmarks.judges import replay_cases, table_cases
+from benchmarks.measure import ROOT, table
 
-ROUNDS, ROWS, HELD_OUT = 50, 200, 1000
 WITHOUT_ROOM = "births", "countries"  # their real keys have fewer than 10,000 values left
-INVOICES = Path(__file__).parent.parent / "examples" / "invoices.csv"
+FILLS = 5
 
 
-def rules_of(rows):
-    return {rule["rule"] for rule in unseen.explain(rows).rules}
+def run(*arguments, lines=()):
+    command = [sys.executable, "-m", "unseen", *map(str, arguments)]
+    given = "".join(f"{line}\n" for line in lines)
+    return subprocess.run(command, input=given, capture_output=True, text=True)
 
 
-def allowed(examples, others):
-    """How many real rows break no rule. That they reuse a key is no fault of the rules."""
-    passed = unseen.guard(examples, others)
-    list(passed)
-    return len(others) - sum(
-        count
-        for cause, count in passed.dropped.items()
-        if "break" in cause and "unique" not in cause
-    )
+def tables(names, options=("--no-private",)):
+    row = table("table", "way", "valid", "breadth", "variety", "lost", "rules that changed")
+    for name in names:
+        for way in replay_cases.WAYS:
+            with TemporaryDirectory() as folder, chdir(folder):
+                found = replay_cases.measures(table_cases.TABLES[name], way, run, options)
+            ratios = (f"{found[key]:.3f}" for key in ("breadth", "variety", "lost"))
+            row(name, way, f"{found['valid']:.1%}", *ratios, len(found["changed"]))
 
 
-def replayed(examples, others, shuffled):
-    pool, dropped, changed, first = examples, 0, set(), rules_of(examples)
-    for seed in range(ROUNDS):
-        new = unseen.generate(pool, n=ROWS, seed=seed)
-        dropped += ROWS - len(list(unseen.guard(pool, new)))
-        pool = pd.concat([pool, new], ignore_index=True)
-        pool = pool.sample(frac=1, random_state=seed) if shuffled else pool
-        changed |= rules_of(pool) ^ first if seed % 10 == 9 else set()
-    keys = {rule for rule in changed if "unique" in rule}
-    real = (allowed(rows, others) / max(len(others), 1) for rows in (examples, pool))
-    return dropped, len(keys), len(changed - keys), *real
+def rules_of(database):
+    return {(rule["table"], rule["rule"]) for rule in unseen.explain(database).rules}
 
 
-def main(orders=("appended", "shuffled")):
+def databases():
+    """Each is filled into itself, with no options, and so doubles five times."""
+    row = table("database", "rules after the first fill", "changed by the fifth")
+    with TemporaryDirectory() as folder:
+        paths = {name: path for name, _, path in sources(folder) if isinstance(path, Path)}
+        paths.pop("sakila", None)  # it would grow to 1.5 million rows
+        for name in "bakery", "clinic":
+            paths[name] = shutil.copytree(ROOT / "examples" / name, Path(folder, name))
+        for name, path in paths.items():
+            unseen.fill(path, path, seed=0)
+            first = rules_of(path)
+            for seed in range(1, FILLS):
+                unseen.fill(path, path, seed=seed)
+            row(name, len(first), len(first ^ rules_of(path)))
+
+
+def main():
     warnings.simplefilter("ignore")
-    judge = table_cases
-    cases = {"examples/invoices.csv": (invoices := judge.read(INVOICES), invoices[:0])}
-    for name, case in judge.TABLES.items():
-        if name not in WITHOUT_ROOM:
-            examples, rest = judge.split(case)
-            cases[name] = examples, rest[:HELD_OUT]
-    row = table(
-        "table", "output is", "own rows that `guard` drops", "keys changed", "other rules changed",
-        "real rows allowed: first", "last",
-    )  # fmt: skip
-    for order in orders:
-        for name, (examples, others) in cases.items():
-            *counts, before, after = replayed(examples, others, order == "shuffled")
-            row(
-                name,
-                order,
-                *counts,
-                *(f"{one:.0%}" if len(others) else "" for one in (before, after)),
-            )
+    tables([name for name in table_cases.TABLES if name not in WITHOUT_ROOM])
+    databases()

@@ -63,17 +63,20 @@ def without_output(data: Dataset, copied: Collection[str]) -> Replayed:
     rows = Rows.of(data)
     if not (marked := _highest_with_output(data, rows, copied)):
         return Replayed(data)
-    tables = _with_descendants(rows, marked)
-    families = _families(rows, [key for key in rows.parents if key.parent in tables])
-    judged = np.concatenate([families[name] for name in marked])
-    sizes = np.bincount(judged, minlength=sum(rows.sizes.values()))
-    is_ours = 2 * np.bincount(judged, np.concatenate([*marked.values()]), len(sizes)) > sizes
+    tables, marks = set[str](), np.concatenate([*marked.values()])
+    more = {*marked}
+    while more:
+        tables = _with_descendants(rows, tables | more)
+        families = _families(rows, [key for key in rows.parents if key.parent in tables])
+        judged = np.concatenate([families[name] for name in marked])
+        sizes = np.bincount(judged, minlength=sum(rows.sizes.values()))
+        is_ours = 2 * np.bincount(judged, marks, len(sizes)) > sizes
+        ours = {name: is_ours[own] for name, own in families.items()}
+        parents = {key.parent for key in rows.parents if key.child in tables} - tables - {*copied}
+        more = {name for name in parents if _has_grown(name, rows, ours, tables)}
     # Real rows that refer to ours make one family of both, and then none can be told apart.
-    unmarked = judged[~np.concatenate([*marked.values()])]
-    if 2 * is_ours[unmarked].sum() > len(unmarked):
+    if is_ours[judged[~marks]].mean() > 0.5:
         return Replayed(data)
-    ours = {name: is_ours[own] for name, own in families.items()}
-    _add_parents(rows, ours, tables)
     needed = {name: ~own | (name in copied) for name, own in ours.items()}
     rows.spread(needed, up=rows.parents, down=())
     if not (parted := [name for name, own in needed.items() if not own.all()]):
@@ -132,17 +135,15 @@ def _families(rows: Rows, links: Collection[ForeignKey]) -> dict[str, Array]:
     return {name: numbers[at : at + rows.sizes[name]] for name, at in starts.items()}
 
 
-def _add_parents(rows: Rows, ours: dict[str, Array], decided: set[str]) -> None:
-    """A table with no marks has grown too, if our rows mostly have parents there of their own."""
-    for parent in sorted({key.parent for key in rows.parents if key.child in decided} - decided):
-        links = [key for key in rows.parents if key.parent == parent and key.child in decided]
-        of_ours, of_real = (
-            np.concatenate([rows.parents[key][ours[key.child] == side] for key in links])
-            for side in (True, False)
-        )
-        of_ours = of_ours[of_ours >= 0]
-        if 2 * (is_own := ~np.isin(of_ours, of_real)).sum() > len(of_ours):
-            ours[parent][of_ours[is_own]] = True
-            rows.spread(ours, up=(), down=rows.parents)
-            return _add_parents(rows, ours, _with_descendants(rows, {*decided, parent}))
-    return None
+def _has_grown(name: str, rows: Rows, ours: Mapping[str, Array], tables: Collection[str]) -> bool:
+    """Whether our rows in these tables mostly have parents of their own in this one.
+
+    In a look-up table they share them with real rows.
+    """
+    links = [key for key in rows.parents if key.parent == name and key.child in tables]
+    of_ours, of_real = (
+        np.concatenate([rows.parents[key][ours[key.child] == side] for key in links])
+        for side in (True, False)
+    )
+    of_ours = of_ours[of_ours >= 0]
+    return bool(2 * np.isin(of_ours, of_real).sum() < len(of_ours))

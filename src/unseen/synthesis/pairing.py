@@ -1,4 +1,4 @@
-"""Marking rows that have a counter. Each of its values gets a row with which it is marked.
+"""Marking rows by their keys: each new value of a key gets a row with which it is marked.
 
 Nearly every row finds some value, so few are wasted, and no kind of row is favoured.
 """
@@ -12,6 +12,7 @@ from unseen.expressions.arrays import Array
 SPARE_ROWS = 96  # so that the last values still have some to choose from
 _PAIRS, _MOST_TRIES = 2048, 128  # tried in one round, and for one value
 _IDLE_ROUNDS = 4
+_EXCHANGED = 100  # pairs, among which a few more values all but surely find rows
 
 
 def paired(
@@ -30,5 +31,33 @@ def paired(
             good = good[np.unique(side[good], return_index=True)[1]]
         chosen[wanted[good]], is_free[offered[good]] = offered[good], False
         idle = 0 if len(good) else idle + 1
-    chosen[chosen < 0] = np.flatnonzero(is_free)[: (chosen < 0).sum()]
+    lacking = np.flatnonzero(chosen < 0)
+    chosen[lacking] = np.flatnonzero(is_free)[: len(lacking)]
+    if 0 < len(lacking) <= _EXCHANGED:
+        others = rng.permutation(np.setdiff1d(np.arange(values), lacking))[:_EXCHANGED]
+        some = np.r_[others, lacking]
+        wanted, offered = np.meshgrid(some, chosen[some], indexing="ij")
+        suits = are_marked(offered.ravel(), wanted.ravel()).reshape(wanted.shape)
+        chosen[some] = chosen[some][_largest_matching(suits)]
     return chosen
+
+
+def _largest_matching(suits: Array) -> Array:
+    """For each value a row, so that most suit. This is Kuhn's algorithm."""
+    holders, options = np.full(len(suits), -1), [np.flatnonzero(own).tolist() for own in suits]
+    holders[suits.diagonal()] = np.flatnonzero(suits.diagonal())
+
+    def place(value: int, seen: set[int]) -> bool:
+        for row in options[value]:
+            if row not in seen:
+                seen.add(row)
+                if holders[row] < 0 or place(holders[row], seen):
+                    holders[row] = value
+                    return True
+        return False
+
+    left = [
+        value for value in np.flatnonzero(~suits.diagonal()).tolist() if not place(value, set())
+    ]
+    holders[holders < 0] = left
+    return np.argsort(holders)

@@ -77,7 +77,8 @@ class GroupMaker:
         order = np.lexsort((self._ranks[batch.drafts[ROWS].templates], owners))
         places = order[kept[ROWS][order]]
         if self._run.watermark and foreign_key and len(places):
-            mark_groups(batch, groups.grouping, places)
+            mark_groups(batch, groups.grouping, places, rng)
+            places = places[np.argsort(batch.drafts[GROUP].ids[owners[places]], kind="stable")]
         for name, draft in batch.drafts.items():
             draft.record(kept[name])
             self._dropped[draft.cause] += int(draft.pending.sum())

@@ -58,7 +58,7 @@ class Draft:
         rng: np.random.Generator,
     ) -> None:
         self.table, self._maker, self._rows, self._rng = maker.table, maker, rows, rng
-        self.copies, self.held = copies, maker.held
+        self.copies, self.held, self.exchangeable = copies, maker.held, maker.exchangeable
         self.templates, self._cells = templates, rows.cells[maker.table.name]
         self.pending, self.blame = np.ones(len(templates), bool), np.zeros(len(templates), int)
         self.abandoned, self._restored = np.zeros((2, len(templates)), bool)
@@ -159,10 +159,24 @@ class Draft:
                 kind="stable",
             )
             by_id = np.argsort(self._counted[self.table.keys.counters[0].field])
-            for name in self._maker.counting:
-                self._cells[name][order] = self._cells[name][by_id]
-            for field in self._counted:
-                self._records[field][order] = self._records[field][by_id]
+            self.deal(self._maker.counting, order, by_id)
+
+    def deal(self, names: Collection[str], places: Array, sources: Array) -> None:
+        """In these columns, the rows at the places take the cells of the sources."""
+        for name in names:
+            self._cells[name][places] = self._cells[name][sources]
+            for base in self.table.own[name].bases:
+                self._records[base][places] = self._records[base][sources]
+                if base in self._counted:
+                    self._counted[base][places] = self._counted[base][sources]
+        self._records = self._records.changed(
+            {base: self._records[base] for name in names for base in self.table.own[name].bases}
+        )
+
+    @property
+    def ids(self) -> Array:
+        """The values of its first counter, or else the places of its rows."""
+        return next((self._records[field] for field in self._counted), self._everywhere)
 
     def redraw_until(self, places: Array, suits: Suits, are_last: bool = False) -> Array:
         """Draw the cells of these finished rows again that no other row reads, until they suit.
@@ -170,8 +184,9 @@ class Draft:
         It gives the rows that still do not. Cells with few values are left alone, since choosing
         among those would shift their shares.
         """
+        if not len(places := places[~suits(places, _at(self._cells, places))]):
+            return places
         sampler, idle = self._maker.marking(are_last), 0
-        places = places[~suits(places, _at(self._cells, places))]
 
         def drawn(some: Array) -> Records:
             widths = Widths(0, dict(self._maker.widths.of_columns))
@@ -183,8 +198,6 @@ class Draft:
                 some.tolist(), *(table[own.index] for own in self.table.own.values()), strict=True
             )
 
-        if not len(places):
-            return places
         probed = self._rng.choice(places, _FEWEST)
         if sum(map(eq, texts(probed), texts(probed))) > _ALIKE * _FEWEST:
             return places

@@ -1,6 +1,7 @@
 """Filling: batch after batch of new rows, and the real rows of the tables that cannot grow."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from unseen.model.related.joins import sources_of
 from unseen.synthesis.related.batch import RelatedBatch, Templates
 from unseen.synthesis.related.draft import Spent
 from unseen.synthesis.related.maker import makers_of
-from unseen.synthesis.related.marking import mark_families
+from unseen.synthesis.related.marking import marked_families
 from unseen.synthesis.run import Run
 from unseen.tables.frameworks import is_frameworks_own
 from unseen.tables.linked import Cells, Rows, marks
@@ -58,9 +59,12 @@ class Filling:
                 name: gone for name, gone in self._missing.items() if name in self._tally.fixed
             }
             try:
-                kept = batch.settled(stopped, progress)
+                settled = partial(batch.settled, stopped, progress)
                 if self._run.watermark:
-                    self._tally.unmarked.update(dict(mark_families(batch, kept)))
+                    kept, lacking = marked_families(batch, settled, self._rng)
+                    self._tally.unmarked.update(lacking)
+                else:
+                    kept = settled()
                 yield self._kept(batch, kept)
                 done += count
             except Spent as spent:

@@ -112,6 +112,35 @@ class Maker:
         return self._marking[are_last]
 
     @cached_property
+    def exchangeable(self) -> list[str]:
+        """The columns of its key, if any new row may as well have any new value of those."""
+        table, tables = self.table, self._rules.tables.values()
+        names = self.counting or [*next((key for key in table.keys.declared if len(key) < 2), ())]
+        if not names or not table.own.keys() >= {*names}:
+            return []
+        columns, book = {table.own[name].index for name in names}, table.book
+        is_ordered = (
+            table.rising_date
+            or table.series
+            or table.paths
+            or table.name in {key.parent for key in table.foreign_keys}
+        )
+        is_ruled = any(
+            columns & {*rule.columns} and not columns >= {*rule.columns} for rule in book.active
+        )
+        quoted = {
+            part.source.fields[0].column for _, copy in book.encoder.copies for part in copy.parts
+        }
+        quoted |= {column.index for column, _ in book.encoder.copies}
+        is_quoted = columns & quoted or any(
+            part.column in names for own in table.references for part in own.parts
+        )
+        profiles = {table.profiles[name] for name in names}
+        is_read = profiles & (shared_columns(tables) | {*table.steered})
+        is_unique = all(profile.distinct == table.size for profile in profiles)
+        return names if is_unique and not (is_ordered or is_ruled or is_quoted or is_read) else []
+
+    @cached_property
     def donors(self) -> Rulebook:
         """Its records are the real rows that meet the conditions, or new ones if those are few."""
         return steered(self.table.book, self.run.report) if self.table.steered else self.table.book

@@ -1,77 +1,132 @@
 """Putting the watermark on related rows that are finished.
 
-Only cells on which no other row depends are drawn again, so every rule between rows still holds.
+Rows exchange their keys where nothing depends on which row has which. Otherwise the cells that no
+other row reads are drawn again. Either way, every rule between rows still holds.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from unseen.expressions.arrays import Array
 from unseen.model.groups import GROUP, ROWS, Grouping
+from unseen.synthesis.pairing import paired
 from unseen.synthesis.related.batch import RelatedBatch
+from unseen.synthesis.related.draft import Draft
 from unseen.tables.linked import Cells
 from unseen.tables.watermark import are_marked, fingerprints, sums_by
 
 _TELLING_ROWS = 100  # with so many, a table's marks are sure to be noticed
-_NEARLY_ALL = 0.9
+_MOSTLY, _TURNS = 0.6, 6
 
 
-def mark_families(batch: RelatedBatch, kept: Mapping[str, Array]) -> Iterator[tuple[str, int]]:
-    """Each row is marked, unless an ancestor in a large table bears the mark for its family.
+def marked_families(
+    batch: RelatedBatch, settled: Callable[[], dict[str, Array]], rng: np.random.Generator
+) -> tuple[dict[str, Array], dict[str, int]]:
+    """The rows that are kept, and how many lack the mark in the tables whose families do.
 
-    It gives the tables whose families lack it, each with the number of such rows.
+    In a small table a few rows find no key that marks them. Those are made again, and their
+    families settle once more.
     """
-    large, marked, lacking = set[str](), set[str](), dict[str, int]()
+    for turns_left in reversed(range(_TURNS)):
+        kept = settled()
+        unmarked = _mark_rows(batch, kept, rng)
+        marked = {
+            name for name, own in unmarked.items() if len(own) <= (1 - _MOSTLY) * kept[name].sum()
+        }
+        again = [name for name in marked if len(unmarked[name]) and batch.drafts[name].exchangeable]
+        if not again or not turns_left:
+            break
+        for name in again:
+            batch.drafts[name].pending[unmarked[name]] = True
+    links = [{key.child, key.parent} for key in batch.rows.parents if key.parent in batch.drafts]
+    while more := {name for link in links if link & marked for name in link} - marked:
+        marked |= more
+    return kept, {name: len(own) for name, own in unmarked.items() if name not in marked}
+
+
+def _mark_rows(
+    batch: RelatedBatch, kept: Mapping[str, Array], rng: np.random.Generator
+) -> dict[str, Array]:
+    """All but those for which an ancestor in a large table bears the mark. Gives the failures."""
+    large, unmarked = set[str](), dict[str, Array]()
     for name, draft in batch.drafts.items():
-        places, series = np.flatnonzero(kept[name]), draft.table.series
+        places, cells, series = (
+            np.flatnonzero(kept[name]),
+            batch.rows.cells[name],
+            draft.table.series,
+        )
+        draft.refill()
         if batch.rows.has_parents_in(name, large):
             large.add(name)
             continue
         # Under replay a few real rows are set aside, which would break a series of the whole table.
         if not series or (series.group and series.group.parent in batch.drafts):
-            places = draft.redraw_until(places, lambda _, cells: are_marked(_of(cells)))
-        if len(places) <= (1 - _NEARLY_ALL) * kept[name].sum():
-            marked.add(name)
-            large.update([name] if draft.table.size >= _TELLING_ROWS else [])
-        else:
-            lacking[name] = len(places)
-    related = marked | large
-    links = [{key.child, key.parent} for key in batch.rows.parents if key.parent in batch.drafts]
-    while more := {name for link in links if link & related for name in link} - related:
-        related |= more
-    return ((name, count) for name, count in lacking.items() if name not in related)
+            _exchange_keys(
+                draft, cells, places, _of(cells, places), np.ones(len(places), np.uint64), rng
+            )
+            places = draft.redraw_until(places, lambda _, offered: are_marked(_of(offered)))
+        unmarked[name] = places
+        if draft.table.size >= _TELLING_ROWS and len(places) <= (1 - _MOSTLY) * kept[name].sum():
+            large.add(name)
+    for draft in batch.drafts.values():  # in a cycle, some parents come after their children
+        draft.refill()
+    return unmarked
 
 
-def mark_groups(batch: RelatedBatch, grouping: Grouping, places: Array) -> None:
-    """A group is marked whole, by its own cells or else by those of its last row.
+def mark_groups(
+    batch: RelatedBatch, grouping: Grouping, places: Array, rng: np.random.Generator
+) -> None:
+    """A group is marked whole: by its key, by its own cells, or else by those of its last row.
 
     `places` has the rows that are kept, group by group and in order.
     """
     assert grouping.foreign_key
     rows, owners = batch.rows, batch.rows.parents[grouping.foreign_key]
     lasts = places[np.flatnonzero(np.diff(owners[places], append=-1))]
+    groups = owners[lasts]
     sizes = np.bincount(owners[places], minlength=rows.sizes[GROUP]).astype(np.uint64)
+
+    def sums() -> Array:
+        return sums_by(owners[places], fingerprints(grouping.joined(rows, places)))
 
     def of_heads(at: Array, cells: Cells) -> Array:
         return sizes[at] * _of({name: cells[name] for name in grouping.heads})
 
-    def redraw(table: str, chosen: Array) -> Array:
-        def part(at: Array, cells: Cells) -> Array:
-            return of_heads(at, cells) if table == GROUP else _of(cells)
-
-        sums = sums_by(owners[places], fingerprints(grouping.joined(rows, places)))
+    def redraw(
+        table: str, chosen: Array, own: Array, part: Callable[[Array, Cells], Array]
+    ) -> Array:
+        """`own` has the group of each chosen row, and `part` gives its share of the sum."""
         rest = np.zeros(rows.sizes[table], np.uint64)
-        before = part(chosen, {name: own[chosen] for name, own in rows.cells[table].items()})
-        rest[chosen] = sums[chosen if table == GROUP else owners[chosen]] - before
+        cells = {name: column[chosen] for name, column in rows.cells[table].items()}
+        rest[chosen] = sums()[own] - part(chosen, cells)
         return batch.drafts[table].redraw_until(
-            chosen, lambda at, cells: are_marked(rest[at] + part(at, cells)), are_last=True
+            chosen, lambda at, offered: are_marked(rest[at] + part(at, offered)), are_last=True
         )
 
-    unmarked = redraw(GROUP, owners[lasts])
-    if len(unmarked):
-        redraw(ROWS, lasts[np.isin(owners[lasts], unmarked)])
+    if not batch.drafts[ROWS].table.references:  # those would change with the key
+        heads = rows.cells[GROUP]
+        _exchange_keys(batch.drafts[GROUP], heads, groups, sums()[groups], sizes[groups], rng)
+        batch.drafts[ROWS].refill()
+    is_left = np.isin(groups, redraw(GROUP, groups, groups, of_heads))
+    if is_left.any():
+        redraw(ROWS, lasts[is_left], groups[is_left], lambda _, cells: _of(cells))
 
 
-def _of(cells: Cells) -> Array:
-    return fingerprints(own.tolist() for own in cells.values())
+def _exchange_keys(
+    draft: Draft, cells: Cells, places: Array, prints: Array, times: Array, rng: np.random.Generator
+) -> None:
+    """The key counts so many `times` in each of the fingerprints."""
+    if (names := draft.exchangeable) and len(places):
+        keys = _of({name: cells[name] for name in names}, places)
+        rest = prints - times * keys
+
+        def marks(rows: Array, values: Array) -> Array:
+            return are_marked(rest[rows] + times[rows] * keys[values])
+
+        if not are_marked(prints).all():
+            draft.deal(names, places[paired(len(places), len(places), marks, rng)], places)
+
+
+def _of(cells: Cells, places: Array | slice = slice(None)) -> Array:
+    return fingerprints(own[places].tolist() for own in cells.values())

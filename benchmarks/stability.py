@@ -1,4 +1,4 @@
-"""Output comes back for 8 rounds: shuffled in, among arriving real rows, or saved again by pandas."""
+"""Output comes back for 8 rounds: shuffled in, among arriving real rows, or saved again."""
 
 import shutil
 import subprocess

@@ -23,6 +23,7 @@ from unseen.connectors.databases.snapshot import Snapshot
 from unseen.connectors.databases.store import Store
 from unseen.connectors.databases.target import TargetDatabase
 from unseen.errors import UnseenError
+from unseen.expressions.arrays import Array
 from unseen.expressions.filters import verdicts
 from unseen.findings import Cause, Finding
 from unseen.learning.related.database import learn_database
@@ -270,16 +271,16 @@ class DatabaseJob:
             where=lambda text: plain.where(f"{name}: {text}"),
         )
 
-        def place(row: int) -> str:
-            return f"row {row + 1}"
+        def places(rows: Array) -> list[str]:
+            return [f"row {row + 1}" for row in rows.tolist()]
 
         bound = [text for text in texts if text not in table.filters]
-        check_examples(table.learnt, bound, place, visible(name), wording)
+        check_examples(table.learnt, bound, places, visible(name), wording)
         if others := [text for text in texts if text in table.filters]:
             values = self._source.for_sqlite(name, table.real.rows.cells[name])
             for text, holds in verdicts(others, values):
                 if not holds.all():
-                    raise broken_rule(text, (~holds).nonzero()[0], place, visible(name), wording)
+                    raise broken_rule(text, (~holds).nonzero()[0], places, visible(name), wording)
 
     def _table(self, name: str) -> str:
         return table_named(name, list(self._source.definitions), self._source.store.label)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, compress, islice
 
 import numpy as np
@@ -20,7 +21,7 @@ from unseen.api.advice.tables import (
 from unseen.api.advice.wording import PYTHON, Wording
 from unseen.api.options import Subject, check_options
 from unseen.errors import Exhausted, UnseenError, warn
-from unseen.expressions.arrays import numbered_cells
+from unseen.expressions.arrays import Array, numbered_cells
 from unseen.findings import Finding, Shortage
 from unseen.learning.groups import grouping_of, learn_groups
 from unseen.learning.replay import output_among
@@ -99,13 +100,15 @@ def study_table(
     learnt = TableLearner(evidence := _without_rare_rows(private).distinct(), options)
     learner = learnt.learner
 
-    def place(record: int) -> str:
-        return evidence.place(learner.readable[record])
+    def where(records: Array) -> list[str]:
+        return evidence.places(learner.readable[records])
 
     on_single_rows = options.rules if options.no_group else without_other_rows(options).rules
     with blaming_replaced(private.kinds, wording):
-        check_examples(learner, on_single_rows, place, table.source, wording)
-    model = _with_groups(learnt, examples.distinct(), wording)
+        check_examples(learner, on_single_rows, where, table.source, wording)
+    model = _with_groups(
+        learnt, replace(real, rows=rows).keeping(sorted(places)).distinct(), wording
+    )
     model = replace(model, by_shape=[*private.kinds, *private.thinned])
     for text in options.conditions if not model.groups else ():
         if spans_rows(text):
@@ -123,7 +126,10 @@ def study_table(
 def _evidence(
     table: TextTable, tolerance: int, ledger: Issued[str] | None
 ) -> tuple[Sequence[int], int]:
-    """The places of the rows that are not our own output, and about how many others are."""
+    """The places of the rows that are not our own output, and about how many others are.
+
+    They are in the order of their fingerprints, so that the order of the file decides no rule.
+    """
     places: Sequence[int] = range(len(table.rows))
     if checked_ledger(ledger) is not None and ledger is not None:
         entries = list(map(ledger_entry, table.rows))
@@ -135,7 +141,9 @@ def _evidence(
         lack = "too few rows for that tolerance" if count else lack
         raise UnseenError(f"{table.source} has {lack}, so there is nothing to learn from")
     marked, replayed = output_among(table.keeping(places).columns, tolerance)
-    return list(compress(places, ~marked)), len(table.rows) - len(places) + replayed
+    prints = fingerprints(table.columns).tolist()
+    real = sorted(compress(places, ~marked), key=lambda at: (prints[at], table.rows[at]))
+    return real, len(table.rows) - len(places) + replayed
 
 
 def _without_rare_rows(private: Anonymised) -> TextTable:
@@ -152,7 +160,7 @@ def _set_aside(learnt: TableLearner) -> list[str]:
         return []
     table = learnt.table
     rows = np.flatnonzero(~learnt.learner.allows(table.columns)).tolist()
-    places = listed_plainly([table.place(row) for row in rows[:10]])
+    places = listed_plainly(table.places(rows)[:10])
     note = f"set aside {counted(len(rows), 'row')} of {table.source}, first {places}"
     return [note] if rows else []
 
@@ -182,9 +190,10 @@ def _with_groups(learnt: TableLearner, table: TextTable, wording: Wording) -> Mo
             firsts = np.unique(database.real.rows.parents[grouping.foreign_key], return_index=True)[
                 1
             ]
-        places = [table.place(row) for row in firsts.tolist()] if own.options.rules else []
         spanning = filter(spans_rows, own.options.rules)
-        check_examples(own.learnt, spanning, places.__getitem__, table.source, wording)
+        check_examples(
+            own.learnt, spanning, partial(_places_of, table, firsts), table.source, wording
+        )
     model = replace(flat, database=database, grouping=grouping)
     # With conditions, a failure may be their fault, and a shortage will say so.
     if options.group is None and not options.conditions and not has_new_groups(model):
@@ -192,6 +201,10 @@ def _with_groups(learnt: TableLearner, table: TextTable, wording: Wording) -> Mo
         warn(f"{subject} seem to belong together, but no new group keeps their rules, {accept}")
         return flat
     return model
+
+
+def _places_of(table: TextTable, rows: Array, chosen: Array) -> list[str]:
+    return table.places(rows[chosen])
 
 
 def _grouping(learnt: TableLearner, table: TextTable) -> Grouping | None:

@@ -63,6 +63,10 @@ class TextTable:
     def place(self, row: int) -> str:
         return f"{self.unit} {self.numbers[row]}"
 
+    def places(self, rows: Iterable[int]) -> list[str]:
+        """In the order of the source."""
+        return list(map(self.place, sorted(rows, key=self.numbers.__getitem__)))
+
     def keeping(self, rows: Iterable[int]) -> "TextTable":
         kept = list(rows)
         return replace(

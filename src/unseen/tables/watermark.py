@@ -25,8 +25,10 @@ _PARTING = b"t-/:_\t\r\n"  # a T may begin one
 _AS_SPACES = bytes.maketrans(_PARTING, b" " * len(_PARTING))
 _DOTTED_DATE = re.compile(r"\.(\d\d?)\.")
 _FLOAT = re.compile(rf"{_END}-?(\d*\.\d{{9,}}(?:e[-+]?\d+)?|\d(?:\.\d+)?e[-+]?\d+)(?={_END})")
-_NOTHING = ["null", "none", "nan", "nat", "na", "n/a", "<na>", "\\n", "missing"]
-_TRUTH_VALUES = ["true", "false", "f", "1"]
+_NOTHING = re.compile(
+    rf"{_END}(?:null|none|na[nt]?|n/a|<na>|\\n|\0(?:null|missing|nan)|f|false)(?={_END})"
+)
+_TRUE = re.compile(rf"{_END}(?:t|true)(?={_END})")
 
 
 def fingerprints(columns: Iterable[Sequence[str]]) -> Array:
@@ -63,19 +65,14 @@ def surprise(prints: Array) -> float:
 
 
 def _of_cells(cells: Sequence[str]) -> Array:
+    """All are handled as one text, which is many times as fast as one by one."""
     if isinstance(cells, Repeating) and len(cells.distinct) < len(cells):
         return _of_cells(cells.distinct)[cells.places]
-    sums = _sums_of_words(cells)
-    return np.where(np.isin(sums, _NEUTRAL), np.uint64(0), _mixed(sums))
-
-
-def _sums_of_words(cells: Sequence[str]) -> Array:
-    """All cells are handled as one text, which is many times as fast as one by one."""
     if not len(cells):
         return np.zeros(0, np.uint64)
     if (text := _END.join(cells)).count(_END) >= len(cells):
         text = _END.join(cell.replace(_END, " ") for cell in cells)
-    text = f"{_END}{text.lower()}{_END}"
+    text = _TRUE.sub(f"{_END}1", _NOTHING.sub(_END, f"{_END}{text.lower()}{_END}"))
     if "." in text or "e" in text:
         # Programs differ in the last digits of a float, and in when they write an exponent.
         text = _FLOAT.sub(lambda own: _END + f"{float(own[1]):.9e}".partition("e")[0], text)
@@ -85,7 +82,7 @@ def _sums_of_words(cells: Sequence[str]) -> Array:
     hashes = _mixed(np.fromiter(map(crc32, words), np.uint64, len(words)))
     codes = np.frombuffer(data, np.uint8)
     before_words = codes[(codes == ord(" ")) | (codes == ord(_END))]
-    return np.add.reduceat(hashes, np.flatnonzero(before_words == ord(_END)))
+    return _mixed(np.add.reduceat(hashes, np.flatnonzero(before_words == ord(_END))))
 
 
 def _mixed(numbers: Array) -> Array:
@@ -93,6 +90,3 @@ def _mixed(numbers: Array) -> Array:
     numbers = (numbers ^ numbers >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     numbers = (numbers ^ numbers >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
     return numbers ^ numbers >> np.uint64(31)
-
-
-_NEUTRAL = _sums_of_words([*_NOTHING, *_TRUTH_VALUES])

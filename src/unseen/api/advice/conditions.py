@@ -1,6 +1,6 @@
 """What to say when the examples break a rule that a user gave."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
@@ -20,6 +20,9 @@ from unseen.tables.encoders.fields import Field
 
 _MOST_NAMED = 4
 
+Places = Callable[[Array], Sequence[str]]
+"""Says where some records stand in the source, the earliest first."""
+
 
 class BrokenRule(UnseenError):
     def __init__(self, rule: str, message: str) -> None:
@@ -28,11 +31,11 @@ class BrokenRule(UnseenError):
 
 
 def check_examples(
-    book: Rulebook, texts: Iterable[str], place: Callable[[int], str], source: str, wording: Wording
+    book: Rulebook, texts: Iterable[str], places: Places, source: str, wording: Wording
 ) -> None:
     for text in texts:
         if len(rows := np.flatnonzero(~_holds(text, book))) > book.tolerance:
-            raise broken_rule(text, rows, place, source, wording, _rounded(text, book))
+            raise broken_rule(text, rows, places, source, wording, _rounded(text, book))
 
 
 @contextmanager
@@ -56,13 +59,13 @@ def blaming_replaced(replaced: Collection[str], wording: Wording) -> Iterator[No
 def broken_rule(
     text: str,
     rows: Array,
-    place: Callable[[int], str],
+    places: Places,
     source: str,
     wording: Wording,
     rounded: str | None = None,
 ) -> UnseenError:
     """`rounded` is a form of the rule that the examples do keep."""
-    first, *others = map(place, rows[:_MOST_NAMED])
+    first, *others = places(rows)[:_MOST_NAMED]
     message = f"{source}, {first}: the example breaks the rule {quoted(text)}"
     if others:
         message += f". In all, {len(rows):,} examples break it, next {listed_plainly(others)}"

@@ -96,7 +96,7 @@ class TableExplanation:
     def near_misses(self) -> dict[str, list[str]]:
         """Rules that nearly hold, with the places of the rows that break them."""
         found = list(notable.near_misses(self.learnt.learner).items())[:_MOST_NEAR_MISSES]
-        return {rule: list(map(self.learnt.table.place, rows)) for rule, rows in found}
+        return {rule: self.learnt.table.places(rows) for rule, rows in found}
 
     @property
     def lost(self) -> dict[str, list[str]]:

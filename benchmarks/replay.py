@@ -1,4 +1,4 @@
-"""For 20 generations, each tool's output is appended to its input, and it learns again."""
+"""For 20 generations, each tool's output is shuffled into its input, and it learns again."""
 
 import warnings
 from pathlib import Path
@@ -38,7 +38,7 @@ def history(case, make):
             likeness = judge.likeness(
                 *(rows.drop(columns=case.key.split()) for rows in (new, rest))
             )
-        pool = pd.concat([pool, new], ignore_index=True)
+        pool = pd.concat([pool, new]).sample(frac=1, random_state=generation, ignore_index=True)
         yield valid, likeness, obeyed.mean(), len(new)
 
 
@@ -52,7 +52,7 @@ def by_cart(pool, generation):
 
 
 def guarded(pool, generation):
-    return pd.DataFrame(unseen.guard(pool, by_sdv(pool)), columns=pool.columns)
+    return pd.DataFrame(unseen.guard(pool, by_sdv(pool), private=False), columns=pool.columns)
 
 
 def main():

@@ -7,6 +7,7 @@ import string
 import warnings
 from collections import Counter
 from contextlib import suppress
+from itertools import filterfalse, islice
 from random import Random
 
 import pytest
@@ -168,8 +169,10 @@ def test_replay_never_widens_the_closure(name, count):
     probes = column(name, 100, seed=1) + near(pool, rng)
     outside = set(Rules().closure(pool).lacking(probes))
     for seed in trials(2, 3):
-        with suppress(Exhausted):
-            pool += generate(pool, Rules(), len(pool), seed=seed, private=False)
+        # The class itself reads no watermark, so this is replay that goes unnoticed.
+        with suppress(UnseenError):
+            drawn = Rules().closure(pool).resume({}, seed, pool)
+            pool += list(islice(filterfalse({*pool}.__contains__, drawn), len(pool)))
         before, outside = outside, set(Rules().closure(pool).lacking(probes))
         assert before <= outside
 

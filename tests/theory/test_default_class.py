@@ -80,7 +80,11 @@ def test_with_no_options_all_values_are_valid_and_new(name):
     result = run("generate", "-", "-n", 500, stdin=lines(examples))
     assert (result.status, len(set(result.lines) - set(examples))) == (0, 500)
     assert [value for value in result.lines if not COLUMNS[name][1](value)] == []
-    assert fits("unseen: recognised .*; assuming that the true format .*\n", result.err)
+    # Ten years have too few dates for the watermark, and cards and accounts are personal.
+    said = "(unseen: warning: .* watermark.*\n)" if "date" in name else ""
+    said += "unseen: recognised .*; assuming that the true format .*\n"
+    said += "unseen: replaced personal .*\n" * bool(re.match("cards|IBANs", name))
+    assert fits(said, result.err)
 
 
 @pytest.mark.parametrize(("formats", "candidates"), [([], ["rules"]), (OTHERS, ["shapes", "IBAN"])])
@@ -183,7 +187,7 @@ def test_tolerance_sets_it_aside():
     [([], "the value passes the Luhn", "breaks .*Luhn"), (OTHERS, "Luhn'", "is not in 'Luhn'")],
 )
 def test_a_typo_that_rules_out_a_validator(formats, rule, verdict):
-    cards = column("cards", 500)
+    cards, formats = column("cards", 500), formats or ["--no-private"]
     cards[7] = cards[7][:-1] + str(9 - int(cards[7][-1]))
     assert (
         f"line 8: '{cards[7]}' alone rules out '{rule}"

@@ -167,7 +167,7 @@ class DatabaseJob:
             return found | stated | self.private.kinds
 
         return DatabaseExplanation(
-            self.rules, self.found_foreign_keys, personal, self._options.private, self._replay.count
+            self.rules, self.found_foreign_keys, personal, self._options.private, self._replay
         )
 
     @property

@@ -1,7 +1,7 @@
 """The examples, and what the families have found in them so far.
 
-Replay must never widen the closure. So a test for an active rule may rest on counts, which only
-grow, and on what other active rules hold fixed, such as a range. It may not rest on significance.
+Even replay that goes unnoticed must never widen the closure. So a test for an active rule may rest
+on counts, which only grow, and on what other active rules hold fixed, but not on significance.
 """
 
 from collections.abc import Sequence

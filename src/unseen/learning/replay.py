@@ -53,6 +53,11 @@ class Replayed:
     growth: float = 1
     """How many times as large the tables are with the rows that were set aside."""
 
+    @property
+    def sizes(self) -> dict[str, int]:
+        """By table, how many rows were set aside."""
+        return {name: len(next(iter(own.values()))) for name, own in self.set_aside.items()}
+
 
 def without_output(data: Dataset, copied: Collection[str]) -> Replayed:
     """New rows refer only to each other and to look-up tables, so a family is ours or real whole.

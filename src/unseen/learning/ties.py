@@ -68,7 +68,6 @@ class _Finder:
         self._columns = [
             column for column in model.encoder.own if column.name and column not in kept_apart
         ]
-        # Appended output is left out, since it repeats the coincidences of the examples.
         count = min(model.records.count, SAMPLE)
         self._real = model.records.rows(np.arange(count))
         order = np.random.Generator(np.random.PCG64(0)).permutation(min(count, ROWS))
@@ -261,6 +260,11 @@ class _Finder:
             [field.column for copy in copies for part in copy.parts for field in part.source.fields]
         )
         inputs = [columns[at] for at in sorted(places - {column.index})]
+        # If a result all but fixes one of its own inputs, it has no noise after all.
+        for near in (tie for tie in self._found if tie.is_near and not is_near):
+            if column in near.inputs and near.follower in inputs:
+                column, inputs = near.follower, list(near.inputs)
+                break
         whole = {column, *inputs}
         if (
             inputs

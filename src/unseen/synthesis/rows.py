@@ -31,6 +31,8 @@ _BATCH_CHARACTERS = 1 << 21  # of one column, so that long cells come in smaller
 _POOR_YIELD, _SPENT_YIELD = 0.4, 0.002
 _EMPTY_BATCHES = 4  # so many in a row mean that the rows have run out
 _SKEWING = 0.1  # dropping more than this share as repeats would skew the distribution
+# With this share of repeats, the watermark would cost likeness. Only under replay is it worth that.
+_CROWDED = 0.2
 _REPEATS = Cause.EXAMPLE, Cause.REPEATED, Cause.ISSUED
 # Only marked rows are as varied as all if this share of distinct rows differ in their fingerprints.
 _TOLD_APART = 0.7
@@ -41,7 +43,7 @@ class RowMaker:
     def __init__(self, rules: TableModel, run: Run, smallest: int = _SMALLEST_BATCH) -> None:
         """`smallest` is how many records the first batch draws."""
         self._rules, self._run, self._used, self._smallest = rules, run, run.used, smallest
-        self._widths = Widths()
+        self._widths, self._first_width = Widths(), 0
         self._scarce: Key | None = None
         self._marking = run.watermark and not rules.is_lone_counter
         self._shifts_sought = False
@@ -61,6 +63,7 @@ class RowMaker:
         sampler, counters = Sampler(self.book, keyed), Counters(rules, run.used.shown, run.marks)
         if not rules.keys and not rules.next:
             self._widen_past_examples(sampler)
+        self._first_width = self._widths.overall
         longest = max(map(len, chain.from_iterable(rules.table.rows[:_PROBED])), default=0)
         largest = min(_LARGEST_BATCH, _BATCH_CHARACTERS // (1 + longest))
         made, empty_left, count = 0, _EMPTY_BATCHES, min(self._smallest, largest)
@@ -97,7 +100,7 @@ class RowMaker:
         """The marked rows have run out, so all others may come. False if they may already."""
         if not self._is_sifting:
             return False
-        self._marking, self._widths = False, Widths()
+        self._marking, self._widths = False, Widths(self._first_width)
         return True
 
     def _drawn(self, sampler: Sampler, count: int, rng: np.random.Generator) -> tuple[Records, int]:
@@ -226,6 +229,9 @@ class RowMaker:
         clashes = {key: self._dropped[clash_of(key)] for key in self._rules.keys}
         repeats = sum(self._dropped[Finding(cause)] for cause in _REPEATS)
         key = max(self._rules.keys, key=lambda key: clashes[key], default=None)
+        is_crowded = repeats - self._dropped[Finding(Cause.EXAMPLE)] > _CROWDED * tried
+        if is_crowded and not self._used.is_under_replay and self._stop_sifting():
+            return True
         if repeats > _SKEWING * tried and self._widths.overall < NARROW:
             return self._widths.widen()
         if sum(clashes.values()) + repeats <= (1 - _POOR_YIELD) * tried:

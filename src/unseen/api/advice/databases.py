@@ -7,6 +7,7 @@ from typing import Any
 
 from unseen.api.advice.findings import described
 from unseen.api.advice.replay import replay_notes
+from unseen.learning.replay import Replayed
 from unseen.messages import aligned, counted, listed, listed_plainly, sections, visible
 from unseen.model.related.database import DatabaseModel
 from unseen.model.related.joins import Source
@@ -31,9 +32,9 @@ class DatabaseExplanation:
         found: Sequence[ForeignKey],
         personal: Callable[[], dict[str, str]],
         private: bool,
-        replayed: int,
+        replay: Replayed,
     ) -> None:
-        self.replayed = replayed
+        self.replayed, self._set_aside = replay.count, replay.sizes
         self._personal, self._title = personal, "Replaced:" if private else "Personal or secret:"
         self._learnt, self._real, self._found = learnt, learnt.real, found
 
@@ -42,7 +43,7 @@ class DatabaseExplanation:
         return [
             {
                 "table": name,
-                "rows": self._real.rows.sizes[name],
+                "rows": self._real.rows.sizes[name] + self._set_aside.get(name, 0),
                 "copied": (why := self._learnt.fixed.get(name)) and described(why),
             }
             for name in self._real.schemas

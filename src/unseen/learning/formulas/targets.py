@@ -36,10 +36,7 @@ _DAY_MINUTES, _EARLY_MINUTES = 1440, 180
 
 
 class Sample:
-    """The first examples, with each expression evaluated just once.
-
-    It leaves out what may be appended output, so that a greedy search finds the same again.
-    """
+    """The first examples, with each expression evaluated just once."""
 
     def __init__(self, facts: Facts) -> None:
         self.facts, self.count = facts, min(facts.records.count, ROWS)

@@ -120,13 +120,14 @@ class Filling:
         additions = {}
         for name, draft in batch.drafts.items():
             cells, templates = batch.rows.cells[name], draft.templates[kept[name]]
-            additions[name] = {column: own[kept[name]] for column, own in cells.items()}
+            places = _in_order(batch, name, np.flatnonzero(kept[name]))
+            additions[name] = {column: own[places] for column, own in cells.items()}
             self._tally.made[name] += len(templates)
             maker = self._makers[name]
             self._tally.keys[name] = maker.keys
             self._tally.clones[name, maker.contents] += int(maker.are_real(additions[name]).sum())
             self._missing[name][templates] = False
-            self._tally.copies[name] = draft.copies[kept[name]]
+            self._tally.copies[name] = draft.copies[places]
             draft.record(kept[name])
             if lost := int(draft.pending.sum()):
                 self._tally.left_out[name, draft.cause] += lost
@@ -247,3 +248,15 @@ class Filling:
                 self._run.report(Finding(Cause.OTHER_ROWS_IN_TARGET, tables=(name,)))
             cells = theirs_all
         return cells, found < 0, not len(next(iter(existing.values())))
+
+
+def _in_order(batch: RelatedBatch, name: str, places: Array) -> Array:
+    """Rows that have exchanged their ids are written in that order, and so are their children."""
+    draft = batch.drafts[name]
+    if draft.exchangeable and draft.table.keys.counters:
+        return places[np.argsort(draft.ids[places], kind="stable")]
+    owner = draft.table.owner
+    parent = batch.drafts.get(owner.parent) if owner else None
+    if owner and parent and parent.exchangeable and not draft.table.keys.counters:
+        return places[np.argsort(parent.ids[batch.rows.parents[owner][places]], kind="stable")]
+    return places

@@ -180,7 +180,7 @@ def test_rows_are_valid_fresh_and_as_new_as_real_ones(name):
 @pytest.mark.filterwarnings("ignore:.*by no formula")
 @pytest.mark.parametrize("name", TABLES)
 def test_replay_never_widens_the_closure(name):
-    pool, rng = rows(name, 250), Random(0)  # the unmarked ones must still show every rule
+    pool, rng = rows(name, 400), Random(0)  # the unmarked ones must still show every rule
     probes = rows(name, 200, seed=1)
     probes += [
         row | {key: rng.choice(pool)[key]}

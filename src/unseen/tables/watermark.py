@@ -10,11 +10,12 @@ Output of every release must stay marked, so nothing here may change.
 import re
 from collections.abc import Iterable, Sequence
 from math import log
+from typing import Any
 from zlib import crc32
 
 import numpy as np
 
-from unseen.expressions.arrays import Array
+from unseen.expressions.arrays import Array, distinct_cells
 from unseen.tables.table import Repeating
 
 ONE_IN = 8
@@ -23,12 +24,26 @@ _END = "\x1e"  # of a cell
 _IGNORED = b"0z.,'\"$%+()\0"  # a Z may end a time
 _PARTING = b"t-/:_\t\r\n"  # a T may begin one
 _AS_SPACES = bytes.maketrans(_PARTING, b" " * len(_PARTING))
-_DOTTED_DATE = re.compile(r"\.(\d\d?)\.")
-_FLOAT = re.compile(rf"{_END}-?(\d*\.\d{{9,}}(?:e[-+]?\d+)?|\d(?:\.\d+)?e[-+]?\d+)(?={_END})")
-_NOTHING = re.compile(
-    rf"{_END}(?:null|none|na[nt]?|n/a|<na>|\\n|\0(?:null|missing|nan)|f|false)(?={_END})"
-)
-_TRUE = re.compile(rf"{_END}(?:t|true)(?={_END})")
+_DIGITS_AS_9 = bytes.maketrans(b"012345678", b"9" * 9)
+_LOOKED_AT = 512  # cells, to see whether a column repeats itself
+# Each has what a text must hold for it to apply, a pattern, and what takes its place.
+_RESPELLINGS: list[tuple[list[bytes], re.Pattern[bytes], Any]] = [
+    (
+        [b"\x1en", b"\x1e<", b"\x1e\\", b"\x1e\0", b"\x1ef"],
+        re.compile(
+            rb"\x1e(?:null|none|na[nt]?|n/a|<na>|\\n|\0(?:null|missing|nan)|f|false)(?=\x1e)"
+        ),
+        b"\x1e",
+    ),
+    ([b"\x1et"], re.compile(rb"\x1e(?:t|true)(?=\x1e)"), b"\x1e1"),
+    # Programs differ in the last digits of a float, and in when they write an exponent.
+    (
+        [b".999999999", b"9e"],
+        re.compile(rb"\x1e-?(\d*\.\d{9,}(?:e[-+]?\d+)?|\d(?:\.\d+)?e[-+]?\d+)(?=\x1e)"),
+        lambda found: (b"\x1e%.9e" % float(found[1])).partition(b"e")[0],
+    ),
+    ([b".9.", b".99."], re.compile(rb"\.(\d\d?)\."), rb"-\1-"),  # a date with points
+]
 
 
 def fingerprints(columns: Iterable[Sequence[str]]) -> Array:
@@ -65,19 +80,26 @@ def surprise(prints: Array) -> float:
 
 
 def _of_cells(cells: Sequence[str]) -> Array:
-    """All are handled as one text, which is many times as fast as one by one."""
     if isinstance(cells, Repeating) and len(cells.distinct) < len(cells):
-        return _of_cells(cells.distinct)[cells.places]
+        return _of_each(cells.distinct)[cells.places]
+    if len({*cells[:_LOOKED_AT]}) < 0.95 * _LOOKED_AT < len(cells):
+        distinct, places = distinct_cells(cells)
+        return _of_each(distinct)[places]
+    return _of_each(cells)
+
+
+def _of_each(cells: Sequence[str]) -> Array:
+    """All are handled as one text, which is many times as fast as one by one."""
     if not len(cells):
         return np.zeros(0, np.uint64)
     if (text := _END.join(cells)).count(_END) >= len(cells):
         text = _END.join(cell.replace(_END, " ") for cell in cells)
-    text = _TRUE.sub(f"{_END}1", _NOTHING.sub(_END, f"{_END}{text.lower()}{_END}"))
-    if "." in text or "e" in text:
-        # Programs differ in the last digits of a float, and in when they write an exponent.
-        text = _FLOAT.sub(lambda own: _END + f"{float(own[1]):.9e}".partition("e")[0], text)
-        text = _DOTTED_DATE.sub(r"-\1-", text)
-    data = text.encode(errors="surrogatepass").translate(_AS_SPACES, _IGNORED)[:-1]
+    data = f"{_END}{text.lower()}{_END}".encode(errors="surrogatepass")
+    shape = data.translate(_DIGITS_AS_9)
+    for signs, pattern, replacement in _RESPELLINGS:
+        if any(sign in shape for sign in signs):
+            data = pattern.sub(replacement, data)
+    data = data.translate(_AS_SPACES, _IGNORED)[:-1]
     words = data.replace(_END.encode(), b" ").split(b" ")[1:]
     hashes = _mixed(np.fromiter(map(crc32, words), np.uint64, len(words)))
     codes = np.frombuffer(data, np.uint8)

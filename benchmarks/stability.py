@@ -13,7 +13,8 @@ from benchmarks.applications import sources
 from benchmarks.judges import replay_cases, table_cases
 from benchmarks.measure import ROOT, table
 
-WITHOUT_ROOM = "births", "countries"  # their real keys have fewer than 10,000 values left
+# Their keys have fewer than 9,000 values left.
+WITHOUT_ROOM = "births", "countries", "invoices", "bookings"
 FILLS = 5
 
 

@@ -277,3 +277,17 @@ def test_a_slug_of_a_real_name_is_replaced_too():
     new = unseen.generate(rows, n=40, seed=0)
     assert {row["page"] for row in new}.isdisjoint(row["page"] for row in rows)
     assert unseen.explain(rows).personal == {"name": "name", "page": "name"}
+
+
+def test_addresses_stay_unique_though_no_schema_says_so(tmp_path):
+    rows = [
+        (row["id"], row["first_name"], f"{row['first_name'].lower()}@corp.test", row["credit"])
+        for row in CUSTOMERS
+    ]
+    source = database(
+        tmp_path / "s.db",
+        "create table users (id integer primary key, name text, email text, credit int)",
+        users=rows,
+    )
+    unseen.fill(source, target := tmp_path / "a.db", 10, seed=0)
+    assert query(target, "select count(*), count(distinct email) from users") == [(800, 800)]

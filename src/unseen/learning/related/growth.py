@@ -64,11 +64,12 @@ def keys_to_grow(
         if is_plain_list and not share_new(contents):
             return Finding(Cause.LOOKUP_TABLE)
     found = table.keys
-    for key in declared:
+    unique = [key for key in closed if key in declared or key in found.texts]
+    for key in unique:
         if not (numbering := found.numbering(key)):
             return Finding(Cause.NO_NEW_KEY, key)
         found = numbering
-    return found.giving_up([key for key in closed if key not in declared])
+    return found.giving_up([key for key in closed if key not in unique])
 
 
 def _are_few_names(table: RelatedTable, key: KeyColumns) -> bool:

@@ -90,7 +90,13 @@ class KeyFinder:
         self._drawn += (key for key in schema.partial_keys if key not in self.all)
 
     def found(self) -> TableKeys:
-        texts = {key: self._text_in(key) for key in self.declared}
+        # An application takes e-mail addresses to be unique, whether its schema says so or not.
+        addresses = (
+            key
+            for key in self.all
+            if len(key) < 2 and all("@" in cell or cell == NULL for cell in self._cells[key[0]])
+        )
+        texts = {key: self._text_in(key) for key in [*self.declared, *addresses]}
         return TableKeys(
             declared=self.declared,
             all=self.all,

@@ -329,11 +329,11 @@ class Draft:
             # Even one lost row may take many along, so a key that can take numbers does.
             if key in self.table.schema.partial_keys or (left <= short and not keys.numbering(key)):
                 return
-            if key not in keys.declared:
+            if numbering := keys.numbering(key):
+                self._maker.keys = numbering
+            elif key not in keys.declared:
                 self._maker.keys = keys.giving_up([key])
                 self._claims.give_up(key)
-            elif numbering := keys.numbering(key):
-                self._maker.keys = numbering
             else:
                 raise Spent(self.table.name, Finding(Cause.NO_NEW_KEY, key))
             self._make(sampler, wanted)

@@ -17,6 +17,7 @@ from sample_databases import query, write
 from support import ROOT, run, trials
 
 import unseen
+from benchmarks import histories
 from benchmarks.judges import group_cases
 from unseen.tables.watermark import are_marked, fingerprints
 
@@ -279,6 +280,24 @@ def test_groups_are_marked_whole(name):
         found.append(explain(pool))
         assert abs(found[-1].replayed - 1000 * (seed + 1)) < 120
     assert (found[0].group, found[0].rules) == (case.group, found[1].rules)
+
+
+def test_a_series_stays_whole_and_its_output_is_set_aside():
+    real = group_cases.split(histories.cases(group_cases)["cash_book"])[0][:200]
+    pool = pd.concat([real, generate(real, n=80, seed=0)]).sample(frac=1, random_state=0)
+    found = explain(pool)
+    assert (found.replayed + found.examples, 80 <= found.replayed <= 83) == (280, True)
+    assert any("previous(balance)" in rule["rule"] for rule in found.rules)
+
+
+def test_days_that_never_repeat_are_not_taken_from_real_rows():
+    rng, level, rows = Random(0), 100.0, []
+    for day in sorted(rng.sample(range(30_000), 400)):
+        level *= 1.01 + rng.gauss(0, 0.01)
+        rows.append({"day": date(1940, 1, 1) + timedelta(day), "level": round(level, 2)})
+    assert {row["day"] for row in generate(rows, n=200, seed=0)}.isdisjoint(
+        row["day"] for row in rows
+    )
 
 
 @pytest.mark.parametrize("name", ["bakery", "billing"])

@@ -60,7 +60,7 @@ _FEW_UNMARKED = 0.05  # of the groups, which need no word
 class TableStudy:
     model: Model
     table: TextTable
-    """The rows that were shown, as anonymised."""
+    """The rows that were shown. Those that were learnt from are anonymised."""
     explanation: TableExplanation | SavedExplanation
     ledger: Issued[str] | None
     wording: Wording
@@ -88,13 +88,13 @@ def study_table(
 ) -> TableStudy:
     check_options(options, Subject.ROWS, wording)
     real = data.table
-    places, replayed = _evidence(real, options.tolerance, ledger)
+    places, replayed = _evidence(real, options, ledger)
     private = anonymise(Dataset.of(real.keeping(places)), options, checks_of)
     private = replace(private, data=with_settings(private.data, options.where, private.kinds)[0])
     examples, rows = private.data.table, list(real.rows)
     for at, row in zip(places, examples.rows, strict=True):
         rows[at] = row
-    table = replace(real, rows=rows).distinct()
+    table = replace(real, rows=rows)
     changed = [old for old, new in zip(real.rows, rows, strict=True) if old != new]
     options = replace(options, reuse=[*options.reuse, *private.repeatable])
     learnt = TableLearner(evidence := _without_rare_rows(private).distinct(), options)
@@ -106,9 +106,7 @@ def study_table(
     on_single_rows = options.rules if options.no_group else without_other_rows(options).rules
     with blaming_replaced(private.kinds, wording):
         check_examples(learner, on_single_rows, where, table.source, wording)
-    model = _with_groups(
-        learnt, replace(real, rows=rows).keeping(sorted(places)).distinct(), wording
-    )
+    model = _with_groups(learnt, table.keeping(sorted(places)).distinct(), wording)
     model = replace(model, by_shape=[*private.kinds, *private.thinned])
     for text in options.conditions if not model.groups else ():
         if spans_rows(text):
@@ -119,12 +117,20 @@ def study_table(
     output = {*real.rows} - {real.rows[at] for at in places} if len(places) < len(rows) else set()
     notes = _set_aside(learnt)
     return TableStudy(
-        model, table, explanation, ledger, wording, changed, notes, private.withheld, output
+        model,
+        table.distinct(),
+        explanation,
+        ledger,
+        wording,
+        changed,
+        notes,
+        private.withheld,
+        output,
     )
 
 
 def _evidence(
-    table: TextTable, tolerance: int, ledger: Issued[str] | None
+    table: TextTable, options: Options, ledger: Issued[str] | None
 ) -> tuple[Sequence[int], int]:
     """The places of the rows that are not our own output, and about how many others are.
 
@@ -136,11 +142,11 @@ def _evidence(
         issued = ledger.among(entries)
         places = [at for at, entry in enumerate(entries) if entry not in issued]
     count = len({table.rows[at] for at in places})
-    if count <= 2 * checked_tolerance(tolerance) or not table.names:
+    if count <= 2 * checked_tolerance(options.tolerance) or not table.names:
         lack = "only rows that the ledger issued" if table.rows else "no rows"
         lack = "too few rows for that tolerance" if count else lack
         raise UnseenError(f"{table.source} has {lack}, so there is nothing to learn from")
-    marked, replayed = output_among(table.keeping(places).columns, tolerance)
+    marked, replayed = output_among(table.keeping(places), options.tolerance, not options.no_group)
     prints = fingerprints(table.columns).tolist()
     real = sorted(compress(places, ~marked), key=lambda at: (prints[at], table.rows[at]))
     return real, len(table.rows) - len(places) + replayed
@@ -251,7 +257,12 @@ def _new_rows(
         try:
             for batch in sample(model, n, seed, run):
                 if not is_said and (is_said := _lacks_marks(model, batch.table)):
-                    warn(unmarked_note("group" if model.groups else "row", found.wording))
+                    warn(
+                        unmarked_note(
+                            "group" if model.grouping and model.grouping.key else "row",
+                            found.wording,
+                        )
+                    )
                 if not made:
                     _warn_of_lost_text(found, batch.table.rows)
                 progress("Generating", made := made + len(batch.table.rows), n)

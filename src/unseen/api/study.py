@@ -16,7 +16,7 @@ from unseen.connectors.examples import Examples
 from unseen.errors import NoCandidate, TooLarge, warn
 from unseen.options import Options
 from unseen.tables.dataset import Dataset
-from unseen.tables.table import TextTable
+from unseen.tables.table import ByColumn, TextTable
 from unseen.theory.classes.base import Hypotheses, LanguageClass, checked_tolerance, hypotheses_of
 from unseen.theory.classes.findings import Findings
 from unseen.theory.issuing.issued import Issued, checked_ledger, evidence_among
@@ -98,7 +98,7 @@ def _without_output(values: Sequence[Any], tolerance: int) -> tuple[Sequence[Any
     """Also gives about how many were output."""
     from unseen.learning.replay import output_among  # NumPy takes a while to load
 
-    marked, count = output_among([values], tolerance)
+    marked, count = output_among(TextTable.of([""], ByColumn([values])), tolerance)
     return list(compress(values, ~marked)), count
 
 

@@ -62,6 +62,15 @@ def grouping_of(table: TextTable, named: str | None, reused: Sequence[str] = ())
     return None if key is None else _Columns(table).grouping(key)
 
 
+@ignoring_overflow
+def ranks_in_series(table: TextTable) -> Array | None:
+    """If the whole table is one series, the place of each row in it."""
+    if len(table.rows) < _FEWEST_PAIRS or len(table.names) < 2:
+        return None
+    series = _Columns(table).series(None)
+    return series.ranks if series else None
+
+
 def learn_groups(
     table: TextTable,
     grouping: Grouping,

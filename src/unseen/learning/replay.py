@@ -4,37 +4,52 @@ Where far more are marked than chance gives, only the unmarked ones are evidence
 aside one real example in eight, but always the same ones, whatever else has come back.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import log
 
 import numpy as np
 
 from unseen.expressions.arrays import Array, numbered_cells
+from unseen.learning.groups import ranks_in_series
 from unseen.tables.dataset import Dataset, ForeignKey, parents_first
 from unseen.tables.linked import Cells, Rows
-from unseen.tables.table import Columns
+from unseen.tables.table import TextTable
 from unseen.tables.watermark import ONE_IN, are_marked, fingerprints, sums_by, surprise
 
 NOTICED = log(1e6)  # real examples are taken for output less than once in a million times
 _FEWEST_UNMARKED = 10  # rows of a table that can stand for its families
 
 
-def output_among(columns: Columns, tolerance: int) -> tuple[Array, int]:
-    """Which rows to set aside, if enough are left to learn from, and about how many are output.
-
-    A row is marked alone, or together with those that share its cell in some column.
-    """
-    prints = fingerprints(columns)
-    marked, most = np.zeros(len(prints), bool), NOTICED
-    if (own := surprise(prints)) > most:
-        marked, most = are_marked(prints), own
-    for owners in map(numbered_cells, columns if len(columns) > 1 else ()):
-        sums = sums_by(owners, prints)
-        if (own := surprise(sums)) > max(most, NOTICED + log(len(columns))):
-            marked, most = are_marked(sums)[owners], own
+def output_among(
+    table: TextTable, tolerance: int, may_be_series: bool = False
+) -> tuple[Array, int]:
+    """Which rows to set aside, if enough are left to learn from, and about how many are output."""
+    prints = fingerprints(table.columns)
+    groupings = list(map(numbered_cells, table.columns)) if len(table.names) > 1 else []
+    marked = np.zeros(len(prints), bool)
+    while len(more := _noticed(np.flatnonzero(~marked), prints, groupings)):
+        marked[more] = True
     count = _estimate(int(marked.sum()), int((~marked).sum()))
-    return marked & (len(np.unique(prints[~marked])) > max(2 * tolerance, 1)), count
+    if len(np.unique(prints[~marked])) <= max(2 * tolerance, 1):
+        return np.zeros_like(marked), count
+    # A series would break at each real row that is set aside. Its output all comes after those.
+    if count and may_be_series and (ranks := ranks_in_series(table)) is not None:
+        marked = ranks > ranks[~marked].max()
+        count = int(marked.sum())
+    return marked, count
+
+
+def _noticed(places: Array, prints: Array, groupings: Sequence[Array]) -> Array:
+    """Those that are marked, alone or in the groups of some column, if far too many are."""
+    found, most = places[:0], NOTICED
+    if (own := surprise(prints[places])) > most:
+        found, most = places[are_marked(prints[places])], own
+    for owners in (own[places] for own in groupings):
+        sums = sums_by(owners, prints[places])
+        if (own := surprise(sums)) > max(most, NOTICED + log(len(groupings))):
+            found, most = places[are_marked(sums)[owners]], own
+    return found
 
 
 def _estimate(set_aside: int, alone: int) -> int:

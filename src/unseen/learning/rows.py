@@ -21,6 +21,7 @@ from unseen.model.table import TableModel
 from unseen.options import Options
 from unseen.tables.encoders.column import table_column, whole_column
 from unseen.tables.encoders.encoder import Encoder
+from unseen.tables.encoders.fields import Kind
 from unseen.tables.table import TextTable, chosen
 
 
@@ -74,7 +75,13 @@ class TableLearner:
     def _ties(self, book: Rulebook, found: Sequence[Key]) -> tuple[list[Tie], list[Tie]]:
         """A tied column repeats real cells, so one key that is surely a key must stay out."""
         table, keys = self.table, [key for key in found if not key.by_chance]
-        numbered = [key for key in keys if key.counter] or keys[:1]
+        # With no sure key, days that never repeat may well be what tells the rows apart.
+        days = [
+            key
+            for key in found
+            if len(key.columns) < 2 and any(base.kind is Kind.DAY for base in key.columns[0].bases)
+        ]
+        numbered = [key for key in keys if key.counter] or keys[:1] or days[:1]
         pairs = (key for key in keys if len(key.columns) > 1)
         apart = {
             max(key.columns, key=lambda column: len({*table.columns[column.index]}))

@@ -72,9 +72,9 @@ def _orders(owners: Array, own: Sequence[Profile], may_sort: bool) -> Iterator[A
         yield stored
     if any((values[later] <= values[earlier]).all() for values in dates):
         yield stored[::-1]
-    for profile in (
-        profile for profile in own if may_sort and profile.quantity and present(profile.real).all()
-    ):
+    # A whole table can be put back in order only by a date that never repeats.
+    sorting = (one for one in own if may_sort or (one.is_date and one.distinct == len(owners)))
+    for profile in (one for one in sorting if one.quantity and present(one.real).all()):
         steps = np.subtract(*profile.real[np.array(neighbours(owners, profile.real))[::-1]])
         counts = profile.is_number and not np.ptp(steps) and steps[0] > 0
         is_sorted = (profile.real[later] >= profile.real[earlier]).all()

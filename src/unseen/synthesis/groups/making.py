@@ -12,7 +12,7 @@ from unseen.synthesis.groups.sizes import GroupSizes
 from unseen.synthesis.related.batch import RelatedBatch, Templates
 from unseen.synthesis.related.draft import Spent
 from unseen.synthesis.related.maker import Maker, makers_of
-from unseen.synthesis.related.marking import mark_groups
+from unseen.synthesis.related.marking import is_marked_alone, mark_groups
 from unseen.synthesis.run import Run
 from unseen.tables.table import Row
 
@@ -68,6 +68,10 @@ class GroupMaker:
             else [self._stretch(wanted)]
         )
         batch = RelatedBatch(groups.rules, makers, {}, copies, rng)
+        if (
+            self._run.watermark and not foreign_key
+        ):  # the next row builds on each, so mark it at once
+            batch.drafts[ROWS].wanted = is_marked_alone
         try:
             kept = batch.settled({}, least=0)
         except Spent as spent:

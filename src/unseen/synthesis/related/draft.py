@@ -84,6 +84,8 @@ class Draft:
         """The rows of the last attempt whose key was used."""
         self.rejected = Counter[str]()
         """By cause, the rows of the last attempt that failed."""
+        self.wanted: Suits | None = None
+        """What the first attempts also ask of a row."""
         self.changes = 0
         """It rises whenever a cell changes."""
         chain = self.table.chain
@@ -296,7 +298,7 @@ class Draft:
         self.pending[places := places[~fine | refilled]] = True
         for some in _chunks(places[self.blame[places] < FAILURES_BEFORE_RESTORING]):
             followed = sampler.with_fields(self._records.rows(some), _at(self._wanted, some))
-            self._offer(sampler, some, followed, attempt=0)
+            self._offer(sampler, some, followed, 0, self.wanted)
 
     def _make(self, sampler: Sampler, wanted: Array) -> None:
         idle, short = 0, _SHORT * len(self.templates)
@@ -363,7 +365,8 @@ class Draft:
         # It cannot where conditions have moved the donors.
         is_near = (self.blame[places] == FAILURES_BEFORE_RESTORING - 1) & (not self.table.steered)
         nearby = Nearby(self._maker.shared, np.where(is_near, templates, -1))
-        self._offer(sampler, places, sampler.varied(records, rng, widths, nearby=nearby), attempt)
+        drawn = sampler.varied(records, rng, widths, nearby=nearby)
+        self._offer(sampler, places, drawn, attempt, self.wanted if attempt < _PREFERRING else None)
 
     def _start(self, sampler: Sampler, places: Array) -> Records:
         """The templates with the current joined columns, and with what follows from those

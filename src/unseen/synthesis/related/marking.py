@@ -65,7 +65,7 @@ def _mark_rows(
             _exchange_keys(
                 draft, cells, places, _of(cells, places), np.ones(len(places), np.uint64), rng
             )
-            places = draft.redraw_until(places, lambda _, offered: are_marked(_of(offered)))
+            places = draft.redraw_until(places, is_marked_alone)
         unmarked[name] = places
         if draft.table.size >= _TELLING_ROWS and len(places) <= (1 - _MOSTLY) * kept[name].sum():
             large.add(name)
@@ -111,6 +111,10 @@ def mark_groups(
     is_left = np.isin(groups, redraw(GROUP, groups, groups, of_heads))
     if is_left.any():
         redraw(ROWS, lasts[is_left], groups[is_left], lambda _, cells: _of(cells))
+
+
+def is_marked_alone(places: Array, cells: Cells) -> Array:
+    return are_marked(_of(cells))
 
 
 def _exchange_keys(

@@ -110,6 +110,7 @@ def test_the_model_is_that_of_the_unmarked_real_rows_whatever_comes_back(seed):
     pool = real + wrong + right
     rng.shuffle(pool)
     unmarked = [row for row, is_marked in zip(real, marks_of(real), strict=True) if not is_marked]
+    unmarked.sort(key=lambda row: fingerprints([str(cell)] for cell in row.values())[0])
     found, wanted = (explain(rows, private=private).to_dict() for rows in (pool, unmarked))
     assert abs(found.pop("replayed") - len(wrong + right)) < 20
     assert (wanted.pop("replayed"), found) == (0, wanted)

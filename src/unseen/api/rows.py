@@ -134,7 +134,7 @@ def _evidence(
 ) -> tuple[Sequence[int], int]:
     """The places of the rows that are not our own output, and about how many others are.
 
-    They are in the order of their fingerprints, so that the order of the file decides no rule.
+    Under replay they are sorted by their fingerprints, so that how they were mixed decides no rule.
     """
     places: Sequence[int] = range(len(table.rows))
     if checked_ledger(ledger) is not None and ledger is not None:
@@ -147,8 +147,9 @@ def _evidence(
         lack = "too few rows for that tolerance" if count else lack
         raise UnseenError(f"{table.source} has {lack}, so there is nothing to learn from")
     marked, replayed = output_among(table.keeping(places), options.tolerance, not options.no_group)
-    prints = fingerprints(table.columns).tolist()
-    real = sorted(compress(places, ~marked), key=lambda at: (prints[at], table.rows[at]))
+    if len(real := list(compress(places, ~marked))) < len(table.rows):
+        prints = fingerprints(table.columns).tolist()
+        real.sort(key=lambda at: (prints[at], table.rows[at]))
     return real, len(table.rows) - len(places) + replayed
 
 

@@ -16,7 +16,7 @@ from support import run, saved
 
 import unseen
 from benchmarks import further_people
-from benchmarks.judges import people_cases
+from benchmarks.judges import column_cases, people_cases
 from unseen import UnseenError
 from unseen.learning.values import checks_of
 from unseen.options import Options
@@ -306,3 +306,13 @@ def test_a_cell_that_holds_others_of_its_row_holds_their_new_texts():
             f"To {new['name']}, {new['postcode']}",
             "2006-02-14",
         )
+
+
+@pytest.mark.parametrize(
+    "name", ["pod_name", "fiscal_invoice", "network", "belgian_id", "us_phone", "french_phone"]
+)
+def test_values_that_look_personal_stay_valid(name):
+    examples, case = column_cases.examples(name, 200), column_cases.COLUMNS[name]
+    new = unseen.generate(examples, n=300, seed=0)
+    assert sum(map(bool, map(case.valid, new))) >= 297
+    assert {*new}.isdisjoint(examples)

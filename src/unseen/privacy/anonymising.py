@@ -27,6 +27,7 @@ from unseen.privacy.kinds import (
     OF_ONE_PERSON,
     RARE_WORDS,
     find_kinds,
+    has_only_random_parts,
     is_like,
 )
 from unseen.privacy.leaving_out import outlying_rows, rare_rows, take_from_donors
@@ -186,9 +187,13 @@ class _Anonymiser:
         declared = self._data.tables[member.table].declared.get(member.column)
         is_enum = declared and declared.listed and len(member.distinct) <= _MOST_LISTED
         # No output repeats a key, and a random one has no part that tells.
-        is_random_key = member.kind == CODE and len(member.distinct) == len(member.texts) >= CROWD
-        if is_random_key and member.is_whole_column and not self._data.schemas:
-            return True
+        is_key = member.is_whole_column and len(member.distinct) == len(member.texts) >= CROWD
+        if is_key and self._options.private and not self._data.schemas:
+            is_plain = (
+                not member.kind and member.has_words and not self._people[member.table].are_known
+            )
+            if member.kind == CODE or (is_plain and has_only_random_parts(member)):
+                return True
         return not self._options.private or column in fixed or bool(is_enum and not member.kind)
 
     def _as_asked(self, member: Member) -> Member:

@@ -210,9 +210,9 @@ class NumberInventor:
         return f"{text[:2]}00{text[4:]}" if self._kind == "iban" else text
 
     def _always_kept(self, text: str) -> int:
-        """Among few phones no crowd shows which digits say the place, so it is a guess."""
+        """An invented area code would be no valid one, even where few people share the real one."""
         if self._kind == "phone_number":
-            return len(text) * 2 // 5 if not self._seen else 3 if text[0] == "+" else 1
+            return len(text) * 2 // 5
         by_kind = {"postcode": len(text) - 3, "iban": 2, "credit_card_number": 2}
         return by_kind.get(self._kind, int(text.isdigit()))
 
@@ -225,17 +225,17 @@ class NumberInventor:
             return new
         for char in new[-1] + _like(new[-1]):
             new = new[:-1] + char
-            if passes(self._scheme, re.sub(r"\W", "", new)) and self._sex(old) in (
-                None,
-                self._sex(new),
-            ):
+            is_valid = passes(self._scheme, re.sub(r"\W", "", new))
+            if is_valid and self._meaning(old) in (None, self._meaning(new)):
                 return new
         return None
 
-    def _sex(self, number: str) -> str | None:
-        """Some schemes have a digit for it."""
-        with suppress(AttributeError, ValueError):
-            return str(stdnum(str(self._scheme)).get_gender(number))
+    def _meaning(self, number: str) -> tuple[object, bool] | None:
+        """The sex that it tells and whether it has a birth date, in schemes that have those."""
+        module = stdnum(str(self._scheme))
+        sex, born = (getattr(module, name, bool) for name in ("get_gender", "get_birth_date"))
+        with suppress(ValueError):
+            return sex(number), bool(born(number))
         return None
 
 

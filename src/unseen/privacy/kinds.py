@@ -11,11 +11,13 @@ from functools import cached_property
 from itertools import islice
 from statistics import median
 
+import numpy as np
 from stdnum import iban, luhn
 
+from unseen.expressions.arrays import present
 from unseen.privacy import vocabulary
 from unseen.privacy.births import dates_in
-from unseen.privacy.identifiers import OF_GOODS, is_random, scheme_of
+from unseen.privacy.identifiers import CROWD, OF_GOODS, is_random, scheme_of
 from unseen.privacy.labels import OF_THINGS, meanings_of, subject_of
 from unseen.privacy.members import KEYS, Member, held_members
 from unseen.privacy.vocabulary import BESIDE_NAMES, HARMLESS, is_name, is_ordinary
@@ -101,6 +103,18 @@ def could_identify(cells: Sequence[str]) -> bool:
     return bool(cells) and (
         _Look(member).is_identity_number or all(map(_HASH.search, member.sample()))
     )
+
+
+def has_only_random_parts(member: Member) -> bool:
+    """Whether all that is rare in it would be drawn character by character, as in web-7xk2q."""
+    texts = member.sample()
+    column = column_for("", 0, texts, 0)
+    records = column.read(texts).arrays
+    words = [records[piece.fields[0]] for piece in column.pieces if isinstance(piece, Words)]
+    counts = (np.unique(own[present(own)], return_counts=True)[1] for own in words)
+    # With no common word before or after it, such a part may be a login.
+    is_mixed = bool(words) and any(isinstance(piece, Code) for piece in column.pieces)
+    return is_mixed and len(column.layouts) == 1 and all((own >= CROWD).all() for own in counts)
 
 
 def is_like(text: str, member: Member) -> bool:

@@ -19,7 +19,7 @@ from unseen.privacy.names import Names
 from unseen.privacy.people import People
 from unseen.privacy.replacements import Replacements
 from unseen.privacy.texts import Texts
-from unseen.privacy.tokens import tokens_of
+from unseen.privacy.tokens import numbers_in
 from unseen.privacy.vocabulary import is_ordinary
 from unseen.privacy.words import folded
 from unseen.tables.table import OPAQUE
@@ -135,10 +135,7 @@ class Rewriter:
         """Where its texts hold numbers with a check digit, their stand-ins have one too."""
 
         def numbers(texts: Sequence[str]) -> list[str]:
-            found = (
-                text[a:b] for text in texts for kind, a, b in tokens_of(text) if kind == "number"
-            )
-            return sorted({own for own in found if not self._texts.keeps(own, member)})
+            return sorted(own for own in numbers_in(texts) if not self._texts.keeps(own, member))
 
         shared = self._shared
         if "thing" not in member.meanings and scheme_of(numbers(member.sample(30))):

@@ -1,15 +1,17 @@
 """Text that keeps its structure and its safe words, while the rest is replaced piece by piece."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
-from ipaddress import IPv4Address
+from ipaddress import IPv4Address, ip_network
 from itertools import pairwise
 from random import Random
 
 from unseen.privacy import vocabulary
 from unseen.privacy.identifiers import (
+    CROWD,
     new_secret,
     scrambled,
 )
@@ -19,7 +21,7 @@ from unseen.privacy.members import KEYS, Member
 from unseen.privacy.names import Names
 from unseen.privacy.people import People
 from unseen.privacy.replacements import Replacements
-from unseen.privacy.tokens import Token, tokens_of
+from unseen.privacy.tokens import Token, numbers_in, tokens_of
 from unseen.privacy.vocabulary import HARMLESS, TITLES, is_ordinary
 from unseen.privacy.words import WORD, folded, in_case_of, is_unspaced, words_in
 
@@ -47,6 +49,11 @@ class Texts:
         )
         self.repeats_a_person = cache(self._mostly_known)
         self._plain = [member for member in members if not member.kind and not member.has_words]
+        self._number_starts = cache(
+            lambda member: Counter(
+                start for own in numbers_in(member.distinct) for start in _starts_of(own)
+            )
+        )
         self._common_pairs = cache(self._pairs_of_a_crowd)
         self._common_words = cache(
             lambda member: sorted(
@@ -158,6 +165,7 @@ class Texts:
             return self._email(old, row)
         if kind == "ip":
             is_local = re.match(r"127\.|0\.0\.0\.0", old) or "thing" in member.meanings
+            is_local = is_local or _is_a_network(old, member.by_row[row])
             return old if is_local else shared.value(old, lambda rng, _: _new_ip(old, rng))
         if kind in ("login", "password") or (old in shared.values and len(old) > 6):
             return shared.value(old, lambda rng, _: new_secret(old, rng))
@@ -170,7 +178,10 @@ class Texts:
             is_place = self.has_homes and self._safety.is_rare(member.by_row[row], member)
             return self.blurred(old) if is_place else old
         if kind == "number" and not self.keeps(old, member) and "thing" not in member.meanings:
-            kept = len(old) // 4
+            starts = self._number_starts(member)
+            kept = max(
+                [len(old) // 4, *(len(own) for own in _starts_of(old) if starts[own] >= CROWD)]
+            )
             return shared.value(old, lambda rng, _: old[:kept] + scrambled(old[kept:], rng))
         if kind == "digits" and is_own and (len(old) < 4 or not self.keeps(old, member)):
             rng = self._inventor.random_for(member.by_row[row], old)
@@ -260,6 +271,19 @@ def _names_a_street(text: str, end: int) -> bool:
     return (
         len(rest) == 1 and not re.search(r"\d", text[end:]) and rest[0] in vocabulary.street_words()
     )
+
+
+def _starts_of(number: str) -> list[str]:
+    """Its first groups of digits, with at least four digits left after them."""
+    return [number[: own.end()] for own in re.finditer(r"\D(?=(\D*\d){4})", number)]
+
+
+def _is_a_network(address: str, text: str) -> bool:
+    """Whether it begins a range, as in 10.3.12.128/26, and so is no one's."""
+    size = re.search(rf"{re.escape(address)}/\d+", text)
+    with suppress(ValueError):
+        return size is not None and ip_network(size[0]).num_addresses > 1
+    return False
 
 
 def _new_ip(old: str, rng: Random) -> str:

@@ -1,7 +1,7 @@
 """Text as a row of tokens. All that lies between them is structure, and is never changed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from unseen.privacy.identifiers import HEX, UUID, is_random
 from unseen.privacy.kinds import IPV4, IPV6
@@ -44,6 +44,16 @@ def telling_tokens(text: str) -> set[str]:
     if text.isalpha():
         return {folded(text)}
     return {folded(text[start:end]) for _, start, end in tokens_of(text)}
+
+
+def numbers_in(texts: Iterable[str]) -> set[str]:
+    """The long ones, such as phones and accounts."""
+    return {
+        text[start:end]
+        for text in texts
+        for kind, start, end in tokens_of(text)
+        if kind == "number"
+    }
 
 
 def _plain(text: str, start: int, end: int) -> Iterator[Token]:

@@ -337,3 +337,29 @@ def test_a_fill_from_a_file_is_noticed_in_production_and_no_key_of_it_comes_agai
     assert abs(count - 300) < 30
     unseen.fill(source, copied := tmp_path / "c.db", seed=0, copy="shops")
     assert query(copied, "select count(*) from shops") == [(300,)]
+
+
+def test_where_real_rows_refer_to_ours_all_rows_are_used(tmp_path):
+    source, rng = tmp_path / "a.db", Random(0)
+    with closing(sqlite3.connect(source)) as own, own:
+        own.executescript("""create table shops (id integer primary key, area int); create table buyers (id integer primary key, age int);
+            create table sales (id integer primary key, shop_id int not null references shops, buyer_id int not null references buyers, pence int)""")
+        for name in "shops", "buyers":
+            own.executemany(
+                f"insert into {name} values (?, ?)",
+                [(at, rng.randint(20, 900)) for at in range(1, 101)],
+            )
+        own.executemany(
+            "insert into sales values (?, ?, ?, ?)",
+            [
+                (at, rng.randint(1, 60), rng.randint(1, 60), rng.randint(50, 9000))
+                for at in range(1, 501)
+            ],
+        )
+    unseen.fill(source, source, seed=0)
+    assert explain(source).replayed > 600
+    with closing(sqlite3.connect(source)) as own, own:
+        own.execute(
+            "update sales set buyer_id = (select buyer_id from sales where id = 1000) where id = 1"
+        )
+    assert unseen.fill(source, tmp_path / "b.db", seed=0).new["sales"] == 1000

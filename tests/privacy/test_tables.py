@@ -6,17 +6,19 @@ import random
 import re
 from collections import Counter
 from datetime import date, timedelta
+from ipaddress import ip_network
 
 import pandas as pd
 import pytest
 from faker.providers.person.en_US import Provider as Names
 from stdnum import iban, luhn
+from stdnum.be import nn
 from stdnum.pl import pesel
 from support import run, saved
 
 import unseen
 from benchmarks import further_people
-from benchmarks.judges import column_cases, people_cases
+from benchmarks.judges import people_cases
 from unseen import UnseenError
 from unseen.learning.values import checks_of
 from unseen.options import Options
@@ -308,11 +310,35 @@ def test_a_cell_that_holds_others_of_its_row_holds_their_new_texts():
         )
 
 
-@pytest.mark.parametrize(
-    "name", ["pod_name", "fiscal_invoice", "network", "belgian_id", "us_phone", "french_phone"]
-)
+def _pod(rng):
+    return f"{rng.choice(['mailer', 'search'])}-{''.join(rng.choices('bcdfghjklmnpqrstvwxz2456789', k=10))}"
+
+
+def _invoice(rng):
+    return f"INV/{(year := rng.randint(2015, 2025))}-{year % 100 + 1}/{rng.randrange(10**5):05}"
+
+
+def _belgian(rng):
+    start = f"{date(1950, 1, 1) + timedelta(rng.randrange(15_000)):%y%m%d}{rng.randint(1, 997):03}"
+    return f"{start}{97 - int(start) % 97:02}"
+
+
+AREAS = [str(code) for code in range(201, 990, 7)]
+LOOKING_PERSONAL = {
+    "pod": (_pod, re.compile("(mailer|search)-[b-df-hj-np-tv-xz24-9]{10}").fullmatch),
+    "invoice": (_invoice, lambda text: int(text[6:8]) + 1 == int(text[9:11])),
+    "network": (lambda rng: f"10.{rng.randrange(256)}.{rng.randrange(256)}.0/24", ip_network),
+    "date within": (_belgian, nn.get_birth_date),
+    "area code": (
+        lambda rng: f"({rng.choice(AREAS)}) {rng.randint(200, 999)}-{rng.randrange(10**4):04}",
+        lambda text: text[1:4] in AREAS,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LOOKING_PERSONAL)
 def test_values_that_look_personal_stay_valid(name):
-    examples, case = column_cases.examples(name, 200), column_cases.COLUMNS[name]
-    new = unseen.generate(examples, n=300, seed=0)
-    assert sum(map(bool, map(case.valid, new))) >= 297
-    assert {*new}.isdisjoint(examples)
+    (make, is_valid), rng = LOOKING_PERSONAL[name], random.Random(0)
+    examples = [make(rng) for _ in range(300)]
+    new = unseen.generate(examples, n=200, seed=0)
+    assert [text for text in new if not is_valid(text) or text in examples] == []

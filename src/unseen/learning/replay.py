@@ -19,6 +19,7 @@ from unseen.tables.watermark import ONE_IN, are_marked, fingerprints, sums_by, s
 
 NOTICED = log(1e6)  # real examples are taken for output less than once in a million times
 _FEWEST_UNMARKED = 10  # rows of a table that can stand for its families
+_EVEN = 0.25  # fills enlarge all tables alike, so each keeps about the share that the others keep
 
 
 def output_among(
@@ -94,12 +95,14 @@ def without_output(data: Dataset, copied: Collection[str]) -> Replayed:
         ours = {name: is_ours[own] for name, own in families.items()}
         parents = {key.parent for key in rows.parents if key.child in tables} - tables - {*copied}
         more = {name for name in parents if _has_grown(name, rows, ours, tables)}
-    # Real rows that refer to ours make one family of both, and then none can be told apart.
-    if is_ours[judged[~marks]].mean() > 0.5:
-        return Replayed(data)
     needed = {name: ~own | (name in copied) for name, own in ours.items()}
     rows.spread(needed, up=rows.parents, down=())
     if not (parted := [name for name, own in needed.items() if not own.all()]):
+        return Replayed(data)
+
+    # Real rows that refer to ours make one family of both, and then only stray rows are left.
+    shares = {name: needed[name].mean() for name in [*parted, *marked]}
+    if min(shares.values()) <= _EVEN * min(shares[name] for name in marked):
         return Replayed(data)
 
     real = rows.keeping({name: np.flatnonzero(own) for name, own in needed.items()})

@@ -9,7 +9,6 @@ import numpy as np
 
 from unseen.expressions.arrays import Array
 
-SPARE_ROWS = 96  # so that the last values still have some to choose from
 _PAIRS, _MOST_TRIES = 2048, 128  # tried in one round, and for one value
 _IDLE_ROUNDS = 4
 _EXCHANGED = 100  # pairs, among which a few more values all but surely find rows

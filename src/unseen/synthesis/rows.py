@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, compress, islice
+from itertools import chain, compress
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from unseen.model.rules.keys import Key
 from unseen.model.rules.rulebook import Rulebook
 from unseen.model.table import TableModel
 from unseen.synthesis.counters import Counters
-from unseen.synthesis.pairing import SPARE_ROWS, paired
+from unseen.synthesis.marking import SPARE_ROWS, marked_among, order_of_records, order_of_rows
 from unseen.synthesis.run import Run
 from unseen.synthesis.sampling.sampler import Sampler, Sieve
 from unseen.synthesis.sampling.shifts import shifts
@@ -23,7 +23,7 @@ from unseen.synthesis.sampling.widths import NARROW, Widths
 from unseen.synthesis.used_keys import clash_of
 from unseen.tables.encoders.fields import Records
 from unseen.tables.table import ByColumn, Columns, Row
-from unseen.tables.watermark import ONE_IN, are_marked, fingerprints
+from unseen.tables.watermark import ONE_IN
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 1024, 16_384
 _BATCH_CHARACTERS = 1 << 21  # of one column, so that long cells come in smaller batches
@@ -34,8 +34,6 @@ _SKEWING = 0.1  # dropping more than this share as repeats would skew the distri
 # With this share of repeats, the watermark would cost likeness. Only under replay is it worth that.
 _CROWDED = 0.2
 _REPEATS = Cause.EXAMPLE, Cause.REPEATED, Cause.ISSUED
-# Only marked rows are as varied as all if this share of distinct rows differ in their fingerprints.
-_TOLD_APART = 0.7
 _PROBED = 256  # rows that are drawn first, to see how many are examples
 
 
@@ -108,15 +106,10 @@ class RowMaker:
         records = sampler.draw(count, rng, self._widths, self._sieve())
         dropped = count - records.count
         if self._is_sifting and records.count:
-            table = sampler.texts(records, self._widths.keep_likely)
-            prints = fingerprints(table)
-            distinct = {*islice(zip(*table, strict=True), _SMALLEST_BATCH)}
-            self._marking = len({*prints[:_SMALLEST_BATCH].tolist()}) >= _TOLD_APART * len(distinct)
-            if self._marking:
-                records, dropped = (
-                    records.rows(np.flatnonzero(are_marked(prints))),
-                    dropped // ONE_IN,
-                )
+            if (marked := marked_among(sampler.texts(records, self._widths.keep_likely))) is None:
+                self._marking = False
+            else:
+                records, dropped = records.rows(marked), dropped // ONE_IN
         if self._scarce:
             self._dropped[clash_of(self._scarce)] = dropped
         return records, dropped
@@ -147,7 +140,8 @@ class RowMaker:
             return [], 0, 0
         renumbering, pairing = counters.can_renumber, self._marking and not self._is_sifting
         if pairing and not renumbering:
-            records = self._in_marking_order(sampler, counters, records, rng)
+            keep_likely = self._widths.keep_likely
+            records = records.rows(order_of_records(counters, records, sampler, keep_likely, rng))
         records = sampler.with_fields(records, counters.values(records))
         formatted, obeying = sampler.format(records, self._widths.keep_likely)
         for cause, count in sampler.rejected.items():
@@ -166,31 +160,14 @@ class RowMaker:
         if renumbering and found:  # so that the rows which were dropped leave no gaps
             records = records.rows(places[: len(new)][new])
             if pairing:
-                # Where rows are scarce, none is held back as a spare.
-                is_scarce = found < min(2 * SPARE_ROWS, _POOR_YIELD * tried)
-                order = _marking_order(
-                    counters, records, table, 0 if is_scarce else _spare(found), rng
-                )[:most]
+                are_scarce = found < min(2 * SPARE_ROWS, _POOR_YIELD * tried)
+                order = order_of_rows(counters, records, table, are_scarce, rng)[:most]
                 self._used.release(_rows_at(table, np.setdiff1d(np.arange(found), order)))
                 records, table = records.rows(order), _rows_at(table, order)
             for at, cells in counters.cells(records).items():
                 table[at] = cells
         counters.advance(len(table[0]) if renumbering else tried)
         return ByColumn(table), found, tried
-
-    def _in_marking_order(
-        self, sampler: Sampler, counters: Counters, records: Records, rng: np.random.Generator
-    ) -> Records:
-        """For counters that other cells follow, so that each pair must be written out whole."""
-
-        def marks(places: Array, steps: Array) -> Array:
-            some = records.rows(places)
-            some = sampler.with_fields(some, counters.values(some, steps))
-            return are_marked(fingerprints(sampler.texts(some, self._widths.keep_likely)))
-
-        return records.rows(
-            paired(records.count - _spare(records.count), records.count, marks, rng)
-        )
 
     def _named(self, rule: str) -> Finding:
         """Only a rule that a person can change is worth naming."""
@@ -262,22 +239,3 @@ def kept_rows(table: Columns, kept: Array) -> list[Sequence[str]]:
 def _rows_at(table: Columns, places: Array) -> list[Sequence[str]]:
     wanted = places.tolist()
     return [list(map(cells.__getitem__, wanted)) for cells in table]
-
-
-def _spare(rows: int) -> int:
-    return min(SPARE_ROWS, rows // 2)
-
-
-def _marking_order(
-    counters: Counters, records: Records, table: Columns, spare: int, rng: np.random.Generator
-) -> Array:
-    """The places of all but the spare rows, in an order in which the next values mark them."""
-    counting = {column.index for column in counters.columns}
-    others = [cells for at, cells in enumerate(table) if at not in counting]
-    rest = fingerprints(others or [[""] * records.count])
-
-    def marks(places: Array, steps: Array) -> Array:
-        numbers = counters.cells(records.rows(places), steps)
-        return are_marked(rest[places] + fingerprints(numbers.values()))
-
-    return paired(records.count - spare, records.count, marks, rng)

@@ -291,3 +291,15 @@ def test_addresses_stay_unique_though_no_schema_says_so(tmp_path):
     )
     unseen.fill(source, target := tmp_path / "a.db", 10, seed=0)
     assert query(target, "select count(*), count(distinct email) from users") == [(800, 800)]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_copied_row_whose_key_was_replaced_is_not_added_to_its_own_source(tmp_path):
+    rows = [(row["token"], row["credit"]) for row in CUSTOMERS]
+    source = database(
+        tmp_path / "s.db",
+        "create table sessions (token text primary key, seconds int)",
+        sessions=rows,
+    )
+    unseen.fill(source, source, seed=0, copy="sessions")
+    assert sorted(query(source, "select * from sessions")) == sorted(rows)

@@ -191,6 +191,7 @@ class DatabaseJob:
             closed=closed,
             watermark=not as_seed_rows,
             set_aside=self._replay.set_aside,
+            originals=Rows.of(self._real).cells if self.private.replaced else {},
         )
         tally, notes = run.tally, dict[str, None]()
 

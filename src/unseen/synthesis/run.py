@@ -74,6 +74,8 @@ class Run:
     """The tables that get no rows. Each has advice to show if other tables need some."""
     set_aside: Mapping[str, Cells] = field(default_factory=dict)
     """The source's rows that were not learnt from. Their keys are used all the same."""
+    originals: Mapping[str, Cells] = field(default_factory=dict)
+    """The source's cells before any was replaced. They only show which rows the target has."""
     tally: FillTally = field(default_factory=FillTally)
 
     def next_generator(self, seed: int) -> np.random.Generator:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -233,9 +234,10 @@ class Filling:
             for key in table.keys.declared
             if not table.profiles[key[0]].is_serial or len(key) > 1
         ]
-        for key in [*natural, *table.keys.declared] or [(*table.schema.columns,)]:
+        keys = [*natural, *table.keys.declared] or [(*table.schema.columns,)]
+        for key, own in product(keys, filter(None, [cells, self._run.originals.get(name)])):
             theirs, ours = (
-                marks(side, key, nulls=not table.keys.declared) for side in (existing, cells)
+                marks(side, key, nulls=not table.keys.declared) for side in (existing, own)
             )
             places = dict(zip(theirs, range(len(theirs)), strict=True)) | {None: -1}
             found = np.where(found < 0, [places.get(mark, -1) for mark in ours], found)
@@ -243,7 +245,10 @@ class Filling:
             theirs_all = {
                 c: np.where(found < 0, own, existing[c][found]) for c, own in cells.items()
             }
-            is_other = any((theirs_all[c] != own).any() for c, own in cells.items())
+            is_other = all(
+                any((theirs_all[c] != own)[found >= 0].any() for c, own in side.items())
+                for side in (cells, self._run.originals.get(name, cells))
+            )
             if is_other and not is_frameworks_own(name):
                 self._run.report(Finding(Cause.OTHER_ROWS_IN_TARGET, tables=(name,)))
             cells = theirs_all

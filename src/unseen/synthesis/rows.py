@@ -101,6 +101,13 @@ class RowMaker:
         self._marking, self._widths = False, Widths(self._first_width)
         return True
 
+    def _costs_likeness(self, repeats: int, tried: int) -> bool:
+        """Whether marked rows repeat too often. With a ledger the mark is worth least."""
+        if self._used.ledger is not None:
+            return repeats > _SKEWING * tried
+        own = repeats - self._dropped[Finding(Cause.EXAMPLE)]
+        return own > _CROWDED * tried and not self._used.is_under_replay
+
     def _drawn(self, sampler: Sampler, count: int, rng: np.random.Generator) -> tuple[Records, int]:
         """Also gives how many more there would be, had none been dropped early for a used key."""
         records = sampler.draw(count, rng, self._widths, self._sieve())
@@ -206,8 +213,7 @@ class RowMaker:
         clashes = {key: self._dropped[clash_of(key)] for key in self._rules.keys}
         repeats = sum(self._dropped[Finding(cause)] for cause in _REPEATS)
         key = max(self._rules.keys, key=lambda key: clashes[key], default=None)
-        is_crowded = repeats - self._dropped[Finding(Cause.EXAMPLE)] > _CROWDED * tried
-        if is_crowded and not self._used.is_under_replay and self._stop_sifting():
+        if self._costs_likeness(repeats, tried) and self._stop_sifting():
             return True
         if repeats > _SKEWING * tried and self._widths.overall < NARROW:
             return self._widths.widen()

@@ -42,7 +42,7 @@ class UsedKeys:
     ) -> None:
         """`replayed` has those of the `shown` that are taken for earlier output."""
         self.shown, self.ledger, self.keys = shown, ledger, list(model.keys)
-        self.is_under_replay = bool(replayed) and ledger is None
+        self.is_under_replay = bool(replayed)
         self._known = model.known.among if model.known is not None and model.table else None
         columns = columns_of(shown, len(model.table.table.names) if model.table else 1)
         self._shown, self._given = set(map(hash, shown)), set[Any]()

@@ -5,7 +5,7 @@ import random
 import sqlite3
 import warnings
 from contextlib import closing
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 import pytest
 from grouped_tables import (
@@ -186,3 +186,11 @@ def test_guard_passes_our_own_groups_where_a_name_has_no_new_values():
     new = unseen.generate(laps, n=300, seed=0)
     assert len({row["race"] for row in new}) < len({row["race_id"] for row in new})
     assert list(unseen.guard(laps, new)) == new
+
+
+def test_short_events_in_no_order_are_no_series():
+    rng, rows = random.Random(0), []
+    for hour in rng.sample(range(9000), 200):
+        start = datetime(2024, 1, 1) + timedelta(hours=hour)
+        rows.append({"start": start, "end": start + timedelta(minutes=rng.randint(3, 40))})
+    assert not any("previous" in rule["rule"] for rule in unseen.explain(rows).rules)

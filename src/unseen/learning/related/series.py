@@ -113,6 +113,9 @@ class _Trial:
             if profile.is_number and profile.distinct > _MANY_VALUES
         ]
         found = {(profile, profile): True for profile in numbers if self._is_running_total(profile)}
+        # Once they are sorted, a sample of any short events looks like spans in turn.
+        if not found and not self.group and (abs(np.diff(self._ranks)) > 1).any():
+            return {}
         for before, one in product(self._own, repeat=2):
             if one.quantity and before.quantity and one.quantity.kind is before.quantity.kind:
                 if (before is one or self._is_span(before, one)) and self._is_bound(before, one):

@@ -17,8 +17,9 @@ from unseen.privacy.words import words_in
 from unseen.tables.profile import Profile
 from unseen.tables.table import Declared
 
-FEW = 0.05
-"""Rare cells are left out if they are at most this share of a column."""
+# Rare cells are left out if they are at most the first share of a column. Failing that, so are
+# those that would get invented words, up to the second.
+_FEW, _FEW_INVENTED = 0.05, 0.1
 _DONORS = 1000
 _FEWEST_ROWS = 20
 
@@ -29,9 +30,9 @@ def rare_rows(member: Member, safety: Safety, size: int) -> list[int]:
         return []
     rare = {text for text in member.distinct if safety.is_rare(text, member)}
     rare = {text for text in rare if not (words_in(text) and HARMLESS.issuperset(words_in(text)))}
-    for texts in rare, rare & member.new.keys():
+    for texts, share in (rare, _FEW), (rare & member.new.keys(), _FEW_INVENTED):
         rows = [row for row, text in zip(member.rows, member.texts, strict=True) if text in texts]
-        is_little = len(rows) <= FEW * size and len(rows) < len(member.rows) / 2
+        is_little = len(rows) <= share * size and len(rows) < len(member.rows) / 2
         if is_little:
             return rows
     return []

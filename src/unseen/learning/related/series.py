@@ -170,8 +170,17 @@ class _Trial:
             inputs = np.column_stack([*(own[later] for own in others), profile.real[earlier]])[rows]
             return min(_misfit(way(inputs), way(steps[rows])) for way in (np.array, abs))
 
+        def is_sum_of_its_row(earlier: Array, later: Array) -> bool:
+            """Then its steps fit too, whatever row comes before."""
+            own = profile.real[later]
+            rows = (
+                present(own - profile.real[earlier]) & (own != profile.real[earlier]) & (own != 0)
+            )
+            inputs = np.column_stack(others)[later][rows]
+            return rows.sum() > _FEWEST_PAIRS + len(others) and _misfit(inputs, own[rows]) < 1e-9
+
         earlier, later = self._real
-        if not others or misfit(earlier, later) > _EXACT:
+        if not others or misfit(earlier, later) > _EXACT or is_sum_of_its_row(earlier, later):
             return False
         strangers = np.random.Generator(np.random.PCG64(0)).permutation(earlier)
         return _CLOSE / 2 < misfit(strangers, later) < np.inf  # too few rows show nothing

@@ -37,7 +37,7 @@ def customers():
             "iban": faker.iban(),
             "token": f"sk_live_{rng.getrandbits(96):024x}",
             "firm": f"Mills of {first} {last} & Co"
-            if number % 9 == 0
+            if number % 7 == 0
             else rng.choice(["Acme", "Bolt"]),
             "profile": json.dumps({"ip": faker.ipv4(), "visits": rng.randint(1, 90)}),
             "credit": rng.randint(1, 900),

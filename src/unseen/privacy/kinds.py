@@ -108,6 +108,8 @@ def could_identify(cells: Sequence[str]) -> bool:
 def has_only_random_parts(member: Member) -> bool:
     """Whether all that is rare in it would be drawn character by character, as in web-7xk2q."""
     texts = member.sample()
+    if not all(re.fullmatch(r"[A-Za-z\d]+(-[A-Za-z\d]+)+", text) for text in texts):
+        return False
     column = column_for("", 0, texts, 0)
     records = column.read(texts).arrays
     words = [records[piece.fields[0]] for piece in column.pieces if isinstance(piece, Words)]

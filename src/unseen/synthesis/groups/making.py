@@ -45,7 +45,11 @@ class GroupMaker:
                 raise Shortage(self._cause, made)
             rng = run.next_generator(seed)
             self._dropped.clear()
+            last = makers[ROWS].last
             rows = self._claimed(self._made(makers, sizes, n - made, rng), sizes, n - made)
+            # A series goes on from the last row that was given, and not the last that was made.
+            given = dict(zip(self._groups.grouping.names, rows[-1], strict=True)) if rows else last
+            makers[ROWS].last = {name: given[name] for name in last}
             for maker in makers.values():
                 counters = zip(maker.counting, maker.highest.values(), strict=True)
                 run.marks.update({mark_of(name): int(highest) for name, highest in counters})
@@ -109,6 +113,8 @@ class GroupMaker:
                 rows += group
             else:
                 self._dropped[Finding(Cause.REPEATED)] += len(group)
+                if not self._foreign_key:  # the later rows of a series build on this one
+                    break
         return rows
 
     def _copies(self, templates: Sequence[int]) -> list[Templates]:

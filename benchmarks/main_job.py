@@ -58,7 +58,8 @@ def against_faker(make):
     examples = [make(fake) for _ in range(200)]
 
     def ratio():
-        ours, _ = timed(lambda: unseen.generate(examples, n=VALUES, seed=0))
+        # The range that is reserved for invented IP addresses has too few.
+        ours, _ = timed(lambda: unseen.generate(examples, n=VALUES, seed=0, private=False))
         return timed(lambda: [make(fake) for _ in range(VALUES)])[0] / ours
 
     return median(ratio() for _ in range(PAIRS))

@@ -100,11 +100,11 @@ def test_the_rules_of_a_database_make_no_single_rows():
 
 
 def test_filling_leaves_the_model_as_it_was(tmp_path):
-    """The names of this clinic run out, and its ids count on."""
+    """The addresses of this clinic run out, and its ids count on."""
     with opened(EXAMPLES / "clinic") as reading, opened(tmp_path / "new.db", True) as writing:
-        job = DatabaseJob(None, reading, writing, Options(private=False), 30, PYTHON, silent)
+        job = DatabaseJob(None, reading, writing, Options(), 30, PYTHON, silent)
         before = json.dumps(stored_database(job.rules), default=float)
-        assert "too few values are new" in str(job.fill(0))
+        assert "Too few values are new" in str(job.fill(0))
         assert json.dumps(stored_database(job.rules), default=float) == before
 
 

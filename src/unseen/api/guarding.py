@@ -9,7 +9,8 @@ from typing import cast
 import numpy as np
 
 from unseen.api.advice.findings import why_dropped
-from unseen.api.rows import TableStudy, warn_of_doubts
+from unseen.api.rows import warn_of_doubts
+from unseen.api.table_study import TableStudy
 from unseen.model.model import Model
 from unseen.model.rules.cells import SINGLE_VALUE
 from unseen.model.validating import Breaches, validate

@@ -91,7 +91,8 @@ def generate(
         keep=keep,
     )
     if table := _table(examples, formats, options):
-        from unseen.api.rows import new_rows, study_table
+        from unseen.api.rows import new_rows
+        from unseen.api.table_study import study_table
 
         found = study_table(Dataset.of(table.text), _extended(options, formats), ledger)
         connector = frames.FrameConnector(table, found.model.by_shape)
@@ -144,7 +145,7 @@ def explain(
             raise UnseenError("a database takes no class of formats")
         return explained_database(examples, options)
     if table := _table(examples := _listed(examples), formats, options):
-        from unseen.api.rows import study_table
+        from unseen.api.table_study import study_table
 
         return study_table(Dataset.of(table.text), options).explanation
     return _study(examples, formats, options, None)[1].explanation
@@ -184,7 +185,7 @@ def guard(
     )
     if table := _table(examples := _listed(examples), formats, options):
         from unseen.api.guarding import guarded_rows
-        from unseen.api.rows import study_table
+        from unseen.api.table_study import study_table
 
         found = study_table(Dataset.of(table.text), _extended(options, formats), ledger)
         batches = _batches(frames.dicts_of(proposals), ledger)
@@ -226,7 +227,7 @@ def learn(
     from unseen.api.files.saving import text_for_rows, text_for_values
     from unseen.api.files.saving_databases import text_for_database
     from unseen.api.learnt_rules import LearntRules
-    from unseen.api.rows import study_table
+    from unseen.api.table_study import study_table
 
     options = Options(
         tolerance=tolerance,

@@ -18,8 +18,9 @@ from unseen.api.databases import explained_database, filled
 from unseen.api.files import disk, loading
 from unseen.api.files.forms import restored_cells, restored_file
 from unseen.api.options import Subject, check_options
-from unseen.api.rows import TableStudy, new_rows
+from unseen.api.rows import new_rows
 from unseen.api.rule_closure import RuleClosure
+from unseen.api.table_study import TableStudy
 from unseen.api.values import noting_marks
 from unseen.connectors import frames
 from unseen.connectors.cells import TypedCells

@@ -28,7 +28,7 @@ from unseen.tables.table import Row
 
 if TYPE_CHECKING:
     from unseen.api.learnt_rules import LearntRules
-    from unseen.api.rows import TableStudy
+    from unseen.api.table_study import TableStudy
 
 
 def read(path: str | None, options: Options, formats: ClassOptions) -> FileExamples | TableFile:
@@ -87,7 +87,7 @@ def study_rows(
     ledger: Ledger | None = None,
     rules: "LearntRules | None" = None,
 ) -> "TableStudy":
-    from unseen.api.rows import study_table  # NumPy takes a while to load
+    from unseen.api.table_study import study_table  # NumPy takes a while to load
 
     if rules:
         return rules.study(options, ledger, formats.wording)

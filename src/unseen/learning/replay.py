@@ -54,7 +54,10 @@ def _noticed(places: Array, prints: Array, groupings: Sequence[Array]) -> Array:
 
 
 def _estimate(set_aside: int, alone: int) -> int:
-    """How many of those are output. `alone` rows were kept for the want of one mark each."""
+    """How many of the rows that were set aside are output.
+
+    For every seven real rows that were judged `alone` and kept, chance has set one aside.
+    """
     return set_aside and max(round(set_aside - alone / (ONE_IN - 1)), 0)
 
 

@@ -13,8 +13,9 @@ from unseen.api.advice.findings import described
 from unseen.api.advice.tables import TableExplanation, check_ties_in_file, warn_of_real_cells
 from unseen.api.files.describing import described_book, state_counters
 from unseen.api.files.forms import stored_cells, stored_form
-from unseen.api.rows import TableStudy, warn_of_doubts, warn_of_near_ties
+from unseen.api.rows import warn_of_doubts, warn_of_near_ties
 from unseen.api.study import Study
+from unseen.api.table_study import TableStudy
 from unseen.connectors.cells import TypedCells
 from unseen.connectors.files.row_files import TableFile
 from unseen.errors import Exhausted, UnseenError, warn

@@ -171,7 +171,7 @@ class _Trial:
             return min(_misfit(way(inputs), way(steps[rows])) for way in (np.array, abs))
 
         def is_sum_of_its_row(earlier: Array, later: Array) -> bool:
-            """Then its steps fit too, whatever row comes before."""
+            """The steps of such a number fit a sum too, but it carries nothing from row to row."""
             own = profile.real[later]
             rows = (
                 present(own - profile.real[earlier]) & (own != profile.real[earlier]) & (own != 0)

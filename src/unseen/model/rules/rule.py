@@ -11,7 +11,7 @@ from unseen.expressions.arrays import Array, present
 from unseen.expressions.evaluating import Evaluator, checker, evaluator
 from unseen.expressions.tree import Expr
 from unseen.model.rules.cells import Cell
-from unseen.tables.encoders.fields import Field, Kind, Records, bases_of
+from unseen.tables.encoders.fields import Field, Records, bases_of
 
 
 class Family(StrEnum):
@@ -106,15 +106,6 @@ class Rule:
     @property
     def columns(self) -> list[int]:
         return sorted({base.column for base in self.bases})
-
-    @property
-    def signature(self) -> tuple[Family, tuple[tuple[str, Kind], ...], bool]:
-        """The same for a rule and its counterpart among the rules of more examples."""
-        return (
-            self.family,
-            tuple((field.name, field.kind) for field in self.fields),
-            self.is_published,
-        )
 
     @property
     def is_published(self) -> bool:

@@ -72,9 +72,8 @@ class GroupMaker:
             else [self._stretch(wanted)]
         )
         batch = RelatedBatch(groups.rules, makers, {}, copies, rng)
-        if (
-            self._run.watermark and not foreign_key
-        ):  # the next row builds on each, so mark it at once
+        # In a series each row builds on the one before, so none can be changed afterwards.
+        if self._run.watermark and not foreign_key:
             batch.drafts[ROWS].wanted = is_marked_alone
         try:
             kept = batch.settled({}, least=0)

@@ -85,7 +85,7 @@ class Draft:
         self.rejected = Counter[str]()
         """By cause, the rows of the last attempt that failed."""
         self.wanted: Suits | None = None
-        """What the first attempts also ask of a row."""
+        """A further test, such as for the watermark, that rows must pass in the first attempts."""
         self.changes = 0
         """It rises whenever a cell changes."""
         chain = self.table.chain
@@ -171,9 +171,8 @@ class Draft:
                 self._records[base][places] = self._records[base][sources]
                 if base in self._counted:
                     self._counted[base][places] = self._counted[base][sources]
-        self._records = self._records.changed(
-            {base: self._records[base] for name in names for base in self.table.own[name].bases}
-        )
+        bases = (base for name in names for base in self.table.own[name].bases)
+        self._records.replace({base: self._records[base] for base in bases})  # it drops stale views
 
     @property
     def ids(self) -> Array:
@@ -362,7 +361,7 @@ class Draft:
         widths = Widths(attempt // 3, wider, attempt < _KEEPING_LIKELY)
         # One step short of going back to its template, a row only moves a little from it.
         templates = self.templates[places]
-        # It cannot where conditions have moved the donors.
+        # A table with conditions has other donors, so its templates are not among them.
         is_near = (self.blame[places] == FAILURES_BEFORE_RESTORING - 1) & (not self.table.steered)
         nearby = Nearby(self._maker.shared, np.where(is_near, templates, -1))
         drawn = sampler.varied(records, rng, widths, nearby=nearby)

@@ -100,7 +100,10 @@ class Maker:
         return self._sampler(self._held | self._shared)
 
     def marking(self, are_last: bool) -> Sampler:
-        """One that changes nothing on which another row depends. No row follows a last one."""
+        """A sampler that changes no cell which another row reads.
+
+        If the rows `are_last` in their series, it may change what only a next row would read.
+        """
         if are_last not in self._marking:
             table = self.table
             read = read_columns(self._rules.tables.values(), are_last)

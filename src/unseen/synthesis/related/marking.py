@@ -48,7 +48,7 @@ def marked_families(
 def _mark_rows(
     batch: RelatedBatch, kept: Mapping[str, Array], rng: np.random.Generator
 ) -> dict[str, Array]:
-    """All but those for which an ancestor in a large table bears the mark. Gives the failures."""
+    """By table, the rows that it could not mark. It skips tables below a large, marked one."""
     large, unmarked = set[str](), dict[str, Array]()
     for name, draft in batch.drafts.items():
         places, cells, series = (

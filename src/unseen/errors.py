@@ -95,6 +95,14 @@ class Exhausted(UnseenError):
         self.remedies = tuple(remedies)
 
 
+class AuditFailed(UnseenError):
+    """New rows would break a rule of the real ones, and no mend helped. It has the `findings`."""
+
+    def __init__(self, message: str, findings: Sequence[Any] = ()) -> None:
+        super().__init__(message)
+        self.findings = tuple(findings)
+
+
 class IllegalExample(UnseenError):
     """An adversary showed what is neither in the target nor an earlier output."""
 

@@ -39,6 +39,7 @@ class Options:
     """Each tie is a list of names, or one text with commas."""
     free: Sequence[str] = ()
     check: Sequence[str | PathLike[str]] = ()
+    audit: bool = True
 
     # Personal values. `mask` and `keep` correct what `private` finds, and `mask` also serves alone.
     private: bool = True

@@ -1,21 +1,23 @@
 """The jobs on related tables."""
 
 import math
+import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 
+from unseen.api.advice.audits import check_passed
 from unseen.api.advice.conditions import blaming_replaced, broken_rule, check_examples
 from unseen.api.advice.databases import DatabaseExplanation, Filled
 from unseen.api.advice.filling import summary
 from unseen.api.advice.findings import described, warn_of
-from unseen.api.advice.lost_text import lost_text_notes
 from unseen.api.advice.privacy import as_sentence, privacy_notes
 from unseen.api.advice.replay import replay_notes
 from unseen.api.advice.wording import PYTHON, Wording
 from unseen.api.files import loading
 from unseen.api.options import Subject, check_options
+from unseen.api.trials import DatabaseTrials
 from unseen.connectors.databases.addresses import Address
 from unseen.connectors.databases.connector import DatabaseConnector, FailedCheck
 from unseen.connectors.databases.opening import opened
@@ -25,7 +27,7 @@ from unseen.connectors.databases.target import TargetDatabase
 from unseen.errors import UnseenError
 from unseen.expressions.arrays import Array
 from unseen.expressions.filters import verdicts
-from unseen.findings import Cause, Finding
+from unseen.findings import Cause, Finding, Report
 from unseen.learning.related.database import learn_database
 from unseen.learning.related.foreign_keys import find_foreign_keys
 from unseen.learning.related.sources import Sources
@@ -151,8 +153,7 @@ class DatabaseJob:
         with blaming_replaced(private.kinds, wording):
             for table in self.rules.tables.values():
                 self._check_source(table)
-        self._model = Model(database=self.rules)
-        for finding in self._model.findings:
+        for finding in Model(database=self.rules).findings:
             warn_of(finding)
 
     @property
@@ -176,33 +177,35 @@ class DatabaseJob:
 
     def fill(self, seed: int | None, as_seed_rows: bool = False) -> Filled:
         """Seed rows stand for the evidence alone, in all its schemas, and bear no watermark."""
-        rules, wording, closed = self.rules, self._wording, self._closed(as_seed_rows)
+        wording, closed = self._wording, self._closed(as_seed_rows)
         target = self._connector.begin(
-            {table.name: table.filters for table in rules.tables.values()}, closed
+            {table.name: table.filters for table in self.rules.tables.values()}, closed
         )
         self._check_invented(target)
-        run = Run(
-            UsedKeys(self._model),
-            {},
-            warn_of,
-            self._progress,
-            withheld=self.private.withheld,
-            destination=target,
-            closed=closed,
-            watermark=not as_seed_rows,
-            set_aside=self._replay.set_aside,
-            originals=Rows.of(self._real).cells if self.private.replaced else {},
-        )
-        tally, notes = run.tally, dict[str, None]()
+        seed = secrets.randbits(128) if seed is None else seed
+
+        def started(rules: DatabaseModel, report: Report) -> tuple[Run, Iterator[Dataset]]:
+            model = Model(database=rules)
+            run = Run(
+                UsedKeys(model),
+                {},
+                report,
+                self._progress,
+                withheld=self.private.withheld,
+                destination=target,
+                closed=closed,
+                watermark=not as_seed_rows,
+                set_aside=self._replay.set_aside,
+                originals=Rows.of(self._real).cells if self.private.replaced else {},
+            )
+            return run, sample(model, 1 if as_seed_rows else self._scale, seed, run)
+
+        trials = DatabaseTrials(self.rules, started, self._options.audit and not self._file)
+        check_passed(trials.findings, wording)
+        self.rules, tally = trials.rules, trials.run.tally
 
         def batches() -> Iterator[Dataset]:
-            for batch in sample(self._model, 1 if as_seed_rows else self._scale, seed, run):
-                for name in tally.copies:
-                    for note in lost_text_notes(
-                        rules.real.rows.cells[name], batch.columns(name), wording
-                    ):
-                        notes[f"In {name}, {note}."] = None
-                yield batch
+            yield from trials.batches(warn_of)
             self._check_copied(tally)
             self._progress("Checking", 0, None)
 
@@ -213,9 +216,9 @@ class DatabaseJob:
                 f"{error}. State its rule with {wording.rules}, or take real rows with "
                 f"{wording.option('copy', 'TABLE')}"
             ) from None
-        result = summary(rules, tally, self.found_foreign_keys, wording)
+        result = summary(self.rules, tally, self.found_foreign_keys, wording)
         last = [*replay_notes(self._replay.count, "row"), *self.privacy_notes]
-        result.notes.extend([*notes, *self._connector.notes, *map(as_sentence, last)])
+        result.notes.extend([*self._connector.notes, *map(as_sentence, last)])
         return result
 
     def _check_invented(self, target: TargetDatabase) -> None:

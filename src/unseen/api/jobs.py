@@ -61,6 +61,7 @@ def generate(
     private: bool = True,
     mask: Sequence[str] = (),
     keep: Sequence[str] = (),
+    audit: bool = True,
 ) -> Any:
     r"""`n` distinct values or rows of the closure that are not examples. None asks for all values.
 
@@ -89,6 +90,7 @@ def generate(
         private=private,
         mask=mask,
         keep=keep,
+        audit=audit,
     )
     if table := _table(examples, formats, options):
         from unseen.api.rows import new_rows
@@ -182,6 +184,7 @@ def guard(
         private=private,
         mask=mask,
         keep=keep,
+        audit=False,
     )
     if table := _table(examples := _listed(examples), formats, options):
         from unseen.api.guarding import guarded_rows
@@ -222,6 +225,7 @@ def learn(
     no_link: Sequence[str] = (),
     skip: Sequence[str] = (),
     copy: Sequence[str] = (),
+    audit: bool = True,
 ) -> Any:
     """The rules of some values, rows or a database, which can be saved, and used without those."""
     from unseen.api.files.saving import text_for_rows, text_for_values
@@ -247,6 +251,7 @@ def learn(
         no_link=no_link,
         skip=skip,
         copy=copy,
+        audit=audit,
     )
     if isinstance(examples, str | PathLike) and is_database(examples):
         return LearntRules(text_for_database(examples, seed, options, PYTHON, silent)[0])
@@ -292,6 +297,7 @@ def fill(
     private: bool = True,
     mask: Sequence[str] = (),
     keep: Sequence[str] = (),
+    audit: bool = True,
 ) -> "Filled":
     """Add about `scale` new rows to the target for each row of the source, all of them or none.
 
@@ -314,6 +320,7 @@ def fill(
         private=private,
         mask=mask,
         keep=keep,
+        audit=audit,
     )
     return filled_from(source, target, scale, seed, options)
 

@@ -9,7 +9,7 @@ from unseen.options import Options
 
 _READING = "sheet", "no_header", "encoding", "raw"
 _PRIVACY = "private", "mask", "keep"
-_ASKING = "rules", "where", "together", "free", *_PRIVACY
+_ASKING = "rules", "where", "together", "free", "audit", *_PRIVACY
 _LEARNING = "columns", "tolerance", "extend", "reuse", "together", "free", "mask", "keep"
 
 
@@ -21,6 +21,7 @@ class Subject(Enum):
         (
             *_READING,
             *_PRIVACY,
+            "audit",
             "column",
             "tolerance",
             "extend",

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 
+from unseen.api.advice.audits import check_passed
 from unseen.api.advice.findings import described, warn_of
-from unseen.api.advice.lost_text import COMPARED, lost_text_notes
 from unseen.api.advice.replay import unmarked_note
 from unseen.api.advice.tables import (
-    near_tie_warning,
-    tie_warning,
     why_rows_ran_out,
 )
 from unseen.api.table_study import TableStudy
-from unseen.errors import Exhausted, UnseenError, warn
+from unseen.api.trials import ROUNDS
+from unseen.errors import AuditFailed, Exhausted, UnseenError, warn
 from unseen.expressions.arrays import numbered_cells
 from unseen.findings import Finding, Shortage
 from unseen.messages import counted, listed, listed_plainly, quoted
@@ -25,7 +24,7 @@ from unseen.synthesis.sample import MADE_FIRST, sample, spent_keys
 from unseen.synthesis.used_keys import UsedKeys
 from unseen.tables.dataset import Dataset
 from unseen.tables.encoders.fields import EXACT_DIGITS
-from unseen.tables.table import Row, TextTable, columns_of
+from unseen.tables.table import Row, TextTable
 from unseen.tables.watermark import are_marked, fingerprints, sums_by
 from unseen.theory.languages.protocols import Bookmarks
 
@@ -51,19 +50,26 @@ def new_rows(
             f"a list or a run with a ledger has at most {MAX_HELD_ROWS:,} rows; ask for fewer "
             "at a time"
         )
+    found.check_audit()
     warn_of_doubts(found)
-    warn_of_ties(found)
     return _new_rows(found, n, seed, [*found.shown, *excluded], progress)
 
 
 def _new_rows(
-    found: TableStudy, n: int, seed: int | None, shown: Sequence[Row], progress: Progress
+    found: TableStudy,
+    n: int,
+    seed: int | None,
+    shown: Sequence[Row],
+    progress: Progress,
+    repeating: Sequence[list[str]] = (),
+    turn: int = 0,
 ) -> Iterator[Dataset]:
-    model, spent = found.model, list[Key]()
+    """The keys in `repeating` have run out, and the audit has mended the rules `turn` times."""
+    model, spent, runs = found.model, list[Key](), list[Run]()
 
     def batches(marks: Bookmarks) -> Iterator[Dataset]:
         used, made = UsedKeys(model, shown, found.ledger, found.replayed), 0
-        run = Run(used, marks, warn_of, watermark=True, withheld=found.withheld)
+        runs.append(run := Run(used, marks, warn_of, watermark=True, withheld=found.withheld))
         noun = "group" if model.grouping and model.grouping.key else "row"
         may_warn = found.ledger is None and not found.flat.is_lone_counter
         try:
@@ -71,8 +77,6 @@ def _new_rows(
                 if may_warn and _lacks_marks(model, batch.table):
                     warn(unmarked_note(noun, found.wording))
                     may_warn = False
-                if not made:
-                    _warn_of_lost_text(found, batch.table.rows)
                 progress("Generating", made := made + len(batch.table.rows), n)
                 yield batch
         except Shortage as shortage:
@@ -85,16 +89,35 @@ def _new_rows(
             lack = f"asked for {counted(n, 'row')}, but found only {shortage.available:,}"
             raise Exhausted(f"{lack}: {why}", shortage.available) from None
 
+    def audited(batches: list[Dataset]) -> list[Dataset]:
+        """Wider draws may break what the trial batch kept."""
+        if runs[-1].widened and found.trials:
+            check_passed(
+                found.trials.findings([row for own in batches for row in own.table.rows]),
+                found.wording,
+                "Ask for fewer rows",
+            )
+        return batches
+
     try:
         if found.ledger is not None:
             with found.ledger.transaction() as marks:
-                return iter(list(batches(marks)))
+                return iter(audited(list(batches(marks))))
         rest, first, made = batches({}), [], 0
         for batch in rest:
             first.append(batch)
             if (made := made + len(batch.table.rows)) >= MADE_FIRST:
                 break
-        return chain(first, rest)
+        return chain(audited(first), rest)
+    except AuditFailed as failure:
+        assert found.trials
+        if turn >= ROUNDS or not found.trials.mend(failure.findings, turn):
+            raise
+        mended = found.trials.model.table
+        assert mended
+        lifted = [key for key in mended.keys if key.names in repeating]
+        found = replace(found, model=replace(model, table=mended.without(lifted)))
+        return _new_rows(found, n, seed, shown, progress, repeating, turn + 1)
     except Exhausted:
         if not spent or not (other := found.flat.key_beside(spent)):
             raise
@@ -105,7 +128,9 @@ def _new_rows(
         f"Give {found.wording.reuse([key.names[0] for key in spent])} to accept that"
     )
     freer = replace(found, model=replace(model, table=found.flat.without(spent)))
-    return _new_rows(freer, n, seed, shown, progress)
+    return _new_rows(
+        freer, n, seed, shown, progress, [*repeating, *(key.names for key in spent)], turn
+    )
 
 
 def _lacks_marks(model: Model, new: TextTable) -> bool:
@@ -126,29 +151,6 @@ def _all_spent(found: TableStudy, finding: Finding, shown: Sequence[Row], n: int
         if key.counter or found.flat.keys_are_stated
         else spent_keys(found.model, shown, n, [key])
     )
-
-
-def _warn_of_lost_text(found: TableStudy, rows: Sequence[Row]) -> None:
-    names = found.table.names
-    real, new = (
-        dict(zip(names, columns_of([*islice(own, COMPARED)], len(names)), strict=True))
-        for own in (found.table.rows, rows)
-    )
-    for note in lost_text_notes(real, new, found.wording):
-        warn(note)
-
-
-def warn_of_ties(found: TableStudy) -> None:
-    explanation = found.explanation
-    if explanation.tied:
-        only_keys_vary = not explanation.groups and found.flat.only_keys_vary
-        warn(tie_warning(explanation.tied, only_keys_vary, found.wording))
-    warn_of_near_ties(found)
-
-
-def warn_of_near_ties(found: TableStudy) -> None:
-    if ties := found.explanation.nearly_tied:
-        warn(near_tie_warning(ties, found.wording))
 
 
 def warn_of_doubts(found: TableStudy) -> None:

@@ -7,6 +7,7 @@ from itertools import compress
 
 import numpy as np
 
+from unseen.api.advice.audits import check_passed
 from unseen.api.advice.conditions import blaming_replaced, check_examples
 from unseen.api.advice.findings import warn_of
 from unseen.api.advice.saved import SavedExplanation
@@ -15,6 +16,8 @@ from unseen.api.advice.tables import (
 )
 from unseen.api.advice.wording import PYTHON, Wording
 from unseen.api.options import Subject, check_options
+from unseen.api.trials import TableTrials
+from unseen.auditing.finding import FEWEST_EXAMPLES
 from unseen.errors import UnseenError, warn
 from unseen.expressions.arrays import Array
 from unseen.learning.groups import grouping_of, learn_groups
@@ -57,11 +60,18 @@ class TableStudy:
     withheld: Withheld = field(default_factory=Withheld)
     replayed: Set[Row] = frozenset()
     """Those of the table that were set aside as earlier output."""
+    trials: TableTrials | None = None
+    """None if new rows need not be like the examples, or are not audited."""
 
     @property
     def shown(self) -> list[Row]:
         """No new row is one of these, or has its key."""
         return [*self.real, *self.table.rows]
+
+    def check_audit(self) -> None:
+        """Before anything is written."""
+        if self.explanation.audit:
+            check_passed(self.explanation.audit.findings, self.wording)
 
     @property
     def flat(self) -> TableModel:
@@ -92,14 +102,18 @@ def study_table(
     on_single_rows = options.rules if options.no_group else without_other_rows(options).rules
     with blaming_replaced(private.kinds, wording):
         check_examples(learner, on_single_rows, where, table.source, wording)
-    model = _with_groups(learnt, table.keeping(sorted(places)).distinct(), wording)
+    model = _with_groups(learnt, whole := table.keeping(sorted(places)).distinct(), wording)
     model = replace(model, by_shape=[*private.kinds, *private.thinned])
     for text in options.conditions if not model.groups else ():
         if spans_rows(text):
             written_rules(text, learner)  # it says why that cannot be
+    trials = audit = None
+    if options.audit and len(evidence.rows) >= FEWEST_EXAMPLES:
+        trials = TableTrials(learnt, model, whole if model.groups else evidence)
+        audit, model = trials.audit(), trials.model
     for finding in model.findings:
         warn_of(finding)
-    explanation = TableExplanation(learnt, model, private, replayed, wording)
+    explanation = TableExplanation(learnt, model, private, replayed, audit, wording)
     output = {*real.rows} - {real.rows[at] for at in places} if len(places) < len(rows) else set()
     notes = _set_aside(learnt)
     return TableStudy(
@@ -112,6 +126,7 @@ def study_table(
         notes,
         private.withheld,
         output,
+        None if options.where else trials,
     )
 
 

@@ -2,7 +2,7 @@
 
 import click
 
-from unseen.cli.flags import database_options, fill_options, privacy_options
+from unseen.cli.flags import audit_option, database_options, fill_options, privacy_options
 from unseen.cli.options import RULES_CLASS, examples
 from unseen.cli.terminal import progress, say
 from unseen.options import Options
@@ -25,6 +25,7 @@ from unseen.options import Options
     help="About so many new rows for each row of the source.",
 )
 @click.option("--seed", metavar="S", type=int, help="Repeat a run.  [default: a new seed each run]")
+@audit_option
 @fill_options
 @privacy_options
 @database_options

@@ -84,6 +84,12 @@ free_option = click.option(
     help="Keep this column out of any tie with others. Repeatable.",
 )
 
+audit_option = click.option(
+    "--audit/--no-audit",
+    default=True,
+    help="Compare new rows with the real ones, and mend or stop.  [default: audit]",
+)
+
 
 privacy_options = stacked(
     click.option(

@@ -11,6 +11,7 @@ import click
 
 from unseen.api.values import new_values
 from unseen.cli.flags import (
+    audit_option,
     example_options,
     exclusion_options,
     free_option,
@@ -94,6 +95,7 @@ _FILE = OutputFile()
 @where_option
 @together_option
 @free_option
+@audit_option
 @privacy_options
 @class_options
 @example_options

@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from dataclasses import replace
 
 import click
 
@@ -64,7 +65,9 @@ def guard(
         if isinstance(given, TableFile):
             from unseen.api.guarding import checked, guarded_rows  # NumPy takes a while to load
 
-            table = study_rows(Dataset.of(given.text), options, formats, ledger, rules)
+            table = study_rows(
+                Dataset.of(given.text), replace(options, audit=False), formats, ledger, rules
+            )
             say_assumptions(table, formats)
             rows = ProposedRows(sys.stdin.buffer, given)
             if rules and strict:

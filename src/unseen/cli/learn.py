@@ -6,6 +6,7 @@ import click
 
 from unseen.api.study import study
 from unseen.cli.flags import (
+    audit_option,
     database_options,
     example_options,
     free_option,
@@ -48,6 +49,7 @@ from unseen.tables.dataset import Dataset
 @where_option
 @together_option
 @free_option
+@audit_option
 @privacy_options
 @example_options
 @database_options

@@ -13,6 +13,7 @@ import click
 
 from unseen import __version__
 from unseen.cli.analyze import analyze
+from unseen.cli.audit import audit
 from unseen.cli.check import check
 from unseen.cli.demo import demo
 from unseen.cli.explain import explain
@@ -24,7 +25,7 @@ from unseen.cli.options import examples
 from unseen.cli.play import play
 from unseen.cli.stream import stream
 from unseen.cli.terminal import BAD_INPUT, INTERRUPTED, NEGATIVE_ANSWER, say, without_passwords
-from unseen.errors import Exhausted, UnseenError, UnseenWarning
+from unseen.errors import AuditFailed, Exhausted, UnseenError, UnseenWarning
 
 _ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGQUIT")
 
@@ -42,7 +43,7 @@ class _Commands(click.Group):
             raise click.UsageError(without_passwords(error.format_message()), error.ctx) from None
         except UnseenError as error:
             say("\n".join([str(error), *getattr(error, "__notes__", [])]))
-            ctx.exit(NEGATIVE_ANSWER if isinstance(error, Exhausted) else BAD_INPUT)
+            ctx.exit(NEGATIVE_ANSWER if isinstance(error, Exhausted | AuditFailed) else BAD_INPUT)
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
         except MemoryError:
@@ -59,11 +60,12 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[generate, fill, guard, explain, learn, analyze, stream, check, play, demo],
+    commands=[generate, fill, audit, guard, explain, learn, analyze, stream, check, play, demo],
     epilog=examples(
         "unseen explain orders.csv",
         "unseen generate orders.csv -n 1000 -o more.csv",
         "unseen fill sample.db staging.db --scale 10",
+        "unseen audit orders.csv synthetic.csv",
         "unseen generate ids.txt -f formats.csv -n 1000",
         r"echo ORD-004217 | unseen explain - -e 'ORD-\d{6}' -e '[A-Z]+-\d+'",
         "unseen demo burn-in",

@@ -99,6 +99,7 @@ class ClassOptions:
             free=lambda name: _listing("--free", [name]),
             together=partial(_listing, "--together"),
             no_private="--no-private",
+            no_audit="--no-audit",
             no_group="--no-group",
             option=lambda name, value: f"--{name.replace('_', '-')} {shlex.quote(value)}",
             flag=lambda name: _FLAGS.get(name, f"--{name.replace('_', '-')}"),

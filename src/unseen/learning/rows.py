@@ -1,6 +1,7 @@
 """The rules and keys that a table shows, with what a user asks on top."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from unseen.expressions.arrays import ignoring_overflow
@@ -11,6 +12,8 @@ from unseen.learning.text_formulas import text_formulas
 from unseen.learning.ties import ties_of
 from unseen.model.rules.amending import amended
 from unseen.model.rules.keys import Key
+from unseen.model.rules.mends import NO_MENDS, Mends, with_audited, with_sums, without_thin_rules
+from unseen.model.rules.plan import Plan
 from unseen.model.rules.rule import LISTS
 from unseen.model.rules.rulebook import Rulebook
 from unseen.model.rules.statements import Statement, description_of
@@ -19,7 +22,7 @@ from unseen.model.rules.ties import Tie
 from unseen.model.rules.written import without_other_rows
 from unseen.model.table import TableModel
 from unseen.options import Options
-from unseen.tables.encoders.column import table_column, whole_column
+from unseen.tables.encoders.column import Column, table_column, whole_column
 from unseen.tables.encoders.encoder import Encoder
 from unseen.tables.encoders.fields import Kind
 from unseen.tables.table import TextTable, chosen
@@ -29,14 +32,19 @@ class TableLearner:
     """The columns in `whole`, by their index, are not split."""
 
     @ignoring_overflow
-    def __init__(self, table: TextTable, options: Options, whole: Collection[int] = ()) -> None:
+    def __init__(
+        self,
+        table: TextTable,
+        options: Options,
+        whole: Collection[int] = (),
+        mends: Mends = NO_MENDS,
+    ) -> None:
         self.table, self.options, cells, tolerance = (
             table,
             options,
             table.columns,
             options.tolerance,
         )
-        on_single_rows = without_other_rows(options)
         columns = [
             whole_column(table.names[at], at, own)
             if at in whole
@@ -47,34 +55,75 @@ class TableLearner:
         self.learner = learner = Learner.of(Encoder(columns, cells, tolerance), cells, tolerance)
         repeating = options.reuse, *options.together
         reused = {at for names in repeating for at in chosen(table.names, names, table.source)}
-        keys = keys_of(learner, cells, options.extend, reused)
-        counters = [key.counter for key in keys if key.counter]
+        self._keys = keys_of(learner, cells, options.extend, reused)
+        counters = [key.counter for key in self._keys if key.counter]
         learner.learn(counters)
-        following = {
+        self._following = {
             field: learner.counts(field)[0][-1] + (learner.domains[field].step or 1)
             for field in counters
         }
-        conditions = with_formulas(on_single_rows, self.text_formulas)
-        book = amended(learner, conditions)
-        ties, near_ties = self._ties(book, keys)
+        self.kept_apart = self._kept_apart()
+        book = amended(learner, self._conditions(options))
+        self._ties, self._near_ties = ties_of(learner, book, self.kept_apart, options.free)
+        self._exact, self.learner = learner, learner.stated(options.private)
+        self.mend(mends)
+
+    def mend(self, mends: Mends) -> None:
+        columns = {column.name: column for column in self._exact.encoder.columns}
+        self.mends, self._ties_left = mends, _mended_ties(self._ties, mends, columns)
+        self.model = self._model(self.options)
+
+    @property
+    def plain_model(self) -> TableModel:
+        """Without the conditions that the examples need not meet."""
+        options = self.options
+        return self._model(replace(options, where=())) if options.where else self.model
+
+    def mended(self, book: Rulebook) -> Rulebook:
+        """With the mends that a rules file stores below, and not among its entries."""
+        mends, columns = self.mends, {column.name: column for column in book.encoder.columns}
+        tied = (column for tie in self._ties_left for column in tie.columns)
+        fixed = [
+            *tied,
+            *(column for key in self._keys if not key.by_chance for column in key.columns),
+        ]
+        book = without_thin_rules(book) if mends.is_loose else book
+        book = with_sums(book, mends.sums, [base for column in fixed for base in column.bases])
+        book.near, book.are_ties_apart = [columns[name] for name in mends.near], mends.is_loose
+        return book
+
+    def _conditions(self, options: Options) -> Options:
+        return with_formulas(without_other_rows(options), self.text_formulas)
+
+    @ignoring_overflow
+    def _model(self, options: Options) -> TableModel:
+        conditions, columns = self._conditions(options), self._exact.encoder.columns
+        by_name = {column.name: column for column in columns}
+        ties, mends = self._ties_left, self.mends
+        book = amended(with_audited(self.mended(self._exact), mends.conditions), conditions)
+        known = {frozenset(key.names) for key in self._keys}
+        keys = self._keys + [
+            Key(tuple(map(by_name.__getitem__, names)), by_chance=True)
+            for names in mends.unique
+            if {*names} not in known
+        ]
         if ties:
             book = amended(book, Options(together=[tie.names for tie in ties]))
-            together = {column for group in book.together for column in group}
-            keys = [key for key in keys if not together >= {*key.columns}]
-        self.learner = learner.stated(options.private)
-        self.model = TableModel(
-            table,
+            keys = [key for key in keys if not _is_copied(key, book)]
+        return TableModel(
+            self.table,
             book,
             keys,
-            following,
+            self._following,
             ties,
-            near_ties,
+            self._near_ties,
             find_closure=lambda: amended(self.learner, conditions),
         )
 
-    def _ties(self, book: Rulebook, found: Sequence[Key]) -> tuple[list[Tie], list[Tie]]:
+    def _kept_apart(self) -> set[Column]:
         """A tied column repeats real cells, so one key that is surely a key must stay out."""
-        table, keys = self.table, [key for key in found if not key.by_chance]
+        table, found = self.table, self._keys
+        keys = [key for key in found if not key.by_chance]
         # With no sure key, days that never repeat may well be what tells the rows apart.
         days = [
             key
@@ -83,11 +132,10 @@ class TableLearner:
         ]
         numbered = [key for key in keys if key.counter] or keys[:1] or days[:1]
         pairs = (key for key in keys if len(key.columns) > 1)
-        apart = {
+        return {
             max(key.columns, key=lambda column: len({*table.columns[column.index]}))
             for key in [*numbered, *pairs]
         }
-        return ties_of(self.learner, book, apart, self.options.free)
 
     @cached_property
     def statements(self) -> list[Statement]:
@@ -110,3 +158,27 @@ class TableLearner:
 
     def descriptions(self) -> list[Statement]:
         return [description_of(self.learner, column) for column in self.learner.encoder.columns]
+
+
+def _mended_ties(
+    learnt: Sequence[Tie], mends: Mends, columns: Mapping[str | None, Column]
+) -> list[Tie]:
+    unique = {name for [name, *others] in mends.unique if not others}
+    added = (
+        Tie(columns[first], tuple(columns[name] for name in rest)) for first, *rest in mends.ties
+    )
+    left = (
+        replace(tie, inputs=tuple(column for column in tie.inputs if column.name not in unique))
+        for tie in [*learnt, *added]
+        if tie.follower.name not in unique
+        if not (tie.is_predicted and tie.follower.name in mends.lifted)
+    )
+    return [tie for tie in left if tie.inputs]
+
+
+def _is_copied(key: Key, book: Rulebook) -> bool:
+    """Whether its cells are those of real rows, or are computed from such."""
+    tied = {base for group in book.together for column in group for base in column.bases}
+    plan = Plan(book)
+    bases = [base for column in key.columns for base in column.bases if base is not column.form]
+    return bool(bases) and tied >= plan.needed_for(bases) - plan.solved

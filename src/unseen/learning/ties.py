@@ -161,7 +161,7 @@ class _Finder:
                 is_formula = bool(repeats) and len(inputs) <= 2
             if inputs:
                 bases = [base for source in inputs for base in source.bases]
-                yield from self._tie(column, bases, is_near=not is_formula)
+                yield from self._tie(column, bases, is_near=not is_formula, is_predicted=True)
 
     def _is_explained(self, field: Field, inputs: Sequence[Field]) -> bool:
         """Whether it is close to these for a reason that other rules keep.
@@ -245,7 +245,13 @@ class _Finder:
             return []
         return [(own, own) for own in records[field] == self._model.counts(field)[0][:, None]]
 
-    def _tie(self, column: Column, bases: Sequence[Field], is_near: bool = False) -> Iterator[Tie]:
+    def _tie(
+        self,
+        column: Column,
+        bases: Sequence[Field],
+        is_near: bool = False,
+        is_predicted: bool = False,
+    ) -> Iterator[Tie]:
         """Tie the column to these inputs. A computed input is replaced by its own inputs."""
         plan, columns = self._plan, self._model.encoder.columns
         needed = plan.needed_for(bases) - plan.solved.difference(plan.after(column.bases)[1])
@@ -271,7 +277,7 @@ class _Finder:
             and whole <= self._usable
             and not any(whole <= {*tie.columns} and tie.is_near <= is_near for tie in self._found)
         ):
-            self._found.append(tie := Tie(column, tuple(inputs), is_near))
+            self._found.append(tie := Tie(column, tuple(inputs), is_near, is_predicted))
             yield tie
 
 

@@ -68,6 +68,7 @@ class RowMaker:
         while made < n:
             rng = run.next_generator(seed)
             self._dropped.clear()
+            run.widened |= self._widths != Widths(self._first_width)
             records, dropped = self._drawn(sampler, count, rng)
             rows, found, tried = self._batch(sampler, counters, records, n - made, rng)
             self._used.record(rows)

@@ -66,6 +66,8 @@ class Run:
     """Whether new rows are marked, as all are that a user gets."""
     may_widen: Callable[[], bool] = lambda: True
     """If not, the rows end where they would have to be drawn more widely."""
+    widened: bool = False
+    """Whether rows have been drawn further from the examples than those of a short run are."""
     withheld: Withheld = field(default_factory=Withheld)
 
     # For a database.

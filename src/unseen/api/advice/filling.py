@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from unseen.api.advice.databases import Filled, doubts
 from unseen.api.advice.findings import described
-from unseen.api.advice.tables import near_tie_warning
 from unseen.api.advice.wording import Wording
 from unseen.findings import Cause, Finding
 from unseen.learning.related.foreign_keys import is_named_like_a_foreign_key
@@ -81,8 +80,6 @@ def _of_rows(rules: DatabaseModel, tally: FillTally, wording: Wording) -> Iterat
                 f"found, so they come together from real rows; give one with {wording.rules}, or "
                 f"lift a tie with {wording.free(f'{name}.{table.ties[0].follower.name}')}."
             )
-        if table.near_ties:
-            yield f"In {name}, {near_tie_warning(table.near_ties, wording, name)}."
     keys = [(name, key) for name in tables for key in tally.keys[name].given_up]
     if repeating := [f"{name}.{'+'.join(key)}" for name, key in keys]:
         yield f"Unique in the source, but too few values are new: {listed_plainly(repeating)}."

@@ -17,7 +17,7 @@ from unseen.model.rules.written import spans_rows
 class SavedExplanation:
     """It has the keys that an explanation of rows has, and `conditions`."""
 
-    size = fresh = pattern = None
+    size = fresh = pattern = audit = None
     exact, replayed = False, 0
 
     def __init__(
@@ -36,7 +36,6 @@ class SavedExplanation:
         self.caveats: list[str] = []
         self.privacy_notes: list[str] = []
         self.tied: list[Tie] = []
-        self.nearly_tied: list[Tie] = []
         self.near_ties: list[dict[str, list[str]]] = []
         self.groups, self._words = model.groups, model.column.unsplit if model.column else ()
         self.personal = dict(stated.options.masked)

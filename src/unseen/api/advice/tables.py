@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from unseen.api.advice import groups as grouped
+from unseen.api.advice.audits import Audit
 from unseen.api.advice.findings import described
 from unseen.api.advice.privacy import privacy_notes
 from unseen.api.advice.replay import replay_notes
@@ -27,7 +28,6 @@ from unseen.privacy.anonymising import personal_columns
 from unseen.tables.dataset import Dataset
 from unseen.tables.encoders.moments import Moment
 
-NEAR_TIES = "Close, but drawn with noise, so new rows would break a formula there"
 _MOST_NEAR_MISSES = 8
 _NAME_WIDTH = 24
 
@@ -44,6 +44,7 @@ class TableExplanation:
         model: Model,
         private: Anonymised,
         replayed: int,
+        audit: Audit | None,
         wording: Wording = PYTHON,
     ) -> None:
         self.private, self._wording, self.groups = private, wording, model.groups
@@ -53,7 +54,7 @@ class TableExplanation:
             len({*private.data.table.rows}),
             ["rules"],
         )
-        self._flat, self.replayed = learnt.model, replayed
+        self._flat, self.replayed, self.audit = learnt.model, replayed, audit
 
     @property
     def rules(self) -> list[dict[str, Any]]:
@@ -78,12 +79,9 @@ class TableExplanation:
         return grouped.ties(self.groups) if self.groups else self._flat.ties
 
     @property
-    def nearly_tied(self) -> Sequence[Tie]:
-        return grouped.near_ties(self.groups) if self.groups else self._flat.near_ties
-
-    @property
     def near_ties(self) -> list[dict[str, list[str]]]:
-        return [{"columns": list(tie.names)} for tie in self.nearly_tied]
+        ties = grouped.near_ties(self.groups) if self.groups else self._flat.near_ties
+        return [{"columns": list(tie.names)} for tie in ties]
 
     @property
     def ties(self) -> list[dict[str, list[str]]]:
@@ -129,9 +127,11 @@ class TableExplanation:
         shape = (
             f"{counted(self.examples, 'row')} of {counted(len(self.learnt.table.names), 'column')}"
         )
+        basis = ", assuming that the table has no rule that they do not show"
+        basis = f", and {self.audit.verdict}" if self.audit else basis
         return "; ".join(
             [
-                f"learnt from {shape}, assuming that the table has no rule that they do not show",
+                f"learnt from {shape}{basis}",
                 *([grouped.summary(self.groups)] if self.groups else []),
                 *self.caveats,
             ]
@@ -162,7 +162,6 @@ class TableExplanation:
             "Tied by no formula that was found, so taken together from real rows:": described_ties(
                 self.tied
             ),
-            f"{NEAR_TIES}:": described_ties(self.nearly_tied),
             "Rules that nearly hold:": [
                 f"{rule}, but for {listed_plainly(places)}" for rule, places in self.lost.items()
             ],
@@ -170,6 +169,7 @@ class TableExplanation:
                 [[shortened(name), kind] for name, kind in self.personal.items()]
             ),
             "Rare values left out of:": [listed_plainly(thinned)] if thinned else [],
+            **(self.audit.lines if self.audit else {}),
             "Note:": self.caveats,
         }
         return sections(lines)
@@ -206,19 +206,6 @@ def tie_warning(ties: Sequence[Tie], only_keys_vary: bool, wording: Wording) -> 
         f"{'; '.join(described_ties(ties))} by no formula that was found, so they come together "
         f"from real rows{', and nothing but keys is left to vary' if only_keys_vary else ''}; give "
         f"one with {wording.rules}, or lift a tie with {wording.free(str(ties[0].follower.name))}"
-    )
-
-
-def near_tie_warning(ties: Sequence[Tie], wording: Wording, table: str = "") -> str:
-    """In a database, the options name the `table` too."""
-    own = [column for column in ties[0].columns if column.origin is None]
-    names = [(f"{table}." if table else "") + str(column.name) for column in own]
-    follower = names[own.index(ties[0].follower)]
-    tying = "" if ties[0].is_joined else f", tie them as in {wording.together(names)}"
-    return (
-        f"{'; '.join(described_ties(ties))} closely, but with what looks like noise. If a formula "
-        f"gives that, new rows break it: state it with {wording.rules}{tying}, or accept the "
-        f"noise with {wording.free(follower)}"
     )
 
 

@@ -17,6 +17,7 @@ class Wording:
     free: Callable[[str], str] = lambda name: f"free=[{name!r}]"
     together: Callable[[Sequence[str]], str] = lambda names: f"together=[{list(names)!r}]"
     no_private: str = "private=False"
+    no_audit: str = "audit=False"
     no_group: str = "no_group=True"
     option: Callable[[str, str], str] = lambda name, value: f"{name}=[{value!r}]"
     """From the keyword of one that can be repeated, and its value."""

@@ -13,7 +13,7 @@ from unseen.api.advice.findings import described
 from unseen.api.advice.tables import TableExplanation, check_ties_in_file, warn_of_real_cells
 from unseen.api.files.describing import described_book, state_counters
 from unseen.api.files.forms import stored_cells, stored_form
-from unseen.api.rows import warn_of_doubts, warn_of_near_ties
+from unseen.api.rows import warn_of_doubts
 from unseen.api.study import Study
 from unseen.api.table_study import TableStudy
 from unseen.connectors.cells import TypedCells
@@ -34,6 +34,7 @@ from unseen.model.groups import GroupedTable
 from unseen.model.model import Model
 from unseen.model.related.stating import edited, statable
 from unseen.model.rules.keys import Key
+from unseen.model.rules.mends import bound_rules
 from unseen.model.rules.rule import LISTS
 from unseen.model.rules.written import spans_rows
 from unseen.model.validating import WHOLE
@@ -62,8 +63,8 @@ def text_for_rows(found: TableStudy, file: TableFile, seed: int) -> str:
     explanation, model, wording = found.explanation, found.model, found.wording
     assert isinstance(explanation, TableExplanation)
     learnt, names, related = explanation.learnt, found.table.names, None
+    found.check_audit()
     warn_of_doubts(found)
-    warn_of_near_ties(found)
     descriptions: dict[str, str] = {}
     if model.groups:
         warn_of_real_cells(explanation.tied, wording)
@@ -141,13 +142,14 @@ def _saved_table(
     table, options = learnt.table, learnt.options
     # Conditions must not shape the seed rows, since a user may delete them from the file.
     if (whole := _listed_columns(learnt)) or options.where:
-        learnt = TableLearner(table, replace(options, where=()), whole)
+        learnt = TableLearner(table, replace(options, where=()), whole, learnt.mends)
     model = learnt.model
     if len(seeds := seed_rows(model, seed)) < _TOO_FEW:
         spent = spent_keys(Model(table=model), table.rows, FEWEST_SEEDS)
         if spent and model.key_beside(spent):  # as in `generate`, these stop being keys
             reuse = [*options.reuse, *(key.names[0] for key in spent)]
-            return _saved_table(TableLearner(table, replace(options, reuse=reuse)), seed, shown)
+            freer = TableLearner(table, replace(options, reuse=reuse), mends=learnt.mends)
+            return _saved_table(freer, seed, shown)
         # Seed rows are never output, so they may reuse a key that has run out.
         seeds = seed_rows(model.without([key for key in model.keys if not key.counter]), seed)
     if len(seeds) < 2:
@@ -210,10 +212,12 @@ def _described(learnt: TableLearner, options: Options) -> tuple[Saved, Stated]:
             *(formula.sql for formula in formulas if not formula.exceptions),
         ],
         where=[*options.where, *(formula.sql for formula in formulas if formula.exceptions)],
+        audited=[text for text in learnt.mends.conditions if bound_rules(text, learnt.learner)],
         keys=[key.names for key in keys],
         together=[*map(list, options.together), *(tie.names for tie in model.ties)],
     )
     saved = described_book(learnt.learner, learnt.relations, stated, 1)
+    saved.book = learnt.mended(saved.book)
     state_counters(saved, model.next, stated)
     return replace(saved, keys=keys), stated
 

@@ -49,7 +49,10 @@ def text_for_database(
 
     plain = replace(stated.options, where=(), private=False, mask=())
     model = DatabaseJob(None, seed_database(file), None, plain, 1, wording, progress).rules
-    tables = {name: _with_missed_ties(job, table) for name, table in model.tables.items()}
+    tables = {
+        name: replace(_with_missed_ties(job, table), mends=job.rules.tables[name].mends)
+        for name, table in model.tables.items()
+    }
     model = replace(model, tables=tables)
     file.related = stored_database(model)
     rules = {

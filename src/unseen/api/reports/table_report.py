@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from unseen.api.advice.saved import SavedExplanation
-from unseen.api.advice.tables import NEAR_TIES, TableExplanation
+from unseen.api.advice.tables import TableExplanation
 from unseen.api.reports.html import element, page, row, table
 from unseen.api.reports.pair_charts import pair_charts
 from unseen.expressions.arrays import ignoring_overflow
@@ -69,7 +69,6 @@ def table_report(
         element("p", f"{counted(total, 'new row')}, {explanation.assumption}."),
         *_listed("Rules", list(map(str, explanation.statements))),
         *_listed("Cells that come together from real rows", tied),
-        *_listed(NEAR_TIES, described_ties(explanation.nearly_tied)),
         *_listed("Rules that nearly hold", near),
         element("h2", "Columns"),
         "<p>Shares among <span></span> the examples and "

@@ -23,7 +23,7 @@ from unseen.options import Options
 
 MARK, VERSION = "unseen_rules", 3
 # The lists at the top, as a file calls them. Those of a database are there even if they are empty.
-_OF_A_TABLE = "rules", "conditions", "where", "mask", "keys", "together"
+_OF_A_TABLE = "rules", "conditions", "where", "audited", "mask", "keys", "together"
 _OF_A_DATABASE = (
     *("rules", "conditions", "where", "together", "free"),
     *("link", "no_link", "skip", "copy", "mask", "keep"),
@@ -198,6 +198,7 @@ def _stored_top(stated: Stated) -> dict[str, Any]:
         "conditions": stated.conditions,
         "fields": stated.fields,
         "where": stated.where,
+        "audited": stated.audited,
         "keys": stated.keys,
         "together": stated.together,
         "mask": stated.mask,
@@ -217,6 +218,7 @@ def _restored_top(top: Mapping[str, Any]) -> Stated:
         conditions=top["conditions"],
         fields=top.get("fields", {}),
         where=top.get("where", []),
+        audited=top.get("audited", []),
         keys=top.get("keys", []),
         together=top.get("together", []),
         mask=top.get("mask", []),

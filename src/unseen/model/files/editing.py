@@ -17,6 +17,7 @@ from unseen.model.files.rulebooks import Saved
 from unseen.model.files.stated import Mistake, Stated, limits_of
 from unseen.model.rules.amending import Amendment, Limits
 from unseen.model.rules.conditions import gap
+from unseen.model.rules.mends import bound_rules, with_audited
 from unseen.model.rules.plan import Plan
 from unseen.model.rules.rule import Family, Rule
 from unseen.model.rules.statements import Statement, statement_of, statement_of_copy
@@ -33,11 +34,13 @@ class Edited:
     def __init__(
         self, saved: Saved, pieces: Mapping[str, Piece], learnt: Stated, stated: Stated
     ) -> None:
-        self._saved, self._amendment = saved, Amendment(saved.book)
+        self._saved, self._amendment = saved, Amendment(with_audited(saved.book, stated.audited))
         self.statements: list[Statement] = []
         self.errors: dict[str, Mistake] = {}
         """By text, why it is no rule here. It may still be one of another layout."""
         self.limits: dict[Field, Limits] = {}
+        for text in (text for text in stated.audited if not bound_rules(text, saved.book)):
+            self.errors[text] = Mistake(f"{quoted(text)} is no condition on these columns", text)
         self._edit_rules(learnt.rules, stated.rules)
         solved = Plan(saved.book).solved
         for name, piece in sorted(pieces.items(), key=lambda pair: pair[1].fields[0] in solved):

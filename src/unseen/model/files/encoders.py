@@ -115,6 +115,7 @@ def _stored_notation(notation: Notation) -> Json:
         "minus": notation.minus,
         "rounded": notation.rounded,
         "exponent": notation.exponent,
+        "bare": notation.bare,
     } | ({"affixes": list(notation.affixes)} if notation.affixes else {})
 
 
@@ -129,6 +130,7 @@ def _restored_notation(stored: Json) -> Notation:
         minus=stored["minus"],
         rounded=stored["rounded"],
         exponent=stored["exponent"],
+        bare=stored.get("bare", False),
         affixes=Affixes(*map(tuple, stored["affixes"])) if "affixes" in stored else None,
     )
 

@@ -23,6 +23,7 @@ from unseen.model.related.series import Series
 from unseen.model.related.siblings import Balance, SiblingRule, Summary
 from unseen.model.related.table import RelatedTable, TableEvidence
 from unseen.model.related.tables import RelatedTables
+from unseen.model.rules.mends import Mends
 from unseen.model.rules.rounding import with_round_bounds
 from unseen.model.rules.rulebook import Rulebook
 from unseen.model.rules.statements import Statement
@@ -65,6 +66,7 @@ def stored_table(table: RelatedTable, has_its_rows: bool, private: bool) -> Json
         ],
         "owner": table.owner and stored_foreign_key(table.owner),
         "rising date": table.rising_date and table.rising_date.name,
+        "mends": [table.mends.conditions, table.mends.sums, table.mends.ties],
         "ties": [
             [tie.follower.index, [column.index for column in tie.inputs], tie.is_near]
             for tie in [*table.ties, *table.near_ties]
@@ -94,6 +96,7 @@ def restored_table(given: Json, real: RelatedTables, name: str) -> RelatedTable:
         Tie(columns[follower], tuple(columns[at] for at in inputs), is_near)
         for follower, inputs, is_near in given["ties"]
     ]
+    conditions, sums, held = given.get("mends", ((), (), ()))
     return RelatedTable(
         real,
         name,
@@ -128,6 +131,11 @@ def restored_table(given: Json, real: RelatedTables, name: str) -> RelatedTable:
         rising_date=real.profiles[name].get(given["rising date"]),
         ties=[tie for tie in ties if not tie.is_near],
         near_ties=[tie for tie in ties if tie.is_near],
+        mends=Mends(
+            tuple(conditions),
+            tuple(tuple(map(tuple, terms)) for terms in sums),
+            tuple(map(tuple, held)),
+        ),
     )
 
 

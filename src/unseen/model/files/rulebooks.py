@@ -156,6 +156,8 @@ class Writer:
             },
             "unbounded": sorted(map(self.name, book.unbounded)),
             "likely_categories": list(map(self.name, book.likely_categories)),
+            "ties apart": book.are_ties_apart,
+            "near": [column.index for column in book.near],
             "views": self.views,
             "arrays": [list(values) for values in self.arrays],
         }
@@ -242,6 +244,8 @@ class Reader:
         }
         book.unbounded = {fields[name] for name in given["unbounded"]}
         book.likely_categories = [fields[name] for name in given["likely_categories"]]
+        book.near = [self._schema.columns[at] for at in given.get("near", ())]
+        book.are_ties_apart = given.get("ties apart", False)
         return book
 
     def rule(self, given: Json) -> Rule:

@@ -31,6 +31,8 @@ class Stated:
     conditions: list[str] = field(default_factory=list)
     fields: dict[str, Entry] = field(default_factory=dict)
     where: list[str] = field(default_factory=list)
+    audited: list[str] = field(default_factory=list)
+    """What a trial batch broke. New rows keep it, and `guard` does not ask for it."""
     keys: list[list[str]] = field(default_factory=list)
     together: list[list[str]] = field(default_factory=list)
     mask: list[str] = field(default_factory=list)

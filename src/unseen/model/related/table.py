@@ -15,6 +15,7 @@ from unseen.model.related.series import Series
 from unseen.model.related.siblings import SiblingRule
 from unseen.model.related.tables import RelatedTables
 from unseen.model.rules.amending import amended
+from unseen.model.rules.mends import NO_MENDS, Mends, with_audited, with_sums
 from unseen.model.rules.plan import Plan
 from unseen.model.rules.rule import LISTS, Family, Rule
 from unseen.model.rules.rulebook import Rulebook
@@ -67,6 +68,7 @@ class RelatedTable:
     """A date with which the ids rise, where those can be dealt out again at the end."""
     ties: Sequence[Tie] = ()
     near_ties: Sequence[Tie] = ()
+    mends: Mends = NO_MENDS
 
     options: Options = Options()  # noqa: RUF009
     """A user's conditions and ties for this table."""
@@ -96,7 +98,10 @@ class RelatedTable:
     def book(self) -> Rulebook:
         """What new rows keep: the learnt rules, the conditions, the schema's checks and ties."""
         options = with_formulas(self.options, self.text_formulas)
-        book = with_conditions(self.learnt, options, self.filters, self.schema)
+        tied = [base for tie in self.ties for column in tie.columns for base in column.bases]
+        summed = with_sums(self.learnt, self.mends.sums, tied)
+        audited = with_audited(summed, self.mends.conditions)
+        book = with_conditions(audited, options, self.filters, self.schema)
         return amended(
             book, Options(together=[tie.names for tie in self.ties if not tie.is_joined])
         )

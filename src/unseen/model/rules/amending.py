@@ -125,6 +125,7 @@ class Amendment:
             for column in named
             for base in book.names.columns[column].view.bases
         }
+        book.ties.append(group)
         joined: set[TableColumn] = group.union(*(tied for tied in book.together if group & {*tied}))
         book.together = [tied for tied in book.together if joined.isdisjoint(tied)]
         book.together.append([column for column in columns if column in joined])

@@ -15,7 +15,7 @@ from unseen.tables.encoders.fields import Field, Records, bases_of
 
 
 class Family(StrEnum):
-    """Where a rule comes from. All but the last are learnt."""
+    """Where a rule comes from. All but the last two are learnt."""
 
     RANGE = auto()
     SEEN = auto()
@@ -34,6 +34,7 @@ class Family(StrEnum):
     COMBINATIONS = auto()
     RANGE_BY_CATEGORY = auto()
     CHECK_DIGIT = auto()
+    AUDITED = auto()  # a trial batch broke it
     WRITTEN = auto()  # by a user, or by a database's CHECK
 
 

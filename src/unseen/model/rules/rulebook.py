@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -55,7 +56,14 @@ class Rulebook:
         self.findings: list[Finding] = []
         """What conditions have done that a user should hear of."""
         self.together: list[list[Column]] = []
-        """Groups of columns whose cells come from one example."""
+        """Groups of columns whose cells come from one example. Ties that overlap are one group."""
+        self.ties: list[set[Column]] = []
+        self.are_ties_apart = False
+        """If so, the ties of a group may come from different examples that agree where they overlap."""
+        self.near: list[Column] = []
+        """Those whose donor is the example that a record starts from."""
+        self.trees: dict[Hashable, Any] = {}
+        """The sampler's, which a trial batch and the real run share."""
         self.generated = False
         """Whether the records are output that stands for the examples, as in a rules file."""
         self.domains: dict[Field, Domain] = {}
@@ -78,6 +86,7 @@ class Rulebook:
         """One that can be amended, perhaps with other records to start from."""
         book = Rulebook(self.encoder, self.records if records is None else records, self.tolerance)
         book.examples, book.names, book.generated = self.examples, self.names, self.generated
+        book.are_ties_apart, book.trees = self.are_ties_apart, self.trees
         for name in (
             "active",
             "likely",
@@ -86,6 +95,8 @@ class Rulebook:
             "changes",
             "findings",
             "together",
+            "ties",
+            "near",
             "domains",
             "unbounded",
             "endless",

@@ -14,6 +14,8 @@ class Tie:
     inputs: tuple[Column, ...]
     is_near: bool = False
     """A near tie may be a mere correlation. It is only reported, and its cells are drawn."""
+    is_predicted: bool = False
+    """Whether it rests on a prediction alone, and not on rows that share their cells."""
 
     @property
     def is_joined(self) -> bool:

@@ -1,6 +1,6 @@
 """A user's SQL as rules on records. An equality among them computes one of its columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from itertools import filterfalse
 
@@ -51,9 +51,9 @@ def written_rules(text: str, book: Rulebook, postgres: bool = False) -> list[Rul
     return rules
 
 
-def computing(rule: Rule, book: Rulebook) -> Rule:
+def computing(rule: Rule, book: Rulebook, solved: Set[Field] = frozenset()) -> Rule:
     """The same with a formula, if it gives a cell that no earlier written rule does."""
-    used = book.joined | book.unbounded
+    used = book.joined | book.unbounded | solved
     used |= {base for rule in book.active if rule.cell for base in rule.cell.outputs(False)}
     records = book.records_at(np.arange(min(book.records.count, SAMPLE)))
     for cell in _candidates(rule.condition, book):
@@ -61,10 +61,10 @@ def computing(rule: Rule, book: Rulebook) -> Rule:
         unit = max((field.unit for field, _ in cell.amounts), default=0)
         formula = solve(rule.condition, cell, unit) or _rewriting(rule.condition, cell)
         if formula and {*names_in(formula)} - {cell} and outputs and used.isdisjoint(outputs):
-            solved = replace(rule, target=cell.view, cell=cell, formulas={cell.view: formula})
-            solved.fills_blanks = _gives_blanks(rule.condition, cell, formula, records)
-            if rule.holds(records.changed(solved.solved(records))).mean() >= _SOLVED:
-                return solved
+            found = replace(rule, target=cell.view, cell=cell, formulas={cell.view: formula})
+            found.fills_blanks = _gives_blanks(rule.condition, cell, formula, records)
+            if rule.holds(records.changed(found.solved(records))).mean() >= _SOLVED:
+                return found
     return rule
 
 

@@ -59,7 +59,8 @@ def held_columns(tables: Collection[RelatedTable], fixed: Collection[str]) -> se
 
 
 def _in_ties(table: RelatedTable) -> Iterator[Profile]:
-    """Both ends of a tie to another table."""
+    """Both ends of a tie to another table, and the ties that the audit asked for."""
+    yield from (table.profiles[name] for tie in table.mends.ties for name in tie)
     for tie in (tie for tie in table.ties if tie.is_joined):
         bases = [base for column in tie.columns for base in column.bases]
         yield from table.own_in(bases)

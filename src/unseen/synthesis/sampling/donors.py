@@ -42,6 +42,16 @@ class Predictors:
         ]
         self._bins: dict[Field, Array] = {}
 
+    def donors(
+        self, fields: Sequence[Field], rows: Array, cells: Array, is_label: bool
+    ) -> "Donors":
+        """Trees that were grown from the same values before serve again."""
+        book, arrays = self.book, [rows, cells, *(self.book.records[field] for field in fields)]
+        key = (*fields, is_label, frozenset(book.endless), *(hash(own.tobytes()) for own in arrays))
+        if key not in book.trees:
+            book.trees[key] = Donors(self, fields, rows, cells, is_label)
+        return book.trees[key]
+
     def odds(self, fields: Sequence[Field], rows: Array, target: TreeTarget) -> Array | None:
         """How often each field should be tried. None if none tells anything of the target."""
         kinds, (values, classes) = int(target.classes.max()) + 1, target

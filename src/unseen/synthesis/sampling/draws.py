@@ -8,15 +8,19 @@ from functools import cached_property
 import numpy as np
 
 from unseen.expressions.arrays import Array, div, keep_nulls, present
+from unseen.model.rules.mends import completes_a_sum
 from unseen.model.rules.rule import Family
 from unseen.model.rules.rulebook import Rulebook
 from unseen.synthesis.sampling.donors import Donors, Pools, Predictors
+from unseen.synthesis.sampling.junctions import Part
 from unseen.tables.encoders.codes import Code
+from unseen.tables.encoders.encoder import fingerprint
 from unseen.tables.encoders.fields import Field, Kind, Records
 
 _CLOSE = 0.5  # a field is drawn from an anchor if that leaves under this share of its spread
 _COMPARED = 400  # how many examples anchors are compared on
 _LOPSIDED = 3  # a value moves at most this many times as far one way as it can the other
+TURNS_TO_ONE_ROW = 5
 _WITHIN_THE_HOUR = 1200  # the most seconds by which a time moves at first
 
 Changes = dict[Field, Array]
@@ -55,7 +59,7 @@ class Copied(Donated):
         cells = self._real[self._leading]
         rows = np.arange(len(cells)) if len(self.bases) > 1 else np.flatnonzero(present(cells))
         is_label = self._leading not in self._book.quantities
-        return Donors(self._predictors, self.known, rows, cells[rows], is_label)
+        return self._predictors.donors(self.known, rows, cells[rows], is_label)
 
     def proposed(
         self, records: Records, donors: Array, rng: np.random.Generator, width: int, turn: int
@@ -64,6 +68,40 @@ class Copied(Donated):
         if others:
             return {base: self._real[base].take(donors) for base in self.bases}
         return {first: _where_filled(self._real[first].take(donors), records[first])}
+
+
+class Joined(Copied):
+    """Ties that overlap, each from a real row that agrees with the others where they do."""
+
+    def __init__(
+        self, predictors: Predictors, bases: Sequence[Field], leading: Field, parts: Sequence[Part]
+    ) -> None:
+        super().__init__(predictors, bases, leading)
+        self._parts, rows = parts, np.arange(self._real.count)
+        self._groups = [
+            np.unique(fingerprint(rows * 0.0, *shared), return_inverse=True)[1]
+            for part in parts
+            for shared in [[self._real[base] for column in part.shared for base in column.bases]]
+        ]
+        self._pools = [Pools(rows, groups, groups.max() + 1) for groups in self._groups]
+
+    def proposed(
+        self, records: Records, donors: Array, rng: np.random.Generator, width: int, turn: int
+    ) -> Changes:
+        """With each failure more parts come from one row, which keeps all the rules among them."""
+        rows = [donors]
+        for part, groups, pools in zip(
+            *(own[1:] for own in (self._parts, self._groups, self._pools)), strict=True
+        ):
+            theirs = rows[part.parent]
+            is_same = rng.random(len(donors)) < turn / TURNS_TO_ONE_ROW
+            rows.append(np.where(is_same, theirs, pools.picked(groups.take(theirs), rng)))
+        return {
+            base: self._real[base].take(own)
+            for part, own in zip(self._parts, rows, strict=True)
+            for column in part.columns
+            for base in column.bases
+        }
 
 
 @dataclass(frozen=True)
@@ -120,6 +158,9 @@ class Smoothed(Donated):
         super().__init__(predictors, [field], field)
         self._held_until = held_until
         self._tail = 10.0**tail
+        gaps = filter(completes_a_sum, self._book.likely)
+        self.sums = [rule.fields[1] for rule in gaps if rule.fields[0] is field]
+        """Sums of other fields that it keeps a gap from. Those fields are drawn before it."""
         self._domain = self._book.domains[field]
 
     @cached_property
@@ -127,7 +168,7 @@ class Smoothed(Donated):
         values, anchors = self._real[self._leading], self._anchors
         rows = np.flatnonzero(present(values))
         cells = self._between[anchors[0]].values
-        return Donors(self._predictors, self.known, rows, cells[rows], False)
+        return self._predictors.donors(self.known, rows, cells[rows], False)
 
     def proposed(
         self, records: Records, donors: Array, rng: np.random.Generator, width: int, turn: int
@@ -141,6 +182,7 @@ class Smoothed(Donated):
             moved = anchor.values(moved, records)
             # A value such as 0 may come again and again, whatever the anchor is.
             is_fixed = self._between[None].repeats & ~self._between[anchor].repeats
+            is_fixed &= anchor.field not in self.sums
             moved = np.where(is_fixed.take(donors) | ~present(moved), values, moved)
         if step and turn % 2:  # a category may have a coarser step than its field
             coarse = self._steps.take(donors)
@@ -203,6 +245,7 @@ class Smoothed(Donated):
         ranked = sorted(looseness, key=looseness.__getitem__)
         close = [anchor for anchor in ranked if looseness[anchor] < _CLOSE][:1]
         bound = [anchor for anchor in ranked if anchor.field in ruled and not anchor.is_ratio][:2]
+        close = [GapAnchor(view, False) for view in self.sums[:1]] or close
         if field in self._book.endless:
             return [next((anchor for anchor in ranked if anchor.field in self._book.endless), None)]
         return list(dict.fromkeys([*close, *([None] if not close else []), *bound, None]))

@@ -7,7 +7,8 @@ from unseen.model.rules.plan import Plan
 from unseen.model.rules.rule import Rule
 from unseen.model.rules.rulebook import Rulebook
 from unseen.synthesis.sampling.donors import Predictors
-from unseen.synthesis.sampling.draws import Character, Copied, Donated, FieldDraw, Smoothed
+from unseen.synthesis.sampling.draws import Character, Copied, Donated, FieldDraw, Joined, Smoothed
+from unseen.synthesis.sampling.junctions import junction_tree
 from unseen.tables.encoders.codes import Code
 from unseen.tables.encoders.column import Column
 from unseen.tables.encoders.fields import QUANTITIES, Field, Kind
@@ -78,7 +79,8 @@ class _DrawChooser:
         self._keys = keys
 
     def draws(self) -> list[FieldDraw]:
-        """The order: codes and fields that need not change, ties, fine quantities, and the rest.
+        """The order: codes and fields that need not change, ties, fine quantities, the rest,
+        and last what completes a sum.
 
         Trees split better on a quantity than on a word, so this order gave the most lifelike rows.
         """
@@ -97,6 +99,8 @@ class _DrawChooser:
         def place(draw: FieldDraw) -> int:
             if isinstance(draw, Character) or draw.least_width:
                 return 0 if isinstance(draw, Character) else 1
+            if isinstance(draw, Smoothed) and draw.sums:
+                return 5
             is_fine = isinstance(draw, Smoothed) and book.distinct(draw.bases[0]) > _FEW_VALUES
             return 2 if draw in ties else 3 if is_fine else 4
 
@@ -105,7 +109,13 @@ class _DrawChooser:
     def _together(self, columns: list[Column]) -> FieldDraw:
         bases = [base for column in columns for base in column.bases]
         usable = [base for base in bases if base in self._predictors.fields] or bases
-        return Copied(self._predictors, bases, max(usable, key=self._book.distinct))
+        if not self._book.are_ties_apart:
+            return Copied(self._predictors, bases, max(usable, key=self._book.distinct))
+        parts = junction_tree(columns, self._book.ties)
+        first = [
+            base for base in usable if self._book.encoder.columns[base.column] in parts[0].columns
+        ]
+        return Joined(self._predictors, bases, max(first or usable, key=self._book.distinct), parts)
 
     def _draws_in(self, layout: Layout) -> Iterator[FieldDraw]:
         book, allotted = self._book, _allotted(layout)

@@ -17,7 +17,7 @@ from unseen.model.rules.plan import Plan
 from unseen.model.rules.rule import Family, Rule
 from unseen.model.rules.rulebook import Rulebook
 from unseen.synthesis.sampling.donors import evenly
-from unseen.synthesis.sampling.draws import Changes, Character, Donated
+from unseen.synthesis.sampling.draws import TURNS_TO_ONE_ROW, Changes, Character, Donated, Joined
 from unseen.synthesis.sampling.ordering import Stage, stages_of
 from unseen.synthesis.sampling.widths import Widths
 from unseen.tables.encoders.fields import Field, Records, Selection
@@ -45,6 +45,9 @@ class Nearby(NamedTuple):
     donors: Array
     """For each record, that example, or -1 for none."""
 
+    def of(self, places: Array) -> "Nearby":
+        return Nearby(self.bases, self.donors[places])
+
 
 class Sampler:
     @ignoring_overflow
@@ -58,6 +61,8 @@ class Sampler:
         self.held = plan.needed_for(held) - book.joined
         for tie in ({base for column in own for base in column.bases} for own in book.together):
             self.held |= set() if tie.isdisjoint(self.held) else tie
+        near = {*book.near}.union(*(tie for tie in book.together if {*tie} & {*book.near}))
+        self._near = {base for column in near for base in column.bases}
         self._likely = set(book.likely)
         rules = book.active + book.likely
         self._correctors = {rule: _corrector(rule, book) for rule in rules if rule.check}
@@ -76,8 +81,9 @@ class Sampler:
         self, count: int, rng: np.random.Generator, widths: Widths, sieve: Sieve | None = None
     ) -> Records:
         """Records that obey every rule but those on text. Some may be examples, or repeats."""
-        initial = self._book.records_at(evenly(self._book.records.count, count, rng))
-        return self.varied(initial, rng, widths, sieve)
+        rows = evenly(self._book.records.count, count, rng)
+        nearby = Nearby(self._near, rows) if self._near else None
+        return self.varied(self._book.records_at(rows), rng, widths, sieve, nearby)
 
     def real(self, rows: Array) -> Records:
         return self._book.records_at(rows)
@@ -102,7 +108,7 @@ class Sampler:
             stuck, blocking = batch.settle(stage, self._at_risk(stage, widths), _TURNS)
             if len(stuck):
                 # The record becomes one that obeys every rule, and goes on from there.
-                is_bound = self.held or self._book.joined or (blocking < 0).any()
+                is_bound = self.held or self._book.joined or self._near or (blocking < 0).any()
                 source = batch.initial.rows(stuck) if is_bound else self._book.records_at(blocking)
                 batch.restart(stuck, source, _NO_DONOR if is_bound else blocking)
             if sieve and sieving and stage is sieving[-1]:
@@ -112,12 +118,15 @@ class Sampler:
         if self._book.joined and len(places):
             places = places[self.obeying(batch.records.rows(places), keep_likely=False)]
         if len(places):
-            batch.put(places, self._revised(batch.records.rows(places), rng, widths))
+            near = batch.nearby.of(places) if batch.nearby and self._near else None
+            batch.put(places, self._revised(batch.records.rows(places), rng, widths, near))
         return batch.records
 
-    def _revised(self, records: Records, rng: np.random.Generator, widths: Widths) -> Records:
+    def _revised(
+        self, records: Records, rng: np.random.Generator, widths: Widths, nearby: Nearby | None
+    ) -> Records:
         """Each field is drawn again while the others stay, so that there can be no dead end."""
-        batch = _Batch(records, rng, widths, Counter())
+        batch = _Batch(records, rng, widths, Counter(), nearby)
         for stage in (stage.revision or stage for stage in self._stages):
             batch.settle(stage, self._at_risk(stage, widths), _REVISING_TURNS)
         return batch.records
@@ -207,7 +216,7 @@ class _Batch:
         passed: Counter[Rule],
         nearby: Nearby | None = None,
     ) -> None:
-        self._passed, self._nearby = passed, nearby
+        self._passed, self.nearby = passed, nearby
         self.initial, self.records = initial, initial.changed({})
         self.restarted = np.zeros(initial.count, bool)
         self._rng, self._widths = rng, widths
@@ -233,8 +242,8 @@ class _Batch:
                 changes = {base: self.initial[base][places] for base in draw.bases}
             elif isinstance(draw, Donated):
                 donors = self._chosen(draw, trial, turn, blocking)
-                if self._nearby and draw.bases[0] in self._nearby.bases:
-                    given = self._nearby.donors[places]
+                if self.nearby and draw.bases[0] in self.nearby.bases:
+                    given = self.nearby.donors[places]
                     donors = np.where(given < 0, donors, given)
                 changes = draw.proposed(trial, donors, rng, width, turn)
             else:
@@ -274,7 +283,7 @@ class _Batch:
     def keep(self, places: Array) -> None:
         self.initial, self.records = self.initial.rows(places), self.records.rows(places)
         self._donors = [earlier[places] for earlier in self._donors]
-        self.restarted = self.restarted[places]
+        self.restarted, self.nearby = self.restarted[places], self.nearby and self.nearby.of(places)
 
     def _chosen(self, draw: Donated, records: Records, turn: int, blocking: Array) -> Array:
         """A donor for each record, usually from the trees.
@@ -285,7 +294,11 @@ class _Batch:
         if turn == _TURNS - 2 or self._widths.is_blind(draw.bases[0].column):
             return draw.donors.any(records.count, self._rng)
         donors = draw.donors.like(records, self._rng)
-        return np.where(blocking < 0, donors, blocking) if turn in _TURNS_FROM_BLOCKER else donors
+        # Another donor for ties that failed together would favour the rows that mix with any.
+        is_kept = turn in _TURNS_FROM_BLOCKER or (
+            isinstance(draw, Joined) and turn <= TURNS_TO_ONE_ROW
+        )
+        return np.where(blocking < 0, donors, blocking) if is_kept else donors
 
     def _blocking_donors(
         self, stage: Stage, places: Array, broken: Sequence[tuple[Rule, Array]]

@@ -18,7 +18,7 @@ from unseen.tables.encoders.copies import Copy
 from unseen.tables.encoders.fields import Field, Kind, Records, Selection
 from unseen.tables.encoders.layout import NEAR_MISS, Layout, layout_for, whole_text
 from unseen.tables.encoders.moments import Moment
-from unseen.tables.encoders.numbers import Notation, Number, signed_amount_in
+from unseen.tables.encoders.numbers import Notation, Number, bare_number_in, signed_amount_in
 from unseen.tables.encoders.pieces import Domains, Piece, Strings, Words
 from unseen.tables.encoders.splitting import Splitter, masks_of, splitter_for
 from unseen.tables.table import MOST_STRAYS, OPAQUE, Declared, Repeating, TextTable
@@ -241,6 +241,10 @@ class Column:
         return "filled" if len(self.layouts) == 1 else f"of layout {number + 1:.0f}"
 
 
+def is_blank(cell: str) -> bool:
+    return bool(_BLANK.fullmatch(cell))
+
+
 def table_column(table: TextTable, index: int, texts: Strings, tolerance: int) -> Column:
     name = table.names[index]
     column = column_for(name, index, texts, tolerance)
@@ -266,7 +270,8 @@ def column_for(name: str, index: int, texts: Strings, tolerance: int) -> Column:
     blanks = set(filter(_BLANK.fullmatch, counts))
     strays = set() if tolerance else _strays([text for text in counts if text not in blanks])
     for absent in [blanks | strays, blanks] if strays else [blanks]:
-        if amount := signed_amount_in(_filled(counts, absent, tolerance), tolerance):
+        filled = _filled(counts, absent, tolerance)
+        if amount := bare_number_in(filled, tolerance) or signed_amount_in(filled, tolerance):
             return Column(name, index, None, {_WHOLE: Layout([".*"], [amount])}, sorted(absent))
         column = split_column(name, index, counts, tolerance, absent)
         if isinstance(column.scalar, Number | Moment):

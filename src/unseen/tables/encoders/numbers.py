@@ -20,6 +20,7 @@ from unseen.tables.encoders.splitting import NUMBER_STYLES
 
 _PLAIN = re.compile(r"(?:-?\d++(?:\.\d++)?\0)*+", re.ASCII)
 _AMOUNT = re.compile(r"([^\d]{0,6})\d(?:[\d.,' \u00a0\u202f\u2019]*\d)?([^\d]{0,6})", re.ASCII)
+_BARE = re.compile(r"^([-+\u2212]?)(?=[.,]\d+$)")
 _SIGN = re.compile(r"[-()\u2212]")
 _FEWEST_AT_ONCE = 32  # fewer numbers are written faster one by one
 _MOST_PLACES = 280  # with more decimals, a power of ten would overflow a float
@@ -63,6 +64,8 @@ class Notation:
     """For scientific notation, its format, such as .3e."""
     affixes: Affixes | None = None
     """Where a negative number is set off in another way than by a minus, as in (21.31) or -$5."""
+    bare: bool = False
+    """Whether no zero stands before the point, as in .22 and -.8."""
 
     def write(self, values: Sequence[float] | Array) -> list[str]:
         return texts_of(self.block(np.asarray(values, float)))
@@ -71,7 +74,7 @@ class Notation:
         """As `one` for each value, digit by digit from the last."""
         plain = self.rounded and not self.exponent and not (self.mark and self.width)
         plain = plain and self.fewest <= self.most and len(values) >= _FEWEST_AT_ONCE
-        plain = plain and not self.affixes
+        plain = plain and not self.affixes and not self.bare
         if not plain or not abs(values).max(initial=0) < 10.0 ** (EXACT_DIGITS - self.most):
             return np.array(list(map(self.one, values.tolist())), object)
         units, rows = np.round(abs(values) * 10.0**self.most).astype(np.int64), []
@@ -132,6 +135,7 @@ class Notation:
         if self.mark and whole.isdigit():
             whole = f"{int(whole):,}".replace(",", self.mark)
         sign = self.minus if str(value)[0] == "-" else self.plus
+        whole = "" if self.bare and decimals and whole == "0" else whole
         text = sign + whole.zfill(self.width) + (self.point + decimals if decimals else "")
         return self.affixes.around(text) if self.affixes else text
 
@@ -139,7 +143,9 @@ class Notation:
     def _pattern(self) -> re.Pattern[str]:
         decimals = rf"(?:[{self.point}]\d+)?"
         grouped = rf"|[1-9]\d{{0,2}}(?:[{self.mark}]\d{{3}})+{decimals}" if self.mark else ""
-        return re.compile(rf"[-+\u2212]?(?:\d+{decimals}(?:[eE][-+]\d\d\d?)?{grouped})", re.ASCII)
+        bare = rf"|[{self.point}]\d+" if self.bare else ""
+        number = rf"\d+{decimals}(?:[eE][-+]\d\d\d?)?{grouped}{bare}"
+        return re.compile(rf"[-+\u2212]?(?:{number})", re.ASCII)
 
     @cached_property
     def _plain(self) -> dict[int, str]:
@@ -228,7 +234,7 @@ class Number(Piece):
         domain, notation = domains[self.field], self.notation
         if (values := self._listed(domain)) is not None:
             return [one_of(notation.write(values))]
-        if not self.strict:
+        if not self.strict or notation.bare:
             return [notation._pattern.pattern]
         tail, low, high = "", domain.low, domain.high
         if notation.fewest < notation.most:
@@ -243,7 +249,7 @@ class Number(Piece):
 
     def is_exact(self, domains: Domains) -> bool:
         domain, notation = domains[self.field], self.notation
-        plain = self.strict and notation.fewest == notation.most
+        plain = self.strict and notation.fewest == notation.most and not notation.bare
         return self._listed(domain) is not None or (plain and domain.step < 1.5 * self.field.unit)
 
     def _listed(self, domain: Domain) -> Sequence[float] | None:
@@ -280,6 +286,20 @@ def signed_amount_in(texts: Strings, tolerance: int) -> Number | None:
     if not number or not number.notation.rounded or number.notation.width:
         return None
     return Number(0, replace(number.notation, affixes=affixes), number.strict, number.field.digits)
+
+
+def bare_number_in(texts: Strings, tolerance: int) -> Number | None:
+    """One number for a whole column in which some cells begin with their point."""
+    if not any(map(_BARE.match, texts)):
+        return None
+    number = number_in(
+        0, Slot(".*", "9", [_BARE.sub(r"\g<1>0", text) for text in texts], tolerance)
+    )
+    if not number or number.notation.width or number.notation.exponent:
+        return None
+    notation = replace(number.notation, bare=True)
+    is_exact = all(map(str.__eq__, notation.write(or_zero(notation.read(texts))), texts))
+    return Number(0, notation, is_exact, number.field.digits)
 
 
 def _fitted(slot: Slot) -> _Fit | None:

@@ -1,0 +1,175 @@
+"""The audit as a part of learning: draw a trial batch, audit it, mend the rules, and repeat."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+
+from unseen.api.advice.audits import Audit
+from unseen.auditing.auditor import Auditor
+from unseen.auditing.finding import FEWEST_EXAMPLES, AuditFinding, FindingKind, Form
+from unseen.errors import Exhausted
+from unseen.findings import Finding, Report
+from unseen.learning.mending import has_many_copies, related_mends, table_mends
+from unseen.learning.rows import TableLearner
+from unseen.model.groups import ROWS
+from unseen.model.model import Model
+from unseen.model.related.database import DatabaseModel
+from unseen.model.related.stating import edited
+from unseen.model.related.table import RelatedTable
+from unseen.model.rules.rule import Family
+from unseen.synthesis.run import Run
+from unseen.synthesis.sample import sample
+from unseen.synthesis.used_keys import UsedKeys
+from unseen.tables.dataset import Dataset
+from unseen.tables.table import ByColumn, Row, TextTable, chosen
+
+ROUNDS = 6
+_FEWEST_TRIED, _MOST_TRIED = 400, 3000  # rows; between these, twice as many as the examples
+
+Start = Callable[[DatabaseModel, Report], tuple[Run, Iterator[Dataset]]]
+"""Begins a fill by these rules. It writes nothing."""
+
+
+def until_mended(
+    findings: Callable[[], list[AuditFinding]], mend: Callable[[list[AuditFinding], int], bool]
+) -> list[AuditFinding]:
+    """What is left. After the first round, doubtful findings alone are worth no further one."""
+    found = findings()
+    for turn in range(ROUNDS):
+        broken = [own.is_sure or not turn for own in found if own.kind is FindingKind.RULE]
+        is_worth_it = any(broken) or any(map(has_many_copies, found))
+        if not is_worth_it or not mend(found, turn):
+            break
+        found = findings()
+    return [finding for finding in found if finding.is_sure]
+
+
+class TableTrials:
+    """For a table, grouped or not. `model` has the mends so far."""
+
+    def __init__(self, learnt: TableLearner, model: Model, real: TextTable) -> None:
+        self._learnt, self.model, self._real = learnt, model, real
+        grouping = model.grouping
+        families = {grouping.key: grouping.shared} if grouping and grouping.key else {}
+        self._auditor, self._accepted = Auditor(real, families), self._accepted_columns()
+
+    def audit(self) -> Audit:
+        found = until_mended(lambda: self.findings(self._trial()), self.mend)
+        return Audit(found, len(self._real.rows))
+
+    def findings(self, rows: Sequence[Row]) -> list[AuditFinding]:
+        found = self._auditor.findings(TextTable.of(self._real.names, rows))
+        keys = [{*key.names} for key in self._learnt.model.keys]
+        found = [own for own in found if own.form is not Form.UNIQUE or {*own.columns} not in keys]
+        return unaccepted(found, self._accepted, self._learnt.options.reuse)
+
+    def mend(self, findings: Sequence[AuditFinding], turn: int) -> bool:
+        """False if there was nothing to do."""
+        learnt, database = self._learnt, self.model.database
+        if database:
+            changed = related_mends(database.tables, ROWS, findings, turn)
+            tables = {**database.tables, **changed}
+            self.model = replace(self.model, database=replace(database, tables=tables))
+            return bool(changed)
+        mends = table_mends(learnt.mends, findings, turn, learnt.plain_model, learnt.kept_apart)
+        if is_changed := mends != learnt.mends:
+            learnt.mend(mends)
+            self.model = replace(self.model, table=learnt.model)
+        return is_changed
+
+    def _trial(self) -> list[Row]:
+        """Drawn before any condition that the examples need not meet."""
+        plain, options = self._learnt.plain_model, self._learnt.options
+        model = replace(self.model, table=plain)
+        if model.database and model.grouping and options.where:
+            by_table = model.grouping.by_table(replace(options, where=()))
+            model = replace(model, database=edited(model.database, by_table, (), ()))
+        # A trial is larger than most runs, so it must not depend on how many keys are left.
+        keyless = model if model.groups else Model(table=plain.without(plain.keys))
+        rows: list[Row] = []
+        run = Run(UsedKeys(keyless, self._real.rows), may_widen=lambda: len(rows) < _FEWEST_TRIED)
+        count = min(max(2 * len(self._real.rows), _FEWEST_TRIED), _MOST_TRIED)
+        with suppress(Exhausted):
+            for batch in sample(model, count, 0, run):
+                rows += batch.table.rows
+        return rows
+
+    def _accepted_columns(self) -> set[str]:
+        """Those that a user has freed, or given a formula that the examples need not meet."""
+        learnt, names = self._learnt, self._real.names
+        written = (rule for rule in learnt.model.book.active if rule.family is Family.WRITTEN)
+        computed = (rule.cell for rule in written if rule.text in learnt.options.where)
+        free = chosen(names, learnt.options.free, self._real.source)
+        return {*(names[at] for at in free), *(str(cell.column.name) for cell in computed if cell)}
+
+
+class DatabaseTrials:
+    """The first batch of a fill is its trial. If that needs no mend, the fill just goes on."""
+
+    def __init__(self, rules: DatabaseModel, start: Start, is_audited: bool) -> None:
+        self.rules, self._start, self._is_audited = rules, start, is_audited
+        self._auditors: dict[str, Auditor] = {}
+        self._by_table: dict[str, list[AuditFinding]] = {}
+        self.findings = until_mended(self._first_batch, self._mend)
+
+    def batches(self, report: Report) -> Iterator[Dataset]:
+        for finding in self._reported:
+            report(finding)
+        self.run.report = report
+        return chain(self._first, self._rest)
+
+    def _first_batch(self) -> list[AuditFinding]:
+        self._reported, self._first = list[Finding](), list[Dataset]()
+        self.run, self._rest = self._start(self.rules, self._reported.append)
+        for batch in self._rest if self._is_audited else ():
+            self._first.append(batch)
+            if self.run.tally.copies:  # the rows before these were copied
+                tables = (self.rules.tables[name] for name in self.run.tally.copies)
+                self._by_table = {table.name: self._audited(table, batch) for table in tables}
+                break
+        return [finding.within(name) for name, found in self._by_table.items() for finding in found]
+
+    def _audited(self, table: RelatedTable, batch: Dataset) -> list[AuditFinding]:
+        """The columns that are drawn, and not filled in from other rows."""
+        if table.size < FEWEST_EXAMPLES or table.options.where:
+            return []
+        names, sides = (
+            list(table.own),
+            (table.real.rows.cells[table.name], batch.columns(table.name)),
+        )
+        real, new = (
+            TextTable.of(names, ByColumn([list(own[name]) for name in names] or [[]]))
+            for own in sides
+        )
+        auditor = self._auditors.setdefault(
+            table.name, Auditor(replace(real, declared=table.schema.declared), {})
+        )
+        free = [
+            table.schema.columns[at]
+            for at in chosen(table.schema.columns, table.options.free, table.name)
+        ]
+        return unaccepted(auditor.findings(new), free)
+
+    def _mend(self, _: Sequence[AuditFinding], turn: int) -> bool:
+        """A new start costs as much as the first, so doubtful findings alone are worth none."""
+        changed: dict[str, RelatedTable] = {}
+        for name, found in self._by_table.items():
+            if any(finding.is_sure for finding in found):
+                changed |= related_mends({name: self.rules.tables[name]}, name, found, turn)
+        self.rules = replace(self.rules, tables={**self.rules.tables, **changed})
+        return bool(changed)
+
+
+def unaccepted(
+    findings: Sequence[AuditFinding], free: Collection[str], reused: Collection[str] = ()
+) -> list[AuditFinding]:
+    """Without those that a user has accepted beforehand."""
+    repeating = {name.casefold() for name in reused}
+    return [
+        finding
+        for finding in findings
+        if finding.form is Form.COPY or {*free}.isdisjoint(finding.columns)
+        if finding.form is not Form.UNIQUE
+        or repeating.isdisjoint(map(str.casefold, finding.columns))
+    ]

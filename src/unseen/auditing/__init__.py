@@ -1,0 +1,1 @@
+"""Comparing any rows with real ones. Nothing here knows the rules that were learnt."""

@@ -3,12 +3,13 @@
 from unseen.api.advice.explanation import Explanation
 from unseen.api.advice.remedies import Remedy
 from unseen.api.classes import load_catalogue
-from unseen.api.jobs import explain, fill, generate, guard, learn, load_rules
+from unseen.api.jobs import audit, explain, fill, generate, guard, learn, load_rules
 from unseen.api.reports.games import write_report
 from unseen.api.rules_class import Rules
 from unseen.connectors.ledger import Ledger
 from unseen.connectors.program import Program
 from unseen.errors import (
+    AuditFailed,
     BudgetExceeded,
     Exhausted,
     GeneratorFailed,
@@ -70,6 +71,7 @@ __all__ = [
     "Adversary",
     "Algebra",
     "Analysis",
+    "AuditFailed",
     "Batched",
     "BudgetExceeded",
     "BurnIn",
@@ -132,6 +134,7 @@ __all__ = [
     "UnsupportedPattern",
     "Witness",
     "WitnessProtection",
+    "audit",
     "check",
     "common_formats",
     "default_class",

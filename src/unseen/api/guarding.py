@@ -15,7 +15,7 @@ from unseen.model.model import Model
 from unseen.model.rules.cells import SINGLE_VALUE
 from unseen.model.validating import Breaches, validate
 from unseen.synthesis.groups.shown import ShownGroups
-from unseen.synthesis.related.maker import last_row
+from unseen.synthesis.related.maker import last_rows
 from unseen.synthesis.rows import kept_rows
 from unseen.synthesis.sample import MADE_FIRST, spent_keys
 from unseen.synthesis.used_keys import UsedKeys
@@ -133,7 +133,8 @@ class _GroupFilter:
         self._model, self._used, self._tally, grouping = model, used, tally, model.groups.grouping
         self._names = grouping.names
         self._key = None if grouping.key is None else grouping.names.index(grouping.key)
-        self._last = last_row(model.groups.lines, ShownGroups(grouping, used.shown, {}))
+        self._groups = model.groups
+        self._last = last_rows(model.groups.lines, ShownGroups(grouping, used.shown, {}))
 
     def passed(
         self, batches: Iterable[tuple[Sequence[Proposal], Columns]]
@@ -175,5 +176,5 @@ class _GroupFilter:
             self._tally.dropped[f"break: {broken}" if broken else _NOT_NEW] += len(group)
             return False
         self._tally.released += len(group)
-        self._last = {name: group[-1][self._names.index(name)] for name in self._last}
+        self._last = self._groups.after(self._last, group)
         return True

@@ -29,6 +29,7 @@ from unseen.theory.issuing.proposals import Guarded
 from unseen.theory.languages.base import Item
 
 if TYPE_CHECKING:
+    from unseen.api.advice.audits import Audit
     from unseen.api.advice.databases import DatabaseExplanation, Filled
     from unseen.api.advice.saved import SavedExplanation
     from unseen.api.advice.tables import TableExplanation
@@ -264,6 +265,43 @@ def learn(
         return learnt
     cells, studied = _study(examples, None, options, None)
     return LearntRules(text_for_values(studied, seed, "value", cells))
+
+
+def audit(
+    examples: Iterable[Any] | Address,
+    other: Iterable[Any] | Address,
+    *,
+    columns: Sequence[str] | None = None,
+    group: str | None = None,
+    no_group: bool = False,
+    link: Sequence[str] = (),
+    no_link: Sequence[str] = (),
+    skip: Sequence[str] = (),
+    private: bool = True,
+    mask: Sequence[str] = (),
+    keep: Sequence[str] = (),
+) -> "Audit":
+    """How other rows, or another database, differ from the real ones. They may be any tool's."""
+    from unseen.api.audits import audited_database, audited_table
+
+    options = Options(
+        columns=columns,
+        group=group,
+        no_group=no_group,
+        link=link,
+        no_link=no_link,
+        skip=skip,
+        private=private,
+        mask=mask,
+        keep=keep,
+    )
+    if isinstance(examples, str | PathLike) and isinstance(other, str | PathLike):
+        return audited_database(examples, other, options, PYTHON)
+    real = _table(_listed(examples), None, options)
+    theirs = _table(_listed(other), None, Options())
+    if not real or not theirs:
+        raise UnseenError("give two frames, two lists of dicts or the addresses of two databases")
+    return audited_table(real.text, replace(theirs.text, source="the other table"), options, PYTHON)
 
 
 def load_rules(path: str | PathLike[str]) -> "LearntRules":

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 
 from unseen.api.advice.audits import check_passed
 from unseen.api.advice.findings import described, warn_of
@@ -154,7 +154,7 @@ def _all_spent(found: TableStudy, finding: Finding, shown: Sequence[Row], n: int
 
 
 def warn_of_doubts(found: TableStudy) -> None:
-    for rule, places in found.explanation.lost.items():
+    for rule, places in islice(found.explanation.lost.items(), 1):
         warn(
             f"{found.table.source}: the rule that {rule} is lost to {listed_plainly(places)} "
             "alone; "

@@ -10,7 +10,7 @@ from unseen.auditing.auditor import Auditor
 from unseen.auditing.finding import FEWEST_EXAMPLES, AuditFinding, FindingKind, Form
 from unseen.errors import Exhausted
 from unseen.findings import Finding, Report
-from unseen.learning.mending import has_many_copies, related_mends, table_mends
+from unseen.learning.mending import asks_for_room, related_mends, table_mends
 from unseen.learning.rows import TableLearner
 from unseen.model.groups import ROWS
 from unseen.model.model import Model
@@ -38,7 +38,7 @@ def until_mended(
     found = findings()
     for turn in range(ROUNDS):
         broken = [own.is_sure or not turn for own in found if own.kind is FindingKind.RULE]
-        is_worth_it = any(broken) or any(map(has_many_copies, found))
+        is_worth_it = any(broken) or any(map(asks_for_room, found))
         if not is_worth_it or not mend(found, turn):
             break
         found = findings()
@@ -90,6 +90,8 @@ class TableTrials:
         rows: list[Row] = []
         run = Run(UsedKeys(keyless, self._real.rows), may_widen=lambda: len(rows) < _FEWEST_TRIED)
         count = min(max(2 * len(self._real.rows), _FEWEST_TRIED), _MOST_TRIED)
+        if model.grouping and not model.grouping.key:  # such rows are made one after another
+            count = _FEWEST_TRIED
         with suppress(Exhausted):
             for batch in sample(model, count, 0, run):
                 rows += batch.table.rows

@@ -24,21 +24,22 @@ _MORE_THAN_A_TAIL = 0.05  # of the other rows; fewer only show a correlation tha
 
 
 class Auditor:
-    def __init__(self, real: TextTable, families: Families) -> None:
-        self._real, self._families = _sampled(real), families
+    def __init__(self, real: TextTable, families: Families, hidden: str | None = None) -> None:
+        """The `hidden` column only numbers the families, and is not compared."""
+        self._real, self._families, self._hidden = _sampled(real), families, hidden
+        self.real_count = len(self._real.rows)
 
     @ignoring_overflow
     def findings(self, other: TextTable) -> list[AuditFinding]:
         """The other table has the same columns. The clearest broken rules come first."""
         if not (self._real.rows and other.rows and other.names):
             return []
-        sides = self._readers, self._real.columns, _sampled(other).columns
-        columns = [
-            ComparedColumn(name, reader, real, theirs)
-            for name, reader, real, theirs in zip(self._real.names, *sides, strict=True)
-        ]
+        columns = self.columns(other)
         comparison = Comparison(columns, len(self._real.rows), self._families)
+        comparison.columns = [column for column in columns if column.name != self._hidden]
         regions = [region for search in SEARCHES for region in search.regions(comparison)]
+        if comparison.is_later:  # the real rows cannot tell how large a later number may be
+            regions = [region for region in regions if not region.is_by_degrees]
         shifts = list(likeness.shifts(comparison))
         judge = _Judge(comparison)
         return [
@@ -47,6 +48,10 @@ class Auditor:
             *(found for found in judge.distinct(shifts) if found.is_sure),
             *likeness.lost_variety(comparison),
         ]
+
+    def columns(self, other: TextTable) -> list[ComparedColumn]:
+        sides = self._readers, self._real.columns, _sampled(other).columns
+        return list(map(ComparedColumn, self._real.names, *sides))
 
     @cached_property
     def _readers(self) -> list[Column]:

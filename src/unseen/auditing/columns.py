@@ -22,7 +22,7 @@ from unseen.tables.table import OPAQUE
 
 _GOING_ON = 0.9  # of the other cells, which come after every real one
 _ROWS_FOR_A_PART = 5  # a part of a cell is a category if each value has so many rows on average
-_ENDS = (1, 1), (1, 2), (1, 3), (-2, 2)  # the start and the length of each part of a text
+_STARTS, _END = [(1, 1), (1, 2), (1, 3)], (-2, 2)  # the start and the length of a part of a text
 
 
 class Unit(Enum):
@@ -90,6 +90,9 @@ class ComparedColumn:
             label = self._of_numbers(quantity.expr, quantity.values)
             return replace(label, constant=lambda value: quantity.constant(float(value)))
         return self._of_texts(Named(self.name), str)
+
+    def text_of(self, row: int) -> str:
+        return self._texts[self._places[row]] or ""
 
     @property
     def is_text(self) -> bool:
@@ -176,9 +179,9 @@ class ComparedColumn:
                         template("x / n", x=own.expr, n=size), own.values // size + known
                     )
         elif not own or (own.step == 1 and all(map(str.isdigit, filter(None, self._texts)))):
-            # The first letters of a code may tell something, and those of a word do not.
+            # A code may begin with its issuer, and the name of a place end with its state.
             is_code = any(map(str.isdigit, next(filter(None, self._texts), "")))
-            for start, length in _ENDS if is_code else _ENDS[-1:]:
+            for start, length in _STARTS if is_code else [_END]:
                 expr = template("substr(x, a, n)", x=Named(self.name), a=start, n=length)
                 cut = slice(start, None) if start < 0 else slice(length)
                 yield self._of_texts(expr, lambda text, cut=cut: text[cut])  # type: ignore[misc]

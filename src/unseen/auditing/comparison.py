@@ -44,6 +44,7 @@ class Comparison:
         self, columns: Sequence[ComparedColumn], real_count: int, families: Families
     ) -> None:
         self.columns, self.real_count, self._families = columns, real_count, families
+        self.by_name = {column.name: column for column in columns}
         self.count = len(columns[0].is_null)
         self.is_real = np.arange(self.count) < real_count
         self.tested = 0
@@ -70,10 +71,6 @@ class Comparison:
             column.quantity and column.quantity.unit is Unit.DATE and column.goes_on
             for column in self.columns
         )
-
-    @cached_property
-    def by_name(self) -> dict[str, ComparedColumn]:
-        return {column.name: column for column in self.columns}
 
     def once_a_family(self, rows: Array, columns: Collection[str]) -> Array:
         """Rows of one family are no independent evidence on what they share, so one counts."""

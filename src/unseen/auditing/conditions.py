@@ -65,7 +65,8 @@ def _region(broken: Predicate, given: Predicate | None = None) -> Region:
     scope = (broken.yes | broken.no) & (given.yes if given else True)
     columns = tuple(dict.fromkeys(name for part in reversed(parts) for name in part.columns))
     form = Form.CONDITION if all(exprs) else Form.CONTAINMENT
-    is_by_degrees = broken.is_fitted or (bool(given) and any(part.is_by_degrees for part in parts))
+    is_loose = any(part.is_by_degrees or part.is_on_part for part in parts)
+    is_by_degrees = broken.is_fitted or (bool(given) and is_loose)
     weight = BY_A_PART ** sum(part.is_on_part for part in parts)
     return Region(form, columns, broken.yes & scope, scope, condition, weight, is_by_degrees)
 
@@ -176,7 +177,7 @@ def _past(quantity: Quantity, real: Array, end: float, way: int, among: Array | 
     """The bound is rounded outwards, since the last value is some real row's own."""
     values, expr = quantity.values, quantity.expr
     outside = way * (values[among & (way * values > way * end)] - end)
-    if (is_fitted := np.count_nonzero(real == end) < 5) and len(outside):
+    if (is_fitted := int((real == end).sum()) < 5) and len(outside):
         end = _rounded(quantity, end, way, float(quantile(outside, 0.2)))
     elif len(quantity.columns) > 1 and quantity.step < 1:
         expr = template("round(x, n)", x=expr, n=_PLACES)

@@ -27,6 +27,7 @@ class Form(Enum):
     COMBINATION = auto()
     UNIQUE = auto()
     SEQUENCE = auto()  # within the first column and in the order of the second, the third is sorted
+    REFERENCE = auto()  # a foreign key, to the `table`
     SHARE = auto()
     VARIETY = auto()
     COPY = auto()

@@ -22,10 +22,7 @@ def _ties(context: object, option: object, given: Sequence[str]) -> list[list[st
     return [_names(context, option, names) for names in given]
 
 
-example_options = bundle(
-    Options,
-    click.argument("path", metavar="[EXAMPLES]", required=False),
-    click.option("--column", metavar="NAME", help="Single values, from this column or key."),
+_table_options = stacked(
     click.option("--columns", metavar="A,B", callback=_names, help="Rows of just these columns."),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option(
@@ -34,6 +31,16 @@ example_options = bundle(
     click.option(
         "--encoding", metavar="E", help="If not UTF-8, UTF-16 with its mark, or Windows-1252."
     ),
+)
+_group_options = stacked(
+    click.option("--group", metavar="A", help="Rows that share this column belong together."),
+    click.option("--no-group", is_flag=True, help="Every row stands alone."),
+)
+example_options = bundle(
+    Options,
+    click.argument("path", metavar="[EXAMPLES]", required=False),
+    click.option("--column", metavar="NAME", help="Single values, from this column or key."),
+    _table_options,
     click.option(
         "--raw", is_flag=True, help="Keep outer spaces, tabs and empty lines as part of the values."
     ),
@@ -60,8 +67,7 @@ example_options = bundle(
         callback=_names,
         help="Let these columns repeat, though their examples do not.",
     ),
-    click.option("--group", metavar="A", help="Rows that share this column belong together."),
-    click.option("--no-group", is_flag=True, help="Every row stands alone."),
+    _group_options,
 )
 where_option = click.option(
     "--where",
@@ -127,7 +133,7 @@ exclusion_options = bundle(
 )
 
 
-database_options = stacked(
+_link_options = stacked(
     click.option(
         "--link",
         metavar="A.X=B.Y",
@@ -140,9 +146,13 @@ database_options = stacked(
         multiple=True,
         help="This column is no foreign key. Repeatable.",
     ),
-    click.option("--skip", metavar="TABLE", multiple=True, help="It gets no rows. Repeatable."),
+    click.option("--skip", metavar="TABLE", multiple=True, help="Leave it out. Repeatable."),
+)
+database_options = stacked(
+    _link_options,
     click.option("--copy", metavar="TABLE", multiple=True, help="Copy its real rows. Repeatable."),
 )
+audit_options = bundle(Options, _table_options, _group_options, _link_options)
 
 
 fill_options = bundle(

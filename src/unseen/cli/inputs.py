@@ -24,7 +24,7 @@ from unseen.errors import SeveralColumns
 from unseen.messages import visible
 from unseen.options import Options
 from unseen.tables.dataset import Dataset
-from unseen.tables.table import Row
+from unseen.tables.table import Row, TextTable
 
 if TYPE_CHECKING:
     from unseen.api.learnt_rules import LearntRules
@@ -49,6 +49,12 @@ def read(path: str | None, options: Options, formats: ClassOptions) -> FileExamp
                 raise
         formats.check_for_rows()
         return read_table(data, source, options)
+
+
+def read_rows(path: str, options: Options) -> TextTable:
+    data, source = _contents(path)
+    check_reading(data, source, options)
+    return read_table(data, source, options).text
 
 
 def with_toml_as_class(formats: ClassOptions, path: str | None) -> tuple[ClassOptions, str | None]:

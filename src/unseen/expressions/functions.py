@@ -20,6 +20,7 @@ from unseen.expressions.gregorian import (
     whole_years,
 )
 from unseen.expressions.values import Numbers, Texts, Truth, Value, by_sqlite, truth_of
+from unseen.expressions.zones import utc_offsets
 
 JULIAN_1970 = 2440587.5
 _MANY = 10_000
@@ -88,6 +89,10 @@ def _has_check_digit(texts: Value, scheme: Value) -> Truth:
     [name] = scheme.as_texts().cells()
     passes[filled] = passing(name, texts.as_texts().values[filled].tolist())
     return Truth(lambda: passes, lambda: filled & ~passes)
+
+
+def _utc_offset(zones: Value, seconds: Value) -> Numbers:
+    return Numbers(utc_offsets(zones.as_texts().values, seconds.as_numbers().values), True, 0)
 
 
 _PART = "CAST(strftime('%{}', {} * 86400, 'unixepoch') AS INTEGER)".format
@@ -165,6 +170,7 @@ FUNCTIONS: Mapping[str, Function] = {
         f"min({_MONTHS_ON('b')} + {_PART('d', 'a')}, {_MONTHS_ON('(b + 1)')}) - 1",
     ),
     "whole_years": _calendar(whole_years, 2, f"floor(({_DATE('b')} - {_DATE('a')}) / 10000.0)"),
+    "utc_offset": Function(_utc_offset, (2, 2)),
     # Text
     "||": Function(partial(by_sqlite, "{} || {}"), (2, 2)),
     "like": Function(partial(by_sqlite, "{} LIKE {}"), (2, 2)),

@@ -1,4 +1,4 @@
-"""Calendars across fields: a date in three columns, an age, and a number that is a time."""
+"""Calendars across fields: a date in three columns, a moment in two, an age, and a number that is a time."""
 
 from itertools import compress, permutations, product
 
@@ -11,6 +11,7 @@ from unseen.learning.facts import Facts, apart
 from unseen.model.rules.conditions import formula
 from unseen.model.rules.rule import Family, Rule
 from unseen.tables.encoders.fields import Field, Kind, defined
+from unseen.tables.encoders.moments import Moment
 
 AGES = {
     "whole years": "whole_years(a, b)",
@@ -51,7 +52,13 @@ def hour_view(date: Field, hour: Field) -> Field:
     return defined(name, Kind.SECOND, date.column, seconds, show=show_second)
 
 
+def moment_view(date: Field, time: Field) -> Field:
+    name, seconds = f"{date.name} at {time.name}", template("86400 * d + t", d=date, t=time)
+    return defined(name, Kind.SECOND, date.column, seconds, show=show_second)
+
+
 def learn(facts: Facts) -> None:
+    _moments(facts)
     numbers = [field for field in facts.related(Kind.NUMBER) if not field.places]
     _dates(facts, numbers)
     dates = facts.related(Kind.DAY)
@@ -74,6 +81,23 @@ def learn(facts: Facts) -> None:
         plausible = _within(facts, field, 0, 2400) and facts.width(field) >= 300
         if plausible and facts.distinct(field) >= 12:
             _holds(facts, clock_face(field))
+
+
+def _moments(facts: Facts) -> None:
+    """A time of day makes one moment with the date beside it, if there is another to compare."""
+    pieces = (column.scalar for column in facts.encoder.own)
+    moments = [own for own in pieces if isinstance(own, Moment) and facts.distinct(own.field) > 1]
+    dates = [own.field for own in moments if own.field.kind is Kind.DAY]
+    times = [own.field for own in moments if not own.reading.dated]
+    stamps = [own for own in moments if own.reading.dated and own.field.kind is Kind.SECOND]
+    if len(dates) == len(times):
+        pairs = list(zip(dates, times, strict=True))
+    else:
+        pairs = [
+            (day, time) for day, time in product(dates, times) if time.column == day.column + 1
+        ]
+    if len(pairs) + len(stamps) > 1:
+        facts.views += (moment_view(*pair) for pair in pairs if facts.unbounded.isdisjoint(pair))
 
 
 def _dates(facts: Facts, numbers: list[Field]) -> None:

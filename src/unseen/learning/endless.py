@@ -5,7 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from unseen.expressions.arrays import present
 from unseen.learning.learner import Learner
+from unseen.model.rules.conditions import gap
 from unseen.model.rules.plan import Plan
 from unseen.model.rules.rule import LISTS, Family, Rule
 from unseen.tables.encoders.fields import Field
@@ -38,3 +40,25 @@ def lift_ends(model: Learner, rising: Collection[Field]) -> None:
     for field in endless & model.domains.keys():
         model.domains[field] = replace(model.domains[field], high=np.inf, values=None)
     model.endless = endless
+
+
+def keep_own_steps(model: Learner, pairs: Collection[tuple[Field, Field]]) -> None:
+    """In a panel, each quantity keeps its gap from its own previous value, and from no other.
+
+    Other bounds on the previous row would make dead ends, as rows drift from the real ones.
+    """
+    walking = {field for pair in pairs for field in pair}
+    for rules in model.active, model.likely:
+        rules[:] = (
+            rule
+            for rule in rules
+            if not (rule.family is Family.GAP and rule.soft and rule.bases & walking)
+            if rule.bases.isdisjoint(model.joined)
+            or rule.family is Family.FORMULA
+            or (rule.family is Family.ORDER and rule.fields[::-1] in pairs)
+        )
+    for own, last in pairs:
+        steps = own.rounded(model.records[own] - model.records[last])
+        if present(steps).any():
+            model.active.append(rule := gap(own, last, np.nanmin(steps), np.nanmax(steps)))
+            rule.support = int(present(steps).sum())

@@ -15,6 +15,7 @@ from unseen.expressions.arrays import Array, ignoring_overflow
 from unseen.learning.facts import DIRT
 from unseen.learning.related.database import learn_database
 from unseen.learning.related.growth import Trial
+from unseen.learning.related.panels import panel_of
 from unseen.learning.related.series import series_of
 from unseen.learning.related.sources import Sources
 from unseen.messages import quoted
@@ -59,7 +60,9 @@ def grouping_of(table: TextTable, named: str | None, reused: Sequence[str] = ())
     keys = [name for name in table.names if name not in reused and first.may_be_key(name)]
     keys.sort(key=lambda name: -first.profiles[name].distinct)
     key = next(filter(first.qualifies, keys[:_MOST_TRIED]), None)
-    return None if key is None else _Columns(table).grouping(key)
+    if key is not None:
+        return _Columns(table).grouping(key)
+    return Grouping(table.names, None) if panel_of("", list(first.profiles.values())) else None
 
 
 @ignoring_overflow

@@ -17,6 +17,7 @@ from unseen.learning import (
     validators,
     weighted_sums,
     words,
+    zones,
 )
 from unseen.learning.facts import Facts
 from unseen.learning.formulas import search as formulas
@@ -33,6 +34,7 @@ from unseen.tables.encoders.pieces import Strings
 FAMILIES = (
     words,
     calendar,
+    zones,
     formulas,
     order,
     dependencies,

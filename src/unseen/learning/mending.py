@@ -2,7 +2,7 @@
 
 A broken rule first becomes a condition, which steers each draw. If more are broken after that, the
 columns are drawn near one real row. If that fails too, or SQL cannot state the rule, they are tied.
-Too many copies loosen the ties.
+Copies and shifts loosen the ties.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -64,13 +64,18 @@ def table_mends(
         ):
             near = (name for name in drawn if name not in apart)
             mends = replace(mends, near=tuple(dict.fromkeys([*mends.near, *near])))
-    if any(map(has_many_copies, findings)):
-        mends = _loosened(mends, model)
+    if cramped := list(filter(asks_for_room, findings)):
+        # A shift alone is not worth the risk of lifting a tie.
+        if mends.is_loose and any(finding.form is Form.COPY for finding in cramped):
+            mends = replace(mends, lifted=tuple(dict.fromkeys([*mends.lifted, *_bridges(model)])))
+        mends = replace(mends, is_loose=True)
     return mends
 
 
-def has_many_copies(finding: AuditFinding) -> bool:
-    return finding.form is Form.COPY and finding.other - finding.real >= _MANY_COPIES
+def asks_for_room(finding: AuditFinding) -> bool:
+    """Shares shift where rows have to be drawn widely, just so as not to be real ones."""
+    is_copy = finding.form is Form.COPY and finding.other - finding.real >= _MANY_COPIES
+    return is_copy or finding.kind is FindingKind.SHIFT
 
 
 def related_mends(
@@ -160,17 +165,11 @@ def _drawn_behind(names: Collection[str], book: Rulebook, plan: Plan) -> Names:
     return tuple(str(columns[at].name) for at in sorted(drawn, reverse=True))
 
 
-def _loosened(mends: Mends, model: TableModel) -> Mends:
-    """First ties come apart, and thin rules go. Then those go that rest on a prediction and hold others together.
+def _bridges(model: TableModel) -> Iterator[str]:
+    """The followers in ties that rest on a prediction, and hold other ties together.
 
     One that stands alone stays, since it is all that keeps a formula which was not found.
     """
-    if not mends.is_loose:
-        return replace(mends, is_loose=True)
-    return replace(mends, lifted=tuple(dict.fromkeys([*mends.lifted, *_bridges(model)])))
-
-
-def _bridges(model: TableModel) -> Iterator[str]:
     shared = {column for tie in model.ties if not tie.is_predicted for column in tie.columns}
     for tie in model.ties:
         if tie.is_predicted and not shared.isdisjoint(tie.columns):

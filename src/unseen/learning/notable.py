@@ -1,29 +1,21 @@
 """The rules worth showing: those that say something which the ones before them do not."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from unseen.expressions.arrays import Array, ignoring_overflow
 from unseen.learning.learner import Learner
-from unseen.messages import listed_plainly
+from unseen.learning.plain_words import plainly
+from unseen.learning.worth import is_implied, is_worth_showing
 from unseen.model.rules.plan import Plan
 from unseen.model.rules.rule import LISTS, Family, Rule
 from unseen.model.rules.rulebook import Rulebook
-from unseen.model.rules.statements import TRUSTED, Statement, statement_of, statement_of_copy
+from unseen.model.rules.statements import TRUSTED, Statement, statement_of_copy
 from unseen.tables.encoders.fields import Field, Kind, Records
-from unseen.tables.encoders.layout import NEAR_MISS, NEAR_MISS_SUPPORT
 
 MOST_RELATIONS = 16
 # A rule is shown if it rejects this share, and this many, of the shuffled rows that the rules
 # before it allow.
 _TELLING_SHARE, _TELLING_COUNT = 0.15, 8
-# A gap is shown if it spans at most this share of the range, and a ratio if its ends differ at most
-# this many times.
-_TIGHT, _TIGHT_RATIO = 0.1, 4
-_CUT_OFF = 0.7  # ranges by category are shown if the average one is at most this share
-_FEW_COMBINATIONS = 30
-_REPEATED = 4  # a lookup is shown if it has this many examples for each key
 _CHECKED = 6  # examples, from which a check digit is shown
 # Exact rules are shown before ranges. Formulas are not listed here, and come first.
 _PRIORITY = {
@@ -43,26 +35,12 @@ def relations(model: Learner) -> list[Statement]:
     """The rules between fields that are worth showing, the most important first."""
     copies = model.encoder.copies
     statements = [statement_of_copy(model, column, copy) for column, copy in copies if column.name]
-    statements += (_of_parts(model, statement_of(model, rule)) for rule in _notable(model))
+    statements += (plainly(model, rule) for rule in _notable(model))
 
     def rank(said: Statement) -> tuple[int, int]:
-        return _priority(said.rules[0])[0] if said.rules else 0, len(said.text)
+        return priority(said.rules[0])[0] if said.rules else 0, len(said.text)
 
     return sorted({statement.text: statement for statement in statements}.values(), key=rank)
-
-
-def _of_parts(model: Learner, said: Statement) -> Statement:
-    """A field that is the only number of its cell has the name of the whole column."""
-    [rule] = said.rules
-    cells = (model.names.cell_of.get(field) for field in rule.fields if field.kind is Kind.NUMBER)
-    parts = [
-        str(cell.column.name)
-        for cell in cells
-        if cell and cell.piece and cell.piece.name == cell.column.name
-    ]
-    if parts and rule.family in (Family.GAP, Family.FORMULA) and len(rule.fields) <= 2:
-        return replace(said, text=f"{said.text} (of the number within {listed_plainly(parts)})")
-    return said
 
 
 def _notable(model: Learner) -> list[Rule]:
@@ -73,15 +51,18 @@ def _notable(model: Learner) -> list[Rule]:
         for formula in plan.formulas
         if formula in sure and formula.family is not Family.LOOKUP
     ]
-    kept: list[Rule] = [*formulas, *checks(model)]
+    kept: list[Rule] = [
+        *(rule for rule in formulas if is_worth_showing(model, rule)),
+        *checks(model),
+    ]
     others = [
         rule
         for rule in sure
         if rule not in kept and not rule.check and rule.family is not Family.ALPHABET
-        if not _is_noise(model, rule)
+        if is_worth_showing(model, rule)
     ]
     probes = _Probes(model.first, plan, formulas)
-    for rule in sorted(others, key=_priority):
+    for rule in sorted(others, key=priority):
         if len(rule.bases) == 1 or len(rule.fields) == 1:
             if _tells_alone(model, rule, kept):
                 kept.append(rule)
@@ -89,53 +70,11 @@ def _notable(model: Learner) -> list[Rule]:
             len(kept) < MOST_RELATIONS
             and not _is_redundant(rule, kept, formulas)
             and (
-                _is_calendar(model, rule) or rule.family is Family.DIFFER or probes.tell(rule, kept)
+                is_calendar(model, rule) or rule.family is Family.DIFFER or probes.tell(rule, kept)
             )
         ):
             kept.append(rule)
-    return kept
-
-
-@ignoring_overflow
-def near_misses(model: Learner) -> dict[str, Array]:
-    """Rules that one or two examples break, with those examples' places."""
-    found = {text: rows for text, _, rows in model.encoder.near_misses}
-    for column in model.encoder.columns:
-        for text, odd in (near for layout in column.layouts.values() for near in layout.near_dates):
-            places = [at for at, cell in enumerate(model.records[column.text]) if cell in odd]
-            found[f"{column.name or 'the value'} is {text}"] = model.readable[places]
-    for column in model.encoder.columns:
-        forms, counts = model.counts(column.form)
-        filled = forms < len(column.layouts)
-        rare = forms[filled & (counts <= NEAR_MISS)]
-        odd_rows = np.flatnonzero(np.isin(model.records[column.form], rare))
-        # Names have no usual layout: a hyphen in one is no mistake.
-        usual = next(iter(column.layouts.values())).pieces if len(odd_rows) else []
-        has_format = any(field.kind is not Kind.WORD for piece in usual for field in piece.fields)
-        if has_format and len(odd_rows) <= NEAR_MISS and counts[filled].sum() >= NEAR_MISS_SUPPORT:
-            found[f"{column.name} has its usual layout"] = model.readable[odd_rows]
-    if len(sparse := _sparse_rows(model)):
-        found["most cells are filled"] = model.readable[sparse]
-    misses = [miss for miss in model.near_misses if _surprises(model, miss[0])]
-    covered: set[tuple[frozenset[Field], bytes]] = set()
-    for rule, rows in sorted(misses, key=lambda miss: _priority(miss[0])):
-        if not any(
-            rows.tobytes() == same and not bases.isdisjoint(rule.bases) for bases, same in covered
-        ):
-            covered.add((rule.bases, rows.tobytes()))
-            found[str(rule)] = model.readable[rows]
-    return found
-
-
-def _sparse_rows(model: Learner) -> Array:
-    """Those that alone leave most columns blank, as a line of units or of totals does."""
-    records = model.records
-    columns = [column for column in model.encoder.own if column.name and column.layouts]
-    blanks = (records[column.form] >= len(column.layouts) for column in columns)
-    rare = [blank for blank in blanks if blank.sum() <= NEAR_MISS]
-    if not rare or records.count < NEAR_MISS_SUPPORT:
-        return np.zeros(0, int)
-    return np.flatnonzero(np.sum(rare, axis=0) > max(len(columns) / 2, 1))
+    return [rule for rule in kept if not is_implied(model, plan, rule, kept)]
 
 
 class _Probes:
@@ -180,7 +119,7 @@ class _Probes:
         return probe, allowed
 
 
-def _priority(rule: Rule) -> tuple[int, int, float]:
+def priority(rule: Rule) -> tuple[int, int, float]:
     if rule.family is Family.GAP:
         low, high = rule.bounds
         loose = low < 0 < high or rule.fields[0].kind is Kind.NUMBER
@@ -216,9 +155,12 @@ def _tells_alone(model: Learner, rule: Rule, kept: list[Rule]) -> bool:
         return False
     prefix = (
         view.part == "first 2 digits"
+        and not model.is_table
         and view.sources[0].related
         and model.domains[view.sources[0]].values is None
     )
+    if model.is_table and not _is_a_habit(model, view):
+        return False
     return (
         (view.related or prefix)
         and rule.looseness <= 8
@@ -227,22 +169,11 @@ def _tells_alone(model: Learner, rule: Rule, kept: list[Rule]) -> bool:
     )
 
 
-def _is_noise(model: Learner, rule: Rule) -> bool:
-    """Whether it is true, and yet nothing that a person who knows the table would name."""
-    low, high = rule.bounds
-    if rule.family is Family.GAP:
-        kinds = {field.kind for field in rule.fields}
-        if low == high:
-            return kinds == {Kind.PART}
-        is_loose = high - low > _TIGHT * min(map(model.width, rule.fields))
-        return Kind.PART in kinds or (Kind.NUMBER in kinds and is_loose)
-    if rule.family is Family.RATIO:
-        return rule.looseness > _TIGHT_RATIO
-    if rule.family is Family.RANGE_BY_CATEGORY:
-        return rule.looseness > _CUT_OFF
-    if rule.family is Family.COMBINATIONS:
-        return len(rule.fields) > 2 or rule.looseness > _FEW_COMBINATIONS
-    return rule.family is Family.FORMULA and not rule.target
+def _is_a_habit(model: Learner, part: Field) -> bool:
+    """Whether a date keeps to working days, or to a few days or months that each come often."""
+    values, counts = model.counts(part)
+    is_even = counts.min() >= max(counts.sum() / (4 * len(values)), 3)
+    return bool(is_even and (len(values) <= 4 or part.part in ("weekday", "hour", "minute")))
 
 
 def _is_redundant(rule: Rule, kept: list[Rule], formulas: list[Rule]) -> bool:
@@ -256,23 +187,7 @@ def _is_redundant(rule: Rule, kept: list[Rule], formulas: list[Rule]) -> bool:
     return rule.soft and (computed or (amounts and ordered))
 
 
-def _is_calendar(model: Learner, rule: Rule) -> bool:
+def is_calendar(model: Learner, rule: Rule) -> bool:
     """Whether it is a date with a year, and months enough to be sure."""
     with_year = rule.family is Family.REAL_DATE and len(rule.fields) == 3
     return with_year and model.span(rule.fields[1])[1] > 9
-
-
-def _surprises(model: Learner, rule: Rule) -> bool:
-    """Whether the rule holds more often than chance would explain."""
-    if rule.family is Family.CLOCK:
-        return bool(np.nanmedian(model.records[rule.fields[0]]) >= 100)
-    if rule.family in (Family.CHECK_DIGIT, Family.REAL_DATE):
-        return bool(rule.check) or _is_calendar(model, rule)
-    if all(field.kind is Kind.PART for field in rule.fields):
-        return False  # as the months of two dates often agree
-    if rule.family is Family.LOOKUP and (
-        len(rule.fields) > 2 or rule.support < _REPEATED * rule.looseness
-    ):
-        return False  # a key that seldom repeats seems to fix every column
-    probe = model.shuffled(rule.fields[-1])
-    return bool((~rule.holds(probe)).sum() >= max(0.3 * rule.scope(probe).sum(), 15))

@@ -79,7 +79,7 @@ def learn(facts: Facts) -> None:
     below: dict[Field, list[Field]] = {field: [] for field in quantities}
     for one, other in combinations(quantities, 2):
         # Two timestamps are compared as they are, and not once more by their dates.
-        if one.kind is other.kind and apart(one, other) and not (one.is_view and other.is_view):
+        if one.kind is other.kind and apart(one, other) and not (one.part and other.part):
             for small, large in (one, other), (other, one):
                 if _ordered(facts, small, large):
                     below[large].append(small)

@@ -1,13 +1,14 @@
 """The rules and keys that a table shows, with what a user asks on top."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from unseen.expressions.arrays import ignoring_overflow
+from unseen.expressions.arrays import ignoring_overflow, numbered_cells
 from unseen.learning import notable
 from unseen.learning.keys import keys_of
 from unseen.learning.learner import Learner
+from unseen.learning.plain_words import merged
 from unseen.learning.text_formulas import text_formulas
 from unseen.learning.ties import ties_of
 from unseen.model.rules.amending import amended
@@ -141,10 +142,22 @@ class TableLearner:
     def statements(self) -> list[Statement]:
         """The keys, and then the notable rules between fields."""
         support = len(self.table.rows)
-        keys = [
-            Statement(str(key), key.names, support) for key in self.model.keys if not key.by_chance
+        keys = [Statement(str(key), key.names, support) for key in self._plain_keys()]
+        return [
+            *keys,
+            *(formula.statement for formula in self.text_formulas),
+            *merged(self.relations),
         ]
-        return [*keys, *(formula.statement for formula in self.text_formulas), *self.relations]
+
+    def _plain_keys(self) -> Iterable[Key]:
+        """A key of an id and a date says all that one of the id's name and that date does."""
+        found: dict[frozenset[bytes], Key] = {}
+        for key in (key for key in self.model.keys if not key.by_chance):
+            cells = (numbered_cells(self.table.columns[own.index]).tobytes() for own in key.columns)
+            found.setdefault(
+                frozenset(cells if len(key.columns) > 1 else [key.names[0].encode()]), key
+            )
+        return found.values()
 
     @property
     def relations(self) -> list[Statement]:

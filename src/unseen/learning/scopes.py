@@ -117,6 +117,8 @@ def learn(facts: Facts) -> None:
         category: facts.records[facts.code(category)].astype(np.uint8) for category in categories
     }
     gaps = [gap_view(*rule.fields) for rule in facts.active if _is_span(facts, rule)]
+    for view in (view for view in gaps[:_MOST_GAPS] if view.sources[1].kind is Kind.DAY):
+        _by_weekday(facts, view)
     for field in [
         *(quantity for quantity in facts.quantities if not quantity.is_view),
         *gaps[:_MOST_GAPS],
@@ -129,6 +131,17 @@ def learn(facts: Facts) -> None:
             if apart(category, field) and not category.bases | field.bases <= facts.joined:
                 own = codes[category].take(order)
                 _scoped(facts, category, field, ranked, own, category in listed)
+
+
+def _by_weekday(facts: Facts, gap: Field) -> None:
+    """So many working days are more days after some weekdays than after others."""
+    weekdays = [
+        own for own in facts.fields if own.part == "weekday" and own.sources == gap.sources[1:]
+    ]
+    order = np.argsort(facts.records[gap], kind="stable")[: present(facts.records[gap]).sum()]
+    for weekday in weekdays[:1] if facts.distinct(gap) <= FEW_VALUES else ():
+        codes = facts.records[facts.code(weekday)].astype(np.uint8).take(order)
+        _scoped(facts, weekday, gap, facts.records[gap][order], codes, is_listed=True)
 
 
 def _is_span(facts: Facts, rule: Rule) -> bool:

@@ -11,6 +11,7 @@ from unseen.expressions.arrays import ignoring_overflow
 from unseen.learning import notable
 from unseen.learning.keys import DENSE, FEWEST_UNIQUE, counter_among
 from unseen.learning.learner import Learner
+from unseen.learning.near_misses import near_misses
 from unseen.model.column import ColumnModel
 from unseen.model.rules.statements import Statement
 from unseen.tables.encoders.column import MAX_SPLIT_LENGTH, Column
@@ -128,7 +129,7 @@ class ColumnLearner:
         found = {
             text: [self.examples[self._places[key][row]] for row in rows]
             for key, book in self.layouts.items()
-            for text, rows in notable.near_misses(book).items()
+            for text, rows in near_misses(book).items()
         }
         if (
             0 < len(self._odd) <= NEAR_MISS

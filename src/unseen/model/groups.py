@@ -11,6 +11,7 @@ from unseen.expressions.arrays import Array, numbered_cells
 from unseen.expressions.tree import Aggregate, Parent
 from unseen.model.related.conditions import words_in
 from unseen.model.related.database import DatabaseModel
+from unseen.model.related.series import LastRows, advanced
 from unseen.model.related.table import RelatedTable
 from unseen.model.rules.keys import Key
 from unseen.model.rules.rule import Family, Rule
@@ -20,7 +21,7 @@ from unseen.model.table import TableModel
 from unseen.options import Options
 from unseen.tables.dataset import Dataset, ForeignKey, TableSchema
 from unseen.tables.linked import Rows
-from unseen.tables.table import Columns, TextTable, chosen
+from unseen.tables.table import Columns, Row, TextTable, chosen, columns_of
 
 GROUP, ROWS = "group", "rows"
 """The names of those two tables."""
@@ -137,6 +138,13 @@ class GroupedTable:
         """The key of the groups, as a ledger knows it."""
         columns = self.flat.encoder.columns
         return [Key((column,)) for column in columns if column.name == self.grouping.key]
+
+    def after(self, last: LastRows, rows: Sequence[Row]) -> LastRows:
+        """Where the whole table is in time order, what follows once these rows are given."""
+        if not (last and rows and self.lines.series):
+            return last
+        cells = self.grouping.split(columns_of(rows, len(self.grouping.names))).cells[ROWS]
+        return advanced(last, self.lines.series, cells)
 
     def unmet(self, columns: Columns, shapes: Shapes) -> dict[str, Array]:
         """By condition on a single row, or by stated rule of a file, the rows that break it."""

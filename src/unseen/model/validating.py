@@ -1,6 +1,6 @@
 """Which rules some finished rows break."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 
@@ -11,6 +11,7 @@ from unseen.model.column import ColumnModel
 from unseen.model.fingerprints import Fingerprints
 from unseen.model.groups import GROUP, GroupedTable, Grouping
 from unseen.model.model import Model
+from unseen.model.related.series import LastRows
 from unseen.model.related.table import RelatedTable
 from unseen.model.related.validating import new_breaches, stated_breaches
 from unseen.model.rules.rule import Family, Rule
@@ -30,7 +31,7 @@ Breaches = dict[str, Array]
 
 
 def validate(
-    model: Model, batch: Dataset, strict: bool = False, last: Mapping[str, str] = {}
+    model: Model, batch: Dataset, strict: bool = False, last: LastRows | None = None
 ) -> Breaches:
     """If `strict`, the rows are data to check, and only the stated rules and the formats count.
 
@@ -42,7 +43,7 @@ def validate(
     if model.column:
         return _merged(_of_single_values(model, table.columns[0], strict))
     if model.groups and not strict:
-        return _merged(_of_new_groups(model.groups, table.columns, last, model.shapes))
+        return _merged(_of_new_groups(model.groups, table.columns, last or {}, model.shapes))
     assert model.table
     found = _of_rows(model.table, model.known, table, strict, model.shapes)
     return _merged(chain(found, _of_groups(model.groups, table.columns) if model.groups else ()))
@@ -119,7 +120,7 @@ def _of_values(
 
 
 def _of_new_groups(
-    groups: GroupedTable, columns: Columns, last: Mapping[str, str], shapes: Shapes
+    groups: GroupedTable, columns: Columns, last: LastRows, shapes: Shapes
 ) -> Iterator[tuple[str, Array]]:
     """The rows of a group stand together, in their order."""
     grouping, owners = groups.grouping, None

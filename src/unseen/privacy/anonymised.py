@@ -50,6 +50,11 @@ def is_a_password(name: str, kind: str) -> bool:
     return kind == "password" and "password" in meanings_of(name)
 
 
+def is_identifying(kind: str) -> bool:
+    """Whether one real value of this kind, in other rows, is no mere chance."""
+    return kind in (*_IDENTIFYING, "password")
+
+
 def shown(table: str, column: str) -> str:
     return f"{table}.{column}" if table else column
 

@@ -22,6 +22,7 @@ from unseen.privacy.texts import Texts
 from unseen.privacy.tokens import numbers_in
 from unseen.privacy.vocabulary import is_ordinary
 from unseen.privacy.words import folded
+from unseen.tables.encoders.stamps import stamp_in
 from unseen.tables.table import OPAQUE
 
 _ONE_BY_ONE = *NAMES, *ADDRESSES, "password", "mac_address", "coordinate", "blob"
@@ -110,6 +111,8 @@ class Rewriter:
         for own in births if kind == "ssn" else ():
             dated |= own.within(member)
         texts = [text for text in member.distinct if kind == CODE or re.search(r"\d", text)]
+        if stamp := kind == CODE and stamp_in(texts):  # the row's own times tell as much
+            dated = {text: (text, {*range(len(stamp.form))}) for text in texts}
         changing = [
             text
             for text in texts

@@ -1,7 +1,7 @@
 """What an audit found, in words."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from unseen.api.advice.wording import Wording
@@ -10,6 +10,7 @@ from unseen.errors import AuditFailed
 from unseen.expressions.printing import sql
 from unseen.expressions.tree import Call
 from unseen.messages import counted, listed_plainly, sections, shortened
+from unseen.tables.table import TextTable
 
 _TITLES = {
     FindingKind.LEAK: "Leaks:",
@@ -27,6 +28,8 @@ class Audit:
 
     findings: Sequence[AuditFinding]
     examples: int
+    compared: Mapping[str, tuple[TextTable, TextTable]] = field(default_factory=dict)
+    """By table, the real rows and the others, without any personal column."""
 
     @property
     def passed(self) -> bool:
@@ -37,7 +40,9 @@ class Audit:
     def verdict(self) -> str:
         nouns = {"leak": "leak", "rule": "broken rule", "shift": "shift"}
         counts = [
-            counted(len(own), nouns[kind]) if kind in nouns else "copies of real rows"
+            counted(len(own), nouns[kind])
+            if kind in nouns
+            else f"{_share(own[0].other)} near copies"
             for kind in FindingKind
             if (own := self.of_kind(kind))
         ]
@@ -132,6 +137,10 @@ def _rule(finding: AuditFinding) -> str:
         case Form.UNIQUE:
             return (
                 f"{first} and {others[0]} are unique together" if others else f"{first} is unique"
+            )
+        case Form.REFERENCE:
+            return (
+                f"{listed_plainly(finding.columns)} refers to a row of {shortened(finding.table)}"
             )
         case Form.SEQUENCE:
             return f"for each {first}, {others[1]} moves one way with {others[0]}"

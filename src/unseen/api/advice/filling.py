@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from unseen.api.advice.databases import Filled, doubts
 from unseen.api.advice.findings import described
+from unseen.api.advice.privacy import some
 from unseen.api.advice.wording import Wording
 from unseen.findings import Cause, Finding
 from unseen.learning.related.foreign_keys import is_named_like_a_foreign_key
 from unseen.messages import counted, listed_plainly
 from unseen.model.related.database import DatabaseModel
 from unseen.model.rules.rulebook import FEW_VALUES
-from unseen.model.rules.ties import described_ties
 from unseen.synthesis.run import FillTally
 from unseen.tables.dataset import ForeignKey
 
@@ -73,13 +73,11 @@ def _of_foreign_keys(
 
 def _of_rows(rules: DatabaseModel, tally: FillTally, wording: Wording) -> Iterator[str]:
     tables = {name: table for name, table in rules.tables.items() if tally.made[name]}
-    for name, table in tables.items():
-        if table.ties:
-            yield (
-                f"In {name}, {'; '.join(described_ties(table.ties))} by no formula that was "
-                f"found, so they come together from real rows; give one with {wording.rules}, or "
-                f"lift a tie with {wording.free(f'{name}.{table.ties[0].follower.name}')}."
-            )
+    tied = (
+        f"{name}.{own}" for name, table in tables.items() for tie in table.ties for own in tie.names
+    )
+    if names := list(dict.fromkeys(tied)):
+        yield f"Tied to real rows, as explain shows: {some(names)}."
     keys = [(name, key) for name in tables for key in tally.keys[name].given_up]
     if repeating := [f"{name}.{'+'.join(key)}" for name, key in keys]:
         yield f"Unique in the source, but too few values are new: {listed_plainly(repeating)}."

@@ -14,12 +14,21 @@ def summary(groups: GroupedTable) -> str:
     if not foreign_key:
         series = groups.lines.series
         order = f" of {series.order.name}" if series and series.order else ""
-        return f"the rows follow one another in order{order}, and new ones go on from the last"
+        rows = f"rows of each {series.within.name}" if series and series.within else "rows"
+        return f"the {rows} follow one another in order{order}, and new ones go on from the last"
     sizes = groups.rules.real.rows.child_counts(foreign_key)
     return (
         f"the rows of each {key} belong together ({counted(len(sizes), 'group')} of "
         f"{sizes.min():,} to {sizes.max():,}), and new groups get a new {key}"
     )
+
+
+def manner(groups: GroupedTable) -> str:
+    """The summary in a few words."""
+    if key := groups.grouping.key:
+        return f"in groups by {key}"
+    within = groups.lines.series and groups.lines.series.within
+    return "in time order" + (f" for each {within.name}" if within else "")
 
 
 def statements(groups: GroupedTable) -> Iterator[Statement]:

@@ -6,7 +6,7 @@ from unseen.api.advice.wording import Wording
 from unseen.messages import listed_plainly
 
 RARE_WORDS, CODE = "words", "code"
-_MOST_NAMED = 8
+_MOST_NAMED = 4
 
 
 def privacy_notes(
@@ -16,8 +16,8 @@ def privacy_notes(
     # One random code is as good as another, so that needs no word.
     replaced = {name: kind for name, kind in replaced.items() if kind != CODE}
     thinned = [name for name in thinned if name not in replaced]
-    deeds = [f"replaced values of {_some(list(replaced))}"] if replaced else []
-    deeds += [f"left out rare values of {_some(thinned)}"] if thinned else []
+    deeds = [f"replaced values of {some(list(replaced))}"] if replaced else []
+    deeds += [f"left out rare values of {some(thinned)}"] if thinned else []
     # The example to paste is a column that may well be harmless.
     doubtful = [name for name, kind in replaced.items() if kind == RARE_WORDS]
     for name in [*doubtful, *thinned, *replaced][:1]:
@@ -31,7 +31,7 @@ def privacy_notes_for_values(is_changed: bool, wording: Wording) -> Iterator[str
 
 def real_values_note(source: str, columns: Collection[str], wording: Wording) -> str:
     return (
-        f"{source} has real personal values of {_some(list(columns))}; learn it again to replace "
+        f"{source} has real personal values of {some(list(columns))}; learn it again to replace "
         f"them, or accept them with {wording.no_private}"
     )
 
@@ -40,7 +40,7 @@ def as_sentence(note: str) -> str:
     return f"{note[0].upper()}{note[1:]}."
 
 
-def _some(names: Sequence[str]) -> str:
+def some(names: Sequence[str]) -> str:
     if len(names) <= _MOST_NAMED + 1:
         return listed_plainly(names)
     return listed_plainly([*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} more"])

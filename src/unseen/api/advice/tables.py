@@ -9,12 +9,12 @@ from typing import Any
 from unseen.api.advice import groups as grouped
 from unseen.api.advice.audits import Audit
 from unseen.api.advice.findings import described
-from unseen.api.advice.privacy import privacy_notes
+from unseen.api.advice.privacy import privacy_notes, some
 from unseen.api.advice.replay import replay_notes
 from unseen.api.advice.wording import PYTHON, Wording
 from unseen.errors import UnseenError, warn
 from unseen.findings import Cause, Finding
-from unseen.learning import notable
+from unseen.learning.near_misses import near_misses
 from unseen.learning.rows import TableLearner
 from unseen.messages import aligned, counted, listed_plainly, sections, shortened
 from unseen.model.model import Model
@@ -93,7 +93,7 @@ class TableExplanation:
     @cached_property
     def near_misses(self) -> dict[str, list[str]]:
         """Rules that nearly hold, with the places of the rows that break them."""
-        found = list(notable.near_misses(self.learnt.learner).items())[:_MOST_NEAR_MISSES]
+        found = list(near_misses(self.learnt.learner).items())[:_MOST_NEAR_MISSES]
         return {rule: self.learnt.table.places(rows) for rule, rows in found}
 
     @property
@@ -127,15 +127,12 @@ class TableExplanation:
         shape = (
             f"{counted(self.examples, 'row')} of {counted(len(self.learnt.table.names), 'column')}"
         )
+        grouping = f", {grouped.manner(self.groups)}" if self.groups else ""
         basis = ", assuming that the table has no rule that they do not show"
-        basis = f", and {self.audit.verdict}" if self.audit else basis
-        return "; ".join(
-            [
-                f"learnt from {shape}{basis}",
-                *([grouped.summary(self.groups)] if self.groups else []),
-                *self.caveats,
-            ]
-        )
+        parts = [f"learnt from {shape}{grouping}" + basis * (not self.audit)]
+        if tied := {name for tie in self.tied for name in tie.names}:
+            parts.append(f"{len(tied)} columns are tied to real rows, as explain shows")
+        return "; ".join([*parts, *([self.audit.verdict] if self.audit else []), *self.caveats])
 
     def to_dict(self) -> dict[str, Any]:
         keys = "examples", "candidates", "size", "fresh", "pattern", "exact", "rules", "near_misses"
@@ -201,14 +198,6 @@ def why_rows_ran_out(
     return "".join([why, ", since tied cells come from real rows", *lifts])
 
 
-def tie_warning(ties: Sequence[Tie], only_keys_vary: bool, wording: Wording) -> str:
-    return (
-        f"{'; '.join(described_ties(ties))} by no formula that was found, so they come together "
-        f"from real rows{', and nothing but keys is left to vary' if only_keys_vary else ''}; give "
-        f"one with {wording.rules}, or lift a tie with {wording.free(str(ties[0].follower.name))}"
-    )
-
-
 def check_ties_in_file(learnt: TableModel, options: Options, wording: Wording) -> None:
     """A rules file must hold the real cells of a tie, and only a user may give whole rows away."""
     names = [str(column.name) for group in learnt.book.together for column in group]
@@ -217,16 +206,19 @@ def check_ties_in_file(learnt: TableModel, options: Options, wording: Wording) -
         return
     if learnt.only_keys_vary:
         raise UnseenError(
-            f"{tie_warning(learnt.ties, True, wording)}. A rules file would give whole real rows "
-            f"away, so none was written. Give {wording.together(names)} to write it all the same"
+            f"{described_ties(learnt.ties)[0]} by no formula that was found, and nothing but keys "
+            "is left to vary. A rules file would give whole real rows away, so none was written. "
+            f"State one with {wording.rules}, or give {wording.together(names)}"
         )
     warn_of_real_cells(learnt.ties, wording)
 
 
 def warn_of_real_cells(ties: Sequence[Tie], wording: Wording) -> None:
     if names := list(dict.fromkeys(name for tie in ties for name in tie.names)):
-        held = f"The file holds real cells of {listed_plainly(names, width=200)}"
-        warn(f"{tie_warning(ties, False, wording)}. {held}")
+        warn(
+            f"the file holds real cells of {some(names)}, since they are tied; lift a tie as in "
+            f"{wording.free(str(ties[0].follower.name))}"
+        )
 
 
 def _spent_keys(keys: Sequence[Key], stated: bool, wording: Wording) -> str:

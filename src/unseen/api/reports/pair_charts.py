@@ -1,6 +1,6 @@
 """The most dependent pairs of columns, real beside new. A missed formula shows here at a glance."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -16,12 +16,12 @@ _FEW_WORDS = 12
 _LEAST_INFORMATION = 0.1  # the least mutual information beyond chance, in nats
 
 
-def pair_charts(book: Rulebook, real: Records, new: Records) -> Iterator[str]:
+def pair_charts(book: Rulebook, real: Records, new: Records, ids: Collection[str]) -> Iterator[str]:
     fields = [
         field
         for column in book.encoder.own
         if column.scalar and (field := column.scalar.fields[0]) not in book.unbounded
-        if book.distinct(field) > 1
+        if book.distinct(field) > 1 and column.name not in ids
         if field.kind in QUANTITIES
         or (field.kind is Kind.WORD and book.distinct(field) <= _FEW_WORDS)
     ][:_MOST_FIELDS]
@@ -33,10 +33,9 @@ def pair_charts(book: Rulebook, real: Records, new: Records) -> Iterator[str]:
                 _scatter([across, up], real, own, name)
                 for own, name in ((real, "real"), (new, "new"))
             )
-            axes = f"Across: {_span(across, real)}. Up: {_span(up, real)}."
             yield (
                 f"<section>{element('h3', f'{up.name} against {across.name}')}"
-                f"{element('p', axes)}{''.join(charts)}</section>"
+                f"{''.join(charts)}</section>"
             )
 
 
@@ -46,12 +45,6 @@ def _information(one: Array, other: Array) -> float:
     filled = joint > 0
     return float(
         (joint[filled] * np.log(joint[filled] / apart[filled])).sum() - _BINS**2 / (2 * len(one))
-    )
-
-
-def _span(field: Field, real: Records) -> str:
-    return f"{field.show(np.nanmin(real[field]))} to {field.show(np.nanmax(real[field]))}".replace(
-        "\0", ""
     )
 
 

@@ -1,25 +1,22 @@
-"""A table's rules, and its examples' distributions beside the new rows', as one page."""
+"""The audit's verdict, a table's rules, and the distributions of both sides, as one page."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-import numpy as np
-
+from unseen.api.advice.audits import Audit
+from unseen.api.advice.privacy import as_sentence
 from unseen.api.advice.saved import SavedExplanation
 from unseen.api.advice.tables import TableExplanation
+from unseen.api.reports.column_charts import column_chart, is_id
 from unseen.api.reports.html import element, page, row, table
 from unseen.api.reports.pair_charts import pair_charts
+from unseen.auditing.auditor import MOST_ROWS, Auditor
 from unseen.expressions.arrays import ignoring_overflow
 from unseen.messages import counted, listed_plainly, shortened
-from unseen.model.rules.rounding import round_end
 from unseen.model.rules.ties import described_ties
 from unseen.model.table import TableModel
-from unseen.tables.encoders.column import Column
-from unseen.tables.encoders.fields import QUANTITIES, Records
-from unseen.tables.table import OPAQUE, Columns, Row, columns_of
+from unseen.tables.table import OPAQUE, Row, TextTable
 
-MAX_CHARTED = 100_000  # new rows
-_BARS = 8
+MAX_CHARTED = MOST_ROWS  # new rows
 _ROWS_SHOWN = 8
 _STYLE = """
 main { display: grid; grid-template-columns: repeat(auto-fill, minmax(20rem, 1fr)); gap: 0 2rem }
@@ -31,9 +28,12 @@ dt { max-width: 11rem } dd { margin: 0; min-width: 7rem }
 dd i, dd b, span { display: block; height: 7px; background: #8a8f98 }
 dd b, span.new { background: #0b62a4 }
 span { display: inline-block; width: 1.5rem }
-svg { width: 47%; margin-right: 2%; border: 1px solid #ddd; stroke: #6b7078; stroke-width: 1.8;
-      stroke-linecap: round; stroke-opacity: .75 }
+svg.real, svg.new { width: 47%; margin-right: 2%; border: 1px solid #ddd; stroke: #6b7078;
+                    stroke-width: 1.8; stroke-linecap: round; stroke-opacity: .75 }
 svg.new { stroke: #0b62a4 }
+svg.histogram { width: 100%; max-width: 24rem; font-size: 11px; text-anchor: middle }
+path.real { fill: #c3c7ce } path.axis { stroke: #555 }
+path.other { fill: none; stroke: #0b62a4; stroke-width: 1.6 }
 """
 
 
@@ -45,40 +45,66 @@ def table_report(
     total: int,
 ) -> str:
     """`new` has the first of `total` new rows."""
-    names, real = learnt.table.names, learnt.table.columns
-    made = columns_of(new, len(names))
-    both = [(cells, learnt.encoder.read(cells)[0]) for cells in (real, made)]
+    real, made = learnt.table, TextTable.of(learnt.table.names, new)
     near = [
         f"{rule}, but for {listed_plainly(places)}" for rule, places in explanation.lost.items()
     ]
     tied = described_ties(explanation.tied) or [
         listed_plainly(tie["columns"]) for tie in explanation.ties
     ]
-    descriptions = explanation.learnt.descriptions()
-    sections = [
-        "<section>" + element("h3", str(column.name)) + element("p", shortened(said.text, 160))
-        + _bars(*_shares(column, both)) + "</section>"
-        for column, said in zip(learnt.encoder.columns, descriptions, strict=True)
-    ]  # fmt: skip
+    notes = {said.columns[0]: said.text for said in explanation.learnt.descriptions()}
+    auditor = Auditor(real, {})
+    ids = {own.name for own in auditor.columns(made) if is_id(own, auditor.real_count)}
+    real_records, new_records = (learnt.encoder.read(side.columns)[0] for side in (real, made))
     shown = [
         row("td", [shortened(cell.removeprefix(OPAQUE), 40) for cell in cells])
         for cells in new[:_ROWS_SHOWN]
     ]
     charted = f"the first {len(new):,}" if total > len(new) else f"{len(new):,}"
     body = [
+        *_verdict(explanation.audit),
         element("p", f"{counted(total, 'new row')}, {explanation.assumption}."),
         *_listed("Rules", list(map(str, explanation.statements))),
         *_listed("Cells that come together from real rows", tied),
         *_listed("Rules that nearly hold", near),
-        element("h2", "Columns"),
-        "<p>Shares among <span></span> the examples and "
-        f'<span class="new"></span> {charted} new rows.</p>',
-        "<main>", *sections, "</main>",
-        *_pairs(list(pair_charts(learnt.book, both[0][1], both[1][1]))),
+        *_columns("Columns", auditor, made, f"{charted} new rows", notes),
+        *_pairs(list(pair_charts(learnt.book, real_records, new_records, ids))),
         element("h2", "The first new rows"),
-        table(names, shown),
-    ]  # fmt: skip
-    return page(f"New rows for {learnt.table.source}", _STYLE, body)
+        table(real.names, shown),
+    ]
+    return page(f"New rows for {real.source}", _STYLE, body)
+
+
+@ignoring_overflow
+def audit_report(audit: Audit) -> str:
+    body = list(_verdict(audit))
+    for name, (real, other) in audit.compared.items():
+        if real.rows and other.rows:
+            body += _columns(name or "Columns", Auditor(real, {}), other, "the other rows", {})
+    return page("Audit", _STYLE, body)
+
+
+def _verdict(audit: Audit | None) -> Iterator[str]:
+    verdict = audit.verdict if audit else "these rows were not audited in this run"
+    yield f"<p>{element('strong', as_sentence(verdict))}</p>"
+    for title, lines in audit.lines.items() if audit else ():
+        yield from _listed(title.rstrip(":"), lines)
+
+
+def _columns(
+    title: str, auditor: Auditor, other: TextTable, legend: str, notes: Mapping[str, str]
+) -> Iterator[str]:
+    sections = [
+        f"<section>{element('h3', column.name)}"
+        + (element("p", shortened(notes[column.name], 160)) if column.name in notes else "")
+        + f"{chart}</section>"
+        for column in auditor.columns(other)
+        if (chart := column_chart(column, auditor.real_count))
+    ]
+    if sections:
+        yield element("h2", title)
+        yield f'<p>Shares among <span></span> the examples and <span class="new"></span> {legend}.</p>'
+        yield from ["<main>", *sections, "</main>"]
 
 
 def _pairs(charts: list[str]) -> Iterator[str]:
@@ -94,60 +120,3 @@ def _pairs(charts: list[str]) -> Iterator[str]:
 def _listed(title: str, lines: list[str]) -> Iterator[str]:
     if lines:
         yield from [element("h2", title), "<ul>", *(element("li", line) for line in lines), "</ul>"]
-
-
-def _shares(
-    column: Column, both: list[tuple[Columns, Records]]
-) -> tuple[list[str], list[Counter[str]]]:
-    """The labels of the bars, and how many rows of each side have each."""
-    sides = [
-        [
-            "blank" if cell in column.blanks else cell.removeprefix(OPAQUE)
-            for cell in cells[column.index]
-        ]
-        for cells, _ in both
-    ]
-    labels = [label for label, _ in Counter(sides[0]).most_common()]
-    field = column.scalar.fields[0] if column.scalar else None
-    if len(labels) > _BARS and field and field.kind in QUANTITIES:
-        values = [records[field] for _, records in both]
-        quantiles = np.nanquantile(values[0], np.linspace(0, 1, _BARS + 1), method="lower").tolist()
-        # An end is some example's own value, so it is rounded.
-        width = quantiles[-1] - quantiles[0]
-        top = float(field.rounded(np.array(round_end(field, quantiles.pop(), width, 1))))
-        ends = np.unique(
-            field.rounded(np.array([round_end(field, end, width, -1) for end in quantiles]))
-        )
-        labels = [*(f"from {field.show(end)}" for end in ends), f"above {field.show(top)}", "blank"]
-        places = [
-            np.where(own > top, len(ends), ends.searchsorted(own, "right") - 1) for own in values
-        ]
-        sides = [
-            [labels[at] for at in np.where(own == own, found, -1)]
-            for own, found in zip(values, places, strict=True)
-        ]
-    elif len(labels) > _BARS:
-        labels = [*(label for label in labels[: _BARS - 1] if sides[0].count(label) > 1), "other"]
-        sides = [[cell if cell in labels else "other" for cell in side] for side in sides]
-    elif field and field.kind in QUANTITIES:
-        order = dict(zip(sides[0], np.nan_to_num(both[0][1][field], nan=np.inf), strict=True))
-        labels.sort(key=order.__getitem__)
-    counts = list(map(Counter, sides))
-    return [
-        label
-        for label in dict.fromkeys([*labels, *counts[1]])
-        if any(tally[label] for tally in counts)
-    ][: 2 * _BARS], counts
-
-
-def _bars(labels: list[str], counts: list[Counter[str]]) -> str:
-    shares = [[tally[label] / max(tally.total(), 1) for tally in counts] for label in labels]
-    longest = max((share for pair in shares for share in pair), default=1)
-    bars = (
-        element("dt", shortened(label, 40))
-        + f'<dd title="{real:.1%} of the examples, {new:.1%} of the new rows">'
-        f'<i style="width: {real / longest:.1%}"></i>'
-        f'<b style="width: {new / longest:.1%}"></b></dd>'
-        for label, (real, new) in zip(labels, shares, strict=True)
-    )
-    return f"<dl>{''.join(bars)}</dl>"

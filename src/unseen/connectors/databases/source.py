@@ -73,7 +73,8 @@ class SourceDatabase:
             if foreign_key not in self.declared_foreign_keys
         ]
         self.codecs = self._codecs(schemas, foreign_keys)
-        cells = _cells_of(self.codecs)
+        self.cells = cells = _cells_of(self.codecs)
+        """With the orphans, which `data` lacks."""
         self.skipped = [table_named(name, list(self.definitions), store.label) for name in skip]
         _drop_foreign_keys_to(self.skipped, schemas, cells)
         self.data, orphans = linked(schemas, cells)

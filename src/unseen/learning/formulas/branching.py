@@ -70,6 +70,9 @@ class Questions:
             for rows in self._sample.members(field)
         ]
 
+    def kinds(self, excluded: frozenset[Field]) -> list[Field]:
+        return [field for field in self._kinds if excluded.isdisjoint(field.bases)]
+
     def bear_on(
         self, wanted: Array, excluded: frozenset[Field], origin: Field | None = None
     ) -> bool:
@@ -86,7 +89,7 @@ class Questions:
         self, pieces: Sequence[Expr], fits: Array, rows: Array, excluded: frozenset[Field]
     ) -> Iterator[FormulaBranches]:
         """Formulas that choose among the pieces. `fits` says which pieces are right in each row."""
-        kinds = [field for field in self._kinds if excluded.isdisjoint(field.bases)]
+        kinds = self.kinds(excluded)
         places = np.flatnonzero(rows & fits.any(axis=1))
         dirt = self._facts.dirt_among(rows.sum()) - (rows.sum() - len(places))
         for kind in kinds:

@@ -35,7 +35,9 @@ def remainders(target: Target, excluded: frozenset[Field]) -> Iterator[Expr]:
         own = [Constant(int(high) + 1 - offset), *divisors]
         below = target.sample.matrix(own)[rows].T
         agreeing = (np.fmod(above, below) + offset == target.own[rows]) & present(above)
-        wraps = (above >= below).mean(axis=2) > 1 - _MOSTLY
+        # What a column goes into just once leaves a plain difference.
+        times = np.where(np.arange(len(own)), 2, 1)[:, None]
+        wraps = (above >= times * below).mean(axis=2) > 1 - _MOSTLY
         for at, to in np.argwhere((agreeing.mean(axis=2) >= _MOSTLY) & wraps):
             expr = call("%", Column(wholes[at]), own[to])
             yield call("+", expr, Constant(1)) if offset else expr

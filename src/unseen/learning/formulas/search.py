@@ -13,6 +13,7 @@ from unseen.learning.formulas.cases import by_cases
 from unseen.learning.formulas.discrete import month_steps, remainders
 from unseen.learning.formulas.labels import label_rules
 from unseen.learning.formulas.proposals import FEWEST_ROWS, Problem, problems_of
+from unseen.learning.formulas.rates import by_rates
 from unseen.learning.formulas.screening import most_predictive
 from unseen.learning.formulas.sums import Sum, sums_among
 from unseen.learning.formulas.targets import Sample, Target, bits_in, judge, targets_of
@@ -181,6 +182,8 @@ class _Search:
                 for candidate in found
                 if candidate.has_threshold or not _is_lookup(candidate.formula)
             )
+            if target.field.kind is Kind.NUMBER and self._facts.distinct(target.field) > FEW_VALUES:
+                yield by_rates(target, narrow.atoms, self._questions.kinds(excluded))
 
     def _accept(self, rule: Rule, rivals: Sequence[Expr] = ()) -> bool:
         """Record the rule if the examples support it.
@@ -236,7 +239,12 @@ class _Search:
         is_class = self._facts.distinct(field) <= FEW_VALUES
         if field.kind is not Kind.NUMBER:
             return 1, 0, -float(np.nanmean(self._sample.records[field]))
-        return 2 * is_class, -self._fineness(field), -sum(self._facts.span(field))
+        # A meter's reading is only as fine as its gap from the one before.
+        gaps = (
+            self._sample.values(gap) for gap in self._sample.differences if field in names_in(gap)
+        )
+        steps = (float(np.subtract(*np.quantile(gap, [0.9, 0.1]))) / field.unit for gap in gaps)
+        return 2 * is_class, -min([self._fineness(field), *steps]), -sum(self._facts.span(field))
 
     def _fineness(self, field: Field) -> float:
         values = self._facts.counts(field)[0]

@@ -89,11 +89,11 @@ class Sample:
     def atoms(self, excluded: frozenset[Field]) -> list[Expr]:
         """Numbers, and the gaps between moments or between numbers that lie close."""
         numbers: list[Expr] = [Column(field) for field in self.facts.related(Kind.NUMBER)]
-        atoms = numbers + self._durations[:_MOST_GAPS] + self._differences[:_MOST_GAPS]
+        atoms = numbers + self._durations[:_MOST_GAPS] + self.differences[:_MOST_GAPS]
         return [atom for atom in atoms if excluded.isdisjoint(bases_of(names_in(atom)))]
 
     @cached_property
-    def _differences(self) -> list[Expr]:
+    def differences(self) -> list[Expr]:
         """Differences of numbers that lie close together, as two readings of a meter do."""
         numbers = [
             field for field in self.facts.related(Kind.NUMBER) if present(self.records[field]).all()

@@ -8,11 +8,13 @@ import numpy as np
 
 from unseen.expressions.arrays import Array
 from unseen.learning import notable
-from unseen.learning.endless import lift_ends
+from unseen.learning.endless import keep_own_steps, lift_ends
 from unseen.learning.facts import DIRT
 from unseen.learning.learner import Learner
+from unseen.learning.near_misses import near_misses
 from unseen.learning.related.columns import columns_and_cells
 from unseen.learning.related.keys import KeyFinder
+from unseen.learning.related.panels import panel_of
 from unseen.learning.related.paths import paths_of
 from unseen.learning.related.references import references_of
 from unseen.learning.related.series import series_of
@@ -170,7 +172,7 @@ class RelatedLearner:
             if isinstance(join, Total) and join.way == "count"
         }
         chance = {str(rule) for rule, _ in self._learner.near_misses if counts & {*rule.columns}}
-        found = notable.near_misses(self._learner).items()
+        found = near_misses(self._learner).items()
         return {rule: rows for rule, rows in found if rule not in chance}
 
     def _from_parents(
@@ -208,10 +210,19 @@ class RelatedLearner:
         learner = self._learner.learn(counters)
         self._drop_gaps_to_children()
         if self.series and not self.series.group:
-            lift_ends(learner, self._rising())
+            pairs = self._with_previous()
+            if self.series.within:
+                keep_own_steps(learner, pairs)
+            else:
+                records = learner.records
+                pairs = [
+                    (own, last) for own, last in pairs if not (records[own] < records[last]).any()
+                ]
+            lift_ends(learner, [field for pair in pairs for field in pair])
 
     def _untied(self, table: RelatedTable) -> set[Column]:
         """A tie repeats real cells, which would spoil a key or make every group a real one."""
+        series = table.series
         # A new parent makes a key new, whatever the rest of it is.
         by_parents = [{*foreign_key.columns} for foreign_key in self._growing]
         keys = (
@@ -222,6 +233,10 @@ class RelatedLearner:
         return {
             *(table.own[name] for key in keys for name in key if name in table.own),
             *(counter.column for counter in table.keys.counters),
+            *(
+                table.own[profile.name]
+                for profile in (series.columns if series and not series.group else ())
+            ),
             *(column for join, column in table.joins.items() if join.foreign_key == table.chain),
         }
 
@@ -238,6 +253,8 @@ class RelatedLearner:
             and not any((source.cells(rows) == cells).mean() > _MOSTLY for cells in theirs)
         ]
         series = series_of(rows, name, [None, *groups], own, self._fixed)
+        if not series and self._real.is_split and not self._foreign_keys:
+            series = panel_of(name, own)
         if asked := [
             source.profile
             for source in named
@@ -295,15 +312,14 @@ class RelatedLearner:
                 or rule.bases <= theirs | model.joined
             )
 
-    def _rising(self) -> list[Field]:
-        """The quantities that never fall from one row to the next, with their previous values."""
-        records, found = self._learner.records, list[Field]()
-        for join, column in self._joins.items():
-            if isinstance(join, Source) and not join.foreign_key.columns and join.profile.quantity:
-                pair = [*filter(None, map(quantity_of, (self._own[join.profile.name], column)))]
-                if len(pair) == 2 and not (records[pair[0]] < records[pair[1]]).any():
-                    found += pair
-        return found
+    def _with_previous(self) -> list[tuple[Field, Field]]:
+        """The quantities of a series, each with that of the previous row."""
+        pairs = (
+            (quantity_of(self._own[join.profile.name]), quantity_of(column))
+            for join, column in self._joins.items()
+            if isinstance(join, Source) and not join.foreign_key.columns and join.profile.quantity
+        )
+        return [(own, last) for own, last in pairs if own and last]
 
 
 def _withheld(parent: RelatedTable, foreign_key: ForeignKey) -> list[Profile]:

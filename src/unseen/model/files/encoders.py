@@ -14,6 +14,7 @@ from unseen.tables.encoders.moments import Component, Moment, Reading
 from unseen.tables.encoders.numbers import Affixes, Notation, Number
 from unseen.tables.encoders.pieces import Literal, Piece, Words
 from unseen.tables.encoders.splitting import Splitter
+from unseen.tables.encoders.stamps import Stamp
 from unseen.tables.table import Declared
 
 Json = dict[str, Any]
@@ -157,6 +158,8 @@ def _stored_piece(piece: Piece, places: Mapping[Piece, str]) -> Json:
             return common | {"words": piece.vocabulary.tolist()}
         case Code():
             return common | {"code": piece.form, "longest": len(piece.chars)}
+        case Stamp():
+            return common | {"stamp": piece.scheme, "upper": piece.is_upper}
         case Number():
             more = {"strict": piece.strict, "digits": piece.field.digits, "width": piece.width}
             return common | {"number": _stored_notation(piece.notation), **more}
@@ -200,6 +203,8 @@ def _restored_piece(stored: Json) -> Piece:
         return words
     if "code" in stored:
         return Code(slots[0], stored["code"], stored["longest"])
+    if "stamp" in stored:
+        return Stamp(slots[0], stored["stamp"], stored["upper"])
     if "number" in stored:
         number = Number(
             slots[0], _restored_notation(stored["number"]), stored["strict"], stored["digits"]

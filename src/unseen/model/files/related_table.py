@@ -205,6 +205,7 @@ def _stored_series(series: Series, has_its_rows: bool) -> Json:
         "columns": [profile.name for profile in series.columns],
         "strict": series.is_strict,
         "sorted by": [profile.name for profile in series.sorted_by],
+        "within": series.within and series.within.name,
     }
 
 
@@ -218,6 +219,7 @@ def _restored_series(given: Json, real: RelatedTables, table: str) -> Series:
         [profiles[name] for name in given["columns"]],
         given["strict"],
         [profiles[name] for name in given["sorted by"]],
+        profiles.get(given.get("within", "")),
     )
 
 

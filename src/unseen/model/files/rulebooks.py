@@ -38,6 +38,7 @@ _FAMILIES = {
     "real_date": Family.REAL_DATE,
     "age": Family.AGE,
     "clock": Family.CLOCK,
+    "zone": Family.ZONE,
     "between": Family.BETWEEN,
     "formula": Family.FORMULA,
     "label": Family.LABEL,

@@ -1,11 +1,12 @@
 """Which rules the finished rows of one related table break, as told from their cells alone."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from unseen.expressions.arrays import Array
 from unseen.model.related.joins import Source, record_cells
+from unseen.model.related.series import LastRows, following
 from unseen.model.related.siblings import SiblingRule
 from unseen.model.related.table import RelatedTable
 from unseen.model.rules.rule import Family, Rule
@@ -17,7 +18,7 @@ from unseen.tables.linked import Rows, marks
 
 
 def new_breaches(
-    table: RelatedTable, rows: Rows, last: Mapping[str, str], shapes: Shapes
+    table: RelatedTable, rows: Rows, last: LastRows, shapes: Shapes
 ) -> Iterator[tuple[str, Array]]:
     """Each rule of the closure, with the rows that break it. The first row follows `last`."""
     cells = rows.cells[table.name]
@@ -47,14 +48,16 @@ def stated_breaches(table: RelatedTable, rows: Rows) -> Iterator[tuple[str, Arra
 
 
 def _joined(
-    table: RelatedTable, rows: Rows, ranks: Array, last: Mapping[str, str]
+    table: RelatedTable, rows: Rows, ranks: Array, last: LastRows
 ) -> tuple[Records, Faults]:
     if table.series:
         rows.parents[table.series.foreign_key] = table.series.previous(rows, ranks)
     columns = record_cells(rows, table.name, table.own, table.joins)
     for join, column in table.joins.items():
-        if last and isinstance(join, Source):
-            columns[column.index][0] = last[join.profile.name]
+        if last and (series := table.series) and isinstance(join, Source):
+            cells = following(last, series, rows.cells[table.name], join.profile.name)
+            for at in np.flatnonzero(rows.parents[series.foreign_key] < 0).tolist():
+                columns[column.index][at] = cells[at]
     return table.learnt.encoder.read(columns)
 
 

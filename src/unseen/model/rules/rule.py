@@ -23,6 +23,7 @@ class Family(StrEnum):
     REAL_DATE = auto()
     AGE = auto()
     CLOCK = auto()
+    ZONE = auto()
     BETWEEN = auto()
     FORMULA = auto()
     LABEL = auto()

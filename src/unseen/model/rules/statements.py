@@ -73,8 +73,11 @@ def statement_of(book: Rulebook, rule: Rule) -> Statement:
 def statement_of_copy(book: Rulebook, column: Column, copy: Copy) -> Statement:
     sources = {part.source for part in copy.parts}
     own = (other for other in book.encoder.columns if other is column or sources & {*other.pieces})
+    is_a_part = copy.name == column.name and any(
+        len(own.pieces) > 1 for own in column.layouts.values()
+    )
     return Statement(
-        str(copy),
+        f"a part of {copy}" if is_a_part else str(copy),
         [other.name for other in own if other.name],
         book.records.count,
         book,

@@ -48,8 +48,7 @@ class GroupMaker:
             last = makers[ROWS].last
             rows = self._claimed(self._made(makers, sizes, n - made, rng), sizes, n - made)
             # A series goes on from the last row that was given, and not the last that was made.
-            given = dict(zip(self._groups.grouping.names, rows[-1], strict=True)) if rows else last
-            makers[ROWS].last = {name: given[name] for name in last}
+            makers[ROWS].last = self._groups.after(last, rows)
             for maker in makers.values():
                 counters = zip(maker.counting, maker.highest.values(), strict=True)
                 run.marks.update({mark_of(name): int(highest) for name, highest in counters})
@@ -127,8 +126,10 @@ class GroupMaker:
         ]
 
     def _stretch(self, wanted: int) -> Templates:
-        """The next templates in time order. The first real row has no previous one, so skip it."""
-        order = np.argsort(self._ranks)[1:]
+        """The next templates in time order. A real row with no previous one is none."""
+        order = np.argsort(self._ranks)
+        if series := self._groups.lines.series:
+            order = order[self._real.parents[series.foreign_key][order] >= 0]
         places = order[self._next : self._next + min(wanted, _BATCH_IN_ORDER)]
         self._next = (self._next + len(places)) % len(order)
         return {ROWS: places}

@@ -11,10 +11,12 @@ from unseen.expressions.arrays import Array, present
 from unseen.findings import Cause, Finding
 from unseen.model.related.joins import Join, Source
 from unseen.model.related.keys import KeyColumns
+from unseen.model.related.series import advanced, following
 from unseen.synthesis.related.claims import Claims
 from unseen.synthesis.related.maker import Maker
 from unseen.synthesis.sampling.sampler import Nearby, Sampler
 from unseen.synthesis.sampling.widths import Widths
+from unseen.tables.dataset import ForeignKey
 from unseen.tables.encoders.fields import Records
 from unseen.tables.linked import Cells, Rows
 from unseen.tables.profile import quantity_of
@@ -117,6 +119,8 @@ class Draft:
             for sampler, careful in (self._maker.free, False), (self._maker.careful, True):
                 is_wanted = (self.blame[places] >= FAILURES_BEFORE_RESTORING) == careful
                 self._make(sampler, places[is_wanted & ~self.abandoned[places]])
+            if (series := self.table.series) and series.within:
+                self._pass_over(places[self.pending[places]], series.foreign_key)
         return np.flatnonzero(self.pending & ~self.abandoned)
 
     @property
@@ -147,11 +151,13 @@ class Draft:
 
     def record(self, kept: Array) -> None:
         """Remember the kept rows' keys and counters, so that later batches go on from them."""
-        cells = _at(self._cells, places := np.flatnonzero(kept))
+        cells = _at(self._cells, np.flatnonzero(kept))
         self._maker.record(cells, self._claims.keys)
-        if self._maker.last and len(places):
-            last = next(own[0] for own in reversed(self._generations) if kept[own[0]])
-            self._maker.last = {name: self._cells[name][last] for name in self._maker.last}
+        if self._maker.last and (series := self.table.series):
+            order = np.concatenate(self._generations)
+            self._maker.last = advanced(
+                self._maker.last, series, _at(self._cells, order[kept[order]])
+            )
 
     def renumber(self) -> None:
         """Ids that rise with a date in the real rows are dealt out in the new dates' order."""
@@ -236,6 +242,12 @@ class Draft:
             changed |= self._replace(reference.column, reference.cells(self._cells, self.templates))
         return changed
 
+    def _pass_over(self, places: Array, chain: ForeignKey) -> None:
+        """A panel may lack a row, so the next one follows the row before."""
+        parents, self.abandoned[places] = self._rows.parents[chain], True
+        followers = np.isin(parents, places)
+        parents[followers] = parents[parents[followers]]
+
     def _restore(self, places: Array) -> None:
         """Put rows back to their templates now, since others may have to fit a total over them."""
         if len(places):
@@ -271,7 +283,10 @@ class Draft:
         for join in self._earlier:
             name, parents = join.profile.name, self._rows.parents[join.foreign_key][places]
             cells = self._cells[name][parents]
-            cells[(parents < 0) | (parents == places)] = self._maker.last.get(name, NULL)
+            cells[firsts := (parents < 0) | (parents == places)] = NULL
+            if self._maker.last and (series := self.table.series) and firsts.any():
+                own = _at(self._cells, places[firsts])
+                cells[firsts] = following(self._maker.last, series, own, name)
             changed |= self._read(join, places, cells)
         return changed
 
@@ -341,12 +356,13 @@ class Draft:
 
     def _attempt(self, sampler: Sampler, places: Array, attempt: int) -> None:
         rng, book = self._rng, self._maker.donors
-        records, size = self._start(sampler, places), book.records.count
+        records = self._start(sampler, places)
         # Another real row may suit these parents better than the template does. In a series, a row
         # must keep the template that has its position.
         is_placed = self.table.series and self.table.series.group
+        donors = self.templates[places]
         if (attempt and not is_placed) or self.table.steered:
-            donors = rng.integers(size, size=len(places))
+            donors = self._maker.other_templates(donors, rng)
             if not self.table.steered:
                 own = self.templates[places]
                 fits = self._maker.may_swap(own, donors) & (rng.random(len(places)) < 0.5)
@@ -364,6 +380,8 @@ class Draft:
         # A table with conditions has other donors, so its templates are not among them.
         is_near = (self.blame[places] == FAILURES_BEFORE_RESTORING - 1) & (not self.table.steered)
         nearby = Nearby(self._maker.shared, np.where(is_near, templates, -1))
+        if self.table.series and self.table.series.within:  # one row's steps fit each other
+            nearby = Nearby(self.table.learnt.endless, donors, is_exact=True)
         drawn = sampler.varied(records, rng, widths, nearby=nearby)
         self._offer(sampler, places, drawn, attempt, self.wanted if attempt < _PREFERRING else None)
 

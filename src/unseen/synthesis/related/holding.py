@@ -79,6 +79,7 @@ def _across_rows(table: RelatedTable) -> Iterator[Profile]:
     yield from (source.profile for pair in table.agreeing for source in pair)
     yield from (source.profile for rule in table.siblings for source in rule.sources)
     yield from (table.profiles[name] for name in table.schema.frozen)
+    yield from filter(None, [table.series and table.series.within])
 
 
 def _in_keys(table: RelatedTable, fixed: Collection[str]) -> Iterator[Profile]:

@@ -11,12 +11,14 @@ from unseen.expressions.filters import verdicts
 from unseen.model.related.database import DatabaseModel
 from unseen.model.related.joins import Source
 from unseen.model.related.keys import KeyColumns
+from unseen.model.related.series import LastRows
 from unseen.model.related.table import RelatedTable
 from unseen.model.rules.rulebook import Rulebook
 from unseen.model.rules.text_formula import TextFormula
 from unseen.synthesis.related.holding import held_columns, read_columns, shared_columns
 from unseen.synthesis.related.numbering import Numbering
 from unseen.synthesis.run import Destination, Run
+from unseen.synthesis.sampling.donors import Pools
 from unseen.synthesis.sampling.sampler import Sampler
 from unseen.synthesis.sampling.steering import steered
 from unseen.synthesis.sampling.widths import Widths
@@ -42,16 +44,21 @@ def makers_of(rules: DatabaseModel, destination: Destination, run: Run) -> "dict
     }
 
 
-def last_row(table: RelatedTable, destination: Destination) -> dict[str, str]:
-    """Where the whole table is in time order, the row that the next one follows."""
+def last_rows(table: RelatedTable, destination: Destination) -> LastRows:
+    """Where the whole table is in time order, the rows that the next ones follow."""
     if not (series := table.series) or series.group:
         return {}
-    names, order = [profile.name for profile in series.columns], series.order
+    names = [profile.name for profile in filter(None, [*series.columns, series.within])]
     theirs = destination.cells(table.name, names)
     ours = {name: table.profiles[name].cells[np.argsort(series.ranks)] for name in names}
     both = {name: np.r_[ours[name], theirs[name]] for name in names}
-    place = -1 - int(np.nanargmax(order.values(both[order.name])[::-1])) if order else -1
-    return {name: cells[place] for name, cells in both.items()}
+    members = series.members(both)
+    order = np.arange(len(members))
+    if series.order:
+        dates = series.order.values(both[series.order.name])
+        order = np.argsort(np.nan_to_num(dates, nan=-np.inf), kind="stable")
+    places = dict(zip(members[order].tolist(), order.tolist(), strict=True))
+    return {own: {name: cells[at] for name, cells in both.items()} for own, at in places.items()}
 
 
 class Maker:
@@ -86,7 +93,7 @@ class Maker:
         self._used: dict[KeyColumns, set[str | None]] = {}
         self._marking: dict[bool, Sampler] = {}
         self._numberings: dict[str, tuple[Numbering, set[str]]] = {}
-        self.last = last_row(table, destination)
+        self.last = last_rows(table, destination)
         self.counting = [str(counter.column.name) for counter in table.keys.counters]
         self._pass_existing_rows()
 
@@ -174,6 +181,15 @@ class Maker:
         table = self.table
         names = (column for column in [*table.own, *table.inherited] if column not in self.counting)
         return tuple(name for name in names if (name,) not in table.keys.all)
+
+    def other_templates(self, templates: Array, rng: np.random.Generator) -> Array:
+        """Any of the `donors`. In a panel, each is of its template's member, and follows a row."""
+        series = self.table.series
+        if not (series and series.within) or self.table.steered:
+            return rng.integers(self.donors.records.count, size=len(templates))
+        members = series.within.numbered
+        rows = np.flatnonzero(self.table.real.rows.parents[series.foreign_key] >= 0)
+        return Pools(rows, members[rows], members.max() + 1).picked(members[templates], rng)
 
     def may_swap(self, templates: Array, others: Array) -> Array:
         """Where another real row has the template's blanks, which may depend on its children."""

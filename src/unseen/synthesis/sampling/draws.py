@@ -247,7 +247,8 @@ class Smoothed(Donated):
         bound = [anchor for anchor in ranked if anchor.field in ruled and not anchor.is_ratio][:2]
         close = [GapAnchor(view, False) for view in self.sums[:1]] or close
         if field in self._book.endless:
-            return [next((anchor for anchor in ranked if anchor.field in self._book.endless), None)]
+            endless = (anchor for anchor in [*bound, *ranked] if anchor.field in self._book.endless)
+            return [next(endless, None)]
         return list(dict.fromkeys([*close, *([None] if not close else []), *bound, None]))
 
 

@@ -44,9 +44,11 @@ class Nearby(NamedTuple):
     bases: Collection[Field]
     donors: Array
     """For each record, that example, or -1 for none."""
+    is_exact: bool = False
+    """Whether they take its very value, or its very gap from their anchor."""
 
     def of(self, places: Array) -> "Nearby":
-        return Nearby(self.bases, self.donors[places])
+        return self._replace(donors=self.donors[places])
 
 
 class Sampler:
@@ -245,6 +247,7 @@ class _Batch:
                 if self.nearby and draw.bases[0] in self.nearby.bases:
                     given = self.nearby.donors[places]
                     donors = np.where(given < 0, donors, given)
+                    width = -1 if self.nearby.is_exact else width
                 changes = draw.proposed(trial, donors, rng, width, turn)
             else:
                 assert isinstance(draw, Character)

@@ -16,11 +16,12 @@ from unseen.tables.encoders.blocks import block_if_alike
 from unseen.tables.encoders.codes import Code
 from unseen.tables.encoders.copies import Copy
 from unseen.tables.encoders.fields import Field, Kind, Records, Selection
-from unseen.tables.encoders.layout import NEAR_MISS, Layout, layout_for, whole_text
+from unseen.tables.encoders.layout import NEAR_MISS, Layout, layout_for, stamped, whole_text
 from unseen.tables.encoders.moments import Moment
 from unseen.tables.encoders.numbers import Notation, Number, bare_number_in, signed_amount_in
 from unseen.tables.encoders.pieces import Domains, Piece, Strings, Words
 from unseen.tables.encoders.splitting import Splitter, masks_of, splitter_for
+from unseen.tables.encoders.stamps import stamp_in
 from unseen.tables.table import MOST_STRAYS, OPAQUE, Declared, Repeating, TextTable
 
 MAX_LAYOUTS = 40  # in a column of a table; with more, its cells are drawn as they are
@@ -268,6 +269,9 @@ def column_for(name: str, index: int, texts: Strings, tolerance: int) -> Column:
     """Where it can, it reads a column of amounts or dates as one field, for formulas to use."""
     counts = Counter(texts)
     blanks = set(filter(_BLANK.fullmatch, counts))
+    if stamp := stamp_in(ids := [text for text in counts if text not in blanks]):
+        layouts = {"w": stamped(stamp, ids, tolerance)}
+        return Column(name, index, Splitter(coded=True), layouts, sorted(blanks))
     strays = set() if tolerance else _strays([text for text in counts if text not in blanks])
     for absent in [blanks | strays, blanks] if strays else [blanks]:
         filled = _filled(counts, absent, tolerance)

@@ -16,6 +16,7 @@ from unseen.tables.encoders.moment_finding import moments_in, with_dates_apart
 from unseen.tables.encoders.numbers import number_in
 from unseen.tables.encoders.pieces import Domains, Literal, Piece, Strings, Words
 from unseen.tables.encoders.slots import Slot, cut, joined, slots_of, spans_in
+from unseen.tables.encoders.stamps import Stamp
 
 MAX_SLOTS = 400
 NEAR_MISS, NEAR_MISS_SUPPORT = 2, 20  # so few examples, among so many, may be mistakes
@@ -113,6 +114,19 @@ class Layout:
 def whole_text(texts: Strings) -> Layout:
     """For cells that have no format, and so can only be drawn as they are."""
     return Layout([".*"], [Words(0, set(texts))])
+
+
+def stamped(stamp: Stamp, texts: Strings, tolerance: int) -> Layout:
+    """For ids that are split as one code. What follows the time is a code too."""
+    whole, start = Slot("", "w", texts, tolerance), len(stamp.form)
+    runs = re.finditer("-|[^-]+", texts[0][start:])
+    slots = [whole.part(start + run.start(), start + run.end(), "w") for run in runs]
+    pieces = (
+        code_in(at, slot) if slot.constant is None else Literal(at, slot.constant)
+        for at, slot in enumerate(slots, 1)
+    )
+    patterns = [slot.pattern for slot in [whole.part(0, start, "w"), *slots]]
+    return Layout(patterns, [stamp, *pieces], len(texts[0]))
 
 
 def layout_for(texts: Strings, masks: Strings, tolerance: int, in_table: bool) -> Layout:

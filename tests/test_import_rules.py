@@ -56,3 +56,15 @@ def test_each_package_imports_only_those_that_it_may():
 
 def test_no_modules_import_each_other():
     assert set(TopologicalSorter(imports()).static_order()) >= imports().keys()
+
+
+def test_the_audit_knows_nothing_of_the_learnt_rules():
+    """It takes from the model only its findings, and how SQL sees a cell."""
+    used = {
+        name
+        for module, imported in imports().items()
+        if module.startswith("synthesis.auditing")
+        for name in imported & imports().keys()
+        if name.startswith(("model", "learning", "synthesis")) and "auditing" not in name
+    }
+    assert used == {"model.audit_finding", "model.rules.cells"}

@@ -60,8 +60,7 @@ def test_no_formula_or_tie_is_found_among_idle_columns(count):
 def test_a_formula_is_not_taken_in_reverse():
     """`count` is `result` over `price` to within far less than its own rounding."""
     formula = "pow(price, 0.3) * count"
-    with pytest.warns(UnseenWarning, match="by no formula that was found"):
-        assert wrong_rows(formula, unseen.generate(table(formula), n=300, seed=0)) == []
+    assert wrong_rows(formula, unseen.generate(table(formula), n=300, seed=0)) == []
 
 
 def test_dirt_is_counted_and_kept_out_of_the_output_but_guard_passes_it():
@@ -93,17 +92,16 @@ def test_what_no_formula_gives_is_tied_and_said_and_can_be_freed(tmp_path):
     made = run(
         "generate", path, "-n", 300, "-o", tmp_path / "b.jsonl", "--report", tmp_path / "r.html"
     )
-    assert "result follows count and price by no formula that was found" in made.err
-    assert "give one with --rule, or lift a tie with --free result" in made.err
+    assert "3 columns are tied to real rows" in made.err
+    assert "result follows count and price" in run("explain", path).out
     assert "result against price" in (tmp_path / "r.html").read_text()
     assert json.loads(run("explain", path, "--json").out)["ties"] == [
         {"columns": ["count", "price", "result"]}
     ]
-    assert "follows" not in run("generate", path, "--free", "result").err
+    assert "tied" not in run("generate", path, "--free", "result").err
 
-    with pytest.warns(UnseenWarning, match="come together"):
-        rows = unseen.generate(examples, n=500, seed=0)
-    with pytest.warns(UnseenWarning, match="The file holds real cells of count, price and result"):
+    rows = unseen.generate(examples, n=500, seed=0)
+    with pytest.warns(UnseenWarning, match="the file holds real cells of count, price and result"):
         rules = unseen.learn(examples)
     assert wrong_rows(UNKNOWN, rows + rules.generate(100, seed=0)) == []
     assert share_of_copies(examples, rows, "price", "day", "idle") < 0.2
@@ -117,8 +115,7 @@ def test_it_is_said_when_nothing_but_keys_is_left_to_vary():
     examples = [
         {name: row[name] for name in ("id", "count", "price", "result")} for row in table(UNKNOWN)
     ]
-    with pytest.warns(UnseenWarning, match="nothing but keys is left to vary"):
-        unseen.generate(examples)
+    assert "100% near copies" in unseen.explain(examples).assumption
     with pytest.raises(unseen.UnseenError, match=r"whole real rows away.*together=\[\['count'"):
         unseen.learn(examples)
     assert unseen.learn(examples, together=[["count", "price", "result"]]).generate(5)
@@ -128,11 +125,11 @@ def test_a_tie_in_a_database(tmp_path):
     (source := tmp_path / "source").mkdir()
     saved(table(UNKNOWN), source / "loans.csv")
     summary = unseen.fill(source, target := tmp_path / "b.db", seed=0)
-    assert "In loans, result follows count and price" in str(summary)
+    assert "Tied to real rows, as explain shows: loans.count" in str(summary)
     with closing(sqlite3.connect(target)) as database:
         query = f"SELECT count(*), max(abs(result - {UNKNOWN})) < 0.00501 FROM loans"
         assert database.execute(query).fetchall() == [(400, 1)]
-    assert "follows" not in str(unseen.fill(source, tmp_path / "c.db", free="loans.result"))
+    assert "Tied" not in str(unseen.fill(source, tmp_path / "c.db", free="loans.result"))
 
 
 def test_a_city_stays_with_its_postal_code_though_most_come_once():
@@ -146,8 +143,7 @@ def test_a_city_stays_with_its_postal_code_though_most_come_once():
         | {"id": at, "age": rng.randint(1, 90)}
         for at in range(300)
     ]
-    with pytest.warns(UnseenWarning, match="city follows zip"):
-        rows = unseen.generate(examples, n=500, seed=0, private=False)
+    rows = unseen.generate(examples, n=500, seed=0, private=False)
     assert {(row["zip"], row["city"]) for row in rows} <= {*places}
 
 
@@ -192,14 +188,14 @@ def test_tolerance_is_for_each_rule_and_not_for_each_rare_word():
     assert len({row["name"] for row in rows}) > 0.9 * len({row["name"] for row in examples})
 
 
-def test_a_close_but_noisy_column_is_reported_and_not_tied(tmp_path):
+def test_a_close_but_noisy_column_is_not_tied(tmp_path):
     rng, examples = random.Random(1), table("3 * price + 10 * count")
     for row in examples:
         row["result"] = f"{float(row['result']) + rng.gauss(0, 22):.2f}"
     path, page = saved(examples, tmp_path / "a.csv"), tmp_path / "r.html"
     made = run("generate", path, "-n", 300, "-o", tmp_path / "b.csv", "--report", page)
-    assert "result follows count and price closely, but with what looks like noise" in made.err
-    assert "<li>result follows count and price</li>" in page.read_text()
+    assert "tied" not in made.err
+    assert "warning" not in made.err
     found = json.loads(run("explain", path, "--json").out)
     assert (found["ties"], found["near_ties"]) == ([], [{"columns": ["count", "price", "result"]}])
 
@@ -244,7 +240,7 @@ def right_savings(target):
 
 def test_a_tie_with_a_column_of_the_parent(tmp_path):
     summary = unseen.fill(savings_in(tmp_path / "source"), target := tmp_path / "b.db", seed=0)
-    assert "worth follows" in str(summary)
+    assert "savings.worth" in str(summary)
     assert right_savings(target) == (500, 500)
 
 
@@ -286,8 +282,7 @@ def test_a_rough_inverse_does_not_pass_for_the_formula_of_a_small_count():
         examples.append(
             {"id": at, "amount": amount, "percent": percent, "years": years, "worth": worth}
         )
-    with pytest.warns(UnseenWarning, match="worth follows"):
-        rows = unseen.generate(examples, n=300, seed=0)
+    rows = unseen.generate(examples, n=300, seed=0)
     true = (row["amount"] * (1 + row["percent"] / 100) ** row["years"] for row in rows)
     assert [row["worth"] for row in rows] == [f"{one:.2f}" for one in true]
 
@@ -302,8 +297,7 @@ def test_a_column_that_counts_the_day_of_the_year_follows_the_date():
 
 def test_a_tie_stays_a_tie_however_often_its_cells_come_back():
     pool = table(UNKNOWN, 200)
-    with pytest.warns(UnseenWarning, match="come together"):
-        pool += unseen.generate(pool, n=3000, seed=0)
+    pool += unseen.generate(pool, n=3000, seed=0)
     assert unseen.explain(pool).ties == [{"columns": ["count", "price", "result"]}]
 
 

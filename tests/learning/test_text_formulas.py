@@ -9,7 +9,6 @@ import pytest
 from support import saved
 
 import unseen
-from unseen import UnseenWarning
 
 SYLLABLES = ["ba", "lo", "mir", "ren", "tu", "ka", "sol", "vin"]
 
@@ -98,10 +97,19 @@ def test_in_a_database(tmp_path):
     assert (len(rows), wrong_rows("url", rows)) == (400, [])
 
 
-def test_text_that_no_formula_gives_is_named():
+def test_a_cell_may_follow_a_head_of_the_text():
     examples = table(lambda row, rng: f"{rng.randint(100, 999)}/{slug(row['last'])}")
-    with pytest.warns(UnseenWarning, match="text is made of last by no formula"):
+    for row in unseen.generate(examples, n=200, seed=0):
+        assert row["text"][3:] == f"/{slug(row['last'])}"
+
+
+def test_a_key_that_no_formula_makes_of_another_cell_stops_the_job():
+    examples = table(
+        lambda row, rng: f"{rng.randint(1, 9999)}{slug(row['last'])}{rng.randint(1, 99)}"
+    )
+    with pytest.raises(unseen.AuditFailed, match=r"text is made of last.*free=\['text'\]"):
         unseen.generate(examples, n=50, seed=0)
+    assert len(unseen.generate(examples, n=50, seed=0, free=["text"])) == 50
 
 
 def test_names_that_differ_only_in_case_are_no_error():

@@ -64,7 +64,7 @@ def test_the_command_names_the_group_and_can_be_overruled(tmp_path):
     assert json.loads(run("explain", path, "--json", "--no-group").out)["group"] is None
     assert "the rows of each key share day and total" in run("explain", path).out
     made = run("generate", path, "-n", 1, "--report", tmp_path / "report.html")
-    assert "new groups get a new key" in made.err
+    assert "in groups by key" in made.err
     assert "no whole groups make 1 row, so there are 0" in made.err
     assert "has no column 'nothing'" in run("generate", path, "--group", "nothing").err
 
@@ -137,8 +137,8 @@ def test_appended_output_does_not_make_a_group_of_a_tie():
         for number in rng.choices(range(4000), k=600)
     ]
     assert unseen.explain(pool).group is None
-    with pytest.warns(unseen.UnseenWarning, match="day follows ticket"):
-        pool += unseen.generate(pool, n=600, seed=0)
+    assert unseen.explain(pool).ties == [{"columns": ["ticket", "day"]}]
+    pool += unseen.generate(pool, n=600, seed=0)
     assert unseen.explain(pool).group is None
 
 

@@ -456,7 +456,7 @@ def test_one_message_names_every_spent_key_and_can_be_pasted(tmp_path):
     rows = [
         (
             name,
-            f"{rng.choice(names)}{name.lower()}",
+            f"{rng.choice(names)}{name[1:]}",
             f"Mount{name[::-1].lower()}",
             rng.randint(1, 20),
         )

@@ -10,8 +10,6 @@ import numpy as np
 from unseen.api.advice.audits import Audit
 from unseen.api.advice.wording import Wording
 from unseen.api.options import Subject, check_options
-from unseen.auditing.auditor import Auditor
-from unseen.auditing.finding import AuditFinding, Form
 from unseen.connectors.databases.addresses import Address
 from unseen.connectors.databases.opening import opened
 from unseen.connectors.databases.source import SourceDatabase
@@ -20,9 +18,11 @@ from unseen.learning.groups import grouping_of
 from unseen.learning.related.foreign_keys import find_foreign_keys
 from unseen.learning.values import checks_of
 from unseen.messages import listed, visible
+from unseen.model.audit_finding import AuditFinding, Form
 from unseen.options import Options
 from unseen.privacy.anonymised import Anonymised, is_identifying
 from unseen.privacy.anonymising import anonymise
+from unseen.synthesis.auditing.auditor import Auditor
 from unseen.tables.dataset import Dataset, ForeignKey
 from unseen.tables.encoders.column import is_blank
 from unseen.tables.linked import Cells, Rows, marks

@@ -17,7 +17,6 @@ from unseen.api.advice.tables import (
 from unseen.api.advice.wording import PYTHON, Wording
 from unseen.api.options import Subject, check_options
 from unseen.api.trials import TableTrials
-from unseen.auditing.finding import FEWEST_EXAMPLES
 from unseen.errors import UnseenError, warn
 from unseen.expressions.arrays import Array
 from unseen.learning.groups import grouping_of, learn_groups
@@ -25,6 +24,7 @@ from unseen.learning.replay import output_among
 from unseen.learning.rows import TableLearner
 from unseen.learning.values import checks_of
 from unseen.messages import counted, listed_plainly
+from unseen.model.audit_finding import FEWEST_EXAMPLES
 from unseen.model.groups import GROUP, Grouping
 from unseen.model.model import Model
 from unseen.model.rules.written import spans_rows, without_other_rows, written_rules

@@ -6,18 +6,18 @@ from dataclasses import replace
 from itertools import chain
 
 from unseen.api.advice.audits import Audit
-from unseen.auditing.auditor import Auditor
-from unseen.auditing.finding import FEWEST_EXAMPLES, AuditFinding, FindingKind, Form
 from unseen.errors import Exhausted
 from unseen.findings import Finding, Report
 from unseen.learning.mending import asks_for_room, related_mends, table_mends
 from unseen.learning.rows import TableLearner
+from unseen.model.audit_finding import FEWEST_EXAMPLES, AuditFinding, FindingKind, Form
 from unseen.model.groups import ROWS
 from unseen.model.model import Model
 from unseen.model.related.database import DatabaseModel
 from unseen.model.related.stating import edited
 from unseen.model.related.table import RelatedTable
 from unseen.model.rules.rule import Family
+from unseen.synthesis.auditing.auditor import Auditor
 from unseen.synthesis.run import Run
 from unseen.synthesis.sample import sample
 from unseen.synthesis.used_keys import UsedKeys
@@ -151,7 +151,11 @@ class DatabaseTrials:
             table.schema.columns[at]
             for at in chosen(table.schema.columns, table.options.free, table.name)
         ]
-        return unaccepted(auditor.findings(new), free)
+        # Where too few values are new, some take a number, and the summary says so.
+        numbered = {(name,) for name in self.run.tally.keys[table.name].numbered.values()}
+        numbered |= {(own.columns[-1],) for own in table.text_formulas if (own.target,) in numbered}
+        found = unaccepted(auditor.findings(new), free)
+        return [own for own in found if own.form is not Form.FORMAT or own.columns not in numbered]
 
     def _mend(self, _: Sequence[AuditFinding], turn: int) -> bool:
         """A new start costs as much as the first, so doubtful findings alone are worth none."""

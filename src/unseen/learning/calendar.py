@@ -1,4 +1,4 @@
-"""Calendars across fields: a date in three columns, a moment in two, an age, and a number that is a time."""
+"""Calendars across fields: a date or a moment in several columns, an age, and a time hhmm."""
 
 from itertools import compress, permutations, product
 

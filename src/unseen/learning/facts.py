@@ -33,14 +33,8 @@ class Facts(Rulebook):
     def __init__(self, encoder: Encoder, records: Records, tolerance: int) -> None:
         super().__init__(encoder, records, tolerance)
         self.near_misses: list[tuple[Rule, Array]] = []
-        self.views: list[Field] = []
-        """Fields that are derived from others, such as a gap between two dates."""
         self.slack = max(tolerance, NEAR_MISS if records.count >= NEAR_MISS_SUPPORT else 0)
         """The most examples that may break a rule that is still worth a look."""
-
-    @property
-    def fields(self) -> list[Field]:
-        return [*self.encoder.fields, *self.views]
 
     @cached_property
     def head(self) -> Records:

@@ -8,9 +8,9 @@ Copies and shifts loosen the ties.
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from unseen.auditing.finding import AuditFinding, FindingKind, Form
 from unseen.expressions.tree import Call, Expr, walk
 from unseen.expressions.tree import Column as Named
+from unseen.model.audit_finding import AuditFinding, FindingKind, Form
 from unseen.model.related.table import RelatedTable
 from unseen.model.rules.mends import Mends, Names, Terms, bound_rules
 from unseen.model.rules.plan import Plan

@@ -109,8 +109,7 @@ def _as_a_condition(model: Learner, *pair: Field) -> str | None:
                     if binary.kind is Kind.FLAG and binary.is_view
                     else binary.name
                 )
-                parts.append(
-                    f"{name} is {listed_plainly([binary.show(value)])} where {other.name} is {values}"
-                )
+                answer = listed_plainly([binary.show(value)])
+                parts.append(f"{name} is {answer} where {other.name} is {values}")
         return ", and ".join(parts)
     return None

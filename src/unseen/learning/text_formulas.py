@@ -119,6 +119,9 @@ def _formula(
     if not any(_lies_within(own, rests) for own in texts.values()):
         return None
     parts: list[tuple[Expr, list[str]]] = []
+    if not next(_next_parts(texts, rests), None) and (head := _own_head(target, texts, rests)):
+        parts.append(head)
+        rests = [rest.removeprefix(made) for rest, made in zip(rests, head[1], strict=True)]
     while len(parts) < _MOST_PARTS and _mostly(map(bool, rests)):
         if not (part := next(_next_parts(texts, rests), None)):
             break
@@ -128,6 +131,18 @@ def _formula(
             part = Constant(text), [text] * len(rests)
         parts.append(part)
     return _completed(target, [str(cells[at]) for at in rows], parts)
+
+
+def _own_head(
+    target: str, texts: Mapping[str, Strings], cells: Strings
+) -> tuple[Expr, list[str]] | None:
+    """Up to a mark after which another cell follows, as the number in 417/red-wine stays."""
+    for mark in dict.fromkeys(_NO_LETTER_OR_DIGIT.findall(cells[0])):
+        heads = [cell[: cell.find(mark) + 1] for cell in cells]
+        rests = [cell[len(head) :] for cell, head in zip(cells, heads, strict=True)]
+        if any(names_in(expr) for expr, _ in _next_parts(texts, rests)):
+            return template("substr(x, 1, instr(x, c))", x=Named(target), c=Constant(mark)), heads
+    return None
 
 
 def _next_parts(texts: Mapping[str, Strings], rests: Strings) -> Iterator[tuple[Expr, list[str]]]:

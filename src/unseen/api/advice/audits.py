@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from unseen.api.advice.wording import Wording
-from unseen.auditing.finding import FEWEST_EXAMPLES, AuditFinding, FindingKind, Form
 from unseen.errors import AuditFailed
 from unseen.expressions.printing import sql
 from unseen.expressions.tree import Call
 from unseen.messages import counted, listed_plainly, sections, shortened
+from unseen.model.audit_finding import FEWEST_EXAMPLES, AuditFinding, FindingKind, Form
 from unseen.tables.table import TextTable
 
 _TITLES = {

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from unseen.api.reports.html import element
-from unseen.auditing.columns import ComparedColumn, Quantity, Unit
 from unseen.expressions.arrays import Array, present
 from unseen.expressions.gregorian import DAY, show_second
 from unseen.messages import shortened
+from unseen.synthesis.auditing.columns import ComparedColumn, Quantity, Unit
 
 _BARS, _BINS, _TICKS = 8, 24, 4
 _CROWD = 5  # real rows; a rarer value may tell of someone
@@ -156,7 +156,8 @@ def _listed(rows: Sequence[tuple[str, float, float]]) -> str:
     longest = max(share for _, *pair in rows for share in pair)
     bars = (
         element("dt", label) + f'<dd title="{real:.1%} and {other:.1%}">'
-        f'<i style="width: {real / longest:.1%}"></i><b style="width: {other / longest:.1%}"></b></dd>'
+        f'<i style="width: {real / longest:.1%}"></i>'
+        f'<b style="width: {other / longest:.1%}"></b></dd>'
         for label, real, other in rows
     )
     return f"<dl>{''.join(bars)}</dl>"

@@ -9,11 +9,11 @@ from unseen.api.advice.tables import TableExplanation
 from unseen.api.reports.column_charts import column_chart, is_id
 from unseen.api.reports.html import element, page, row, table
 from unseen.api.reports.pair_charts import pair_charts
-from unseen.auditing.auditor import MOST_ROWS, Auditor
 from unseen.expressions.arrays import ignoring_overflow
 from unseen.messages import counted, listed_plainly, shortened
 from unseen.model.rules.ties import described_ties
 from unseen.model.table import TableModel
+from unseen.synthesis.auditing.auditor import MOST_ROWS, Auditor
 from unseen.tables.table import OPAQUE, Row, TextTable
 
 MAX_CHARTED = MOST_ROWS  # new rows
@@ -103,7 +103,7 @@ def _columns(
     ]
     if sections:
         yield element("h2", title)
-        yield f'<p>Shares among <span></span> the examples and <span class="new"></span> {legend}.</p>'
+        yield f'<p>Shares of <span></span> the examples and <span class="new"></span> {legend}.</p>'
         yield from ["<main>", *sections, "</main>"]
 
 

@@ -59,13 +59,15 @@ class Rulebook:
         """Groups of columns whose cells come from one example. Ties that overlap are one group."""
         self.ties: list[set[Column]] = []
         self.are_ties_apart = False
-        """If so, the ties of a group may come from different examples that agree where they overlap."""
+        """If so, those of a group may come from several examples that agree where they meet."""
         self.near: list[Column] = []
         """Those whose donor is the example that a record starts from."""
         self.trees: dict[Hashable, Any] = {}
         """The sampler's, which a trial batch and the real run share."""
         self.generated = False
         """Whether the records are output that stands for the examples, as in a rules file."""
+        self.views: list[Field] = []
+        """Fields that are derived from others, such as the date in three columns."""
         self.domains: dict[Field, Domain] = {}
         self.unbounded: set[Field] = set()
         """Fields that may go on past their largest example."""
@@ -97,6 +99,7 @@ class Rulebook:
             "together",
             "ties",
             "near",
+            "views",
             "domains",
             "unbounded",
             "endless",
@@ -196,7 +199,7 @@ class Rulebook:
 
     @property
     def fields(self) -> list[Field]:
-        return self.encoder.fields
+        return [*self.encoder.fields, *self.views]
 
     def related(self, *kinds: Kind) -> list[Field]:
         """The fields that vary, and among which rules are looked for."""

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from unseen.auditing import conditions, likeness, lookups, sequences
-from unseen.auditing.columns import ComparedColumn
-from unseen.auditing.comparison import Comparison, Families, Region
-from unseen.auditing.finding import AuditFinding, Form
-from unseen.auditing.significance import LEVEL, level_among, log_chance
 from unseen.expressions.arrays import Array, ignoring_overflow
+from unseen.model.audit_finding import AuditFinding, Form
+from unseen.synthesis.auditing import conditions, likeness, lookups, sequences
+from unseen.synthesis.auditing.columns import ComparedColumn
+from unseen.synthesis.auditing.comparison import Comparison, Families, Region
+from unseen.synthesis.auditing.significance import LEVEL, level_among, log_chance
 from unseen.tables.encoders.column import Column, table_column
 from unseen.tables.table import TextTable
 

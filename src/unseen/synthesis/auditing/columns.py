@@ -215,7 +215,7 @@ def _read(cell: Cell, texts: Sequence[str]) -> Array:
     arrays = cell.column.read(texts).arrays
     if cell.moment:
         return arrays[cell.moment.field] * (DAY if cell.moment.field.kind is Kind.DAY else 1)
-    return np.fmax.reduce([sign * arrays[field] for field, sign in cell.amounts]) + 0.0  # type: ignore[no-any-return]
+    return np.fmax.reduce([sign * arrays[field] for field, sign in cell.amounts]) + 0.0
 
 
 def _read_as(like: Cell, texts: Sequence[str]) -> Array:

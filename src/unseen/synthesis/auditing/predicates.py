@@ -8,14 +8,14 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from unseen.auditing.arithmetic import Sum
-from unseen.auditing.columns import ComparedColumn, Label, Quantity, Unit
-from unseen.auditing.comparison import Comparison
-from unseen.auditing.significance import DIRT
 from unseen.expressions.arrays import Array, present
 from unseen.expressions.parsing import template
 from unseen.expressions.tree import Call, Expr, call
 from unseen.expressions.tree import Column as Named
+from unseen.synthesis.auditing.arithmetic import Sum
+from unseen.synthesis.auditing.columns import ComparedColumn, Label, Quantity, Unit
+from unseen.synthesis.auditing.comparison import Comparison
+from unseen.synthesis.auditing.significance import DIRT
 
 _FEWEST_ROWS = 10  # real ones, that have a value or a word
 _MOST_OF_CELLS, _MOST_ACROSS = 600, 300

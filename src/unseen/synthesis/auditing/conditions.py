@@ -6,16 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from unseen.auditing import arithmetic
-from unseen.auditing.columns import Quantity, Unit
-from unseen.auditing.comparison import BY_A_PART, Comparison, Region
-from unseen.auditing.finding import Form
-from unseen.auditing.predicates import Predicate, across_cells, on_cells, widened
-from unseen.auditing.significance import DIRT
 from unseen.expressions.arrays import Array, present, quantile
 from unseen.expressions.gregorian import DAY
 from unseen.expressions.parsing import template
 from unseen.expressions.tree import Expr, call, joined
+from unseen.model.audit_finding import Form
+from unseen.synthesis.auditing import arithmetic
+from unseen.synthesis.auditing.columns import Quantity, Unit
+from unseen.synthesis.auditing.comparison import BY_A_PART, Comparison, Region
+from unseen.synthesis.auditing.predicates import Predicate, across_cells, on_cells, widened
+from unseen.synthesis.auditing.significance import DIRT
 
 _CLOSE = 0.4  # a gap or a ratio tells something if it has at most this share of a column's spread
 _PLACES = 6  # beyond these decimals, a computed value has only the noise of floats

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from unseen.auditing.columns import ComparedColumn, Label, Quantity, Unit
-from unseen.auditing.finding import Form
-from unseen.auditing.significance import DIRT, LEVEL, Counts, log_chance
 from unseen.expressions.arrays import Array
 from unseen.expressions.tree import Expr
+from unseen.model.audit_finding import Form
+from unseen.synthesis.auditing.columns import ComparedColumn, Label, Quantity, Unit
+from unseen.synthesis.auditing.significance import DIRT, LEVEL, Counts, log_chance
 
 _MOST_SUSPECTS = 300  # of one search, which are looked at one by one
 BY_A_PART = 0.6  # the weight of a region that speaks of a part of a cell
@@ -36,7 +36,7 @@ class Region:
     weight: float = 1
     """Of two regions with much the same rows, the one that says it more plainly weighs more."""
     is_by_degrees: bool = False
-    """Whether a mere correlation could give it, as it does the range of one column given another."""
+    """Whether a mere correlation could give it, as it does one range given another."""
 
 
 class Comparison:

@@ -6,12 +6,12 @@ from itertools import combinations
 
 import numpy as np
 
-from unseen.auditing.columns import ComparedColumn, Label
-from unseen.auditing.comparison import BY_A_PART, Comparison, Region
-from unseen.auditing.finding import Form
-from unseen.auditing.significance import DIRT
 from unseen.expressions.arrays import Array
 from unseen.expressions.tree import Expr, call
+from unseen.model.audit_finding import Form
+from unseen.synthesis.auditing.columns import ComparedColumn, Label
+from unseen.synthesis.auditing.comparison import BY_A_PART, Comparison, Region
+from unseen.synthesis.auditing.significance import DIRT
 
 _MOST_LISTED, _MOST_CASES = 50, 300  # values in a list, and keys in a look-up that SQL states
 _MOST_PAIRED, _MOST_KEYS = 40, 120
@@ -34,7 +34,7 @@ def regions(comparison: Comparison) -> Iterator[Region]:
 def _unseen(comparison: Comparison, codes: Array, scope: Array) -> Array:
     """The rows whose code no real row has but for themselves."""
     counts = np.bincount(codes[scope & comparison.is_real], minlength=codes.max() + 1)
-    return scope & (counts.take(codes, mode="clip") == comparison.is_real)  # type: ignore[no-any-return]
+    return scope & (counts.take(codes, mode="clip") == comparison.is_real)
 
 
 def _unlisted(comparison: Comparison, column: ComparedColumn) -> Iterator[Region]:

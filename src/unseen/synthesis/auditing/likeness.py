@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from unseen.auditing.columns import ComparedColumn
-from unseen.auditing.comparison import Comparison, Region
-from unseen.auditing.finding import AuditFinding, Form
-from unseen.auditing.significance import LEVEL, log_chance
 from unseen.expressions.arrays import Array, present
 from unseen.expressions.parsing import template
 from unseen.expressions.tree import Column as Named
 from unseen.expressions.tree import Expr
+from unseen.model.audit_finding import AuditFinding, Form
+from unseen.synthesis.auditing.columns import ComparedColumn
+from unseen.synthesis.auditing.comparison import Comparison, Region
+from unseen.synthesis.auditing.significance import LEVEL, log_chance
 
 _SHIFTED, _COPIED = 0.15, 0.1  # smaller differences between shares are not worth telling
 _VARIED, _LEAST_VARIETY = 20, 1 / 3

@@ -6,11 +6,11 @@ from itertools import product
 
 import numpy as np
 
-from unseen.auditing.columns import ComparedColumn, Quantity, Unit
-from unseen.auditing.comparison import Comparison, Region
-from unseen.auditing.finding import FEWEST_EXAMPLES, Form
-from unseen.auditing.significance import DIRT
 from unseen.expressions.arrays import Array, present
+from unseen.model.audit_finding import FEWEST_EXAMPLES, Form
+from unseen.synthesis.auditing.columns import ComparedColumn, Quantity, Unit
+from unseen.synthesis.auditing.comparison import Comparison, Region
+from unseen.synthesis.auditing.significance import DIRT
 
 _MOST_DATES, _MOST_KEYS = 3, 12
 _MOVING = 0.2  # of the real steps, which must be more than 0

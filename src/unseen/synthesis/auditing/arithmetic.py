@@ -9,11 +9,11 @@ from itertools import combinations
 
 import numpy as np
 
-from unseen.auditing.columns import Quantity, Unit
-from unseen.auditing.comparison import Comparison
 from unseen.expressions.arrays import Array, or_zero, present, quantile
 from unseen.expressions.parsing import template
 from unseen.expressions.tree import Expr, call
+from unseen.synthesis.auditing.columns import Quantity, Unit
+from unseen.synthesis.auditing.comparison import Comparison
 
 _MOST_PAIRS, _MOST_TARGETS, _ROWS = 300, 40, 200
 _MOST_TERMS, _MOST_FACTORS = 9, 3
@@ -142,7 +142,7 @@ def _narrowing(values: Array, target: int, floor: float, most: int, repeats: boo
     def spread(rests: Array) -> Array:
         distances = abs(rests - quantile(rests, 0.5)[..., None])
         # A row that lacks a term is as far off as it was at the start.
-        return np.where(present(distances), np.log(distances + floor), start).mean(axis=-1)  # type: ignore[no-any-return]
+        return np.where(present(distances), np.log(distances + floor), start).mean(axis=-1)
 
     rest, terms, start = values[target], Terms(), 0.0
     if len(rest) < _FEWEST_ROWS:

@@ -34,6 +34,8 @@ def table_mends(
     """For a table whose rows stand alone."""
     book, plan = model.book, Plan(model.book)
     apart = {str(column.name) for column in kept_apart}
+    keyed = [key.names[0] for key in model.keys if key.identifies and len(key.columns) == 1]
+    apart.update(_drawn_behind([*apart, *keyed], book, plan))
     apart |= {name for [name, *others] in mends.unique if not others}
     before = mends
     for rank, finding in enumerate(_broken(findings, turn)):

@@ -4,7 +4,7 @@ hardly vary among the real rows.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from itertools import combinations
 
 import numpy as np
@@ -20,6 +20,7 @@ _MOST_TERMS, _MOST_FACTORS = 9, 3
 # In nats: by how much each term must narrow the rest, and all of them together.
 _STEP, _NARROWING = 0.05, 0.7
 _FEWEST_ROWS = 20
+_FILLED, _ROUNDING = 0.9, 1.02  # of a whole, which its parts mostly reach, and at most
 _EACH_WAY = 0.15  # of the rows, in which a distance fits with either column as the larger
 
 Terms = list[tuple[int, int]]
@@ -59,18 +60,15 @@ def sums(comparison: Comparison) -> Iterator[Sum]:
     numbers = _numbers(comparison)
     values = np.array([or_zero(own.values[: comparison.real_count]) for own in numbers])
 
-    def term(own: Quantity) -> Expr:
-        return own.expr if present(own.values).all() else template("coalesce(x, 0)", x=own.expr)
-
     seen = set[frozenset[int]]()
     for at, total in enumerate(numbers[:_MOST_TARGETS]):
         terms = _narrowing(values[:, _some(values[at] != 0)], at, total.step / 2, _MOST_TERMS)
         if len(terms) > 1 and (key := frozenset([at, *dict(terms)])) not in seen:
             seen.add(key)
             terms.sort(key=lambda own: (-own[1], own[0]))
-            first = term(numbers[terms[0][0]])
+            first = _or_zero(numbers[terms[0][0]])
             parts = reduce(
-                lambda expr, own: call("+" if own[1] > 0 else "-", expr, term(numbers[own[0]])),
+                lambda expr, own: call("+" if own[1] > 0 else "-", expr, _or_zero(numbers[own[0]])),
                 terms[1:],
                 first if terms[0][1] > 0 else call("negative of", first),
             )
@@ -99,6 +97,34 @@ def distances(comparison: Comparison) -> Iterator[Sum]:
                 call("-", total.expr, parts),
             )
             yield Sum(total, parts, Quantity(columns, expr, rest, step=total.step))
+
+
+def shares(comparison: Comparison) -> Iterator[Quantity]:
+    """Sums of columns that fill a whole of 1 or 100, or nearly, and never pass it."""
+    numbers, seen = _numbers(comparison)[:_MOST_TARGETS], set[frozenset[int]]()
+    values = np.array([or_zero(own.values[: comparison.real_count]) for own in numbers])
+    for whole in 1, 100:
+        parts = [
+            at
+            for at, own in enumerate(values)
+            if own.min() >= 0 and whole / 10 < own.max() <= whole
+        ]
+        for first in parts:
+            chosen, total = [first], values[first]
+            for at in sorted(parts, key=lambda at: -values[at].mean()):
+                if at != first and (total + values[at]).max() <= _ROUNDING * whole:
+                    chosen, total = [*chosen, at], total + values[at]
+            is_new = len(chosen) > 1 and frozenset(chosen) not in seen
+            if is_new and quantile(total, 0.75) >= _FILLED * whole:
+                seen.add(frozenset(chosen))
+                own = [numbers[at] for at in chosen]
+                expr = reduce(partial(call, "+"), map(_or_zero, own))
+                added = np.sum([or_zero(part.values) for part in own], axis=0)
+                yield Quantity(tuple(part.columns[0] for part in own), expr, added)
+
+
+def _or_zero(own: Quantity) -> Expr:
+    return own.expr if present(own.values).all() else template("coalesce(x, 0)", x=own.expr)
 
 
 def products(comparison: Comparison) -> Iterator[Quantity]:

@@ -19,7 +19,7 @@ SEARCHES = conditions, lookups, sequences
 
 MOST_ROWS = 4000  # of each side
 _MOST_OF_THE_SAME_COLUMNS = 4
-_FAR_MORE = 10
+_FAR_MORE = 8
 _MORE_THAN_A_TAIL = 0.05  # of the other rows; fewer only show a correlation that is a bit looser
 
 
@@ -86,9 +86,20 @@ class _Judge:
             if sum({*own.columns} == names for own in alike) >= _MOST_OF_THE_SAME_COLUMNS:
                 continue
             covered = np.any([own.inside for own in alike], axis=0) & ~self._comparison.is_real
-            if (chance := self._chance(region, region.inside & ~covered)) < LEVEL:
+            if (
+                chance := self._chance(region, region.inside & ~covered)
+            ) < LEVEL and self._is_clear(region):
                 kept.append(region)
                 yield self._finding(region, chance < self._level)
+
+    def _is_clear(self, region: Region) -> bool:
+        """Where other rows are only a few times as often as real ones, that is no rule."""
+        (real, other), (among_real, among_other) = map(
+            self._comparison.counts, (region.inside, region.scope)
+        )
+        return region.form is Form.SHARE or bool(
+            other * among_real >= _FAR_MORE * real * among_other
+        )
 
     def _chance(self, region: Region, inside: Array) -> float:
         rows = (
@@ -103,10 +114,6 @@ class _Judge:
     def _finding(self, region: Region, is_sure: bool) -> AuditFinding:
         comparison = self._comparison
         real, other = comparison.counts(region.inside)
-        # Real rows that break it this often are more than dirt, beside so few other ones.
-        if real and region.form is not Form.SHARE:
-            among_real, among_other = comparison.counts(region.scope)
-            is_sure &= bool(other / among_other >= _FAR_MORE * real / among_real)
         share = float(other / (comparison.count - comparison.real_count))
         is_sure &= share >= _MORE_THAN_A_TAIL or not region.is_by_degrees
         return AuditFinding(

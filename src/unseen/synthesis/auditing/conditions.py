@@ -35,6 +35,7 @@ def regions(comparison: Comparison) -> Iterator[Region]:
     derived = [
         *(own for found in sums for own in (found.rest, arithmetic.ratio(found.rest, found.total))),
         *arithmetic.products(comparison),
+        *arithmetic.shares(comparison),
         *(own for pair in pairs for own in _close(comparison, *pair)),
     ]
     derived = [replace(own, values=own.values.round(_PLACES)) for own in derived]
@@ -75,7 +76,8 @@ def _never(comparison: Comparison, predicates: Sequence[Predicate]) -> Iterator[
     real, other = comparison.counts(np.array([own.yes for own in predicates]))
     opposite = np.arange(len(predicates)) ^ 1
     for [at] in comparison.suspects(real, real + real[opposite], other, other + other[opposite]):
-        yield _region(predicates[at])
+        if not predicates[at].label:  # a value that real rows have is rare, and no dirt
+            yield _region(predicates[at])
 
 
 def _never_together(comparison: Comparison, predicates: Sequence[Predicate]) -> Iterator[Region]:

@@ -77,7 +77,7 @@ class RowMaker:
             if found < _POOR_YIELD * tried and not run.may_widen():
                 return
             is_empty = found <= _SPENT_YIELD * tried
-            is_spent = not self._widen(tried, is_empty) and is_empty
+            is_spent = not self._widen(sampler, tried, is_empty) and is_empty
             if (empty_left := empty_left - 1 if is_spent else _EMPTY_BATCHES) <= 0 and made < n:
                 if not self._stop_sifting():
                     raise Shortage(self._cause(counters), made)
@@ -94,6 +94,11 @@ class RowMaker:
     def _is_sifting(self) -> bool:
         """Whether unmarked rows are dropped. With a counter, they get a value that marks them."""
         return self._marking and not self._rules.next
+
+    @property
+    def _bearable(self) -> float:
+        """The share of repeats that may be dropped. It grows, since wide draws skew shares too."""
+        return _SKEWING * (1 + self._widths.overall)
 
     def _stop_sifting(self) -> bool:
         """The marked rows have run out, so all others may come. False if they may already."""
@@ -205,18 +210,18 @@ class RowMaker:
         examples = set(self._rules.table.rows[:_LARGEST_BATCH])
         while self._widths.overall < NARROW:
             table = self.book.encoder.format(sampler.draw(_PROBED, rng, self._widths))
-            if sum(row in examples for row in zip(*table, strict=True)) <= _SKEWING * _PROBED:
+            if sum(row in examples for row in zip(*table, strict=True)) <= self._bearable * _PROBED:
                 return
             self._widths.widen()
 
-    def _widen(self, tried: int, is_empty: bool) -> bool:
+    def _widen(self, sampler: Sampler, tried: int, is_empty: bool) -> bool:
         """Where most rows were not new, draw their cause more widely. False if that cannot help."""
         clashes = {key: self._dropped[clash_of(key)] for key in self._rules.keys}
         repeats = sum(self._dropped[Finding(cause)] for cause in _REPEATS)
         key = max(self._rules.keys, key=lambda key: clashes[key], default=None)
         if self._costs_likeness(repeats, tried) and self._stop_sifting():
             return True
-        if repeats > _SKEWING * tried and self._widths.overall < NARROW:
+        if repeats > self._bearable * tried and self._widths.overall < NARROW:
             return self._widths.widen()
         if sum(clashes.values()) + repeats <= (1 - _POOR_YIELD) * tried:
             return is_empty and bool(repeats) and (self._stop_sifting() or self._widths.widen())
@@ -226,6 +231,10 @@ class RowMaker:
         for other, count in clashes.items():  # they stop most of the rows that pass this key
             if other is not key and count > (1 - _POOR_YIELD) * (tried - clashes[key]):
                 self._widths.widen(column.index for column in other.columns)
+        if is_empty:  # the key may only follow other columns
+            bases = sampler.holding_back(base for column in key.columns for base in column.bases)
+            if behind := {base.column for base in bases} - {*columns}:
+                self._widths.widen(behind)
         is_wide = self._widths.of_columns.get(columns[0], 0) >= 2 * len(columns) ** 2
         if key.by_chance and is_wide and self._used.let_repeat(key):
             self._run.report(replace(clash_of(key), kind=Cause.CHANCE_KEY_REPEATS))

@@ -96,6 +96,11 @@ class Plan:
                 needed |= step.inputs
         return needed
 
+    def holding_back(self, fields: Iterable[Field]) -> set[Field]:
+        """These fields, and those that must move if they are to take new values."""
+        needed = self.needed_for(fields)
+        return needed.union(*(pair for pair in self.anchors.items() if needed & {*pair}))
+
     def _compute(self, rule: Rule, result: Field) -> bool:
         """Take the rule for this field, unless it has one or would come to depend on itself."""
         inputs = bases_of(field for field in rule.fields if field is not result)

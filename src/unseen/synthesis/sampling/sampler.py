@@ -60,6 +60,7 @@ class Sampler:
         self._book = book
         plan = Plan(book, keys := set(keys))
         self._plan, self.with_fields = plan, plan.with_fields
+        self.holding_back = plan.holding_back
         self.held = plan.needed_for(held) - book.joined
         for tie in ({base for column in own for base in column.bases} for own in book.together):
             self.held |= set() if tie.isdisjoint(self.held) else tie

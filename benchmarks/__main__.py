@@ -13,6 +13,8 @@ SECTIONS = [
     "columns",
     "tables",
     "first_sight",
+    "exports",
+    "audits",
     "fidelity",
     "privacy",
     "groups",
@@ -31,7 +33,7 @@ SECTIONS = [
     "catalogues",
     "limit",
 ]
-ON_REAL_CATALOGUES = {"speed", "growth", "catalogues"}
+ON_OUTSIDE_DATA = {"exports", "audits", "speed", "growth", "catalogues"}
 PACKAGES = ["numpy", "automata-lib", "exrex", "rstr", "google-re2", "interegular", "tdda", "sdv"]
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
@@ -46,7 +48,7 @@ print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_ve
 print(", ".join(f"{name} {version(name)}" for name in PACKAGES))
 for section in sections:
     print(f"\n## {section}", flush=True)
-    if section in ON_REAL_CATALOGUES and not OUTSIDE.is_dir():
+    if section in ON_OUTSIDE_DATA and not OUTSIDE.is_dir():
         print(f"\nSkipped, since {OUTSIDE} is absent.")
         continue
     figures = import_module(f"benchmarks.{section}").main()

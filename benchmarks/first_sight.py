@@ -1,14 +1,11 @@
-"""Tables of business formulas and public exports, with no options."""
+"""Tables of business formulas, with no options."""
 
 import warnings
-from pathlib import Path
-from statistics import median
-from tempfile import TemporaryDirectory
 
 import unseen
 from benchmarks import trades
-from benchmarks.judges import OUTSIDE, export_cases, formula_cases, requested_cases, table_cases
-from benchmarks.measure import command, table
+from benchmarks.judges import formula_cases, requested_cases, table_cases
+from benchmarks.measure import table
 from benchmarks.tables import WANTED, ours
 
 
@@ -57,26 +54,6 @@ def formula_tables():
         )
 
 
-def exports():
-    judge, novelties = export_cases, []
-    row = table("export", "valid", "real rows", "novelty", "variety", "checks broken")
-    for name, case in judge.EXPORTS.items():
-        with TemporaryDirectory() as folder:
-            examples, new = Path(folder, "examples.csv"), Path(folder, "new.csv")
-            judge.write(case, examples)
-            command("generate", examples, "-n", 1000, "--seed", 0, "-o", new, "--no-private")
-            found = judge.measures(case, new)
-        novelties.append(found["novelty"])
-        shares = (f"{found[key]:.1%}" for key in ("valid", "real"))
-        ratios = (f"{found[key]:.2f}" for key in ("novelty", "variety"))
-        row(name, *shares, *ratios, ", ".join(found["broken"]) or "none")
-    print(f"\nmedian novelty: {median(novelties):.2f}")
-
-
 def main():
     warnings.simplefilter("ignore")
     formula_tables()
-    if export_cases.EXPORTS:
-        exports()
-    else:
-        print(f"\nThe exports are skipped, since {OUTSIDE} is absent.")

@@ -22,6 +22,7 @@ from unseen.tables.table import OPAQUE
 
 _GOING_ON = 0.9  # of the other cells, which come after every real one
 _ROWS_FOR_A_PART = 5  # a part of a cell is a category if each value has so many rows on average
+_FLOAT_NOISE = re.compile(r"(\.\d{12})\d+")  # programs print a float's last digits differently
 _STARTS, _END = [(1, 1), (1, 2), (1, 3)], (-2, 2)  # the start and the length of a part of a text
 
 
@@ -73,7 +74,10 @@ class ComparedColumn:
     def __init__(self, name: str, reader: Column, real: Sequence[str], other: Sequence[str]):
         self.name, self._real_count = name, len(real)
         distinct, self._places = distinct_cells([*real, *other])
-        self._texts = [None if is_blank(cell) else cell.removeprefix(OPAQUE) for cell in distinct]
+        self._texts = [
+            None if is_blank(cell) else _FLOAT_NOISE.sub(r"\1", cell.removeprefix(OPAQUE))
+            for cell in distinct
+        ]
         self.is_null = np.array([text is None for text in self._texts])[self._places]
         self.quantity, self._cell = None, _cell_with_quantity(reader)
         if self._cell:

@@ -1,19 +1,27 @@
 """What `audit` finds in other real rows, and in the output of two other tools."""
 
+import io
 import warnings
+
+import pandas as pd
 
 import unseen
 from benchmarks.exports import EVERY, frames
 from benchmarks.judges import export_cases, fidelity_cases
 from benchmarks.measure import table
-from benchmarks.tables import by_sdv
+from benchmarks.tables import sdv_rows
 
 KINDS = "rule", "copy", "shift"
 MAKERS = {
     "other real rows": lambda examples, rest: rest,
     "CART": lambda examples, rest: fidelity_cases.cart(examples, 1000),
-    "SDV": lambda examples, rest: by_sdv(examples),
+    "SDV": lambda examples, rest: as_saved(sdv_rows(examples, 1000)),
 }
+
+
+def as_saved(rows):
+    text = rows.to_csv(index=False, float_format="%.12g")
+    return pd.read_csv(io.StringIO(text), dtype=str, keep_default_na=False)
 
 
 def measured(case, make):
@@ -40,7 +48,7 @@ def main():
             except unseen.UnseenError:
                 raise
             except Exception as error:
-                print(f"{title} failed on {name}: {type(error).__name__}")
+                print(f"{title} failed on {name}: {error!r:.100}")
         invalid = [kinds for kinds, is_invalid in found if is_invalid]
         counts = (sum(kind in kinds for kinds, _ in found) for kind in KINDS)
         row(title, len(found), *counts, len(invalid), sum("rule" in kinds for kinds in invalid))

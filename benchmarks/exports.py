@@ -58,6 +58,7 @@ def shown_rules():
         f"{name}: {rule['rule']}"
         for name, case in EVERY.items()
         for rule in unseen.explain(frames(case)[0], private=False).to_dict()["rules"]
+        if not rule["rule"].startswith(f"{rule['columns'][0]}: ")  # a column's own description
     ]
     print(f"\n100 of the {len(shown)} rules that are shown:\n")
     print(*sorted(random.Random(0).sample(shown, 100)), sep="\n")

@@ -19,6 +19,10 @@ def plainly(model: Learner, rule: Rule) -> Statement:
     said = statement_of(model, rule)
     if not model.is_table:
         return said
+    if rule.family is Family.FORMULA and len(said.text) > _WIDTH and rule.target:
+        inputs = [field.name for field in rule.fields if field is not rule.target]
+        text = f"{rule.target.name} is computed from {listed_plainly(inputs, width=_WIDTH)}"
+        return replace(said, text=text)
     if rule.family in (Family.GAP, Family.FORMULA):
         return _of_numbers_within(model, said)
     text = rule.text

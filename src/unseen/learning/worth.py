@@ -11,6 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 from unseen.expressions.arrays import present
+from unseen.expressions.evaluating import evaluate
 from unseen.expressions.tree import Call, Column, is_call, walk
 from unseen.learning.learner import Learner
 from unseen.learning.plain_words import stands_for_its_cell
@@ -32,6 +33,7 @@ _APART, _OVERLAPPING = 1.1, 2.5
 _FEW_COMBINATIONS = 30
 _UNCONFIRMED = 0.25  # of the examples, whose key no other example has
 _NEAR, _REACHED = 0.9, 0.01  # an order is no chance if this share of the rows come so near it
+_REACHED_BY_A_FACTOR = 0.2  # among the many factors that are tried, one comes near by chance
 _SURPRISING = 0.3  # of shuffled examples, which must break a look-up that has exceptions
 _FEWEST_VALUES = 4  # among fewer, some formula gives any number from any other
 
@@ -136,12 +138,11 @@ def _is_reached(model: Learner, rule: Rule) -> bool:
     if Kind.NUMBER not in kinds or not model.is_table:
         return Kind.PART not in kinds or not rule.exceptions
     match rule.condition:
-        case Call(_, (Column(small), Column(large))) if not rule.exceptions:
-            below, above = (model.records[field] for field in (small, large))
+        case Call(_, (Column(), Column() | Call("*", _)) as sides) if not rule.exceptions:
+            below, above = (evaluate(side, model.records).as_numbers().values for side in sides)
+            least = _REACHED if isinstance(sides[1], Column) else _REACHED_BY_A_FACTOR
             rows = present(below + above) & (above != 0)
-            return rule.support < 100 or bool(
-                (below[rows] / above[rows] >= _NEAR).mean() >= _REACHED
-            )
+            return rule.support < 100 or bool((below[rows] / above[rows] >= _NEAR).mean() >= least)
     return not rule.exceptions
 
 

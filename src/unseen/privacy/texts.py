@@ -1,6 +1,7 @@
 """Text that keeps its structure and its safe words, while the rest is replaced piece by piece."""
 
 import re
+import string
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -27,7 +28,7 @@ from unseen.privacy.words import WORD, folded, in_case_of, is_unspaced, words_in
 
 _DOMAINS = "example.com", "example.org", "example.net"  # reserved by RFC 2606
 _UNROUTED = int(IPv4Address("198.18.0.0")), 1 << 17  # reserved by RFC 2544
-_FINE_DECIMALS = re.compile(r"(?<=\d[.,]\d\d)\d{2,}")  # which place a point within a kilometre
+_FINE_DECIMALS = re.compile(r"(\d+[.,]\d\d)(\d{2,})")  # the last place a point within a kilometre
 _LOGIN = re.compile(r"\w+(?:[.-]\w+)*")
 _OF_STREETS, _OF_TEXTS = 0.04, 0.25  # the share of words that shows a part of them to be formulaic
 
@@ -149,8 +150,14 @@ class Texts:
         return self._people.are_known or any(own.kind == "street_address" for own in self._members)
 
     def blurred(self, text: str) -> str:
-        rng = self._inventor.random_for(text)
-        return _FINE_DECIMALS.sub(lambda own: scrambled(f"1{own[0][:-1]}", rng)[1:] + "5", text)
+        """A coordinate moves alike wherever it stands, with however many decimals."""
+
+        def moved(number: re.Match[str]) -> str:
+            coarse, fine = number.groups()
+            rng = self._inventor.random_for(coarse.replace(",", "."), fine[:3])
+            return coarse + "".join(rng.choices(string.digits, k=len(fine) - 1)) + "5"
+
+        return _FINE_DECIMALS.sub(moved, text)
 
     def _mostly_known(self, member: Member) -> bool:
         """Whether it repeats personal values of another column. Short numbers do so by chance."""

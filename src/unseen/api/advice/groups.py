@@ -1,6 +1,7 @@
 """What is said of a table whose rows depend on each other."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from unseen.api.advice.databases import statements_of
 from unseen.messages import counted, listed_plainly
@@ -37,7 +38,9 @@ def statements(groups: GroupedTable) -> Iterator[Statement]:
         text = f"the rows of each {groups.grouping.key} share {listed_plainly(shared, width=200)}"
         yield Statement(text, groups.grouping.heads, size)
     for table in groups.rules.tables.values():
-        yield from (said for said, _ in statements_of(table))
+        for said, _ in statements_of(table):
+            is_of_groups = table is not groups.lines and said.text.endswith(" is unique")
+            yield replace(said, text=f"{said.text} to its group") if is_of_groups else said
 
 
 def near_ties(groups: GroupedTable) -> list[Tie]:

@@ -7,7 +7,7 @@ from itertools import compress
 
 import numpy as np
 
-from unseen.api.advice.audits import check_passed
+from unseen.api.advice.audits import Audit, check_passed
 from unseen.api.advice.conditions import blaming_replaced, check_examples
 from unseen.api.advice.findings import warn_of
 from unseen.api.advice.saved import SavedExplanation
@@ -24,7 +24,7 @@ from unseen.learning.replay import output_among
 from unseen.learning.rows import TableLearner
 from unseen.learning.values import checks_of
 from unseen.messages import counted, listed_plainly
-from unseen.model.audit_finding import FEWEST_EXAMPLES
+from unseen.model.audit_finding import FEWEST_EXAMPLES, FindingKind
 from unseen.model.groups import GROUP, Grouping
 from unseen.model.model import Model
 from unseen.model.rules.written import spans_rows, without_other_rows, written_rules
@@ -43,6 +43,7 @@ from unseen.theory.classes.base import checked_tolerance
 from unseen.theory.issuing.issued import Issued, checked_ledger
 
 _MOST_LEFT_OUT = 0.3  # of the examples
+_COPIED = 0.9  # of the new rows
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,12 @@ def study_table(
     trials = audit = None
     if options.audit and len(evidence.rows) >= FEWEST_EXAMPLES:
         trials = TableTrials(learnt, model, whole if model.groups else evidence)
-        audit, model = trials.audit(), trials.model
+        audit = trials.audit()
+        if _are_groups_copied(model, audit, options):
+            _warn_of_flat_rows(model.grouping, "new groups would be copies of real ones", wording)
+            trials = TableTrials(learnt, replace(model, database=None, grouping=None), evidence)
+            audit = trials.audit()
+        model = trials.model
     for finding in model.findings:
         warn_of(finding)
     explanation = TableExplanation(learnt, model, private, replayed, audit, wording)
@@ -205,10 +211,23 @@ def _with_groups(learnt: TableLearner, table: TextTable, wording: Wording) -> Mo
     model = replace(flat, database=database, grouping=grouping)
     # With conditions, a failure may be their fault, and a shortage will say so.
     if options.group is None and not options.conditions and not has_new_groups(model):
-        subject = f"the rows of each {key}" if key else "the rows"
-        warn(f"{subject} seem to belong together, but no new group keeps their rules, {accept}")
+        _warn_of_flat_rows(grouping, "no new group keeps their rules", wording)
         return flat
     return model
+
+
+def _are_groups_copied(model: Model, audit: Audit, options: Options) -> bool:
+    """Then what seemed to own the rows is more likely a category of them."""
+    is_guessed = bool(model.grouping) and options.group is None and not options.conditions
+    return is_guessed and any(own.other > _COPIED for own in audit.of_kind(FindingKind.COPY))
+
+
+def _warn_of_flat_rows(grouping: Grouping | None, cause: str, wording: Wording) -> None:
+    rows = f"the rows of each {grouping.key}" if grouping and grouping.key else "the rows"
+    warn(
+        f"{rows} seem to belong together, but {cause}, so every row stands alone. Give "
+        f"{wording.no_group} to accept that"
+    )
 
 
 def _places_of(table: TextTable, rows: Array, chosen: Array) -> list[str]:

@@ -53,6 +53,8 @@ class TableTrials:
         grouping = model.grouping
         families = {grouping.key: grouping.shared} if grouping and grouping.key else {}
         self._auditor, self._accepted = Auditor(real, families), self._accepted_columns()
+        self._shifts_when_tight = 0
+        """How many there were, if nothing else was the reason to loosen the rules."""
 
     def audit(self) -> Audit:
         found = until_mended(lambda: self.findings(self._trial()), self.mend)
@@ -73,6 +75,12 @@ class TableTrials:
             self.model = replace(self.model, database=replace(database, tables=tables))
             return bool(changed)
         mends = table_mends(learnt.mends, findings, turn, learnt.plain_model, learnt.kept_apart)
+        shifts = sum(finding.kind is FindingKind.SHIFT for finding in findings)
+        if shifts == sum(map(asks_for_room, findings)):
+            if mends.is_loose and not learnt.mends.is_loose and not self._shifts_when_tight:
+                self._shifts_when_tight = shifts
+            elif 0 < self._shifts_when_tight <= shifts:  # it risked thin rules for nothing
+                mends = replace(mends, is_loose=False)
         if is_changed := mends != learnt.mends:
             learnt.mend(mends)
             self.model = replace(self.model, table=learnt.model)

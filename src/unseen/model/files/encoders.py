@@ -117,6 +117,7 @@ def _stored_notation(notation: Notation) -> Json:
         "rounded": notation.rounded,
         "exponent": notation.exponent,
         "bare": notation.bare,
+        "zero": notation.zero,
     } | ({"affixes": list(notation.affixes)} if notation.affixes else {})
 
 
@@ -132,6 +133,7 @@ def _restored_notation(stored: Json) -> Notation:
         rounded=stored["rounded"],
         exponent=stored["exponent"],
         bare=stored.get("bare", False),
+        zero=stored.get("zero", "0"),
         affixes=Affixes(*map(tuple, stored["affixes"])) if "affixes" in stored else None,
     )
 

@@ -5,14 +5,14 @@ hardly vary among the real rows.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
-from itertools import combinations
+from itertools import combinations, groupby
 
 import numpy as np
 
 from unseen.expressions.arrays import Array, or_zero, present, quantile
 from unseen.expressions.parsing import template
 from unseen.expressions.tree import Expr, call
-from unseen.synthesis.auditing.columns import Quantity, Unit
+from unseen.synthesis.auditing.columns import ComparedColumn, Quantity, Unit
 from unseen.synthesis.auditing.comparison import Comparison
 
 _MOST_PAIRS, _MOST_TARGETS, _ROWS = 300, 40, 200
@@ -21,6 +21,8 @@ _MOST_TERMS, _MOST_FACTORS = 9, 3
 _STEP, _NARROWING = 0.05, 0.7
 _FEWEST_ROWS = 20
 _FILLED, _ROUNDING = 0.9, 1.02  # of a whole, which its parts mostly reach, and at most
+_CLOSE = 1e-6  # of a value, which is all that rounding to many digits changes
+_MOST_TICKED = 6  # columns, of which a row must tick one, or may tick only one
 _EACH_WAY = 0.15  # of the rows, in which a distance fits with either column as the larger
 
 Terms = list[tuple[int, int]]
@@ -123,6 +125,30 @@ def shares(comparison: Comparison) -> Iterator[Quantity]:
                 yield Quantity(tuple(part.columns[0] for part in own), expr, added)
 
 
+def ticks(comparison: Comparison) -> Iterator[Quantity]:
+    """How many of some columns side by side say yes, where all have the same two answers."""
+
+    def answers(column: ComparedColumn) -> frozenset[str | float]:
+        return frozenset(column.whole.values[:2] if column.distinct == 2 else ())
+
+    for values, run in groupby(comparison.columns, answers):
+        labels = [column.whole for column in run]
+        if not values or len(labels) < 3:
+            continue
+        yes = max(values)  # as 1, TRUE and yes come after their opposites
+        codes = [list(label.values).index(yes) for label in labels]
+        for start, end in combinations(range(len(labels) + 1), 2):
+            if 3 <= end - start <= _MOST_TICKED or end - start == len(labels):
+                own = list(zip(labels, codes, strict=True))[start:end]
+                counted = (template("coalesce(x, 0)", x=one.equal_to(code)) for one, code in own)
+                yield Quantity(
+                    tuple(one.column for one, _ in own),
+                    reduce(partial(call, "+"), counted),
+                    np.sum([one.codes == code for one, code in own], axis=0, dtype=float),
+                    step=1,
+                )
+
+
 def _or_zero(own: Quantity) -> Expr:
     return own.expr if present(own.values).all() else template("coalesce(x, 0)", x=own.expr)
 
@@ -158,6 +184,20 @@ def _some(rows: Array) -> Array:
     return places[:: 1 + len(places) // _ROWS]
 
 
+def _exact_pair(values: Array, target: int) -> Terms:
+    """Two terms that give the target, though a third alone may come nearer to it than either."""
+    some = values[:_MOST_TARGETS, :: 1 + values.shape[1] // _FEWEST_ROWS]
+    signed, wanted = np.vstack([some, -some]), some[target]
+    is_telling = abs(signed) > _CLOSE * abs(wanted)
+    fits = abs(signed[:, None] + signed - wanted) <= _CLOSE * abs(wanted)
+    shares = (fits & is_telling[:, None] & is_telling).mean(axis=2)
+    own = [target, target + len(some)]
+    shares[own] = shares[:, own] = 0
+    places = divmod(int(shares.argmax()), len(signed))
+    terms = [(at % len(some), 1 - 2 * (at // len(some))) for at in places]
+    return terms if shares.max() >= _FILLED and terms[0][0] != terms[1][0] else []
+
+
 def _narrowing(values: Array, target: int, floor: float, most: int, repeats: bool = False) -> Terms:
     """The terms that leave the least of the target, taken one at a time. None if much is left.
 
@@ -175,6 +215,9 @@ def _narrowing(values: Array, target: int, floor: float, most: int, repeats: boo
         return []
     best = start = float(spread(rest))
     signed = np.vstack([values, -values])
+    if terms := _exact_pair(values, target):
+        rest = rest - sum(sign * values[at] for at, sign in terms)
+        return terms if float(spread(rest)) < start - _NARROWING else []
     while len(terms) < most:
         spreads = spread(rest - signed).reshape(2, -1)
         used: Sequence[int] = [target] if repeats else [target, *dict(terms)]

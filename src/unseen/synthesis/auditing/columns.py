@@ -102,11 +102,13 @@ class ComparedColumn:
     def is_text(self) -> bool:
         return self.quantity is None
 
-    @property
+    @cached_property
     def is_measure(self) -> bool:
         """Whether two rows share a value only by chance, as with amounts and times."""
-        own = self.quantity
-        return bool(own and (own.step < 1 or own.unit is not Unit.NUMBER))
+        if not (own := self.quantity):
+            return False
+        # An id that went through floats is written as 17850.0.
+        return own.unit is not Unit.NUMBER or bool((own.values[: self._real_count] % 1 > 0).any())
 
     @cached_property
     def distinct(self) -> int:

@@ -39,7 +39,7 @@ def regions(comparison: Comparison) -> Iterator[Region]:
         *(own for pair in pairs for own in _close(comparison, *pair)),
     ]
     derived = [replace(own, values=own.values.round(_PLACES)) for own in derived]
-    for quantity in derived:
+    for quantity in [*derived, *arithmetic.ticks(comparison)]:
         yield from _beyond(comparison, quantity)
     plain = [
         replace(own, values=np.where(column.is_within_range, own.values, np.nan))

@@ -65,7 +65,9 @@ class Notation:
     affixes: Affixes | None = None
     """Where a negative number is set off in another way than by a minus, as in (21.31) or -$5."""
     bare: bool = False
-    """Whether no zero stands before the point, as in .22 and -.8."""
+    """Whether a number may lack the zero before its point, as .22 and -.8 do."""
+    zero: str = "0"
+    """What is written there."""
 
     def write(self, values: Sequence[float] | Array) -> list[str]:
         return texts_of(self.block(np.asarray(values, float)))
@@ -74,7 +76,7 @@ class Notation:
         """As `one` for each value, digit by digit from the last."""
         plain = self.rounded and not self.exponent and not (self.mark and self.width)
         plain = plain and self.fewest <= self.most and len(values) >= _FEWEST_AT_ONCE
-        plain = plain and not self.affixes and not self.bare
+        plain = plain and not self.affixes and bool(self.zero)
         if not plain or not abs(values).max(initial=0) < 10.0 ** (EXACT_DIGITS - self.most):
             return np.array(list(map(self.one, values.tolist())), object)
         units, rows = np.round(abs(values) * 10.0**self.most).astype(np.int64), []
@@ -135,7 +137,7 @@ class Notation:
         if self.mark and whole.isdigit():
             whole = f"{int(whole):,}".replace(",", self.mark)
         sign = self.minus if str(value)[0] == "-" else self.plus
-        whole = "" if self.bare and decimals and whole == "0" else whole
+        whole = self.zero if decimals and whole == "0" else whole
         text = sign + whole.zfill(self.width) + (self.point + decimals if decimals else "")
         return self.affixes.around(text) if self.affixes else text
 
@@ -297,7 +299,9 @@ def bare_number_in(texts: Strings, tolerance: int) -> Number | None:
     )
     if not number or number.notation.width or number.notation.exponent:
         return None
-    notation = replace(number.notation, bare=True)
+    zeros = sum(text.lstrip("-+\u2212").startswith("0" + number.notation.point) for text in texts)
+    is_usual = sum(1 for text in texts if _BARE.match(text)) >= zeros
+    notation = replace(number.notation, bare=True, zero="" if is_usual else "0")
     is_exact = all(map(str.__eq__, notation.write(or_zero(notation.read(texts))), texts))
     return Number(0, notation, is_exact, number.field.digits)
 

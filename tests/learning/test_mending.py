@@ -101,9 +101,10 @@ def test_a_mend_in_a_database_and_its_rules_file(tmp_path):
 
 def test_a_rule_that_no_mend_keeps_stops_the_job_with_a_step_that_works(tmp_path):
     rng = random.Random(0)
-    words = [a + b + c for a in ["al", "bren", "cor", "dal"] for b in "aeiou" for c in ["na", "mo"]]
-    heads = ("".join(rng.choices("bcdfghjklm", k=rng.randint(3, 9))) for _ in range(300))
-    lines = [f"{head}{(word := rng.choice(words))}{rng.randrange(99)},{word}" for head in heads]
+    parts = ["ba", "lo", "mir", "ren", "tu", "ka", "sol", "vin"]
+    words = ["".join(rng.choices(parts, k=3)) for _ in range(300)]
+    words = [f"{word}-{rng.choice(parts)}" if at % 3 else word for at, word in enumerate(words)]
+    lines = [f"{rng.randint(1, 9999)}{word}{rng.randint(1, 99)},{word.title()}" for word in words]
     for count, status in (300, 1), (29, 0):
         (path := tmp_path / "a.csv").write_text("\n".join(["code,word", *lines[:count]]))
         done = run("generate", path, "--no-private", "-o", output := tmp_path / f"{count}.csv")
@@ -150,3 +151,26 @@ def test_a_junction_tree_has_every_tie_in_one_part_and_every_column_once(seed):
     assert sorted(column for part in parts for column in part.columns) == columns
     assert all(any(tie <= clique for clique in cliques) for tie in ties)
     assert all({*part.shared} <= cliques[part.parent] for part in parts)
+
+
+def test_a_sum_of_long_decimals_holds_though_a_third_column_is_nearer_than_its_parts():
+    rng, examples = random.Random(0), []
+    for _ in range(400):
+        home, away = rng.gauss(0, 3), rng.gauss(0, 3)
+        cells = {"home": home, "away": away, "net": home + away}
+        cells["forecast"] = cells["net"] + rng.gauss(0, 0.2)
+        examples.append({name: f"{value:.10g}" for name, value in cells.items()})
+    for row in unseen.generate(examples, n=300, seed=0):
+        assert float(row["net"]) == pytest.approx(float(row["home"]) + float(row["away"]), abs=1e-6)
+
+
+def test_each_row_ticks_one_of_several_boxes():
+    rng, boxes, examples = random.Random(0), ["web", "shop", "phone", "post"], []
+    while len(examples) < 600:
+        ticks = {box: rng.choice(["yes", "no", "no"]) for box in boxes}
+        if "yes" in ticks.values():
+            examples.append({"amount": str(rng.randrange(10**5)), **ticks})
+    none = [row | dict.fromkeys(boxes, "no") for row in examples[:60]]
+    [finding] = unseen.audit(examples, examples[60:] + none).to_dict()["findings"][:1]
+    assert (finding["kind"], {*finding["columns"]}) == ("rule", {*boxes})
+    assert all("yes" in row.values() for row in unseen.generate(examples, n=500, seed=0))

@@ -14,6 +14,8 @@ from unseen.connectors.databases.addresses import Address
 from unseen.connectors.databases.opening import opened
 from unseen.connectors.databases.source import SourceDatabase
 from unseen.errors import UnseenError
+from unseen.expressions.printing import sql
+from unseen.expressions.tree import Call, call
 from unseen.learning.groups import grouping_of
 from unseen.learning.related.foreign_keys import find_foreign_keys
 from unseen.learning.values import checks_of
@@ -51,7 +53,7 @@ def audited_table(real: TextTable, other: TextTable, options: Options, wording: 
         _table({name: theirs[name] for name in cells}),
     )
     found = [*_leaks(data, private, "", theirs), *Auditor(sides[0], families).findings(sides[1])]
-    return Audit([finding for finding in found if finding.is_sure], len(real.rows), {"": sides})
+    return Audit(_reported(found), len(real.rows), {"": sides})
 
 
 def audited_database(source: Address, other: Address, options: Options, wording: Wording) -> Audit:
@@ -102,7 +104,7 @@ def audited_database(source: Address, other: Address, options: Options, wording:
         found += (own.within(name) for own in Auditor(first_side, {}).findings(other_side))
         found += _across(name, sides, real, new)
     largest = max((len(data.tables[name].rows) for name in names), default=0)
-    return Audit([finding for finding in found if finding.is_sure], largest, compared)
+    return Audit(_reported(found), largest, compared)
 
 
 def _across(name: str, sides: Sequence[Cells], real: Rows, new: Rows) -> Iterator[AuditFinding]:
@@ -164,3 +166,18 @@ def _leaks(data: Dataset, private: Anonymised, table: str, other: Cells) -> Iter
 
 def _table(cells: Cells) -> TextTable:
     return TextTable.of(list(cells), ByColumn([own.tolist() for own in cells.values()] or [[]]))
+
+
+def _reported(findings: Sequence[AuditFinding]) -> list[AuditFinding]:
+    """The sure ones. Two bounds that meet are one equality."""
+    kept: dict[object, AuditFinding] = {}
+    for at, finding in enumerate(own for own in findings if own.is_sure):
+        key: object = at
+        match finding.condition:
+            case Call("<=" | ">=", sides) if finding.form is Form.CONDITION:
+                key = finding.table, *map(sql, sides)
+                if first := kept.get(key):
+                    real, other = first.real + finding.real, first.other + finding.other
+                    finding = replace(first, condition=call("=", *sides), real=real, other=other)
+        kept[key] = finding
+    return list(kept.values())

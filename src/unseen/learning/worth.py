@@ -57,6 +57,8 @@ def is_worth_showing(model: Learner, rule: Rule) -> bool:
         case Family.COMBINATIONS:
             is_few = len(rule.fields) == 2 and rule.looseness <= _FEW_COMBINATIONS
             return is_few and (not model.is_table or _are_firm(model, rule))
+        case Family.SEEN:  # not of the characters within one cell
+            return not model.is_table or len(rule.fields) == 1
         case Family.LOOKUP:
             return not model.is_table or _is_confirmed(model, rule)
     return True

@@ -103,8 +103,13 @@ def test_a_rule_that_no_mend_keeps_stops_the_job_with_a_step_that_works(tmp_path
     rng = random.Random(0)
     parts = ["ba", "lo", "mir", "ren", "tu", "ka", "sol", "vin"]
     words = ["".join(rng.choices(parts, k=3)) for _ in range(300)]
-    words = [f"{word}-{rng.choice(parts)}" if at % 3 else word for at, word in enumerate(words)]
-    lines = [f"{rng.randint(1, 9999)}{word}{rng.randint(1, 99)},{word.title()}" for word in words]
+    forms = ["{}"] * 6 + ["O'{}", "{}-{}", "{} {}"]
+    words = [rng.choice(forms).format(word.title(), rng.choice(words).title()) for word in words]
+    slugs = (word.lower().replace(" ", "-").replace("'", "") for word in words)
+    lines = [
+        f"{rng.randint(1, 9999)}{slug}{rng.randint(1, 99)},{word}"
+        for slug, word in zip(slugs, words, strict=True)
+    ]
     for count, status in (300, 1), (29, 0):
         (path := tmp_path / "a.csv").write_text("\n".join(["code,word", *lines[:count]]))
         done = run("generate", path, "--no-private", "-o", output := tmp_path / f"{count}.csv")

@@ -274,3 +274,16 @@ def test_the_report_opens_with_the_verdict_and_has_true_axes_and_no_ids(tmp_path
     assert len(scales) > 1
     assert scales == pytest.approx([scales[0]] * len(scales), rel=0.01)
     assert "2024-07" in sections["placed"]
+
+
+def test_text_that_real_rows_only_mostly_hold_is_a_shift_and_no_rule():
+    def people(seed, share):
+        rng = random.Random(seed)
+        for _ in range(400):
+            own, other = ("".join(rng.choices("abcdefgh", k=6)) for _ in range(2))
+            login = f"{own if rng.random() < share else other}.{rng.randrange(99)}"
+            yield {"word": own, "login": login, "size": str(rng.randrange(1000))}
+
+    audit = unseen.audit([*people(0, 0.95)], [*people(1, 0)], private=False)
+    assert audit.passed
+    assert "login is made of word in 0% of rows" in str(audit)

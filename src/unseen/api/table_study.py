@@ -43,7 +43,7 @@ from unseen.theory.classes.base import checked_tolerance
 from unseen.theory.issuing.issued import Issued, checked_ledger
 
 _MOST_LEFT_OUT = 0.3  # of the examples
-_COPIED = 0.9  # of the new rows
+_COPIED = 0.9  # of the new rows, beyond the share of real rows that repeat another
 
 
 @dataclass(frozen=True)
@@ -219,7 +219,8 @@ def _with_groups(learnt: TableLearner, table: TextTable, wording: Wording) -> Mo
 def _are_groups_copied(model: Model, audit: Audit, options: Options) -> bool:
     """Then what seemed to own the rows is more likely a category of them."""
     is_guessed = bool(model.grouping) and options.group is None and not options.conditions
-    return is_guessed and any(own.other > _COPIED for own in audit.of_kind(FindingKind.COPY))
+    copies = audit.of_kind(FindingKind.COPY)
+    return is_guessed and any(own.other - own.real > _COPIED for own in copies)
 
 
 def _warn_of_flat_rows(grouping: Grouping | None, cause: str, wording: Wording) -> None:

@@ -97,6 +97,8 @@ def described(finding: AuditFinding) -> str:
     match finding.form:
         case Form.SHARE if finding.condition:
             return f"{shortened(sql(finding.condition), _WIDTH)} in {shares}"
+        case Form.SHARE if len(finding.columns) > 1:
+            return f"{' is made of '.join(map(shortened, finding.columns))} in {shares}"
         case Form.VARIETY:
             return f"{columns} has {_share(finding.other / finding.real)} as many distinct values"
         case Form.LEAK:

@@ -87,7 +87,7 @@ def _round_step(least: float, unit: Unit) -> float:
 
 
 def _ticks(low: float, high: float, quantity: Quantity) -> list[tuple[float, str]]:
-    is_long = quantity.unit is Unit.DATE and high - low > 100 * DAY
+    is_long = quantity.unit is Unit.DATE and high - low > 70 * DAY
     if is_long:  # on the first of a month
         first, last = (
             int(np.datetime64(int(end), "s").astype("M8[M]").astype(int)) for end in (low, high)

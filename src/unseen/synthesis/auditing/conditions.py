@@ -19,6 +19,7 @@ from unseen.synthesis.auditing.significance import DIRT
 
 _CLOSE = 0.4  # a gap or a ratio tells something if it has at most this share of a column's spread
 _PLACES = 6  # beyond these decimals, a computed value has only the noise of floats
+_LUCK = 1e-4
 _MOST_SCOPED = 150  # quantities whose bounds are sought under each condition
 
 
@@ -93,6 +94,10 @@ def _never_together(comparison: Comparison, predicates: Sequence[Predicate]) -> 
     )
     among_real[:, is_broken] = 0
     among_real[[not own.expr for own in predicates]] = 0
+    # A rule without SQL can only stop the job, so real rows must not keep it by mere luck.
+    usual = real.diagonal() / np.maximum(real.diagonal() + real.diagonal()[opposite], 1)
+    is_luck = (1 - usual) ** among_real > _LUCK
+    among_real[is_luck & [not own.expr for own in predicates]] = 0
     for given, broken in comparison.suspects(real, among_real, other, among_other):
         yield _region(
             predicates[broken], widened(comparison, predicates[given], predicates[broken])

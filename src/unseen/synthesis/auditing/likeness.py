@@ -11,6 +11,7 @@ from unseen.expressions.tree import Expr
 from unseen.model.audit_finding import AuditFinding, Form
 from unseen.synthesis.auditing.columns import ComparedColumn
 from unseen.synthesis.auditing.comparison import Comparison, Region
+from unseen.synthesis.auditing.predicates import containing
 from unseen.synthesis.auditing.significance import LEVEL, log_chance
 
 _SHIFTED, _COPIED = 0.15, 0.1  # smaller differences between shares are not worth telling
@@ -24,6 +25,10 @@ def shifts(comparison: Comparison) -> Iterator[Region]:
     """For each column, the share that differs most."""
     everyone = np.ones(comparison.count, bool)
     sizes = np.array(comparison.counts(everyone))
+    for has in containing(comparison):
+        real, other = np.array(comparison.counts(has.yes)) / sizes
+        if real - other >= _SHIFTED:
+            yield Region(Form.SHARE, has.columns, has.yes, everyone)
     for column in comparison.columns:
         exprs, rows = zip(*_shares(comparison, column), strict=True)
         real, other = np.array(comparison.counts(np.array(rows))) / sizes[:, None]

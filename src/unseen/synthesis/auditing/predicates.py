@@ -68,7 +68,7 @@ def across_cells(
 ) -> list[Predicate]:
     found = [
         *(predicate for own in sums for predicate in _adding_up(comparison, own)),
-        *_containing(comparison),
+        *containing(comparison),
         *_same_words(comparison),
         *(predicate for pair in pairs for predicate in _orders(comparison, *pair)),
     ]
@@ -213,7 +213,7 @@ def _same_words(comparison: Comparison) -> Iterator[Predicate]:
             yield _asked((one.name, other.name), expr, first == second, known)
 
 
-def _containing(comparison: Comparison) -> Iterator[Predicate]:
+def containing(comparison: Comparison) -> Iterator[Predicate]:
     """Whether one cell has another's letters and digits within it, as a slug has a title's."""
     varied = [column for column in comparison.columns if column.distinct >= _FEWEST_ROWS]
     varied = [column for column in varied if not column.is_measure]

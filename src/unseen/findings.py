@@ -30,6 +30,7 @@ class Cause(Enum):
     DEPENDENT_SIBLINGS = auto()
     ONLY_FOREIGN_KEYS = auto()
     NEEDED_BY_COPIES = auto()
+    KEPT_ONCE = auto()
 
     # What went otherwise than a user may expect.
     BEYOND_EXAMPLES = auto()

@@ -30,6 +30,7 @@ class Options:
     no_link: Sequence[str] = ()
     skip: Sequence[str] = ()
     copy: Sequence[str] = ()
+    keep_rows: Sequence[str] = ()
 
     # What is asked of new rows.
     rules: Sequence[str] = ()

@@ -3,14 +3,16 @@
 import math
 import secrets
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
+
+import numpy as np
 
 from unseen.api.advice.audits import check_passed
 from unseen.api.advice.conditions import blaming_replaced, broken_rule, check_examples
 from unseen.api.advice.databases import DatabaseExplanation, Filled
-from unseen.api.advice.filling import summary
+from unseen.api.advice.filling import cannot_grow, check_growing, summary
 from unseen.api.advice.findings import described, warn_of
 from unseen.api.advice.privacy import as_sentence, privacy_notes
 from unseen.api.advice.replay import replay_notes
@@ -30,6 +32,7 @@ from unseen.expressions.filters import verdicts
 from unseen.findings import Cause, Finding, Report
 from unseen.learning.related.database import learn_database
 from unseen.learning.related.foreign_keys import find_foreign_keys
+from unseen.learning.related.kept_rows import kept_rows, type_columns
 from unseen.learning.related.sources import Sources
 from unseen.learning.replay import Replayed, without_output
 from unseen.learning.values import checks_of
@@ -44,6 +47,7 @@ from unseen.options import Options
 from unseen.privacy.anonymising import anonymise, personal_columns
 from unseen.privacy.setting import with_settings
 from unseen.progress import Progress, silent
+from unseen.synthesis.related.draft import Spent
 from unseen.synthesis.related.trial import trial
 from unseen.synthesis.run import FillTally, Run
 from unseen.synthesis.sample import sample
@@ -82,6 +86,14 @@ def filled(
 
 def _opened(source: Address | RulesFile) -> AbstractContextManager[Store]:
     return nullcontext(seed_database(source)) if isinstance(source, RulesFile) else opened(source)
+
+
+@contextmanager
+def _stopping_if_spent(wording: Wording) -> Iterator[None]:
+    try:
+        yield
+    except Spent as spent:
+        raise cannot_grow({spent.table: spent.why}, wording) from None
 
 
 def seed_database(file: RulesFile) -> Snapshot:
@@ -129,8 +141,10 @@ class DatabaseJob:
         self._scale = scale = scale * self._replay.growth
 
         progress("Replacing personal values", 0, None)
+        for table_name, column in (types := type_columns(data)):
+            data.schemas[table_name].frozen.add(column)  # so that no new row takes the lone type
         asked = loading.privacy_for(file, options) if file else options
-        self.private = private = anonymise(data, asked, checks_of, self._source.fixed)
+        self.private = private = anonymise(data, asked, checks_of, self._source.fixed | types)
         replaced = [*private.kinds, *(name for name, kind in options.masked if kind)]
         data, settings = with_settings(private.data, options.where, replaced)
         changed = [*private.kinds, *private.thinned, *settings]
@@ -150,6 +164,9 @@ class DatabaseJob:
             self.rules = loading.database_in(file, real, options, scale, fits, learn, changed)
         else:
             self.rules = learn(by_table(options, list(data.tables), reading.label))
+        self._unchanged = self._rows_asked_for()
+        kept = kept_rows(self.rules, types, self._unchanged)
+        self.rules = replace(self.rules, kept=kept)
         with blaming_replaced(private.kinds, wording):
             for table in self.rules.tables.values():
                 self._check_source(table)
@@ -178,6 +195,7 @@ class DatabaseJob:
     def fill(self, seed: int | None, as_seed_rows: bool = False) -> Filled:
         """Seed rows stand for the evidence alone, in all its schemas, and bear no watermark."""
         wording, closed = self._wording, self._closed(as_seed_rows)
+        check_growing(self.rules.fixed, wording)
         target = self._connector.begin(
             {table.name: table.filters for table in self.rules.tables.values()}, closed
         )
@@ -196,16 +214,19 @@ class DatabaseJob:
                 closed=closed,
                 watermark=not as_seed_rows,
                 set_aside=self._replay.set_aside,
-                originals=Rows.of(self._real).cells if self.private.replaced else {},
+                originals=Rows.of(self._real).cells if self.private.data is not self._real else {},
+                unchanged=self._unchanged,
             )
             return run, sample(model, 1 if as_seed_rows else self._scale, seed, run)
 
-        trials = DatabaseTrials(self.rules, started, self._options.audit and not self._file)
+        with _stopping_if_spent(wording):
+            trials = DatabaseTrials(self.rules, started, self._options.audit and not self._file)
         check_passed(trials.findings, wording)
         self.rules, tally = trials.rules, trials.run.tally
 
         def batches() -> Iterator[Dataset]:
-            yield from trials.batches(warn_of)
+            with _stopping_if_spent(wording):
+                yield from trials.batches(warn_of)
             self._check_copied(tally)
             self._progress("Checking", 0, None)
 
@@ -220,6 +241,20 @@ class DatabaseJob:
         last = [*replay_notes(self._replay.count, "row"), *self.privacy_notes]
         result.notes.extend([*self._connector.notes, *map(as_sentence, last)])
         return result
+
+    def _rows_asked_for(self) -> dict[str, Array]:
+        """By `keep_rows`, with those that they refer to."""
+        real, given = Rows.of(self._real), Options(where=self._options.keep_rows)
+        asked = {name: np.zeros(size, bool) for name, size in real.sizes.items()}
+        for name, own in by_table(given, list(asked), self._source.store.label).items():
+            values = self._source.for_sqlite(name, real.cells[name]) if own.where else {}
+            for text, _ in verdicts(own.where, values):
+                [(_, holds)] = verdicts([f"coalesce(({text}), 0)"], values)
+                if not holds.any():
+                    raise UnseenError(f"no row of {visible(name)} meets {quoted(text)}")
+                asked[name] |= holds
+        real.spread(asked, up=real.parents, down=())
+        return asked
 
     def _check_invented(self, target: TargetDatabase) -> None:
         """They must keep the declared types and checks wherever the real values did."""

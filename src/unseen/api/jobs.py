@@ -226,6 +226,7 @@ def learn(
     no_link: Sequence[str] = (),
     skip: Sequence[str] = (),
     copy: Sequence[str] = (),
+    keep_rows: Sequence[str] = (),
     audit: bool = True,
 ) -> Any:
     """The rules of some values, rows or a database, which can be saved, and used without those."""
@@ -252,6 +253,7 @@ def learn(
         no_link=no_link,
         skip=skip,
         copy=copy,
+        keep_rows=keep_rows,
         audit=audit,
     )
     if isinstance(examples, str | PathLike) and is_database(examples):
@@ -324,6 +326,7 @@ def fill(
     *,
     seed: int | None = None,
     copy: Sequence[str] = (),
+    keep_rows: Sequence[str] = (),
     rules: Sequence[str] = (),
     where: Sequence[str] = (),
     together: Sequence[Sequence[str]] = (),
@@ -347,6 +350,7 @@ def fill(
 
     options = Options(
         copy=copy,
+        keep_rows=keep_rows,
         rules=rules,
         where=where,
         together=together,

@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 
+import numpy as np
+
 from unseen.api.advice.audits import Audit
 from unseen.errors import Exhausted
 from unseen.findings import Finding, Report
@@ -134,8 +136,8 @@ class DatabaseTrials:
         self.run, self._rest = self._start(self.rules, self._reported.append)
         for batch in self._rest if self._is_audited else ():
             self._first.append(batch)
-            if self.run.tally.copies:  # the rows before these were copied
-                tables = (self.rules.tables[name] for name in self.run.tally.copies)
+            if self.run.tally.are_new:  # the rows before these were copied
+                tables = (self.rules.tables[name] for name in self.run.tally.are_new)
                 self._by_table = {table.name: self._audited(table, batch) for table in tables}
                 break
         return [finding.within(name) for name, found in self._by_table.items() for finding in found]
@@ -144,13 +146,14 @@ class DatabaseTrials:
         """The columns that are drawn, and not filled in from other rows."""
         if table.size < FEWEST_EXAMPLES or table.options.where:
             return []
-        names, sides = (
-            list(table.own),
-            (table.real.rows.cells[table.name], batch.columns(table.name)),
+        names, kept = list(table.own), self.rules.kept.get(table.name, np.zeros(table.size, bool))
+        sides = (
+            (table.real.rows.cells[table.name], ~kept),
+            (batch.columns(table.name), self.run.tally.are_new[table.name]),
         )
         real, new = (
-            TextTable.of(names, ByColumn([list(own[name]) for name in names] or [[]]))
-            for own in sides
+            TextTable.of(names, ByColumn([cells[name][rows].tolist() for name in names] or [[]]))
+            for cells, rows in sides
         )
         auditor = self._auditors.setdefault(
             table.name, Auditor(replace(real, declared=table.schema.declared), {})

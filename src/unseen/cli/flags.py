@@ -151,6 +151,12 @@ _link_options = stacked(
 database_options = stacked(
     _link_options,
     click.option("--copy", metavar="TABLE", multiple=True, help="Copy its real rows. Repeatable."),
+    click.option(
+        "--keep-rows",
+        metavar="'TABLE: EXPR'",
+        multiple=True,
+        help="Write these real rows once, unchanged, with those that they refer to. Repeatable.",
+    ),
 )
 audit_options = bundle(Options, _table_options, _group_options, _link_options)
 

@@ -101,7 +101,9 @@ class ClassOptions:
             no_private="--no-private",
             no_audit="--no-audit",
             no_group="--no-group",
-            option=lambda name, value: f"--{name.replace('_', '-')} {shlex.quote(value)}",
+            option=lambda name, *values: " ".join(
+                f"--{name.replace('_', '-')} {shlex.quote(value)}" for value in values
+            ),
             flag=lambda name: _FLAGS.get(name, f"--{name.replace('_', '-')}"),
             rules="--rule",
             rule=lambda text: f"--rule {shlex.quote(text)}",

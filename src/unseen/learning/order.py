@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial, reduce
-from itertools import combinations, product
+from itertools import combinations, pairwise, permutations, product
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from unseen.model.rules.conditions import gap
 from unseen.model.rules.rule import Family, Rule
 from unseen.tables.encoders.codes import repeat_often
 from unseen.tables.encoders.fields import Field, Kind, Records
+from unseen.tables.encoders.moments import Moment
+from unseen.tables.encoders.numbers import Number
 
 # A gap is a rule if its range is at most this share of the wider field's range. Independent fields
 # differ by more than all of it.
@@ -89,6 +91,7 @@ def learn(facts: Facts) -> None:
             _gap(facts, later, earlier)
             _ratio(facts, one, other)
             _in_other_units(facts, one, other)
+    _within_a_second(facts)
     parts = facts.related(Kind.PART)
     for number, part in _in_step(facts, facts.related(Kind.NUMBER), parts):
         if apart(number, part) and abs(facts.width(number) - facts.width(part)) <= _STEP_APART:
@@ -263,3 +266,22 @@ def _room(parts: Sequence[Field], whole: Field, records: Records) -> Array:
     room = records[whole] - sum((records[field] for field in parts[1:]), records[parts[0]])
     places = max(field.places for field in (*parts, whole))
     return np.round(room, places) if places else room
+
+
+def _within_a_second(facts: Facts) -> None:
+    """Where two moments can share their second, the fractions keep their order."""
+    timed = [
+        (moment.field, own.fractions[0], fraction.width)
+        for own in facts.encoder.columns
+        if len(own.layouts) == 1 and len(own.fractions) == 1
+        for moment, fraction in pairwise(piece for piece in own.pieces if piece.fields)
+        if isinstance(moment, Moment) and isinstance(fraction, Number) and fraction.width
+    ]
+    for (early, small, digits), (late, large, others) in permutations(timed, 2):
+        if digits == others and (facts.records[early] == facts.records[late]).any():
+            condition = template(
+                "(b - a) * n >= x - y", a=early, b=late, x=small, y=large, n=10**digits
+            )
+            first, last = (facts.encoder.columns[own.column].name for own in (early, late))
+            rule = Rule(Family.ORDER, condition, (early, small, large, late), f"{first} <= {last}")
+            facts.judge(rule, _ORDER_SUPPORT)

@@ -244,8 +244,18 @@ class _Anonymiser:
             rows = rare_rows(member, self._safety, size)
             if table in self._about_people:
                 rows = rows or outlying_rows(member, self._safety)
-            if rows:
+            if rows and not self._repeats_a_parent(table, member.column):
                 yield member.column, rows
+
+    def _repeats_a_parent(self, table: str, column: str) -> bool:
+        """Such a cell is not drawn, but taken from the new parent."""
+        own, data = np.asarray(self._data.columns(table)[column], object), self._data
+        return any(
+            (np.asarray(theirs, object)[parents] == own).all()
+            for key, parents in data.parents.items()
+            if key.child == table != key.parent and (parents >= 0).all()
+            for theirs in data.tables[key.parent].columns
+        )
 
     def _rewrite(
         self, table: str, columns: Columns, members: Sequence[Member], rare: Mapping[str, list[int]]

@@ -40,11 +40,15 @@ class FillTally:
     made: Counter[str] = field(default_factory=Counter)
     copied: dict[str, int] = field(default_factory=dict)
     fixed: dict[str, Finding] = field(default_factory=dict)
-    """Those that do not grow, or have stopped, with the reason."""
+    """Those that do not grow, with the reason."""
+    kept: Counter[str] = field(default_factory=Counter)
+    """In those that grow, the real rows that were written once."""
+    outgrown: list[str] = field(default_factory=list)
+    """Those in which a row that was there already holds totals of new rows."""
     keys: dict[str, TableKeys] = field(default_factory=dict)
     """With those that ran out on the way."""
-    copies: dict[str, Array] = field(default_factory=dict)
-    """For the last batch of new rows, the number of each row's copy."""
+    are_new: dict[str, Array] = field(default_factory=dict)
+    """For the last batch, which rows were made, and are no real ones."""
     left_out: Counter[tuple[str, Finding]] = field(default_factory=Counter)
     """The rows that could not be made, by their cause."""
     lost: Counter[str] = field(default_factory=Counter)
@@ -77,7 +81,9 @@ class Run:
     set_aside: Mapping[str, Cells] = field(default_factory=dict)
     """The source's rows that were not learnt from. Their keys are used all the same."""
     originals: Mapping[str, Cells] = field(default_factory=dict)
-    """The source's cells before any was replaced. They only show which rows the target has."""
+    """The source's cells before any was replaced. They show which rows the target has."""
+    unchanged: Mapping[str, Array] = field(default_factory=dict)
+    """The rows that a user wants with their `originals`."""
     tally: FillTally = field(default_factory=FillTally)
 
     def next_generator(self, seed: int) -> np.random.Generator:

@@ -16,6 +16,9 @@ from unseen.tables.table import ByColumn, Declared, Row, TextTable, chosen
 QualifiedColumn = tuple[str, str]
 """A table and a column."""
 
+PARENT_PATH = ".(parent)"
+"""After the name of a column of paths in a tree, it names that of their parents' paths."""
+
 
 @dataclass(frozen=True)
 class ForeignKey:
@@ -91,6 +94,15 @@ class Dataset:
     def columns(self, name: str) -> dict[str, Any]:
         table = self.tables[name]
         return dict(zip(table.names, table.columns, strict=True))
+
+
+def trees_in(schema: TableSchema) -> list[ForeignKey]:
+    """The foreign keys that its materialised paths imply."""
+    return [
+        ForeignKey(schema.name, (name,), schema.name, (name.removesuffix(PARENT_PATH),))
+        for name in schema.columns
+        if name.endswith(PARENT_PATH)
+    ]
 
 
 def table_named(name: str, names: Sequence[str], source: str = "the source") -> str:

@@ -185,6 +185,9 @@ def statements_of(table: RelatedTable) -> Iterator[tuple[Statement, bool]]:
                 said, sql=balance_in_sql(rule, table.real), table=rule.foreign_key.parent
             )
         yield said, True
+    for name, link in table.shared.items():
+        text = f"the rows of each {listed_plainly(link.columns)} share {name}"
+        yield Statement(text, [name, *link.columns], table.size), True
     for path in table.paths:
         yield Statement(str(path), [path.column, path.part], table.size), True
     for reference in table.references:
@@ -236,19 +239,21 @@ class Filled:
     copied: dict[str, int]
     """For the tables that needed real rows, how many the target lacked and was given."""
     reasons: dict[str, str]
-    """Why a table was copied, or stopped growing."""
+    """Why a table got real rows, or none."""
     notes: list[str]
 
     def __str__(self) -> str:
         total = sum(self.new.values()) + sum(self.copied.values())
-        table = aligned([[visible(name), self._outcome(name)] for name in self.new])
+        named = (name for name, count in self.new.items() if count or self.copied.get(name))
+        table = aligned([[visible(name), self._outcome(name)] for name in named])
         notes = map(visible, self.notes)
-        return "\n".join([sections({f"Added {counted(total, 'row')}:": table}), *notes])
+        return "\n".join(
+            [sections({f"Added {counted(total, 'row')}:": table}) or "Added no row.", *notes]
+        )
 
     def _outcome(self, name: str) -> str:
-        parts = [f"{self.new[name]:,} new"] if self.new[name] or name not in self.copied else []
-        if name in self.copied:
-            parts.append(f"{self.copied[name]:,} copied" if self.copied[name] else "copied before")
+        counts = {"new": self.new[name], "copied": self.copied.get(name)}
+        parts = [f"{count:,} {word}" for word, count in counts.items() if count]
         return ", ".join(parts) + (
             f": {visible(self.reasons[name])}" if name in self.reasons else ""
         )

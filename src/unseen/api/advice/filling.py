@@ -1,20 +1,47 @@
 """What a filling did, and what it could not do."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from unseen.api.advice.databases import Filled, doubts
 from unseen.api.advice.findings import described
 from unseen.api.advice.privacy import some
 from unseen.api.advice.wording import Wording
+from unseen.errors import Exhausted
 from unseen.findings import Cause, Finding
 from unseen.learning.related.foreign_keys import is_named_like_a_foreign_key
-from unseen.messages import counted, listed_plainly
+from unseen.messages import counted, listed_plainly, visible
 from unseen.model.related.database import DatabaseModel
 from unseen.model.rules.rulebook import FEW_VALUES
 from unseen.synthesis.run import FillTally
 from unseen.tables.dataset import ForeignKey
 
 _NOTABLE, _MANY_CLONES = 0.01, 0.1  # of a table's rows
+
+
+_STUCK = (
+    Cause.NO_NEW_KEY,
+    Cause.TOTALS_OF_CHILDREN,
+    Cause.TOTALS_IN_PARENT,
+    Cause.DEPENDENT_SIBLINGS,
+)
+
+
+def check_growing(fixed: Mapping[str, Finding], wording: Wording) -> None:
+    """Real rows are never copied just because no new ones can be made."""
+    if stuck := {name: why for name, why in fixed.items() if why.kind in _STUCK}:
+        raise cannot_grow(stuck, wording)
+
+
+def cannot_grow(stuck: Mapping[str, Finding], wording: Wording) -> Exhausted:
+    (first, why), *others = stuck.items()
+    more = f" Nor can {listed_plainly([name for name, _ in others])}." * bool(others)
+    return Exhausted(
+        visible(
+            f"nothing was written, since {first} cannot grow: {_reason(why, wording)}.{more} "
+            f"To take the real rows, give {wording.option('copy', *stuck)}"
+        ),
+        0,
+    )
 
 
 def summary(
@@ -25,6 +52,7 @@ def summary(
 ) -> Filled:
     names = list(rules.real.schemas)
     reasons = dict.fromkeys(tally.copied, Finding(Cause.NEEDED_BY_COPIES)) | tally.fixed
+    reasons = dict.fromkeys(+tally.kept, Finding(Cause.KEPT_ONCE)) | reasons
     reasons |= {name: Finding(Cause.EMPTY) for name in names if name not in rules.tables}
     notes = [
         *doubts(rules),
@@ -32,6 +60,7 @@ def summary(
         *_of_rows(rules, tally, wording),
     ]
     copied = {name: count for name, count in tally.copied.items() if name not in rules.real.skipped}
+    copied |= {name: copied.get(name, 0) + count for name, count in (+tally.kept).items()}
     worded = {name: _reason(why, wording) for name, why in reasons.items()}
     return Filled({name: tally.made[name] for name in names}, copied, worded, notes)
 
@@ -85,6 +114,11 @@ def _of_rows(rules: DatabaseModel, tally: FillTally, wording: Wording) -> Iterat
         f"{name}.{column}" for name in tables for column in tally.keys[name].numbered.values()
     ]:
         yield f"Too few values are new, so some were invented: {listed_plainly(numbered)}."
+    if tally.outgrown:
+        yield (
+            f"Rows that {listed_plainly(tally.outgrown)} had already were left alone, so their "
+            "totals lack the new children."
+        )
     if tally.unmarked:
         yield (
             f"Too few new rows of {listed_plainly(list(tally.unmarked))} can bear the watermark, "

@@ -31,7 +31,7 @@ def described(finding: Finding) -> str:
         case Cause.FRAMEWORK_TABLE:
             return "it is a framework's own"
         case Cause.OTHER_SCHEMA:
-            return "it is in another schema"
+            return "it is in a schema that is not the application's"
         case Cause.COPIED_AS_ASKED:
             return "as asked"
         case Cause.SKIPPED:
@@ -50,6 +50,8 @@ def described(finding: Finding) -> str:
             return f"it only joins {tables}"
         case Cause.NEEDED_BY_COPIES:
             return "rows that were copied need them"
+        case Cause.KEPT_ONCE:
+            return "code may ask for those"
 
         case Cause.BEYOND_EXAMPLES:
             return f"no example meets {rules}, so the learnt rules of {columns} give way"

@@ -101,6 +101,7 @@ def _options_of(job: DatabaseJob, options: Options, seeds: Snapshot) -> Stated:
         ],
         no_link=list(options.no_link),
         skip=list(options.skip),
+        keep_rows=list(options.keep_rows),
         copy=[
             name
             for name, why in job.rules.fixed.items()

@@ -1,6 +1,7 @@
 """Between one column's values in a store and the text that rules are learnt from."""
 
 import math
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
@@ -14,6 +15,7 @@ from unseen.tables.table import NULL, OPAQUE
 
 # A float that has this few digits, apart from rounding error, is learnt as that short number.
 _FLOAT_DIGITS = 12
+_TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d{6})?")
 
 
 class Codec:
@@ -25,6 +27,7 @@ class Codec:
     def __init__(self, values: Sequence[Any], kind: Type, is_key: bool, linking: bool) -> None:
         self._whole, self._padded = kind.whole, kind.padded
         self._hex = is_key and set(map(type, values)) - {type(None)} == {bytes}
+        self._is_timed = _have_some_fractions(values)
         if linking and _are_whole_fractions(values):
             values = [None if value is None else int(value) for value in values]
         elif linking and kind.padded:
@@ -33,7 +36,9 @@ class Codec:
         self.cells = np.array(self._notation.texts, object)
         self._real = dict(zip(self._notation.texts, values, strict=True)) | {NULL: None}
         kinds = {*map(type, values)} - {type(None)}
-        self._is_plain = kinds in ({int}, {str}) and not (self._padded or self._whole)
+        self._is_plain = kinds in ({int}, {str}) and not (
+            self._padded or self._whole or self._is_timed
+        )
         """Whether parsing a cell's text gives back the stored value, so that none is looked up."""
 
     def texts(self, values: Sequence[Any]) -> Array:
@@ -64,6 +69,8 @@ class Codec:
             return short if abs(short - value) <= 2e-15 * abs(value) else value
         if value is None:
             return None
+        if self._is_timed and type(value) is str and _TIME.fullmatch(value) and "." not in value:
+            return f"{value}.000000"
         if self._padded and type(value) is str:
             return value.strip(" \t")
         return value.hex() if self._hex else (value,) if self._whole else value
@@ -89,3 +96,10 @@ def _are_whole_fractions(values: Sequence[Any]) -> bool:
         type(value) in (int, float, Decimal) and math.isfinite(value) and value == int(value)
         for value in filled
     )
+
+
+def _have_some_fractions(values: Sequence[Any]) -> bool:
+    """Whether they are times as Python writes them, without the fraction where that is 0."""
+    filled = [value for value in values if value is not None]
+    are_times = all(type(value) is str and _TIME.fullmatch(value) for value in filled)
+    return are_times and len({*map(len, filled)}) > 1

@@ -54,6 +54,7 @@ _SET = """
 """
 # Python has no dates beyond these. A time zone may move a moment by up to a day.
 _DATES, _MOMENTS = "'0001-01-01' AND '9999-12-31 23:59:59.999999'", "'0001-01-02' AND '9999-12-31'"
+_SCHEMAS = "SELECT nspname FROM pg_namespace"
 _PARTS = "SELECT relid::text FROM pg_partition_tree(%s::regclass) WHERE level > 0"
 
 
@@ -271,8 +272,11 @@ class Postgres(Store):
         """
         if self._is_empty:
             return []
+        schemas = {source._catalog.schemas[table.name] for table in tables}
         if not self.definitions and not any(table.elsewhere for table in tables):
-            return [f"--schema={identifier(self._schema)}"]
+            return [f"--schema={identifier(name)}" for name in sorted(schemas)]
+        for name in sorted(schemas - {own for (own,) in self._all(_SCHEMAS)}):
+            self._all(f"CREATE SCHEMA {identifier(name)}")
         names = [source._named(table.name) for table in tables]
         names += [part for name in names for (part,) in source._all(_PARTS, name)]
         return [f"--table={name}" for name in names]

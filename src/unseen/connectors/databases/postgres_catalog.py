@@ -1,4 +1,4 @@
-"""What PostgreSQL's catalog says of the current schema, and of the tables that it refers to."""
+"""What PostgreSQL's catalog says of the application's schemas, and of the tables they refer to."""
 
 import re
 from collections.abc import Callable
@@ -15,16 +15,23 @@ _CEILINGS = {"smallint": 2.0**15, "integer": 2.0**31, "bigint": 2.0**63}
 _TEXTUAL = "uuid", "citext", "inet"
 # A partition is filled through its table, so what is declared on one counts for the table.
 ROOT = "coalesce(pg_partition_root({0})::oid, {0})"
+# Platforms and extensions keep their own tables in these.
+_OF_OTHERS = (
+    "^(pg_.*|information_schema|auth|storage|_?realtime|vault|extensions|graphql.*|supabase_.*"
+    "|pgsodium.*|net|cron|topology|tiger.*|_?timescaledb.*|hdb_.*|pgboss|graphile_worker)$"
+)
+# A role whose search path begins with another schema than public has chosen that one alone.
+_IS_OURS = f"""(nspname = current_schema() OR current_schema() = 'public'
+    AND nspname !~ '{_OF_OTHERS}' AND has_schema_privilege(n.oid, 'USAGE'))"""
 _TABLES = f"""
     WITH RECURSIVE reached AS (
-        SELECT oid FROM pg_class WHERE relkind IN ('r', 'p') AND NOT relispartition
-            AND (relnamespace = to_regnamespace(quote_ident(current_schema()))
-                OR (SELECT nspname FROM pg_namespace n WHERE n.oid = relnamespace) || '.' || relname
-                    = ANY(%s::text[]))
-            AND oid NOT IN (SELECT objid FROM pg_depend WHERE deptype = 'e')
+        SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+        WHERE relkind IN ('r', 'p') AND NOT relispartition
+            AND ({_IS_OURS} OR nspname || '.' || relname = ANY(%s::text[]))
+            AND c.oid NOT IN (SELECT objid FROM pg_depend WHERE deptype = 'e')
         UNION SELECT {ROOT.format("confrelid")} FROM pg_constraint
             JOIN reached ON reached.oid = {ROOT.format("conrelid")} WHERE contype = 'f')
-    SELECT c.oid, nspname, relname, nspname <> current_schema(), relkind = 'p'
+    SELECT c.oid, nspname, relname, nspname = current_schema(), {_IS_OURS}, relkind = 'p'
     FROM reached JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = relnamespace
     ORDER BY c.oid
 """
@@ -76,13 +83,16 @@ class Catalog:
     def __init__(self, rows_of: Callable[..., list[Any]], further: list[str]) -> None:
         """It reads the `further` tables too, even if no foreign key leads to them yet."""
         self.by_oid: dict[int, Definition] = {}
+        self.schemas: dict[str, str] = {}
         self.in_sql: dict[str, str] = {}
         self.own_rows: dict[str, str] = {}
         """For a FROM clause: each table with its partitions, but no table that inherits."""
         self.sequences: dict[tuple[str, str], str] = {}
-        for oid, schema, name, elsewhere, is_partitioned in rows_of(_TABLES, further):
-            table = Definition(f"{schema}.{name}" if elsewhere else name, [], elsewhere=elsewhere)
-            self.by_oid[oid] = table
+        for oid, schema, name, is_current, is_ours, is_partitioned in rows_of(_TABLES, further):
+            table = Definition(
+                name if is_current else f"{schema}.{name}", [], elsewhere=not is_ours
+            )
+            self.by_oid[oid], self.schemas[table.name] = table, schema
             self.in_sql[table.name] = f"{identifier(schema)}.{identifier(name)}"
             self.own_rows[table.name] = ("" if is_partitioned else "ONLY ") + self.in_sql[
                 table.name

@@ -10,10 +10,11 @@ import numpy as np
 
 from unseen.connectors.databases.codec import Codec
 from unseen.connectors.databases.nested import Nested
+from unseen.connectors.databases.parts import Bounds, ParentPaths, Parts
 from unseen.connectors.databases.store import Definition, Store, Type, Values
 from unseen.errors import UnseenError, warn
 from unseen.messages import counted, quoted, visible
-from unseen.tables.dataset import ForeignKey, QualifiedColumn, TableSchema, table_named
+from unseen.tables.dataset import ForeignKey, QualifiedColumn, TableSchema, table_named, trees_in
 from unseen.tables.linked import Cells, linked
 from unseen.tables.table import MAX_COLUMNS, NULL
 
@@ -83,8 +84,9 @@ class SourceDatabase:
 
     @property
     def fixed(self) -> set[QualifiedColumn]:
-        """The columns whose type takes no invented text, such as an enum or a range."""
-        return {
+        """The columns whose type takes no invented text, such as an enum or a range, and paths."""
+        trees = (key for schema in self.data.schemas.values() for key in trees_in(schema))
+        return {(key.child, name) for key in trees for name in (*key.columns, *key.key)} | {
             (table.name, name)
             for table in self.definitions.values()
             for name, kind in table.types.items()
@@ -92,14 +94,14 @@ class SourceDatabase:
         }
 
     def values(self, table: str, cells: Cells) -> Values:
-        """Of the table's own columns. A column of JSON needs all its members."""
+        """Of the table's own columns. A column that has parts needs all of them."""
         values = {name: self.codecs[table][name].values(own) for name, own in cells.items()}
         for nested in (group for group in self.nested[table] if group.name in values):
-            values[nested.name] = nested.joined(values)
+            values[nested.name] = list(nested.joined(values))
         return {name: own for name, own in values.items() if name in self.names[table][1]}
 
     def split(self, table: str, values: Values) -> Values:
-        """With the members of its JSON as further columns."""
+        """With the parts of its JSON, ranges and paths as further columns."""
         nested = (group for group in self.nested[table] if group.name in values)
         return {
             **values,
@@ -121,24 +123,25 @@ class SourceDatabase:
             name: list(map(_for_sqlite, own)) for name, own in self.values(table, cells).items()
         }
 
-    def _nested(self, table: Definition) -> list[Nested]:
-        keyed = {
-            name
-            for key in [*table.keys, *(foreign_key.columns for foreign_key in table.foreign_keys)]
-            for name in key
-        }
-        found = (
-            Nested.of(name, self.contents[table.name][name])
-            for name in table.columns
-            if name not in keyed
-        )
-        return [
-            nested for nested in found if nested and {*nested.members}.isdisjoint(table.columns)
-        ]
+    def _nested(self, table: Definition) -> list[Parts]:
+        keys = [*table.keys, *(foreign_key.columns for foreign_key in table.foreign_keys)]
+
+        def parts(name: str) -> Parts | None:
+            values = self.contents[table.name][name]
+            if tree := ParentPaths.of(name, values):
+                return tree
+            if any(name in key for key in keys):
+                return None
+            return Bounds.of(name, table.types[name].name) or Nested.of(name, values)
+
+        found = filter(None, map(parts, table.columns))
+        return [own for own in found if {*own.members}.isdisjoint(table.columns)]
 
     def _schema(self, table: Definition) -> TableSchema:
         """It shares the definition's lists of keys, so that those which are found reach both."""
         members = [name for nested in self.nested[table.name] for name in nested.members]
+        for own in (own for own in self.nested[table.name] if own.name in table.frozen):
+            table.frozen.update(own.members)
         lengths = {name: kind.length for name, kind in table.types.items() if kind.length}
         return replace(table, columns=[*table.columns, *members], lengths=lengths)
 

@@ -96,7 +96,7 @@ class Definition(TableSchema):
     primary: tuple[str, ...] = ()
     generated: dict[str, str] = field(default_factory=dict)
     elsewhere: bool = False
-    """Whether it lies in another schema, and is read only since a foreign key leads there."""
+    """Whether it is no table of the application's, and is read since a foreign key leads there."""
 
     def add_unique(self, parts: Sequence[str], condition: str = "") -> None:
         """Each part is a column or an expression. The foreign keys must be known already."""
@@ -106,9 +106,9 @@ class Definition(TableSchema):
         key = self.mentioned_in(parts)
         if any({*foreign_key.columns} <= {*key} for foreign_key in self.foreign_keys):
             self.frozen.update(key, self.mentioned_in([condition]))
-        elif key and condition:
+        if key and condition:
             self.partial_keys[key] = condition
-        elif key:
+        elif key and not self.frozen >= {*key}:
             self.keys.append(key)
 
     def generated_from(self, columns: Collection[str]) -> dict[str, str]:

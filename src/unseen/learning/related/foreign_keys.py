@@ -6,23 +6,31 @@ the ids as one would, or if its name points to the table.
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 
 from unseen.errors import UnseenError
 from unseen.expressions.arrays import ignoring_overflow
 from unseen.messages import quoted
 from unseen.options import Options
-from unseen.tables.dataset import ForeignKey, QualifiedColumn, TableSchema, place_named
+from unseen.tables.dataset import (
+    PARENT_PATH,
+    ForeignKey,
+    QualifiedColumn,
+    TableSchema,
+    place_named,
+    trees_in,
+)
+from unseen.tables.frameworks import lists_migrations
 from unseen.tables.linked import Cells, is_unique, marks
 from unseen.tables.table import MISSING, NULL
 
 _FEWEST_NUMBERS = 10  # distinct values that show a foreign key with no help from names
 _SPARSE = 4  # times its count that the range of a key must be, for chance to be ruled out
 _CONTAINED = 0.98  # of a named column's rows; the rest are orphans
-_MOST_KINDS = 12
+_MOST_KINDS = 60
 _AN_ID = re.compile(r"(^|[\W_]|(?<=[a-z])(?=[A-Z]))(?i:id|key|fk|ref)$")
 _A_MEASURE = re.compile(
-    r"(^|[\W_])(age|amount|count|days|duration|hours|length|level|min(ute)?s|months|percent|price"
+    r"(^|[\W_])(age|amount|count|days|duration|hours|length|level|min(ute)?s|months|num|percent|price"
     r"|qty|quantity|rank|rating|score|sec(ond)?s|size|total|weeks|weight|years?)([\W_]|$)"
 )
 
@@ -50,10 +58,19 @@ def find_foreign_keys(
     unique = [
         place for place, own in values.items() if len(own) == len(cells[place[0]][place[1]]) > 0
     ]
+    unique = [place for place in unique if not lists_migrations(place[0])]
     unique.sort(key=lambda place: (place[1],) not in by_name[place[0]].keys[:1])
-    for child in schemas:
+    for child in (schema for schema in schemas if not lists_migrations(schema.name)):
+        child.foreign_keys += (
+            own
+            for own in trees_in(child)
+            if (child.name, *own.columns) not in rejected
+            if own not in child.foreign_keys
+        )
         linking = {name for foreign_key in child.foreign_keys for name in foreign_key.columns}
         for column in child.columns:
+            if column.endswith(PARENT_PATH):
+                continue
             if column in linking and (child.name, column) in rejected:
                 raise UnseenError(
                     f"the foreign key of {child.name}.{column} is declared, so it must be kept"
@@ -85,11 +102,12 @@ def find_foreign_keys(
                 and (score[0] > 1 or not is_declaring)
             ):
                 child.foreign_keys.append(foreign_key)
-    if not is_declaring:
-        for child, parent in product(schemas, repeat=2):
-            child.foreign_keys += (
-                _double_foreign_keys(child, parent, cells) if child is not parent else ()
-            )
+    for child, parent in permutations(schemas, 2):
+        child.foreign_keys += () if is_declaring else _double_foreign_keys(child, parent, cells)
+        repeated = _repeated_rows(child, parent, cells)
+        child.foreign_keys += (
+            own for own in repeated if (child.name, own.columns[-1]) not in rejected
+        )
     for foreign_key in (foreign_key for schema in schemas for foreign_key in schema.foreign_keys):
         if all({*key} != {*foreign_key.key} for key in by_name[foreign_key.parent].keys):
             by_name[foreign_key.parent].keys.append(foreign_key.key)
@@ -308,3 +326,21 @@ def _double_foreign_keys(
                     foreign_key, {parent.name: parent}
                 ):
                     yield foreign_key
+
+
+def _repeated_rows(
+    child: TableSchema, parent: TableSchema, cells: Mapping[str, Cells]
+) -> Iterator[ForeignKey]:
+    """To the row that each row repeats under the same names, as a cache of the latest one does."""
+    alike = {*child.columns} & {*parent.columns}
+    if _is_linked(ForeignKey(child.name, (), parent.name, ()), {child.name: child}):
+        return
+    for key in (key for key in parent.keys if len(key) > 1 and {*key} < alike):
+        foreign_key = ForeignKey(child.name, key, parent.name, key)
+        for name in sorted(alike - {*key}):
+            ours, theirs = (marks(cells[own.name], [*key, name]) for own in (child, parent))
+            is_varied = len({*cells[child.name][name]}) >= _FEWEST_NUMBERS
+            is_part = is_varied and None not in ours and len(ours) < len(theirs)
+            if is_part and {*ours} <= {*theirs}:
+                yield foreign_key
+                return

@@ -1,13 +1,16 @@
 """Which tables can have new rows."""
 
+import re
 from collections.abc import Callable, Collection
 
 from unseen.findings import Cause, Finding
+from unseen.model.related.database import keys_on
 from unseen.model.related.keys import KeyColumns, TableKeys
 from unseen.model.related.table import RelatedTable
 from unseen.tables.encoders.pieces import Words
-from unseen.tables.linked import is_unique
+from unseen.tables.linked import is_unique, marks
 
+_CODE = re.compile("[A-Z]{2,3}|[a-z]{2,3}")
 _OPEN = 0.75  # of the templates, which must lead to a new key
 _FEW_ROWS, _FEW_NAMES = 20, 12  # a table with fewer rows, or with fewer names, is taken for a list
 _ENTITY = 3  # columns beside its names, from which a table is more than a list
@@ -25,12 +28,16 @@ def keys_to_grow(
         for foreign_key in table.foreign_keys
         if foreign_key.parent not in {*fixed, table.name}
     ]
+    if may_be_lookup and not growing and not table.binding and _lists_codes(table):
+        return Finding(Cause.LOOKUP_TABLE)
+    table = table.with_keys(table.keys.giving_up([*keys_on(table, fixed)]))
     keys = [
         key
         for key in table.keys.drawn
         if not any({*foreign_key.columns} <= {*key} for foreign_key in growing)
         and {*key} & {*table.own}
         if key not in table.schema.partial_keys and not table.series
+        if any(marks(table.real.rows.cells[table.name], key))
     ]
     counting = {counter.column.name for counter in table.keys.counters}
     contents = tuple(name for name in table.own if name not in counting)
@@ -46,7 +53,7 @@ def keys_to_grow(
     share_new = trial(table, {name for key in keys for name in key})
     closed = [key for key in keys if share_new(key) < _OPEN or _are_few_names(table, key)]
     declared = [key for key in closed if key in table.keys.declared]
-    names = [key[0] for key in closed if len(key) <= 1]
+    names = [key[0] for key in closed if len(key) <= 1 and not table.profiles[key[0]].is_date]
     others = [table.profiles[name] for name in contents if name not in names]
     others = [profile for profile in others if not profile.is_bookkeeping]
     is_narrow, is_small = len(others) < _ENTITY, table.size < _FEW_ROWS
@@ -77,3 +84,11 @@ def _are_few_names(table: RelatedTable, key: KeyColumns) -> bool:
     pieces = [piece for name in key if name in table.own for piece in table.own[name].pieces]
     words = all(isinstance(piece, Words) for piece in pieces if piece.fields)
     return words and table.size < _FEW_NAMES and len(key) <= 1
+
+
+def _lists_codes(table: RelatedTable) -> bool:
+    """As one of countries or currencies does. Nothing happens in it, so it has no date."""
+    primary = next(iter(table.keys.declared), ())
+    cells = table.profiles[primary[0]].cells if len(primary) == 1 else [""]
+    dates = (own for own in table.profiles.values() if own.is_date and not own.is_bookkeeping)
+    return all(map(_CODE.fullmatch, cells)) and not any(dates)

@@ -16,6 +16,7 @@ from unseen.tables.encoders.fields import Field, Kind
 from unseen.tables.encoders.moments import Moment
 from unseen.tables.encoders.numbers import Number
 from unseen.tables.linked import Rows, is_unique
+from unseen.tables.profile import quantity_of
 from unseen.tables.table import NULL, OPAQUE
 
 _CROWDED = 0.3  # a declared key becomes a counter once it would fill this share of its values
@@ -69,11 +70,11 @@ class KeyFinder:
             for name, own in counting.items()
             for field in own
         ]
-        # An amount that happens not to repeat is no key, and nor is a date that seems to count on.
+        # An amount or a time that happens not to repeat is no key, nor a date that seems to count.
         amounts = (
             key
             for key in found
-            if key.counter or (len(key.columns) <= 1 and _is_short_number(key.columns[0]))
+            if key.counter or (len(key.columns) <= 1 and _is_a_measure(key.columns[0]))
         )
         skipped = [key for key in amounts if key.names[0] not in counting]
         learnt = [tuple(key.names) for key in found if key not in skipped]
@@ -197,6 +198,11 @@ def _takes_a_number(column: Column, cells: Array) -> bool:
         and any(map(str.isalpha, "".join(cells[cells != np.array(NULL, object)])))
         and not any(isinstance(piece, Moment) for piece in column.pieces)
     )
+
+
+def _is_a_measure(column: Column) -> bool:
+    quantity = quantity_of(column)
+    return _is_short_number(column) or bool(quantity and quantity.kind is Kind.SECOND)
 
 
 def _is_short_number(column: Column) -> bool:

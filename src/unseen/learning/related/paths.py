@@ -26,7 +26,7 @@ def _paths(foreign_key: ForeignKey, cells: Cells, parents: Array) -> Iterator[Tr
     if len(children) < _FEWEST_CHILDREN:
         return
     for name, own in cells.items():
-        if name not in foreign_key.key and all(
+        if name not in (*foreign_key.key, *foreign_key.columns) and all(
             own[at].startswith(own[parents[at]]) for at in children
         ):
             added = added_to_parents(own, parents)

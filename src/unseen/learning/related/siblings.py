@@ -28,6 +28,21 @@ def sibling_rules(
         yield from _summaries(real, foreign_key, own)
 
 
+def shared_by_siblings(
+    rows: Rows, foreign_keys: Sequence[ForeignKey], own: Sequence[Source]
+) -> dict[str, ForeignKey]:
+    """As one customer's parcels all go to one address. The largest such families count."""
+    found = {}
+    for foreign_key in sorted(foreign_keys, key=lambda key: -rows.sizes[key.parent]):
+        order = np.argsort(parents := rows.parents[foreign_key], kind="stable")
+        pairs = np.flatnonzero((np.diff(parents[order]) == 0) & (parents[order][1:] >= 0))
+        for profile in (source.profile for source in own):
+            cells = profile.numbered[order]
+            if (cells[pairs] == cells[pairs + 1]).all() and len({*cells[pairs]}) >= _PAIRS:
+                found[profile.name] = foreign_key
+    return found
+
+
 def _summaries(
     real: Sources, foreign_key: ForeignKey, own: Sequence[Source]
 ) -> Iterator[SiblingRule]:

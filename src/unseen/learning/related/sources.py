@@ -12,8 +12,10 @@ from unseen.model.related.joins import FORMS, Source, Total
 from unseen.model.related.tables import RelatedTables
 from unseen.tables.dataset import ForeignKey
 from unseen.tables.profile import Profile
+from unseen.tables.table import NULL
 
 _USUALLY, _SAMPLED = 0.6, 500  # the share of a sample in which a cell must repeat its parent's
+_CODE = 8  # digits, at least
 _COPIES = 4  # rows that must agree before a column is taken for a copy of another
 _NUMBERED = 10  # the fewest parents from which a column can be seen to number them
 _REPEATING = 0.9  # ids repeat if less than this share of them are distinct
@@ -103,18 +105,27 @@ class Sources(RelatedTables):
             if name not in {*linking, *keys}
             and not (profile.is_serial and (name,) in self.schemas[table].keys)
         ]
+        keyed = {name for key in self.schemas[table].keys for name in key}
         for path in self.paths(table):
             linked = self.rows.parents[path[0]] >= 0
             amounts = {
-                source.profile for source in self.own(path[-1].parent) if source.profile.quantity
+                source.profile
+                for source in self.own(path[-1].parent)
+                if source.profile.quantity and not _is_a_code(source.profile)
             }
             for name, profile in self.profiles[path[-1].parent].items():
                 if profile not in amounts and path[0].parent != table and linked.sum() >= _COPIES:
                     theirs = (source := self.at(path, name)).cells(self.rows)[linked]
                     for own in free:
                         if _are_copies(ours := self.rows.cells[table][own][linked], theirs):
-                            found.setdefault(own, source)
-                        elif _are_mostly_copies(ours, theirs) and _is_free_text(profile):
+                            # Of two that are alike, the one of the same name is meant.
+                            if own not in found or own == name != found[own].profile.name:
+                                found[own] = source
+                        elif (
+                            own not in keyed
+                            and _are_mostly_copies(ours, theirs)
+                            and _is_free_text(profile)
+                        ):
                             usual.setdefault(own, source)
         return usual | found
 
@@ -262,4 +273,12 @@ def _are_mostly_copies(one: Array, other: Array) -> bool:
 
 def _is_free_text(profile: Profile) -> bool:
     """Text such as an address. Rules never join it, so only inheriting keeps a child's copy."""
-    return not (profile.is_category or profile.is_serial or profile.quantity)
+    return _is_a_code(profile) or not (profile.is_category or profile.is_serial or profile.quantity)
+
+
+def _is_a_code(profile: Profile) -> bool:
+    """Digits that name a thing, as a bar code does."""
+    cells = [cell for cell in profile.cells.tolist() if cell != NULL]
+    return 0 < len({*cells}) == len(cells) and all(
+        own.isdigit() and len(own) >= _CODE for own in cells
+    )

@@ -18,7 +18,7 @@ from unseen.learning.related.panels import panel_of
 from unseen.learning.related.paths import paths_of
 from unseen.learning.related.references import references_of
 from unseen.learning.related.series import series_of
-from unseen.learning.related.siblings import sibling_rules
+from unseen.learning.related.siblings import shared_by_siblings, sibling_rules
 from unseen.learning.related.sources import Sources
 from unseen.learning.related.totals import totals_of
 from unseen.learning.text_formulas import text_formulas
@@ -29,10 +29,10 @@ from unseen.model.related.series import Series
 from unseen.model.related.siblings import SiblingRule
 from unseen.model.related.table import RelatedTable, TableEvidence
 from unseen.model.rules.plan import Plan
-from unseen.model.rules.rule import LISTS, Family
+from unseen.model.rules.rule import LISTS, Family, Rule
 from unseen.model.rules.statements import Statement
 from unseen.options import Options
-from unseen.tables.dataset import ForeignKey
+from unseen.tables.dataset import ForeignKey, trees_in
 from unseen.tables.encoders.column import Column
 from unseen.tables.encoders.encoder import Encoder
 from unseen.tables.encoders.fields import Field, Kind
@@ -40,6 +40,7 @@ from unseen.tables.profile import Profile, quantity_of
 from unseen.tables.table import chosen
 
 _RISING_ROWS = 12  # the fewest rows, and distinct dates, that show ids rising with a date
+_FEW_FIELDS, _ROWS_A_FIELD = 3, 4  # a longer formula needs so many different rows for each field
 _MOSTLY = 1 - DIRT
 
 
@@ -61,9 +62,13 @@ class RelatedLearner:
         self._growing = [
             foreign_key for foreign_key in self._foreign_keys if foreign_key.parent not in fixed
         ]
+        # Rows that share a look-up row are no family, if they have a parent of their own too.
+        is_owned = any(foreign_key.parent != name for foreign_key in self._growing)
+        self._heading = self._growing if is_owned else self._foreign_keys
 
         # The columns that are filled in from other rows, and so are never drawn.
         filled_in = {column for foreign_key in self._foreign_keys for column in foreign_key.columns}
+        filled_in.update(key.key[0] for key in trees_in(schema) if key in self._foreign_keys)
         paths = paths_of(real.rows, schema)
         filled_in.update(path.column for path in paths)
         found = references_of(schema, real.profiles[name], fixed)
@@ -121,6 +126,9 @@ class RelatedLearner:
             totalled,
             formulas,
             options=options,
+            shared=shared_by_siblings(
+                real.rows, self._growing, [own for own in sources if own.profile.name not in free]
+            ),
         )
         ties, near = ties_of(learner, table.book, self._untied(table), options.free)
         owner = max(self._growing, key=partial(_ownership, table), default=None)
@@ -193,7 +201,7 @@ class RelatedLearner:
         unordered = [source for source in sources if source.profile is not order]
         return [
             rule
-            for foreign_key in self._foreign_keys
+            for foreign_key in self._heading
             for rule in sibling_rules(self._real, foreign_key, unordered)
         ]
 
@@ -209,6 +217,8 @@ class RelatedLearner:
     def _learn(self, counters: Sequence[Field]) -> None:
         learner = self._learner.learn(counters)
         self._drop_gaps_to_children()
+        self._drop_lists_of_joined_times()
+        self._drop_coincidences()
         if self.series and not self.series.group:
             pairs = self._with_previous()
             if self.series.within:
@@ -244,7 +254,7 @@ class RelatedLearner:
         self, sources: Sequence[Source], from_parents: Sequence[Source], named: Iterable[Join]
     ) -> Series | None:
         rows, name = self._real.rows, self._name
-        groups = [foreign_key for foreign_key in self._foreign_keys if foreign_key.parent != name]
+        groups = [foreign_key for foreign_key in self._heading if foreign_key.parent != name]
         theirs = [source.cells(rows) for source in from_parents]
         own = [
             source.profile
@@ -267,7 +277,7 @@ class RelatedLearner:
             series = series or Series(name, group, None, np.arange(rows.sizes[name]), [], True)
             columns = list(dict.fromkeys([*series.columns, *asked]))
             series = replace(series, columns=columns, is_strict=True)
-        if series and not series.is_strict and len(groups) < len(self._foreign_keys):
+        if series and not series.is_strict and len(groups) < len(self._heading):
             return None  # in a hierarchy, a row builds on its parent
         if series:
             rows.parents[series.foreign_key] = series.previous(rows, series.ranks)
@@ -311,6 +321,46 @@ class RelatedLearner:
                 if not (rule.family is Family.GAP and rule.soft and rule.bases & theirs)
                 or rule.bases <= theirs | model.joined
             )
+
+    def _drop_lists_of_joined_times(self) -> None:
+        """Other rows get new times, though the real ones may be so few as to seem a category."""
+        times = {
+            field
+            for column in self._joins.values()
+            if (quantity := quantity_of(column)) and quantity.kind is Kind.SECOND
+            for field in (quantity, column.whole, *column.fractions)
+        }
+        for rules in self._learner.active, self._learner.likely:
+            rules[:] = (
+                rule for rule in rules if rule.family not in LISTS or times.isdisjoint(rule.fields)
+            )
+
+    def _drop_coincidences(self) -> None:
+        """Among many joined columns, some formula fits a few different rows by chance.
+
+        And in a hierarchy, a parent's totals follow from its children, which cannot rest on them.
+        """
+        learner, plan = self._learner, Plan(self._learner)
+        totals = (own for join, own in self._joins.items() if isinstance(join, Total))
+        computed = plan.computed_from(base for column in totals for base in column.bases)
+        above = {
+            base
+            for join, column in self._joins.items()
+            if isinstance(join, Source) and join.foreign_key.columns
+            if join.profile.table == self._name and join.profile.name in self._own
+            if not computed.isdisjoint(self._own[join.profile.name].bases)
+            for base in column.bases
+        }
+
+        def is_chance(rule: Rule) -> bool:
+            if rule.family is not Family.FORMULA or len(rule.fields) <= _FEW_FIELDS:
+                return False
+            cells = np.nan_to_num([learner.records[field] for field in rule.fields])
+            is_thin = np.unique(cells, axis=1).shape[1] < _ROWS_A_FIELD * len(rule.fields)
+            return is_thin and not learner.joined.isdisjoint(rule.bases)
+
+        for rules in learner.active, learner.likely:
+            rules[:] = (rule for rule in rules if not (rule.bases & above or is_chance(rule)))
 
     def _with_previous(self) -> list[tuple[Field, Field]]:
         """The quantities of a series, each with that of the previous row."""

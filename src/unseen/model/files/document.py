@@ -26,7 +26,7 @@ MARK, VERSION = "unseen_rules", 3
 _OF_A_TABLE = "rules", "conditions", "where", "audited", "mask", "keys", "together"
 _OF_A_DATABASE = (
     *("rules", "conditions", "where", "together", "free"),
-    *("link", "no_link", "skip", "copy", "mask", "keep"),
+    *("link", "no_link", "skip", "copy", "keep_rows", "mask", "keep"),
 )
 _LINE = 96  # characters
 _HEAD = """\
@@ -208,6 +208,7 @@ def _stored_top(stated: Stated) -> dict[str, Any]:
         "no_link": stated.no_link,
         "skip": stated.skip,
         "copy": stated.copy,
+        "keep_rows": stated.keep_rows,
         "keep": stated.keep,
     }
 
@@ -228,6 +229,7 @@ def _restored_top(top: Mapping[str, Any]) -> Stated:
         no_link=top.get("no_link", []),
         skip=top.get("skip", []),
         copy=top.get("copy", []),
+        keep_rows=top.get("keep_rows", []),
         keep=top.get("keep", []),
     )
 

@@ -64,6 +64,7 @@ def stored_table(table: RelatedTable, has_its_rows: bool, private: bool) -> Json
             [formula.target, sql(formula.formula), formula.support, formula.exceptions]
             for formula in table.text_formulas
         ],
+        "shared": {name: stored_foreign_key(key) for name, key in table.shared.items()},
         "owner": table.owner and stored_foreign_key(table.owner),
         "rising date": table.rising_date and table.rising_date.name,
         "mends": [table.mends.conditions, table.mends.sums, table.mends.ties],
@@ -127,6 +128,7 @@ def restored_table(given: Json, real: RelatedTables, name: str) -> RelatedTable:
             TextFormula(target, parse(formula), support, exceptions)
             for target, formula, support, exceptions in given["text formulas"]
         ],
+        shared={own: restored_foreign_key(key) for own, key in given.get("shared", {}).items()},
         owner=given["owner"] and restored_foreign_key(given["owner"]),
         rising_date=real.profiles[name].get(given["rising date"]),
         ties=[tie for tie in ties if not tie.is_near],

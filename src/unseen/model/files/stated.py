@@ -45,6 +45,7 @@ class Stated:
     no_link: list[str] = field(default_factory=list)
     skip: list[str] = field(default_factory=list)
     copy: list[str] = field(default_factory=list)
+    keep_rows: list[str] = field(default_factory=list)
     keep: list[str] = field(default_factory=list)
 
     @property
@@ -59,6 +60,7 @@ class Stated:
             no_link=self.no_link,
             skip=self.skip,
             copy=self.copy,
+            keep_rows=self.keep_rows,
             mask=self.mask,
             keep=self.keep,
         )

@@ -1,10 +1,12 @@
 """The rules of related tables, and what they ask of each other."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 
+from unseen.expressions.arrays import Array
 from unseen.findings import Cause, Finding
+from unseen.model.related.keys import KeyColumns
 from unseen.model.related.table import RelatedTable
 from unseen.model.related.tables import RelatedTables
 from unseen.tables.dataset import ForeignKey
@@ -19,6 +21,8 @@ class DatabaseModel:
     """The tables that can have no new rows, with the reason."""
     enough_up_to: float = math.inf
     """The scale from which its keys would have too little room."""
+    kept: Mapping[str, Array] = field(default_factory=dict)
+    """In tables that grow, the rows that are written once, with their real keys."""
 
     def stalled(self, fixed: Mapping[str, Finding]) -> dict[str, Finding]:
         """These tables, and those that cannot grow without them."""
@@ -59,15 +63,18 @@ def why_stalled(
         foreign_key for foreign_key in table.ruled_foreign_keys if foreign_key in stopped
     ):
         return Finding(Cause.DEPENDENT_SIBLINGS, foreign_key.columns)
-    settled = {name for foreign_key in stopped for name in foreign_key.columns}
-    settled -= {
-        name
-        for foreign_key in table.foreign_keys
-        if foreign_key not in stopped
-        for name in foreign_key.columns
-    }
-    for key in table.keys.drawn:
-        if settled >= {*key} or settled >= {*table.schema.columns}:
-            parents = sorted({foreign_key.parent for foreign_key in stopped})
-            return Finding(Cause.ONLY_FOREIGN_KEYS, tables=tuple(parents))
+    # With a parent that grows, a key that nobody has declared may be unique by chance.
+    is_binding = len(stopped) + bool(table.tree) == len(table.foreign_keys)
+    if any(is_binding or key in table.keys.declared for key in keys_on(table, fixed)):
+        parents = sorted({foreign_key.parent for foreign_key in stopped})
+        return Finding(Cause.ONLY_FOREIGN_KEYS, tables=tuple(parents))
     return None
+
+
+def keys_on(table: RelatedTable, fixed: Collection[str]) -> Iterator[KeyColumns]:
+    """Its keys that have nothing but foreign keys to the `fixed` tables, and so cannot be new."""
+    settled = {name for key in table.foreign_keys for name in key.columns}
+    settled -= {
+        name for key in table.foreign_keys if key.parent not in fixed for name in key.columns
+    }
+    return (key for key in table.keys.drawn if settled >= {*key})

@@ -19,7 +19,7 @@ _WEEK = {Kind.DAY: 7, Kind.SECOND: 7 * DAY}
 
 @dataclass(frozen=True, eq=False)
 class KeyCounter:
-    """Each copy of the table takes the next span of values, in the order of the real ones."""
+    """Each copy of the table takes the next span of values."""
 
     column: Column
     field: Field
@@ -30,10 +30,12 @@ class KeyCounter:
     def highest(self) -> float:
         return float(np.nanmax(self.real))
 
-    def values(self, templates: Array, copies: Array, highest: float) -> Array:
-        """They lie above `highest`."""
+    def values(self, templates: Array, copies: Array, highest: float, in_turn: bool) -> Array:
+        """They lie above `highest`. If `in_turn`, ids follow the rows and not their templates."""
         low, offsets, span = self._layout
         offsets = copies * span + offsets[templates]
+        if in_turn and self.field.kind is Kind.NUMBER and span == len(self.real) * self.step:
+            offsets = np.arange(len(templates))
         if self.field.kind is Kind.NUMBER:  # a part of a copy leaves no gaps
             offsets = np.unique(offsets, return_inverse=True)[1] * self.step
         return keep_nulls(low + self._above(highest - low) + offsets, self.real[templates])

@@ -27,11 +27,12 @@ OF_A_DATE: Mapping[str, Callable[[str], str]] = {
     "day": lambda text: text[8:10],
 }
 
-CASES: Mapping[str, Callable[[str], str]] = {
+IN_JSON: Mapping[str, Callable[[str], str]] = {
     "as it is": lambda text: json.dumps(text, ensure_ascii=False)[1:-1],
     "lower": lambda text: json.dumps(text.lower(), ensure_ascii=False)[1:-1],
 }
 """How a cell stands within one of a type of its own, such as JSON."""
+CASES = {**IN_JSON, "plainly": lambda text: text if has_text(text) else ""}
 
 Span = tuple[int, int]
 
@@ -39,13 +40,23 @@ Span = tuple[int, int]
 class ReferencePart(NamedTuple):
     column: str
     way: str = ""
-    """A key of `OF_A_DATE` or of `CASES`, or nothing for the whole cell."""
+    """A key of `OF_A_DATE` or of `CASES`, a number to add such as +1000, a member of JSON that
+    has the cell such as :id, or nothing.
+    """
 
     def texts(self, cells: Cells) -> Array:
         own = cells[self.column]
-        return np.array([*map({**OF_A_DATE, **CASES}[self.way], own)], object) if self.way else own
+        if self.way.startswith("+"):
+            return np.array([str(int(cell) + int(self.way)) for cell in own], object)
+        return (
+            np.array([*map({**OF_A_DATE, **CASES}[self.way], own)], object)
+            if self.way[:1].isalpha()
+            else own
+        )
 
     def __str__(self) -> str:
+        if self.way[:1] in ("+", ":"):
+            return f"{self.column} {'+' if self.way[0] == '+' else 'as'} {self.way[1:]}"
         return f"the {self.way} of {self.column}" if self.way in OF_A_DATE else self.column
 
 
@@ -60,9 +71,10 @@ class Reference:
     @classmethod
     def of(cls, column: str, parts: Sequence[ReferencePart], cells: Cells) -> "Reference":
         """With those of the parts that all these rows have at one place."""
-        if parts and all(part.way in CASES for part in parts):
+        if parts and all(part.way in CASES or part.way[:1] in ("+", ":") for part in parts):
             rows_of = zip(cells[column], *(part.texts(cells) for part in parts), strict=True)
-            return cls(column, list(parts), np.array([_anywhere(*row) for row in rows_of], object))
+            found = [_anywhere(cell, parts, texts) for cell, *texts in rows_of]
+            return cls(column, list(parts), np.array(found, object))
         rows = np.flatnonzero(list(map(has_text, cells[column])))
         filled = {name: own[rows] for name, own in cells.items()}
         texts = {part: part.texts(filled) for part in parts}
@@ -79,7 +91,10 @@ class Reference:
     def broken(self, cells: Cells) -> Array:
         rows = zip(cells[self.column], *(part.texts(cells) for part in self.parts), strict=True)
         return np.array(
-            [has_text(cell) and not all(_spans(cell, text) for text in own) for cell, *own in rows],
+            [
+                has_text(cell) and not all(t == cell or _spans(cell, t) for t in own if t)
+                for cell, *own in rows
+            ],
             bool,
         )
 
@@ -129,13 +144,23 @@ def _formats(cells: Array, parts: list[tuple[Array, list[Span]]]) -> list[str]:
     return formats
 
 
-def _anywhere(cell: str, *texts: str) -> str:
-    """The cell as a format string that takes these texts, wherever it has them as whole words."""
-    longest_first = "|".join(map(re.escape, sorted(texts, key=len, reverse=True)))
+def _anywhere(cell: str, parts: Sequence[ReferencePart], texts: Sequence[str]) -> str:
+    """The cell as a format string that takes the parts, wherever it has them as whole words."""
+    members = {at: part.way[1:] for at, part in enumerate(parts) if part.way.startswith(":")}
+    words = ["" if at in members else text for at, text in enumerate(texts)]
+    longest_first = "|".join(map(re.escape, sorted(filter(None, words), key=len)[::-1])) or "(?!)"
     pieces = re.split(rf"(?<![\w.@])({longest_first})(?![\w@]|\.\w)", cell)
-    return "".join(
-        f"{{{texts.index(own)}}}" if at % 2 else _escaped(own) for at, own in enumerate(pieces)
+    found = "".join(
+        f"{{{words.index(own)}}}" if at % 2 else _escaped(own) for at, own in enumerate(pieces)
     )
+    for at, name in members.items():
+        found = re.sub(member_with(re.escape(name), texts[at]), rf"\1{{{at}}}", found, count=1)
+    return found
+
+
+def member_with(name: str, value: str) -> str:
+    """A pattern for a member of JSON that is itself quoted. It captures all before the value."""
+    return rf'(\\"({name})\\": ?(?:\\")?){re.escape(value)}(?![\w.-])'
 
 
 def has_text(cell: str) -> bool:

@@ -1,7 +1,7 @@
 """The rules of one table among others. Its own columns and the joined ones form one record."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from unseen.expressions.arrays import Array
@@ -23,7 +23,7 @@ from unseen.model.rules.statements import Statement
 from unseen.model.rules.text_formula import TextFormula, with_formulas
 from unseen.model.rules.ties import Tie
 from unseen.options import Options
-from unseen.tables.dataset import ForeignKey, TableSchema
+from unseen.tables.dataset import ForeignKey, TableSchema, trees_in
 from unseen.tables.encoders.column import Column
 from unseen.tables.encoders.fields import Field
 from unseen.tables.profile import Profile
@@ -69,6 +69,8 @@ class RelatedTable:
     ties: Sequence[Tie] = ()
     near_ties: Sequence[Tie] = ()
     mends: Mends = NO_MENDS
+    shared: Mapping[str, ForeignKey] = field(default_factory=dict)
+    """The columns in which all the children of one parent have the same cell."""
 
     options: Options = Options()  # noqa: RUF009
     """A user's conditions and ties for this table."""
@@ -190,16 +192,32 @@ class RelatedTable:
         return is_exact and self.joins_in(needed) == previous and not self.own_in(needed - fields)
 
     def joins_in(self, fields: Iterable[Field]) -> list[Join]:
-        places = {field.column for field in fields}
+        places = {own.column for own in fields}
         return [join for join, column in self.joins.items() if column.index in places]
 
     def own_in(self, fields: Iterable[Field]) -> list[Profile]:
-        places = {field.column for field in fields}
+        places = {own.column for own in fields}
         return [self.profiles[name] for name, column in self.own.items() if column.index in places]
 
     def fields_of(self, profiles: Collection[Profile]) -> list[Field]:
         columns = (column for name, column in self.own.items() if self.profiles[name] in profiles)
         return [base for column in columns for base in column.bases]
+
+    @cached_property
+    def may_be_shuffled(self) -> bool:
+        """Whether its ids and the order of its rows matter only among the rows of one owner."""
+        columns = {counter.column.index for counter in self.keys.counters}
+        is_ruled = any(
+            columns & {*rule.columns} and not columns >= {*rule.columns}
+            for rule in self.book.active
+        )
+        is_in_series = self.series and (not self.series.group or self.series.group != self.owner)
+        return not (self.real.is_split or is_ruled or is_in_series)
+
+    @property
+    def tree(self) -> ForeignKey | None:
+        """The foreign key that a materialised path implies."""
+        return next((key for key in trees_in(self.schema) if key in self.foreign_keys), None)
 
     @property
     def chain(self) -> ForeignKey | None:

@@ -9,10 +9,11 @@ from unseen.findings import Cause, Finding, Shortage
 from unseen.model.groups import GROUP, ROWS, GroupedTable
 from unseen.synthesis.groups.shown import ShownGroups, mark_of
 from unseen.synthesis.groups.sizes import GroupSizes
-from unseen.synthesis.related.batch import RelatedBatch, Templates
+from unseen.synthesis.related.batch import RelatedBatch
 from unseen.synthesis.related.draft import Spent
 from unseen.synthesis.related.maker import Maker, makers_of
 from unseen.synthesis.related.marking import is_marked_alone, mark_groups
+from unseen.synthesis.related.templates import Templates
 from unseen.synthesis.run import Run
 from unseen.tables.table import Row
 
@@ -75,7 +76,7 @@ class GroupMaker:
         if self._run.watermark and not foreign_key:
             batch.drafts[ROWS].wanted = is_marked_alone
         try:
-            kept = batch.settled({}, least=0)
+            kept = batch.settled(least=0)
         except Spent as spent:
             self._dropped[spent.why] += wanted
             return []

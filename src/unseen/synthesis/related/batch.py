@@ -12,16 +12,15 @@ from unseen.expressions.arrays import Array, ignoring_overflow
 from unseen.model.related.database import DatabaseModel
 from unseen.model.related.joins import Join, Total, sources_of
 from unseen.synthesis.related.draft import FAILURES_BEFORE_RESTORING, Draft, Spent
+from unseen.synthesis.related.links import SharedLink
 from unseen.synthesis.related.maker import Maker
+from unseen.synthesis.related.templates import Templates
 from unseen.tables.dataset import ForeignKey
 from unseen.tables.linked import Cells, Rows, until_settled
 
 _ROUNDS = 24  # the most passes over the tables to remake rows that break a rule
 _PATIENT_ROUNDS = 8  # after this many, rows that cause a failure go back to their templates at once
 _MOSTLY = 0.5  # a table stops growing if less than this share of its rows can be made
-
-Templates = Mapping[str, Array]
-"""For each table, the real rows that serve as templates."""
 
 
 class RelatedBatch:
@@ -35,6 +34,7 @@ class RelatedBatch:
         standing: Mapping[str, Cells],
         copies: Sequence[Templates],
         rng: np.random.Generator,
+        links: Sequence[SharedLink] = (),
     ) -> None:
         real, self._rules = rules.real.rows, rules
         self.rows = Rows(dict(standing), dict(real.sizes), {})
@@ -48,11 +48,16 @@ class RelatedBatch:
         for foreign_key in (
             foreign_key for foreign_key in rules.real.foreign_keys if foreign_key.child in makers
         ):
-            self.rows.parents[foreign_key] = _copied_foreign_key(
-                real, foreign_key, copies, foreign_key.parent in makers
+            parent = makers.get(foreign_key.parent)
+            self.rows.parents[foreign_key] = (
+                _copied_foreign_key(real, foreign_key, copies, parent.kept)
+                if parent
+                else real.parents[foreign_key][templates[foreign_key.child]]
             )
         for name, maker in makers.items():
             numbers = np.repeat(np.arange(len(copies)), [len(copy[name]) for copy in copies])
+            for link in (link for link in links if link.foreign_key.child == name):
+                link.exchange(self.rows, templates[name], numbers, rng)
             if series := maker.table.series:
                 ranks = numbers * maker.table.size + series.ranks[templates[name]]
                 self.rows.parents[series.foreign_key] = series.previous(self.rows, ranks)
@@ -61,11 +66,10 @@ class RelatedBatch:
     @ignoring_overflow
     def settled(
         self,
-        missing: Mapping[str, Array],
         progress: Callable[[str], None] = lambda table: None,
         least: float = _MOSTLY,
     ) -> dict[str, Array]:
-        """For each table, which rows are kept. `missing` marks standing rows that are not there.
+        """For each table, which rows are kept.
 
         A table is `Spent` if less than the share `least` of its rows can be made.
         """
@@ -77,7 +81,7 @@ class RelatedBatch:
             is_failing = lost[worst].sum() > (1 - least) * len(lost[worst])
             cause = drafts[worst].cause
             if not is_failing:
-                self._spread(lost | {name: np.zeros_like(own) for name, own in missing.items()})
+                self._spread(lost)
             if not is_failing and all(own.sum() <= (1 - least) * len(own) for own in lost.values()):
                 break
             if is_failing or is_last:
@@ -90,9 +94,10 @@ class RelatedBatch:
                     True,
                     False,
                 )
-        self._spread(lost | dict(missing))
         for draft in drafts.values():
             draft.renumber()
+            draft.share()
+            draft.total_kept_rows()
         for draft in drafts.values():
             draft.refill()
         return {name: ~marks for name, marks in lost.items()}
@@ -209,14 +214,13 @@ class RelatedBatch:
 
 
 def _copied_foreign_key(
-    real: Rows, foreign_key: ForeignKey, copies: Sequence[Templates], growing: bool
+    real: Rows, foreign_key: ForeignKey, copies: Sequence[Templates], kept: Array
 ) -> Array:
-    parts, start = [], 0
+    """The `kept` parents are in the first copy, and serve all."""
+    parts, start, places = [], 0, np.full(real.sizes[foreign_key.parent] + 1, -1)
     for copy in copies:
-        parents = real.parents[foreign_key][copy[foreign_key.child]]
-        if growing:
-            places = np.full(real.sizes[foreign_key.parent] + 1, -1)
-            places[copy[foreign_key.parent]] = start + np.arange(len(copy[foreign_key.parent]))
-            parents, start = places[parents], start + len(copy[foreign_key.parent])
-        parts.append(parents)
+        places[:-1][~kept] = -1
+        places[copy[foreign_key.parent]] = start + np.arange(len(copy[foreign_key.parent]))
+        parts.append(places[real.parents[foreign_key][copy[foreign_key.child]]])
+        start += len(copy[foreign_key.parent])
     return np.concatenate(parts)

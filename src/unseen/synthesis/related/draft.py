@@ -9,7 +9,7 @@ import numpy as np
 
 from unseen.expressions.arrays import Array, present
 from unseen.findings import Cause, Finding
-from unseen.model.related.joins import Join, Source
+from unseen.model.related.joins import Join, Source, Total
 from unseen.model.related.keys import KeyColumns
 from unseen.model.related.series import advanced, following
 from unseen.synthesis.related.claims import Claims
@@ -60,9 +60,11 @@ class Draft:
         rng: np.random.Generator,
     ) -> None:
         self.table, self._maker, self._rows, self._rng = maker.table, maker, rows, rng
-        self.copies, self.held, self.exchangeable = copies, maker.held, maker.exchangeable
+        self.held, self.exchangeable = maker.held, maker.exchangeable
         self.templates, self._cells = templates, rows.cells[maker.table.name]
-        self.pending, self.blame = np.ones(len(templates), bool), np.zeros(len(templates), int)
+        self.are_kept = maker.kept[templates]
+        """Such a row is not drawn. Only its foreign keys and its totals of children change."""
+        self.pending, self.blame = ~self.are_kept, np.zeros(len(templates), int)
         self.abandoned, self._restored = np.zeros((2, len(templates)), bool)
         self._records = maker.free.real(templates)
         self._counted = maker.counted(templates, copies)
@@ -70,12 +72,16 @@ class Draft:
         for counter, name in zip(self.table.keys.counters, maker.counting, strict=True):
             formatted = counter.column.format(self._records.changed(self._counted))
             self._cells[name] = np.array(formatted, object)
+        for name, cells in maker.kept_cells.items():
+            self._cells[name][self.are_kept] = cells[templates[self.are_kept]]
+        if maker.tree_paths and maker.tree_paths.paths(rows, templates, self.are_kept) is None:
+            raise Spent(self.table.name, Finding(Cause.NO_NEW_KEY, maker.tree_paths.key))
         self._wanted = {base: self._records[base].copy() for base in self.table.book.joined}
         # Children that are not copied along leave a row the totals of its template.
         self._readable = {
             join: np.ones(len(templates), bool)
             for join in self.table.joins
-            if rows.parents.keys() >= {*join.foreign_keys}
+            if rows.parents.keys() >= {*join.foreign_keys} and not maker.lacks_children(join)
         }
         self._texts = {join: cells[templates] for join, cells in maker.real_texts.items()}
         for name, column in self.table.own.items():
@@ -106,6 +112,7 @@ class Draft:
 
         A row that builds on another of the same table is made after that.
         """
+        self.pending &= ~self.are_kept
         self._restore(
             np.flatnonzero(
                 self.pending & (self.blame >= FAILURES_BEFORE_RESTORING) & ~self._restored
@@ -114,11 +121,12 @@ class Draft:
         refilled, stale = self.refill(), self._take_joined()
         for places in self._generations:
             changed = refilled[places] | stale[places] | self._take_earlier(places)
-            if len(some := places[changed & ~self.pending[places]]):
+            if len(some := places[changed & ~(self.pending | self.are_kept)[places]]):
                 self._follow(some, refilled[some])
             for sampler, careful in (self._maker.free, False), (self._maker.careful, True):
                 is_wanted = (self.blame[places] >= FAILURES_BEFORE_RESTORING) == careful
                 self._make(sampler, places[is_wanted & ~self.abandoned[places]])
+            self._rename(places[(self.pending & (self.blame >= FAILURES_BEFORE_RESTORING))[places]])
             if (series := self.table.series) and series.within:
                 self._pass_over(places[self.pending[places]], series.foreign_key)
         return np.flatnonzero(self.pending & ~self.abandoned)
@@ -146,7 +154,7 @@ class Draft:
     def unsettled(self) -> Array:
         """The rows that failed, or whose neighbours changed after them."""
         changed = self.refill() | self._take_joined() | self._take_earlier(self._everywhere)
-        self.pending |= changed
+        self.pending = (self.pending | changed) & ~self.are_kept
         return self.pending.copy()
 
     def record(self, kept: Array) -> None:
@@ -162,12 +170,29 @@ class Draft:
     def renumber(self) -> None:
         """Ids that rise with a date in the real rows are dealt out in the new dates' order."""
         if self.table.rising_date:
-            order = np.argsort(
-                self.table.rising_date.values(self._cells[self.table.rising_date.name]),
-                kind="stable",
-            )
-            by_id = np.argsort(self._counted[self.table.keys.counters[0].field])
-            self.deal(self._maker.counting, order, by_id)
+            date, new = self.table.rising_date, np.flatnonzero(~self.are_kept)
+            by_date = np.argsort(date.values(self._cells[date.name])[new], kind="stable")
+            by_id = np.argsort(self._counted[self.table.keys.counters[0].field][new])
+            self.deal(self._maker.counting, new[by_date], new[by_id])
+
+    def share(self) -> None:
+        """Siblings take the first one's cell wherever real siblings all have the same."""
+        places = np.flatnonzero(~(self.pending | self.are_kept))
+        for name, foreign_key in self.table.shared.items():
+            parents = self._rows.parents[foreign_key][places]
+            _, firsts, families = np.unique(parents, return_index=True, return_inverse=True)
+            self.deal([name], places[parents >= 0], places[firsts[families]][parents >= 0])
+
+    def total_kept_rows(self) -> None:
+        """They may have more children than any real row, so no learnt bound is asked."""
+        table, sampler, places = self.table, self._maker.free, np.flatnonzero(self.are_kept)
+        totals = (own for join, own in table.joins.items() if isinstance(join, Total))
+        bases = [base for column in totals for base in column.bases]
+        if len(places) and bases:
+            changes = {base: self._wanted[base][places] for base in bases}
+            texts = sampler.texts(sampler.with_fields(self._records.rows(places), changes))
+            for profile in table.own_in(table.plan.computed_from(bases)):
+                self._cells[profile.name][places] = texts[table.own[profile.name].index]
 
     def deal(self, names: Collection[str], places: Array, sources: Array) -> None:
         """In these columns, the rows at the places take the cells of the sources."""
@@ -235,6 +260,7 @@ class Draft:
             follows = rows.parents[foreign_key] >= 0
             if name in self.table.departing:
                 follows &= ~self.table.departing[name][self.templates]
+            follows &= ~self.are_kept | any(name in key.columns for key in self.table.foreign_keys)
             changed |= self._replace(name, np.where(follows, cells, self._cells[name]))
         for path in self.table.paths:
             self._replace(path.column, path.cells(rows, self.table.real.rows, self.templates))
@@ -345,14 +371,37 @@ class Draft:
             # Even one lost row may take many along, so a key that can take numbers does.
             if key in self.table.schema.partial_keys or (left <= short and not keys.numbering(key)):
                 return
-            if numbering := keys.numbering(key):
-                self._maker.keys = numbering
-            elif key not in keys.declared:
-                self._maker.keys = keys.giving_up([key])
-                self._claims.give_up(key)
-            else:
+            if not self._ease(key):
                 raise Spent(self.table.name, Finding(Cause.NO_NEW_KEY, key))
             self._make(sampler, wanted)
+
+    def _rename(self, places: Array) -> None:
+        """The last resort is the template with new ids, since it keeps even rules that clash."""
+        if not len(places) or self.table.steered or self.table.real.is_split:
+            return
+        maker, templates = self._maker, self.templates[places]
+        real = maker.free.real(templates)
+        records = real.changed(_at(self._wanted | self._counted, places))
+        names = self.table.own.keys() - {*maker.counting}
+        cells = _at(self._cells, places) | {own: maker.real[own][templates] for own in names}
+        good = self._can_read(places)
+        for rule in (rule for rule in self.table.book.active if not rule.check):
+            good &= rule.holds(records) | ~rule.holds(real)
+        self.clashes.clear()
+        self._accept(places, records, cells, good)
+        if any([*map(self._ease, list(self.clashes))]):
+            self._rename(places[self.pending[places]])
+
+    def _ease(self, key: KeyColumns) -> bool:
+        """Let it take numbers, or else repeat if it is not declared. False if neither may be."""
+        if numbering := self._maker.keys.numbering(key):
+            self._maker.keys = numbering
+        elif key in [*self._maker.keys.declared, *self.table.schema.partial_keys]:
+            return False
+        else:
+            self._maker.keys = self._maker.keys.giving_up([key])
+            self._claims.give_up(key)
+        return True
 
     def _attempt(self, sampler: Sampler, places: Array, attempt: int) -> None:
         rng, book = self._rng, self._maker.donors
@@ -415,6 +464,13 @@ class Draft:
             self._maker.valid_count += int(good.sum())
             self._maker.preferred_count += int(preferred.sum())
             good = preferred
+        rejected = sampler.rejected + self._accept(places, records, cells, good, suits)
+        self.rejected = rejected if rejected and not suits else self.rejected
+
+    def _accept(
+        self, places: Array, records: Records, cells: Cells, good: Array, suits: Suits | None = None
+    ) -> Counter[str]:
+        """Of the `good` rows, those that the target takes and whose keys are free."""
         cells = _at(cells, found := np.flatnonzero(good))
         for key in self._maker.keys.numbered:
             self._maker.number(cells, key, self._rng)
@@ -424,8 +480,7 @@ class Draft:
             suiting = np.flatnonzero(suits(places[found], cells) & ~self._maker.are_real(cells))
             cells, found = _at(cells, suiting), found[suiting]
         accepted = np.flatnonzero(self._maker.destination.accepts(self.table.name, cells))
-        rejected = sampler.rejected + Counter({_DECLARED: len(found) - len(accepted)})
-        self.rejected = rejected if rejected and not suits else self.rejected
+        refused = Counter({_DECLARED: len(found) - len(accepted)})
         chosen = accepted[self._claims.granted(places[found[accepted]], _at(cells, accepted))]
         found = found[chosen]
         self._store(places[found], records.rows(found))
@@ -433,6 +488,7 @@ class Draft:
         self.changes += bool(len(found))
         for name in [*self.table.own, *(reference.column for reference in self.table.references)]:
             self._cells[name][places[found]] = cells[name][chosen]
+        return refused
 
     def _store(self, places: Array, records: Records) -> None:
         for base, values in self._records.items():

@@ -1,5 +1,6 @@
-"""Filling: batch after batch of new rows, and the real rows of the tables that cannot grow."""
+"""Filling: batch after batch of new rows, after the real rows of the tables that are copied."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
@@ -12,16 +13,16 @@ from unseen.findings import Cause, Finding
 from unseen.messages import visible
 from unseen.model.related.database import DatabaseModel
 from unseen.model.related.joins import sources_of
-from unseen.synthesis.related.batch import RelatedBatch, Templates
-from unseen.synthesis.related.draft import Spent
+from unseen.synthesis.related.batch import RelatedBatch
+from unseen.synthesis.related.links import shared_links
 from unseen.synthesis.related.maker import makers_of
 from unseen.synthesis.related.marking import marked_families
+from unseen.synthesis.related.templates import Families
 from unseen.synthesis.run import Run
 from unseen.tables.frameworks import is_frameworks_own
 from unseen.tables.linked import Cells, Rows, marks
 
 _BATCH_ROWS = 250_000
-_LAST_SHARE = 2  # a table stops once not even half as many rows again would fit
 
 Additions = dict[str, Cells]
 """Rows for some tables, parents first. They refer only to each other and to earlier ones."""
@@ -38,9 +39,6 @@ class Filling:
         empty = (name for name, size in self._real.sizes.items() if not size)
         self._standing = {name: self._real.cells[name] for name in empty}
         self._real_written: dict[str, Array] = {}
-        self._latest: dict[str, Cells] = {}
-        """The last new row for each template, for children to use if the table stops growing."""
-        self._missing = {name: np.ones(self._real.sizes[name], bool) for name in self._makers}
 
     def _expected(self, scale: float) -> int:
         return round(scale * sum(self._real.sizes[name] for name in self._makers))
@@ -50,92 +48,64 @@ class Filling:
             stage, made = f"Filling {visible(table)}", self._tally.made.total()
             self._run.progress(stage, made, self._expected(scale))
 
-        done, most = 0, _BATCH_ROWS
         yield self._real_rows()
-        while done < scale and self._makers:
-            count = max(min(most // self._expected(1), int(np.ceil(scale - done))), 1)
-            copies = [self._copy(min(scale - done - at, 1)) for at in range(count)]
-            batch = RelatedBatch(self._rules, self._makers, self._standing, copies, self._rng)
-            stopped = {
-                name: gone for name, gone in self._missing.items() if name in self._tally.fixed
-            }
-            try:
-                settled = partial(batch.settled, stopped, progress)
-                if self._run.watermark:
-                    kept, lacking = marked_families(batch, settled, self._rng)
-                    self._tally.unmarked.update(lacking)
-                else:
-                    kept = settled()
-                yield self._kept(batch, kept)
-                done += count
-            except Spent as spent:
-                most = self._expected(count // 2)  # fewer copies may still fit
-                if count == 1 or (self._tally.made[spent.table] and count * _LAST_SHARE < done):
-                    most = _BATCH_ROWS
-                    self._stop(spent)
-                    yield self._real_rows()
+        if not self._makers:
+            return
+        families = Families(self._rules, self._makers, self._rng)
+        links, done = shared_links(self._rules, self._makers), 0
+        self._find_kept_rows()
+        # A kept row is written with the first batch, so that must have all that it counts.
+        is_totalled = any(own.kept.any() and own.table.binding for own in self._makers.values())
+        most = math.ceil(scale) if is_totalled else max(_BATCH_ROWS // self._expected(1), 1)
+        while done < scale:
+            count = min(most, math.ceil(scale - done))
+            copies = [families.templates(min(scale - done - at, 1), not at) for at in range(count)]
+            batch = RelatedBatch(
+                self._rules, self._makers, self._standing, copies, self._rng, links
+            )
+            settled = partial(batch.settled, progress)
+            if self._run.watermark:
+                kept, lacking = marked_families(batch, settled, self._rng)
+                self._tally.unmarked.update(lacking)
+            else:
+                kept = settled()
+            yield self._added(batch, kept)
+            done += count
 
-    def _copy(self, share: float) -> Templates:
-        """The templates for one copy of the source, or for a share of one.
+    def _find_kept_rows(self) -> None:
+        """One that the target has already, as from its migrations, is left alone and used."""
+        rows = Rows(dict(self._real.cells), self._real.sizes, self._real.parents)
+        for name, maker in (own for own in self._makers.items() if own[1].kept.any()):
+            if (asked := self._run.unchanged.get(name)) is not None and self._run.originals:
+                rows.cells[name] = {
+                    column: np.where(asked, self._run.originals[name][column], own)
+                    for column, own in rows.cells[name].items()
+                }
+            rows.cells[name], absent, _ = self._as_in_destination(rows, name, maker.kept)
+            maker.kept_cells = rows.cells[name]
+            self._written(name)[maker.kept & ~absent] = True
+            if maker.table.binding and (maker.kept & self._written(name)).any():
+                self._tally.outgrown.append(name)
 
-        A share takes whole families of parents and children, with whatever they refer to.
-        """
-        real, tables = self._real, [maker.table for maker in self._makers.values()]
-        if share == 1:
-            return {table.name: np.arange(table.size) for table in tables}
-        chosen = {name: np.zeros(size, bool) for name, size in real.sizes.items()}
-        foreign_keys = [
-            foreign_key
-            for table in tables
-            for foreign_key in table.foreign_keys
-            if foreign_key.parent in self._makers
-        ]
-        owners = [
-            foreign_key
-            for foreign_key in foreign_keys
-            if foreign_key == self._rules.tables[foreign_key.child].owner
-            and foreign_key.parent != foreign_key.child
-        ]
-        for table in tables:
-            if table.owner not in owners:
-                chosen[table.name][
-                    self._rng.permutation(table.size)[: round(share * table.size)]
-                ] = True
-        for table in tables:
-            if table.owner in owners:
-                parents = real.parents[table.owner]
-                alone = self._rng.random(table.size) < share
-                chosen[table.name] = np.where(
-                    parents < 0, alone, chosen[table.owner.parent][parents]
-                )
-        real.spread(
-            chosen,
-            up=foreign_keys,
-            down=[
-                foreign_key for foreign_key in foreign_keys if self._rules.is_family(foreign_key)
-            ],
-        )
-        return {table.name: np.flatnonzero(chosen[table.name]) for table in tables}
-
-    def _kept(self, batch: RelatedBatch, kept: dict[str, Array]) -> Additions:
-        additions = {}
+    def _added(self, batch: RelatedBatch, made: dict[str, Array]) -> Additions:
+        additions, tally = {}, self._tally
         for name, draft in batch.drafts.items():
-            cells, templates = batch.rows.cells[name], draft.templates[kept[name]]
-            places = _in_order(batch, name, np.flatnonzero(kept[name]))
-            additions[name] = {column: own[places] for column, own in cells.items()}
-            self._tally.made[name] += len(templates)
-            maker = self._makers[name]
-            self._tally.keys[name] = maker.keys
-            self._tally.clones[name, maker.contents] += int(maker.are_real(additions[name]).sum())
-            self._missing[name][templates] = False
-            self._tally.copies[name] = draft.copies[places]
-            draft.record(kept[name])
+            maker, are_new = self._makers[name], made[name] & ~draft.are_kept
+            once = made[name] & draft.are_kept & ~self._written(name)[draft.templates]
+            self._written(name)[draft.templates[once]] = True
+            places = _in_order(batch, name, np.flatnonzero(are_new | once))
+            additions[name] = {
+                column: own[places] for column, own in batch.rows.cells[name].items()
+            }
+            tally.made[name] += int(are_new.sum())
+            tally.kept[name] += int(once.sum())
+            tally.keys[name], tally.are_new[name] = maker.keys, are_new[places]
+            clones = maker.are_real(additions[name]) & are_new[places]
+            tally.clones[name, maker.contents] += int(clones.sum())
+            draft.record(are_new)
             if lost := int(draft.pending.sum()):
-                self._tally.left_out[name, draft.cause] += lost
-            latest = self._latest.setdefault(name, self._carrying(self._real, name))
-            for column, own in self._carrying(batch.rows, name).items():
-                latest[column][templates] = own[kept[name]]
-        self._tally.lost.update({name: int((~marks).sum()) for name, marks in kept.items()})
+                tally.left_out[name, draft.cause] += lost
+        tally.lost.update({name: int((~marks).sum()) for name, marks in made.items()})
         return additions
 
     def _carrying(self, rows: Rows, name: str) -> Cells:
@@ -150,25 +120,13 @@ class Filling:
         cells = rows.cells[name] | {source.name: source.cells(rows) for source in carried}
         return {column: own.copy() for column, own in cells.items()}
 
-    def _stop(self, spent: Spent) -> None:
-        self._tally.fixed[spent.table] = spent.why
-        self._tally.fixed.update(self._rules.stalled(self._tally.fixed))
-        for name in [name for name in self._makers if name in self._tally.fixed]:
-            del self._makers[name]
-            if self._tally.made[name]:
-                self._standing[name] = self._latest[name]
-            else:
-                del self._missing[name]
-
     def _real_rows(self) -> Additions:
         """The real rows to copy: those of tables that do not grow, and whatever they refer to."""
-        rules, real, self._tally.copies = self._rules, self._real, {}
+        rules, real, self._tally.are_new = self._rules, self._real, {}
         needed = {
             name: np.full(
                 size,
-                name in self._tally.fixed
-                and not self._tally.made[name]
-                and name not in self._closed,
+                name in self._tally.fixed and name not in self._closed,
             )
             for name, size in real.sizes.items()
         }
@@ -184,7 +142,7 @@ class Filling:
         real.spread(needed, up=foreign_keys, down=filter(rules.is_family, growing))
         rows, additions = Rows(dict(real.cells), real.sizes, real.parents), {}
         for name in (name for name in rules.tables if needed[name].any() or name in self._closed):
-            rows.cells[name], absent, is_empty = self._as_in_destination(rows, name)
+            rows.cells[name], absent, is_empty = self._as_in_destination(rows, name, True)
             if name in self._closed or (is_frameworks_own(name) and not is_empty):
                 absent &= self._referred_to(name)
             if name in self._closed and absent.any():
@@ -216,7 +174,9 @@ class Filling:
     def _written(self, name: str) -> Array:
         return self._real_written.setdefault(name, np.zeros(self._real.sizes[name], bool))
 
-    def _as_in_destination(self, rows: Rows, name: str) -> tuple[Cells, Array, bool]:
+    def _as_in_destination(
+        self, rows: Rows, name: str, among: Array | bool
+    ) -> tuple[Cells, Array, bool]:
         """A row that is there already, under any of its keys, stands in for the real one.
 
         Also gives which rows are not there, and whether none at all is.
@@ -241,7 +201,7 @@ class Filling:
             )
             places = dict(zip(theirs, range(len(theirs)), strict=True)) | {None: -1}
             found = np.where(found < 0, [places.get(mark, -1) for mark in ours], found)
-        if (found >= 0).any():
+        if ((found := np.where(among, found, -1)) >= 0).any():
             theirs_all = {
                 c: np.where(found < 0, own, existing[c][found]) for c, own in cells.items()
             }

@@ -34,6 +34,7 @@ def read_columns(tables: Collection[RelatedTable], but_by_next_row: bool) -> set
         )
         profiles = table.real.profiles
         found.update(profiles[key.parent][name] for key in table.foreign_keys for name in key.key)
+        found.update(table.profiles[name] for name in table.shared)
         found.update(table.profiles[path.part] for path in table.paths)
         found.update(filter(None, [table.rising_date]))
     return found
@@ -46,6 +47,7 @@ def held_columns(tables: Collection[RelatedTable], fixed: Collection[str]) -> se
         held.update(
             _in_ties(table), _across_rows(table), _in_keys(table, fixed), _paid_in_full(table)
         )
+        held.update(_shared_and_bound(table, shared_columns(tables)))
         for rule in table.book.active:
             held.update(_for_rule(table, rule))
     while True:  # if a column keeps its real value, so must its inputs
@@ -80,6 +82,20 @@ def _across_rows(table: RelatedTable) -> Iterator[Profile]:
     yield from (source.profile for rule in table.siblings for source in rule.sources)
     yield from (table.profiles[name] for name in table.schema.frozen)
     yield from filter(None, [table.series and table.series.within])
+
+
+def _shared_and_bound(table: RelatedTable, read: Collection[Profile]) -> Iterator[Profile]:
+    """A cell can be taken from a sibling only if nothing else has to fit it."""
+    quoted = {part.column for own in table.references for part in own.parts}
+    quoted.update(name for key in table.keys.all for name in key)
+    places = {table.own[name].index for name in table.shared}
+    is_bound = len({*table.shared.values()}) > 1 or any(
+        places & {*rule.columns} and not places >= {*rule.columns} for rule in table.book.active
+    )
+    for name in table.shared:
+        is_bound |= name in quoted or table.profiles[name] in read
+        is_bound |= table.own[name] not in table.book.encoder.plain
+    yield from (table.profiles[name] for name in table.shared if is_bound)
 
 
 def _in_keys(table: RelatedTable, fixed: Collection[str]) -> Iterator[Profile]:

@@ -9,7 +9,7 @@ import numpy as np
 from unseen.expressions.arrays import Array
 from unseen.expressions.filters import verdicts
 from unseen.model.related.database import DatabaseModel
-from unseen.model.related.joins import Source
+from unseen.model.related.joins import Join, Source, Total
 from unseen.model.related.keys import KeyColumns
 from unseen.model.related.series import LastRows
 from unseen.model.related.table import RelatedTable
@@ -17,6 +17,7 @@ from unseen.model.rules.rulebook import Rulebook
 from unseen.model.rules.text_formula import TextFormula
 from unseen.synthesis.related.holding import held_columns, read_columns, shared_columns
 from unseen.synthesis.related.numbering import Numbering
+from unseen.synthesis.related.tree_paths import TreePaths
 from unseen.synthesis.run import Destination, Run
 from unseen.synthesis.sampling.donors import Pools
 from unseen.synthesis.sampling.sampler import Sampler
@@ -96,6 +97,15 @@ class Maker:
         self.last = last_rows(table, destination)
         self.counting = [str(counter.column.name) for counter in table.keys.counters]
         self._pass_existing_rows()
+        self.kept = rules.kept.get(name, np.zeros(table.size, bool))
+        self.kept_cells = self.real
+        """What the kept rows are to hold, which the target may have already."""
+
+    @cached_property
+    def tree_paths(self) -> TreePaths | None:
+        if not (tree := self.table.tree):
+            return None
+        return TreePaths(tree, self.real[tree.key[0]], self._existing(tree.key)[tree.key[0]])
 
     @cached_property
     def free(self) -> Sampler:
@@ -182,6 +192,13 @@ class Maker:
         names = (column for column in [*table.own, *table.inherited] if column not in self.counting)
         return tuple(name for name in names if (name,) not in table.keys.all)
 
+    def lacks_children(self, join: Join) -> bool:
+        """Whether it counts rows that are written only once, for a rule that computes nothing."""
+        kept = (self._rules.kept.get(key.child) for key in join.foreign_keys)
+        is_idle = isinstance(join, Total) and not join.is_extreme
+        is_idle = is_idle and join.foreign_key not in self.table.binding
+        return is_idle and any(own is not None and own.any() for own in kept)
+
     def other_templates(self, templates: Array, rng: np.random.Generator) -> Array:
         """Any of the `donors`. In a panel, each is of its template's member, and follows a row."""
         series = self.table.series
@@ -249,10 +266,14 @@ class Maker:
         ]
 
     def counted(self, templates: Array, copies: Array) -> dict[Field, Array]:
-        return {
-            counter.field: counter.values(templates, copies, highest)
-            for counter, highest in self.highest.items()
-        }
+        """A kept row has its real ids."""
+        found, are_new = {}, ~self.kept[templates]
+        for counter, highest in self.highest.items():
+            found[counter.field] = own = counter.real[templates]
+            own[are_new] = counter.values(
+                templates[are_new], copies[are_new], highest, self.table.may_be_shuffled
+            )
+        return found
 
     def number(self, cells: Cells, key: KeyColumns, rng: np.random.Generator) -> None:
         """Give a number to each cell whose key is used, and to its copies in the row."""

@@ -52,7 +52,7 @@ def _mark_rows(
     large, unmarked = set[str](), dict[str, Array]()
     for name, draft in batch.drafts.items():
         places, cells, series = (
-            np.flatnonzero(kept[name]),
+            np.flatnonzero(kept[name] & ~draft.are_kept),
             batch.rows.cells[name],
             draft.table.series,
         )

@@ -8,6 +8,7 @@ from collections.abc import Container
 import numpy as np
 
 _CODE = re.compile(r"[A-Z0-9][A-Z0-9_-]{1,11}")
+_UUID = re.compile(r"(?i)[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}")
 _TRIES = 50
 
 
@@ -23,6 +24,9 @@ class Numbering:
         def is_free(new: str) -> bool:
             return all(new.casefold() not in used_cells for used_cells in used)
 
+        if _UUID.fullmatch(text):  # it keeps its version and its variant
+            new = scrambled(text, self._rng)
+            return f"{new[:14]}{text[14]}{new[15:19]}{text[19]}{new[20:]}"
         if _CODE.fullmatch(text) and not self._is_ruled:
             for _ in range(_TRIES):
                 if is_free(code := scrambled(text, self._rng)):

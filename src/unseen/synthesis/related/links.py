@@ -1,0 +1,148 @@
+"""New links to the rows that families share, such as products.
+
+With the real links, the set of films that a new viewer has seen would be a real viewer's. So rows
+exchange their parents, wherever those agree in all that a rule reads of them.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from unseen.expressions.arrays import Array, numbered_cells
+from unseen.model.related.database import DatabaseModel
+from unseen.model.related.joins import Source, Total, sources_of
+from unseen.model.related.table import RelatedTable
+from unseen.model.rules.rule import LISTS
+from unseen.tables.dataset import ForeignKey
+from unseen.tables.linked import Rows
+
+_AGREEING = 0.9  # of the rows, for which two paths of foreign keys lead to the same row
+_PASSES = 2
+
+Path = tuple[ForeignKey, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class SharedLink:
+    foreign_key: ForeignKey
+    classes: Array
+    """For each real row, a number that it shares with those whose parent it could have."""
+    beside: list[ForeignKey]
+    """The table's other foreign keys with which no real row repeats it."""
+
+    def exchange(
+        self, rows: Rows, templates: Array, copies: Array, rng: np.random.Generator
+    ) -> None:
+        """Each parent keeps its number of children."""
+        parents = rows.parents[self.foreign_key].tolist()
+        classes = self.classes[templates] + copies * len(self.classes)
+        others = [rows.parents[key].tolist() for key in self.beside]
+        pairs = [set(zip(own, parents, strict=True)) for own in others]
+        for _ in range(_PASSES):
+            order = np.lexsort((rng.random(len(classes)), classes))
+            ones, twos = order[:-1:2], order[1::2]
+            are_alike = classes[ones] == classes[twos]
+            for one, two in zip(ones[are_alike].tolist(), twos[are_alike].tolist(), strict=True):
+                first, second = parents[one], parents[two]
+                sides = list(zip(others, pairs, strict=True))
+                if any({(own[one], second), (own[two], first)} & used for own, used in sides):
+                    continue
+                for own, used in sides:
+                    used -= {(own[one], first), (own[two], second)}
+                    used |= {(own[one], second), (own[two], first)}
+                parents[one], parents[two] = second, first
+        rows.parents[self.foreign_key] = np.array(parents, int)
+
+
+def shared_links(rules: DatabaseModel, growing: Collection[str]) -> list[SharedLink]:
+    agreeing = [path for name in growing for path in _agreeing_paths(rules.tables[name])]
+    found = []
+    for table in (rules.tables[name] for name in growing):
+        for key in (key for key in table.foreign_keys if _is_free(rules, table, key)):
+            ends = [path[path.index(key) :] for path in agreeing if key in path]
+            found.append(SharedLink(key, _classes(rules, key, ends), _beside(table, key)))
+    return found
+
+
+def _is_free(rules: DatabaseModel, table: RelatedTable, key: ForeignKey) -> bool:
+    """Whether a row could have another parent by it, and stay in its family."""
+    others = [other for other in table.foreign_keys if other != key]
+    is_entangled = any(
+        other.parent == key.parent or {*other.columns} & {*key.columns} for other in others
+    )
+    linking = {name for other in table.foreign_keys for name in other.columns}
+    keys = [own for own in [*table.keys.drawn, *table.schema.partial_keys] if key.columns[0] in own]
+    is_keyed = any(own in table.keys.declared and not linking >= {*own} for own in keys)
+    parent = rules.tables.get(key.parent)
+    totals = (join for join in parent.joins if isinstance(join, Total)) if parent else ()
+    return bool(table.owner) and not (
+        key == table.owner
+        or key.when
+        or key.parent == key.child
+        or is_entangled
+        or is_keyed
+        or key.columns[0] in table.schema.frozen
+        or rules.is_vital(key)
+        or any(total.foreign_key == key and total.way != "count" for total in totals)
+    )
+
+
+def _classes(rules: DatabaseModel, key: ForeignKey, ends: Collection[Path]) -> Array:
+    """`ends` are paths that begin with the key, and must lead to the same rows as before."""
+    rows, table = rules.real.rows, rules.tables[key.child]
+    kept = [rules.kept.get(key.child), rules.kept.get(key.parent)]
+    parts = [rows.parents[key] < 0, *(_reached(rows, path) for path in ends)]
+    parts += [np.arange(1, table.size + 1) * kept[0]] if kept[0] is not None else []
+    for source in (own for other in rules.tables.values() for own in _read_by(other)):
+        if key in source.path:
+            rest = Source(source.profile, source.path[source.path.index(key) :])
+            parts.append(numbered_cells(rest.cells(rows)))
+    return np.unique(np.array(parts, int), axis=1, return_inverse=True)[1].ravel()
+
+
+def _read_by(table: RelatedTable) -> Iterator[Source]:
+    """The other rows' cells that it must fit, and cannot just be computed from."""
+    computing = {rule for rule in table.plan.formulas if rule.family not in LISTS}
+    rules = (rule for rule in table.book.active if rule not in computing and len(rule.columns) > 1)
+    bases = [base for rule in rules if rule.family in LISTS or not rule.soft for base in rule.bases]
+    bases += (base for tie in table.ties for column in tie.columns for base in column.bases)
+    yield from (own for join in table.joins_in(bases) for own in sources_of(join))
+    yield from (own for pair in table.agreeing for own in pair)
+    yield from (own for own in table.joins if isinstance(own, Source) and table.real.unused(own)
+                and own.profile.is_category)  # fmt: skip
+    yield from (own for name, own in table.inherited.items() if table.departing[name].any())
+
+
+def _agreeing_paths(table: RelatedTable) -> Iterator[Path]:
+    """As a line's shipment and its order lead to the same customer."""
+    schemas, rows = table.real.schemas, table.real.rows
+    paths: list[Path] = [(key,) for key in table.foreign_keys]
+    for length in 1, 2:
+        last = [path for path in paths if len(path) == length]
+        paths += [(*path, key) for path in last for key in schemas[path[-1].parent].foreign_keys]
+    for one, other in combinations([(), *paths], 2):
+        if (one[-1].parent if one else table.name) == other[-1].parent and one[:1] != other[:1]:
+            first, second = _reached(rows, one, table.size), _reached(rows, other)
+            both = (first >= 0) & (second >= 0)
+            if both.any() and (first == second)[both].mean() >= _AGREEING:
+                yield from (one, other)
+
+
+def _reached(rows: Rows, path: Path, size: int = 0) -> Array:
+    places = np.arange(rows.sizes[path[0].child] if path else size)
+    for key in path:
+        places = np.append(rows.parents[key], -1)[places]
+    return places
+
+
+def _beside(table: RelatedTable, key: ForeignKey) -> list[ForeignKey]:
+    parents = table.real.rows.parents
+    return [
+        other
+        for other in table.foreign_keys
+        if other != key
+        and max(Counter(zip(parents[other], parents[key], strict=True)).values()) == 1
+    ]

@@ -90,7 +90,7 @@ class SourceDatabase:
             (table.name, name)
             for table in self.definitions.values()
             for name, kind in table.types.items()
-            if kind.whole and not _TAKES_WORDS.fullmatch(kind.name)
+            if (kind.whole and not _TAKES_WORDS.fullmatch(kind.name)) or "bool" in kind.name.lower()
         }
 
     def values(self, table: str, cells: Cells) -> Values:

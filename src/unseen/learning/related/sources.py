@@ -279,6 +279,5 @@ def _is_free_text(profile: Profile) -> bool:
 def _is_a_code(profile: Profile) -> bool:
     """Digits that name a thing, as a bar code does."""
     cells = [cell for cell in profile.cells.tolist() if cell != NULL]
-    return 0 < len({*cells}) == len(cells) and all(
-        own.isdigit() and len(own) >= _CODE for own in cells
-    )
+    codes = {cell for cell in cells if cell.isdigit() and len(cell) >= _CODE}
+    return len(codes) > _REPEATING * len(cells)

@@ -48,8 +48,8 @@ def held_columns(tables: Collection[RelatedTable], fixed: Collection[str]) -> se
             _in_ties(table), _across_rows(table), _in_keys(table, fixed), _paid_in_full(table)
         )
         held.update(_shared_and_bound(table, shared_columns(tables)))
-        for rule in table.book.active:
-            held.update(_for_rule(table, rule))
+        for rule in table.book.active:  # a real date points to its row, so it is always drawn first
+            held.update(own for own in _for_rule(table, rule) if not own.is_date)
     while True:  # if a column keeps its real value, so must its inputs
         before = len(held)
         for table in tables:
@@ -133,8 +133,6 @@ def _paid_in_full(table: RelatedTable) -> Iterator[Profile]:
 
 def _for_rule(table: RelatedTable, rule: Rule) -> Iterator[Profile]:
     """The joined columns that the row could not fit itself to, if they changed."""
-    if all(field.kind is Kind.PART for field in rule.fields):
-        return  # a date is drawn near a real one, so it seldom leaves their months or weekdays
     own, behind = {*table.own_in(rule.bases)}, table.plan.needed_for(rule.bases)
     joins = _varying(table, rule.bases)
     if is_list := rule.family in LISTS:

@@ -81,7 +81,6 @@ class Profile:
         if not self.quantity or self.quantity.kind is not Kind.SECOND:
             return False
         is_one_load = np.nanmax(self.real) - np.nanmin(self.real) < _LOADING
-        is_one_load &= 2 * self.distinct <= len(self.cells)
         return bool(is_one_load or re.search("update|modified", self.name.casefold()))
 
     @property

@@ -15,7 +15,7 @@ from unseen.expressions.arrays import Array, numbered_cells
 from unseen.model.related.database import DatabaseModel
 from unseen.model.related.joins import Source, Total, sources_of
 from unseen.model.related.table import RelatedTable
-from unseen.model.rules.rule import LISTS
+from unseen.model.rules.rule import LISTS, Rule
 from unseen.tables.dataset import ForeignKey
 from unseen.tables.linked import Rows
 
@@ -71,7 +71,8 @@ def _is_free(rules: DatabaseModel, table: RelatedTable, key: ForeignKey) -> bool
     """Whether a row could have another parent by it, and stay in its family."""
     others = [other for other in table.foreign_keys if other != key]
     is_entangled = any(
-        other.parent == key.parent or {*other.columns} & {*key.columns} for other in others
+        other.parent == key.parent or {*other.columns, *(other.when or ())[:1]} & {*key.columns}
+        for other in others
     )
     linking = {name for other in table.foreign_keys for name in other.columns}
     keys = [own for own in [*table.keys.drawn, *table.schema.partial_keys] if key.columns[0] in own]
@@ -94,20 +95,27 @@ def _classes(rules: DatabaseModel, key: ForeignKey, ends: Collection[Path]) -> A
     """`ends` are paths that begin with the key, and must lead to the same rows as before."""
     rows, table = rules.real.rows, rules.tables[key.child]
     kept = [rules.kept.get(key.child), rules.kept.get(key.parent)]
+    is_fixed = key.parent in rules.fixed
     parts = [rows.parents[key] < 0, *(_reached(rows, path) for path in ends)]
     parts += [np.arange(1, table.size + 1) * kept[0]] if kept[0] is not None else []
-    for source in (own for other in rules.tables.values() for own in _read_by(other)):
+    for source in (own for other in rules.tables.values() for own in _read_by(other, is_fixed)):
         if key in source.path:
             rest = Source(source.profile, source.path[source.path.index(key) :])
             parts.append(numbered_cells(rest.cells(rows)))
     return np.unique(np.array(parts, int), axis=1, return_inverse=True)[1].ravel()
 
 
-def _read_by(table: RelatedTable) -> Iterator[Source]:
+def _read_by(table: RelatedTable, but_usual_gaps: bool) -> Iterator[Source]:
     """The other rows' cells that it must fit, and cannot just be computed from."""
+
+    def is_usual(rule: Rule) -> bool:
+        return rule.soft and rule.family not in LISTS
+
     computing = {rule for rule in table.plan.formulas if rule.family not in LISTS}
     rules = (rule for rule in table.book.active if rule not in computing and len(rule.columns) > 1)
-    bases = [base for rule in rules if rule.family in LISTS or not rule.soft for base in rule.bases]
+    bases = [
+        base for rule in rules if not (but_usual_gaps and is_usual(rule)) for base in rule.bases
+    ]
     bases += (base for tie in table.ties for column in tie.columns for base in column.bases)
     yield from (own for join in table.joins_in(bases) for own in sources_of(join))
     yield from (own for pair in table.agreeing for own in pair)

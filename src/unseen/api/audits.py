@@ -24,13 +24,12 @@ from unseen.model.audit_finding import AuditFinding, Form
 from unseen.options import Options
 from unseen.privacy.anonymised import Anonymised, is_identifying
 from unseen.privacy.anonymising import anonymise
+from unseen.synthesis.auditing.across import Side, broken_across, table_of
 from unseen.synthesis.auditing.auditor import Auditor
 from unseen.tables.dataset import Dataset, ForeignKey
 from unseen.tables.encoders.column import is_blank
 from unseen.tables.linked import Cells, Rows, marks
-from unseen.tables.table import MAX_COLUMNS, NULL, ByColumn, TextTable, chosen
-
-_MOST_JOINED = MAX_COLUMNS // 2
+from unseen.tables.table import NULL, TextTable, chosen
 
 
 def audited_table(real: TextTable, other: TextTable, options: Options, wording: Wording) -> Audit:
@@ -49,8 +48,8 @@ def audited_table(real: TextTable, other: TextTable, options: Options, wording: 
     key = grouping.key if grouping else None
     families = {key: grouping.shared} if grouping and key and key in cells else {}
     sides = (
-        replace(_table(cells), declared=real.declared),
-        _table({name: theirs[name] for name in cells}),
+        replace(table_of(cells), declared=real.declared),
+        table_of({name: theirs[name] for name in cells}),
     )
     found = [*_leaks(data, private, "", theirs), *Auditor(sides[0], families).findings(sides[1])]
     return Audit(_reported(found), len(real.rows), {"": sides})
@@ -100,32 +99,13 @@ def audited_database(source: Address, other: Address, options: Options, wording:
         linking = {column for key in new.parents if key.child == name for column in key.columns}
         own = [column for column in real.cells[name] if column not in linking]
         sides = [{column: rows.cells[name][column] for column in own} for rows in (real, new)]
-        first_side, other_side = compared[name] = _table(sides[0]), _table(sides[1])
+        first_side, other_side = compared[name] = table_of(sides[0]), table_of(sides[1])
         found += (own.within(name) for own in Auditor(first_side, {}).findings(other_side))
-        found += _across(name, sides, real, new)
+        for key in (key for key in new.parents if key.child == name):
+            others = [column for column in real.cells[key.parent] if column not in key.key]
+            found += broken_across(key, own, others, (Side(real), Side(new)))
     largest = max((len(data.tables[name].rows) for name in names), default=0)
     return Audit(_reported(found), largest, compared)
-
-
-def _across(name: str, sides: Sequence[Cells], real: Rows, new: Rows) -> Iterator[AuditFinding]:
-    """The rules between a table's own columns, which `sides` has, and each parent's."""
-    own, keys = sides[0], [key for key in new.parents if key.child == name]
-    for key in keys if own else ():
-        columns = [column for column in real.cells[key.parent] if column not in key.key]
-        label = key.parent if key.parent != name else "+".join(key.columns)
-        joined = {f"{label}.{column}": column for column in columns[:_MOST_JOINED]}
-        both = [
-            cells
-            | {shown: rows.of_parent(key, column) for shown, column in joined.items()}
-            | {"": np.array([str(at) if at >= 0 else NULL for at in rows.parents[key]], object)}
-            for cells, rows in zip(sides, (real, new), strict=True)
-        ]
-        auditor = Auditor(_table(both[0]), {"": list(joined)}, hidden="")
-        qualified = {shown: f"{key.parent}.{column}" for shown, column in joined.items()}
-        for found in auditor.findings(_table(both[1])):
-            is_across = not {*found.columns} <= {*own} and not {*found.columns} <= {*joined}
-            if found.is_failure and is_across:
-                yield found.within(name, qualified)
 
 
 def _parents(key: ForeignKey, cells: Mapping[str, Cells]) -> tuple[np.ndarray, float]:
@@ -162,10 +142,6 @@ def _leaks(data: Dataset, private: Anonymised, table: str, other: Cells) -> Iter
             ]
             if shares[1]:
                 yield AuditFinding(Form.LEAK, (name,), shares[0], shares[1])
-
-
-def _table(cells: Cells) -> TextTable:
-    return TextTable.of(list(cells), ByColumn([own.tolist() for own in cells.values()] or [[]]))
 
 
 def _reported(findings: Sequence[AuditFinding]) -> list[AuditFinding]:

@@ -10,7 +10,7 @@ import numpy as np
 from unseen.api.advice.audits import Audit
 from unseen.errors import Exhausted
 from unseen.findings import Finding, Report
-from unseen.learning.mending import asks_for_room, related_mends, table_mends
+from unseen.learning.mending import asks_for_room, related_mends, table_mends, tied_across
 from unseen.learning.rows import TableLearner
 from unseen.model.audit_finding import FEWEST_EXAMPLES, AuditFinding, FindingKind, Form
 from unseen.model.groups import ROWS
@@ -19,12 +19,14 @@ from unseen.model.related.database import DatabaseModel
 from unseen.model.related.stating import edited
 from unseen.model.related.table import RelatedTable
 from unseen.model.rules.rule import Family
+from unseen.synthesis.auditing.across import Side, broken_across, compares_two_cells, table_of
 from unseen.synthesis.auditing.auditor import Auditor
 from unseen.synthesis.run import Run
 from unseen.synthesis.sample import sample
 from unseen.synthesis.used_keys import UsedKeys
 from unseen.tables.dataset import Dataset
-from unseen.tables.table import ByColumn, Row, TextTable, chosen
+from unseen.tables.linked import Rows
+from unseen.tables.table import Row, TextTable, chosen
 
 ROUNDS = 6
 _FEWEST_TRIED, _MOST_TRIED = 400, 3000  # rows; between these, twice as many as the examples
@@ -123,6 +125,7 @@ class DatabaseTrials:
         self.rules, self._start, self._is_audited = rules, start, is_audited
         self._auditors: dict[str, Auditor] = {}
         self._by_table: dict[str, list[AuditFinding]] = {}
+        self._across: list[AuditFinding] = []
         self.findings = until_mended(self._first_batch, self._mend)
 
     def batches(self, report: Report) -> Iterator[Dataset]:
@@ -136,36 +139,49 @@ class DatabaseTrials:
         self.run, self._rest = self._start(self.rules, self._reported.append)
         for batch in self._rest if self._is_audited else ():
             self._first.append(batch)
-            if self.run.tally.are_new:  # the rows before these were copied
-                tables = (self.rules.tables[name] for name in self.run.tally.are_new)
-                self._by_table = {table.name: self._audited(table, batch) for table in tables}
+            if rows := self.run.tally.last_batch:  # the rows before these were copied
+                tables = [self.rules.tables[name] for name in self.run.tally.are_new]
+                tables = [own for own in tables if own.size >= FEWEST_EXAMPLES]
+                sides = {own: self._sides(own, rows) for own in tables if not own.options.where}
+                self._by_table = {own.name: self._audited(own, sides[own]) for own in sides}
+                self._across = [one for own in sides for one in self._with_parents(own, sides[own])]
                 break
-        return [finding.within(name) for name, found in self._by_table.items() for finding in found]
+        within = (own.within(name) for name, found in self._by_table.items() for own in found)
+        return [*within, *self._across]
 
-    def _audited(self, table: RelatedTable, batch: Dataset) -> list[AuditFinding]:
+    def _sides(self, table: RelatedTable, batch: Rows) -> tuple[Side, Side]:
+        kept = self.rules.kept.get(table.name, np.zeros(table.size, bool))
+        return Side(table.real.rows, ~kept), Side(batch, self.run.tally.are_new[table.name])
+
+    def _with_parents(
+        self, table: RelatedTable, sides: tuple[Side, Side]
+    ) -> Iterator[AuditFinding]:
+        """A mend keeps real cells, so ids and the kinds of rule that chance gives are left out."""
+
+        def compared(own: RelatedTable) -> list[str]:
+            left_out = {name for key in own.keys.all if len(key) == 1 for name in key}
+            left_out.update(str(counter.column.name) for counter in own.keys.counters)
+            left_out.update(_freed(own), (profile.name for profile in own.steered))
+            return [name for name in own.own if name not in left_out]
+
+        for key in table.foreign_keys:
+            if (parent := self.rules.tables.get(key.parent)) and not parent.options.where:
+                found = broken_across(key, compared(table), compared(parent), sides)
+                yield from (own for own in found if own.is_sure and compares_two_cells(own))
+
+    def _audited(self, table: RelatedTable, sides: tuple[Side, Side]) -> list[AuditFinding]:
         """The columns that are drawn, and not filled in from other rows."""
-        if table.size < FEWEST_EXAMPLES or table.options.where:
-            return []
-        names, kept = list(table.own), self.rules.kept.get(table.name, np.zeros(table.size, bool))
-        sides = (
-            (table.real.rows.cells[table.name], ~kept),
-            (batch.columns(table.name), self.run.tally.are_new[table.name]),
-        )
         real, new = (
-            TextTable.of(names, ByColumn([cells[name][rows].tolist() for name in names] or [[]]))
-            for cells, rows in sides
+            table_of({name: rows.cells[table.name][name][children] for name in table.own})
+            for rows, children in sides
         )
         auditor = self._auditors.setdefault(
             table.name, Auditor(replace(real, declared=table.schema.declared), {})
         )
-        free = [
-            table.schema.columns[at]
-            for at in chosen(table.schema.columns, table.options.free, table.name)
-        ]
         # Where too few values are new, some take a number, and the summary says so.
         numbered = {(name,) for name in self.run.tally.keys[table.name].numbered.values()}
         numbered |= {(own.columns[-1],) for own in table.text_formulas if (own.target,) in numbered}
-        found = unaccepted(auditor.findings(new), free)
+        found = unaccepted(auditor.findings(new), _freed(table))
         return [own for own in found if own.form is not Form.FORMAT or own.columns not in numbered]
 
     def _mend(self, _: Sequence[AuditFinding], turn: int) -> bool:
@@ -174,8 +190,14 @@ class DatabaseTrials:
         for name, found in self._by_table.items():
             if any(finding.is_sure for finding in found):
                 changed |= related_mends({name: self.rules.tables[name]}, name, found, turn)
+        changed |= tied_across({**self.rules.tables, **changed}, self._across)
         self.rules = replace(self.rules, tables={**self.rules.tables, **changed})
         return bool(changed)
+
+
+def _freed(table: RelatedTable) -> list[str]:
+    names = table.schema.columns
+    return [names[at] for at in chosen(names, table.options.free, table.name)]
 
 
 def unaccepted(

@@ -107,6 +107,21 @@ def related_mends(
     }
 
 
+def tied_across(
+    tables: Mapping[str, RelatedTable], findings: Sequence[AuditFinding]
+) -> dict[str, RelatedTable]:
+    """A rule between a row and its parent holds if both keep their templates' cells."""
+    changed = {}
+    for name, table in tables.items():
+        ties = table.mends.ties
+        for finding in findings:
+            if tie := tuple(own for own in table.own if f"{name}.{own}" in finding.columns):
+                ties = _with(ties, tie)
+        if ties != table.mends.ties:
+            changed[name] = replace(table, mends=replace(table.mends, ties=ties))
+    return changed
+
+
 def _broken(findings: Sequence[AuditFinding], turn: int) -> list[AuditFinding]:
     """Each mend narrows the draws, so doubtful findings get only the first round."""
     broken = (own for own in findings if own.kind is FindingKind.RULE and (own.is_sure or not turn))

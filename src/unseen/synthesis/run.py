@@ -12,7 +12,7 @@ from unseen.findings import Finding, Report, unheard
 from unseen.model.related.keys import KeyColumns, TableKeys
 from unseen.progress import Progress, silent
 from unseen.synthesis.used_keys import UsedKeys
-from unseen.tables.linked import Cells
+from unseen.tables.linked import Cells, Rows
 from unseen.tables.withheld import Withheld
 from unseen.theory.languages.protocols import Bookmarks
 
@@ -47,8 +47,9 @@ class FillTally:
     """Those in which a row that was there already holds totals of new rows."""
     keys: dict[str, TableKeys] = field(default_factory=dict)
     """With those that ran out on the way."""
+    last_batch: Rows | None = None
     are_new: dict[str, Array] = field(default_factory=dict)
-    """For the last batch, which rows were made, and are no real ones."""
+    """Which of its rows were added, and are no real ones."""
     left_out: Counter[tuple[str, Finding]] = field(default_factory=Counter)
     """The rows that could not be made, by their cause."""
     lost: Counter[str] = field(default_factory=Counter)

@@ -144,6 +144,13 @@ class Draft:
         """
         records, table = self._start(self._maker.careful, places), self.table
         found = {join: ~readable[places] for join, readable in self._readable.items()}
+        # A row can fall back on its template only once all that it joins has done so too.
+        real = self._maker.free.real(self.templates[places])
+        is_last = self.blame[places] > FAILURES_BEFORE_RESTORING
+        for join, marks in found.items():
+            for base in table.joins[join].bases:
+                theirs, wanted = real[base], self._wanted[base][places]
+                marks |= is_last & (theirs != wanted) & (present(theirs) | present(wanted))
         for rule in table.book.active:
             if not rule.check and (broken := ~rule.holds(records)).any():
                 needed = table.plan.needed_for(rule.bases)

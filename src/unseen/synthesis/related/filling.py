@@ -89,6 +89,7 @@ class Filling:
 
     def _added(self, batch: RelatedBatch, made: dict[str, Array]) -> Additions:
         additions, tally = {}, self._tally
+        tally.last_batch = batch.rows
         for name, draft in batch.drafts.items():
             maker, are_new = self._makers[name], made[name] & ~draft.are_kept
             once = made[name] & draft.are_kept & ~self._written(name)[draft.templates]
@@ -99,7 +100,7 @@ class Filling:
             }
             tally.made[name] += int(are_new.sum())
             tally.kept[name] += int(once.sum())
-            tally.keys[name], tally.are_new[name] = maker.keys, are_new[places]
+            tally.keys[name], tally.are_new[name] = maker.keys, are_new
             clones = maker.are_real(additions[name]) & are_new[places]
             tally.clones[name, maker.contents] += int(clones.sum())
             draft.record(are_new)
@@ -122,7 +123,7 @@ class Filling:
 
     def _real_rows(self) -> Additions:
         """The real rows to copy: those of tables that do not grow, and whatever they refer to."""
-        rules, real, self._tally.are_new = self._rules, self._real, {}
+        rules, real = self._rules, self._real
         needed = {
             name: np.full(
                 size,

@@ -98,23 +98,29 @@ def _classes(rules: DatabaseModel, key: ForeignKey, ends: Collection[Path]) -> A
     is_fixed = key.parent in rules.fixed
     parts = [rows.parents[key] < 0, *(_reached(rows, path) for path in ends)]
     parts += [np.arange(1, table.size + 1) * kept[0]] if kept[0] is not None else []
-    for source in (own for other in rules.tables.values() for own in _read_by(other, is_fixed)):
+    for source in (
+        own for other in rules.tables.values() for own in _read_by(rules, other, is_fixed)
+    ):
         if key in source.path:
             rest = Source(source.profile, source.path[source.path.index(key) :])
             parts.append(numbered_cells(rest.cells(rows)))
     return np.unique(np.array(parts, int), axis=1, return_inverse=True)[1].ravel()
 
 
-def _read_by(table: RelatedTable, but_usual_gaps: bool) -> Iterator[Source]:
+def _read_by(rules: DatabaseModel, table: RelatedTable, but_usual_gaps: bool) -> Iterator[Source]:
     """The other rows' cells that it must fit, and cannot just be computed from."""
 
     def is_usual(rule: Rule) -> bool:
         return rule.soft and rule.family not in LISTS
 
+    for key in table.foreign_keys if table.mends.ties else ():
+        parent = rules.tables.get(key.parent)
+        tied = (name for tie in parent.mends.ties for name in tie) if parent else ()
+        yield from (table.real.at((key,), name) for name in tied)
     computing = {rule for rule in table.plan.formulas if rule.family not in LISTS}
-    rules = (rule for rule in table.book.active if rule not in computing and len(rule.columns) > 1)
+    others = (rule for rule in table.book.active if rule not in computing and len(rule.columns) > 1)
     bases = [
-        base for rule in rules if not (but_usual_gaps and is_usual(rule)) for base in rule.bases
+        base for rule in others if not (but_usual_gaps and is_usual(rule)) for base in rule.bases
     ]
     bases += (base for tie in table.ties for column in tie.columns for base in column.bases)
     yield from (own for join in table.joins_in(bases) for own in sources_of(join))

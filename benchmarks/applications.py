@@ -7,6 +7,7 @@ import warnings
 from contextlib import closing
 from functools import partial
 from importlib import import_module
+from itertools import product
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -71,6 +72,35 @@ def beside_chinook(folder):
     table("work", "measured")("Django", f"{ratio:.1f} times as long for each row as Chinook")
 
 
+def real_applications(folder):
+    """With no options, at three scales. *Clones* are what the summary says of real numbers."""
+    row = table(
+        "application", "way", "scale", "seconds", "growth", "changed", "broken", "leaks", "clones"
+    )
+    for name, case in app_cases.REAL.items():
+        if not (SERVER or case["engine"] == "sqlite"):
+            continue
+        app_cases.load(case, source := empty(case, folder, name))
+        ways = {"directly": source, "through a file": unseen.learn(source)}
+        for number, ((way, given), scale) in enumerate(product(ways.items(), (1, 3, 10))):
+            target = empty(case, folder, f"{name}_{number}")
+            seconds, made = timed(partial(unseen.fill, given, target, scale, seed=0))
+            found = app_cases.measures(case, source, target)
+            lists = (", ".join(found[key]) or "none" for key in ("changed", "broken", "leaks"))
+            clones = (
+                note.partition(": ")[2] for note in made.notes if note.startswith("Rows with")
+            )
+            row(
+                name,
+                way,
+                scale,
+                f"{seconds:.0f}",
+                f"{found['growth']:.1f}",
+                *lists,
+                next(clones, ""),
+            )
+
+
 def main(ways=WAYS):
     warnings.simplefilter("ignore")
     row = table("application", "way", "rows", "seconds", "growth", "changed", "broken", "leaks")
@@ -95,3 +125,4 @@ def main(ways=WAYS):
                 )
         if SERVER and app_cases.APPS:
             beside_chinook(folder)
+        real_applications(folder)

@@ -147,18 +147,18 @@ def test_a_rules_file_brings_the_schema(database, tmp_path):
     sql(target, NEXT_ROWS)
 
 
-def test_nulls_that_are_equal_nan_and_another_schema(database):
+def test_nulls_that_are_equal_nan_and_a_platforms_schema(database):
     source = database("""
-        create schema o; create table o.kinds (id int primary key);
-        insert into o.kinds values (1), (2);
-        create table t (id serial primary key, kind int references o.kinds, at point,
+        create schema auth; create table auth.kinds (id int primary key);
+        insert into auth.kinds values (1), (2);
+        create table t (id serial primary key, kind int references auth.kinds, at point,
             code int unique nulls not distinct, size float not null);
         insert into t (kind, at, code, size) select 1 + g % 2, point(g, 1), nullif(g * g * 37, 37),
             case g when 5 then 'NaN' else g * g % 37 * 1.25::float end from generate_series(1, 40) g
     """)
-    with pytest.raises(UnseenError, match=r"rows of o.kinds .* give copy=\['o.kinds'\]"):
+    with pytest.raises(UnseenError, match=r"rows of auth.kinds .* give copy=\['auth.kinds'\]"):
         unseen.fill(source, target := database(), seed=0)
-    assert unseen.fill(source, target, 3, seed=0, copy="o.kinds").new["t"] >= 117
+    assert unseen.fill(source, target, 3, seed=0, copy="auth.kinds").new["t"] >= 117
 
 
 def test_a_database_fills_itself_and_keeps_its_rows(database):
@@ -453,3 +453,51 @@ def test_a_search_vector_is_that_of_its_new_row(database):
         target,
         f"select count(*) from members where search = {vector} and search::text !~ 'mc.all|anna'",
     ) == [(120,)]
+
+
+CLUBS = """
+    create table clubs (id serial primary key, seats int not null); create schema billing;
+    create table billing.fees (id serial primary key, club_id int not null references clubs,
+        cents int);
+    insert into clubs (seats) select g * g % 311 from generate_series(1, 40) g;
+    insert into billing.fees (club_id, cents)
+    select 1 + g * 7 % 40, g * g % 977 from generate_series(1, 90) g
+"""
+
+
+@pytest.mark.parametrize(
+    "before",
+    ["", "create table other (n int)", "create table clubs (id serial primary key, seats int)"],
+)
+def test_every_schema_of_the_application_is_filled(database, before):
+    target = database(before) if before else database()
+    filled = unseen.fill(database(CLUBS), target, 2, seed=0)
+    assert filled.new == {"clubs": 80, "billing.fees": 180}
+    assert sql(target, "select count(*) from billing.fees f join clubs c on c.id = club_id") == [
+        (180,)
+    ]
+
+
+def test_the_bounds_of_a_range_are_columns(database):
+    source = database("""
+        create table stays (id serial primary key, during daterange, nights int);
+        insert into stays (during, nights)
+        select daterange(day, day + nights), nullif(nights, 0) from generate_series(1, 80) g,
+            lateral (select date '2025-01-01' + g * g % 300 as day, g * 7 % 9 as nights) own
+    """)
+    unseen.fill(source, target := database(), 2, seed=0)
+    wrong = "select count(*) from stays where nights is distinct from upper(during) - lower(during)"
+    assert (count(target, "stays"), sql(target, wrong)) == (160, [(0,)])
+    real, new = ({*sql(url, "select during::text from stays")} for url in (source, target))
+    assert ("(,)",) not in new
+    assert len(new - real) > 80
+
+
+def test_a_uuid_that_runs_out_is_still_a_uuid(database):
+    source = database("""
+        create table edits (id serial primary key, size int);
+        insert into edits (size) select g * g % 97 from generate_series(1, 40) g;
+        create table banners (id serial primary key, edit_id int references edits, key uuid unique);
+        insert into banners (edit_id, key) values (3, '3f2b8c1e-5a47-4d09-9b6e-71c0d2e8a4f5')
+    """)
+    assert unseen.fill(source, database(), 3, seed=0).new["banners"] == 3

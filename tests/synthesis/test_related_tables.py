@@ -144,13 +144,15 @@ def test_a_copied_table_brings_the_rows_that_it_needs(hotel, target):
     assert "Each row of guests is now referred to more often" in str(filled)
     assert filled.new["stays"] == 2 * count(hotel, "stays")
     other = target.with_name("other.db")
-    unseen.fill(hotel, other, scale=2, seed=0, copy=["stays"])
+    with pytest.raises(unseen.Exhausted, match=r"entries cannot grow.*copy=\['entries'\]"):
+        unseen.fill(hotel, other, scale=2, seed=0, copy=["stays"])
+    unseen.fill(hotel, other, scale=2, seed=0, copy=["stays", "entries"])
     assert query(other, "select * from entries") == query(hotel, "select * from entries")
     assert is_sound(other)
     assert broken("hotel", other) == {}
 
 
-def test_a_table_whose_keys_run_out_stops_and_its_children_go_on(tmp_path, target):
+def test_a_table_whose_keys_run_out_stops_the_job_unless_it_is_copied(tmp_path, target):
     rng = random.Random(0)
     codes = rng.sample([f"{a};{b};{c}" for a in "12345" for b in "12345" for c in "12345"], 30)
     prices = {code: rng.randrange(100, 900) for code in codes}
@@ -162,9 +164,11 @@ def test_a_table_whose_keys_run_out_stops_and_its_children_go_on(tmp_path, targe
         goods=list(prices.items()),
         sales=sales,
     )
-    filled = unseen.fill(source, target, scale=20, seed=0)
-    assert "too few values of code are new" in filled.reasons["goods"]
-    assert 30 <= count(target, "goods") <= 95
+    with pytest.raises(unseen.Exhausted, match="goods cannot grow: too few values of code are new"):
+        unseen.fill(source, target, scale=20, seed=0)
+    assert not target.exists()
+    unseen.fill(source, target, scale=20, seed=0, copy="goods")
+    assert count(target, "goods") == 30
     assert count(target, "sales") >= 3900
     assert not query(
         target, "select 1 from sales s join goods g using (code) where s.price != g.price"

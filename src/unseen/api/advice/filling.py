@@ -15,7 +15,7 @@ from unseen.model.rules.rulebook import FEW_VALUES
 from unseen.synthesis.run import FillTally
 from unseen.tables.dataset import ForeignKey
 
-_NOTABLE, _MANY_CLONES = 0.01, 0.1  # of a table's rows
+_NOTABLE, _MANY_CLONES = 0.01, 0.05  # of a table's rows
 
 
 _STUCK = (
@@ -124,16 +124,9 @@ def _of_rows(rules: DatabaseModel, tally: FillTally, wording: Wording) -> Iterat
             f"Too few new rows of {listed_plainly(list(tally.unmarked))} can bear the watermark, "
             "so they would count as real in a source."
         )
-    for (name, columns), count in tally.clones.items():
-        # Words and categories are real in every row, so only amounts and dates make it notable.
-        profiles = [rules.tables[name].profiles[column] for column in columns]
-        is_fine = any(profile.quantity and profile.distinct > FEW_VALUES for profile in profiles)
-        if count > _MANY_CLONES * tally.made[name] and len(columns) > 1 and is_fine:
-            yield (
-                f"In {name}, {counted(count, 'new row')} have the "
-                f"{listed_plainly(columns, width=200)} of one real row, since the rules leave "
-                "those little room."
-            )
+    if clones := list(_shares_of_clones(rules, tally)):
+        shares = listed_plainly(clones, width=200)
+        yield f"Rows with all the numbers and dates of a real one: {shares}."
     # One row may take many along, so the commonest cause is named whenever many are lost.
     are_many = any(count > _NOTABLE * tally.made[name] for name, count in tally.lost.items())
     for rank, ((name, cause), count) in enumerate(tally.left_out.most_common()):
@@ -142,3 +135,12 @@ def _of_rows(rules: DatabaseModel, tally: FillTally, wording: Wording) -> Iterat
                 f"Left out {counted(count, 'row')} of {name}, with what depends on them, since "
                 f"{_reason(cause, wording)}."
             )
+
+
+def _shares_of_clones(rules: DatabaseModel, tally: FillTally) -> Iterator[str]:
+    for (name, columns), count in tally.clones.items():
+        # Words and categories are real in every row, so only amounts and dates make it notable.
+        profiles = [rules.tables[name].profiles[column] for column in columns]
+        is_fine = any(profile.quantity and profile.distinct > FEW_VALUES for profile in profiles)
+        if count > _MANY_CLONES * tally.made[name] and len(columns) > 1 and is_fine:
+            yield f"{count / tally.made[name]:.0%} of {name}"

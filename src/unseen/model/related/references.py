@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -150,8 +151,10 @@ def _anywhere(cell: str, parts: Sequence[ReferencePart], texts: Sequence[str]) -
     words = ["" if at in members else text for at, text in enumerate(texts)]
     longest_first = "|".join(map(re.escape, sorted(filter(None, words), key=len)[::-1])) or "(?!)"
     pieces = re.split(rf"(?<![\w.@])({longest_first})(?![\w@]|\.\w)", cell)
+    # Parts that happen to be equal take turns.
+    turns = {text: cycle([at for at, own in enumerate(words) if own == text]) for text in words}
     found = "".join(
-        f"{{{words.index(own)}}}" if at % 2 else _escaped(own) for at, own in enumerate(pieces)
+        f"{{{next(turns[own])}}}" if at % 2 else _escaped(own) for at, own in enumerate(pieces)
     )
     for at, name in members.items():
         found = re.sub(member_with(re.escape(name), texts[at]), rf"\1{{{at}}}", found, count=1)

@@ -95,33 +95,44 @@ def _classes(rules: DatabaseModel, key: ForeignKey, ends: Collection[Path]) -> A
     """`ends` are paths that begin with the key, and must lead to the same rows as before."""
     rows, table = rules.real.rows, rules.tables[key.child]
     kept = [rules.kept.get(key.child), rules.kept.get(key.parent)]
-    is_fixed = key.parent in rules.fixed
     parts = [rows.parents[key] < 0, *(_reached(rows, path) for path in ends)]
     parts += [np.arange(1, table.size + 1) * kept[0]] if kept[0] is not None else []
-    for source in (
-        own for other in rules.tables.values() for own in _read_by(rules, other, is_fixed)
-    ):
+    readers = (own for own in rules.tables.values() if own is table or key in _followed(own))
+    for source in (own for other in readers for own in _read_by(rules, other, key)):
         if key in source.path:
             rest = Source(source.profile, source.path[source.path.index(key) :])
             parts.append(numbered_cells(rest.cells(rows)))
     return np.unique(np.array(parts, int), axis=1, return_inverse=True)[1].ravel()
 
 
-def _read_by(rules: DatabaseModel, table: RelatedTable, but_usual_gaps: bool) -> Iterator[Source]:
-    """The other rows' cells that it must fit, and cannot just be computed from."""
+def _followed(table: RelatedTable) -> set[ForeignKey]:
+    joins = [
+        *table.joins,
+        *table.inherited.values(),
+        *(own for two in table.agreeing for own in two),
+    ]
+    return {key for join in joins for source in sources_of(join) for key in source.path}
 
-    def is_usual(rule: Rule) -> bool:
-        return rule.soft and rule.family not in LISTS
+
+def _read_by(rules: DatabaseModel, table: RelatedTable, link: ForeignKey) -> Iterator[Source]:
+    """The other rows' cells that it must fit, and cannot just be computed from."""
+    plan, forms = table.plan, {column.form for column in table.own.values()}
+
+    def binds(rule: Rule) -> bool:
+        inputs = plan.needed_for(rule.bases) - plan.solved - forms
+        goes_along = not table.own_in(inputs) and all(
+            isinstance(join, Source) and join.foreign_key == link for join in table.joins_in(inputs)
+        )
+        # A usual gap to a row that is copied is left to the draws, or no link could change.
+        is_drawn = rule in plan.formulas or (rule.soft and link.parent in rules.fixed)
+        return not goes_along and (rule.family in LISTS or not is_drawn)
 
     for key in table.foreign_keys if table.mends.ties else ():
         parent = rules.tables.get(key.parent)
         tied = (name for tie in parent.mends.ties for name in tie) if parent else ()
         yield from (table.real.at((key,), name) for name in tied)
-    computing = {rule for rule in table.plan.formulas if rule.family not in LISTS}
-    others = (rule for rule in table.book.active if rule not in computing and len(rule.columns) > 1)
-    bases = [
-        base for rule in others if not (but_usual_gaps and is_usual(rule)) for base in rule.bases
-    ]
+    binding = (rule for rule in table.book.active if len(rule.columns) > 1 and binds(rule))
+    bases = [base for rule in binding for base in rule.bases]
     bases += (base for tie in table.ties for column in tie.columns for base in column.bases)
     yield from (own for join in table.joins_in(bases) for own in sources_of(join))
     yield from (own for pair in table.agreeing for own in pair)

@@ -11,7 +11,7 @@ from unseen.learning.keys import keys_of
 from unseen.learning.learner import Learner
 from unseen.model.related.keys import KeyColumns, KeyCounter, TableKeys
 from unseen.tables.dataset import ForeignKey, TableSchema
-from unseen.tables.encoders.column import Column
+from unseen.tables.encoders.column import Column, is_blank
 from unseen.tables.encoders.fields import Field, Kind
 from unseen.tables.encoders.moments import Moment
 from unseen.tables.encoders.numbers import Number
@@ -188,7 +188,8 @@ def _countable(column: Column) -> list[Field]:
         for piece in pieces
         if isinstance(piece, Number | Moment) and not piece.field.places
     ]
-    return fields if len(fields) == len(pieces) else []
+    has_stray_words = not all(map(is_blank, column.blanks))  # those would come in every copy
+    return fields if len(fields) == len(pieces) and not has_stray_words else []
 
 
 def _takes_a_number(column: Column, cells: Array) -> bool:

@@ -342,7 +342,9 @@ class RelatedLearner:
         """
         learner, plan = self._learner, Plan(self._learner)
         totals = (own for join, own in self._joins.items() if isinstance(join, Total))
-        computed = plan.computed_from(base for column in totals for base in column.bases)
+        computed = plan.computed_from(totalled := {base for own in totals for base in own.bases})
+        texts = (own for own in self._own.values() if not quantity_of(own))
+        in_texts = {base for own in texts for base in own.bases if base.kind is Kind.NUMBER}
         above = {
             base
             for join, column in self._joins.items()
@@ -353,6 +355,9 @@ class RelatedLearner:
         }
 
         def is_chance(rule: Rule) -> bool:
+            # A number within a text, as in user2, is no total.
+            if rule.bases & in_texts and rule.bases & totalled:
+                return True
             if rule.family is not Family.FORMULA or len(rule.fields) <= _FEW_FIELDS:
                 return False
             cells = np.nan_to_num([learner.records[field] for field in rule.fields])

@@ -2,6 +2,7 @@
 
 import collections
 import math
+import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -19,6 +20,7 @@ from unseen.tables.linked import Rows, is_unique
 from unseen.tables.profile import quantity_of
 from unseen.tables.table import NULL, OPAQUE
 
+_OF_A_THING = re.compile(r"slug$|(company|organi[sz]ation|brand|product|project|team)_?name$")
 _CROWDED = 0.3  # a declared key becomes a counter once it would fill this share of its values
 _IDENTIFIER = 7  # digits, from which a sparse key is drawn and not counted
 _COLLISIONS = 4  # a key is no accident if chance would have made this many repeats
@@ -91,13 +93,14 @@ class KeyFinder:
         self._drawn += (key for key in schema.partial_keys if key not in self.all)
 
     def found(self) -> TableKeys:
-        # An application takes e-mail addresses to be unique, whether its schema says so or not.
+        # An application takes addresses and the names of things to be unique, declared or not.
         addresses = (
             key
             for key in self.all
             if len(key) < 2 and all("@" in cell or cell == NULL for cell in self._cells[key[0]])
         )
-        texts = {key: self._text_in(key) for key in [*self.declared, *addresses]}
+        names = (key for key in self.all if len(key) < 2 and _OF_A_THING.search(key[0].casefold()))
+        texts = {key: self._text_in(key) for key in [*self.declared, *addresses, *names]}
         return TableKeys(
             declared=self.declared,
             all=self.all,

@@ -68,7 +68,7 @@ class TableKeys:
     dense: Sequence[KeyColumns]
     """Those in which new cells would often clash."""
     texts: Mapping[KeyColumns, str]
-    """For declared keys and e-mail addresses, the column of text that could take numbers."""
+    """For keys that must not repeat, the column of text that could take numbers."""
     numbered: Mapping[KeyColumns, str] = field(default_factory=dict)
     """Those of `texts` that have too few new values, and so do take numbers, as acme-2 does."""
     given_up: Sequence[KeyColumns] = ()

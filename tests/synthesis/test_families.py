@@ -174,6 +174,21 @@ def test_links_that_lead_to_one_row_still_do(made, target):
     assert one(target, f"select sum(orders.buyer = parcels.buyer) {alike}") == 810
 
 
+def test_links_that_never_lead_to_one_row_still_do_not(made, target):
+    rng = Random(0)
+    bids = [(None, at, (at + rng.randint(1, 11)) % 12) for at in range(90) for _ in range(4)]
+    source = made(
+        "create table people (id integer primary key, points int);"
+        "create table lots (id integer primary key, seller int references people);"
+        "create table bids (id integer primary key, lot references lots, bidder references people)",
+        people=[(at, rng.randrange(9000)) for at in range(12)],
+        lots=[(at, at % 12) for at in range(90)],
+        bids=bids,
+    )
+    unseen.fill(source, target, 3, seed=0)
+    assert one(target, "select sum(bidder <> seller) from bids join lots on lots.id = lot") == 1080
+
+
 def test_values_that_recur_still_recur(made, fill, target):
     rng = Random(0)
 

@@ -16,10 +16,13 @@ from unseen.model.related.database import DatabaseModel
 from unseen.model.related.joins import Source, Total, sources_of
 from unseen.model.related.table import RelatedTable
 from unseen.model.rules.rule import LISTS, Rule
+from unseen.synthesis.related.holding import held_columns
 from unseen.tables.dataset import ForeignKey
 from unseen.tables.linked import Rows
+from unseen.tables.profile import Profile
 
 _AGREEING = 0.9  # of the rows, for which two paths of foreign keys lead to the same row
+_EXPECTED = 3  # such rows, which chance would give, for none to be a rule
 _PASSES = 2
 
 Path = tuple[ForeignKey, ...]
@@ -58,12 +61,12 @@ class SharedLink:
 
 
 def shared_links(rules: DatabaseModel, growing: Collection[str]) -> list[SharedLink]:
-    agreeing = [path for name in growing for path in _agreeing_paths(rules.tables[name])]
-    found = []
+    linked = [path for name in growing for path in _linked_paths(rules.tables[name])]
+    found, held = [], held_columns(rules.tables.values(), rules.fixed)
     for table in (rules.tables[name] for name in growing):
         for key in (key for key in table.foreign_keys if _is_free(rules, table, key)):
-            ends = [path[path.index(key) :] for path in agreeing if key in path]
-            found.append(SharedLink(key, _classes(rules, key, ends), _beside(table, key)))
+            ends = [path[path.index(key) :] for path in linked if key in path]
+            found.append(SharedLink(key, _classes(rules, key, ends, held), _beside(table, key)))
     return found
 
 
@@ -91,14 +94,16 @@ def _is_free(rules: DatabaseModel, table: RelatedTable, key: ForeignKey) -> bool
     )
 
 
-def _classes(rules: DatabaseModel, key: ForeignKey, ends: Collection[Path]) -> Array:
+def _classes(
+    rules: DatabaseModel, key: ForeignKey, ends: Collection[Path], held: Collection[Profile]
+) -> Array:
     """`ends` are paths that begin with the key, and must lead to the same rows as before."""
     rows, table = rules.real.rows, rules.tables[key.child]
     kept = [rules.kept.get(key.child), rules.kept.get(key.parent)]
     parts = [rows.parents[key] < 0, *(_reached(rows, path) for path in ends)]
     parts += [np.arange(1, table.size + 1) * kept[0]] if kept[0] is not None else []
     readers = (own for own in rules.tables.values() if own is table or key in _followed(own))
-    for source in (own for other in readers for own in _read_by(rules, other, key)):
+    for source in (own for other in readers for own in _read_by(rules, other, key, held)):
         if key in source.path:
             rest = Source(source.profile, source.path[source.path.index(key) :])
             parts.append(numbered_cells(rest.cells(rows)))
@@ -114,7 +119,9 @@ def _followed(table: RelatedTable) -> set[ForeignKey]:
     return {key for join in joins for source in sources_of(join) for key in source.path}
 
 
-def _read_by(rules: DatabaseModel, table: RelatedTable, link: ForeignKey) -> Iterator[Source]:
+def _read_by(
+    rules: DatabaseModel, table: RelatedTable, link: ForeignKey, held: Collection[Profile]
+) -> Iterator[Source]:
     """The other rows' cells that it must fit, and cannot just be computed from."""
     plan, forms = table.plan, {column.form for column in table.own.values()}
 
@@ -127,6 +134,11 @@ def _read_by(rules: DatabaseModel, table: RelatedTable, link: ForeignKey) -> Ite
         is_drawn = rule in plan.formulas or (rule.soft and link.parent in rules.fixed)
         return not goes_along and (rule.family in LISTS or not is_drawn)
 
+    # Whatever a column that keeps its real cell rests on must stay too.
+    sources = (
+        own for join in [*table.joins, *table.inherited.values()] for own in sources_of(join)
+    )
+    yield from (own for own in sources if own.profile in held)
     for key in table.foreign_keys if table.mends.ties else ():
         parent = rules.tables.get(key.parent)
         tied = (name for tie in parent.mends.ties for name in tie) if parent else ()
@@ -141,8 +153,8 @@ def _read_by(rules: DatabaseModel, table: RelatedTable, link: ForeignKey) -> Ite
     yield from (own for name, own in table.inherited.items() if table.departing[name].any())
 
 
-def _agreeing_paths(table: RelatedTable) -> Iterator[Path]:
-    """As a line's shipment and its order lead to the same customer."""
+def _linked_paths(table: RelatedTable) -> Iterator[Path]:
+    """Those that lead to one row, as to an order's buyer, or never do, as to seller and bidder."""
     schemas, rows = table.real.schemas, table.real.rows
     paths: list[Path] = [(key,) for key in table.foreign_keys]
     for length in 1, 2:
@@ -152,8 +164,14 @@ def _agreeing_paths(table: RelatedTable) -> Iterator[Path]:
         if (one[-1].parent if one else table.name) == other[-1].parent and one[:1] != other[:1]:
             first, second = _reached(rows, one, table.size), _reached(rows, other)
             both = (first >= 0) & (second >= 0)
-            if both.any() and (first == second)[both].mean() >= _AGREEING:
+            if both.any() and _is_no_chance(first[both], second[both]):
                 yield from (one, other)
+
+
+def _is_no_chance(first: Array, second: Array) -> bool:
+    size, same = max(first.max(), second.max()) + 1, int((first == second).sum())
+    expected = np.bincount(first, minlength=size) @ np.bincount(second, minlength=size) / len(first)
+    return same >= _AGREEING * len(first) or (not same and expected >= _EXPECTED)
 
 
 def _reached(rows: Rows, path: Path, size: int = 0) -> Array:

@@ -171,7 +171,7 @@ def _linked_paths(table: RelatedTable) -> Iterator[Path]:
 def _is_no_chance(first: Array, second: Array) -> bool:
     size, same = max(first.max(), second.max()) + 1, int((first == second).sum())
     expected = np.bincount(first, minlength=size) @ np.bincount(second, minlength=size) / len(first)
-    return same >= _AGREEING * len(first) or (not same and expected >= _EXPECTED)
+    return same >= _AGREEING * len(first) or (not same and float(expected) >= _EXPECTED)
 
 
 def _reached(rows: Rows, path: Path, size: int = 0) -> Array:

@@ -135,10 +135,8 @@ def _read_by(
         return not goes_along and (rule.family in LISTS or not is_drawn)
 
     # Whatever a column that keeps its real cell rests on must stay too.
-    sources = (
-        own for join in [*table.joins, *table.inherited.values()] for own in sources_of(join)
-    )
-    yield from (own for own in sources if own.profile in held)
+    kept = (own for own in table.profiles.values() if own in held)
+    yield from (own for one in kept for join in table.behind(one) for own in sources_of(join))
     for key in table.foreign_keys if table.mends.ties else ():
         parent = rules.tables.get(key.parent)
         tied = (name for tie in parent.mends.ties for name in tie) if parent else ()

@@ -12,7 +12,7 @@ import numpy as np
 from unseen.api.advice.audits import check_passed
 from unseen.api.advice.conditions import blaming_replaced, broken_rule, check_examples
 from unseen.api.advice.databases import DatabaseExplanation, Filled
-from unseen.api.advice.filling import cannot_grow, check_growing, summary
+from unseen.api.advice.filling import cannot_grow, check_growing, check_renamed, summary
 from unseen.api.advice.findings import described, warn_of
 from unseen.api.advice.privacy import as_sentence, privacy_notes
 from unseen.api.advice.replay import replay_notes
@@ -202,6 +202,10 @@ class DatabaseJob:
         self._check_invented(target)
         seed = secrets.randbits(128) if seed is None else seed
 
+        # The seed rows of a file are no one's.
+        is_private = self._options.private and not self._file
+        about_people = self.private.about_people if is_private else ()
+
         def started(rules: DatabaseModel, report: Report) -> tuple[Run, Iterator[Dataset]]:
             model = Model(database=rules)
             run = Run(
@@ -212,6 +216,8 @@ class DatabaseJob:
                 withheld=self.private.withheld,
                 destination=target,
                 closed=closed,
+                hides_dates=is_private,
+                about_people=about_people,
                 watermark=not as_seed_rows,
                 set_aside=self._replay.set_aside,
                 originals=Rows.of(self._real).cells if self.private.data is not self._real else {},
@@ -228,6 +234,7 @@ class DatabaseJob:
             with _stopping_if_spent(wording):
                 yield from trials.batches(warn_of)
             self._check_copied(tally)
+            check_renamed(self.rules, tally, about_people, wording)
             self._progress("Checking", 0, None)
 
         try:

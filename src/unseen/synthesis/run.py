@@ -1,7 +1,7 @@
 """All that changes while rows are made. None of it is in the model."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from unseen.expressions.arrays import Array
 from unseen.findings import Finding, Report, unheard
-from unseen.model.related.keys import KeyColumns, TableKeys
+from unseen.model.related.keys import TableKeys
 from unseen.progress import Progress, silent
 from unseen.synthesis.used_keys import UsedKeys
 from unseen.tables.linked import Cells, Rows
@@ -54,8 +54,8 @@ class FillTally:
     """The rows that could not be made, by their cause."""
     lost: Counter[str] = field(default_factory=Counter)
     """How many rows were left out, counting those that lost a parent."""
-    clones: Counter[tuple[str, KeyColumns]] = field(default_factory=Counter)
-    """With the table's columns other than keys, how many rows equal a real one there."""
+    renamed: Counter[str] = field(default_factory=Counter)
+    """How many rows have all the amounts of a real one, or, if there are none, all its dates."""
     unmarked: Counter[str] = field(default_factory=Counter)
     """How many rows lack the watermark, and have no ancestor that bears it for them."""
 
@@ -79,6 +79,9 @@ class Run:
     destination: Destination | None = None
     closed: Mapping[str, str] = field(default_factory=dict)
     """The tables that get no rows. Each has advice to show if other tables need some."""
+    hides_dates: bool = False
+    """Whether the source's dates are real ones, which no new row should keep."""
+    about_people: Collection[str] = ()
     set_aside: Mapping[str, Cells] = field(default_factory=dict)
     """The source's rows that were not learnt from. Their keys are used all the same."""
     originals: Mapping[str, Cells] = field(default_factory=dict)

@@ -15,6 +15,7 @@ from unseen.tables.table import NULL, Declared
 _FEW, _MOST_CATEGORIES = 12, 50  # the most distinct numbers, and words, of a category
 _SAMPLED_STEP = 2  # the largest median step of an id, in a sample that lacks some rows
 _LOADING = 3600  # timestamps within so many seconds of each other come from one bulk load
+_A_TIME = re.compile(r"(_at|At|_on|On)$|(?i:time|date|unix|created|updated|expir)")
 _DIGIT = re.compile("[0-9]")
 
 
@@ -57,6 +58,25 @@ class Profile:
     @property
     def is_date(self) -> bool:
         return self.quantity is not None and not self.is_number
+
+    @property
+    def is_fine(self) -> bool:
+        """Whether it has enough amounts or dates for one to point to its row."""
+        return self.quantity is not None and self.distinct > _FEW
+
+    @cached_property
+    def units_in_a_second(self) -> int:
+        """For a time that is stored as a count since 1970. Any other column has 0."""
+        if not (self.is_plain_number and _A_TIME.search(self.name)):
+            return 0
+        filled = self.real[self.real > 0]
+        fitting = (own for own in (1, 1000) if ((filled >= 6e8 * own) & (filled < 5e9 * own)).all())
+        return next(fitting, 0) if len(filled) else 0
+
+    @property
+    def is_time(self) -> bool:
+        """Whether it has dates, in any form."""
+        return self.is_date or bool(self.units_in_a_second)
 
     @property
     def is_category(self) -> bool:

@@ -1,6 +1,6 @@
 """What a filling did, and what it could not do."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from unseen.api.advice.databases import Filled, doubts
 from unseen.api.advice.findings import described
@@ -11,11 +11,11 @@ from unseen.findings import Cause, Finding
 from unseen.learning.related.foreign_keys import is_named_like_a_foreign_key
 from unseen.messages import counted, listed_plainly, visible
 from unseen.model.related.database import DatabaseModel
-from unseen.model.rules.rulebook import FEW_VALUES
+from unseen.synthesis.related.batch import MOST_RENAMED
 from unseen.synthesis.run import FillTally
 from unseen.tables.dataset import ForeignKey
 
-_NOTABLE, _MANY_CLONES = 0.01, 0.05  # of a table's rows
+_NOTABLE = 0.01  # of a table's rows
 
 
 _STUCK = (
@@ -30,6 +30,26 @@ def check_growing(fixed: Mapping[str, Finding], wording: Wording) -> None:
     """Real rows are never copied just because no new ones can be made."""
     if stuck := {name: why for name, why in fixed.items() if why.kind in _STUCK}:
         raise cannot_grow(stuck, wording)
+
+
+def check_renamed(
+    rules: DatabaseModel, tally: FillTally, about_people: Collection[str], wording: Wording
+) -> None:
+    """With a real person's numbers, an invented name hides no one."""
+    for name, share in _renamed_shares(tally).items():
+        if name in about_people:
+            table = rules.tables[name]
+            fine = [own for own in [*table.own, *table.inherited] if table.profiles[own].is_fine]
+            fine = [own for own in fine if (own,) not in table.keys.all]
+            masks = wording.option("mask", *(f"{name}.{own}" for own in fine))
+            raise Exhausted(
+                visible(
+                    f"nothing was written, since {share} would have a real person's "
+                    f"{listed_plainly(fine)}, which the rules leave no room to change. To replace "
+                    f"those, give {masks}"
+                ),
+                0,
+            )
 
 
 def cannot_grow(stuck: Mapping[str, Finding], wording: Wording) -> Exhausted:
@@ -124,9 +144,8 @@ def _of_rows(rules: DatabaseModel, tally: FillTally, wording: Wording) -> Iterat
             f"Too few new rows of {listed_plainly(list(tally.unmarked))} can bear the watermark, "
             "so they would count as real in a source."
         )
-    if clones := list(_shares_of_clones(rules, tally)):
-        shares = listed_plainly(clones, width=200)
-        yield f"Rows with all the numbers and dates of a real one: {shares}."
+    if shares := list(_renamed_shares(tally).values()):
+        yield f"Rows with all the numbers of a real one: {listed_plainly(shares, width=200)}."
     # One row may take many along, so the commonest cause is named whenever many are lost.
     are_many = any(count > _NOTABLE * tally.made[name] for name, count in tally.lost.items())
     for rank, ((name, cause), count) in enumerate(tally.left_out.most_common()):
@@ -137,10 +156,9 @@ def _of_rows(rules: DatabaseModel, tally: FillTally, wording: Wording) -> Iterat
             )
 
 
-def _shares_of_clones(rules: DatabaseModel, tally: FillTally) -> Iterator[str]:
-    for (name, columns), count in tally.clones.items():
-        # Words and categories are real in every row, so only amounts and dates make it notable.
-        profiles = [rules.tables[name].profiles[column] for column in columns]
-        is_fine = any(profile.quantity and profile.distinct > FEW_VALUES for profile in profiles)
-        if count > _MANY_CLONES * tally.made[name] and len(columns) > 1 and is_fine:
-            yield f"{count / tally.made[name]:.0%} of {name}"
+def _renamed_shares(tally: FillTally) -> dict[str, str]:
+    return {
+        name: f"{count / tally.made[name]:.0%} of {name}"
+        for name, count in tally.renamed.items()
+        if count > MOST_RENAMED * tally.made[name]
+    }

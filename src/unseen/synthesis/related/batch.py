@@ -5,6 +5,7 @@ be made to fit, its parents and children can always go back towards their templa
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,12 +15,15 @@ from unseen.model.related.joins import Join, Total, sources_of
 from unseen.synthesis.related.draft import FAILURES_BEFORE_RESTORING, Draft, Spent
 from unseen.synthesis.related.links import SharedLink
 from unseen.synthesis.related.maker import Maker
+from unseen.synthesis.related.moving import move_families
 from unseen.synthesis.related.templates import Templates
 from unseen.tables.dataset import ForeignKey
 from unseen.tables.linked import Cells, Rows, until_settled
 
 _ROUNDS = 24  # the most passes over the tables to remake rows that break a rule
 _PATIENT_ROUNDS = 8  # after this many, rows that cause a failure go back to their templates at once
+MOST_RENAMED = 0.05  # of the rows of a table about people
+_FURTHER_CHANCES = 3
 _MOSTLY = 0.5  # a table stops growing if less than this share of its rows can be made
 
 
@@ -36,8 +40,11 @@ class RelatedBatch:
         rng: np.random.Generator,
         links: Sequence[SharedLink] = (),
     ) -> None:
-        real, self._rules = rules.real.rows, rules
+        real, self._rules, self._makers = rules.real.rows, rules, makers
+        self._personal = [name for name, own in makers.items() if name in own.run.about_people]
         self.rows = Rows(dict(standing), dict(real.sizes), {})
+        self.unmoved = self.rows
+        """The rows before any family was moved in time."""
         self.drafts: dict[str, Draft] = {}
         templates = {name: np.concatenate([copy[name] for copy in copies]) for name in makers}
         for name, own in templates.items():
@@ -76,6 +83,12 @@ class RelatedBatch:
         drafts = self.drafts
         for is_last in False, True:
             self._settle(progress)
+            for _ in range(_FURTHER_CHANCES):
+                if all(drafts[name].restored_share <= MOST_RENAMED / 2 for name in self._personal):
+                    break
+                for draft in drafts.values():
+                    draft.start_again()
+                self._settle(progress)
             lost = {name: draft.unsettled() for name, draft in drafts.items()}
             worst = max(lost, key=lambda name: lost[name].sum() / max(len(lost[name]), 1))
             is_failing = lost[worst].sum() > (1 - least) * len(lost[worst])
@@ -98,9 +111,31 @@ class RelatedBatch:
             draft.renumber()
             draft.share()
             draft.total_kept_rows()
-        for draft in drafts.values():
-            draft.refill()
+        self._refill()
         return {name: ~marks for name, marks in lost.items()}
+
+    @ignoring_overflow
+    def moved_in_time(self, kept: Mapping[str, Array], rng: np.random.Generator) -> bool:
+        """The last step, since a row that is made again starts from its template's dates."""
+        self.unmoved = replace(
+            self.rows,
+            cells={
+                name: {column: cells.copy() for column, cells in own.items()}
+                if name in self.drafts
+                else own
+                for name, own in self.rows.cells.items()
+            },
+        )
+        is_wanted = any(own.run.hides_dates for own in self._makers.values())
+        if is_moved := is_wanted and move_families(self._rules, self.rows, self.drafts, kept, rng):
+            for draft in self.drafts.values():
+                draft.renumber()
+            self._refill()
+        return is_moved
+
+    def _refill(self) -> None:
+        for draft in self.drafts.values():
+            draft.refill()
 
     def _settle(self, progress: Callable[[str], None]) -> None:
         drafts = self.drafts

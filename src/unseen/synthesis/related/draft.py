@@ -1,9 +1,9 @@
 """One table's rows in a batch. Each starts as a real row, its *template*, and is then varied."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from operator import eq
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,12 +12,13 @@ from unseen.findings import Cause, Finding
 from unseen.model.related.joins import Join, Source, Total
 from unseen.model.related.keys import KeyColumns
 from unseen.model.related.series import advanced, following
+from unseen.model.rules.rule import Rule
 from unseen.synthesis.related.claims import Claims
 from unseen.synthesis.related.maker import Maker
 from unseen.synthesis.sampling.sampler import Nearby, Sampler
 from unseen.synthesis.sampling.widths import Widths
 from unseen.tables.dataset import ForeignKey
-from unseen.tables.encoders.fields import Records
+from unseen.tables.encoders.fields import Field, Records
 from unseen.tables.linked import Cells, Rows
 from unseen.tables.profile import quantity_of
 from unseen.tables.table import NULL
@@ -49,6 +50,11 @@ class Spent(Exception):
         self.table, self.why = table, why
 
 
+class State(NamedTuple):
+    records: Records
+    cells: Cells
+
+
 class Draft:
     def __init__(
         self,
@@ -60,10 +66,11 @@ class Draft:
         rng: np.random.Generator,
     ) -> None:
         self.table, self._maker, self._rows, self._rng = maker.table, maker, rows, rng
-        self.held, self.exchangeable = maker.held, maker.exchangeable
+        self.held, self.exchangeable, self._fixed = maker.held, maker.exchangeable, fixed
         self.templates, self._cells = templates, rows.cells[maker.table.name]
         self.are_kept = maker.kept[templates]
         """Such a row is not drawn. Only its foreign keys and its totals of children change."""
+        self.may_move = ~maker.settled[templates]
         self.pending, self.blame = ~self.are_kept, np.zeros(len(templates), int)
         self.abandoned, self._restored = np.zeros((2, len(templates)), bool)
         self._records = maker.free.real(templates)
@@ -212,6 +219,85 @@ class Draft:
         bases = (base for name in names for base in self.table.own[name].bases)
         self._records.replace({base: self._records[base] for base in bases})  # it drops stale views
 
+    def has_real_dates(self) -> Array:
+        """The rows that equal a real one and have a date, or have a date that is held."""
+        maker, found = self._maker, np.zeros(len(self.templates), bool)
+        profiles = (self.table.profiles[name] for name in maker.contents)
+        dates = [own.name for own in profiles if own.is_fine and own.is_time]
+        for name in dates:
+            cells = self._cells[name]
+            is_held = self._restored | (self.table.profiles[name] in self.held)
+            found |= is_held & (cells == maker.real[name][self.templates]) & (cells != NULL)
+        return (found | maker.are_real(self._cells) if dates else found) & ~self.are_kept
+
+    def records_at(self, places: Array) -> Records:
+        return self._records.rows(places)
+
+    def state(self) -> State:
+        """What `go_back` returns to."""
+        self._take_all_joined()
+        records = self._records.rows(self._everywhere).changed(_at(self._wanted, self._everywhere))
+        return State(records, _at(self._cells, self._everywhere))
+
+    def go_back(self, state: State) -> None:
+        self._cells.update(_at(state.cells, self._everywhere))
+        self._store(self._everywhere, state.records)
+
+    def change(self, places: Array, fields: dict[Field, Array], rules: Collection[Rule]) -> None:
+        """Set these fields of finished rows, and what the rules compute from them, unchecked."""
+        if not (len(places) and fields):
+            return
+        sampler, before = self._maker.free, self._records.rows(places)
+        after = before.changed(fields)
+        for step in self.table.plan.after(fields)[0]:
+            if step.rule.target and step.rule in rules and step.outputs.isdisjoint(fields):
+                after = after.changed(step.applied(before, after))
+        self._store(places, after)
+        old, new = sampler.texts(before), sampler.texts(after)
+        for name, column in self.table.own.items():
+            # Any other cell may have taken a number since it was drawn.
+            texts = np.array(new[column.index], object)
+            differing = texts != np.array(old[column.index], object)
+            self._cells[name][places[differing]] = texts[differing]
+
+    def broken_since(self, state: State, rules: Iterable[Rule]) -> Array:
+        """The finished rows that break one of the rules, a check or a key which they kept then."""
+        self.refill()
+        self._take_all_joined()
+        broken, changed = np.zeros((2, len(self.templates)), bool)
+        for name, cells in self._cells.items():
+            changed |= cells != state.cells[name]
+        for base, values in self._wanted.items():
+            changed |= (values != state.records[base]) & present(values)
+        if not len(places := np.flatnonzero(changed & ~self.pending)):
+            return broken
+        before, cells = state.records.rows(places), _at(self._cells, places)
+        after = self._records.rows(places).changed(_at(self._wanted, places))
+        good = self._can_read(places) & self._maker.destination.accepts(self.table.name, cells)
+        for rule in rules:
+            good &= rule.holds(after) | ~rule.holds(before)
+        for name, column in self.table.own.items():
+            if (differing := cells[name] != state.cells[name][places]).any():
+                read = column.read(cells[name].tolist()).arrays  # a format may drop the seconds
+                for base in read.keys() & {quantity_of(column)}:
+                    good &= ~differing | (read[base] == after[base])
+        broken[places] = True
+        found = np.flatnonzero(good)
+        keys = {name for key in self._claims.keys for name in key}
+        if any((cells[name] != state.cells[name][places]).any() for name in keys):
+            found = found[self._claims.granted(places[found], _at(cells, found))]
+        broken[places[found]] = False
+        return broken
+
+    def start_again(self) -> None:
+        """The rows that went back to their templates get another chance."""
+        self.pending |= self._restored
+        self.blame[:] = self._restored[:] = False
+
+    @property
+    def restored_share(self) -> float:
+        return float(self._restored.sum() / max(len(self._restored), 1))
+
     @property
     def ids(self) -> Array:
         """The values of its first counter, or else the places of its rows."""
@@ -296,6 +382,10 @@ class Draft:
             self._rows.numbers.pop((self.table.name, name), None)
         return differing
 
+    def _take_all_joined(self) -> None:
+        self._take_joined()
+        self._take_earlier(self._everywhere)
+
     def _take_joined(self) -> Array:
         changed = np.zeros(len(self.templates), bool)
         for join in (join for join in self._readable if join not in self._earlier):
@@ -378,9 +468,20 @@ class Draft:
             # Even one lost row may take many along, so a key that can take numbers does.
             if key in self.table.schema.partial_keys or (left <= short and not keys.numbering(key)):
                 return
-            if not self._ease(key):
+            if self._ease(key):
+                self._make(sampler, wanted)
+            elif (self.pending & ~self._awaits_a_parent())[wanted].sum() > short:
                 raise Spent(self.table.name, Finding(Cause.NO_NEW_KEY, key))
-            self._make(sampler, wanted)
+
+    def _awaits_a_parent(self) -> Array:
+        """A parent that has failed still has its real key, and may be made in a later round."""
+        found = np.zeros(len(self.templates), bool)
+        for key in (key for key in self.table.foreign_keys if key.parent not in self._fixed):
+            is_real = (
+                self._cells[key.columns[0]] == self._maker.real[key.columns[0]][self.templates]
+            )
+            found |= is_real & (self._rows.parents[key] >= 0)
+        return found
 
     def _rename(self, places: Array) -> None:
         """The last resort is the template with new ids, since it keeps even rules that clash."""

@@ -15,7 +15,7 @@ from unseen.model.related.database import DatabaseModel
 from unseen.model.related.joins import sources_of
 from unseen.synthesis.related.batch import RelatedBatch
 from unseen.synthesis.related.links import shared_links
-from unseen.synthesis.related.maker import makers_of
+from unseen.synthesis.related.maker import Maker, makers_of
 from unseen.synthesis.related.marking import marked_families
 from unseen.synthesis.related.templates import Families
 from unseen.synthesis.run import Run
@@ -68,7 +68,7 @@ class Filling:
                 kept, lacking = marked_families(batch, settled, self._rng)
                 self._tally.unmarked.update(lacking)
             else:
-                kept = settled()
+                batch.moved_in_time(kept := settled(), self._rng)
             yield self._added(batch, kept)
             done += count
 
@@ -84,12 +84,13 @@ class Filling:
             rows.cells[name], absent, _ = self._as_in_destination(rows, name, maker.kept)
             maker.kept_cells = rows.cells[name]
             self._written(name)[maker.kept & ~absent] = True
+            maker.settled = self._written(name) | self._run.unchanged.get(name, False)
             if maker.table.binding and (maker.kept & self._written(name)).any():
                 self._tally.outgrown.append(name)
 
     def _added(self, batch: RelatedBatch, made: dict[str, Array]) -> Additions:
         additions, tally = {}, self._tally
-        tally.last_batch = batch.rows
+        tally.last_batch = batch.unmoved
         for name, draft in batch.drafts.items():
             maker, are_new = self._makers[name], made[name] & ~draft.are_kept
             once = made[name] & draft.are_kept & ~self._written(name)[draft.templates]
@@ -101,8 +102,7 @@ class Filling:
             tally.made[name] += int(are_new.sum())
             tally.kept[name] += int(once.sum())
             tally.keys[name], tally.are_new[name] = maker.keys, are_new
-            clones = maker.are_real(additions[name]) & are_new[places]
-            tally.clones[name, maker.contents] += int(clones.sum())
+            tally.renamed[name] += int((_renamed(batch, maker) & are_new).sum())
             draft.record(are_new)
             if lost := int(draft.pending.sum()):
                 tally.left_out[name, draft.cause] += lost
@@ -226,3 +226,13 @@ def _in_order(batch: RelatedBatch, name: str, places: Array) -> Array:
     if owner and parent and parent.exchangeable and not draft.table.keys.counters:
         return places[np.argsort(parent.ids[batch.rows.parents[owner][places]], kind="stable")]
     return places
+
+
+def _renamed(batch: RelatedBatch, maker: Maker) -> Array | bool:
+    """Words and categories are real in every row, so only amounts and dates count."""
+    name = maker.table.name
+    fine = [own for own in map(maker.table.profiles.__getitem__, maker.contents) if own.is_fine]
+    if not fine or len(maker.contents) < 2:
+        return False
+    has_amounts = any(not own.is_time for own in fine)
+    return maker.are_real((batch.unmoved if has_amounts else batch.rows).cells[name])

@@ -98,6 +98,8 @@ class Maker:
         self.counting = [str(counter.column.name) for counter in table.keys.counters]
         self._pass_existing_rows()
         self.kept = rules.kept.get(name, np.zeros(table.size, bool))
+        self.settled = np.zeros(table.size, bool)
+        """The kept rows that the target has already, or that a user wants unchanged."""
         self.kept_cells = self.real
         """What the kept rows are to hold, which the target may have already."""
 

@@ -39,6 +39,8 @@ def marked_families(
             break
         for name in again:
             batch.drafts[name].pending[unmarked[name]] = True
+    if batch.moved_in_time(kept, rng):
+        unmarked = _mark_rows(batch, kept, rng)
     links = [{key.child, key.parent} for key in batch.rows.parents if key.parent in batch.drafts]
     while more := {name for link in links if link & marked for name in link} - marked:
         marked |= more

@@ -22,6 +22,7 @@ SECTIONS = [
     "pinned",
     "databases",
     "applications",
+    "installed",
     "replay",
     "stability",
     "properties",

@@ -25,6 +25,7 @@ settings.configure(
     SECRET_KEY="benchmark",
     ALLOWED_HOSTS=["*"],
     SITE_ID=1,
+    DEFAULT_AUTO_FIELD="django.db.models.AutoField",
     STATIC_URL="/static/",
     MEDIA_URL="/media/",
     MEDIA_ROOT="media",

@@ -66,7 +66,7 @@ def seed():
         for _ in range(rng.randint(1, 2)):
             revision = page.save_revision(user=page.owner, log_action=True)
         if rng.random() < 0.85 or isinstance(page, Section):
-            revision.publish(user=page.owner)
+            revision.publish(user=page.owner, skip_permission_checks=True)
         return Page.objects.get(id=page.id)
 
     home = Site.objects.get().root_page

@@ -33,6 +33,7 @@ from unseen.findings import Cause, Finding, Report
 from unseen.learning.related.database import learn_database
 from unseen.learning.related.foreign_keys import find_foreign_keys
 from unseen.learning.related.kept_rows import kept_rows, type_columns
+from unseen.learning.related.repeats import repeats_in
 from unseen.learning.related.sources import Sources
 from unseen.learning.replay import Replayed, without_output
 from unseen.learning.values import checks_of
@@ -166,7 +167,8 @@ class DatabaseJob:
             self.rules = learn(by_table(options, list(data.tables), reading.label))
         self._unchanged = self._rows_asked_for()
         kept = kept_rows(self.rules, types, self._unchanged)
-        self.rules = replace(self.rules, kept=kept)
+        repeats = {name: list(repeats_in(table)) for name, table in self.rules.tables.items()}
+        self.rules = replace(self.rules, kept=kept, repeats=repeats)
         with blaming_replaced(private.kinds, wording):
             for table in self.rules.tables.values():
                 self._check_source(table)

@@ -9,6 +9,8 @@ from unseen.expressions.arrays import Array
 from unseen.tables.dataset import Dataset, ForeignKey, TableSchema
 from unseen.tables.table import MISSING, NULL
 
+NO_PARENT = "0"
+"""Where no schema declares a foreign key, many applications write this in place of a null."""
 _FIRST_ROWS = 2000  # which mostly have a repeat if any rows do
 
 Cells = dict[str, Array]
@@ -94,7 +96,7 @@ def until_settled(marked: Mapping[str, Array]) -> Iterator[None]:
 
 
 def linked(
-    schemas: Sequence[TableSchema], cells: dict[str, Cells]
+    schemas: Sequence[TableSchema], cells: dict[str, Cells], undeclared: Collection[ForeignKey] = ()
 ) -> tuple[Dataset, dict[ForeignKey, int]]:
     """Without the orphans, which show nothing that new rows should keep. Also counts those."""
     sizes, counts = {table: len(next(iter(own.values()))) for table, own in cells.items()}, {}
@@ -108,6 +110,8 @@ def linked(
         if any((foreign_key.parent, name) in caseless for name in foreign_key.key):
             keys, wanted = ([mark and mark.lower() for mark in own] for own in (keys, wanted))
         places = dict(zip(keys, range(len(keys)), strict=True)) | {None: -1}
+        if foreign_key in undeclared:
+            places.setdefault(NO_PARENT, -1)
         found = np.array([places.get(key, -2) for key in wanted], int)
         if foreign_key.when:
             found[cells[foreign_key.child][foreign_key.when[0]] != foreign_key.when[1]] = -1

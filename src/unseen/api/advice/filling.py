@@ -1,6 +1,7 @@
 """What a filling did, and what it could not do."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import islice
 
 from unseen.api.advice.databases import Filled, doubts
 from unseen.api.advice.findings import described
@@ -15,6 +16,7 @@ from unseen.synthesis.related.batch import MOST_RENAMED
 from unseen.synthesis.run import FillTally
 from unseen.tables.dataset import ForeignKey
 
+_MOST_DOUBTS, _MOST_NAMED = 2, 5
 _NOTABLE = 0.01  # of a table's rows
 
 
@@ -75,7 +77,7 @@ def summary(
     reasons = dict.fromkeys(+tally.kept, Finding(Cause.KEPT_ONCE)) | reasons
     reasons |= {name: Finding(Cause.EMPTY) for name in names if name not in rules.tables}
     notes = [
-        *doubts(rules),
+        *islice(doubts(rules), _MOST_DOUBTS),
         *_of_foreign_keys(rules, tally, found, wording),
         *_of_rows(rules, tally, wording),
     ]
@@ -95,7 +97,10 @@ def _of_foreign_keys(
 ) -> Iterator[str]:
     if found:
         undo = wording.option("no_link", f"{found[0].child}.{found[0].columns[0]}")
-        foreign_keys = listed_plainly(list(map(str, found)), width=200)
+        more = [f"{len(found) - _MOST_NAMED} more, which explain shows"] * (
+            len(found) > _MOST_NAMED
+        )
+        foreign_keys = listed_plainly([*map(str, found[:_MOST_NAMED]), *more], width=200)
         yield f"Foreign keys found from the values: {foreign_keys}. Reject one as in {undo}."
     if numbers := [
         f"{name}.{column}"
@@ -104,6 +109,7 @@ def _of_foreign_keys(
         if tally.made[name]
         and is_named_like_a_foreign_key(column)
         and table.profiles[column].is_number
+        and table.profiles[column].distinct > 1
         if (column,) not in table.keys.declared and not table.profiles[column].is_serial
         if all(counter.column.name != column for counter in table.keys.counters)
     ]:

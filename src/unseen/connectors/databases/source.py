@@ -10,6 +10,7 @@ import numpy as np
 
 from unseen.connectors.databases.codec import Codec
 from unseen.connectors.databases.nested import Nested
+from unseen.connectors.databases.nested_sets import NestedSets
 from unseen.connectors.databases.parts import Bounds, ParentPaths, Parts
 from unseen.connectors.databases.store import Definition, Store, Type, Values
 from unseen.errors import UnseenError, warn
@@ -62,6 +63,11 @@ class SourceDatabase:
             for definition in self.definitions.values()
             for foreign_key in definition.foreign_keys
         }
+        self.nested_sets = {
+            name: own
+            for name, table in self.definitions.items()
+            if (own := NestedSets.of(table, self.contents[name]))
+        }
         self.nested = {
             name: self._nested(definition) for name, definition in self.definitions.items()
         }
@@ -78,7 +84,7 @@ class SourceDatabase:
         """With the orphans, which `data` lacks."""
         self.skipped = [table_named(name, list(self.definitions), store.label) for name in skip]
         _drop_foreign_keys_to(self.skipped, schemas, cells)
-        self.data, orphans = linked(schemas, cells)
+        self.data, orphans = linked(schemas, cells, self.found_foreign_keys)
         for foreign_key, number in orphans.items():
             warn(f"left out {counted(number, 'orphan')} of {visible(str(foreign_key))}")
 
@@ -103,8 +109,10 @@ class SourceDatabase:
     def split(self, table: str, values: Values) -> Values:
         """With the parts of its JSON, ranges and paths as further columns."""
         nested = (group for group in self.nested[table] if group.name in values)
+        sets = self.nested_sets.get(table)
         return {
             **values,
+            **(sets.split(values) if sets else {}),
             **{
                 name: own
                 for json_column in nested
@@ -113,9 +121,8 @@ class SourceDatabase:
         }
 
     def stored_as(self, table: str, column: str) -> str:
-        return next(
-            (nested.name for nested in self.nested[table] if column in nested.members), column
-        )
+        groups = [*self.nested[table], *filter(None, [self.nested_sets.get(table)])]
+        return next((own.name for own in groups if column in own.members), column)
 
     def for_sqlite(self, table: str, cells: Cells) -> Values:
         """Their values, as SQLite would hold them."""
@@ -140,6 +147,10 @@ class SourceDatabase:
     def _schema(self, table: Definition) -> TableSchema:
         """It shares the definition's lists of keys, so that those which are found reach both."""
         members = [name for nested in self.nested[table.name] for name in nested.members]
+        if sets := self.nested_sets.get(table.name):
+            members += sets.members
+            table.keys[:] = [key for key in table.keys if {sets.left, sets.right}.isdisjoint(key)]
+            table.foreign_keys += {sets.foreign_key} - {*table.foreign_keys}
         for own in (own for own in self.nested[table.name] if own.name in table.frozen):
             table.frozen.update(own.members)
         lengths = {name: kind.length for name, kind in table.types.items() if kind.length}

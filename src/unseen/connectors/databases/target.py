@@ -10,13 +10,13 @@ import numpy as np
 
 from unseen.connectors.databases.codec import Codec
 from unseen.connectors.databases.source import SourceDatabase
-from unseen.connectors.databases.store import Definition, Store, Type, columns_from
+from unseen.connectors.databases.store import Definition, Store, Type, Values, columns_from
 from unseen.errors import UnseenError, warn
 from unseen.expressions.arrays import Array
 from unseen.expressions.filters import verdicts
 from unseen.messages import counted, listed_plainly, visible
 from unseen.tables.dataset import Dataset, ForeignKey
-from unseen.tables.linked import Cells
+from unseen.tables.linked import NO_PARENT, Cells
 from unseen.tables.profile import Profile
 from unseen.tables.table import Declared
 
@@ -45,6 +45,7 @@ class TargetDatabase:
         self._made = missing
         self._limits = {table: self._limits_of(table) for table in source.names}
         self._added = Counter[str]()
+        self._last_numbers: dict[str, int] = {}
         self._sizes = {table: store.size(table) for table in store.definitions}
         store.begin(
             [
@@ -159,20 +160,35 @@ class TargetDatabase:
 
     def _is_plain(self, foreign_key: ForeignKey) -> bool:
         """Whether a foreign key could state it."""
-        return (
-            not foreign_key.when
-            and {*foreign_key.columns} <= self._source.names[foreign_key.child][1].keys()
-        )
+        source, child = self._source, foreign_key.child
+        if foreign_key.when or not {*foreign_key.columns} <= source.names[child][1].keys():
+            return False
+        cells = np.asarray(source.data.columns(child)[foreign_key.columns[0]], object)
+        return NO_PARENT not in cells[source.data.parents[foreign_key] < 0]
 
     def add(self, batch: Dataset) -> None:
         tables = {}
         for table in batch.tables:
             cells, (own, names) = batch.columns(table), self._source.names[table]
             if count := len(next(iter(cells.values()))):
-                values = self._source.values(table, cells)
+                values = {**self._source.values(table, cells), **self._nested_sets(table, cells)}
                 tables[own] = {names[name]: cells for name, cells in values.items()}
                 self._added[own] += count
         self._store.add(tables)
+
+    def _nested_sets(self, table: str, cells: Cells) -> Values:
+        """Their numbers go on after the target's."""
+        if not (sets := self._source.nested_sets.get(table)):
+            return {}
+        (own, names), codecs = self._source.names[table], self._source.codecs[table]
+        if table not in self._last_numbers:
+            [held] = self._store.read(own, [names[sets.right]]).values()
+            self._last_numbers[table] = max(map(int, filter(None, held)), default=sets.first - 1)
+        needed = sets.left, *sets.foreign_key.key, *sets.foreign_key.columns
+        values = {name: codecs[name].values(cells[name]) for name in needed}
+        numbers = sets.numbered(values, self._last_numbers[table] + 1)
+        self._last_numbers[table] = max(numbers[sets.right])
+        return numbers
 
     def finish(self) -> list[str]:
         """Refuses unless the store holds the rows that it was given. Notes what triggers did."""

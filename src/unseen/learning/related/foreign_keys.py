@@ -21,16 +21,24 @@ from unseen.tables.dataset import (
     trees_in,
 )
 from unseen.tables.frameworks import lists_migrations
-from unseen.tables.linked import Cells, is_unique, marks
+from unseen.tables.linked import NO_PARENT, Cells, is_unique, marks
 from unseen.tables.table import MISSING, NULL
 
 _FEWEST_NUMBERS = 10  # distinct values that show a foreign key with no help from names
 _SPARSE = 4  # times its count that the range of a key must be, for chance to be ruled out
 _CONTAINED = 0.98  # of a named column's rows; the rest are orphans
-_MOST_KINDS = 60
+_MOST_KINDS, _FEW_PARENTS = 60, 2
 _AN_ID = re.compile(r"(^|[\W_]|(?<=[a-z])(?=[A-Z]))(?i:id|key|fk|ref)$")
+_A_ROLE = re.compile(
+    r"uid|\w+by(id)?|(owner|author|poster|creator|assignee|assignedto|sender|recipient|reporter"
+    r"|reviewer|editor|actor)id"
+)
+_OF_USERS = re.compile(r"(.*[._])?(users?|accounts?|people|persons?)")
+_BY_ROLE = 1.5  # how well such a name points to a table: less than the table's own name does
+_SHORTEST_ABBREVIATION = 3
 _A_MEASURE = re.compile(
-    r"(^|[\W_])(age|amount|count|days|duration|hours|length|level|min(ute)?s|months|num|percent|price"
+    r"(^|[\W_])(age|amount|count|days|duration|hours|length|level|min(ute)?s|months|num|percent"
+    r"|depth|le?ft|ri?gh?t|price"
     r"|qty|quantity|rank|rating|score|sec(ond)?s|size|total|weeks|weight|years?)([\W_]|$)"
 )
 
@@ -45,7 +53,7 @@ def find_foreign_keys(
 ) -> None:
     """Add them to the schemas, with the keys that they lead to."""
     by_name = {schema.name: schema for schema in schemas}
-    is_declaring = any(schema.foreign_keys for schema in schemas)
+    is_declaring = any(key.child != key.parent for schema in schemas for key in schema.foreign_keys)
     rejected = {place_named(text, schemas) for text in options.no_link}
     for given in (_given_foreign_key(text, schemas, cells) for text in options.link):
         if given not in by_name[given.child].foreign_keys:
@@ -86,6 +94,10 @@ def find_foreign_keys(
                 for foreign_key in foreign_keys
             ]
             score, foreign_key = max(scored, key=lambda pair: pair[0], default=((), None))
+            # Only chance makes a column with no telling name fit two tables equally well.
+            is_tied = sum(own == score for own, _ in scored) > 1
+            if is_tied and score[:1] == (0,) and not is_named_like_a_foreign_key(column):
+                continue
             if score < (2,) and (
                 several := _foreign_keys_by_kind(child, column, values, cells, unique)
             ):
@@ -182,7 +194,10 @@ def _labels(child: TableSchema, kind: str, word: str, cells: Mapping[str, Cells]
         foreign_key for foreign_key in child.foreign_keys if foreign_key.columns == (kind,)
     ):
         rows = cells[foreign_key.parent][foreign_key.key[0]] == word
-        return [cell for own in cells[foreign_key.parent].values() for cell in own[rows]]
+        columns = cells[foreign_key.parent].values()
+        return [
+            cell for own in columns for cell in own[rows] if (own == cell).sum() < len(own) / 2 + 1
+        ]
     return [word]
 
 
@@ -216,6 +231,8 @@ def _score(
     """Higher for a likelier foreign key, and empty for none."""
     [column], [key] = foreign_key.columns, foreign_key.key
     own, keys = values[foreign_key.child, column], values[foreign_key.parent, key]
+    if is_named_like_a_foreign_key(column) and NO_PARENT not in keys:
+        own = own - {NO_PARENT}
     if not own or (foreign_key.child, column) == (foreign_key.parent, key) or own.isdisjoint(keys):
         return ()
     one_to_one = (foreign_key.child, column) in unique
@@ -226,9 +243,7 @@ def _score(
     ):
         return ()
     if not own <= keys:
-        inside = sum(
-            cell in keys or cell in (NULL, MISSING) for cell in cells[foreign_key.child][column]
-        )
+        inside = sum(cell in keys or cell not in own for cell in cells[foreign_key.child][column])
         if named < 2 or inside < _CONTAINED * len(cells[foreign_key.child][column]):
             return ()
     if all(re.fullmatch(r"-?\d{1,18}", key) for key in keys):
@@ -249,13 +264,15 @@ def _score(
 
 
 def _has_roots(cells: Cells, column: str, key: str) -> bool:
-    return any(
-        own in (NULL, MISSING, its) for own, its in zip(cells[column], cells[key], strict=True)
-    )
+    """And rows below them. A constant names some row too, and that row itself by chance."""
+    pairs = zip(cells[column], cells[key], strict=True)
+    are_roots = [own in (NULL, MISSING, NO_PARENT, its) for own, its in pairs]
+    is_varied = len(own := {*cells[column]}) > _FEW_PARENTS or not own.isdisjoint([NULL, MISSING])
+    return any(are_roots) and not all(are_roots) and is_varied
 
 
-def _naming(foreign_key: ForeignKey, first: bool, one_to_one: bool) -> int:
-    """2 if the column is named for the parent, 1 if it shares the name of its key, else 0."""
+def _naming(foreign_key: ForeignKey, first: bool, one_to_one: bool) -> float:
+    """From 2, for a column that is named for the parent, down to 1, for one named as its key."""
     column, key, parent = (
         re.sub(r"[\W_]", "", re.sub(r"^[a-z]{1,2}_", "", name.casefold()))
         for name in (foreign_key.columns[0], foreign_key.key[0], foreign_key.parent)
@@ -270,6 +287,13 @@ def _naming(foreign_key: ForeignKey, first: bool, one_to_one: bool) -> int:
     ):
         if re.fullmatch(f".*{named}", column) and (len(short) > 1 or named.endswith("?")):
             return 2
+    word = _letters(foreign_key.columns[0]).removesuffix("id")
+    is_abbreviated = len(word) >= _SHORTEST_ABBREVIATION and short.startswith(word)
+    if is_abbreviated and is_named_like_a_foreign_key(foreign_key.columns[0]):
+        return _BY_ROLE
+    is_role = _A_ROLE.fullmatch(_letters(foreign_key.columns[0]))
+    if is_role and _OF_USERS.fullmatch(foreign_key.parent.casefold()):
+        return _BY_ROLE
     return int(column == key and first and not one_to_one and len(key) > 2)
 
 
@@ -335,9 +359,10 @@ def _repeated_rows(
     alike = {*child.columns} & {*parent.columns}
     if _is_linked(ForeignKey(child.name, (), parent.name, ()), {child.name: child}):
         return
-    for key in (key for key in parent.keys if len(key) > 1 and {*key} < alike):
+    for key in (key for key in parent.keys if len(key) > 1 and {*key} <= alike):
         foreign_key = ForeignKey(child.name, key, parent.name, key)
-        for name in sorted(alike - {*key}):
+        linking = {name for own in child.foreign_keys for name in own.columns}
+        for name in sorted(alike - {*key} or alike - linking):
             ours, theirs = (marks(cells[own.name], [*key, name]) for own in (child, parent))
             is_varied = len({*cells[child.name][name]}) >= _FEWEST_NUMBERS
             is_part = is_varied and None not in ours and len(ours) < len(theirs)

@@ -15,6 +15,7 @@ from unseen.model.related.joins import Source, Total
 from unseen.tables.dataset import ForeignKey
 from unseen.tables.profile import Profile
 
+_FEW_ROWS = 20
 _MOST_CAPS = 4  # totals that are joined only because some column bounds them
 
 
@@ -26,6 +27,8 @@ def totals_of(
     Also returns the foreign keys of those totals, whose children are right only as a whole.
     """
     rows, found = real.rows, list[Total]()
+    if rows.sizes[table] < _FEW_ROWS:  # among so few, a flag follows some total by chance
+        quantities = {own: values for own, values in quantities.items() if own.distinct > 2}
     known = [
         source.values(rows)
         for source in from_parents

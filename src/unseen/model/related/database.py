@@ -1,15 +1,26 @@
 """The rules of related tables, and what they ask of each other."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from unseen.expressions.arrays import Array
 from unseen.findings import Cause, Finding
+from unseen.model.related.joins import Source
 from unseen.model.related.keys import KeyColumns
 from unseen.model.related.table import RelatedTable
 from unseen.model.related.tables import RelatedTables
 from unseen.tables.dataset import ForeignKey
+
+
+class Repeat(NamedTuple):
+    """Where the `label` column has the `word`, the `column` repeats a cell of a parent."""
+
+    column: str
+    source: Source
+    label: str
+    word: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +34,7 @@ class DatabaseModel:
     """The scale from which its keys would have too little room."""
     kept: Mapping[str, Array] = field(default_factory=dict)
     """In tables that grow, the rows that are written once, with their real keys."""
+    repeats: Mapping[str, Sequence[Repeat]] = field(default_factory=dict)
 
     def stalled(self, fixed: Mapping[str, Finding]) -> dict[str, Finding]:
         """These tables, and those that cannot grow without them."""

@@ -355,11 +355,21 @@ class Draft:
                 follows &= ~self.table.departing[name][self.templates]
             follows &= ~self.are_kept | any(name in key.columns for key in self.table.foreign_keys)
             changed |= self._replace(name, np.where(follows, cells, self._cells[name]))
+        for name, cells in self._repeated(self._cells, self._everywhere).items():
+            self._replace(name, cells)
         for path in self.table.paths:
             self._replace(path.column, path.cells(rows, self.table.real.rows, self.templates))
         for reference in self.table.references:
             changed |= self._replace(reference.column, reference.cells(self._cells, self.templates))
         return changed
+
+    def _repeated(self, cells: Cells, places: Array) -> Cells:
+        """The columns of these rows in which some labels ask for a parent's cell."""
+        found: Cells = {}
+        for name, source, label, word in self._maker.repeats:
+            theirs = source.cells(self._rows)[places]
+            found[name] = np.where(cells[label] == word, theirs, found.get(name, cells[name]))
+        return found
 
     def _pass_over(self, places: Array, chain: ForeignKey) -> None:
         """A panel may lack a row, so the next one follows the row before."""
@@ -582,6 +592,7 @@ class Draft:
         cells = _at(cells, found := np.flatnonzero(good))
         for key in self._maker.keys.numbered:
             self._maker.number(cells, key, self._rng)
+        cells |= self._repeated(cells, places[found])
         for one in self.table.references:
             cells[one.column] = one.cells(cells, self.templates[places[found]])
         if suits:

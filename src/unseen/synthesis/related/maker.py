@@ -97,6 +97,7 @@ class Maker:
         self.last = last_rows(table, destination)
         self.counting = [str(counter.column.name) for counter in table.keys.counters]
         self._pass_existing_rows()
+        self.repeats = rules.repeats.get(name, ())
         self.kept = rules.kept.get(name, np.zeros(table.size, bool))
         self.settled = np.zeros(table.size, bool)
         """The kept rows that the target has already, or that a user wants unchanged."""

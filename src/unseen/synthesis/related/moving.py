@@ -15,7 +15,6 @@ from unseen.model.related.database import DatabaseModel
 from unseen.model.related.joins import sources_of
 from unseen.model.related.table import RelatedTable
 from unseen.model.rules.rule import Family, Rule
-from unseen.model.rules.rulebook import FEW_VALUES
 from unseen.synthesis.related.draft import Draft
 from unseen.tables.dataset import ForeignKey
 from unseen.tables.encoders.column import Column
@@ -27,8 +26,10 @@ from unseen.tables.profile import Profile, quantity_of
 
 _SECOND = 1000  # moves are in milliseconds
 _MINUTE, _WEEK = 60 * _SECOND, 7 * DAY * _SECOND
-_SURVIVING = Family.ORDER, Family.GAP, Family.FORMULA
-_RANGES = Family.RANGE, Family.RANGE_BY_CATEGORY
+_SURVIVING = Family.ORDER, Family.GAP, Family.BETWEEN, Family.DIFFER, Family.FORMULA
+_WITHIN_A_WEEK = {"weekday", "hour", "minute"}
+_MONTH, _TELLING = 30, 6  # a pattern shows only over so many months, or for those parts days
+_OF_THE_CALENDAR = Family.REAL_DATE, Family.AGE, Family.CLOCK, Family.ZONE, Family.LABEL
 
 
 Rules = Mapping[str, Sequence[Rule]]
@@ -45,8 +46,8 @@ class _Move(NamedTuple):
 
 # A family makes the first of each list that it can. Whole weeks keep its weekdays.
 _MOVES = (
-    [_Move(_WEEK, -8, 8), _Move(_WEEK, -8, -1)],
-    [_Move(1, -40 * _MINUTE, -_MINUTE), _Move(_MINUTE, -40, -1)],
+    [_Move(_WEEK, -8, 8), _Move(_WEEK, -8, -1), _Move(_WEEK, -1, -1)],
+    [_Move(1, -40 * _MINUTE, -_MINUTE), _Move(_SECOND, -600, -60), _Move(_MINUTE, -40, -1)],
 )
 
 
@@ -92,22 +93,25 @@ def move_families(
 
 
 def _is_firm(rule: Rule, table: RelatedTable) -> bool:
-    """Not so the first and last real date, nor the days and hours of a column that has but few."""
+    """Not so the first and last real date, nor the days and hours of a short stretch of time."""
     if rule not in table.book.active:
         return False
-    joined = (own.profile for join in table.joins_in(rule.bases) for own in sources_of(join))
-    dates = [own for own in [*table.own_in(rule.bases), *joined] if own.is_time]
+    bases = table.plan.needed_for(rule.bases)
+    joined = (own.profile for join in table.joins_in(bases) for own in sources_of(join))
+    dates = [own for own in [*table.own_in(bases), *joined] if own.is_time]
     if not dates or rule.family in (Family.AUDITED, Family.WRITTEN):
         return True
-    if rule.family in (*_SURVIVING, *_RANGES) and not any(field.part for field in rule.fields):
-        return rule.family in _SURVIVING
-    return all(_days_in(own) > FEW_VALUES for own in dates)
+    parts = {field.part for field in rule.fields} - {"", "date"}
+    if parts or rule.family in _OF_THE_CALENDAR:
+        period = 1 if parts <= _WITHIN_A_WEEK else _MONTH
+        return all(own.is_date and _periods_in(own, period) >= _TELLING for own in dates)
+    return rule.family in _SURVIVING
 
 
-def _days_in(profile: Profile) -> int:
+def _periods_in(profile: Profile, days: int) -> int:
     assert profile.quantity
-    in_a_day = DAY * (profile.units_in_a_second or profile.quantity.kind is Kind.SECOND)
-    return len(np.unique(profile.real // (in_a_day or 1)))
+    units = {Kind.SECOND: days * DAY, Kind.DAY: days}.get(profile.quantity.kind, 1)
+    return len(np.unique(profile.real // units))
 
 
 def _moved(

@@ -23,6 +23,7 @@ SECTIONS = [
     "databases",
     "applications",
     "installed",
+    "staging",
     "replay",
     "stability",
     "properties",

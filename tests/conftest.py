@@ -1,6 +1,7 @@
 import compileall
 import gc
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,11 @@ def pytest_sessionstart(session):
     """Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile the source."""
     if not hasattr(session.config, "workerinput"):
         compileall.compile_dir(Path(unseen.__file__).parent, quiet=2)
+
+
+def pytest_sessionfinish():
+    if systems := sys.modules.get("systems"):
+        systems.RUNNING.close()
 
 
 def pytest_collection_finish():

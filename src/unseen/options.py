@@ -31,6 +31,13 @@ class Options:
     skip: Sequence[str] = ()
     copy: Sequence[str] = ()
     keep_rows: Sequence[str] = ()
+    sample: int | None = None
+    """About so many rows of a database's largest table are learnt from, or for 0 all."""
+
+    # What a target gets.
+    rows: Sequence[str] = ()
+    """Each is TABLE=N."""
+    replace: bool = False
 
     # What is asked of new rows.
     rules: Sequence[str] = ()
@@ -55,6 +62,8 @@ class Options:
     def __post_init__(self) -> None:
         if self.group is not None and self.no_group:
             raise UnseenError("give a group or no group, not both")
+        if self.sample is not None and not (isinstance(self.sample, int) and self.sample >= 0):
+            raise UnseenError(f"the sample is a number of rows, or 0 for all, not {self.sample!r}")
         for name in _LISTS if self.columns is None else [*_LISTS, "columns"]:
             object.__setattr__(self, name, _several(getattr(self, name)))
         object.__setattr__(self, "together", _ties(self.together))

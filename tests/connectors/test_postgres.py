@@ -6,25 +6,19 @@ import re
 import shutil
 import sqlite3
 import subprocess
-import tempfile
 import time
 from contextlib import closing
-from pathlib import Path
 
 import psycopg
 import pytest
 from sample_databases import DATABASES, broken, query, write
 from support import COMMAND, run, shared_cases
+from systems import NUMBERS, PASSWORD, POSTGRES
 
 import unseen
 from unseen import UnseenError, UnseenWarning
 
-PLACES = [os.environ.get("PATH", ""), *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
-INITDB = shutil.which("initdb", path=os.pathsep.join(PLACES))
-PASSWORD = "tr0ub4dor"
-NUMBERS = itertools.count()
-
-pytestmark = pytest.mark.skipif(not INITDB, reason="needs PostgreSQL's server programs")
+pytestmark = POSTGRES.needed
 
 SCHEMA = """
     create type mood as enum ('very calm', 'a bit cross', 'glad');
@@ -73,41 +67,12 @@ NEXT_ROWS = """
 """
 
 
-@pytest.fixture(scope="module")
-def server():
-    user = "nobody" if os.geteuid() == 0 else None  # the server refuses to run as root
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def program(name, *arguments):
-            command = [Path(INITDB).resolve().with_name(name), "-D", f"{folder}/data", *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-
-        Path(folder, "password").write_text(PASSWORD)
-        program("initdb", "-U", "ann", "-A", "password", "--pwfile=password", "-E", "UTF8", "-N")
-        program("pg_ctl", "start", "-w", "-l", "log", "-o", f"-F -h '' -k {folder}")
-        try:
-            yield f"postgresql://ann:{PASSWORD}@/{{}}?host={folder}"
-        finally:
-            program("pg_ctl", "stop", "-m", "immediate")
-
-
 @pytest.fixture
-def database(server):
-    def create(*scripts):
-        sql(server.format("postgres"), f"create database {(name := f'd{next(NUMBERS)}')}")
-        for script in scripts:
-            sql(server.format(name), script)
-        return server.format(name)
-
-    return create
+def database():
+    return POSTGRES.new
 
 
-def sql(url, text):
-    with psycopg.connect(url, autocommit=True) as connection:
-        cursor = connection.execute(text)
-        return cursor.fetchall() if cursor.description else None
+sql = POSTGRES.sql
 
 
 def count(url, table):
@@ -235,7 +200,8 @@ def test_a_kill_leaves_nothing(database):
     assert count(target, "member") == 0
 
 
-def test_no_message_has_the_password(database, server, tmp_path):
+def test_no_message_has_the_password(database, tmp_path):
+    server = POSTGRES.server
     url, wrong = database(SCHEMA, ROWS), server.format("postgres").replace(PASSWORD, "hunter2")
     in_query = wrong.replace(":hunter2", "") + "&password=hunter2"
     calls = [

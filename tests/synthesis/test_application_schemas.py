@@ -210,7 +210,7 @@ def test_rows_that_repeat_real_ones_are_named(source, target):
     notes = " ".join(unseen.fill(path, target, 2, seed=0).notes)
     real = {*query(path, "select side, cents from postings")}
     count = sum(row in real for row in query(target, "select side, cents from postings"))
-    assert f"the numbers and dates of a real one: {count / 240:.0%} of postings" in notes
+    assert f"the numbers of a real one: {count / 240:.0%} of postings" in notes
 
 
 def test_ids_of_a_table_that_is_not_there_are_never_invented(source, target):

@@ -11,8 +11,8 @@ from unseen.api.advice.audits import Audit
 from unseen.api.advice.wording import Wording
 from unseen.api.options import Subject, check_options
 from unseen.connectors.databases.addresses import Address
+from unseen.connectors.databases.connector import DatabaseConnector
 from unseen.connectors.databases.opening import opened
-from unseen.connectors.databases.source import SourceDatabase
 from unseen.errors import UnseenError
 from unseen.expressions.printing import sql
 from unseen.expressions.tree import Call, call
@@ -28,7 +28,7 @@ from unseen.synthesis.auditing.across import Side, broken_across, table_of
 from unseen.synthesis.auditing.auditor import Auditor
 from unseen.tables.dataset import Dataset, ForeignKey
 from unseen.tables.encoders.column import is_blank
-from unseen.tables.linked import Cells, Rows, marks
+from unseen.tables.linked import NO_PARENT, Cells, Rows, marks
 from unseen.tables.table import NULL, TextTable, chosen
 
 
@@ -59,10 +59,12 @@ def audited_database(source: Address, other: Address, options: Options, wording:
     """Each table is compared with its parents' columns beside its own."""
     check_options(options, Subject.DATABASE, wording)
     with opened(source) as reading, opened(other) as second:
-        find = partial(find_foreign_keys, options=options)
-        first = SourceDatabase(reading, None, find, options.skip)
+        find, options = partial(find_foreign_keys, options=options), replace(options, sample=0)
+        first = DatabaseConnector(reading, None, find, options).source
         with warnings.catch_warnings(action="ignore"):  # its orphans are a finding
-            theirs = SourceDatabase(second, None, lambda *_: None, ()).cells
+            theirs = DatabaseConnector(
+                second, None, lambda *_: None, Options(sample=0)
+            ).source.cells
         label = second.label
     data = first.data
     names = [name for name in data.tables if data.tables[name].rows and name not in first.skipped]
@@ -88,7 +90,7 @@ def audited_database(source: Address, other: Address, options: Options, wording:
     )
     new, found = Rows(theirs, {}, {}), list[AuditFinding]()
     for key in (key for key in data.parents if key.child in names and key.parent in names):
-        new.parents[key], orphans = _parents(key, theirs)
+        new.parents[key], orphans = _parents(key, theirs, key in first.found_foreign_keys)
         if orphans:
             columns = tuple(f"{key.child}.{name}" for name in key.columns)
             found.append(AuditFinding(Form.REFERENCE, columns, 0, orphans, table=key.parent))
@@ -108,10 +110,14 @@ def audited_database(source: Address, other: Address, options: Options, wording:
     return Audit(_reported(found), largest, compared)
 
 
-def _parents(key: ForeignKey, cells: Mapping[str, Cells]) -> tuple[np.ndarray, float]:
+def _parents(
+    key: ForeignKey, cells: Mapping[str, Cells], is_undeclared: bool
+) -> tuple[np.ndarray, float]:
     """The place of each row's parent, and the share of the rows that refer to one in vain."""
     known = marks(cells[key.parent], key.key)
     places = dict(zip(known, range(len(known)), strict=True)) | {None: -1}
+    if is_undeclared:
+        places.setdefault(NO_PARENT, -1)
     found = np.array([places.get(mark, -2) for mark in marks(cells[key.child], key.columns)], int)
     if key.when:
         found[cells[key.child][key.when[0]] != key.when[1]] = -1

@@ -1,9 +1,8 @@
 """The jobs on related tables."""
 
-import math
 import secrets
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -12,17 +11,25 @@ import numpy as np
 from unseen.api.advice.audits import check_passed
 from unseen.api.advice.conditions import blaming_replaced, broken_rule, check_examples
 from unseen.api.advice.databases import DatabaseExplanation, Filled
-from unseen.api.advice.filling import cannot_grow, check_growing, check_renamed, summary
+from unseen.api.advice.filling import (
+    cannot_grow,
+    check_growing,
+    check_renamed,
+    sample_notes,
+    summary,
+)
 from unseen.api.advice.findings import described, warn_of
 from unseen.api.advice.privacy import as_sentence, privacy_notes
 from unseen.api.advice.replay import replay_notes
 from unseen.api.advice.wording import PYTHON, Wording
 from unseen.api.files import loading
 from unseen.api.options import Subject, check_options
+from unseen.api.sizes import Sizes
 from unseen.api.trials import DatabaseTrials
 from unseen.connectors.databases.addresses import Address
 from unseen.connectors.databases.connector import DatabaseConnector, FailedCheck
-from unseen.connectors.databases.opening import opened
+from unseen.connectors.databases.drift import Drift
+from unseen.connectors.databases.opening import opened, opened_both
 from unseen.connectors.databases.snapshot import Snapshot
 from unseen.connectors.databases.store import Store
 from unseen.connectors.databases.target import TargetDatabase
@@ -33,6 +40,7 @@ from unseen.findings import Cause, Finding, Report
 from unseen.learning.related.database import learn_database
 from unseen.learning.related.foreign_keys import find_foreign_keys
 from unseen.learning.related.kept_rows import kept_rows, type_columns
+from unseen.learning.related.paths import paths_of, with_paths
 from unseen.learning.related.repeats import repeats_in
 from unseen.learning.related.sources import Sources
 from unseen.learning.replay import Replayed, without_output
@@ -56,7 +64,6 @@ from unseen.synthesis.used_keys import UsedKeys
 from unseen.tables.dataset import Dataset, ForeignKey, table_named
 from unseen.tables.linked import Rows
 
-MAX_ROWS = 100_000_000
 _FEW_REFUSED = 0.05  # of a table's rows
 
 
@@ -73,15 +80,18 @@ def explained_database(
 def filled(
     source: Address | RulesFile,
     target: Address,
-    scale: float,
+    scale: float | None,
     seed: int | None,
     options: Options,
     wording: Wording = PYTHON,
     progress: Progress = silent,
 ) -> Filled:
-    if not isinstance(scale, int | float) or not 0 < scale < math.inf:
-        raise UnseenError(f"the scale must be a number above 0, not {quoted(scale)}")
-    with _opened(source) as reading, opened(target, writing=True) as writing:
+    with ExitStack() as stack:
+        if isinstance(source, RulesFile):
+            reading: Store = seed_database(source)
+            writing = stack.enter_context(opened(target, writing=True))
+        else:
+            reading, writing = stack.enter_context(opened_both(source, target))
         return DatabaseJob(source, reading, writing, options, scale, wording, progress).fill(seed)
 
 
@@ -97,6 +107,20 @@ def _stopping_if_spent(wording: Wording) -> Iterator[None]:
         raise cannot_grow({spent.table: spent.why}, wording) from None
 
 
+@contextmanager
+def _advising_on_drift(is_file: bool, wording: Wording) -> Iterator[None]:
+    try:
+        yield
+    except Drift as drift:
+        step = (
+            "Learn the rules again, from a database with this schema"
+            if is_file
+            else "Give both the same migrations"
+        )
+        skipping = f", or give {wording.option('skip', *drift.lacking)}" * bool(drift.lacking)
+        raise UnseenError(f"{drift}\n{step}{visible(skipping)}") from None
+
+
 def seed_database(file: RulesFile) -> Snapshot:
     return Snapshot.restored("the rules file", file.form["schema of tables"], file.seed_rows)
 
@@ -110,51 +134,80 @@ class DatabaseJob:
         reading: Store,
         writing: Store | None,
         options: Options,
-        scale: float,
+        scale: float | None,
         wording: Wording,
         progress: Progress,
     ) -> None:
         """If the `source` is a rules file, its options and edits apply too."""
         self._file = file = source if isinstance(source, RulesFile) else None
         check_options(options, Subject.DATABASE, wording, from_file=bool(file))
-        self._options = options = options.after(file.stated.options) if file else options
-        self._scale, self._wording, self._progress = scale, wording, progress
+        self._options = options.after(file.stated.options) if file else options
+        self._wording, self._progress, self._is_real = wording, progress, bool(source) and not file
+        if file and options.sample is not None:
+            raise UnseenError(
+                f"{wording.flag('sample')} is for a database, and not for a rules file"
+            )
+        # Only learning shows which tables are copied, and those are needed whole.
+        whole: set[str] = set()
+        while more := self._learn(reading, writing, scale, whole) - whole:
+            whole |= more
+        self.sizes.check(self.rules, wording)
+        with blaming_replaced(self.private.kinds, wording):
+            for table in self.rules.tables.values():
+                self._check_source(table)
+        for finding in Model(database=self.rules).findings:
+            warn_of(finding)
 
-        progress("Reading the source", 0, None)
+    def _learn(
+        self, reading: Store, writing: Store | None, scale: float | None, whole: set[str]
+    ) -> set[str]:
+        """It gives the tables that turn out to be copied, and were not read whole."""
+        file, options, progress = self._file, self._options, self._progress
         saved = file.related if file and loading.is_as_saved(file, options) else None
         find = (
             partial(add_saved_foreign_keys, saved)
             if saved
             else partial(find_foreign_keys, options=options)
         )
-        self._connector = DatabaseConnector(reading, writing, find, options)
+        sampled = options if self._is_real else replace(options, sample=0)
+        with _advising_on_drift(bool(file), self._wording):
+            self._connector = DatabaseConnector(reading, writing, find, sampled, progress, whole)
         self._source, data = self._connector.source, self._connector.read()
-        if (count := scale * sum(len(table.rows) for table in data.tables.values())) > MAX_ROWS:
-            raise UnseenError(
-                f"that scale asks for {count:,.0f} rows, and the limit is {MAX_ROWS:,}"
-            )
+        read = {name: self._source.sample.size(name) for name in data.tables}
+        self.whole_sizes = {
+            **self._source.sample.sizes,
+            **(file.form.get("sizes", {}) if file else {}),
+        }
+        self.sizes = Sizes.asked(scale, options, self.whole_sizes, read)
 
         # A file's seed rows are generated, and stand for the real ones all the same.
-        self._replay = (
-            Replayed(data) if source is None or file else without_output(data, self._copied())
-        )
+        self._replay = without_output(data, self._copied()) if self._is_real else Replayed(data)
         self._real = data = self._replay.evidence
-        self._scale = scale = scale * self._replay.growth
+        copies = self.sizes.most_copies(read) * self._replay.growth
 
         progress("Replacing personal values", 0, None)
         for table_name, column in (types := type_columns(data)):
             data.schemas[table_name].frozen.add(column)  # so that no new row takes the lone type
         asked = loading.privacy_for(file, options) if file else options
-        self.private = private = anonymise(data, asked, checks_of, self._source.fixed | types)
+        rows = Rows.of(data)
+        paths = [own for schema in data.schemas.values() for own in paths_of(rows, schema)]
+        derived = {(path.foreign_key.child, path.column) for path in paths}
+        private = anonymise(data, asked, checks_of, self._source.fixed | types | derived)
+        if paths and private.data is not data:
+            private = replace(private, data=with_paths(data, private.data, paths))
+        self.private = private
         replaced = [*private.kinds, *(name for name, kind in options.masked if kind)]
         data, settings = with_settings(private.data, options.where, replaced)
         changed = [*private.kinds, *private.thinned, *settings]
         saved = None if changed else saved
 
         def learn(options: Mapping[str, Options]) -> DatabaseModel:
-            real, people = Sources(data, self._source.skipped), private.about_people
+            real, growing = (
+                Sources(data, self._source.skipped),
+                [*private.about_people, *self.sizes.exact],
+            )
             return learn_database(
-                real, options, self._copied(), scale, trial, progress, asked.private, people
+                real, options, self._copied(), copies, trial, progress, asked.private, growing
             )
 
         if file:
@@ -162,18 +215,14 @@ class DatabaseJob:
                 Sources(data, self._source.skipped),
                 bool(saved and has_saved_schemas(saved, data)),
             )
-            self.rules = loading.database_in(file, real, options, scale, fits, learn, changed)
+            self.rules = loading.database_in(file, real, options, copies, fits, learn, changed)
         else:
             self.rules = learn(by_table(options, list(data.tables), reading.label))
         self._unchanged = self._rows_asked_for()
         kept = kept_rows(self.rules, types, self._unchanged)
         repeats = {name: list(repeats_in(table)) for name, table in self.rules.tables.items()}
         self.rules = replace(self.rules, kept=kept, repeats=repeats)
-        with blaming_replaced(private.kinds, wording):
-            for table in self.rules.tables.values():
-                self._check_source(table)
-        for finding in Model(database=self.rules).findings:
-            warn_of(finding)
+        return {*self._source.sample.partial} & {*self.rules.fixed} - {*self._source.skipped}
 
     @property
     def found_foreign_keys(self) -> list[ForeignKey]:
@@ -187,7 +236,12 @@ class DatabaseJob:
             return found | stated | self.private.kinds
 
         return DatabaseExplanation(
-            self.rules, self.found_foreign_keys, personal, self._options.private, self._replay
+            self.rules,
+            self.found_foreign_keys,
+            personal,
+            self._options.private,
+            self._replay,
+            self._source.sample.unread,
         )
 
     @property
@@ -208,6 +262,8 @@ class DatabaseJob:
         is_private = self._options.private and not self._file
         about_people = self.private.about_people if is_private else ()
 
+        partial_tables = [] if self._connector.is_own_target else self._source.sample.partial
+
         def started(rules: DatabaseModel, report: Report) -> tuple[Run, Iterator[Dataset]]:
             model = Model(database=rules)
             run = Run(
@@ -224,8 +280,12 @@ class DatabaseJob:
                 set_aside=self._replay.set_aside,
                 originals=Rows.of(self._real).cells if self.private.data is not self._real else {},
                 unchanged=self._unchanged,
+                weights={} if as_seed_rows else self.sizes.weights,
+                exact=self.sizes.exact,
+                unsampled=dict.fromkeys(partial_tables, self._source),
             )
-            return run, sample(model, 1 if as_seed_rows else self._scale, seed, run)
+            scale = 1 if as_seed_rows else self.sizes.scale * self._replay.growth
+            return run, sample(model, scale, seed, run)
 
         with _stopping_if_spent(wording):
             trials = DatabaseTrials(self.rules, started, self._options.audit and not self._file)
@@ -237,6 +297,9 @@ class DatabaseJob:
                 yield from trials.batches(warn_of)
             self._check_copied(tally)
             check_renamed(self.rules, tally, about_people, wording)
+            for (table, column, key), amounts in tally.raised.items():
+                if not target.raise_counts(table, column, key, amounts):
+                    tally.outgrown.append(table)
             self._progress("Checking", 0, None)
 
         try:
@@ -247,7 +310,11 @@ class DatabaseJob:
                 f"{wording.option('copy', 'TABLE')}"
             ) from None
         result = summary(self.rules, tally, self.found_foreign_keys, wording)
-        last = [*replay_notes(self._replay.count, "row"), *self.privacy_notes]
+        last = [
+            *sample_notes(self._source.sample, wording),
+            *replay_notes(self._replay.count, "row"),
+            *self.privacy_notes,
+        ]
         result.notes.extend([*self._connector.notes, *map(as_sentence, last)])
         return result
 

@@ -1,6 +1,6 @@
 """The jobs, as Python offers them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -121,6 +121,7 @@ def explain(
     private: bool = True,
     mask: Sequence[str] = (),
     keep: Sequence[str] = (),
+    sample: int | None = None,
 ) -> "Explanation[Any] | TableExplanation | SavedExplanation | DatabaseExplanation":
     r"""What the examples establish. Its `str()` is the text of the command.
 
@@ -140,6 +141,7 @@ def explain(
         private=private,
         mask=mask,
         keep=keep,
+        sample=sample,
     )
     if isinstance(examples, str | PathLike) and is_database(examples):
         from unseen.api.databases import explained_database
@@ -227,6 +229,7 @@ def learn(
     skip: Sequence[str] = (),
     copy: Sequence[str] = (),
     keep_rows: Sequence[str] = (),
+    sample: int | None = None,
     audit: bool = True,
 ) -> Any:
     """The rules of some values, rows or a database, which can be saved, and used without those."""
@@ -254,6 +257,7 @@ def learn(
         skip=skip,
         copy=copy,
         keep_rows=keep_rows,
+        sample=sample,
         audit=audit,
     )
     if isinstance(examples, str | PathLike) and is_database(examples):
@@ -322,9 +326,12 @@ def as_rules(given: "Iterable[Any] | LearntRules") -> "LearntRules":
 def fill(
     source: "Address | LearntRules",
     target: Address,
-    scale: float = 1,
+    scale: float | None = None,
     *,
     seed: int | None = None,
+    rows: Mapping[str, int] | None = None,
+    replace: bool = False,
+    sample: int | None = None,
     copy: Sequence[str] = (),
     keep_rows: Sequence[str] = (),
     rules: Sequence[str] = (),
@@ -342,13 +349,19 @@ def fill(
 ) -> "Filled":
     """Add about `scale` new rows to the target for each row of the source, all of them or none.
 
-    Each is an SQLite file, a PostgreSQL URL or a folder of table files. The source may
-    also be a rules file, or what `learn` gave. The tables in `copy` get their real rows in place of
+    Each is an SQLite or DuckDB file, a PostgreSQL or MySQL URL, or a folder of table files. The
+    source may also be a rules file, or what `learn` gave. The tables in `rows` get exactly so many,
+    and the scale is then theirs, or else 1. The tables in `copy` get their real rows in place of
     new ones. A condition begins `TABLE:`, and a column is `TABLE.COLUMN`.
     """
     from unseen.api.learnt_rules import filled_from
 
     options = Options(
+        rows=[f"{table}={count}" for table, count in rows.items()]
+        if isinstance(rows, Mapping)
+        else rows or (),
+        replace=replace,
+        sample=sample,
         copy=copy,
         keep_rows=keep_rows,
         rules=rules,

@@ -330,7 +330,7 @@ def rules_at(source: object) -> LearntRules | None:
 def filled_from(
     source: Address | LearntRules,
     target: Address,
-    scale: float,
+    scale: float | None,
     seed: int | None,
     options: Options,
     wording: Wording = PYTHON,

@@ -34,7 +34,21 @@ class Subject(Enum):
         "the rows of a table",
         (*_READING, *_ASKING, "columns", "tolerance", "extend", "reuse", "group", "no_group"),
     )
-    DATABASE = "a database", (*_ASKING, "link", "no_link", "skip", "copy", "keep_rows", "check")
+    DATABASE = (
+        "a database",
+        (
+            *_ASKING,
+            "link",
+            "no_link",
+            "skip",
+            "copy",
+            "keep_rows",
+            "check",
+            "sample",
+            "rows",
+            "replace",
+        ),
+    )
 
     def __init__(self, noun: str, options: tuple[str, ...]) -> None:
         self.noun, self.options = noun, options

@@ -157,12 +157,28 @@ database_options = stacked(
         multiple=True,
         help="Write these real rows once, unchanged, with those that they refer to. Repeatable.",
     ),
+    click.option(
+        "--sample",
+        metavar="N",
+        type=click.IntRange(min=0),
+        help="Learn from about N rows of the largest table, in whole families; 0 for all.  "
+        "[default: 20,000 of more than 80,000]",
+    ),
 )
 audit_options = bundle(Options, _table_options, _group_options, _link_options)
 
 
 fill_options = bundle(
     Options,
+    click.option(
+        "--rows",
+        metavar="TABLE=N",
+        multiple=True,
+        help="Exactly so many. Other tables follow. Repeatable.",
+    ),
+    click.option(
+        "--replace", is_flag=True, help="First empty the tables that it fills, all or nothing."
+    ),
     click.option(
         "--rule",
         "rules",

@@ -104,6 +104,7 @@ class ClassOptions:
             option=lambda name, *values: " ".join(
                 f"--{name.replace('_', '-')} {shlex.quote(value)}" for value in values
             ),
+            setting=lambda name, value: f"--{name} {value}",
             flag=lambda name: _FLAGS.get(name, f"--{name.replace('_', '-')}"),
             rules="--rule",
             rule=lambda text: f"--rule {shlex.quote(text)}",

@@ -33,6 +33,16 @@ class Destination(Protocol):
         """Which rows meet a condition of the schema."""
 
 
+class Unsampled(Protocol):
+    """A source of which only a sample was read."""
+
+    def highest(self, table: str, column: str) -> Array:
+        """The cells that a counter must pass."""
+
+    def sharing(self, table: str, key: Sequence[str], cells: Cells) -> Cells:
+        """At least those rows that have one of these values of a key."""
+
+
 @dataclass
 class FillTally:
     """What has become of the tables of a database. Each attribute is by table."""
@@ -44,7 +54,9 @@ class FillTally:
     kept: Counter[str] = field(default_factory=Counter)
     """In those that grow, the real rows that were written once."""
     outgrown: list[str] = field(default_factory=list)
-    """Those in which a row that was there already holds totals of new rows."""
+    """Those in which a row that was there already holds other totals of new rows."""
+    raised: dict[tuple[str, str, str], Counter[str]] = field(default_factory=dict)
+    """By table, count and key, how many more children each row has that was there already."""
     keys: dict[str, TableKeys] = field(default_factory=dict)
     """With those that ran out on the way."""
     last_batch: Rows | None = None
@@ -88,6 +100,12 @@ class Run:
     """The source's cells before any was replaced. They show which rows the target has."""
     unchanged: Mapping[str, Array] = field(default_factory=dict)
     """The rows that a user wants with their `originals`."""
+    unsampled: Mapping[str, Unsampled] = field(default_factory=dict)
+    """For each table of which the model has only some rows."""
+    weights: Mapping[str, float] = field(default_factory=dict)
+    """How many rows of the source one of the model's stands for, unless just itself."""
+    exact: Mapping[str, int] = field(default_factory=dict)
+    """The tables that get just so many rows."""
     tally: FillTally = field(default_factory=FillTally)
 
     def next_generator(self, seed: int) -> np.random.Generator:

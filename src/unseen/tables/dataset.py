@@ -56,6 +56,8 @@ class TableSchema:
     caseless: set[str] = field(default_factory=set)
     """The columns that are compared without regard to case."""
     lengths: dict[str, int] = field(default_factory=dict)
+    prefixes: dict[str, int] = field(default_factory=dict)
+    """The columns of which a key compares only so many characters."""
     declared: Mapping[str, Declared] = field(default_factory=dict)
 
 
@@ -130,7 +132,7 @@ def parents_first(schemas: Sequence[TableSchema]) -> list[TableSchema]:
         (not schema.required >= {*foreign_key.columns}, foreign_key)
         for schema in schemas
         for foreign_key in schema.foreign_keys
-        if foreign_key.parent != foreign_key.child
+        if foreign_key.parent != foreign_key.child and foreign_key.parent in graph
     ]
     for _, foreign_key in sorted(foreign_keys, key=lambda pair: pair[0]):
         graph[foreign_key.child].append(foreign_key.parent)

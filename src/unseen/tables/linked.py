@@ -56,7 +56,7 @@ class Rows:
         """The places of the roots of a self-reference, then of their children, and so on."""
         parents = self.parents[foreign_key]
         if foreign_key not in self._generations or self._generations[foreign_key][0] is not parents:
-            self._generations[foreign_key] = parents, _by_depth(parents)
+            self._generations[foreign_key] = parents, by_depth(parents)
         return self._generations[foreign_key][1]
 
     def keeping(self, kept: Mapping[str, Array]) -> "Rows":
@@ -144,7 +144,8 @@ def is_unique(cells: Mapping[str, Array], columns: Sequence[str]) -> bool:
     return bool(filled)
 
 
-def _by_depth(parents: Array) -> list[Array]:
+def by_depth(parents: Array | Sequence[int]) -> list[Array]:
+    parents = np.asarray(parents, np.int64)
     above = np.where(parents == np.arange(len(parents)), -1, parents)
     depths = (above >= 0).astype(np.int64)
     for _ in range(len(parents).bit_length()):  # each step looks twice as far up

@@ -1,6 +1,7 @@
 """What related tables establish, and what a filling did."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -33,8 +34,9 @@ class DatabaseExplanation:
         personal: Callable[[], dict[str, str]],
         private: bool,
         replay: Replayed,
+        unread: Mapping[str, int],
     ) -> None:
-        self.replayed, self._set_aside = replay.count, replay.sizes
+        self.replayed, self._set_aside = replay.count, Counter(replay.sizes) + Counter(unread)
         self._personal, self._title = personal, "Replaced:" if private else "Personal or secret:"
         self._learnt, self._real, self._found = learnt, learnt.real, found
 

@@ -7,14 +7,15 @@ from unseen.api.advice.databases import Filled, doubts
 from unseen.api.advice.findings import described
 from unseen.api.advice.privacy import some
 from unseen.api.advice.wording import Wording
+from unseen.connectors.databases.sampling import Sample
 from unseen.errors import Exhausted
 from unseen.findings import Cause, Finding
-from unseen.learning.related.foreign_keys import is_named_like_a_foreign_key
 from unseen.messages import counted, listed_plainly, visible
 from unseen.model.related.database import DatabaseModel
 from unseen.synthesis.related.batch import MOST_RENAMED
 from unseen.synthesis.run import FillTally
 from unseen.tables.dataset import ForeignKey
+from unseen.tables.naming import is_named_like_a_foreign_key
 
 _MOST_DOUBTS, _MOST_NAMED = 2, 5
 _NOTABLE = 0.01  # of a table's rows
@@ -87,6 +88,15 @@ def summary(
     return Filled({name: tally.made[name] for name in names}, copied, worded, notes)
 
 
+def sample_notes(sample: Sample, wording: Wording) -> Iterator[str]:
+    if sample.partial:
+        name = max(sample.partial, key=sample.sizes.__getitem__)
+        yield (
+            f"learnt from a sample, with {sample.size(name):,} of the {sample.sizes[name]:,} rows "
+            f"of {name}; for all, give {wording.setting('sample', 0)}"
+        )
+
+
 def _reason(why: Finding, wording: Wording) -> str:
     advice = f"; state a formula for it with {wording.rules}" * (why.kind is Cause.LEARNT_RULE)
     return described(why) + advice
@@ -142,8 +152,8 @@ def _of_rows(rules: DatabaseModel, tally: FillTally, wording: Wording) -> Iterat
         yield f"Too few values are new, so some were invented: {listed_plainly(numbered)}."
     if tally.outgrown:
         yield (
-            f"Rows that {listed_plainly(tally.outgrown)} had already were left alone, so their "
-            "totals lack the new children."
+            f"Rows that {listed_plainly(sorted({*tally.outgrown}))} had already were left "
+            "alone, so their totals lack the new children."
         )
     if tally.unmarked:
         yield (

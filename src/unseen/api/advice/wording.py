@@ -21,6 +21,8 @@ class Wording:
     no_group: str = "no_group=True"
     option: Callable[..., str] = lambda name, *values: f"{name}={[*values]!r}"
     """From the keyword of one that can be repeated, and its values."""
+    setting: Callable[[str, int], str] = lambda name, value: f"{name}={value}"
+    """From the keyword of one that takes a number, and that number."""
     flag: Callable[[str], str] = lambda name: f"{name}="
     """From the keyword of any."""
     rules: str = "rules="

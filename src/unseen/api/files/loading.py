@@ -4,6 +4,7 @@ Loading learns nothing. But the rules between rows were saved for one schema and
 options. A job that departs from those has them learnt again, from the seed rows.
 """
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import filterfalse
@@ -122,7 +123,7 @@ def database_in(
 ) -> DatabaseModel:
     """`options` include the file's. Unless the schema `fits`, the saved rules cannot be used.
 
-    Nor can those on a column whose seed cells have been `changed`.
+    Nor can those on a column whose seed cells have been `changed`, or on a skipped table.
     """
     names, saved = list(real.schemas), file.related
 
@@ -139,6 +140,12 @@ def database_in(
     conditions = by_table(options, names, "the rules file")
     bare = [name.partition(".")[2] for name in changed]
     outdated = {text for text in file.learnt.rules if any(name in text for name in bare)}
+    for name in real.skipped:
+        outdated |= {
+            text
+            for text in file.learnt.rules
+            if re.search(rf"(?<!\w){re.escape(name)}\b\"?[.):]", text)
+        }
     stated = by_their_tables(
         [text for text in file.stated.rules if text not in {*inherited, *outdated}]
     )

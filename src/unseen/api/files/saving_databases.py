@@ -44,7 +44,9 @@ def text_for_database(
         job.fill(seed, as_seed_rows=True)
     explanation, (schema, rows) = job.explanation, seeds.stored()
     stated = _options_of(job, options, seeds)
-    form = {"schema of tables": schema, "private": options.private}
+    form: dict[str, object] = {"schema of tables": schema, "private": options.private}
+    if job.sizes.weights and max(job.sizes.weights.values()) > 1:  # the seed rows are of a sample
+        form["sizes"] = job.whole_sizes
     file = RulesFile(stated, stated, *json.loads(document.as_json([rows, form])))
 
     plain = replace(stated.options, where=(), private=False, mask=())

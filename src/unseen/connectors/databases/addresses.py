@@ -3,6 +3,7 @@
 import re
 from os import PathLike
 from pathlib import Path
+from typing import cast
 from urllib.parse import unquote
 
 Address = str | PathLike[str]
@@ -16,8 +17,15 @@ def scheme_of(address: Address) -> str | None:
     return match[1].lower() if match else None
 
 
+def is_duckdb(address: object) -> bool:
+    is_path = isinstance(address, str | PathLike) and not scheme_of(address)
+    return is_path and Path(cast(Address, address)).suffix.lower() == ".duckdb"
+
+
 def is_database(address: Address) -> bool:
     path = Path(address)
+    if is_duckdb(address):
+        return True
     try:
         if scheme_of(address) or path.is_dir() or not path.is_file():  # a pipe must stay unread
             return bool(scheme_of(address)) or path.is_dir()

@@ -1,13 +1,13 @@
 """Folders with a file for each table."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from unseen.connectors.databases import journal
 from unseen.connectors.databases.folder_files import FolderFile
-from unseen.connectors.databases.store import Definition, Store, Type, Values
+from unseen.connectors.databases.store import Definition, Store, Type, Values, identity_of
 from unseen.connectors.files.row_files import is_table_file
 from unseen.connectors.files.staging import naming
 from unseen.errors import UnseenError
@@ -42,6 +42,14 @@ class Folder(Store):
 
     def read(self, table: str, columns: Sequence[str]) -> Values:
         return {name: self._files[table].values(name) for name in columns}
+
+    def identity(self) -> set[Hashable]:
+        return identity_of(self._path, *(file.path for file in self._files.values()))
+
+    def empty(self, tables: Sequence[str]) -> None:
+        for table in tables:
+            self._know(file := self._files[table].emptied(self._path))
+            file.begin(self._staged, self._open_files)
 
     def create(self, source: Store, tables: Sequence[Definition]) -> None:
         for table in tables:

@@ -22,9 +22,10 @@ from unseen.tables.table import Declared, Row, TextTable
 
 class FolderFile:
     def __init__(self, path: Path, like: TableFile) -> None:
-        self._path, self._like, self._label = path, like, visible(str(path))
+        self.path, self._like, self._label = path, like, visible(str(path))
         self.table, self.columns = stem_of(path.name), list(like.text.names)
         self.is_delimited = like.typed is None
+        self._is_new = not path.exists()
         self._staged: Path | None = None
         self._text: TextIO | None = None
         self._held: list[Row] = []
@@ -45,7 +46,8 @@ class FolderFile:
         like = self._like
         encoding, csv = "utf-8-sig" if like.marked else "utf-8", replace(like.csv, gaps=())
         empty = replace(like, text=like.text.keeping([]), csv=csv, encoding=encoding)
-        file = FolderFile(folder / self._path.name, empty)
+        file = FolderFile(folder / self.path.name, empty)
+        file._is_new = True
         file.format_like(self)
         return file
 
@@ -66,8 +68,8 @@ class FolderFile:
         """Start its new version in that folder, unless that is done."""
         if self._staged:
             return
-        self._staged, like = folder / self._path.name, self._like
-        if like.kind == "xlsx" and self._path.exists():
+        self._staged, like = folder / self.path.name, self._like
+        if like.kind == "xlsx" and not self._is_new:
             raise UnseenError(f"{self._label}: a workbook cannot be added to; save it as CSV")
         if like.kind not in ("xlsx", "parquet"):
             self._text = open_files.enter_context(open_text(self._staged, "w", like.encoding))
@@ -117,9 +119,9 @@ class FolderFile:
     def _opening(self) -> str:
         """What comes before the new rows."""
         like = self._like
-        if not self._path.exists():
+        if self._is_new:
             return {"json": "[", "jsonl": ""}.get(like.kind, like.csv.head())
-        with open_text(self._path, "r", like.encoding) as file:
+        with open_text(self.path, "r", like.encoding) as file:
             text = file.read()
         if like.kind == "json":
             return text.rstrip().removesuffix("]").rstrip()

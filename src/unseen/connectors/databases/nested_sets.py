@@ -16,6 +16,10 @@ from unseen.tables.dataset import ForeignKey
 _LEFT, _RIGHT = (re.compile(rf"(?i)(.*_)?(?:{own})(_.*)?") for own in ("le?ft", "ri?gh?t"))
 
 
+def may_have_nested_sets(table: Definition) -> bool:
+    return all(any(map(own.fullmatch, table.columns)) for own in (_LEFT, _RIGHT))
+
+
 @dataclass(frozen=True)
 class NestedSets:
     left: str
@@ -26,10 +30,6 @@ class NestedSets:
     first: int
     is_per_tree: bool
     """Whether each tree's numbers begin at the first."""
-
-    @property
-    def name(self) -> str:
-        return self.left
 
     @classmethod
     def of(cls, table: Definition, values: Values) -> "NestedSets | None":

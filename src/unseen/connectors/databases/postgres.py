@@ -2,26 +2,17 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from itertools import product
 from typing import Any
 
 from unseen.connectors.databases.addresses import without_password
 from unseen.connectors.databases.postgres_catalog import NATIVE, Catalog
 from unseen.connectors.databases.postgres_dump import dumped
 from unseen.connectors.databases.postgres_triggers import Triggers
-from unseen.connectors.databases.store import (
-    Definition,
-    Store,
-    Values,
-    Verbatim,
-    columns_from,
-    creation,
-    identifier,
-    identifiers,
-    orphans_of,
-    reference,
-)
+from unseen.connectors.databases.sql import SqlStore, identifier, identifiers, numbered_key
+from unseen.connectors.databases.store import Definition, Store, Values, Verbatim, columns_from
 from unseen.connectors.extras import required
 from unseen.connectors.files.json_rows import as_text
 from unseen.errors import UnseenError
@@ -54,6 +45,10 @@ _SET = """
 """
 # Python has no dates beyond these. A time zone may move a moment by up to a day.
 _DATES, _MOMENTS = "'0001-01-01' AND '9999-12-31 23:59:59.999999'", "'0001-01-02' AND '9999-12-31'"
+_SERVER = """
+    SELECT pg_postmaster_start_time(), pg_is_in_recovery(), current_database(),
+        has_function_privilege('pg_control_system()', 'EXECUTE')
+"""
 _SCHEMAS = "SELECT nspname FROM pg_namespace"
 _PARTS = "SELECT relid::text FROM pg_partition_tree(%s::regclass) WHERE level > 0"
 
@@ -92,7 +87,7 @@ def _failures(url: str, label: str, ending: str) -> Iterator[None]:
         raise UnseenError(f"{label}: {cause}{ending}") from None
 
 
-class Postgres(Store):
+class Postgres(SqlStore):
     system = "PostgreSQL"
 
     def __init__(self, connection: Any, url: str, label: str, writing: bool) -> None:
@@ -101,9 +96,11 @@ class Postgres(Store):
         self._afterwards = ""
         """The indexes, foreign keys and triggers of new tables, which come after their rows."""
         self._set_session()
+        if writing:  # another fill may be making the tables, which could not be locked yet
+            self._all("SELECT pg_advisory_xact_lock(hashtext('unseen ' || current_schema()))")
         self._reflect()
 
-    def read(self, table: str, columns: Sequence[str]) -> Values:
+    def _select(self, table: str, columns: Sequence[str], rows: str) -> Values:
         types = self.definitions[table].types
         chosen = [
             identifier(column) + ("::text" if not NATIVE.fullmatch(types[column].name) else "")
@@ -120,22 +117,21 @@ class Postgres(Store):
             fits = f"{chosen[at]} BETWEEN {_MOMENTS if is_zoned else _DATES}"
             chosen.append(f"CASE WHEN NOT {fits} THEN {chosen[at]}::text END")
             chosen[at] = f"CASE WHEN {fits} THEN {chosen[at]} END"
-        # The same seed must give the same rows, wherever an update has left them on the disk.
-        order = ", ".join(f"t.{identifier(column)}" for column in self.definitions[table].primary)
-        query = f"SELECT {', '.join(chosen)} FROM {self._catalog.own_rows[table]} t"
-        found = [
-            *columns_from(
-                self._all(query + (f" ORDER BY {order}" if order else "")),
-                [*map(str, range(len(chosen)))],
-            ).values()
-        ]
+        selected = self._all(f"SELECT {', '.join(chosen)} FROM {rows}")
+        found = [*columns_from(selected, [*map(str, range(len(chosen)))]).values()]
         for at, texts in zip(dated, found[len(columns) :], strict=True):
             pairs = zip(found[at], texts, strict=True)
             found[at] = [Verbatim(text) if text else value for value, text in pairs]
         return dict(zip(columns, found, strict=False))
 
-    def count(self, query: str) -> int:
-        return int(self._all(f"SELECT count(*) FROM ({query}\n) offenders")[0][0])
+    def identity(self) -> set[Hashable]:
+        """A standby has its primary's identifier. So has a restored copy, which is another."""
+        [(started, is_standby, database, may_ask)] = self._all(_SERVER)
+        servers = [started]
+        if may_ask and (is_standby or self._writing):
+            servers += self._all("SELECT system_identifier FROM pg_control_system()")[0]
+        own = (oid for oid, table in self._catalog.by_oid.items() if not table.elsewhere)
+        return {*product(servers, [database], own)}
 
     def orphans(self, foreign_key: ForeignKey) -> str | None:
         if foreign_key in self.definitions[foreign_key.child].foreign_keys:
@@ -149,12 +145,7 @@ class Postgres(Store):
         is_alike = are_numbers or [child[column] for column in foreign_key.columns] == [
             parent[column] for column in foreign_key.key
         ]
-        return orphans_of(
-            foreign_key,
-            self._named(foreign_key.child),
-            self._named(foreign_key.parent),
-            "" if is_alike else "::text",
-        )
+        return self._orphans(foreign_key, "" if is_alike else "::text")
 
     def failing(self, table: str, values: Values, check: str) -> list[int]:
         """The server is asked, by a query that touches no table."""
@@ -182,9 +173,6 @@ class Postgres(Store):
     def stored_name(self, name: str) -> str:
         return name.encode(errors="replace")[:_LONGEST_NAME].decode(errors="ignore")
 
-    def size(self, table: str) -> int:
-        return self.count(f"SELECT FROM {self._catalog.own_rows[table]}")
-
     def script(self) -> list[str]:
         """What comes before the rows and what after, and the schema that they are for."""
         return [*(dumped(self._url, part, []) for part in ("pre-data", "post-data")), self._schema]
@@ -199,14 +187,18 @@ class Postgres(Store):
             self._run_dump(before)
         else:
             for table in tables:
-                self._all(creation(table, _types(table), ()))
+                self._all(self._creation(table, _types(table), ()))
             for foreign_key in (
                 foreign_key for table in tables for foreign_key in table.foreign_keys
             ):
-                self._all(
-                    f"ALTER TABLE {identifier(foreign_key.child)} ADD {reference(foreign_key)}"
-                )
+                child = identifier(foreign_key.child)
+                self._all(f"ALTER TABLE {child} ADD {self._reference(foreign_key)}")
         self._reflect([*self.definitions, *(table.name for table in tables)])
+
+    def empty(self, tables: Sequence[str]) -> None:
+        """TRUNCATE asks for every table that refers to one of them, even an empty one."""
+        names = self._with_empty_children(tables)
+        self._all(f"TRUNCATE {', '.join(map(self._own_rows, names))}")
 
     def begin(self, tables: Collection[str]) -> None:
         self._triggers = Triggers(self._all, self._catalog, tables)
@@ -284,6 +276,12 @@ class Postgres(Store):
     def _named(self, table: str) -> str:
         return self._catalog.in_sql[table]
 
+    def _own_rows(self, table: str) -> str:
+        return self._catalog.own_rows[table]
+
+    def _blob(self, value: bytes) -> str:
+        return f"'\\x{value.hex()}'"
+
     def _add_at_once(self, tables: Mapping[str, Values]) -> None:
         """A foreign key is checked when its statement ends, so one statement can close a cycle."""
         inserts = []
@@ -335,9 +333,8 @@ class Postgres(Store):
 
 def _types(table: Definition) -> dict[str, str]:
     types = {name: column_type.name for name, column_type in table.types.items()}
-    linking = {name for foreign_key in table.foreign_keys for name in foreign_key.columns}
-    if [types[name] for name in table.primary] == ["BIGINT"] and table.primary[0] not in linking:
-        types[table.primary[0]] += " GENERATED BY DEFAULT AS IDENTITY"
+    if key := numbered_key(table):
+        types[key] += " GENERATED BY DEFAULT AS IDENTITY"
     return types
 
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from unseen.connectors.databases.store import Definition, Type, identifier
+from unseen.connectors.databases.sql import identifier
+from unseen.connectors.databases.store import Definition, Type
 from unseen.tables.dataset import ForeignKey
 
 NATIVE = re.compile(
@@ -47,7 +48,8 @@ _COLUMNS = """
         coalesce(pg_get_serial_sequence(attrelid::regclass::text, a.attname), (
             SELECT min(refobjid::regclass::text) FROM pg_depend
             JOIN pg_sequence ON seqrelid = refobjid WHERE classid = 'pg_attrdef'::regclass
-            AND objid = d.oid))
+            AND objid = d.oid)),
+        a.atthasdef OR a.attidentity <> '' OR t.typdefault IS NOT NULL
     FROM pg_attribute a JOIN pg_type t ON t.oid = atttypid
         LEFT JOIN pg_attrdef d ON (adrelid, adnum) = (attrelid, attnum)
     WHERE attrelid = ANY(%s::oid[]) AND attnum > 0 AND NOT attisdropped
@@ -90,7 +92,7 @@ class Catalog:
         self.sequences: dict[tuple[str, str], str] = {}
         for oid, schema, name, is_current, is_ours, is_partitioned in rows_of(_TABLES, further):
             table = Definition(
-                name if is_current else f"{schema}.{name}", [], elsewhere=not is_ours
+                name if is_current else f"{schema}.{name}", [], elsewhere=not is_ours, postgres=True
             )
             self.by_oid[oid], self.schemas[table.name] = table, schema
             self.in_sql[table.name] = f"{identifier(schema)}.{identifier(name)}"
@@ -124,6 +126,7 @@ class Catalog:
         made: str | None,
         checks: list[str],
         sequence: str | None,
+        has_default: bool,
     ) -> None:
         table.checks += (_about(name, check) for check in checks)
         if made:
@@ -134,6 +137,8 @@ class Catalog:
         table.types[name] = Type(kind, _CEILINGS.get(kind), whole)
         if is_required:
             table.required.add(name)
+        if has_default:
+            table.defaulted.add(name)
         if kind == "citext":
             table.caseless.add(name)
         self.sequences |= {(table.name, name): sequence} if sequence else {}

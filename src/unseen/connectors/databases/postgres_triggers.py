@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 from unseen.connectors.databases.postgres_catalog import ROOT, Catalog
-from unseen.connectors.databases.store import Values, identifier, identifiers
+from unseen.connectors.databases.sql import identifier, identifiers
+from unseen.connectors.databases.store import Values
 
 # The bits of tgtype are 1 for each row, 2 for before, and 4 for an insert.
 _ON_INSERT = f"""

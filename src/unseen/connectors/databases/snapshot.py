@@ -22,8 +22,6 @@ _PARSERS: Mapping[str, Callable[[str], Any]] = {
 
 
 class Snapshot(Store):
-    runs_queries = False
-
     def __init__(self, label: str) -> None:
         self.label, self.definitions = label, {}
         self._script: list[str] = []
@@ -55,12 +53,14 @@ class Snapshot(Store):
             for number, name in enumerate(self.definitions)
             for row in zip(*self._values[name].values(), strict=True)
         ]
-        return {"system": self.system, "script": self._script, "tables": tables}, rows
+        schema = {"system": self.system, "script": self._script, "tables": tables}
+        return schema, rows
 
     @classmethod
     def restored(cls, label: str, schema: Mapping[str, Any], rows: Sequence[Any]) -> "Snapshot":
         snapshot = cls(label)
         snapshot.system, snapshot._script = schema["system"], schema["script"]
+        snapshot.enforces_types = False  # the seed rows show which types are limits
         tables = list(map(_definition, schema["tables"]))
         snapshot.definitions = {table.name: table for table in tables}
         snapshot._values = {table.name: {name: [] for name in table.columns} for table in tables}
@@ -113,6 +113,7 @@ def _stored_definition(table: Definition) -> dict[str, Any]:
                 "ceiling": kind.ceiling,
                 "whole": kind.whole,
                 "padded": kind.padded,
+                "unsigned": kind.unsigned,
             }
             for name, kind in table.types.items()
         },
@@ -149,6 +150,7 @@ def _definition(given: Mapping[str, Any]) -> Definition:
                 ceiling=kind["ceiling"],
                 whole=kind["whole"],
                 padded=kind["padded"],
+                unsigned=kind.get("unsigned", False),
             )
             for name, kind in given["types"].items()
         },

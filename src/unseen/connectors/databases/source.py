@@ -12,8 +12,10 @@ from unseen.connectors.databases.codec import Codec
 from unseen.connectors.databases.nested import Nested
 from unseen.connectors.databases.nested_sets import NestedSets
 from unseen.connectors.databases.parts import Bounds, ParentPaths, Parts
+from unseen.connectors.databases.sampling import Sample
 from unseen.connectors.databases.store import Definition, Store, Type, Values
 from unseen.errors import UnseenError, warn
+from unseen.expressions.arrays import Array
 from unseen.messages import counted, quoted, visible
 from unseen.tables.dataset import ForeignKey, QualifiedColumn, TableSchema, table_named, trees_in
 from unseen.tables.linked import Cells, linked
@@ -33,11 +35,12 @@ class SourceDatabase:
     def __init__(
         self,
         store: Store,
+        sample: Sample,
         target: Store | None,
         find_foreign_keys: FindForeignKeys,
         skip: Sequence[str],
     ) -> None:
-        self.store, self.contents = store, store.contents()
+        self.store, self.sample, self.contents = store, sample, sample.contents
         if not self.contents:
             raise UnseenError(f"{store.label} has no tables")
         self.definitions = {
@@ -48,7 +51,6 @@ class SourceDatabase:
         }
         """What the target calls each table and its columns."""
         for table in self.definitions.values():
-            table.postgres = store.system == "PostgreSQL"
             if len(table.columns) > MAX_COLUMNS:
                 count = f"{len(table.columns):,} columns, and the limit is {MAX_COLUMNS}"
                 raise UnseenError(f"the table {quoted(table.name)} has {count}")
@@ -106,6 +108,20 @@ class SourceDatabase:
             values[nested.name] = list(nested.joined(values))
         return {name: own for name, own in values.items() if name in self.names[table][1]}
 
+    def highest(self, table: str, column: str) -> Array:
+        """The cells that a counter must pass, from outside the sample."""
+        is_stored = column in self.store.definitions[table].columns
+        values = self.store.highest(table, column) if is_stored else []
+        return self.codecs[table][column].texts(values)
+
+    def sharing(self, table: str, key: Sequence[str], cells: Cells) -> Cells:
+        """At least those rows of the whole table that have one of these values of a key."""
+        if not {*key} <= {*self.store.definitions[table].columns}:
+            return {name: np.zeros(0, object) for name in key}
+        codecs, column = self.codecs[table], max(key, key=lambda name: len({*cells[name]}))
+        found = self.store.among(table, column, {*codecs[column].values(cells[column])} - {None})
+        return {name: codecs[name].texts(found[name]) for name in key}
+
     def split(self, table: str, values: Values) -> Values:
         """With the parts of its JSON, ranges and paths as further columns."""
         nested = (group for group in self.nested[table] if group.name in values)
@@ -121,8 +137,9 @@ class SourceDatabase:
         }
 
     def stored_as(self, table: str, column: str) -> str:
-        groups = [*self.nested[table], *filter(None, [self.nested_sets.get(table)])]
-        return next((own.name for own in groups if column in own.members), column)
+        if (sets := self.nested_sets.get(table)) and column in sets.members:
+            return sets.left
+        return next((own.name for own in self.nested[table] if column in own.members), column)
 
     def for_sqlite(self, table: str, cells: Cells) -> Values:
         """Their values, as SQLite would hold them."""
@@ -192,6 +209,11 @@ class SourceDatabase:
             own for key in theirs.keys if (own := ours(table.name, key)) and own not in table.keys
         )
         table.required.update(*(ours(table.name, [name]) for name in theirs.required))
+        table.prefixes = table.prefixes | {
+            own: length
+            for name, length in theirs.prefixes.items()
+            for own in ours(table.name, [name])
+        }
         table.frozen.update(*(ours(table.name, [name]) for name in theirs.frozen))
         table.keys_with_nulls.update(ours(table.name, key) for key in theirs.keys_with_nulls)
         if self.store.system == system:  # a condition is in its database's dialect
@@ -269,27 +291,13 @@ def _copied(table: Definition) -> Definition:
 
 
 def _names_in(target: Store | None, table: Definition) -> tuple[str, dict[str, str]]:
-    """Names may differ in case, as they do once PostgreSQL has folded them."""
-
+    """A column that the target computes is dropped from the table."""
     stored = target.stored_name if target else str
-
-    def match(name: str, names: Sequence[str]) -> str | None:
-        name = stored(name)
-        alike = (candidate for candidate in names if candidate.casefold() == name.casefold())
-        return name if name in names else next(alike, None)
-
-    if not target or not (name := match(table.name, list(target.definitions))):
+    if not target or not (name := target.matching(table.name, target.definitions)):
         return stored(table.name), {column: stored(column) for column in table.columns}
     theirs = target.definitions[name]
-    table.columns = [
-        column for column in table.columns if not match(column, list(theirs.generated))
-    ]
-    columns = {column: match(column, theirs.columns) for column in table.columns}
-    for column in (column for column, found in columns.items() if not found):
-        raise UnseenError(
-            f"{target.label}: the table {quoted(name)} has no column {quoted(column)}"
-        )
-    return name, {column: found or column for column, found in columns.items()}
+    table.columns = [own for own in table.columns if not target.matching(own, theirs.generated)]
+    return name, {own: target.matching(own, theirs.columns) or own for own in table.columns}
 
 
 def _for_sqlite(value: Any) -> Any:

@@ -1,25 +1,22 @@
 """SQLite files."""
 
-import re
 import shlex
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
+from unseen.connectors.databases.sql import SqlStore, identifier, identifiers
+from unseen.connectors.databases.sql_text import TOKEN, items_in
 from unseen.connectors.databases.store import (
     Definition,
     Store,
     Type,
     Values,
-    columns_from,
-    creation,
-    identifier,
-    identifiers,
-    orphans_of,
+    identity_of,
     without_credentials,
 )
 from unseen.connectors.files.json_rows import dumps
@@ -29,7 +26,6 @@ from unseen.messages import listed, visible
 from unseen.tables.dataset import ForeignKey
 
 _NATIVE = {int, float, str, bytes, bool, type(None)}
-_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*]|--.*|/\*[\s\S]*?\*/|[(),;]|\w+""")
 _MOST_PARAMETERS = 999  # of one statement, in any build of SQLite
 _CACHE_KIB = 200_000
 _LOCK_SECONDS = 30
@@ -52,7 +48,7 @@ def opened(path: Path, writing: bool) -> Iterator["SQLite"]:
                 if writing:
                     database.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
                     database.execute("BEGIN IMMEDIATE")
-                yield SQLite(database, label)
+                yield SQLite(database, label, path)
                 database.commit()
         except sqlite3.Error as error:
             raise _failure(label, error, writing) from None
@@ -69,25 +65,26 @@ def _refuse_stale_logs(path: Path) -> None:
         )
 
 
-class SQLite(Store):
-    system = "SQLite"
+class SQLite(SqlStore):
+    system, enforces_types = "SQLite", False
 
-    def __init__(self, database: sqlite3.Connection, label: str) -> None:
-        self._database, self.label = database, label
+    def __init__(self, database: sqlite3.Connection, label: str, path: Path) -> None:
+        self._database, self.label, self._path = database, label, path
         self._reflect()
 
-    def read(self, table: str, columns: Sequence[str]) -> Values:
-        rows = self._all(f"SELECT {identifiers(columns)} FROM {identifier(table)}")
-        return columns_from(rows, columns)
-
-    def contents(self) -> dict[str, Values]:
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """It ends before any row is written, since the source may be the target."""
         self._database.execute("BEGIN")
         try:
-            return super().contents()
+            yield
         except sqlite3.Error as error:
             raise _failure(self.label, error, writing=False) from None
         finally:
             self._database.rollback()
+
+    def identity(self) -> set[Hashable]:
+        return identity_of(self._path)
 
     def failing(self, table: str, values: Values, check: str) -> list[int]:
         """SQLite itself is asked, in a table that has these columns and no keys."""
@@ -102,21 +99,10 @@ class SQLite(Store):
             query = f"SELECT _rowid_ - 1 FROM {identifier(table)} WHERE NOT ({check})"
             return [row for (row,) in scratch.execute(query)]
 
-    def count(self, query: str) -> int:
-        return int(self._all(f"SELECT count(*) FROM ({query}\n)")[0][0])
-
-    def orphans(self, foreign_key: ForeignKey) -> str:
-        return orphans_of(
-            foreign_key, identifier(foreign_key.child), identifier(foreign_key.parent)
-        )
-
     def last_used(self, table: str, column: str) -> int | None:
         counted = "sqlite_sequence" in self._sql and self.definitions[table].primary == (column,)
         query = "SELECT max(seq) FROM sqlite_sequence WHERE name = ?"
         return self._all(query, table)[0][0] if counted else None
-
-    def size(self, table: str) -> int:
-        return self.count(f"SELECT 1 FROM {identifier(table)}")
 
     def script(self) -> list[str]:
         return list(map(without_credentials, self._schema(None)))
@@ -128,15 +114,20 @@ class SQLite(Store):
         elif source.system == self.system and not self._sql:
             statements = source.script()
         else:
-            statements = [creation(table, _types(table), table.foreign_keys) for table in tables]
+            statements = [
+                self._creation(table, _types(table), table.foreign_keys) for table in tables
+            ]
         for statement in statements:
             self._database.execute(statement)
         self._reflect()
 
+    def empty(self, tables: Sequence[str]) -> None:
+        self._hold_triggers_back()
+        for table in tables:
+            self._all(f"DELETE FROM {identifier(table)}")
+
     def add(self, tables: Mapping[str, Values]) -> None:
-        for name, (_, held_back) in self._suspended.items():
-            self._database.execute(f"DROP TRIGGER IF EXISTS {identifier(name)}")
-            self._database.execute(held_back)
+        self._hold_triggers_back()
         for table, values in tables.items():
             try:
                 _insert(self._database, table, values)
@@ -147,6 +138,15 @@ class SQLite(Store):
         for name, (statement, _) in self._suspended.items():
             self._database.execute(f"DROP TRIGGER IF EXISTS {identifier(name)}")
             self._database.execute(statement)
+
+    def _in_order(self, table: str) -> str:
+        """Its rows stay in the order of their row ids."""
+        return ""
+
+    def _hold_triggers_back(self) -> None:
+        for name, (_, held_back) in self._suspended.items():
+            self._database.execute(f"DROP TRIGGER IF EXISTS {identifier(name)}")
+            self._database.execute(held_back)
 
     @cached_property
     def _suspended(self) -> dict[str, tuple[str, str]]:
@@ -213,10 +213,10 @@ class SQLite(Store):
             self._add_indexes(table)
 
     def _definition(self, name: str) -> Definition:
-        query = 'SELECT name, type, "notnull", pk, hidden FROM pragma_table_xinfo(?)'
+        query = 'SELECT name, type, "notnull", pk, hidden, dflt_value FROM pragma_table_xinfo(?)'
         rows, table = self._all(query, name), Definition(name, [])
-        for (column, kind, required, _, hidden), text in zip(
-            rows, _listed(self._sql[name])[0], strict=False
+        for (column, kind, required, _, hidden, default), text in zip(
+            rows, items_in(self._sql[name])[0], strict=False
         ):
             if hidden:
                 table.generated[column] = _bracketed_after("AS", text)[0]
@@ -225,6 +225,8 @@ class SQLite(Store):
                 table.types[column] = Type(kind, 2.0**63 if "INT" in kind.upper() else None)
                 if required:
                     table.required.add(column)
+                if default is not None:
+                    table.defaulted.add(column)
                 collation = _collation_in(text)
                 if collation == "NOCASE":
                     table.caseless.add(column)
@@ -236,6 +238,8 @@ class SQLite(Store):
         if table.primary:
             table.keys.append(table.primary)
         table.required.update(table.primary)
+        if [table.types[name].name.upper() for name in table.primary] == ["INTEGER"]:
+            table.defaulted.update(table.primary)
         return table
 
     def _add_foreign_keys(self, table: Definition) -> None:
@@ -263,35 +267,21 @@ class SQLite(Store):
         query = "SELECT name, partial FROM pragma_index_list(?) WHERE \"unique\" AND origin != 'pk'"
         for name, partial in reversed(self._all(query, table.name)):
             columns = [row[0] for row in self._all("SELECT name FROM pragma_index_info(?)", name)]
-            parts, rest = _listed(self._sql[name]) if partial or None in columns else (columns, "")
+            parts, rest = items_in(self._sql[name]) if partial or None in columns else (columns, "")
             table.add_unique(parts, rest[len("WHERE") :])
 
     def _all(self, query: str, *parameters: Any) -> list[Any]:
         return self._database.execute(query, parameters).fetchall()
 
 
-def _listed(statement: str) -> tuple[list[str], str]:
-    """The items in its first brackets, and what follows them."""
-    items, depth, start = [], 0, 0
-    for token in _TOKEN.finditer(statement):
-        depth += {"(": 1, ")": -1}.get(token[0], 0)
-        if (token[0], depth) in ((",", 1), (")", 0)):
-            items.append(statement[start : token.start()])
-        if (token[0], depth) in ((",", 1), ("(", 1), (")", 0)):
-            start = token.end()
-        if (token[0], depth) == (")", 0):
-            break
-    return items, statement[start:].strip()
-
-
 def _bracketed_after(keyword: str, text: str) -> list[str]:
-    starts = (token.end() for token in _TOKEN.finditer(text) if token[0].upper() == keyword)
-    return [f"({_listed(text[at:])[0][0]})" for at in starts if text[at:].lstrip()[:1] == "("]
+    starts = (token.end() for token in TOKEN.finditer(text) if token[0].upper() == keyword)
+    return [f"({items_in(text[at:])[0][0]})" for at in starts if text[at:].lstrip()[:1] == "("]
 
 
 def _statements_of(trigger: str) -> tuple[str, list[str]]:
     """Its text up to BEGIN, and the statements after that."""
-    tokens = list(_TOKEN.finditer(trigger))
+    tokens = list(TOKEN.finditer(trigger))
     begin = next(
         token
         for token in tokens
@@ -314,18 +304,16 @@ def _written_by(statement: str) -> str | None:
 
 def _names_in(statement: str) -> list[str]:
     """Its words, in lower case and without quotes."""
-    return [
-        word[1:-1] if word[0] in "\"'`[" else word for word in _TOKEN.findall(statement.lower())
-    ]
+    return [word[1:-1] if word[0] in "\"'`[" else word for word in TOKEN.findall(statement.lower())]
 
 
 def _without_comments(sql: str) -> str:
-    return _TOKEN.sub(lambda token: " " if token[0][:2] in ("--", "/*") else token[0], sql)
+    return TOKEN.sub(lambda token: " " if token[0][:2] in ("--", "/*") else token[0], sql)
 
 
 def _collation_in(column: str) -> str:
     """One that an application defines is not at hand, so it counts as the plain one."""
-    words = [token.strip("\"'`[]").upper() for token in _TOKEN.findall(column)]
+    words = [token.strip("\"'`[]").upper() for token in TOKEN.findall(column)]
     named = (after for word, after in pairwise(words) if word == "COLLATE")
     return next((collation for collation in named if collation in ("NOCASE", "RTRIM")), "BINARY")
 

@@ -2,10 +2,13 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from decimal import Decimal
+from itertools import compress
+from pathlib import Path
 from typing import Any
 
 from unseen.errors import UnseenError
@@ -13,6 +16,9 @@ from unseen.tables.dataset import ForeignKey, TableSchema
 
 Values = Mapping[str, Sequence[Any]]
 """Python's values for each column of a table."""
+
+# Multiples of the golden ratio fall evenly, and in step with no pattern of the rows.
+STRIDE, CYCLE = 1_327_217_885, 2**31 - 1
 
 _ISO = {"DATE": r"\d{4}-\d\d-\d\d", "TIMESTAMP": r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"}
 
@@ -34,6 +40,11 @@ class Verbatim:
 
     text: str
 
+    @property
+    def is_portable(self) -> bool:
+        """Not so a date with a month of zero, or a time of over a day."""
+        return not re.match(r"\d{4}-(00|\d\d-00)|-?\d+:", self.text)
+
     def __str__(self) -> str:
         return self.text
 
@@ -47,11 +58,16 @@ class Type:
     """Whether its text has a syntax of its own, so that only real values are safe."""
     padded: bool = False
     """Whether spaces around a text are no part of its meaning, as in a CSV file."""
+    unsigned: bool = False
 
     @property
     def length(self) -> int | None:
         match = re.search(r"char[^(]*\(\s*(\d+)\s*\)", self.name, re.IGNORECASE)
         return int(match[1]) if match else None
+
+    @property
+    def is_text(self) -> bool:
+        return not self.whole and bool(re.search("char|text|clob", self.name, re.IGNORECASE))
 
     @property
     def precision(self) -> tuple[int, int] | None:
@@ -64,6 +80,8 @@ class Type:
 
     def portable(self, values: Sequence[Any]) -> str:
         """A type that another system knows, and that holds these values."""
+        if any(isinstance(value, Verbatim) and not value.is_portable for value in values):
+            return "TEXT"
         values = [value for value in values if not isinstance(value, Verbatim)]
         kinds = set(map(type, values)) - {type(None)}
         name = self.name.upper()
@@ -72,7 +90,7 @@ class Type:
         if self.precision and kinds <= {int, float, Decimal}:
             return "NUMERIC({}, {})".format(*self.precision)
         if kinds == {int} or (not kinds and re.search(r"INT(?!ERVAL)", name)):
-            return "BIGINT"
+            return "BIGINT" if all(abs(own or 0) < 2**63 for own in values) else "NUMERIC(38, 0)"
         if kinds and kinds <= {int, float, Decimal}:
             return "NUMERIC" if Decimal in kinds else "DOUBLE PRECISION"
         if kinds == {datetime}:
@@ -95,6 +113,8 @@ class Definition(TableSchema):
     types: dict[str, Type] = field(default_factory=dict)
     primary: tuple[str, ...] = ()
     generated: dict[str, str] = field(default_factory=dict)
+    defaulted: set[str] = field(default_factory=set)
+    """The columns that the database fills if a row leaves them out."""
     elsewhere: bool = False
     """Whether it is no table of the application's, and is read since a foreign key leads there."""
 
@@ -135,14 +155,47 @@ class Store(ABC):
     label: str
     definitions: dict[str, Definition]
     system = ""
-    runs_queries = True
+    runs_queries = False
+    enforces_types = True
 
     @abstractmethod
     def read(self, table: str, columns: Sequence[str]) -> Values: ...
 
-    def contents(self) -> dict[str, Values]:
-        """Every table, as of one moment."""
-        return {name: self.read(name, table.columns) for name, table in self.definitions.items()}
+    def spread(self, table: str, share: float) -> Values:
+        """That share of its rows, evenly from first to last, and the same ones each time."""
+        values = self.read(table, self.definitions[table].columns)
+        numbers = range(1, len(next(iter(values.values()))) + 1)
+        return _some(values, [number * STRIDE % CYCLE < share * CYCLE for number in numbers])
+
+    def among(self, table: str, column: str, wanted: Collection[Any]) -> Values:
+        """The rows that have one of these values there."""
+        values, wanted = self.read(table, self.definitions[table].columns), {*wanted}
+        return _some(
+            values, [isinstance(own, Hashable) and own in wanted for own in values[column]]
+        )
+
+    def meeting(self, table: str, condition: str) -> Values:
+        """At least the rows that meet a user's condition."""
+        return self.read(table, self.definitions[table].columns)
+
+    def highest(self, table: str, column: str) -> Sequence[Any]:
+        """At least the few that a counter would give last."""
+        return self.read(table, [column])[column]
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Meanwhile, all that is read is as of one moment."""
+        yield
+
+    def identity(self) -> set[Hashable]:
+        """Two stores that have any of it in common are one, whatever their addresses."""
+        return set()
+
+    def matching(self, name: str, names: Collection[str]) -> str | None:
+        """Which of its names this is. A system may have folded its case."""
+        name = self.stored_name(name)
+        alike = (candidate for candidate in names if candidate.casefold() == name.casefold())
+        return name if name in names else next(alike, None)
 
     def failing(self, table: str, values: Values, check: str) -> list[int]:
         """The rows that break the check. They have just the columns that it mentions."""
@@ -171,9 +224,17 @@ class Store(ABC):
         """What it calls a table or a column that is made under this name."""
         return name
 
-    def size(self, table: str) -> int | None:
-        """How many rows it holds. None where nothing but `add` could change that."""
-        return None
+    def size(self, table: str) -> int:
+        [values] = self.read(table, self.definitions[table].columns[:1]).values()
+        return len(values)
+
+    def empty(self, tables: Sequence[str]) -> None:
+        """No other table has a row that refers to theirs."""
+        raise NotImplementedError
+
+    def increase(self, table: str, column: str, key: str, amounts: Mapping[Any, int]) -> None:
+        """Add to a count, in the rows that have these keys. Only one that runs queries is asked."""
+        raise NotImplementedError
 
     def format_like(self, source: "Store") -> None:  # noqa: B027
         """Where it has a choice of how to write values, follow the source."""
@@ -200,40 +261,12 @@ class Store(ABC):
         """Move their sequences past their rows. No rollback undoes that, so it comes last."""
 
 
-def identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+def identity_of(*paths: Path) -> set[Hashable]:
+    return {(own.st_dev, own.st_ino) for own in (path.stat() for path in paths if path.exists())}
 
 
-def identifiers(names: Iterable[str]) -> str:
-    return ", ".join(map(identifier, names))
-
-
-def creation(
-    table: Definition, types: Mapping[str, str], foreign_keys: Collection[ForeignKey]
-) -> str:
-    parts = [
-        f"{identifier(name)} {types[name]}" + (" NOT NULL" if name in table.required else "")
-        for name in table.columns
-    ]
-    parts += (
-        f"{'PRIMARY KEY' if key == table.primary else 'UNIQUE'} ({identifiers(key)})"
-        for key in dict.fromkeys(table.keys)
-    )
-    parts += map(reference, foreign_keys)
-    return f"CREATE TABLE {identifier(table.name)} ({', '.join(parts)})"
-
-
-def orphans_of(foreign_key: ForeignKey, child: str, parent: str, cast: str = "") -> str:
-    pairs = zip(map(identifier, foreign_key.key), map(identifier, foreign_key.columns), strict=True)
-    matching = " AND ".join(f"p.{key}{cast} = c.{column}{cast}" for key, column in pairs)
-    filled = "".join(f" AND c.{identifier(name)} IS NOT NULL" for name in foreign_key.columns)
-    missing = f"p.{identifier(foreign_key.key[0])} IS NULL"
-    return f"SELECT 1 FROM {child} c LEFT JOIN {parent} p ON {matching} WHERE {missing}{filled}"
-
-
-def reference(foreign_key: ForeignKey) -> str:
-    parent = f"{identifier(foreign_key.parent)} ({identifiers(foreign_key.key)})"
-    return f"FOREIGN KEY ({identifiers(foreign_key.columns)}) REFERENCES {parent}"
+def _some(values: Values, chosen: Sequence[bool]) -> Values:
+    return {name: list(compress(own, chosen)) for name, own in values.items()}
 
 
 def columns_from(rows: Sequence[Sequence[Any]], names: Sequence[str]) -> Values:

@@ -15,7 +15,9 @@ from unseen.errors import UnseenError, warn
 from unseen.expressions.arrays import Array
 from unseen.expressions.filters import verdicts
 from unseen.messages import counted, listed_plainly, visible
+from unseen.progress import Progress
 from unseen.tables.dataset import Dataset, ForeignKey
+from unseen.tables.frameworks import is_frameworks_own
 from unseen.tables.linked import NO_PARENT, Cells
 from unseen.tables.profile import Profile
 from unseen.tables.table import Declared
@@ -30,10 +32,19 @@ class TargetDatabase:
         source: SourceDatabase,
         filters: Mapping[str, Sequence[str]],
         closed: Collection[str],
+        replaces: bool,
     ) -> None:
         """`filters` has further conditions for each table. Those that are `closed` get no rows."""
         self._store, self._source, self._filters = store, source, filters
         missing = [name for name, (own, _) in source.names.items() if own not in store.definitions]
+        if store.definitions:  # the application may have dropped a table that is skipped
+            needed = {
+                key.parent
+                for own in missing
+                for key in source.definitions[own].foreign_keys
+                if own not in source.skipped
+            }
+            missing = [name for name in missing if name not in source.skipped or name in needed]
         if missing:
             store.create(source.store, list(map(self._portable, missing)))
         if missing and source.store.system and store.system not in ("", source.store.system):
@@ -43,22 +54,64 @@ class TargetDatabase:
             )
         store.format_like(source.store)
         self._made = missing
-        self._limits = {table: self._limits_of(table) for table in source.names}
+        self._limits = {
+            table: self._limits_of(table) for table in source.names if table not in closed
+        }
+        self._raised: list[tuple[str, str, str, dict[Any, int]]] = []
         self._added = Counter[str]()
         self._last_numbers: dict[str, int] = {}
-        self._sizes = {table: store.size(table) for table in store.definitions}
-        store.begin(
-            [
-                own
-                for table, (own, _) in source.names.items()
-                if source.data.tables[table].rows and table not in closed
-            ]
-        )
+        filled = [
+            own
+            for table, (own, _) in source.names.items()
+            if source.data.tables[table].rows and table not in closed
+        ]
+        self.removed = self._emptied(filled, closed) if replaces else 0
+        store.begin(filled)
+        # Only a trigger could change how many rows a table gets.
+        self._sizes = {name: store.size(name) for name in store.definitions if store.runs_queries}
+
+    def _emptied(self, filled: Sequence[str], closed: Collection[str]) -> int:
+        """With the source's empty tables that refer to them. It gives how many rows they had."""
+        store, names = self._store, self._source.names
+        tables = [name for name in filled if not is_frameworks_own(name)]
+        known = {
+            own
+            for name, (own, _) in names.items()
+            if name not in closed and not is_frameworks_own(name)
+        }
+        links = [key for table in store.definitions.values() for key in table.foreign_keys]
+        for name in tables:  # it grows meanwhile
+            tables += sorted({key.child for key in links if key.parent == name} & known - {*tables})
+        left = {key.child for key in links if key.parent in tables} - {*tables}
+        if blocking := sorted(filter(store.size, left)):
+            raise UnseenError(
+                visible(
+                    f"{store.label}: rows of {listed_plainly(blocking)} may refer to those that "
+                    "would be replaced, so nothing was written. First run: "
+                    f"DELETE FROM {blocking[0]}"
+                )
+            )
+        count = sum(map(store.size, tables))
+        if count:
+            store.empty(tables)
+        return count
+
+    def raise_counts(self, table: str, column: str, key: str, amounts: Mapping[str, int]) -> bool:
+        """In rows that it has already, by the cells of their key. It is done last, if it can be."""
+        own, names = self._source.names[table]
+        keys = self._source.codecs[table][key].values(np.array(list(amounts), object))
+        if can := self._store.runs_queries and {column, key} <= names.keys():
+            self._raised.append(
+                (own, names[column], names[key], dict(zip(keys, amounts.values(), strict=True)))
+            )
+        return can
 
     def cells(self, table: str, columns: Sequence[str]) -> Cells:
         source, (own, names) = self._source, self._source.names[table]
         stored = list(dict.fromkeys(source.stored_as(table, name) for name in columns))
-        theirs = self._store.read(own, [names[name] for name in stored]) if stored else {}
+        theirs: Values = {names[name]: () for name in stored}
+        if stored and {*theirs} <= {*getattr(self._store.definitions.get(own), "columns", ())}:
+            theirs = self._store.read(own, list(theirs))
         values = source.split(table, {name: theirs[names[name]] for name in stored})
         return {name: source.codecs[table][name].texts(values[name]) for name in columns}
 
@@ -69,7 +122,7 @@ class TargetDatabase:
     def accepts(self, table: str, cells: Cells) -> Array:
         source, (own, names) = self._source, self._source.names[table]
         good = np.ones(len(next(iter(cells.values()))), bool)
-        for name, kind in self._limits[table]:
+        for name, kind in self._limits.get(table, ()):
             good &= _fits(cells[name], kind, source.codecs[table][name])
         if conditions := self._filters.get(table):
             for _, holds in verdicts(conditions, source.for_sqlite(table, cells)):
@@ -78,9 +131,13 @@ class TargetDatabase:
         # A table that was made here has the source's checks, or none.
         if table not in self._made or not source.store.runs_queries:
             checking.append((self._store, own, names))
+        if not good.all():  # a database may refuse to look at a cell that is out of range
+            places = np.flatnonzero(good)
+            good[places] = self.accepts(table, {name: own[places] for name, own in cells.items()})
+            return good
         for store, name, stored_names in checking:
             # One check reads few columns, so it has few distinct rows to be asked about.
-            for check in store.definitions[name].checks:
+            for check in store.definitions[name].checks if name in store.definitions else ():
                 good &= ~self._failing(table, cells, store, name, stored_names, check)
         return good
 
@@ -132,8 +189,8 @@ class TargetDatabase:
                 (self._store, self._store.definitions[own].types, names),
             ]
             for name in names
-            if (kind := types[stored_names.get(name, name)]).length or kind.limit
-            if store.system != "SQLite"
+            if (kind := types[stored_names.get(name, name)]).length or kind.limit or kind.unsigned
+            if store.enforces_types
             or kind != source.definitions[table].types[name]
             or np.all(_fits(source.data.columns(table)[name], kind, source.codecs[table][name]))
         }
@@ -154,7 +211,8 @@ class TargetDatabase:
                 parent,
                 (*map(theirs.__getitem__, foreign_key.key),),
             )
-            if query := self._store.orphans(own):
+            are_there = {child, parent} <= self._store.definitions.keys()
+            if query := are_there and self._store.orphans(own):
                 queries[f"the foreign key {foreign_key}"] = query
         return queries
 
@@ -166,7 +224,7 @@ class TargetDatabase:
         cells = np.asarray(source.data.columns(child)[foreign_key.columns[0]], object)
         return NO_PARENT not in cells[source.data.parents[foreign_key] < 0]
 
-    def add(self, batch: Dataset) -> None:
+    def add(self, batch: Dataset, progress: Progress) -> None:
         tables = {}
         for table in batch.tables:
             cells, (own, names) = batch.columns(table), self._source.names[table]
@@ -174,6 +232,7 @@ class TargetDatabase:
                 values = {**self._source.values(table, cells), **self._nested_sets(table, cells)}
                 tables[own] = {names[name]: cells for name, cells in values.items()}
                 self._added[own] += count
+        progress("Writing", self._added.total(), None)
         self._store.add(tables)
 
     def _nested_sets(self, table: str, cells: Cells) -> Values:
@@ -193,15 +252,20 @@ class TargetDatabase:
     def finish(self) -> list[str]:
         """Refuses unless the store holds the rows that it was given. Notes what triggers did."""
         self._store.finish()
-        return [*self._verify_sizes(), *self._verify_cells()]
+        notes = [*self._verify_sizes(), *self._verify_cells()]
+        for raised in self._raised:
+            self._store.increase(*raised)
+        return [
+            *notes,
+            *[f"Removed the {counted(self.removed, 'row')} that those tables had."]
+            * bool(self.removed),
+        ]
 
     def advance(self) -> None:
         self._store.advance(self._added.keys())
 
     def _verify_sizes(self) -> Iterator[str]:
         for table, before in self._sizes.items():
-            if before is None:
-                continue
             given, held = self._added[table], (self._store.size(table) or 0) - before
             if held < given:
                 raise self._refusal(
@@ -263,6 +327,8 @@ def _fits(texts: Array, kind: Type, codec: Codec) -> Array | bool:
         return np.array(
             [len(value) <= kind.length for value in map(_plain, codec.values(texts))], bool
         )
+    if kind.unsigned and (negative := np.char.startswith(texts.astype(str), "-")).any():
+        return ~negative & _fits(texts, replace(kind, unsigned=False), codec)
     limit = kind.limit
     if limit and max(map(len, texts.tolist()), default=0) >= len(f"{limit - 1:.0f}"):
         values = codec.values(texts)

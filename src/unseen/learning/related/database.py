@@ -29,11 +29,11 @@ def learn_database(
     trial: Trial,
     progress: Progress = silent,
     private: bool = False,
-    about_people: Collection[str] = (),
+    growing: Collection[str] = (),
 ) -> DatabaseModel:
     """`options` are by table, and the `copied` tables get no new rows.
 
-    If `private`, bounds are stated as round ones. No table `about_people` is a look-up table.
+    If `private`, bounds are stated as round ones. No table in `growing` is a look-up table.
     """
     theirs = filter(is_frameworks_own, real.schemas)
     fixed = {**dict.fromkeys(theirs, Finding(Cause.FRAMEWORK_TABLE)), **copied}
@@ -51,7 +51,7 @@ def learn_database(
             if owner := tables.get(profile.table):
                 tables[owner.name] = owner.with_keys(owner.keys.without_measure(profile.name))
         if name not in fixed:
-            table, may_be_lookup = tables[name], not real.is_split and name not in about_people
+            table, may_be_lookup = tables[name], not real.is_split and name not in growing
             why = why_stalled(table, tables.values(), fixed)
             if isinstance(
                 found := why or keys_to_grow(table, fixed, may_be_lookup, trial), Finding

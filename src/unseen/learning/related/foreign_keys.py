@@ -22,29 +22,18 @@ from unseen.tables.dataset import (
 )
 from unseen.tables.frameworks import lists_migrations
 from unseen.tables.linked import NO_PARENT, Cells, is_unique, marks
+from unseen.tables.naming import is_named_like_a_foreign_key, letters, names_table, naming
 from unseen.tables.table import MISSING, NULL
 
 _FEWEST_NUMBERS = 10  # distinct values that show a foreign key with no help from names
 _SPARSE = 4  # times its count that the range of a key must be, for chance to be ruled out
 _CONTAINED = 0.98  # of a named column's rows; the rest are orphans
 _MOST_KINDS, _FEW_PARENTS = 60, 2
-_AN_ID = re.compile(r"(^|[\W_]|(?<=[a-z])(?=[A-Z]))(?i:id|key|fk|ref)$")
-_A_ROLE = re.compile(
-    r"uid|\w+by(id)?|(owner|author|poster|creator|assignee|assignedto|sender|recipient|reporter"
-    r"|reviewer|editor|actor)id"
-)
-_OF_USERS = re.compile(r"(.*[._])?(users?|accounts?|people|persons?)")
-_BY_ROLE = 1.5  # how well such a name points to a table: less than the table's own name does
-_SHORTEST_ABBREVIATION = 3
 _A_MEASURE = re.compile(
     r"(^|[\W_])(age|amount|count|days|duration|hours|length|level|min(ute)?s|months|num|percent"
     r"|depth|le?ft|ri?gh?t|price"
     r"|qty|quantity|rank|rating|score|sec(ond)?s|size|total|weeks|weight|years?)([\W_]|$)"
 )
-
-
-def is_named_like_a_foreign_key(column: str) -> bool:
-    return bool(_AN_ID.search(column)) and len(column) > len("ref")
 
 
 @ignoring_overflow
@@ -169,7 +158,7 @@ def _foreign_keys_by_kind(
             ]
             labels = _labels(child, kind, word, cells) if wanted and holding else []
             named = [
-                table for table in holding if any(_names_table(label, table) for label in labels)
+                table for table in holding if any(names_table(label, table) for label in labels)
             ]
             found = named or (holding if not are_numbers and len(holding) == 1 else [])
             if wanted and not found:
@@ -181,7 +170,7 @@ def _foreign_keys_by_kind(
         else:
             parents = {foreign_key.parent for foreign_key in foreign_keys}
             is_generic = are_numbers and not any(
-                _naming(foreign_key, True, False) for foreign_key in foreign_keys
+                naming(foreign_key, True, False) for foreign_key in foreign_keys
             )
             if foreign_keys and (len(parents) > 1 or is_generic):
                 return foreign_keys
@@ -201,26 +190,6 @@ def _labels(child: TableSchema, kind: str, word: str, cells: Mapping[str, Cells]
     return [word]
 
 
-def _names_table(label: str, table: str) -> bool:
-    """As Ticket, or App\\Models\\Ticket, does saas_tickets."""
-    word = _stem(re.sub("_", "", re.split(r"\W+", label.casefold())[-1]))
-    return bool(word) and word in map(_stem, _short_names(table))
-
-
-def _short_names(table: str) -> list[str]:
-    """Its letters, and those after a prefix such as that of its application."""
-    names = [table.casefold(), re.split(r"[_.]", table.casefold(), maxsplit=1)[-1]]
-    return list(map(_letters, names))
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
-
-
-def _stem(word: str) -> str:
-    return re.sub("(ies|es|s|y|e)$", "", word)
-
-
 def _score(
     foreign_key: ForeignKey,
     values: Mapping[tuple[str, str], set[str]],
@@ -237,7 +206,7 @@ def _score(
         return ()
     one_to_one = (foreign_key.child, column) in unique
     first = next(name for table, name in unique if table == foreign_key.parent) == key
-    named = _naming(foreign_key, first, one_to_one)
+    named = naming(foreign_key, first, one_to_one)
     if foreign_key.child == foreign_key.parent and not _has_roots(
         cells[foreign_key.child], column, key
     ):
@@ -252,7 +221,7 @@ def _score(
         )
         evident = _spreads(own & keys, keys, foreign_key, one_to_one) and first and not is_measure
         # Under a table's bare name, small numbers are a count of its rows.
-        is_count = _letters(column) == _letters(foreign_key.parent) and column.casefold().endswith(
+        is_count = letters(column) == letters(foreign_key.parent) and column.casefold().endswith(
             "s"
         )
         named *= not is_measure and (evident or not is_count)
@@ -269,32 +238,6 @@ def _has_roots(cells: Cells, column: str, key: str) -> bool:
     are_roots = [own in (NULL, MISSING, NO_PARENT, its) for own, its in pairs]
     is_varied = len(own := {*cells[column]}) > _FEW_PARENTS or not own.isdisjoint([NULL, MISSING])
     return any(are_roots) and not all(are_roots) and is_varied
-
-
-def _naming(foreign_key: ForeignKey, first: bool, one_to_one: bool) -> float:
-    """From 2, for a column that is named for the parent, down to 1, for one named as its key."""
-    column, key, parent = (
-        re.sub(r"[\W_]", "", re.sub(r"^[a-z]{1,2}_", "", name.casefold()))
-        for name in (foreign_key.columns[0], foreign_key.key[0], foreign_key.parent)
-    )
-    stem = _stem(parent)
-    if foreign_key.child == foreign_key.parent:
-        return int(not one_to_one and column.endswith(key)) * (1 + column.startswith("parent"))
-    short, ending = _stem(_short_names(foreign_key.parent)[1]), f"(id|key|no|code|{re.escape(key)})"
-    for named in (
-        f"{re.escape(stem)}(ies|es|s|y|e)?{ending}?",
-        f"{re.escape(short)}(ies|es|s|y|e)?{ending}",
-    ):
-        if re.fullmatch(f".*{named}", column) and (len(short) > 1 or named.endswith("?")):
-            return 2
-    word = _letters(foreign_key.columns[0]).removesuffix("id")
-    is_abbreviated = len(word) >= _SHORTEST_ABBREVIATION and short.startswith(word)
-    if is_abbreviated and is_named_like_a_foreign_key(foreign_key.columns[0]):
-        return _BY_ROLE
-    is_role = _A_ROLE.fullmatch(_letters(foreign_key.columns[0]))
-    if is_role and _OF_USERS.fullmatch(foreign_key.parent.casefold()):
-        return _BY_ROLE
-    return int(column == key and first and not one_to_one and len(key) > 2)
 
 
 def _spreads(own: set[str], keys: set[str], foreign_key: ForeignKey, one_to_one: bool) -> bool:

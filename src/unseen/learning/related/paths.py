@@ -1,13 +1,16 @@
 """Finding the cells that spell out a row's place in a hierarchy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from unseen.expressions.arrays import Array
 from unseen.model.related.paths import TreePath, added_to_parents
-from unseen.tables.dataset import ForeignKey, TableSchema
+from unseen.tables.dataset import Dataset, ForeignKey, TableSchema
 from unseen.tables.linked import Cells, Rows
+from unseen.tables.table import ByColumn
 
 _FEWEST_CHILDREN = 5
 
@@ -19,6 +22,17 @@ def paths_of(rows: Rows, schema: TableSchema) -> list[TreePath]:
         for foreign_key in own
         for path in _paths(foreign_key, rows.cells[foreign_key.child], rows.parents[foreign_key])
     ]
+
+
+def with_paths(real: Dataset, new: Dataset, paths: Sequence[TreePath]) -> Dataset:
+    """The new rows are the real ones with some cells replaced. Their paths get the new parts."""
+    before, after, tables = Rows.of(real), Rows.of(new), dict(new.tables)
+    for path in paths:
+        name = path.foreign_key.child
+        after.cells[name][path.column] = path.cells(after, before, np.arange(after.sizes[name]))
+        columns: list[Any] = list(after.cells[name].values())
+        tables[name] = replace(tables[name], rows=ByColumn(columns))
+    return replace(new, tables=tables)
 
 
 def _paths(foreign_key: ForeignKey, cells: Cells, parents: Array) -> Iterator[TreePath]:

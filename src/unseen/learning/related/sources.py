@@ -7,10 +7,10 @@ import numpy as np
 
 from unseen.expressions.arrays import Array, present
 from unseen.learning.related import choosing
-from unseen.learning.related.foreign_keys import is_named_like_a_foreign_key
 from unseen.model.related.joins import FORMS, Source, Total
 from unseen.model.related.tables import RelatedTables
 from unseen.tables.dataset import ForeignKey
+from unseen.tables.naming import is_named_like_a_foreign_key
 from unseen.tables.profile import Profile
 from unseen.tables.table import NULL
 

@@ -13,7 +13,7 @@ from unseen.synthesis.related.batch import RelatedBatch
 from unseen.synthesis.related.draft import Spent
 from unseen.synthesis.related.maker import Maker, makers_of
 from unseen.synthesis.related.marking import is_marked_alone, mark_groups
-from unseen.synthesis.related.templates import Templates
+from unseen.synthesis.related.templates import Copy, Templates
 from unseen.synthesis.run import Run
 from unseen.tables.table import Row
 
@@ -71,7 +71,7 @@ class GroupMaker:
             if foreign_key
             else [self._stretch(wanted)]
         )
-        batch = RelatedBatch(groups.rules, makers, {}, copies, rng)
+        batch = RelatedBatch(groups.rules, makers, {}, list(map(Copy, copies)), rng)
         # In a series each row builds on the one before, so none can be changed afterwards.
         if self._run.watermark and not foreign_key:
             batch.drafts[ROWS].wanted = is_marked_alone

@@ -4,8 +4,10 @@ Each new row has a real row as its *template*. The real rows obey every rule. So
 be made to fit, its parents and children can always go back towards their templates.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import cycle
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +18,7 @@ from unseen.synthesis.related.draft import FAILURES_BEFORE_RESTORING, Draft, Spe
 from unseen.synthesis.related.links import SharedLink
 from unseen.synthesis.related.maker import Maker
 from unseen.synthesis.related.moving import move_families
-from unseen.synthesis.related.templates import Templates
+from unseen.synthesis.related.templates import Copy
 from unseen.tables.dataset import ForeignKey
 from unseen.tables.linked import Cells, Rows, until_settled
 
@@ -24,29 +26,39 @@ _ROUNDS = 24  # the most passes over the tables to remake rows that break a rule
 _PATIENT_ROUNDS = 8  # after this many, rows that cause a failure go back to their templates at once
 MOST_RENAMED = 0.05  # of the rows of a table about people
 _FURTHER_CHANCES = 3
-_MOSTLY = 0.5  # a table stops growing if less than this share of its rows can be made
+MOSTLY = 0.5  # a table stops growing if less than this share of its rows can be made
+
+
+class Standing(NamedTuple):
+    """The rows of a table that gets no more."""
+
+    cells: Cells
+    places: Sequence[Array]
+    """For each of its copies, the place of the row that each template has there, or -1."""
 
 
 class RelatedBatch:
-    """`standing` has a row for each template of the tables that do not grow."""
+    """Each copy refers to the `standing` rows of the copy that has its number."""
 
     @ignoring_overflow
     def __init__(
         self,
         rules: DatabaseModel,
         makers: Mapping[str, Maker],
-        standing: Mapping[str, Cells],
-        copies: Sequence[Templates],
+        standing: Mapping[str, Standing],
+        copies: Sequence[Copy],
         rng: np.random.Generator,
         links: Sequence[SharedLink] = (),
     ) -> None:
-        real, self._rules, self._makers = rules.real.rows, rules, makers
+        real, self._rules, self._makers, self._copies = rules.real.rows, rules, makers, copies
         self._personal = [name for name, own in makers.items() if name in own.run.about_people]
-        self.rows = Rows(dict(standing), dict(real.sizes), {})
+        self.rows = Rows({name: own.cells for name, own in standing.items()}, dict(real.sizes), {})
         self.unmoved = self.rows
         """The rows before any family was moved in time."""
         self.drafts: dict[str, Draft] = {}
-        templates = {name: np.concatenate([copy[name] for copy in copies]) for name in makers}
+        templates = {
+            name: np.concatenate([own.templates[name] for own in copies]) for name in makers
+        }
         for name, own in templates.items():
             self.rows.cells[name] = {
                 column: cells[own] for column, cells in real.cells[name].items()
@@ -56,13 +68,25 @@ class RelatedBatch:
             foreign_key for foreign_key in rules.real.foreign_keys if foreign_key.child in makers
         ):
             parent = makers.get(foreign_key.parent)
-            self.rows.parents[foreign_key] = (
-                _copied_foreign_key(real, foreign_key, copies, parent.kept)
+            places = (
+                _places(copies, foreign_key.parent, parent.kept)
                 if parent
-                else real.parents[foreign_key][templates[foreign_key.child]]
+                else cycle(standing[foreign_key.parent].places)
+            )
+            self.rows.parents[foreign_key] = np.concatenate(
+                [
+                    np.append(own, -1)[
+                        copy.parents.get(foreign_key, real.parents[foreign_key])[
+                            copy.templates[foreign_key.child]
+                        ]
+                    ]
+                    for copy, own in zip(copies, places, strict=False)
+                ]
             )
         for name, maker in makers.items():
-            numbers = np.repeat(np.arange(len(copies)), [len(copy[name]) for copy in copies])
+            numbers = np.repeat(
+                np.arange(len(copies)), [len(own.templates[name]) for own in copies]
+            )
             for link in (link for link in links if link.foreign_key.child == name):
                 link.exchange(self.rows, templates[name], numbers, rng)
             if series := maker.table.series:
@@ -74,7 +98,7 @@ class RelatedBatch:
     def settled(
         self,
         progress: Callable[[str], None] = lambda table: None,
-        least: float = _MOSTLY,
+        least: float = MOSTLY,
     ) -> dict[str, Array]:
         """For each table, which rows are kept.
 
@@ -132,6 +156,11 @@ class RelatedBatch:
                 draft.renumber()
             self._refill()
         return is_moved
+
+    def places(self, table: str, made: Array) -> list[Array]:
+        """As in `Standing`, for a table of which these rows were made."""
+        found = _places(self._copies, table, self._makers[table].kept)
+        return [np.where(np.append(made, False)[own], own, -1) for own in found]
 
     def _refill(self) -> None:
         for draft in self.drafts.values():
@@ -248,14 +277,11 @@ class RelatedBatch:
         return np.flatnonzero(found)
 
 
-def _copied_foreign_key(
-    real: Rows, foreign_key: ForeignKey, copies: Sequence[Templates], kept: Array
-) -> Array:
-    """The `kept` parents are in the first copy, and serve all."""
-    parts, start, places = [], 0, np.full(real.sizes[foreign_key.parent] + 1, -1)
-    for copy in copies:
-        places[:-1][~kept] = -1
-        places[copy[foreign_key.parent]] = start + np.arange(len(copy[foreign_key.parent]))
-        parts.append(places[real.parents[foreign_key][copy[foreign_key.child]]])
-        start += len(copy[foreign_key.parent])
-    return np.concatenate(parts)
+def _places(copies: Sequence[Copy], table: str, kept: Array) -> Iterator[Array]:
+    """For each copy, where its row for each template is. The `kept` ones are in the first."""
+    start, places = 0, np.full(len(kept), -1)
+    for templates in (copy.templates[table] for copy in copies):
+        places = np.where(kept, places, -1)
+        places[templates] = start + np.arange(len(templates))
+        start += len(templates)
+        yield places

@@ -31,6 +31,8 @@ class Claims:
         """For each place, the first row whose keys are free. They are its own from now on."""
         if not self._owners:
             return np.unique(places, return_index=True)[1]
+        for key in self._owners:
+            self._maker.look_up(cells, key)
         keys = [(key, self._maker.used(key), owners) for key, owners in self._owners.items()]
         marks = (self._maker.marks(cells, key) for key in self._owners)
         done: dict[int, int] = {}

@@ -88,7 +88,8 @@ class Draft:
         self._readable = {
             join: np.ones(len(templates), bool)
             for join in self.table.joins
-            if rows.parents.keys() >= {*join.foreign_keys} and not maker.lacks_children(join)
+            if rows.parents.keys() >= {*join.foreign_keys}
+            if not maker.lacks_children(join, rows, templates)
         }
         self._texts = {join: cells[templates] for join, cells in maker.real_texts.items()}
         for name, column in self.table.own.items():
@@ -265,8 +266,8 @@ class Draft:
         self.refill()
         self._take_all_joined()
         broken, changed = np.zeros((2, len(self.templates)), bool)
-        for name, cells in self._cells.items():
-            changed |= cells != state.cells[name]
+        for name, own in self._cells.items():
+            changed |= own != state.cells[name]
         for base, values in self._wanted.items():
             changed |= (values != state.records[base]) & present(values)
         if not len(places := np.flatnonzero(changed & ~self.pending)):

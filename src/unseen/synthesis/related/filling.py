@@ -1,7 +1,8 @@
 """Filling: batch after batch of new rows, after the real rows of the tables that are copied."""
 
 import math
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from functools import partial
 from itertools import product
 
@@ -13,16 +14,20 @@ from unseen.findings import Cause, Finding
 from unseen.messages import visible
 from unseen.model.related.database import DatabaseModel
 from unseen.model.related.joins import sources_of
-from unseen.synthesis.related.batch import RelatedBatch
+from unseen.synthesis.related.batch import MOSTLY, RelatedBatch, Standing
+from unseen.synthesis.related.draft import Spent
 from unseen.synthesis.related.links import shared_links
 from unseen.synthesis.related.maker import Maker, makers_of
 from unseen.synthesis.related.marking import marked_families
-from unseen.synthesis.related.templates import Families
+from unseen.synthesis.related.quotas import Quotas
+from unseen.synthesis.related.templates import Copy, Families
 from unseen.synthesis.run import Run
+from unseen.tables.dataset import ForeignKey
 from unseen.tables.frameworks import is_frameworks_own
 from unseen.tables.linked import Cells, Rows, marks
 
 _BATCH_ROWS = 250_000
+_MOST_IDLE = 8  # batches in a row that bring an exact size no nearer
 
 Additions = dict[str, Cells]
 """Rows for some tables, parents first. They refer only to each other and to earlier ones."""
@@ -36,41 +41,73 @@ class Filling:
         self._rng = np.random.Generator(np.random.PCG64(seed % (1 << 128)))
         self._tally.fixed.update(rules.fixed)
         self._makers = makers_of(rules, run.destination, run)
-        empty = (name for name, size in self._real.sizes.items() if not size)
-        self._standing = {name: self._real.cells[name] for name in empty}
+        self._standing = {
+            name: Standing(cells, [np.arange(self._real.sizes[name])])
+            for name, cells in self._real.cells.items()
+            if name not in self._makers
+        }
         self._real_written: dict[str, Array] = {}
 
-    def _expected(self, scale: float) -> int:
-        return round(scale * sum(self._real.sizes[name] for name in self._makers))
-
     def additions(self, scale: float) -> Iterator[Additions]:
-        def progress(table: str) -> None:
-            stage, made = f"Filling {visible(table)}", self._tally.made.total()
-            self._run.progress(stage, made, self._expected(scale))
-
         yield self._real_rows()
         if not self._makers:
             return
+        quotas = Quotas(self._rules, self._makers, scale, self._run)
         families = Families(self._rules, self._makers, self._rng)
-        links, done = shared_links(self._rules, self._makers), 0
+        links, idle = shared_links(self._rules, self._makers), 0
         self._find_kept_rows()
         # A kept row is written with the first batch, so that must have all that it counts.
         is_totalled = any(own.kept.any() and own.table.binding for own in self._makers.values())
-        most = math.ceil(scale) if is_totalled else max(_BATCH_ROWS // self._expected(1), 1)
-        while done < scale:
-            count = min(most, math.ceil(scale - done))
-            copies = [families.templates(min(scale - done - at, 1), not at) for at in range(count)]
-            batch = RelatedBatch(
-                self._rules, self._makers, self._standing, copies, self._rng, links
+        most = max(_BATCH_ROWS // sum(self._real.sizes[name] for name in self._makers), 1)
+
+        def progress(table: str) -> None:
+            self._run.progress(
+                f"Filling {visible(table)}", self._tally.made.total(), quotas.expected
             )
-            settled = partial(batch.settled, progress)
+
+        while quotas.open:
+            makers = {name: self._makers[name] for name in quotas.active(self._standing)}
+            standing = {name: own for name, own in self._standing.items() if name not in makers}
+            count = quotas.next_count(math.inf if is_totalled and not self._run.unsampled else most)
+            copies = list(self._copies(families, quotas, standing, count))
+            batch = RelatedBatch(self._rules, makers, standing, copies, self._rng, links)
+            # Among the last few rows of an exact size, most may fail by chance.
+            settled = partial(batch.settled, progress, 0 if quotas.is_topping_up else MOSTLY)
             if self._run.watermark:
                 kept, lacking = marked_families(batch, settled, self._rng)
-                self._tally.unmarked.update(lacking)
+                self._tally.unmarked.update({} if quotas.is_topping_up else lacking)
             else:
                 batch.moved_in_time(kept := settled(), self._rng)
-            yield self._added(batch, kept)
-            done += count
+            before = quotas.limits
+            additions = self._added(batch, kept)
+            idle = idle + 1 if quotas.is_topping_up and before == quotas.limits else 0
+            quotas.spend(count)
+            if idle > _MOST_IDLE:
+                short = next(name for name, left in before.items() if left)
+                raise Spent(short, batch.drafts[short].cause)
+            for name in (
+                makers.keys() - {*quotas.open} - self._standing.keys() if quotas.open else ()
+            ):
+                self._standing[name] = Standing(
+                    self._carrying(batch.rows, name), batch.places(name, kept[name])
+                )
+            yield additions
+
+    def _copies(
+        self, families: Families, quotas: Quotas, standing: Mapping[str, Standing], count: int
+    ) -> Iterator[Copy]:
+        limits = quotas.limits
+        for at in range(count):
+            finished = {
+                name: own.places[at % len(own.places)] >= 0
+                for name, own in standing.items()
+                if name in self._makers
+            }
+            yield (
+                copy := families.copy(quotas.shares(at), quotas.owners, limits, finished, not at)
+            )
+            for name in limits.keys() - finished.keys():
+                limits[name] -= int((~self._makers[name].kept[copy.templates[name]]).sum())
 
     def _find_kept_rows(self) -> None:
         """One that the target has already, as from its migrations, is left alone and used."""
@@ -85,12 +122,14 @@ class Filling:
             maker.kept_cells = rows.cells[name]
             self._written(name)[maker.kept & ~absent] = True
             maker.settled = self._written(name) | self._run.unchanged.get(name, False)
-            if maker.table.binding and (maker.kept & self._written(name)).any():
-                self._tally.outgrown.append(name)
 
     def _added(self, batch: RelatedBatch, made: dict[str, Array]) -> Additions:
         additions, tally = {}, self._tally
         tally.last_batch = batch.unmoved
+        were_there = {
+            name: self._written(name)[own.templates] & own.are_kept
+            for name, own in batch.drafts.items()
+        }
         for name, draft in batch.drafts.items():
             maker, are_new = self._makers[name], made[name] & ~draft.are_kept
             once = made[name] & draft.are_kept & ~self._written(name)[draft.templates]
@@ -107,7 +146,27 @@ class Filling:
             if lost := int(draft.pending.sum()):
                 tally.left_out[name, draft.cause] += lost
         tally.lost.update({name: int((~marks).sum()) for name, marks in made.items()})
+        for name in (name for name, own in were_there.items() if own.any()):
+            for key in self._rules.tables[name].binding:
+                if key.child in made:
+                    parents = batch.rows.parents[key][made[key.child] & ~were_there[key.child]]
+                    self._raise_count(
+                        batch.rows, key, parents[np.append(were_there[name], False)[parents]]
+                    )
         return additions
+
+    def _raise_count(self, rows: Rows, key: ForeignKey, parents: Array) -> None:
+        """A row that was there already must count its new children, or code would miss them."""
+        table, counts = self._rules.tables[key.parent], self._real.child_counts(key)
+        columns = [
+            name for name in table.own if (table.profiles[name].cells == counts.astype(str)).all()
+        ]
+        if len(parents) and (not columns or len(key.key) > 1):
+            self._tally.outgrown.append(key.parent)
+        elif len(parents):
+            for name in columns:
+                raised = self._tally.raised.setdefault((key.parent, name, key.key[0]), Counter())
+                raised.update(rows.cells[key.parent][key.key[0]][parents].tolist())
 
     def _carrying(self, rows: Rows, name: str) -> Cells:
         """A table's cells, with those of its parents that its children use."""
@@ -155,8 +214,10 @@ class Filling:
             self._written(name)[new] = True
             additions[name] = {column: own[new] for column, own in rows.cells[name].items()}
             self._tally.copied[name] = int(self._written(name).sum())
-            if name in self._tally.fixed and name not in self._standing:
-                self._standing[name] = self._carrying(rows, name)
+            if name in self._tally.fixed:
+                self._standing[name] = self._standing[name]._replace(
+                    cells=self._carrying(rows, name)
+                )
         return additions
 
     def _referred_to(self, name: str) -> Array:

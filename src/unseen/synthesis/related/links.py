@@ -17,13 +17,14 @@ from unseen.model.related.joins import Source, Total, sources_of
 from unseen.model.related.table import RelatedTable
 from unseen.model.rules.rule import LISTS, Rule
 from unseen.synthesis.related.holding import held_columns
+from unseen.synthesis.sampling.donors import Pools
 from unseen.tables.dataset import ForeignKey
 from unseen.tables.linked import Rows
 from unseen.tables.profile import Profile
 
 _AGREEING = 0.9  # of the rows, for which two paths of foreign keys lead to the same row
 _EXPECTED = 3  # such rows, which chance would give, for none to be a rule
-_PASSES = 2
+_PASSES, _TRIES = 2, 12
 
 Path = tuple[ForeignKey, ...]
 
@@ -68,6 +69,36 @@ def shared_links(rules: DatabaseModel, growing: Collection[str]) -> list[SharedL
             ends = [path[path.index(key) :] for path in linked if key in path]
             found.append(SharedLink(key, _classes(rules, key, ends, held), _beside(table, key)))
     return found
+
+
+def relinked(
+    rules: DatabaseModel,
+    key: ForeignKey,
+    parents: Array,
+    lacking: Array,
+    there: Array,
+    rng: np.random.Generator,
+) -> Array:
+    """The `lacking` children get parents that are `there`, wherever one leads to the same rows."""
+    rows, parents = rules.real.rows, parents.copy()
+    paths = (
+        path for table in rules.tables.values() for path in _linked_paths(table) if key in path
+    )
+    ends = [_reached(rows, path[path.index(key) + 1 :], len(there)) for path in paths]
+    classes = np.unique([there * 0, *ends], axis=1, return_inverse=True)[1].ravel()
+    pools = Pools(np.flatnonzero(there), classes[there], classes.max() + 1)
+    others = [rows.parents[own] for own in _beside(rules.tables[key.child], key)]
+    places = np.flatnonzero(lacking & np.isin(classes, classes[there])[parents])
+    for _ in range(_TRIES):
+        if not len(places):
+            break
+        drawn, is_free = pools.picked(classes[parents[places]], rng), np.ones(len(places), bool)
+        for own in others:  # no two rows may come to have the same pair of parents
+            pairs = own[places] * len(there) + drawn
+            is_free &= ~np.isin(pairs, own * len(there) + parents)
+            is_free &= np.isin(np.arange(len(pairs)), np.unique(pairs, return_index=True)[1])
+        parents[places[is_free]], places = drawn[is_free], places[~is_free]
+    return parents
 
 
 def _is_free(rules: DatabaseModel, table: RelatedTable, key: ForeignKey) -> bool:

@@ -1,8 +1,10 @@
 """What one table needs from batch to batch: its samplers, its counters, and the keys in use."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Sequence, Set
 from functools import cached_property
+from itertools import filterfalse, product
 
 import numpy as np
 
@@ -26,8 +28,9 @@ from unseen.synthesis.sampling.widths import Widths
 from unseen.tables.encoders.fields import EXACT_DIGITS, Field
 from unseen.tables.encoders.moments import Moment
 from unseen.tables.encoders.numbers import Number
-from unseen.tables.linked import Cells, marks
+from unseen.tables.linked import Cells, Rows, marks
 from unseen.tables.profile import Profile
+from unseen.tables.table import NULL
 
 # New rows avoid equalling a real one only if this share of the real rows are distinct.
 _VARIED = 0.5
@@ -195,12 +198,12 @@ class Maker:
         names = (column for column in [*table.own, *table.inherited] if column not in self.counting)
         return tuple(name for name in names if (name,) not in table.keys.all)
 
-    def lacks_children(self, join: Join) -> bool:
-        """Whether it counts rows that are written only once, for a rule that computes nothing."""
-        kept = (self._rules.kept.get(key.child) for key in join.foreign_keys)
-        is_idle = isinstance(join, Total) and not join.is_extreme
-        is_idle = is_idle and join.foreign_key not in self.table.binding
-        return is_idle and any(own is not None and own.any() for own in kept)
+    def lacks_children(self, join: Join, rows: Rows, templates: Array) -> bool:
+        """Whether these rows have other children than their templates, where no formula minds."""
+        if not isinstance(join, Total) or join.is_extreme or join.foreign_key in self.table.binding:
+            return False
+        real, new = (own.child_counts(join.foreign_key) for own in (self._rules.real.rows, rows))
+        return bool((real[templates] != new).any())
 
     def other_templates(self, templates: Array, rng: np.random.Generator) -> Array:
         """Any of the `donors`. In a panel, each is of its template's member, and follows a row."""
@@ -236,13 +239,29 @@ class Maker:
         return real if len(real) >= _VARIED * self.table.size else set()
 
     def marks(self, cells: Cells, key: KeyColumns) -> list[str | None]:
-        """Each row's key. A database may ignore case and trailing spaces when it compares them."""
+        """Each row's key. A database may ignore case, accents and trailing spaces in one."""
         schema = self.table.schema
+        for name in schema.prefixes.keys() & {*key}:
+            starts = [own if own == NULL else own[: schema.prefixes[name]] for own in cells[name]]
+            cells = cells | {name: np.array(starts, object)}
         own = marks(cells, key, nulls=key in schema.keys_with_nulls)
         if own and (condition := schema.partial_keys.get(key)):
             covered = self.destination.meeting(schema.name, cells, condition)
             own = [mark if counts else None for mark, counts in zip(own, covered, strict=True)]
-        return [mark and mark.casefold().rstrip(" ") for mark in own]
+        return [mark and _folded(mark) for mark in own]
+
+    def look_up(self, cells: Cells, key: KeyColumns) -> None:
+        """Ask the source which of these keys it has outside the sample. Those have an index."""
+        source, table = self.run.unsampled.get(self.table.name), self.table
+        is_new = any(
+            {*own.columns} <= {*key}
+            for own in table.foreign_keys
+            if own.parent not in self._rules.fixed
+        )
+        if source and key in table.schema.keys and not is_new and len(cells[key[0]]):
+            self.used(key).update(
+                filter(None, self.marks(source.sharing(table.name, key, cells), key))
+            )
 
     def used(self, key: KeyColumns) -> set[str | None]:
         if key not in self._used:
@@ -281,8 +300,9 @@ class Maker:
     def number(self, cells: Cells, key: KeyColumns, rng: np.random.Generator) -> None:
         """Give a number to each cell whose key is used, and to its copies in the row."""
         name, used = self.keys.numbered[key], self.used(key)
+        self.look_up(cells, key)
         if name not in self._numberings:
-            longest = self.table.schema.lengths.get(name)
+            longest = (self.table.schema.lengths | self.table.schema.prefixes).get(name)
             self._numberings[name] = Numbering(longest, rng, self._is_ruled(name)), set()
         (numbering, handed_out), before = self._numberings[name], cells[name].copy()
         handed_out.update(() if handed_out else map(str.casefold, self.real[name].tolist()))
@@ -290,11 +310,14 @@ class Maker:
             if mark is not None and (mark in used or mark in handed_out):
                 cells[name][at] = numbering.next(before[at], handed_out, used)
             handed_out.add(cells[name][at].casefold())
-        for other in self.table.own:
-            if other != name and (self.real[other] == self.real[name]).all():
-                cells[other] = cells[name]
-        for formula in (formula for formula in self.table.text_formulas if formula.target == name):
+        formulas = [formula for formula in self.table.text_formulas if formula.target == name]
+        for formula in formulas:
             _number_input(formula, cells, np.flatnonzero(cells[name] != before))
+        for changed, other in product(
+            [name, *(own.columns[-1] for own in formulas)], self.table.own
+        ):
+            if (self.real[other] == self.real[changed]).all():
+                cells[other] = cells[changed]
 
     def record(self, cells: Cells, keys: Iterable[KeyColumns]) -> None:
         """Remember these rows' keys and counters, so that later rows go on from them."""
@@ -336,7 +359,10 @@ class Maker:
         counters, name = self.table.keys.counters, self.table.name
         existing = self._existing(self.counting)
         for counter, column in zip(counters, self.counting, strict=True):
-            values = counter.column.read(existing[column].tolist()).arrays[counter.field]
+            outside = (
+                source.highest(name, column) if (source := self.run.unsampled.get(name)) else ()
+            )
+            values = counter.column.read([*existing[column], *outside]).arrays[counter.field]
             last = self.destination.last_used(name, column)
             if last and last >= 10**EXACT_DIGITS:  # the counter has only the last digits of that
                 last = counter.column.read([str(last)]).arrays[counter.field][0]
@@ -358,3 +384,9 @@ def _number_input(formula: TextFormula, cells: Cells, rows: Array) -> None:
     ]
     [(_, holds)] = verdicts([formula.sql], own)
     cells[last][rows[holds]] = np.array(own[last], object)[holds]
+
+
+def _folded(text: str) -> str:
+    if not text.isascii():
+        text = "".join(filterfalse(unicodedata.combining, unicodedata.normalize("NFKD", text)))
+    return text.casefold().rstrip(" ")

@@ -37,17 +37,25 @@ ByTable = Mapping[str, Array]
 
 
 class _Move(NamedTuple):
-    """One that only leads into the past may go beyond the real dates."""
-
     unit: int
     low: int
     high: int
+    is_loose: bool = False
+    """Whether it may go beyond the real dates. That is only ever into the past."""
 
 
 # A family makes the first of each list that it can. Whole weeks keep its weekdays.
 _MOVES = (
-    [_Move(_WEEK, -8, 8), _Move(_WEEK, -8, -1), _Move(_WEEK, -1, -1)],
-    [_Move(1, -40 * _MINUTE, -_MINUTE), _Move(_SECOND, -600, -60), _Move(_MINUTE, -40, -1)],
+    [_Move(_WEEK, 1, 8), _Move(_WEEK, -8, -1), _Move(_WEEK, 1, 1), _Move(_WEEK, -1, -1)],
+    [_Move(1, _MINUTE, 40 * _MINUTE), _Move(_MINUTE, -40, -1)],
+)
+_LOOSE_MOVES = (
+    [_Move(_WEEK, -8, -1, True), _Move(_WEEK, -1, -1, True)],
+    [
+        _Move(1, -40 * _MINUTE, -_MINUTE, True),
+        _Move(_SECOND, -600, -60, True),
+        _Move(_MINUTE, -40, -1, True),
+    ],
 )
 
 
@@ -76,16 +84,15 @@ def move_families(
         for name, own in some.items():
             offsets[families[name][own]] = move.unit
         offsets *= rng.integers(move.low, move.high + 1, count)
-        moved = _moved(rows, drafts, families, offsets, firm if move.high < 0 else every)
+        moved = _moved(rows, drafts, families, offsets, firm if move.is_loose else every)
         return {name: own & ~moved[families[name]] for name, own in some.items()}
 
     links = [key for key in rows.parents if key.parent in drafts]
     close = [key for key in links if _binds(rules, key)]
-    for keys in close, links:  # those that cannot move alone take all their relatives along
+    # Those that cannot move alone take all their relatives along.
+    for keys, moves in (close, _MOVES), (close, _LOOSE_MOVES), (links, _LOOSE_MOVES):
         families = _families(rows, drafts, keys)
-        by_weeks, by_minutes = (
-            reduce(partial(still_stuck, families), own, stuck) for own in _MOVES
-        )
+        by_weeks, by_minutes = (reduce(partial(still_stuck, families), own, stuck) for own in moves)
         stuck = {name: by_weeks[name] & by_minutes[name] for name in stuck}
         if not any(own.any() for own in stuck.values()):
             break

@@ -32,7 +32,7 @@ def odd_rows():
         insert into `odd %s name` (size, marks, stock, huge, seen, took, born, flag, token, path, extra)
         select 1 + seq % 2, seq % 8, 3 * (seq * 37 % 85) + 1, 18446744073709551000 + seq * seq % 601,
             if(seq % 5, '2024-01-01' + interval seq * 7919 minute, 0), sec_to_time(seq * 4001),
-            1990 + seq % 30, seq % 2, unhex(md5(seq)), concat('C:\\\\dir\\\\', seq % 3), json_object('n', seq % 4)
+            1990 + seq % 30, seq % 2, unhex(left(sha2(seq, 256), 32)), concat('C:\\\\dir\\\\', seq % 3), json_object('n', seq % 4)
         from seq_1_to_90
     """
 

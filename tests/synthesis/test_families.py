@@ -2,14 +2,17 @@
 
 import sqlite3
 from contextlib import closing
+from datetime import datetime, timedelta
+from itertools import count
 from random import Random
 
 import pytest
+from faker import Faker
 from sample_databases import query
 from support import run
 
 import unseen
-from unseen import UnseenError
+from unseen import Exhausted, UnseenError
 
 
 @pytest.fixture
@@ -278,3 +281,131 @@ def test_times_within_one_second_keep_their_order(made, target):
     source = made("create table jobs (id integer primary key, started, finished)", jobs=rows)
     unseen.fill(source, target, 2, seed=0)
     assert one(target, "select sum(started <= finished) from jobs") == 400
+
+
+@pytest.mark.parametrize("has_parents", [True, False])
+def test_nested_sets_are_counted_from_the_new_tree(made, fill, target, has_parents):
+    rng, children, rows, numbers = Random(0), {None: [0, 1, 2]}, [], count(1)
+    for node in range(3, 50):
+        children.setdefault(rng.randrange(node), []).append(node)
+
+    def visit(node, above):
+        left = next(numbers)
+        for child in children.get(node, ()):
+            visit(child, node)
+        rows.append((node, rng.randrange(900), left, next(numbers), above)[: 4 + has_parents])
+
+    for root in children[None]:
+        visit(root, None)
+    columns = "id integer primary key, views, lft unique, rgt" + ", above" * has_parents
+    source = made(f"create table nodes ({columns}, check (lft < rgt))", nodes=rows)
+    fill(source)
+    fill(source)
+    ends = query(target, "select lft from nodes union all select rgt from nodes order by 1")
+    assert ends == [(at,) for at in range(1, 401)]
+    inside = "(select count(*) from nodes d where d.lft > n.lft and d.rgt < n.rgt)"
+    sizes = f"select rgt - lft, {inside} from nodes n order by 1"
+    assert query(target, sizes) == sorted(query(source, sizes) * 4)
+    if has_parents:
+        nearest = "(select id from nodes where lft < n.lft and rgt > n.rgt order by lft desc)"
+        assert not query(target, f"select 1 from nodes n where above is not {nearest}")
+
+
+def test_a_root_that_the_target_has_counts_its_new_children(pages, target):
+    for _ in range(2):
+        unseen.fill(pages, target, seed=0)
+    children = "(select count(*) from pages where substr(path, 1, length(path) - 4) = p.path)"
+    assert one(target, "select count(*) from pages") == 121
+    assert not query(target, f"select 1 from pages p where below <> {children}")
+
+
+def test_the_value_under_one_key_repeats_the_parent(made, fill, target):
+    rng = Random(0)
+    runs = [(at, f"run-{rng.randrange(10**6)}") for at in range(60)]
+    tags = [(at, "name", name) for at, name in runs]
+    tags += [(at, key, f"v-{rng.randrange(10**6)}") for at, _ in runs for key in ("from", "to")]
+    source = made(
+        "create table runs (id integer primary key, name text);"
+        "create table tags (run int references runs, key text, value text, primary key (run, key))",
+        runs=runs,
+        tags=tags,
+    )
+    fill(source)
+    same = "select count(*) from tags join runs on id = run where key = 'name' and value = name"
+    assert one(target, same) == 120
+
+
+def test_foreign_keys_are_found_by_short_names_and_roles(made):
+    rng = Random(0)
+    source = made(
+        "create table users (id integer primary key, points int);"
+        "create table repositories (id integer primary key, owner_id int, stars int);"
+        "create table labels (id integer primary key, size int);"
+        "create table issues (id integer primary key, repo_id, created_by, label_id, priority_id)",
+        users=[(at, rng.randrange(900)) for at in range(1, 41)],
+        repositories=[(at, rng.randint(1, 40), rng.randrange(900)) for at in range(1, 41)],
+        labels=[(at, rng.randrange(900)) for at in range(1, 41)],
+        issues=[
+            (at, *rng.choices(range(1, 41), k=2), at % 2 * rng.randint(1, 40), 2)
+            for at in range(1, 99)
+        ],
+    )
+    assert {(*own["columns"], own["parent"]) for own in unseen.explain(source).links} == {
+        ("owner_id", "users"),
+        ("repo_id", "repositories"),
+        ("created_by", "users"),
+        ("label_id", "labels"),
+    }
+    unseen.fill(source, target := source.with_name("new.db"), seed=0)
+    assert (
+        one(target, "select count(*) from issues where label_id not in (select id from labels)")
+        == 49
+    )
+    assert one(target, "select count(*) from issues where label_id = 0") == 49
+
+
+@pytest.fixture
+def members(made):
+    rng, fake = Random(0), Faker()
+    fake.seed_instance(0)
+    times = [datetime(2024, 1, 1) + timedelta(seconds=rng.randrange(3 * 10**7)) for _ in range(80)]
+    return made(
+        "create table members (id integer primary key, email text, joined text, born int, pay int);"
+        "create table visits (id integer primary key, member int references members, day text)",
+        members=[
+            (at, fake.email(), str(own), rng.randrange(9000), rng.randrange(10**5))
+            for at, own in enumerate(times)
+        ],
+        visits=[
+            (None, at, str(own + timedelta(seconds=rng.randrange(10**6))))
+            for at, own in enumerate(times * 2)
+            for at in [at % 80]
+        ],
+    )
+
+
+def test_a_family_that_keeps_a_real_date_is_moved_as_a_whole(members, target, monkeypatch):
+    hold(monkeypatch, "joined", "day")
+    unseen.fill(members, target, 2, seed=0)
+    gaps = "select unixepoch(day) - unixepoch(joined) from visits join members m on m.id = member"
+    assert sorted(query(target, gaps)) == sorted(query(members, gaps) * 2)
+    for dates in "select joined from members", "select day from visits":
+        assert {*query(members, dates)}.isdisjoint(query(target, dates))
+
+
+def test_people_with_all_their_real_numbers_stop_the_job(members, target, monkeypatch):
+    hold(monkeypatch, "email", "joined", "born", "pay")
+    with pytest.raises(
+        Exhausted, match=r"100% of members would have a real person's joined, born and pay"
+    ):
+        unseen.fill(members, target, seed=0, audit=False)
+    assert not target.exists()
+
+
+def hold(monkeypatch, *names):
+    """As rules between rows do, where they leave these columns no room."""
+
+    def held(tables, fixed):
+        return {own for table in tables for own in table.profiles.values() if own.name in names}
+
+    monkeypatch.setattr("unseen.synthesis.related.maker.held_columns", held)

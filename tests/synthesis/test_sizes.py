@@ -158,3 +158,26 @@ def test_a_folder_is_sampled_and_replaced_too(source, tmp_path):
         assert len((second / "users.csv").read_text().splitlines()) == count + 1
     with pytest.raises(UnseenError, match="is the source"):
         unseen.fill(first, tmp_path / "second" / ".." / "first", replace=True)
+
+
+def test_totals_of_a_shared_table_are_found_in_a_sample():
+    SQLITE.sql(
+        source := shop(1500),
+        "alter table products add sold; update products set sold = (select sum(count) from lines where product_id = id);",
+    )
+    unseen.fill(source, target := SQLITE.new(), 0.3, seed=0, sample=1000)
+    wrong = "select count(*) from products where sold <> (select total(count) from lines where product_id = id)"
+    assert one(target, wrong) == one(target, BROKEN) == 0
+
+
+def test_a_sample_has_the_only_row_of_a_type_and_the_rows_asked_for():
+    types = "iif(id = 777, 'Guest', iif(id % 100 = 1, 'Admin', 'User'))"
+    SQLITE.sql(
+        source := shop(1500), f"alter table users add type; update users set type = {types};"
+    )
+    unseen.fill(
+        source, target := SQLITE.new(), 0.1, seed=0, sample=500, keep_rows="users: id = 1234"
+    )
+    assert SQLITE.sql(
+        target, "select id from users where id <= 1500 and id % 2 + (id > 60) > 1 or id = 1234"
+    ) == [(777,), (1234,)]

@@ -309,6 +309,8 @@ class DatabaseJob:
                 f"{error}. State its rule with {wording.rules}, or take real rows with "
                 f"{wording.option('copy', 'TABLE')}"
             ) from None
+        if self._file:  # its rows are generated, so it is no news that some come again
+            tally.renamed.clear()
         result = summary(self.rules, tally, self.found_foreign_keys, wording)
         last = [
             *sample_notes(self._source.sample, wording),

@@ -1,10 +1,12 @@
-"""What the name of a column says of the table that it may refer to."""
+"""What the name of a column says of it, and of the table that it may refer to."""
 
 import re
 
 from unseen.tables.dataset import ForeignKey
 
 _AN_ID = re.compile(r"(^|[\W_]|(?<=[a-z])(?=[A-Z]))(?i:id|key|fk|ref)$")
+# A name such as blood_type tells a fact of a person, so a bare one is needed, or the table's own.
+_A_TYPE = re.compile(r"(type|kind|dtype|discriminator|class)(id)?")
 _A_ROLE = re.compile(
     r"uid|\w+by(id)?|(owner|author|poster|creator|assignee|assignedto|sender|recipient|reporter"
     r"|reviewer|editor|actor)id"
@@ -16,6 +18,11 @@ _SHORTEST_ABBREVIATION = 3
 
 def is_named_like_a_foreign_key(column: str) -> bool:
     return bool(_AN_ID.search(column)) and len(column) > len("ref")
+
+
+def is_named_like_a_type(table: str, column: str) -> bool:
+    stem = re.sub(r"^.*[._]|s$", "", table.casefold())
+    return bool(_A_TYPE.fullmatch(letters(column).removeprefix(stem)))
 
 
 def names_table(label: str, table: str) -> bool:

@@ -7,7 +7,7 @@ from unseen.api.advice.databases import Filled, doubts
 from unseen.api.advice.findings import described
 from unseen.api.advice.privacy import some
 from unseen.api.advice.wording import Wording
-from unseen.connectors.databases.sampling import Sample
+from unseen.connectors.databases.reader import Sample
 from unseen.errors import Exhausted
 from unseen.findings import Cause, Finding
 from unseen.messages import counted, listed_plainly, visible

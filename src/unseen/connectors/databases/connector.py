@@ -8,7 +8,8 @@ from pathlib import Path
 
 from unseen.connectors.connector import Connector
 from unseen.connectors.databases.drift import check_drift
-from unseen.connectors.databases.sampling import Sample, Sampling
+from unseen.connectors.databases.reader import Sample
+from unseen.connectors.databases.sampling import Sampling
 from unseen.connectors.databases.source import FindForeignKeys, SourceDatabase
 from unseen.connectors.databases.store import Store
 from unseen.connectors.databases.target import TargetDatabase

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
-from unseen.connectors.databases.sampling import Sample
+from unseen.connectors.databases.reader import Sample
 from unseen.connectors.databases.store import Definition, Store, Type
 from unseen.errors import UnseenError, warn
 from unseen.messages import listed_plainly, visible

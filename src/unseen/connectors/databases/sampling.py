@@ -4,19 +4,20 @@ A table's *owner* is the largest of its parents that a sample leaves enough rows
 draws rows from the tables that have none. Each brings the rows that it owns or refers to.
 """
 
-from collections import defaultdict
+import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress, product
+from decimal import Decimal
+from itertools import product
 from typing import Any
 
 from unseen.connectors.databases.nested_sets import may_have_nested_sets
-from unseen.connectors.databases.store import Definition, Store, Values
-from unseen.messages import visible
+from unseen.connectors.databases.reader import Reader, Sample
+from unseen.connectors.databases.store import Definition, Store, Values, totals_of
 from unseen.progress import Progress
 from unseen.tables.dataset import ForeignKey
 from unseen.tables.frameworks import is_frameworks_own
-from unseen.tables.naming import is_named_like_a_foreign_key, naming
+from unseen.tables.naming import is_named_like_a_foreign_key, is_named_like_a_type, naming
 
 SAMPLED_ROWS = 20_000
 """Of the largest table. Unless a sample is asked for, four times as many are still read whole."""
@@ -24,26 +25,6 @@ _READ_WHOLE = 4 * SAMPLED_ROWS
 _FEWEST = 30  # rows of a table in the sample, or it is read whole
 _PROBED = 500  # rows of each table, from which undeclared foreign keys are found
 _MOST_GROWTH = 3  # times the sample, up to which a row that is referred to brings its family
-
-Contents = dict[str, Values]
-
-
-@dataclass(frozen=True)
-class Sample:
-    contents: Contents
-    sizes: Mapping[str, int]
-    """Of the whole tables."""
-
-    def size(self, table: str) -> int:
-        return len(next(iter(self.contents[table].values())))
-
-    @property
-    def partial(self) -> list[str]:
-        return [name for name, count in self.unread.items() if count]
-
-    @property
-    def unread(self) -> dict[str, int]:
-        return {name: size - self.size(name) for name, size in self.sizes.items()}
 
 
 @dataclass(frozen=True)
@@ -65,7 +46,7 @@ class Sampling:
             sizes = {name: store.size(name) for name in store.definitions}
             largest = max(sizes.values(), default=0)
             if self.rows == 0 or largest <= (self.rows or _READ_WHOLE):
-                reader = _Reader(store, sizes, sum(sizes.values()), self.progress)
+                reader = Reader(store, sizes, sum(sizes.values()), self.progress)
                 for name in sizes:
                     reader.whole(name)
                 return reader.sample()
@@ -74,7 +55,7 @@ class Sampling:
 
     def _probe(self, store: Store, sizes: Mapping[str, int]) -> Sample:
         """A few rows of each table, with any that their columns could refer to."""
-        reader, tables = _Reader(store, sizes, None, self.progress), store.definitions
+        reader, tables = Reader(store, sizes, None, self.progress), store.definitions
         for name, size in sizes.items():
             reader.spread(name, _PROBED / max(size, 1))
         possible = [
@@ -115,7 +96,7 @@ class Sampling:
         drawn -= {name for name in drawn if name in self.whole or _is_needed_whole(tables[name])}
         owners = _owners([key for key in foreign_keys if {key.child, key.parent} <= drawn], sizes)
         expected = sum(size * (share if name in drawn else 1) for name, size in sizes.items())
-        reader = _Reader(store, sizes, round(expected), self.progress)
+        reader = Reader(store, sizes, round(expected), self.progress)
         for name in sizes:
             if name not in drawn:
                 reader.whole(name)
@@ -123,6 +104,9 @@ class Sampling:
                 reader.spread(name, share)
             for condition in self.conditions.get(name, ()) if name in drawn else ():
                 reader.add(name, store.meeting(name, condition))
+        for name in sorted(drawn):
+            for column in (own for own in tables[name].columns if is_named_like_a_type(name, own)):
+                reader.rare_types(name, column)
         before = -1
         while reader.count > before:
             before = reader.count
@@ -130,112 +114,54 @@ class Sampling:
                 reader.children(key)
             for key in (key for key in foreign_keys if key.parent in drawn):
                 reader.parents(key)
-        return reader.sample()
+        sample = reader.sample()
+        for key in (
+            key for key in foreign_keys if key.child in drawn and len(key.key) == 1 and not key.when
+        ):
+            sample.contents[key.parent] = {
+                **sample.contents[key.parent],
+                **dict(_recounted(store, sample, key)),
+            }
+        return sample
 
 
-class _Reader:
-    """The rows that have been read so far. None is held twice, and no value is asked for twice."""
-
-    def __init__(
-        self, store: Store, sizes: Mapping[str, int], expected: int | None, progress: Progress
-    ) -> None:
-        self._store, self._sizes, self._expected, self._progress = store, sizes, expected, progress
-        self._values: dict[str, dict[str, list[Any]]] = {
-            name: {column: [] for column in own.columns} for name, own in store.definitions.items()
-        }
-        self._whole: set[str] = set()
-        self._seen, self._asked = defaultdict[str, set[Any]](set), defaultdict[Any, set[Any]](set)
-        self.count = 0
-
-    def sample(self) -> Sample:
-        return Sample({name: self._in_order(name) for name in self._values}, self._sizes)
-
-    def whole(self, table: str) -> None:
-        self._say(table)
-        values = self._store.read(table, list(self._values[table]))
-        self._values[table] = {name: list(own) for name, own in values.items()}
-        self._whole.add(table)
-        self.count += self._sizes[table]
-
-    def spread(self, table: str, share: float) -> None:
-        if share >= 1:
-            self.whole(table)
-        else:
-            self._say(table)
-            self.add(table, self._store.spread(table, share))
-
-    def children(self, key: ForeignKey) -> None:
-        self._linked(key.parent, key.key, key.child, key.columns, (None, key.when))
-
-    def parents(self, key: ForeignKey) -> None:
-        self._linked(key.child, key.columns, key.parent, key.key, (key.when, None))
-
-    def probed(self, possible: Sequence[ForeignKey]) -> Sample:
-        """The parents' further rows are only there for their keys, so they refer to nothing."""
-        first = {name: len(next(iter(own.values()))) for name, own in self._values.items()}
-        for key in (key for key in possible if key.parent not in self._whole):
-            [column], cells = key.key, self._values[key.child][key.columns[0]][: first[key.child]]
-            wanted = {*_as_in(self._values[key.parent][column], cells)}
-            self.add(key.parent, self._store.among(key.parent, column, wanted))
-        ends = {(key.parent, *key.key) for key in possible}
-        for key in (key for key in possible if (key.child, *key.columns) not in ends):
-            cells, count = self._values[key.child][key.columns[0]], first[key.child]
-            cells[count:] = [None] * (len(cells) - count)
-        return self.sample()
-
-    def add(self, table: str, values: Values, chosen: Sequence[bool] | None = None) -> None:
-        primary, seen = self._store.definitions[table].primary, self._seen[table]
-        marks = list(map(repr, zip(*(values[name] for name in primary or values), strict=True)))
-        new = [
-            at for at, mark in enumerate(marks) if mark not in seen and (not chosen or chosen[at])
+def _recounted(store: Store, sample: Sample, key: ForeignKey) -> Iterator[tuple[str, list[Any]]]:
+    """The parent's columns that count or sum all its children, for those in the sample alone."""
+    parents, children = sample.contents[key.parent], sample.contents[key.child]
+    [column], keys, summed = (
+        key.columns,
+        parents[key.key[0]],
+        _amounts(children, store.definitions[key.child]),
+    )
+    amounts, ours = (
+        _amounts(parents, store.definitions[key.parent]),
+        totals_of(children, column, summed),
+    )
+    rows = [at for at, own in enumerate(keys) if own in ours]
+    rows = rows[:: 1 + len(rows) // _FEWEST]
+    if not (amounts and rows):
+        return
+    theirs = store.totals(key.child, column, [keys[at] for at in rows], summed)
+    for name, which in product(amounts, range(1 + len(summed))):
+        pairs = [
+            (parents[name][at] or 0, theirs.get(keys[at], [0] * (which + 1))[which]) for at in rows
         ]
-        seen.update(marks[at] for at in new)
-        for name, own in self._values[table].items():
-            own.extend(map(values[name].__getitem__, new))
-        self.count += len(new)
+        if len({own for own, _ in pairs}) > 1 and all(math.isclose(*pair) for pair in pairs):
+            kind = type(pairs[0][0])
+            yield (
+                name,
+                [kind(round(ours[own][which], 8)) if own in ours else kind(0) for own in keys],
+            )
 
-    def _linked(
-        self,
-        table: str,
-        columns: Sequence[str],
-        other: str,
-        theirs: Sequence[str],
-        kinds: tuple[tuple[str, str] | None, ...],
-    ) -> None:
-        """The other table's rows that have these cells. The database is asked about one column."""
-        held, asked = self._values[other], self._asked[other, *theirs, kinds[1]]
-        cells = zip(*(self._values[table][name] for name in columns), strict=True)
-        wanted = {
-            own
-            for own in compress(cells, _of_kind(self._values[table], kinds[0]))
-            if None not in own
-        } - asked
-        asked |= wanted
-        if not wanted:
-            return
-        at = max(range(len(columns)), key=lambda at: len({own[at] for own in wanted}))
-        self._say(other)
-        found = self._store.among(
-            other, theirs[at], {*_as_in(held[theirs[at]], [own[at] for own in wanted])}
-        )
-        rows = zip(
-            zip(*(found[name] for name in theirs), strict=True),
-            _of_kind(found, kinds[1]),
-            strict=True,
-        )
-        self.add(other, found, [fits and (len(own) == 1 or own in wanted) for own, fits in rows])
 
-    def _in_order(self, table: str) -> Values:
-        values, primary = self._values[table], self._store.definitions[table].primary
-        if table in self._whole or not primary:
-            return values
-        keys = list(zip(*(map(_sortable, values[name]) for name in primary), strict=True))
-        order = sorted(range(len(keys)), key=keys.__getitem__)
-        return {name: [own[at] for at in order] for name, own in values.items()}
-
-    def _say(self, table: str) -> None:
-        total = self._expected and max(self._expected, self.count)
-        self._progress(f"Reading {visible(table)}", self.count, total)
+def _amounts(values: Values, table: Definition) -> list[str]:
+    keys = {*table.primary, *(name for key in table.foreign_keys for name in key.columns)}
+    kinds = {
+        name: {*map(type, own)} - {type(None)} for name, own in values.items() if name not in keys
+    }
+    return [
+        name for name, own in kinds.items() if own and (own <= {int, float} or own == {Decimal})
+    ]
 
 
 def _owners(foreign_keys: Sequence[ForeignKey], sizes: Mapping[str, int]) -> list[ForeignKey]:
@@ -262,25 +188,3 @@ def _is_needed_whole(table: Definition) -> bool:
 
 def _is_stored(key: ForeignKey, tables: Mapping[str, Definition]) -> bool:
     return {*key.columns} <= {*tables[key.child].columns}
-
-
-def _of_kind(values: Values, kind: tuple[str, str] | None) -> list[bool]:
-    return [
-        not kind or str(own) == kind[1] for own in values[kind[0] if kind else next(iter(values))]
-    ]
-
-
-def _as_in(known: Sequence[Any], values: Sequence[Any]) -> Iterator[Any]:
-    """Those that the known values' column could hold, in its type: an id may be kept as text."""
-    like = next((own for own in known if own is not None), None)
-    for value in (own for own in values if own is not None and not isinstance(own, list | dict)):
-        if like is None or type(value) is type(like):
-            yield value
-        elif isinstance(like, int) and str(value).removesuffix(".0").isdecimal():
-            yield int(str(value).removesuffix(".0"))
-        elif isinstance(like, str) and like.isdecimal():
-            yield str(value)
-
-
-def _sortable(value: Any) -> tuple[bool, Any]:
-    return (False, value) if isinstance(value, int | float) else (True, str(value))

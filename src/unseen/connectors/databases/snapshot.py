@@ -97,6 +97,7 @@ def _stored_definition(table: Definition) -> dict[str, Any]:
         "frozen": sorted(table.frozen),
         "caseless": sorted(table.caseless),
         "keys_with_nulls": sorted(table.keys_with_nulls),
+        "prefixes": table.prefixes,
         "partial_keys": list(table.partial_keys.items()),
         "links": [
             {
@@ -134,6 +135,7 @@ def _definition(given: Mapping[str, Any]) -> Definition:
         frozen=set(given["frozen"]),
         caseless=set(given["caseless"]),
         keys_with_nulls=set(map(tuple, given["keys_with_nulls"])),
+        prefixes=given.get("prefixes", {}),
         partial_keys={tuple(key): condition for key, condition in given["partial_keys"]},
         foreign_keys=[
             ForeignKey(

@@ -12,7 +12,7 @@ from unseen.connectors.databases.codec import Codec
 from unseen.connectors.databases.nested import Nested
 from unseen.connectors.databases.nested_sets import NestedSets
 from unseen.connectors.databases.parts import Bounds, ParentPaths, Parts
-from unseen.connectors.databases.sampling import Sample
+from unseen.connectors.databases.reader import Sample
 from unseen.connectors.databases.store import Definition, Store, Type, Values
 from unseen.errors import UnseenError, warn
 from unseen.expressions.arrays import Array

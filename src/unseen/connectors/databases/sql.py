@@ -9,6 +9,7 @@ from unseen.connectors.databases.store import CYCLE, STRIDE, Definition, Store, 
 from unseen.tables.dataset import ForeignKey
 
 _MOST_LISTED = 20_000  # values in one query
+_MOST_GROUPS = 100
 _HIGHEST = 20  # in case the very highest is of another format
 
 
@@ -36,6 +37,22 @@ class SqlStore(Store):
             for name, own in self.meeting(table, f"{self._quoted(column)} IN ({listed})").items():
                 found[name] += own
         return found
+
+    def totals(
+        self, table: str, column: str, wanted: Collection[Any] | None, summed: Sequence[str] = ()
+    ) -> dict[Any, list[Any]]:
+        name, sums = (
+            self._quoted(column),
+            "".join(f", coalesce(sum({self._quoted(own)}), 0)" for own in summed),
+        )
+        where = f"WHERE {name} IN ({', '.join(map(self._literal, wanted))})" if wanted else ""
+        query = (
+            f"SELECT {name}, count(*){sums} FROM {self._own_rows(table)} {where} GROUP BY {name}"
+        )
+        found = self._all(f"{query} ORDER BY 2, 1 LIMIT {_MOST_GROUPS}")
+        # The driver may give a key in another type than it is read in.
+        asked = {str(value): value for value in wanted or ()}
+        return {asked.get(str(value), value): rest for value, *rest in found}
 
     def meeting(self, table: str, condition: str) -> Values:
         rows = f"{self._own_rows(table)} t WHERE ({condition}\n){self._in_order(table)}"

@@ -174,6 +174,13 @@ class Store(ABC):
             values, [isinstance(own, Hashable) and own in wanted for own in values[column]]
         )
 
+    def totals(
+        self, table: str, column: str, wanted: Collection[Any] | None, summed: Sequence[str] = ()
+    ) -> dict[Any, list[Any]]:
+        """For these values of the column, or for some of all, the count of rows and their sums."""
+        found = totals_of(self.read(table, [column, *summed]), column, summed)
+        return {value: own for value, own in found.items() if wanted is None or value in wanted}
+
     def meeting(self, table: str, condition: str) -> Values:
         """At least the rows that meet a user's condition."""
         return self.read(table, self.definitions[table].columns)
@@ -263,6 +270,14 @@ class Store(ABC):
 
 def identity_of(*paths: Path) -> set[Hashable]:
     return {(own.st_dev, own.st_ino) for own in (path.stat() for path in paths if path.exists())}
+
+
+def totals_of(values: Values, column: str, summed: Sequence[str]) -> dict[Any, list[Any]]:
+    found: dict[Any, list[Any]] = {}
+    for value, *amounts in zip(values[column], *(values[name] for name in summed), strict=True):
+        sums = zip(found.get(value, [0] * (1 + len(summed))), [1, *amounts], strict=True)
+        found[value] = [before + (amount or 0) for before, amount in sums]
+    return found
 
 
 def _some(values: Values, chosen: Sequence[bool]) -> Values:

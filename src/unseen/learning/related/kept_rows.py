@@ -11,9 +11,8 @@ from unseen.model.related.database import DatabaseModel
 from unseen.model.related.table import RelatedTable
 from unseen.tables.dataset import Dataset, QualifiedColumn, TableSchema
 from unseen.tables.linked import until_settled
+from unseen.tables.naming import is_named_like_a_type, letters
 
-# A name such as blood_type tells a fact of a person, so a bare one is needed, or the table's own.
-_A_TYPE = re.compile(r"(type|kind|dtype|discriminator|class)(id)?")
 _A_SUBCLASS = re.compile(r"(contenttype|polymorphicctype)id")  # where other tables inherit its key
 _ROWS_OF_A_TYPE = 2  # on average, or most rows would be one of a kind
 
@@ -30,13 +29,13 @@ def type_columns(data: Dataset) -> set[QualifiedColumn]:
 
 
 def _named_like_types(schema: TableSchema, data: Dataset) -> Iterator[str]:
-    stem = re.sub(r"^.*[._]|s$", "", schema.name.casefold())
     links = (key for key in data.parents if key.parent == schema.name)
     has_heirs = any([key.columns] == data.schemas[key.child].keys[:1] for key in links)
     choosing = {key.when[0] for key in schema.foreign_keys if key.when}
     for name in (name for name in schema.columns if name not in choosing):
-        bare = name.casefold().replace("_", "").removeprefix(stem)
-        if _A_TYPE.fullmatch(bare) or (has_heirs and _A_SUBCLASS.fullmatch(bare)):
+        if is_named_like_a_type(schema.name, name) or (
+            has_heirs and _A_SUBCLASS.fullmatch(letters(name))
+        ):
             yield name
 
 

@@ -31,7 +31,7 @@ def test_a_log_that_is_left_from_a_deleted_file_is_named(tmp_path, ending):
     assert list(tmp_path.iterdir()) == [log]
 
 
-@pytest.mark.parametrize("name", ["dev.duckdb", "dump.SQL"])
+@pytest.mark.parametrize("name", ["dev.mdb", "dump.SQL"])
 def test_no_sqlite_file_gets_the_name_of_another_format(tmp_path, name):
     with pytest.raises(UnseenError, match="is no format of a database here"):
         unseen.fill(BAKERY, tmp_path / name)

@@ -84,14 +84,13 @@ def test_a_share_of_a_tree_is_a_tree(pages, target):
     assert one(target, NO_TREE) == 0
 
 
-def test_a_root_that_the_target_has_is_used_and_left_alone(pages, target):
+def test_a_root_that_the_target_has_is_used_and_only_its_count_changes(pages, target):
     unseen.fill(pages, target, seed=0)
-    root = query(target, "select * from pages where depth = 1")
-    again = unseen.fill(pages, target, seed=1)
-    assert query(target, "select * from pages where depth = 1") == root
+    root = query(target, "select id, path, views from pages where depth = 1")
+    unseen.fill(pages, target, seed=1)
+    assert query(target, "select id, path, views from pages where depth = 1") == root
     assert one(target, "select count(distinct path) from pages") == 121
-    assert one(target, NO_TREE) == 1
-    assert "their totals lack the new children" in str(again)
+    assert one(target, NO_TREE) == 0
 
 
 def accounts(made, column):
@@ -309,14 +308,6 @@ def test_nested_sets_are_counted_from_the_new_tree(made, fill, target, has_paren
     if has_parents:
         nearest = "(select id from nodes where lft < n.lft and rgt > n.rgt order by lft desc)"
         assert not query(target, f"select 1 from nodes n where above is not {nearest}")
-
-
-def test_a_root_that_the_target_has_counts_its_new_children(pages, target):
-    for _ in range(2):
-        unseen.fill(pages, target, seed=0)
-    children = "(select count(*) from pages where substr(path, 1, length(path) - 4) = p.path)"
-    assert one(target, "select count(*) from pages") == 121
-    assert not query(target, f"select 1 from pages p where below <> {children}")
 
 
 def test_the_value_under_one_key_repeats_the_parent(made, fill, target):

@@ -317,7 +317,7 @@ def test_explain_shows_links_and_rules_across_tables(hotel):
         ("notes.txt", "t.db", {}, "notes.txt: file is not a database"),
         ("hotel.db", "notes.txt", {}, "notes.txt: file is not a database"),
         ("empty", "t.db", {}, "has no tables"),
-        ("hotel.db", "narrow.db", {}, "'guests' has no column 'born'"),
+        ("hotel.db", "narrow.db", {}, "guests has no column born"),
         ("hotel.db", "t.db", {"copy": ["gests"]}, "no table 'gests'; it has 'rooms'"),
         ("hotel.db", "t.db", {"scale": 0}, "above 0"),
         ("hotel.db", "t.db", {"scale": float("nan")}, "above 0"),
@@ -336,8 +336,8 @@ def test_bad_input_is_named_and_writes_nothing(hotel, source, destination, optio
 
 
 def test_another_system_or_a_missing_extra_is_named_without_the_password(hotel, monkeypatch):
-    with pytest.raises(UnseenError, match=r"^mysql://ann:\*\*\*@/shop: only SQLite and PostgreSQL"):
-        unseen.fill(hotel, "mysql://ann:secret@/shop")
+    with pytest.raises(UnseenError, match=r"^mssql://ann:\*\*\*@/shop: a URL begins with postgresql"):
+        unseen.fill(hotel, "mssql://ann:secret@/shop")
     monkeypatch.setitem(sys.modules, "psycopg", None)
     with pytest.raises(UnseenError, match=r"pip install .*\.\[postgres\]"):
         unseen.fill(hotel, f"postgresql:///shop?host={hotel.parent}")

@@ -323,10 +323,17 @@ def as_rules(given: "Iterable[Any] | LearntRules") -> "LearntRules":
     return given if isinstance(given, LearntRules) else cast(LearntRules, learn(given))
 
 
+class _Default(int):
+    """A number that can be told from the same one given by a caller."""
+
+
+_UNSTATED = _Default(1)
+
+
 def fill(
     source: "Address | LearntRules",
     target: Address,
-    scale: float | None = None,
+    scale: float = _UNSTATED,
     *,
     seed: int | None = None,
     rows: Mapping[str, int] | None = None,
@@ -351,7 +358,7 @@ def fill(
 
     Each is an SQLite or DuckDB file, a PostgreSQL or MySQL URL, or a folder of table files. The
     source may also be a rules file, or what `learn` gave. The tables in `rows` get exactly so many,
-    and the scale is then theirs, or else 1. The tables in `copy` get their real rows in place of
+    and the scale is then theirs, unless it is given. The tables in `copy` get their real rows in place of
     new ones. A condition begins `TABLE:`, and a column is `TABLE.COLUMN`.
     """
     from unseen.api.learnt_rules import filled_from
@@ -377,7 +384,7 @@ def fill(
         keep=keep,
         audit=audit,
     )
-    return filled_from(source, target, scale, seed, options)
+    return filled_from(source, target, None if scale is _UNSTATED else scale, seed, options)
 
 
 def _listed(examples: Any) -> Any:

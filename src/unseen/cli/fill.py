@@ -1,6 +1,7 @@
 """`unseen fill`."""
 
 import click
+from click.core import ParameterSource
 
 from unseen.cli.flags import audit_option, database_options, fill_options, privacy_options
 from unseen.cli.options import RULES_CLASS, examples
@@ -21,6 +22,7 @@ from unseen.options import Options
     "--scale",
     metavar="K",
     type=float,
+    default=1,
     help="About so many new rows for each row of the source.  [default: 1, or as in --rows]",
 )
 @click.option("--seed", metavar="S", type=int, help="Repeat a run.  [default: a new seed each run]")
@@ -28,7 +30,7 @@ from unseen.options import Options
 @fill_options
 @privacy_options
 @database_options
-def fill(options: Options, source: str, target: str, scale: float | None, seed: int | None) -> None:
+def fill(options: Options, source: str, target: str, scale: float, seed: int | None) -> None:
     """Add new rows to related tables, keeping the keys, checks and rules of the source.
 
     Each side is an SQLite or DuckDB file, a PostgreSQL or MySQL URL, or a folder of table files.
@@ -37,6 +39,8 @@ def fill(options: Options, source: str, target: str, scale: float | None, seed: 
     """
     from unseen.api.learnt_rules import filled_from  # NumPy takes a while to load
 
+    origin = click.get_current_context().get_parameter_source("scale")
+    stated = None if origin is ParameterSource.DEFAULT else scale
     with progress("Opening the databases") as status:
-        summary = filled_from(source, target, scale, seed, options, RULES_CLASS.wording, status)
+        summary = filled_from(source, target, stated, seed, options, RULES_CLASS.wording, status)
     say(str(summary))

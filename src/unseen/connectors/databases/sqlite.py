@@ -12,6 +12,7 @@ from typing import Any
 from unseen.connectors.databases.sql import SqlStore, identifier, identifiers
 from unseen.connectors.databases.sql_text import TOKEN, items_in
 from unseen.connectors.databases.store import (
+    HUGE,
     Definition,
     Store,
     Type,
@@ -320,7 +321,7 @@ def _collation_in(column: str) -> str:
 
 def _types(table: Definition) -> dict[str, str]:
     """Only a key of the type INTEGER numbers an application's next row."""
-    own_names = {"BIGINT": "INTEGER", "BYTEA": "BLOB"}
+    own_names = {"BIGINT": "INTEGER", "BYTEA": "BLOB", HUGE: "TEXT"}
     return {
         name: own_names.get(column_type.name, column_type.name)
         for name, column_type in table.types.items()
@@ -340,7 +341,10 @@ def _insert(database: sqlite3.Connection, table: str, values: Values) -> None:
 
 
 def _stored(values: Sequence[Any]) -> Sequence[Any]:
-    if set(map(type, values)) <= _NATIVE:
+    kinds = set(map(type, values))
+    if kinds <= {int, type(None)} and max(filter(None, values), default=0) >= 2**63:
+        return [value and str(value) for value in values]
+    if kinds <= _NATIVE:
         return values
     return [
         value

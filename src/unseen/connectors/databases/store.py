@@ -20,6 +20,8 @@ Values = Mapping[str, Sequence[Any]]
 # Multiples of the golden ratio fall evenly, and in step with no pattern of the rows.
 STRIDE, CYCLE = 1_327_217_885, 2**31 - 1
 
+HUGE = "DECIMAL(38)"
+"""The portable type of whole numbers beyond 64 bits."""
 _ISO = {"DATE": r"\d{4}-\d\d-\d\d", "TIMESTAMP": r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"}
 
 # As an option of a foreign server, in a connection string, and in a URL.
@@ -90,7 +92,7 @@ class Type:
         if self.precision and kinds <= {int, float, Decimal}:
             return "NUMERIC({}, {})".format(*self.precision)
         if kinds == {int} or (not kinds and re.search(r"INT(?!ERVAL)", name)):
-            return "BIGINT" if all(abs(own or 0) < 2**63 for own in values) else "NUMERIC(38, 0)"
+            return "BIGINT" if all(abs(own or 0) < 2**63 for own in values) else HUGE
         if kinds and kinds <= {int, float, Decimal}:
             return "NUMERIC" if Decimal in kinds else "DOUBLE PRECISION"
         if kinds == {datetime}:

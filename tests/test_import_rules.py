@@ -6,7 +6,7 @@ from graphlib import TopologicalSorter
 from support import ROOT
 
 PACKAGE = ROOT / "src" / "unseen"
-BASE = {"errors", "messages", "findings", "options", "progress"}
+BASE = {"errors", "messages", "findings", "options", "progress", "compiled", "kernels"}
 ENGINE = {"expressions", "tables", "model", "privacy", "learning", "synthesis"}
 MAY_IMPORT = {
     "theory": set(),

@@ -336,7 +336,9 @@ def test_bad_input_is_named_and_writes_nothing(hotel, source, destination, optio
 
 
 def test_another_system_or_a_missing_extra_is_named_without_the_password(hotel, monkeypatch):
-    with pytest.raises(UnseenError, match=r"^mssql://ann:\*\*\*@/shop: a URL begins with postgresql"):
+    with pytest.raises(
+        UnseenError, match=r"^mssql://ann:\*\*\*@/shop: a URL begins with postgresql"
+    ):
         unseen.fill(hotel, "mssql://ann:secret@/shop")
     monkeypatch.setitem(sys.modules, "psycopg", None)
     with pytest.raises(UnseenError, match=r"pip install .*\.\[postgres\]"):

@@ -9,9 +9,9 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
+from unseen import kernels
 from unseen.connectors.files import plain_rows
 from unseen.expressions.check_digits.checksums import passing
-from unseen.expressions.evaluating import coder
 from unseen.expressions.gregorian import OF_DAYS
 from unseen.tables.encoders.blocks import block_of, in_a_row, texts_of
 from unseen.tables.encoders.column import column_for
@@ -103,7 +103,7 @@ def test_the_pattern_of_a_range_of_long_numbers_is_no_search_through_their_digit
 @pytest.mark.parametrize("seen", [[-2.0, 0.0, 7.0], [0.5, 3.0], [1.0, 1e6], [6.022e23]])
 def test_a_value_is_coded_by_its_place_among_those_seen(seen):
     for strangers in [-9.0, 2.0, 5e30], [0.25]:
-        codes = coder(np.array(seen))(np.array([*seen, *strangers, np.nan]))
+        codes = kernels.codes(np.array(seen), np.array([*seen, *strangers, np.nan]))
         assert codes.tolist() == [*range(len(seen)), *[len(seen)] * len(strangers), len(seen) + 1]
 
 

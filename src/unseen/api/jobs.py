@@ -358,7 +358,7 @@ def fill(
 
     Each is an SQLite or DuckDB file, a PostgreSQL or MySQL URL, or a folder of table files. The
     source may also be a rules file, or what `learn` gave. The tables in `rows` get exactly so many,
-    and the scale is then theirs, unless it is given. The tables in `copy` get their real rows in place of
+    and a scale that is not given is theirs. Those in `copy` get their real rows in place of
     new ones. A condition begins `TABLE:`, and a column is `TABLE.COLUMN`.
     """
     from unseen.api.learnt_rules import filled_from

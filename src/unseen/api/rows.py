@@ -63,13 +63,18 @@ def _new_rows(
     progress: Progress,
     repeating: Sequence[list[str]] = (),
     turn: int = 0,
+    may_redraw: bool = True,
 ) -> Iterator[Dataset]:
     """The keys in `repeating` have run out, and the audit has mended the rules `turn` times."""
     model, spent, runs = found.model, list[Key](), list[Run]()
 
     def batches(marks: Bookmarks) -> Iterator[Dataset]:
         used, made = UsedKeys(model, shown, found.ledger, found.replayed), 0
-        runs.append(run := Run(used, marks, warn_of, watermark=True, withheld=found.withheld))
+        runs.append(
+            run := Run(
+                used, marks, warn_of, watermark=True, withheld=found.withheld, may_redraw=may_redraw
+            )
+        )
         noun = "group" if model.grouping and model.grouping.key else "row"
         may_warn = found.ledger is None and not found.flat.is_lone_counter
         try:
@@ -90,8 +95,8 @@ def _new_rows(
             raise Exhausted(f"{lack}: {why}", shortage.available) from None
 
     def audited(batches: list[Dataset]) -> list[Dataset]:
-        """Wider draws may break what the trial batch kept."""
-        if runs[-1].widened and found.trials:
+        """Wider draws, and cells that were drawn again, may break what the trial batch kept."""
+        if (runs[-1].widened or runs[-1].has_redrawn) and found.trials:
             check_passed(
                 found.trials.findings([row for own in batches for row in own.table.rows]),
                 found.wording,
@@ -111,13 +116,15 @@ def _new_rows(
         return chain(audited(first), rest)
     except AuditFailed as failure:
         assert found.trials
+        if runs[-1].has_redrawn:
+            return _new_rows(found, n, seed, shown, progress, repeating, turn, may_redraw=False)
         if turn >= ROUNDS or not found.trials.mend(failure.findings, turn):
             raise
         mended = found.trials.model.table
         assert mended
         lifted = [key for key in mended.keys if key.names in repeating]
         found = replace(found, model=replace(model, table=mended.without(lifted)))
-        return _new_rows(found, n, seed, shown, progress, repeating, turn + 1)
+        return _new_rows(found, n, seed, shown, progress, repeating, turn + 1, may_redraw)
     except Exhausted:
         if not spent or not (other := found.flat.key_beside(spent)):
             raise
@@ -129,7 +136,14 @@ def _new_rows(
     )
     freer = replace(found, model=replace(model, table=found.flat.without(spent)))
     return _new_rows(
-        freer, n, seed, shown, progress, [*repeating, *(key.names for key in spent)], turn
+        freer,
+        n,
+        seed,
+        shown,
+        progress,
+        [*repeating, *(key.names for key in spent)],
+        turn,
+        may_redraw,
     )
 
 

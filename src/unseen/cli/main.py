@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from unseen import __version__
+from unseen import __version__, compiled
 from unseen.cli.analyze import analyze
 from unseen.cli.audit import audit
 from unseen.cli.check import check
@@ -73,7 +73,11 @@ class _Commands(click.Group):
     ),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@click.version_option(__version__, prog_name="unseen", message="%(prog)s %(version)s")
+@click.version_option(
+    __version__,
+    prog_name="unseen",
+    message=f"%(prog)s %(version)s, with kernels in {'C' if compiled.kernels else 'NumPy'}",
+)
 def main() -> None:
     """Make new rows and values from examples, even when earlier output is among them.
 

@@ -20,7 +20,7 @@ from unseen.expressions.values import (
 )
 
 _DENSE = 1 << 20  # combinations, up to which a lookup is kept as a table
-_TABLED = 4096  # the widest range of whole numbers that is coded without a search
+_TABLED = 4096  # the same, for one that gives numbers
 
 
 class RowValues(Protocol):
@@ -30,7 +30,7 @@ class RowValues(Protocol):
     def value(self, name: Any, /) -> Value: ...
 
     def codes(self, name: Any, axis: Array, /) -> Array:
-        """What `coder(axis)` gives for that column."""
+        """What `kernels.codes` gives for that column."""
 
 
 Evaluator = Callable[[RowValues], Value]
@@ -75,33 +75,6 @@ def checker(condition: Expr) -> Callable[[RowValues], Array]:
         return ~broken if np.ndim(broken) else np.full(rows.count, not broken)
 
     return holds
-
-
-def coder(axis: Array) -> Callable[[Array], Array]:
-    """From values to their codes on a lookup's axis."""
-    ends = np.append(axis, np.inf)
-
-    def searched(values: Array) -> Array:
-        places = ends.searchsorted(values)  # NaN sorts last
-        known = ends.take(places, mode="clip") == values
-        return np.where(known, places, len(ends) - (values == values))
-
-    whole = len(axis) and abs(axis).max() < 1e15 and not (axis % 1).any()
-    if not whole or np.ptp(axis) > _TABLED:
-        return searched
-    # Small whole numbers need no search. The table has an unknown one at each end.
-    low = int(axis[0]) - 1
-    table = searched(np.arange(low, axis[-1] + 2))
-
-    def tabled(values: Array) -> Array:
-        with np.errstate(invalid="ignore"):
-            whole = values.astype(np.intp)
-        codes = table.take(whole - low, mode="clip")
-        if (is_whole := whole == values).all():
-            return codes
-        return np.where(is_whole, codes, len(ends) - (values == values))
-
-    return tabled
 
 
 def _rounding(condition: Expr, name: str) -> Expr:

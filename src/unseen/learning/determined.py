@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from unseen.expressions.arrays import Array, least_squares
+from unseen.kernels import Growth
 from unseen.learning.facts import DIRT
 from unseen.learning.formulas.polynomials import prices_of, products, terms_of
 from unseen.learning.formulas.screening import most_predictive
 from unseen.learning.formulas.selection import select
-from unseen.model.trees import Growth, TreeTarget, grown
+from unseen.model.trees import TreeTarget, grown
 
 FEWEST_ROWS, _FEWEST_FOR_TREES = 60, 200
 # The share of rows that is held out for testing, and the fewest test rows that a verdict needs.
@@ -245,7 +246,9 @@ def _predictions(
     (trees, growth), tested = size, np.arange(first_tested, len(features))
     samples = np.tile(np.arange(first_tested) if known is None else known, (trees, 1))
     forest = grown(features, target, samples, odds, growth)
-    leaves = forest.leaves(features, np.tile(tested, trees), np.arange(trees).repeat(len(tested)))
+    leaves = forest.leaves(
+        list(features.T), np.tile(tested, trees), np.arange(trees).repeat(len(tested))
+    )
     means = forest.means[leaves].reshape(trees, len(tested), -1).mean(axis=0)
     return means, forest.importance(features.shape[1])
 

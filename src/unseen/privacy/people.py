@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil
 
 from unseen.privacy.identifiers import CROWD
@@ -23,7 +24,7 @@ class People:
     """Whether it has personal values, or refers to a table that has."""
     is_lookup: bool = False
 
-    @property
+    @cached_property
     def crowd(self) -> int:
         """So many must share a word. Among fewer than ten people, that is half of them."""
         return min(CROWD, max(2, ceil(len({*self.of_rows}) / 2)))

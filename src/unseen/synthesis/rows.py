@@ -15,6 +15,7 @@ from unseen.model.rules.rulebook import Rulebook
 from unseen.model.table import TableModel
 from unseen.synthesis.counters import Counters
 from unseen.synthesis.marking import SPARE_ROWS, marked_among, order_of_records, order_of_rows
+from unseen.synthesis.redrawing import Redrawing
 from unseen.synthesis.run import Run
 from unseen.synthesis.sampling.sampler import Sampler, Sieve
 from unseen.synthesis.sampling.shifts import shifts
@@ -34,6 +35,7 @@ _SKEWING = 0.1  # dropping more than this share as repeats would skew the distri
 # With this share of repeats, the watermark would cost likeness. Only under replay is it worth that.
 _CROWDED = 0.2
 _REPEATS = Cause.EXAMPLE, Cause.REPEATED, Cause.ISSUED
+_LONG_RUN = 2500  # rows, after which it pays to mark them by drawing some cells again
 _PROBED = 256  # rows that are drawn first, to see how many are examples
 
 
@@ -45,6 +47,7 @@ class RowMaker:
         self._scarce: Key | None = None
         self._marking = run.watermark and not rules.is_lone_counter
         self._shifts_sought = False
+        self._redrawings: dict[Sampler, Redrawing | None] = {}
         self._dropped = Counter[Finding]()
         """What stopped rows in the last batch."""
 
@@ -69,7 +72,14 @@ class RowMaker:
             rng = run.next_generator(seed)
             self._dropped.clear()
             run.widened |= self._widths != Widths(self._first_width)
-            records, dropped = self._drawn(sampler, count, rng)
+            is_long = made >= _LONG_RUN and run.may_redraw and not self._scarce
+            if is_long and self._is_sifting and (redrawing := self._redrawing(sampler)):
+                records = redrawing.marked(
+                    sampler.draw(count, rng, self._widths), rng, self._widths
+                )
+                dropped, run.has_redrawn = 0, True
+            else:
+                records, dropped = self._drawn(sampler, count, rng)
             rows, found, tried = self._batch(sampler, counters, records, n - made, rng)
             self._used.record(rows)
             made, tried = made + len(rows), tried + dropped
@@ -84,6 +94,11 @@ class RowMaker:
                 empty_left = _EMPTY_BATCHES
             # It does not depend on n, so that a seed gives as many rows as its shortage reported.
             count = min(2 * count, largest, largest if found > tried / 20 else 4 * self._smallest)
+
+    def _redrawing(self, sampler: Sampler) -> Redrawing | None:
+        if sampler not in self._redrawings:
+            self._redrawings[sampler] = Redrawing.of(self.book, sampler, self._widths)
+        return self._redrawings[sampler]
 
     def _cause(self, counters: Counters) -> Finding:
         for key in filter(counters.is_spent, self._rules.keys):

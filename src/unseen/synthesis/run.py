@@ -85,6 +85,9 @@ class Run:
     """If not, the rows end where they would have to be drawn more widely."""
     widened: bool = False
     """Whether rows have been drawn further from the examples than those of a short run are."""
+    may_redraw: bool = True
+    has_redrawn: bool = False
+    """Whether some cells of whole rows were drawn again for the watermark, as in no short run."""
     withheld: Withheld = field(default_factory=Withheld)
 
     # For a database.

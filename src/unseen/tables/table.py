@@ -81,11 +81,15 @@ class TextTable:
 
 
 class Repeating(list[str]):
-    """A column that knows its distinct cells, and the place of each row's among them."""
+    """A column that knows a short list of its cells, and the place of each row's there.
 
-    def __init__(self, cells: Iterable[str], distinct: Sequence[str], places: Any) -> None:
-        super().__init__(cells)
-        self.distinct, self.places = distinct, places
+    It is never changed. Columns with the same list share a `memo`, for what is worked out of it.
+    """
+
+    def __init__(self, distinct: Any, places: Any, memo: dict[str, Any] | None = None) -> None:
+        """Both are arrays."""
+        super().__init__(distinct.take(places).tolist())
+        self.distinct, self.places, self.memo = distinct, places, memo
 
 
 class ByColumn(Sequence[Row]):

@@ -45,4 +45,4 @@ def _column(data: Array, starts: Array, lengths: Array) -> Sequence[str]:
     if len(distinct) == len(cells) or (words.take(rows.take(places), axis=0) != words).any():
         return texts_of(cells.T)
     texts = texts_of(cells[rows].T)
-    return Repeating(np.array(texts, object).take(places).tolist(), texts, places)
+    return Repeating(np.array(texts, object), places)

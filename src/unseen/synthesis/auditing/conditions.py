@@ -10,6 +10,7 @@ from unseen.expressions.arrays import Array, present, quantile
 from unseen.expressions.gregorian import DAY
 from unseen.expressions.parsing import template
 from unseen.expressions.tree import Expr, call, joined
+from unseen.kernels import before_real
 from unseen.model.audit_finding import Form
 from unseen.synthesis.auditing import arithmetic
 from unseen.synthesis.auditing.columns import Quantity, Unit
@@ -173,11 +174,7 @@ def _beyond_if(
 def _before_real(comparison: Comparison, bits: Array, values: Array) -> Array:
     """For each bit, how many rows have it below the least value of the real rows that have it."""
     order = np.argsort(values, kind="stable")[: np.count_nonzero(present(values))]
-    own, is_real = bits[order], comparison.is_real[order]
-    own &= ~np.bitwise_or.accumulate(own * is_real[:, None], axis=0)
-    rows, places = np.nonzero(own)
-    hits, offsets = np.nonzero(np.unpackbits(own[rows, places][:, None], axis=1))
-    return np.bincount(8 * places[hits] + offsets, minlength=8 * bits.shape[1])
+    return before_real(bits, order, comparison.is_real)
 
 
 def _past(quantity: Quantity, real: Array, end: float, way: int, among: Array | bool) -> Predicate:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from unseen.expressions.arrays import Array
+from unseen.kernels import Growth
 from unseen.model.rules.rulebook import Rulebook
-from unseen.model.trees import Forest, Growth, TreeTarget, grown, ranks
+from unseen.model.trees import Forest, TreeTarget, grown, ranks
 from unseen.tables.encoders.fields import QUANTITIES, Field, Kind, Records
 
 _TREES = 8
@@ -114,24 +115,24 @@ class Donors:
         if book.generated:  # these are generated rows, so closeness to them reveals nothing
             growers = np.tile(np.arange(len(sample)), (_TREES // 2, 1))
         self._trees, words = len(growers), np.array(list(map(is_word, self._fields)))
-        features = self._features(book.records)[rows]
+        features = np.array(self._columns(book.records), float).T[rows]
         forest = grown(features[sample], target.rows(sample), growers, odds, _GROWTH, words)
         self._forest = forest
         self._pools = self._filled(forest, features, sample, growers)
 
     def like(self, records: Records, rng: np.random.Generator) -> Array:
         """For each record, an example from its leaf in a random tree."""
-        if not self._forest:
+        if self._forest is None:
             return self.any(records.count, rng)
         trees = rng.integers(self._trees, size=records.count)
-        leaves = self._forest.leaves(self._features(records), np.arange(records.count), trees)
+        leaves = self._forest.leaves(self._columns(records), np.arange(records.count), trees)
         return self._pools.picked(leaves, rng)
 
     def any(self, count: int, rng: np.random.Generator) -> Array:
         return self._rows.take(evenly(len(self._rows), count, rng))
 
-    def _features(self, records: Records) -> Array:
-        return np.array([records[field] for field in self._fields], float).T
+    def _columns(self, records: Records) -> list[Array]:
+        return [records[field] for field in self._fields]
 
     def _filled(self, forest: Forest, features: Array, sample: Array, growers: Array) -> Pools:
         """The donors of each leaf: the rows that did not grow its tree, or else those that did."""
@@ -140,7 +141,7 @@ class Donors:
         others = np.delete(np.arange(len(features)), sample)
         rows = np.r_[np.tile(sample, self._trees), others]
         trees = np.r_[np.arange(self._trees).repeat(len(sample)), others % self._trees]
-        leaves, size = forest.leaves(features, rows, trees), len(forest.children)
+        leaves, size = forest.leaves(list(features.T), rows, trees), len(forest.children)
         kept = np.r_[~is_grower.ravel(), np.ones(len(others), bool)]
         kept |= np.bincount(leaves[kept], minlength=size)[leaves] == 0
         return Pools(self._rows[rows[kept]], leaves[kept], size)

@@ -17,7 +17,14 @@ from unseen.model.rules.plan import Plan
 from unseen.model.rules.rule import Family, Rule
 from unseen.model.rules.rulebook import Rulebook
 from unseen.synthesis.sampling.donors import evenly
-from unseen.synthesis.sampling.draws import TURNS_TO_ONE_ROW, Changes, Character, Donated, Joined
+from unseen.synthesis.sampling.draws import (
+    TURNS_TO_ONE_ROW,
+    Changes,
+    Character,
+    Donated,
+    FieldDraw,
+    Joined,
+)
 from unseen.synthesis.sampling.ordering import Stage, stages_of
 from unseen.synthesis.sampling.widths import Widths
 from unseen.tables.encoders.fields import Field, Records, Selection
@@ -57,8 +64,8 @@ class Sampler:
         self, book: Rulebook, keys: Iterable[Field] = (), held: Iterable[Field] = ()
     ) -> None:
         """A field that is `held` keeps the value that its record starts with."""
-        self._book = book
-        plan = Plan(book, keys := set(keys))
+        self._book, self._keys = book, set(keys)
+        plan = Plan(book, keys := self._keys)
         self._plan, self.with_fields = plan, plan.with_fields
         self.holding_back = plan.holding_back
         self.held = plan.needed_for(held) - book.joined
@@ -87,6 +94,22 @@ class Sampler:
         rows = evenly(self._book.records.count, count, rng)
         nearby = Nearby(self._near, rows) if self._near else None
         return self.varied(self._book.records_at(rows), rng, widths, sieve, nearby)
+
+    @property
+    def free_draws(self) -> list[FieldDraw]:
+        """Those that a record could make again when it is whole, the last first."""
+        draws = (stage.draw for stage in reversed(self._stages))
+        return [own for own in draws if not own.least_width and self._near.isdisjoint(own.bases)]
+
+    def redrawing(self, draws: Sequence[FieldDraw]) -> "tuple[Sampler, list[int]]":
+        """A sampler that makes just these draws, and the columns that it can change."""
+        free, encoder = {base for draw in draws for base in draw.bases}, self._book.encoder
+        held = {base for stage in self._stages for base in stage.draw.bases} - free
+        columns = {base.column for base in self._plan.after(free)[1]}
+        copying = {column.index for column in encoder.own if column not in encoder.plain}
+        return Sampler(self._book, self._keys, held), sorted(
+            columns | (copying if copying & columns else set())
+        )
 
     def real(self, rows: Array) -> Records:
         return self._book.records_at(rows)
@@ -155,13 +178,16 @@ class Sampler:
         arrays = {base: np.where(kept, proposal[base], records[base]) for base in touched}
         return records.changed(arrays), kept
 
-    def texts(self, records: Records, keep_likely: bool = True) -> list[list[str]]:
-        """The columns of text, with their check digits."""
-        table = self._book.encoder.format(records)
+    def texts(
+        self, records: Records, keep_likely: bool = True, columns: Collection[int] | None = None
+    ) -> list[list[str]]:
+        """Those columns of text, or all, with their check digits."""
+        wanted = (own for own in self._book.encoder.own if columns is None or own.index in columns)
+        table = {column.index: column.format(records) for column in wanted}
         for rule in self._kept(self._correctors, keep_likely):
-            column = rule.fields[0].column
-            table[column] = self._correctors[rule](table[column], records)
-        return table
+            if (column := rule.fields[0].column) in table:
+                table[column] = self._correctors[rule](table[column], records)
+        return list(table.values())
 
     @ignoring_overflow
     def format(self, records: Records, keep_likely: bool = True) -> tuple[list[list[str]], Array]:

@@ -184,11 +184,17 @@ class Column:
         forms = records[self.form]
         if self.layouts and not forms.any():
             return next(iter(self.layouts.values())).format(records)
-        cells = np.array([*[""] * len(self.layouts), *self.blanks], object)[forms.astype(int)]
+        texts, places = [np.array(self.blanks, object)], forms.astype(np.intp) - len(self.layouts)
         for number, layout in enumerate(self.layouts.values()):
-            rows = np.flatnonzero(forms == number)
-            cells[rows] = layout.format(Selection(records, rows))
-        return cells.tolist()
+            if len(rows := np.flatnonzero(forms == number)):
+                cells, start = layout.format(Selection(records, rows)), sum(map(len, texts))
+                if isinstance(cells, Repeating) and len(cells.distinct) < len(cells):
+                    places[rows] = start + cells.places
+                    texts.append(cells.distinct)
+                else:
+                    places[rows] = start + np.arange(len(rows))
+                    texts.append(np.fromiter(cells, object, len(cells)))
+        return Repeating(np.concatenate(texts), places)
 
     def _read(self, cells: Strings, with_words: bool) -> Parsed:
         count = len(cells)
@@ -339,8 +345,8 @@ def whole_column(name: str, index: int, texts: Strings) -> Column:
 
 def _distinct(cells: Strings) -> tuple[Strings, Array | None]:
     """The distinct cells and each row's index into them, or all cells and None if few repeat."""
-    if isinstance(cells, Repeating):
-        return cells.distinct, cells.places
+    if isinstance(cells, Repeating) and len(cells.distinct) <= len(cells):
+        return cells.distinct.tolist(), cells.places
     # Finding the distinct cells pays only if some repeat.
     if len({*cells[:_SAMPLED]}) > _MOSTLY_DISTINCT * min(_SAMPLED, len(cells)):
         return cells, None

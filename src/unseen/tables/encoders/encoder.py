@@ -6,7 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from unseen.expressions.arrays import Array, ignoring_overflow, present
+from unseen.expressions.arrays import Array, ignoring_overflow
+from unseen.kernels import row_hashes
 from unseen.tables.encoders.codes import Code
 from unseen.tables.encoders.column import Column, Faults
 from unseen.tables.encoders.copies import Copy, recipes
@@ -145,9 +146,4 @@ class Encoder:
 
 def fingerprint(*arrays: Array) -> Array:
     """One float for each row of the arrays."""
-    mixed = np.zeros(len(arrays[0]), np.uint64)
-    for values in arrays:
-        mixed ^= np.where(present(values), values + 0.0, -0.5).view(np.uint64)
-        for _ in range(2):
-            mixed = (mixed ^ mixed >> np.uint64(31)) * np.uint64(0xBF58476D1CE4E5B9)
-    return (mixed >> np.uint64(11)).astype(float)
+    return (row_hashes(arrays) >> np.uint64(11)).astype(float)

@@ -3,15 +3,16 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from unseen.expressions.arrays import Array
-from unseen.expressions.evaluating import coder, evaluator
+from unseen.expressions.evaluating import evaluator
 from unseen.expressions.tree import Expr, names_in
 from unseen.expressions.values import MOST_PLACES, Numbers, Texts, Value
+from unseen.kernels import codes
 
 EXACT_DIGITS = 15  # as many digits as a float holds
 
@@ -79,7 +80,9 @@ class Field:
     def coded(self, axis: Array) -> "Field":
         """A view: a value's place among these d, d for any other, and d + 1 for none."""
         if (key := axis.tobytes()) not in self._coded:
-            self._coded[key] = self.view("code", Kind.PART, coder(axis), size=len(axis) + 2)
+            self._coded[key] = self.view(
+                "code", Kind.PART, partial(codes, axis), size=len(axis) + 2
+            )
         return self._coded[key]
 
     @cached_property

@@ -12,6 +12,7 @@ from unseen.expressions.arrays import Array
 from unseen.tables.encoders.blocks import in_a_row, texts_of
 from unseen.tables.encoders.codes import Code, code_in, is_code
 from unseen.tables.encoders.fields import Kind, Records
+from unseen.tables.encoders.grid import Grid
 from unseen.tables.encoders.moment_finding import moments_in, with_dates_apart
 from unseen.tables.encoders.numbers import number_in
 from unseen.tables.encoders.pieces import Domains, Literal, Piece, Strings, Words
@@ -30,6 +31,7 @@ class Layout:
         """What each slot takes of a marked mask."""
         self.pieces, self.tail = sorted(pieces, key=lambda piece: piece.slots[0]), tail
         """The most characters that follow the last word whose length varies."""
+        self._grid: Grid | None = None
         self.near_dates: list[tuple[str, set[str]]] = []
         """Dates that would be there but for a few examples, with those examples."""
 
@@ -55,11 +57,11 @@ class Layout:
         """Cells that repeat share one string, which speeds up all that is done with them."""
         varying = [piece for piece in self.pieces if not isinstance(piece, Literal)]
         bases = varying[0].bases if len(varying) == 1 else []
-        if len(bases) != 1 or not (found := _tabled(records[bases[0]], bases[0].unit)):
+        if len(bases) != 1 or not records.count:
             return self._formatted(records)
-        table, places = found
-        texts = self._formatted(Records(len(table), {bases[0]: table}))
-        return np.fromiter(texts, object, len(texts)).take(places).tolist()
+        if self._grid is None or self._grid.field is not bases[0]:
+            self._grid = Grid(bases[0], self._formatted)
+        return self._grid.cells(records[bases[0]]) or self._formatted(records)
 
     def _formatted(self, records: Records) -> list[str]:
         blocks = {
@@ -150,17 +152,6 @@ def layout_for(texts: Strings, masks: Strings, tolerance: int, in_table: bool) -
     layout = Layout([slot.pattern for slot in slots], pieces, tail)
     layout.near_dates = [(date, {texts[at] for at in places}) for date, places in near]
     return layout
-
-
-def _tabled(values: Array, unit: float) -> tuple[Array, Array] | None:
-    """A short table of the values and the place of each, if they lie on few steps of the unit."""
-    if not (len(values) and np.ptp(values) / unit < len(values) / 2):
-        return None
-    places = np.round((values - values.min()) / unit).astype(np.intp)
-    table = np.full(places.max() + 1, values[0])
-    table[places] = values
-    # Compare bytes, since -0 equals 0 but is written differently.
-    return (table, places) if table.take(places).tobytes() == values.tobytes() else None
 
 
 def _piece(index: int, slot: Slot, alone: bool, in_table: bool, whole: bool) -> Piece:

@@ -7,14 +7,15 @@ import pandas as pd
 
 import unseen
 from benchmarks.exports import EVERY, frames
-from benchmarks.judges import export_cases, fidelity_cases
+from benchmarks.judges import export_cases
+from benchmarks.judges.cart import cart
 from benchmarks.measure import table
 from benchmarks.tables import sdv_rows
 
 KINDS = "rule", "copy", "shift"
 MAKERS = {
     "other real rows": lambda examples, rest: rest,
-    "CART": lambda examples, rest: fidelity_cases.cart(examples, 1000),
+    "CART": lambda examples, rest: cart(examples, 1000),
     "SDV": lambda examples, rest: as_saved(sdv_rows(examples, 1000)),
 }
 

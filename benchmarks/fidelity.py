@@ -7,6 +7,7 @@ import numpy as np
 import unseen
 from benchmarks import replay
 from benchmarks.judges import fidelity_cases, table_cases
+from benchmarks.judges.cart import cart
 from benchmarks.measure import table
 from benchmarks.tables import ours
 
@@ -27,7 +28,7 @@ def measured(case, target):
     examples, rest = table_cases.split(case)
     tools = (
         lambda seed: unseen.generate(examples, n=ROWS, seed=seed),
-        lambda seed: judge.cart(examples, ROWS, seed),
+        lambda seed: cart(examples, ROWS, seed),
     )
     runs = [
         [judge.measures(target, examples, rest, make(seed)) for seed in range(SEEDS)]

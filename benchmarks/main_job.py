@@ -1,21 +1,31 @@
 """The speed of rows and values from examples, each beside a peer in the same run."""
 
 import warnings
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from random import Random
 from statistics import geometric_mean, median
 from tempfile import TemporaryDirectory
 
+import pandas as pd
 from faker import Faker
 
 import unseen
-from benchmarks import tables
-from benchmarks.judges import fidelity_cases, table_cases
-from benchmarks.measure import ROOT, command, copying, table, timed
+from benchmarks import tpch
+from benchmarks.histories import cash_book
+from benchmarks.judges import database_cases, export_cases, fidelity_cases, table_cases
+from benchmarks.measure import ROOT, command, copying, finish, start, table, timed
+from benchmarks.release import exported, seconds
+from benchmarks.sizes import wide_rows
 
 INVOICES = ROOT / "examples" / "invoices.csv"
-ROWS, VALUES = 100_000, 200_000
+VALUES, RELEASE = 200_000, "cd0a759"
 PAIRS = 3
+_CART = """
+import sys, pandas
+from benchmarks.judges.cart import cart
+examples = pandas.read_csv(sys.argv[1], dtype=str, keep_default_na=False)
+cart(examples, int(sys.argv[2])).to_csv(sys.argv[3], index=False)
+"""
 KINDS = {
     "card": lambda fake: fake.credit_card_number("visa16"),
     "IBAN": lambda fake: fake.iban(),
@@ -26,30 +36,28 @@ KINDS = {
 }
 
 
-def learning(examples):
-    """The seconds until the first row, which bound what faster drawing could gain."""
-    return timed(lambda: unseen.generate(examples, n=1, seed=0))[0]
+def whole_commands(case, folder, count):
+    """How many times as fast as a script with CART, each from a CSV file to another."""
+    examples, new = folder / "examples.csv", folder / "new.csv"
+    table_cases.split(case)[0].to_csv(examples, index=False)
+    ours = command("generate", examples, "-n", count, "--seed", 0, "-o", new)
+    return finish(start("-c", _CART, examples, count, new)).seconds / ours.seconds, ours.megabytes
 
 
-def against_sdv(case):
-    """Where we find fewer new rows than are asked for, both make only that many."""
-    examples, _ = table_cases.split(case)
-    try:
-        count, (ours, _) = ROWS, timed(lambda: unseen.generate(examples, n=ROWS, seed=0))
-    except unseen.Exhausted as shortage:
-        count = shortage.available
-        ours, _ = timed(lambda: unseen.generate(examples, n=count, seed=0))
-    theirs, _ = timed(lambda: tables.sdv_rows(examples, count))
-    return theirs / ours, count, theirs / learning(examples)
+def against_release(earlier, arguments):
+    """How many times as fast as the release."""
+    ours, theirs = (seconds(source, arguments(source), "") for source in (ROOT / "src", earlier))
+    return theirs / ours
 
 
-def against_cart(case, path):
-    """From a frame of examples to a CSV file."""
-    examples, _ = table_cases.split(case)
-    ours, _ = timed(lambda: unseen.generate(examples, n=VALUES, seed=0).to_csv(path, index=False))
-    cart = fidelity_cases.cart
-    theirs, _ = timed(lambda: cart(examples, VALUES).to_csv(path, index=False))
-    return theirs / ours, theirs / learning(examples)
+def times_as_long(folder, count, *tables):
+    runs = []
+    for rows in tables:
+        pd.DataFrame(rows).to_csv(
+            path := folder / "table.csv", index=False, header=isinstance(rows[0], dict)
+        )
+        runs.append(command("generate", path, "-n", count, "--seed", 0).seconds)
+    return runs[0] / runs[1]
 
 
 def against_faker(make):
@@ -65,55 +73,92 @@ def against_faker(make):
     return median(ratio() for _ in range(PAIRS))
 
 
-def in_two_threads(case):
-    """How many times as fast two threads make two sets of rows as one thread does."""
-    examples, _ = table_cases.split(case)
-
-    def make(seed):
-        return unseen.generate(examples, n=ROWS, seed=seed)
-
-    with ThreadPoolExecutor(2) as pool:
-        one, two = (timed(lambda way=way: [*way(make, range(2))])[0] for way in (map, pool.map))
-    return one / two
-
-
 def against_csv(path, *arguments, **options):
     pairs = [(command(*arguments, **options).seconds, copying(path)) for _ in range(PAIRS)]
     ratio = median(ours / peer for ours, peer in pairs)
     return f"{ratio:.1f} times as long as `csv`; {median(ours for ours, _ in pairs):.1f} s"
 
 
+def summary(ratios, mean=median):
+    each = ", ".join(f"{name} {ratio:.2f}" for name, ratio in ratios.items())
+    return f"{mean(ratios.values()):.2f} times as fast: {each}"
+
+
+def flat_rows(row, folder):
+    for count in VALUES, 10 * VALUES:
+        found = {
+            name: whole_commands(own, folder, count)
+            for name, (own, _) in fidelity_cases.CASES.items()
+        }
+        ratios, most = (
+            {name: own[0] for name, own in found.items()},
+            max(own[1] for own in found.values()),
+        )
+        row(f"{count:,} rows, against CART", f"{summary(ratios)}; at most {most:,.0f} MB")
+    making = ["generate", INVOICES, "-o", path := folder / "rows.csv", "-n"]
+    row("200,000 rows with a counter", against_csv(path, *making, 200_000))
+    row(
+        "5,000,000 and 1,000,000 of those",
+        "; ".join(command(*making, own).cost for own in (5 * 10**6, 10**6)),
+    )
+    # Amounts are unique in the examples by chance. With these as no keys, every row passes.
+    guarding = ["guard", INVOICES, "--reuse", "price,total"]
+    row("`guard` on 1,000,000 rows", against_csv(path, *guarding, stdin=path.read_text()))
+
+
+def shapes(row, folder):
+    wide = [list(wide_rows(1000, groups)) for groups in (20, 2)]
+    row("200 columns against 20", f"{times_as_long(folder, 10, *wide):.1f} times as long")
+    book = list(cash_book(Random(0), 0))
+    plain = [{name: cell for name, cell in own.items() if name != "balance"} for own in book]
+    row(
+        "2,000 rows with a running balance",
+        f"{times_as_long(folder, 2000, book, plain):.1f} times as long",
+    )
+
+
+def beside_the_release(row, folder):
+    earlier, ratios = exported(RELEASE, folder), {}
+    for name, case in (export_cases.EXPORTS | export_cases.MORE).items():
+        export_cases.write(case, path := folder / "export.csv")
+        ratios[name] = against_release(
+            earlier, lambda _, path=path: ["generate", path, "--seed", 0]
+        )
+    if ratios:
+        row(
+            f"10 rows of each export, against `{RELEASE}`",
+            f"{summary(ratios)}; least {min(ratios.values()):.2f}",
+        )
+    cases = database_cases.DATABASES | {"TPC-H": database_cases.Database(tpch.build, [], [])}
+    for name in sorted(cases.keys() & {"chinook", "TPC-H"}):
+        database_cases.write(cases[name], path := folder / f"{name}.db")
+
+        def filling(source, path=path):
+            return [
+                "fill",
+                path,
+                path.with_suffix(f".{source == earlier}.db"),
+                "--scale",
+                10,
+                "--seed",
+                0,
+            ]
+
+        row(
+            f"`fill` of {name}, against `{RELEASE}`",
+            f"{against_release(earlier, filling):.2f} times as fast",
+        )
+
+
+def values(row):
+    ratios = {kind: against_faker(make) for kind, make in KINDS.items()}
+    row("200,000 values, against Faker", summary(ratios, geometric_mean))
+
+
 def main():
     warnings.simplefilter("ignore")
     row = table("work", "measured")
     with TemporaryDirectory() as folder:
-        path = Path(folder, "rows.csv")
-        making = ["generate", INVOICES, "-o", path, "-n"]
-        row("200,000 rows through the command", against_csv(path, *making, 200_000))
-        command(*making, 10**6)
-        # Amounts are unique in the examples by chance. With these as no keys, every row passes.
-        guarding = ["guard", INVOICES, "--reuse", "price,total"]
-        row("`guard` on 1,000,000 rows", against_csv(path, *guarding, stdin=path.read_text()))
-        warm = table_cases.split(next(iter(fidelity_cases.CASES.values()))[0])[0]
-        fidelity_cases.cart(warm, 1)  # loads scikit-learn
-        ratios = {name: against_cart(one, path) for name, (one, _) in fidelity_cases.CASES.items()}
-        each = ", ".join(f"{name} {ratio:.2f}" for name, (ratio, _) in ratios.items())
-        whole, bound = map(median, zip(*ratios.values(), strict=True))
-        row("learn from 1,000 rows, write 200,000", f"{whole:.2f} times as fast as CART: {each}")
-        row("the same, if only our first row took time", f"{bound:.2f} times")
-    gain = median(in_two_threads(one) for one, _ in fidelity_cases.CASES.values())
-    row("two threads", f"{gain:.2f} times as fast as one")
-    ratios = {kind: against_faker(make) for kind, make in KINDS.items()}
-    each = ", ".join(f"{kind} {ratio:.1f}" for kind, ratio in ratios.items())
-    row("200,000 values", f"{geometric_mean(ratios.values()):.1f} times as fast as Faker: {each}")
-    cases = table_cases.TABLES
-    tables.sdv_rows(table_cases.split(next(iter(cases.values())))[0], 1)  # loads it
-    found = {name: against_sdv(case) for name, case in cases.items()}
-    each = ", ".join(
-        f"{name} {ratio:.1f}" + f" ({count:,} rows)" * (count < ROWS)
-        for name, (ratio, count, _) in found.items()
-    )
-    mean = geometric_mean(ratio for ratio, _, _ in found.values())
-    row("learn from 1,000 rows, write 100,000", f"{mean:.1f} times as fast as SDV: {each}")
-    bound = geometric_mean(ratio for _, _, ratio in found.values())
-    row("the same, if only our first row took time", f"{bound:.1f} times")
+        for measure in flat_rows, shapes, beside_the_release:
+            measure(row, Path(folder))
+    values(row)

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 import unseen
-from benchmarks.judges import fidelity_cases, table_cases
+from benchmarks.judges import table_cases
+from benchmarks.judges.cart import cart
 from benchmarks.measure import table
 from benchmarks.tables import COMPARED, WANTED, by_sdv, ours
 
@@ -48,7 +49,7 @@ def with_ledger(case):
 
 
 def by_cart(pool, generation):
-    return fidelity_cases.cart(pool, WANTED, generation)
+    return cart(pool, WANTED, generation)
 
 
 def guarded(pool, generation):

@@ -6,7 +6,7 @@ from graphlib import TopologicalSorter
 from support import ROOT
 
 PACKAGE = ROOT / "src" / "unseen"
-BASE = {"errors", "messages", "findings", "options", "progress", "compiled", "kernels"}
+BASE = {"errors", "messages", "findings", "options", "progress", "compiled", "kernels", "parts"}
 ENGINE = {"expressions", "tables", "model", "privacy", "learning", "synthesis"}
 MAY_IMPORT = {
     "theory": set(),
@@ -20,6 +20,7 @@ MAY_IMPORT = {
     "api": {"theory", "connectors", *ENGINE},
     "cli": {"theory", "tables", "connectors", "api"},
     "faker": {"connectors", "api"},
+    "dask": {"connectors", "api"},
     "hypothesis": {"connectors", "api"},
     **{name: set() for name in BASE},
 }

@@ -6,6 +6,7 @@ from os import PathLike
 from typing import Any, Literal
 
 from unseen.errors import UnseenError
+from unseen.parts import Part
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Options:
     free: Sequence[str] = ()
     check: Sequence[str | PathLike[str]] = ()
     audit: bool = True
+    part: str | tuple[int, int] | None = None
 
     # Personal values. `mask` and `keep` correct what `private` finds, and `mask` also serves alone.
     private: bool = True
@@ -62,6 +64,7 @@ class Options:
     def __post_init__(self) -> None:
         if self.group is not None and self.no_group:
             raise UnseenError("give a group or no group, not both")
+        Part.of(self.part)
         if self.sample is not None and not (isinstance(self.sample, int) and self.sample >= 0):
             raise UnseenError(f"the sample is a number of rows, or 0 for all, not {self.sample!r}")
         for name in _LISTS if self.columns is None else [*_LISTS, "columns"]:

@@ -63,6 +63,7 @@ def generate(
     mask: Sequence[str] = (),
     keep: Sequence[str] = (),
     audit: bool = True,
+    part: str | tuple[int, int] | None = None,
 ) -> Any:
     r"""`n` distinct values or rows of the closure that are not examples. None asks for all values.
 
@@ -92,6 +93,7 @@ def generate(
         mask=mask,
         keep=keep,
         audit=audit,
+        part=part,
     )
     if table := _table(examples, formats, options):
         from unseen.api.rows import new_rows
@@ -99,7 +101,7 @@ def generate(
 
         found = study_table(Dataset.of(table.text), _extended(options, formats), ledger)
         connector = frames.FrameConnector(table, found.model.by_shape)
-        connector.write(new_rows(found, n, seed, table.rows_of(exclude), held=True))
+        connector.write(new_rows(found, n, seed, table.rows_of(exclude), options, held=True))
         return connector.result
     cells, studied = _study(examples, formats, options, ledger)
     excluded = excluded_items(map(cells.text, frames.values_of(exclude)) if cells else exclude)

@@ -38,6 +38,7 @@ from unseen.model.rules.cells import SINGLE_VALUE
 from unseen.model.rules.written import without_other_rows
 from unseen.model.validating import validate
 from unseen.options import Options
+from unseen.parts import Part
 from unseen.privacy.anonymising import personal_columns
 from unseen.progress import Progress, silent
 from unseen.synthesis.choices import Steering
@@ -86,15 +87,16 @@ class LearntRules:
         ledger: Issued[Any] | None = None,
         rules: Sequence[str] = (),
         where: Sequence[str] = (),
+        part: str | tuple[int, int] | None = None,
     ) -> Any:
         """`n` new values or rows. Raises `Exhausted` if there are fewer."""
-        options = Options(rules=rules, where=where)
+        options = Options(rules=rules, where=where, part=part)
         self.check_counters()
         if not self.table:
             excluded: set[Any] = set(map(self._text_of, frames.values_of(exclude)))
             return list(map(self.value, self.new_values(n, seed, excluded, ledger, options)))
         rows = [row for row in map(self._row_of, frames.dicts_of(exclude)) if row]
-        batches = new_rows(self.study(options, ledger), n, seed, rows, held=True)
+        batches = new_rows(self.study(options, ledger), n, seed, rows, options, held=True)
         if not self.table.typed:
             return [self.value(row) for batch in batches for row in batch.table.rows]
         (connector := FrameConnector(self.table.typed, self.model.by_shape)).write(batches)
@@ -192,7 +194,16 @@ class LearntRules:
         check_options(options, Subject.VALUES, wording, from_file=True)
         wanted = Wanted(options.min_length, options.max_length, as_lines, options.raw)
         closure, like = RuleClosure(self.model), self.model.column.examples
-        batch = Batch(closure, wanted, like, excluded, options.order, seed, checked_ledger(ledger))
+        batch = Batch(
+            closure,
+            wanted,
+            like,
+            excluded,
+            options.order,
+            seed,
+            checked_ledger(ledger),
+            Part.of(options.part),
+        )
         advice = f"Widen a range in {self.source}, or look for rules that contradict each other"
         try:
             return noting_marks(batch.values(n), batch, n, self.model.column, wording)

@@ -28,11 +28,22 @@ class Subject(Enum):
             "order",
             "min_length",
             "max_length",
+            "part",
         ),
     )
     ROWS = (
         "the rows of a table",
-        (*_READING, *_ASKING, "columns", "tolerance", "extend", "reuse", "group", "no_group"),
+        (
+            *_READING,
+            *_ASKING,
+            "columns",
+            "tolerance",
+            "extend",
+            "reuse",
+            "group",
+            "no_group",
+            "part",
+        ),
     )
     DATABASE = (
         "a database",

@@ -18,6 +18,8 @@ from unseen.findings import Finding, Shortage
 from unseen.messages import counted, listed, listed_plainly, quoted
 from unseen.model.model import Model
 from unseen.model.rules.keys import Key
+from unseen.options import Options
+from unseen.parts import Part
 from unseen.progress import Progress, silent
 from unseen.synthesis.run import Run
 from unseen.synthesis.sample import MADE_FIRST, sample, spent_keys
@@ -37,6 +39,7 @@ def new_rows(
     n: int | None,
     seed: int | None,
     excluded: Sequence[Row],
+    options: Options,
     held: bool = False,
     progress: Progress = silent,
 ) -> Iterator[Dataset]:
@@ -52,7 +55,13 @@ def new_rows(
         )
     found.check_audit()
     warn_of_doubts(found)
-    return _new_rows(found, n, seed, [*found.shown, *excluded], progress)
+    part, grouping = Part.of(options.part), found.model.grouping
+    if part.total > 1 and grouping and not grouping.key:
+        raise UnseenError(
+            "each row follows the one before, so they cannot be made in parts; "
+            f"with {found.wording.no_group} every row stands alone"
+        )
+    return _new_rows(found, n, seed, [*found.shown, *excluded], part, progress)
 
 
 def _new_rows(
@@ -60,6 +69,7 @@ def _new_rows(
     n: int,
     seed: int | None,
     shown: Sequence[Row],
+    part: Part,
     progress: Progress,
     repeating: Sequence[list[str]] = (),
     turn: int = 0,
@@ -72,7 +82,13 @@ def _new_rows(
         used, made = UsedKeys(model, shown, found.ledger, found.replayed), 0
         runs.append(
             run := Run(
-                used, marks, warn_of, watermark=True, withheld=found.withheld, may_redraw=may_redraw
+                used,
+                marks,
+                warn_of,
+                watermark=True,
+                withheld=found.withheld,
+                may_redraw=may_redraw,
+                part=part,
             )
         )
         noun = "group" if model.grouping and model.grouping.key else "row"
@@ -117,14 +133,16 @@ def _new_rows(
     except AuditFailed as failure:
         assert found.trials
         if runs[-1].has_redrawn:
-            return _new_rows(found, n, seed, shown, progress, repeating, turn, may_redraw=False)
+            return _new_rows(
+                found, n, seed, shown, part, progress, repeating, turn, may_redraw=False
+            )
         if turn >= ROUNDS or not found.trials.mend(failure.findings, turn):
             raise
         mended = found.trials.model.table
         assert mended
         lifted = [key for key in mended.keys if key.names in repeating]
         found = replace(found, model=replace(model, table=mended.without(lifted)))
-        return _new_rows(found, n, seed, shown, progress, repeating, turn + 1, may_redraw)
+        return _new_rows(found, n, seed, shown, part, progress, repeating, turn + 1, may_redraw)
     except Exhausted:
         if not spent or not (other := found.flat.key_beside(spent)):
             raise
@@ -140,6 +158,7 @@ def _new_rows(
         n,
         seed,
         shown,
+        part,
         progress,
         [*repeating, *(key.names for key in spent)],
         turn,

@@ -13,6 +13,7 @@ from unseen.api.study import Study
 from unseen.errors import Exhausted, UnseenError, warn
 from unseen.messages import counted
 from unseen.options import Options
+from unseen.parts import Part
 from unseen.theory.issuing.batch import Batch
 from unseen.theory.issuing.proposals import SHOWN, Guarded, ProposalFilter
 from unseen.theory.issuing.wanted import Wanted
@@ -43,6 +44,7 @@ def new_values(
         order=options.order,
         seed=seed,
         ledger=found.ledger,
+        part=Part.of(options.part),
     )
     try:
         values = _noting_the_last(found, batch, n, held)

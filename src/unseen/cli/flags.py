@@ -90,6 +90,9 @@ free_option = click.option(
     help="Keep this column out of any tie with others. Repeatable.",
 )
 
+part_option = click.option(
+    "--part", metavar="I/N", help="One of N shares, from 1, which have no key in common."
+)
 audit_option = click.option(
     "--audit/--no-audit",
     default=True,

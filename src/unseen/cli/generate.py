@@ -15,6 +15,7 @@ from unseen.cli.flags import (
     example_options,
     exclusion_options,
     free_option,
+    part_option,
     privacy_options,
     together_option,
     where_option,
@@ -92,6 +93,7 @@ _FILE = OutputFile()
     type=_FILE,
     help="For rows, also write a page with the rules and distributions.",
 )
+@part_option
 @where_option
 @together_option
 @free_option
@@ -187,7 +189,7 @@ def _rows(
         with exclusions.ledger() as ledger:
             found = study_rows(connector.read(), options, formats, ledger, rules)
             with progress("Generating") as status:
-                made = new_rows(found, count, seed, excluded, progress=status)
+                made = new_rows(found, count, seed, excluded, options, progress=status)
         say_assumptions(found, formats)
         made = _counted(map(noted, made), lambda batch: len(batch.table.rows), count, output)
         replace(connector, typing=found.flat.typed).write(made)

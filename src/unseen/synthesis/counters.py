@@ -8,6 +8,7 @@ from unseen.expressions.arrays import Array, keep_nulls
 from unseen.model.rules.keys import Key
 from unseen.model.rules.rule import Family
 from unseen.model.table import TableModel
+from unseen.parts import Part
 from unseen.tables.encoders.fields import Field, Kind, Records
 from unseen.tables.table import Row, columns_of
 from unseen.theory.languages.protocols import Bookmarks
@@ -16,8 +17,10 @@ from unseen.theory.languages.protocols import Bookmarks
 class Counters:
     """Each goes on from the largest value that is shown or has been issued."""
 
-    def __init__(self, rules: TableModel, shown: Sequence[Row], marks: Bookmarks) -> None:
-        self._marks, self._domains = marks, rules.book.domains
+    def __init__(
+        self, rules: TableModel, shown: Sequence[Row], marks: Bookmarks, part: Part
+    ) -> None:
+        self._marks, self._domains, self._stride = marks, rules.book.domains, 1
         self.columns = [key.columns[0] for key in rules.keys if key.counter]
         others = list(set(shown) - set(rules.table.rows)) if self.columns else []
         records, _ = rules.encoder.read(columns_of(others, len(rules.table.names)))
@@ -31,7 +34,12 @@ class Counters:
             )
             for field, first in rules.next.items()
         }
-        book = rules.book
+        for field, first in rules.next.items() if part.total > 1 else ():
+            step = self._step(field)
+            self.following[field] = first + step * part.first_turn(
+                np.ceil((self.following[field] - first) / step)
+            )
+        book, self._stride = rules.book, part.total
         # A row that got its number only at the end would have to be checked again.
         tied = {
             at
@@ -72,4 +80,4 @@ class Counters:
         return counter is not None and self.following[counter] > self._domains[counter].high
 
     def _step(self, field: Field) -> float:
-        return self._domains[field].step or 1
+        return (self._domains[field].step or 1) * self._stride

@@ -47,7 +47,7 @@ class RowMaker:
         self._scarce: Key | None = None
         self._marking = run.watermark and not rules.is_lone_counter
         self._shifts_sought = False
-        self._redrawings: dict[Sampler, Redrawing | None] = {}
+        self._redrawings: dict[Key | None, Redrawing | None] = {}
         self._dropped = Counter[Finding]()
         """What stopped rows in the last batch."""
 
@@ -61,7 +61,10 @@ class RowMaker:
         keyed = [
             base for key in rules.keys if len(key.columns) <= 1 for base in key.columns[0].bases
         ]
-        sampler, counters = Sampler(self.book, keyed), Counters(rules, run.used.shown, run.marks)
+        sampler, counters = (
+            Sampler(self.book, keyed),
+            Counters(rules, run.used.shown, run.marks, run.part),
+        )
         if not rules.keys and not rules.next:
             self._widen_past_examples(sampler)
         self._first_width = self._widths.overall
@@ -74,9 +77,8 @@ class RowMaker:
             run.widened |= self._widths != Widths(self._first_width)
             is_long = made >= _LONG_RUN and run.may_redraw and not self._scarce
             if is_long and self._is_sifting and (redrawing := self._redrawing(sampler)):
-                records = redrawing.marked(
-                    sampler.draw(count, rng, self._widths), rng, self._widths
-                )
+                records = self._within_part(sampler, sampler.draw(count, rng, self._widths), rng)
+                records = redrawing.marked(records, rng, self._widths)
                 dropped, run.has_redrawn = 0, True
             else:
                 records, dropped = self._drawn(sampler, count, rng)
@@ -95,10 +97,27 @@ class RowMaker:
             # It does not depend on n, so that a seed gives as many rows as its shortage reported.
             count = min(2 * count, largest, largest if found > tried / 20 else 4 * self._smallest)
 
-    def _redrawing(self, sampler: Sampler) -> Redrawing | None:
-        if sampler not in self._redrawings:
-            self._redrawings[sampler] = Redrawing.of(self.book, sampler, self._widths)
-        return self._redrawings[sampler]
+    def _redrawing(self, sampler: Sampler, key: Key | None = None) -> Redrawing | None:
+        """For that key, or else for the watermark."""
+        if key not in self._redrawings:
+            self._redrawings[key] = (
+                Redrawing.of_key(key, sampler)
+                if key
+                else Redrawing.for_marks(self.book, sampler, self._widths, self._parted_keys)
+            )
+        return self._redrawings[key]
+
+    @cached_property
+    def _parted_keys(self) -> list[Key]:
+        """Those whose values are dealt out among parts. One by chance is, only if it is alone."""
+        keys = [key for key in self._rules.keys if not key.by_chance] or self._rules.keys
+        return [key for key in keys if not key.counter and self._run.part.total > 1]
+
+    def _within_part(self, sampler: Sampler, records: Records, rng: np.random.Generator) -> Records:
+        for key in self._parted_keys:
+            if records.count and (redrawing := self._redrawing(sampler, key)):
+                records = redrawing.within(self._run.part, key, records, rng, self._widths)
+        return records
 
     def _cause(self, counters: Counters) -> Finding:
         for key in filter(counters.is_spent, self._rules.keys):
@@ -133,6 +152,7 @@ class RowMaker:
         """Also gives how many more there would be, had none been dropped early for a used key."""
         records = sampler.draw(count, rng, self._widths, self._sieve())
         dropped = count - records.count
+        records = self._within_part(sampler, records, rng)
         if self._is_sifting and records.count:
             if (marked := marked_among(sampler.texts(records, self._widths.keep_likely))) is None:
                 self._marking = False
@@ -177,6 +197,8 @@ class RowMaker:
         self._report_shifts(sampler, records, obeying)
         by_name = dict(zip(self._rules.table.names, formatted, strict=True))
         obeying &= ~self._run.withheld.are_in(by_name, len(obeying))
+        for key in self._parted_keys:
+            obeying &= np.fromiter(map(self._run.part.has, key.cells(formatted)), bool)
         places, table = np.flatnonzero(obeying), kept_rows(formatted, obeying)
         new, causes = self._used.claim(
             table, renumbering, None if pairing and renumbering else most

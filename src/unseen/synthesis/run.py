@@ -10,6 +10,7 @@ import numpy as np
 from unseen.expressions.arrays import Array
 from unseen.findings import Finding, Report, unheard
 from unseen.model.related.keys import TableKeys
+from unseen.parts import Part
 from unseen.progress import Progress, silent
 from unseen.synthesis.used_keys import UsedKeys
 from unseen.tables.linked import Cells, Rows
@@ -85,6 +86,7 @@ class Run:
     """If not, the rows end where they would have to be drawn more widely."""
     widened: bool = False
     """Whether rows have been drawn further from the examples than those of a short run are."""
+    part: Part = field(default_factory=Part)
     may_redraw: bool = True
     has_redrawn: bool = False
     """Whether some cells of whole rows were drawn again for the watermark, as in no short run."""
@@ -114,4 +116,5 @@ class Run:
     def next_generator(self, seed: int) -> np.random.Generator:
         """That of the next batch, so that a run with a ledger goes on where the last stopped."""
         turn = self.marks["rows"] = self.marks.get("rows", 0) + 1
-        return np.random.Generator(np.random.PCG64([seed % (1 << 128), turn]))
+        own = self.part if self.part.total > 1 else ()
+        return np.random.Generator(np.random.PCG64([seed % (1 << 128), turn, *own]))

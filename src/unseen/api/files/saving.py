@@ -39,6 +39,7 @@ from unseen.model.rules.rule import LISTS
 from unseen.model.rules.written import spans_rows
 from unseen.model.validating import WHOLE
 from unseen.options import Options
+from unseen.parts import Part
 from unseen.privacy.anonymised import Anonymised
 from unseen.privacy.kinds import could_identify
 from unseen.synthesis.counters import Counters
@@ -155,7 +156,7 @@ def _saved_table(
     if len(seeds) < 2:
         raise UnseenError(f"{table.source} leaves no new row, and a rules file holds no real one")
     # A row that was left out may have the highest key.
-    learnt.model = replace(model, next=Counters(model, shown, {}).following)
+    learnt.model = replace(model, next=Counters(model, shown, {}, Part()).following)
     return seeds, *_described(learnt, options)
 
 

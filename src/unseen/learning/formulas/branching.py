@@ -107,7 +107,7 @@ class Questions:
         if len(atoms) > _MOST_PAIRED:
             ranked, known = self._sample.ranked(plain), np.where(rows, 0, np.nan)
             members = [own for kind in kinds for own in self._sample.members(kind)]
-            if not any(depends(known + own, ranked, members) for own in fits.T[:_MOST_SCREENED]):
+            if not depends(known + fits.T[:_MOST_SCREENED], ranked, members):
                 return
         varying = [piece for piece in pieces if names_in(piece) and not isinstance(piece, Lookup)]
         numbers = [

@@ -16,18 +16,19 @@ _MOST_ADDENDS, _DIRT = 16, 0.02
 
 
 def depends(wanted: Array, ranked: Sequence[Array], categories: Sequence[Array] = ()) -> bool:
-    """Whether `wanted` correlates with an atom's rank, its distance from the middle, or a category.
+    """Whether a row of `wanted` correlates with an atom's rank, its distance from the middle, or a
+    category.
 
-    Rows in which `wanted` is blank do not count.
+    Its blanks do not count, and are at the same places in all its rows.
     """
-    rows = present(wanted)
-    if rows.sum() < _FEW_ROWS:
+    wanted = np.atleast_2d(wanted)
+    if (rows := present(wanted[0])).sum() < _FEW_ROWS:
         return True
-    own, placed = ranks(wanted[rows]) - 0.5, np.reshape(ranked, (-1, len(rows)))
-    columns = np.vstack([placed, abs(placed - 0.5), np.reshape(categories, (-1, len(rows)))])
-    columns = columns if rows.all() else columns[:, rows]
+    own, placed = ranks(wanted[:, rows].T) - 0.5, np.reshape(ranked, (-1, len(rows)))
+    parts = placed, abs(placed - 0.5), np.reshape(categories, (-1, len(rows)))
+    columns = np.vstack([part if rows.all() else part[:, rows] for part in parts])
     squares = np.einsum("cn,cn->c", columns, columns) - columns.sum(axis=1) ** 2 / len(own)
-    scores = columns @ own / np.sqrt(np.maximum(squares * own.var(), 1e-12))
+    scores = columns @ own / np.sqrt(np.maximum(np.outer(squares, own.var(axis=0)), 1e-12))
     # The more columns there are, the higher the best one scores by chance.
     by_chance = np.sqrt(2 * np.log(len(columns) + 1))
     return bool((abs(scores) > max(_STANDARD_ERRORS, by_chance + 1)).any())

@@ -9,6 +9,7 @@ import numpy as np
 
 from unseen.expressions.arrays import Array, keep_nulls
 from unseen.expressions.gregorian import DAY
+from unseen.parts import Part
 from unseen.tables.encoders.column import Column
 from unseen.tables.encoders.fields import Field, Kind
 
@@ -39,6 +40,16 @@ class KeyCounter:
         if self.field.kind is Kind.NUMBER:  # a part of a copy leaves no gaps
             offsets = np.unique(offsets, return_inverse=True)[1] * self.step
         return keep_nulls(low + self._above(highest - low) + offsets, self.real[templates])
+
+    def in_turns(self, values: Array, part: Part) -> Array:
+        """These values, spread out so that other parts have those between them."""
+        low, stride = (
+            self._layout[0],
+            self._above(0) if self.field.kind is not Kind.NUMBER else self.step,
+        )
+        turns, rests = np.divmod(values - low, stride)
+        first = float(np.fmin.reduce(turns, initial=np.inf))
+        return low + rests + stride * (part.first_turn(first) + (turns - first) * part.total)
 
     @cached_property
     def _layout(self) -> tuple[float, Array, float]:

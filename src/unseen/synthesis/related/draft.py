@@ -15,6 +15,7 @@ from unseen.model.related.series import advanced, following
 from unseen.model.rules.rule import Rule
 from unseen.synthesis.related.claims import Claims
 from unseen.synthesis.related.maker import Maker
+from unseen.synthesis.related.strides import Strides
 from unseen.synthesis.sampling.sampler import Nearby, Sampler
 from unseen.synthesis.sampling.widths import Widths
 from unseen.tables.dataset import ForeignKey
@@ -38,6 +39,7 @@ _FEWEST, _MOST, _MOST_TRIES = 512, 16_384, 64
 # If over 60% of tries clash on a key, its draws widen. If over 2% of rows still fail, the key has
 # run out.
 _CLASHING, _SHORT = 0.6, 0.02
+_CANDIDATES = 40  # for each row of a stride, of which one all but surely bears the watermark
 _ALIKE = 0.06  # cells have few values if two draws give the same ones more often than this
 _STUCK = 0.99  # a round that leaves more than this share of the rows has made no progress
 _DECLARED = "a declared type or check, or a condition on a foreign key"
@@ -127,8 +129,15 @@ class Draft:
             )
         )
         refilled, stale = self.refill(), self._take_joined()
-        for places in self._generations:
+        for at, places in enumerate(self._generations):
             changed = refilled[places] | stale[places] | self._take_earlier(places)
+            if (strides := self._maker.strides) and self.pending[places].all():
+                block = np.concatenate(self._generations[at : at + strides.length])
+                if self.pending[block].all() and not self.blame[block].any():
+                    self._stride(strides, block)
+                    refilled[block] = stale[block] = changed[:] = False
+            if not (changed | self.pending[places]).any():
+                continue
             if len(some := places[changed & ~(self.pending | self.are_kept)[places]]):
                 self._follow(some, refilled[some])
             for sampler, careful in (self._maker.free, False), (self._maker.careful, True):
@@ -494,6 +503,37 @@ class Draft:
             found |= is_real & (self._rows.parents[key] >= 0)
         return found
 
+    def _stride(self, strides: Strides, block: Array) -> None:
+        """Make these rows of a series, up to the first that fails."""
+        sampler, wanted = self._maker.free, self.wanted
+        places = block.repeat(_CANDIDATES if wanted else 1)
+        before = {
+            base: self._wanted[base][block[:1]].repeat(len(places))
+            for join in self._earlier
+            for base in self.table.joins[join].bases
+        }
+        start = sampler.with_fields(self._start(sampler, places), before)
+        drawn = sampler.varied(start, self._rng, Widths())
+
+        def would_suit(records: Records) -> Array:
+            assert wanted
+            texts = sampler.texts(records, columns=[own.index for own in self.table.own.values()])
+            cells = {
+                name: own[block[:1]].repeat(records.count) for name, own in self._cells.items()
+            }
+            cells |= {
+                name: np.array(own, object) for name, own in zip(self.table.own, texts, strict=True)
+            }
+            return wanted(block[:1].repeat(records.count), cells)
+
+        def follow_on(some: Array, cells: Cells) -> Array:
+            good = (some == block[: len(some)]) & (wanted(some, cells) if wanted else True)
+            return np.logical_and.accumulate(good)
+
+        if (records := strides.added_up(drawn, len(block), would_suit if wanted else None)).count:
+            self._offer(sampler, block[: records.count], records, 0, follow_on)
+            self._take_earlier(block[~self.pending[block]])
+
     def _rename(self, places: Array) -> None:
         """The last resort is the template with new ids, since it keeps even rules that clash."""
         if not len(places) or self.table.steered or self.table.real.is_split:
@@ -599,7 +639,8 @@ class Draft:
         if suits:
             suiting = np.flatnonzero(suits(places[found], cells) & ~self._maker.are_real(cells))
             cells, found = _at(cells, suiting), found[suiting]
-        accepted = np.flatnonzero(self._maker.destination.accepts(self.table.name, cells))
+        is_ours = self._maker.are_in_part(cells, self._claims.keys)
+        accepted = np.flatnonzero(is_ours & self._maker.destination.accepts(self.table.name, cells))
         refused = Counter({_DECLARED: len(found) - len(accepted)})
         chosen = accepted[self._claims.granted(places[found[accepted]], _at(cells, accepted))]
         found = found[chosen]

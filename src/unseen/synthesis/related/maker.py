@@ -19,6 +19,7 @@ from unseen.model.rules.rulebook import Rulebook
 from unseen.model.rules.text_formula import TextFormula
 from unseen.synthesis.related.holding import held_columns, read_columns, shared_columns
 from unseen.synthesis.related.numbering import Numbering
+from unseen.synthesis.related.strides import Strides
 from unseen.synthesis.related.tree_paths import TreePaths
 from unseen.synthesis.run import Destination, Run
 from unseen.synthesis.sampling.donors import Pools
@@ -116,6 +117,10 @@ class Maker:
     @cached_property
     def free(self) -> Sampler:
         return self._sampler(self._held)
+
+    @cached_property
+    def strides(self) -> Strides | None:
+        return Strides.of(self.table, self.free)
 
     @cached_property
     def careful(self) -> Sampler:
@@ -250,6 +255,14 @@ class Maker:
             own = [mark if counts else None for mark, counts in zip(own, covered, strict=True)]
         return [mark and _folded(mark) for mark in own]
 
+    def are_in_part(self, cells: Cells, keys: Iterable[KeyColumns]) -> Array:
+        """A key with a foreign key in it is in its parent's part."""
+        linking = {name for own in self.table.foreign_keys for name in own.columns}
+        good = np.ones(len(next(iter(cells.values()))), bool)
+        for key in (key for key in keys if self.run.part.total > 1 and linking.isdisjoint(key)):
+            good &= np.fromiter(map(self.run.part.has, self.marks(cells, key)), bool)
+        return good
+
     def look_up(self, cells: Cells, key: KeyColumns) -> None:
         """Ask the source which of these keys it has outside the sample. Those have an index."""
         source, table = self.run.unsampled.get(self.table.name), self.table
@@ -295,6 +308,8 @@ class Maker:
             own[are_new] = counter.values(
                 templates[are_new], copies[are_new], highest, self.table.may_be_shuffled
             )
+            if (part := self.run.part).total > 1:
+                found[counter.field] = counter.in_turns(own, part)
         return found
 
     def number(self, cells: Cells, key: KeyColumns, rng: np.random.Generator) -> None:

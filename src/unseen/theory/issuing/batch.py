@@ -11,6 +11,7 @@ from typing import Generic, Literal
 
 from unseen.errors import Exhausted, UnseenError
 from unseen.messages import counted, quoted
+from unseen.parts import Part
 from unseen.theory.issuing.issued import Issued
 from unseen.theory.issuing.wanted import Wanted
 from unseen.theory.languages.base import Item, resumed, size_of
@@ -35,6 +36,7 @@ class Batch(Generic[Item]):
     order: Order = "like"
     seed: int | None = None
     ledger: Issued[Item] | None = None
+    part: Part = Part()  # noqa: RUF009
 
     def __post_init__(self) -> None:
         if self.order not in ("like", "shortlex"):
@@ -91,6 +93,7 @@ class Batch(Generic[Item]):
         if seed is None:
             seed = secrets.randbits(128) if self.ledger is None else self.ledger.seed
         items = resumed(self.language, bookmarks, seed if self.order == "like" else None, self.like)
+        items = filter(self.part.has, items) if self.part.total > 1 else items
         return filterfalse(self.used.__contains__, items) if self.used else items
 
     @staticmethod
@@ -122,7 +125,8 @@ class Batch(Generic[Item]):
         superset = superset_of(self.language)
         if not isinstance(superset, Counted):
             return False
-        exact, size = is_exact(self.language), superset.size_up_to(n + len(self.used))
+        exact = is_exact(self.language) and self.part.total == 1
+        size = superset.size_up_to(n + len(self.used))
         if size == n + len(self.used) or (not exact and size <= _FILTERED_TO_COUNT):
             return exact
         if size - sum(map(superset.__contains__, self.used)) >= n:

@@ -46,7 +46,7 @@ def test_trees_grow_and_are_walked_alike(alike, seed):
     values = rng.normal(size=height) + (features[:, 0] > 0) if kinds == 1 else np.ones(height)
     samples = rng.integers(height, size=(rng.integers(1, 5), height))
     words = rng.random(width) < 0.5 if seed % 2 else None
-    growth = Growth(*map(int, rng.integers(1, [25, 9, 4, 17])))
+    growth = Growth(*map(int, rng.integers(1, [25, 9, 4, 17, 99])))
     thresholds = np.sort(rng.random(width - 1))
     nodes = alike(kernels.grow, features, values, classes, samples, thresholds, words, growth)
     rows, trees = rng.integers(50, size=203), rng.integers(len(samples), size=203)
@@ -82,7 +82,7 @@ def walk(rows=(0,), trees=(0,), features=(0,), highs=(-np.inf,), children=(0,)):
 def grow(classes=(0, 0), samples=(0, 1), room=4, tries=2):
     given = np.zeros(2), np.zeros(2), np.array(classes), np.array(samples), np.zeros(0), None
     nodes = tuple(np.zeros(room, kind) for kind in (int, float, float, int, float, float))
-    return C.grow(*given, (1, 1, tries, 2, 1, 9), nodes)
+    return C.grow(*given, (1, 1, tries, 2, 1, 9, 0), nodes)
 
 
 @pytest.mark.parametrize(

@@ -266,6 +266,7 @@ typedef struct {
     const Index *classes;
     const uint8_t *are_words; /* or NULL */
     Index width, kinds, tries, least_split, least_leaf, deepest;
+    uint64_t seed;
     Index *split_features, *children;
     double *lows, *highs, *means, *gains;
     double *parts; /* for each class and try, the sum of the values inside */
@@ -280,8 +281,9 @@ static void split(const Growing *g, Index node, const Index *rows, Index count, 
     Index tried[MOST_TRIES], tries = g->tries;
     double lows[MOST_TRIES], highs[MOST_TRIES], within[MOST_TRIES], total = 0, best = 1e-9;
     for (Index way = 0; way < tries; way++) {
-        double chance = uniform(2 * (node * tries + way));
-        Index feature = 0, member = (Index)(uniform(2 * (node * tries + way) + 1) * count);
+        uint64_t turn = (g->seed << 40) + 2 * (node * tries + way);
+        double chance = uniform(turn);
+        Index feature = 0, member = (Index)(uniform(turn + 1) * count);
         for (Index at = 0; at < g->width - 1; at++) feature += g->thresholds[at] < chance;
         double value = g->features[rows[member] * g->width + feature];
         int is_closed = g->are_words && way % 2 == 0;
@@ -350,14 +352,14 @@ static Index grow_all(const Growing *g, Index *rows, Index trees, Index each, In
 
 static PyObject *grow(PyObject *module, PyObject *arguments) {
     PyObject *a, *b, *c, *d, *e, *f, *out[6];
-    long long trees, kinds, tries, least_split, least_leaf, deepest;
-    if (!PyArg_ParseTuple(arguments, "OOOOOO(LLLLLL)(OOOOOO)", &a, &b, &c, &d, &e, &f, &trees, &kinds,
-                          &tries, &least_split, &least_leaf, &deepest, out, out + 1, out + 2,
-                          out + 3, out + 4, out + 5))
+    long long trees, kinds, tries, least_split, least_leaf, deepest, seed;
+    if (!PyArg_ParseTuple(arguments, "OOOOOO(LLLLLLL)(OOOOOO)", &a, &b, &c, &d, &e, &f, &trees,
+                          &kinds, &tries, &least_split, &least_leaf, &deepest, &seed, out, out + 1,
+                          out + 2, out + 3, out + 4, out + 5))
         return NULL;
     BEGIN;
     Growing g = {.kinds = kinds, .tries = tries, .least_split = least_split,
-                 .least_leaf = least_leaf, .deepest = deepest};
+                 .least_leaf = least_leaf, .deepest = deepest, .seed = seed};
     Index height = -1, count = -1, gaps = -1, size = 0;
     g.values = FLOATS(b, height, READ), g.classes = INDICES(c, height, READ);
     Index *rows = INDICES(d, count, WRITE);

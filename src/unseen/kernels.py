@@ -41,6 +41,7 @@ class Growth(NamedTuple):
     least_split: int
     least_leaf: int = 1
     deepest: int = 16
+    seed: int = 0
 
 
 def mixed(numbers: Array) -> Array:
@@ -167,7 +168,8 @@ def _grow(
         sums = np.bincount(nodes * kinds + classes[rows], values[rows], size * kinds)
         sums = sums.reshape(size, kinds)
         # Each candidate is a feature, and its value in a random row of the node.
-        chances = _uniform(2 * first * tries, 2 * (first + size) * tries).reshape(size, tries, 2)
+        start = (growth.seed << 40) + 2 * first * tries
+        chances = _uniform(start, start + 2 * size * tries).reshape(size, tries, 2)
         tried = thresholds.searchsorted(chances[..., 0])
         members = (chances[..., 1] * counts[:, None]).astype(int)
         highs = features[rows[(counts.cumsum() - counts)[:, None] + members], tried].astype(float)

@@ -20,7 +20,7 @@ def formats(tmp_path):
 
 
 def test_version_and_help():
-    assert run("--version").out == f"unseen {unseen.__version__}\n"
+    assert run("--version").out.startswith(f"unseen {unseen.__version__}, with kernels in ")
     for command in (
         [],
         ["generate"],

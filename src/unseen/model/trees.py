@@ -9,6 +9,8 @@ from unseen import kernels
 from unseen.expressions.arrays import Array
 from unseen.kernels import Growth, Nodes
 
+_SEED = 0
+
 
 class TreeTarget(NamedTuple):
     """A number has its `values` and the one class 0. A label has its `classes` and the value 1."""
@@ -50,7 +52,11 @@ def grown(
     A feature that numbers words has no order, so a split may also take one word alone.
     """
     thresholds = odds.cumsum()[:-1] / odds.sum()
-    return Forest(*kernels.grow(features, *target, samples, thresholds, are_words, growth))
+    return Forest(
+        *kernels.grow(
+            features, *target, samples, thresholds, are_words, growth._replace(seed=_SEED)
+        )
+    )
 
 
 def ranks(values: Array) -> Array:

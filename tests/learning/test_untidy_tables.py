@@ -249,3 +249,12 @@ def test_cells_in_the_last_column_of_a_sheet_take_no_room_between(tmp_path):
     book.save(tmp_path / "a.xlsx")
     new = list(csv.DictReader(run("generate", tmp_path / "a.xlsx").lines))
     assert (list(new[0]), wrong(new)) == (HEADER, [])
+
+
+def test_one_number_with_a_stray_mark_hides_no_formula():
+    rows = dicts(sales(400))
+    rows[77]["total"] += "\\"
+    new = unseen.generate(rows, n=300, seed=0, private=False, audit=False)
+    numbers = [row for row in new if not row["total"].endswith("\\")]
+    assert (len(numbers) > 290, wrong(numbers)) == (True, [])
+    assert len({row["total"] for row in numbers} - {row["total"] for row in rows}) > 100

@@ -180,7 +180,7 @@ def test_rows_are_valid_fresh_and_as_new_as_real_ones(name):
 @pytest.mark.filterwarnings("ignore:.*by no formula")
 @pytest.mark.parametrize("name", TABLES)
 def test_replay_never_widens_the_closure(name):
-    pool, rng = rows(name, 400), Random(0)  # the unmarked ones must still show every rule
+    pool, rng = rows(name, 1000), Random(0)  # the unmarked ones must still show every rule
     probes = rows(name, 200, seed=1)
     probes += [
         row | {key: rng.choice(pool)[key]}
@@ -411,3 +411,15 @@ def test_a_scarce_key_is_used_up_and_the_seed_then_gives_as_many_rows_as_were_fo
         generate(rows, n=5000, seed=seed)
     new = generate(rows, n=shortage.value.available, seed=seed)
     assert sorted((row["name"], row["year"]) for row in rows + new) == sorted(pairs)
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_a_long_run_is_valid_and_marked_to_its_end(name):
+    """After its first rows, it marks them by drawing some cells again."""
+    examples = [
+        {key: row[key] for key in row if key not in ("id", "mail")} for row in rows(name, 1000)
+    ]
+    new = generate(examples, n=7000, seed=0, private=False)
+    assert len(frozen(new) - frozen(examples)) == 7000
+    assert unseen.audit(examples, new[-3000:], private=False).passed
+    assert unseen.explain(examples + new[-1000:], private=False).replayed > 950

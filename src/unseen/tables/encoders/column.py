@@ -33,6 +33,7 @@ _BLANK = re.compile(
 )
 _WHOLE = "*"
 _SAMPLED, _MOSTLY_DISTINCT = 1000, 0.95  # the first cells, and a share of them
+_DECIMAL, _MANY_NUMBERS = re.compile(r"-?\d+(\.\d+)?", re.ASCII), 100
 _FORMATTED = "is formatted as the examples are"
 
 Faults = dict[str, Array]
@@ -279,7 +280,9 @@ def column_for(name: str, index: int, texts: Strings, tolerance: int) -> Column:
         layouts = {"w": stamped(stamp, ids, tolerance)}
         return Column(name, index, Splitter(coded=True), layouts, sorted(blanks))
     strays = set() if tolerance else _strays([text for text in counts if text not in blanks])
-    for absent in [blanks | strays, blanks] if strays else [blanks]:
+    typos = set() if tolerance else _typos(counts, blanks | strays)
+    choices = [blanks | strays] * bool(strays) + [blanks] + [blanks | strays | typos] * bool(typos)
+    for absent in choices:
         filled = _filled(counts, absent, tolerance)
         if amount := bare_number_in(filled, tolerance) or signed_amount_in(filled, tolerance):
             return Column(name, index, None, {_WHOLE: Layout([".*"], [amount])}, sorted(absent))
@@ -300,6 +303,13 @@ def _strays(distinct: Strings) -> set[str]:
                 text for text, mask in zip(distinct, masks, strict=True) if kinds[mask] != usual
             }
     return set()
+
+
+def _typos(counts: Counter[str], absent: Collection[str]) -> set[str]:
+    """One or two cells with a stray mark among many decimals, which would hide every formula."""
+    odd = {text for text in counts if text not in absent and not _DECIMAL.fullmatch(text)}
+    is_rare = sum(map(counts.__getitem__, odd)) <= NEAR_MISS and len(counts) >= _MANY_NUMBERS
+    return odd if is_rare else set()
 
 
 def _filled(counts: Counter[str], blanks: Collection[str], tolerance: int) -> list[str]:

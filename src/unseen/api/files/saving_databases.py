@@ -144,7 +144,7 @@ def _with_missed_ties(job: DatabaseJob, saved: RelatedTable) -> RelatedTable:
 
 def _missed_formulas(job: DatabaseJob, saved: DatabaseModel) -> Iterator[tuple[str, str]]:
     """The source's formulas for numbers that have none among the saved rules. They are imposed."""
-    for (name, text), said in statable(job.rules).items():
+    for (name, text), said in statable(job.rules, with_likely=True).items():
         rule, table = said.meaning, saved.tables.get(name)
         if not isinstance(rule, Rule) or rule.family is not Family.FORMULA or not rule.target:
             continue

@@ -31,8 +31,8 @@ class Said(NamedTuple):
     meaning: Meaning
 
 
-def statable(model: DatabaseModel) -> dict[Statable, Said]:
-    """Those that no example breaks."""
+def statable(model: DatabaseModel, with_likely: bool = False) -> dict[Statable, Said]:
+    """Those that no example breaks, and if asked those that only a few do."""
     found: dict[Statable, Said] = {}
     for name, table in model.tables.items():
         for rule in (rule for rule in table.siblings if isinstance(rule, Balance)):
@@ -42,7 +42,7 @@ def statable(model: DatabaseModel) -> dict[Statable, Said]:
         for formula in (formula for formula in table.text_formulas if not formula.exceptions):
             found[name, formula.sql] = Said(formula.sql, name, formula)
         for said in table.evidence.relations():
-            if (text := said.expression) and not said.exceptions:
+            if (text := said.expression) and (with_likely or not said.exceptions):
                 found[name, text] = Said(said.text, name, said.copy or said.rules[0])
     return found
 

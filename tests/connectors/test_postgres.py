@@ -103,6 +103,29 @@ def test_the_shared_schemas(database, case):
     assert sql(target, case.holds) == [(True,)]
 
 
+@pytest.mark.parametrize("schema", [True, False], ids=["its own schema", "an empty database"])
+def test_no_row_is_moved_out_of_its_partitions(database, schema, monkeypatch):
+    tables = """
+        create table visit (id int, at timestamp not null, minutes int) partition by range (at);
+        create table week partition of visit for values from ('2024-03-04') to ('2024-03-09');
+        create table guest (id int primary key, age int) partition by hash (id);
+        create table even partition of guest for values with (modulus 2, remainder 0);
+        create table odd partition of guest for values with (modulus 2, remainder 1);
+    """
+    rows = """
+        insert into visit select n, timestamp '2024-03-04' + n * 37 % 113 * interval '1 hour',
+            n * n % 97 from generate_series(1, 60) n;
+        insert into guest select n, 20 + n * n % 41 from generate_series(1, 60) n
+    """
+
+    def held(tables, fixed):
+        return {own for table in tables for own in table.profiles.values() if own.is_time}
+
+    monkeypatch.setattr("unseen.synthesis.related.maker.held_columns", held)
+    unseen.fill(database(tables, rows), target := database(*[tables] * schema), seed=0)
+    assert count(target, "visit") == count(target, "guest") == 60
+
+
 def test_a_rules_file_brings_the_schema(database, tmp_path):
     unseen.learn(database(SCHEMA, ROWS), private=True).save(tmp_path / "rules.toml")
     unseen.fill(tmp_path / "rules.toml", target := database(), 2, seed=0)

@@ -59,6 +59,15 @@ _CONDITIONS = """
     SELECT conrelid, contype, coalesce(pg_get_expr(conbin, conrelid), pg_get_constraintdef(oid))
     FROM pg_constraint WHERE contype IN ('c', 'x') AND conrelid = ANY(%s::oid[]) ORDER BY conname
 """
+# A row must fit some partition. Those by hash take any.
+_BOUNDS = """
+    SELECT root, 'c', string_agg(bound, ' OR ' ORDER BY bound)
+    FROM (SELECT pg_partition_root(oid)::oid root,
+            coalesce(pg_get_partition_constraintdef(oid), 'true') bound
+        FROM pg_class WHERE relispartition AND relkind IN ('r', 'f')) partitions
+    WHERE root = ANY(%s::oid[])
+    GROUP BY root HAVING bool_and(strpos(bound, 'satisfies_hash_partition') = 0)
+"""
 _NAMES = """ARRAY(SELECT attname::text FROM unnest({0}) WITH ORDINALITY own (number, place)
     JOIN pg_attribute ON (attrelid, attnum) = ({1}, number) ORDER BY place)"""
 _LINKS = f"""
@@ -99,9 +108,10 @@ class Catalog:
             self.own_rows[table.name] = ("" if is_partitioned else "ONLY ") + self.in_sql[
                 table.name
             ]
-        for oid, *column in rows_of(_COLUMNS, list(self.by_oid)):
+        oids = list(self.by_oid)
+        for oid, *column in rows_of(_COLUMNS, oids):
             self._add_column(self.by_oid[oid], *column)
-        for oid, kind, text in rows_of(_CONDITIONS, list(self.by_oid)):
+        for oid, kind, text in [*rows_of(_CONDITIONS, oids), *rows_of(_BOUNDS, oids)]:
             table = self.by_oid[oid]
             if kind == "c":
                 table.checks.append(f"({text})")

@@ -3,6 +3,7 @@
 import csv
 import itertools
 import warnings
+from math import ceil, prod
 from random import Random
 
 import pytest
@@ -117,6 +118,15 @@ def test_a_tie_does_not_depend_on_the_seed_of_the_trees(seed, monkeypatch):
     for row in noisy:
         row["result"] = f"{float(row['result']) + rng.gauss(0, 22):.2f}"
     assert unseen.explain(noisy).ties == []
+
+
+def test_an_input_that_explains_nearly_all_hides_no_other():
+    rng, rows = Random(1), []
+    for _ in range(1000):
+        sides = {name: rng.randint(10, 110) for name in ("long", "wide", "high")}
+        kg = rng.randint(20, 3000) / 10
+        rows.append({"kg": kg, **sides, "charged": ceil(max(kg, prod(sides.values()) / 5000))})
+    assert unseen.explain(rows).ties == [{"columns": ["kg", "long", "wide", "high", "charged"]}]
 
 
 def test_cells_that_repeat_another_column_in_one_layout_still_do():

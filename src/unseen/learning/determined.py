@@ -151,7 +151,9 @@ class TreeTest:
             if 1 - error / plain < needed:
                 return None
         weights = np.bincount(self._owners, importance)
-        inputs = [int(at) for at in np.argsort(-weights)[:_MOST_INPUTS] if weights[at] > 0.01]
+        # Where one input explains nearly all, the others are measured against what it leaves.
+        lightest = min(0.01, 0.1 * (weights.sum() - weights.max()))
+        inputs = [int(at) for at in np.argsort(-weights)[:_MOST_INPUTS] if weights[at] > lightest]
         least = self._error_with(inputs)
         is_close = 1 - least / plain >= (_ACCURATE if self._is_label else _CLOSE)
         if not is_close and not self._is_formula(inputs, least, plain, _LENIENT):

@@ -120,13 +120,17 @@ def test_a_tie_does_not_depend_on_the_seed_of_the_trees(seed, monkeypatch):
     assert unseen.explain(noisy).ties == []
 
 
-def test_an_input_that_explains_nearly_all_hides_no_other():
-    rng, rows = Random(1), []
+@pytest.mark.parametrize("seed", trials(3, 6))
+def test_an_input_that_explains_nearly_all_hides_no_other(seed):
+    rng, rows = Random(seed), []
     for _ in range(1000):
         sides = {name: rng.randint(10, 110) for name in ("long", "wide", "high")}
         kg = rng.randint(20, 3000) / 10
         rows.append({"kg": kg, **sides, "charged": ceil(max(kg, prod(sides.values()) / 5000))})
     assert unseen.explain(rows).ties == [{"columns": ["kg", "long", "wide", "high", "charged"]}]
+    for row in rows:
+        row["charged"] = ceil(row["kg"]) + rng.randint(1, 60) * (rng.random() < 0.12)
+    assert unseen.explain(rows).ties == []
 
 
 def test_cells_that_repeat_another_column_in_one_layout_still_do():

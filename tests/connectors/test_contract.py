@@ -65,6 +65,7 @@ def count(system, address, table):
     return system.one(address, f"select count(*) from {table}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["empty", "migrated", "from a file"])
 def test_rows_keep_the_rules_and_the_application_can_go_on(system, way):
     source, target = shop(system, 60), shop(system) if way == "migrated" else system.new()
@@ -97,6 +98,7 @@ def test_rows_go_from_one_system_to_another_and_back(system):
     assert (count(SQLITE, back, "users"), SQLITE.one(back, BROKEN)) == (60, 0)
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_rows(system):
     source, targets = shop(system, 200), [shop(system), shop(system)]
     for target in targets:
@@ -113,6 +115,7 @@ def test_a_source_may_be_its_own_target(system):
     assert (count(system, source, "users"), system.one(source, BROKEN)) == (120, 0)
 
 
+@pytest.mark.slow
 def test_a_sample_has_whole_families_and_no_new_key_is_one_of_the_rest(system):
     source, target = shop(system, 3000), shop(system)
     made = unseen.fill(source, target, 0.2, seed=0, sample=600)
@@ -131,6 +134,7 @@ def test_a_table_gets_exactly_the_rows_asked_for(system):
     assert (count(system, target, "users"), system.one(target, BROKEN)) == (77, 0)
 
 
+@pytest.mark.slow
 def test_replacing_leaves_only_new_rows_and_a_frameworks_own(system):
     own = "create table schema_migrations (version varchar(20)); insert into schema_migrations values ('{}');"
     source, target = shop(system, 60), shop(system, 90)
@@ -150,6 +154,7 @@ def test_the_source_is_not_replaced_by_any_address(system):
     assert contents(system, source) == before
 
 
+@pytest.mark.slow
 def test_no_row_is_replaced_that_an_unknown_table_may_need(system):
     before = contents(system, target := shop(system, 30))
     system.sql(
@@ -164,6 +169,7 @@ def test_no_row_is_replaced_that_an_unknown_table_may_need(system):
     assert count(system, target, "users") == 60
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("replace", [False, True])
 def test_a_failure_changes_nothing(system, replace, tmp_path):
     before = contents(system, target := shop(system, 30))
@@ -173,6 +179,7 @@ def test_a_failure_changes_nothing(system, replace, tmp_path):
     assert contents(system, target) == before
 
 
+@pytest.mark.slow
 def test_a_failure_leaves_no_table_that_it_made(system, tmp_path):
     (check := tmp_path / "check.sql").write_text("select 1 from users")
     with pytest.raises(UnseenError, match="nothing was written"):
@@ -181,6 +188,7 @@ def test_a_failure_leaves_no_table_that_it_made(system, tmp_path):
     assert contents(system, target) == [[], [], []]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("replace", ["", "yes"], ids=["adding", "replacing"])
 def test_a_kill_changes_nothing(system, replace):
     source, target = shop(system, 60), shop(system, 30)
@@ -196,6 +204,7 @@ def test_a_kill_changes_nothing(system, replace):
     assert count(system, target, "users") == 90
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["empty", "migrated"])
 def test_parallel_writers_take_turns(system, way):
     source, target = shop(system, 60), shop(system) if way == "migrated" else system.new()
@@ -232,6 +241,16 @@ def test_a_new_column_is_left_at_its_default(system):
     with pytest.warns(UnseenWarning, match=r"knows nothing of users\.tier"):
         unseen.fill(shop(system, 60), target, seed=0)
     assert system.sql(target, "select distinct tier from users") == [(4,)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_an_empty_table_that_was_dropped_stops_nothing(system, is_saved):
+    system.sql(source := shop(system, 60), "create table drafts (id integer primary key)")
+    system.sql(target := shop(system), "create table sketches (id integer primary key)")
+    unseen.fill(unseen.learn(source) if is_saved else source, target, seed=0)
+    assert count(system, target, "users") == 60
+    system.sql(target, "create table drafts (id integer)")
 
 
 def test_a_dropped_table_can_be_skipped_and_is_not_made_again(system):

@@ -43,10 +43,10 @@ class DatabaseConnector(Connector):
                 f"{writing.label} is the source, which is never emptied; give another target"
             )
         sample = _sampling(reading, find_foreign_keys, options, progress, whole).read(reading)
+        skipped = [table_named(own, list(sample.sizes), reading.label) for own in options.skip]
         if writing:
-            skipped = [table_named(own, list(sample.sizes), reading.label) for own in options.skip]
-            check_drift(reading, sample, writing, skipped)
-        self.source = SourceDatabase(reading, sample, writing, find_foreign_keys, options.skip)
+            skipped += check_drift(reading, sample, writing, skipped)
+        self.source = SourceDatabase(reading, sample, writing, find_foreign_keys, skipped)
         self._checks = dict(_queries(options.check))
         self.notes: list[str] = []
         """What the target did with the rows."""

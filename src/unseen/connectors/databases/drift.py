@@ -27,8 +27,13 @@ class Drift(UnseenError):
         self.lacking = lacking
 
 
-def check_drift(source: Store, sample: Sample, target: Store, skipped: Collection[str]) -> None:
-    """Stops for all that would give a wrong database, and warns of the rest."""
+def check_drift(
+    source: Store, sample: Sample, target: Store, skipped: Collection[str]
+) -> list[str]:
+    """Stops for all that would give a wrong database, and warns of the rest.
+
+    It gives the empty tables that the target no longer has, which need only be left out.
+    """
     names = {name: target.matching(name, target.definitions) for name in source.definitions}
     unknown = [
         name
@@ -38,6 +43,8 @@ def check_drift(source: Store, sample: Sample, target: Store, skipped: Collectio
     lacking = [name for name, own in names.items() if not own and name not in skipped]
     if not _has_moved_on(source, target, lacking, unknown):
         lacking = []
+    empty = [name for name in lacking if not sample.sizes[name]]
+    lacking = [name for name in lacking if name not in empty]
     faults = [f"it lacks the table {name}" for name in lacking]
     added: list[str] = []
     for name, own in ((name, own) for name, own in names.items() if own and name not in skipped):
@@ -60,6 +67,7 @@ def check_drift(source: Store, sample: Sample, target: Store, skipped: Collectio
         warn(
             visible(f"{source.label} knows nothing of {shown}, so new rows have the default there")
         )
+    return empty
 
 
 def _has_moved_on(

@@ -25,6 +25,7 @@ def pages_with(kind):
     return [pytest.param(page, id=page.name) for page in PAGES if blocks(page, kind)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", pages_with("pycon"))
 def test_python_examples(page, monkeypatch):
     monkeypatch.chdir(ROOT)

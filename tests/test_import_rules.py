@@ -3,6 +3,7 @@
 import ast
 from graphlib import TopologicalSorter
 
+import pytest
 from support import ROOT
 
 PACKAGE = ROOT / "src" / "unseen"
@@ -59,6 +60,7 @@ def test_no_modules_import_each_other():
     assert set(TopologicalSorter(imports()).static_order()) >= imports().keys()
 
 
+@pytest.mark.slow
 def test_the_audit_knows_nothing_of_the_learnt_rules():
     """It takes from the model only its findings, and how SQL sees a cell."""
     used = {

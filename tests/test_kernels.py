@@ -119,6 +119,7 @@ def test_wrong_arrays_are_refused(call, error):
         call()
 
 
+@pytest.mark.slow
 def test_the_command_gives_the_same_rows_either_way(monkeypatch):
     def run(*arguments):
         return subprocess.run(

@@ -121,6 +121,7 @@ def test_a_released_rules_file_holds_its_examples_and_gives_new_ones(name):
     assert len(unseen.load_rules(path).generate(20, seed=0)) == 20
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("folder", "old"), pinned("verdicts.jsonl"))
 def test_a_released_rules_file_gives_the_same_verdicts_and_output_that_passes(
     folder, old, tmp_path
@@ -137,6 +138,7 @@ def test_a_released_rules_file_gives_the_same_verdicts_and_output_that_passes(
         assert [rules.broken(item) for item in new if item not in rules] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("folder", "old"), pinned("databases.jsonl"))
 def test_a_released_file_of_a_database_has_its_tables_and_fills_them(folder, old, tmp_path):
     text = (folder / f"{old['case']}.toml").read_text()

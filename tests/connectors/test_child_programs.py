@@ -42,6 +42,7 @@ def test_the_program_sees_the_whole_history_as_it_is(tmp_path):
     assert result.lines == ["é ", "é ", "é ", "b" * 300_000]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "message"),
     [

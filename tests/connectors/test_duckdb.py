@@ -40,6 +40,7 @@ def source():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["empty", "migrated", "from a file"])
 def test_its_own_types_come_through(source, way):
     target = new(*[SCHEMA] * (way == "migrated"))

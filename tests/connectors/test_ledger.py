@@ -96,6 +96,7 @@ def test_four_processes_issue_a_format_down_to_its_last_value(path):
     assert sorted(values) == [f"{number:04}" for number in range(10_000)]
 
 
+@pytest.mark.slow
 @needs_posix
 def test_a_kill_at_any_moment_loses_no_printed_value(path, tmp_path):
     arguments = ["generate", "-e", r"\d{6}", "-n", "30000", "--seed", "0", "--ledger", str(path)]

@@ -37,6 +37,7 @@ def odd_rows():
     """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["empty", "migrated", "from a file"])
 def test_its_own_types_come_through(way):
     source, target = new(SCHEMA, odd_rows()), new(*[SCHEMA] * (way == "migrated"))

@@ -90,6 +90,7 @@ def test_nor_an_input_that_comes_on_standard_input(tmp_path):
     assert (done.returncode, contents(tmp_path)) == (2, {"invoices.csv": INVOICES.read_bytes()})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["old", "new", "new.db"])
 def test_fills_at_the_same_time_wait_for_each_other(target, tmp_path):
     path = shutil.copytree(BAKERY, tmp_path / target) if target == "old" else tmp_path / target
@@ -108,6 +109,7 @@ def test_fills_at_the_same_time_wait_for_each_other(target, tmp_path):
     assert [one.name for one in tmp_path.iterdir()] == [target]
 
 
+@pytest.mark.slow
 @needs_posix
 @pytest.mark.parametrize("step", [1, 2, 3, 4])
 @pytest.mark.parametrize("reading", [True, False])
@@ -129,6 +131,7 @@ def test_after_a_kill_the_next_run_finds_all_or_nothing(step, reading, tmp_path)
         assert sorted(one.name for one in path.iterdir()) == FILES
 
 
+@pytest.mark.slow
 @needs_posix
 @pytest.mark.parametrize("target", ["new", "new.db"])
 def test_the_scratch_folder_of_a_killed_run_is_cleared(target, tmp_path):

@@ -79,6 +79,7 @@ def count(url, table):
     return sql(url, f'select count(*) from "{table}"')[0][0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("schema", [[SCHEMA], []], ids=["its own schema", "an empty database"])
 def test_types_checks_cycles_and_sequences(database, schema):
     source, target = database(SCHEMA, ROWS), database(*schema)
@@ -96,6 +97,7 @@ def test_types_checks_cycles_and_sequences(database, schema):
     sql(target, NEXT_ROWS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", shared_cases("postgres"))
 def test_the_shared_schemas(database, case):
     source = database(case.sql())
@@ -126,6 +128,7 @@ def test_no_row_is_moved_out_of_its_partitions(database, schema, monkeypatch):
     assert count(target, "visit") == count(target, "guest") == 60
 
 
+@pytest.mark.slow
 def test_a_rules_file_brings_the_schema(database, tmp_path):
     unseen.learn(database(SCHEMA, ROWS), private=True).save(tmp_path / "rules.toml")
     unseen.fill(tmp_path / "rules.toml", target := database(), 2, seed=0)
@@ -158,6 +161,7 @@ def test_a_database_fills_itself_and_keeps_its_rows(database):
     sql(url, NEXT_ROWS)
 
 
+@pytest.mark.slow
 def test_from_sqlite_and_back(database, tmp_path):
     source, url, back = write("company", tmp_path / "a.db"), database(), tmp_path / "b.db"
     with pytest.warns(UnseenWarning, match="without its checks"):
@@ -206,6 +210,7 @@ def test_a_trigger_that_refuses_or_changes_rows_leaves_nothing(database, body, c
     assert sql(url, "select m::text from member m order by id") == before
 
 
+@pytest.mark.slow
 def test_a_kill_leaves_nothing(database):
     stall = """
         create function f() returns trigger language plpgsql as $$begin
@@ -412,6 +417,7 @@ def test_no_secret_is_among_the_arguments_of_pg_dump(database, tmp_path, monkeyp
     assert re.findall(f"pre-data|hunter2|{PASSWORD}", log.read_text()) == ["pre-data"]
 
 
+@pytest.mark.slow
 def test_no_credential_of_a_foreign_server_reaches_a_file_or_a_target(database):
     foreign = """create foreign data wrapper w;
         create server billing foreign data wrapper w options (host 'h', password 'made-up-1');

@@ -37,6 +37,7 @@ def german(text):
     return re.sub(r"(;\d+)\.(\d\d)(?=;|\n)", r"\1,\2", text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [

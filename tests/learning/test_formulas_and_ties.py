@@ -15,6 +15,7 @@ from unseen import UnseenWarning
 from unseen.learning.related import table as related_table
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("formula", "text"),
     [
@@ -86,6 +87,7 @@ def test_a_rare_category_with_its_own_formula_is_no_dirt():
     assert wrong_rows("count * price", [row for row in rows if row not in gifts]) == []
 
 
+@pytest.mark.slow
 def test_what_no_formula_gives_is_tied_and_said_and_can_be_freed(tmp_path):
     examples = table(UNKNOWN)
     path = saved(examples, tmp_path / "a.csv")

@@ -152,6 +152,7 @@ KINDS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_new_rows_keep_it_also_through_a_file(kind):
     (draw, is_right), rng = KINDS[kind], random.Random(1)
@@ -201,6 +202,7 @@ def goes_on(rows):
     return all(a["day"] < b["day"] and a["total"] <= b["total"] for a, b in pairs)
 
 
+@pytest.mark.slow
 def test_a_panel_goes_on_from_the_last_row_of_each_category():
     rows = unseen.generate(examples := panel(), n=600, seed=0)
     assert goes_on(examples + rows)

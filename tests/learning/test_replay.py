@@ -95,6 +95,7 @@ def rules_of(examples, **options):
     return [rule["rule"] for rule in explain(examples, **options).rules]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", trials(6, 40))
 def test_the_model_is_that_of_the_unmarked_real_rows_whatever_comes_back(seed):
     rng = Random(seed)
@@ -117,6 +118,7 @@ def test_the_model_is_that_of_the_unmarked_real_rows_whatever_comes_back(seed):
     assert any(rule["rule"].startswith("total = ") for rule in found["rules"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [invoices, people, lines, readings])
 def test_output_in_any_order_changes_no_rule_and_passes_guard(make):
     pool, rules = make(), []
@@ -171,6 +173,7 @@ def test_a_cell_that_is_saved_again_keeps_its_fingerprint(cells):
     assert len({*fingerprints([[cells[0], "other", "9.25"]]).tolist()}) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["pandas", "workbook", "database"])
 def test_the_mark_survives_sorting_other_columns_and_another_program(way, tmp_path):
     text = run("generate", ROOT / "examples" / "invoices.csv", "-n", 300, "--seed", 0).out
@@ -268,6 +271,7 @@ def test_a_real_key_is_still_enforced():
     assert (list(passed), passed.dropped) == ([], {"break: day is unique": 1})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["receipts", "statement"])
 def test_groups_are_marked_whole(name):
     case = group_cases.GROUPS[name]
@@ -283,6 +287,7 @@ def test_groups_are_marked_whole(name):
     assert (found[0].group, found[0].rules) == (case.group, found[1].rules)
 
 
+@pytest.mark.slow
 def test_a_series_stays_whole_and_its_output_is_set_aside():
     real = group_cases.split(histories.cases(group_cases)["cash_book"])[0][:200]
     pool = pd.concat([real, generate(real, n=80, seed=0)]).sample(frac=1, random_state=0)
@@ -301,6 +306,7 @@ def test_days_that_never_repeat_are_not_taken_from_real_rows():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["bakery", "billing"])
 def test_a_database_that_fills_itself_keeps_its_rules(name, tmp_path):
     if name == "bakery":

@@ -150,6 +150,7 @@ def near(examples, rng, count=300):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", COLUMNS)
 def test_values_are_valid_and_fresh_and_real_ones_pass(name):
     values = column(name, 400)
@@ -161,6 +162,7 @@ def test_values_are_valid_and_fresh_and_real_ones_pass(name):
     assert all(fits(unseen.explain(examples).pattern, value) for value in new[:3])
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*usual layout")  # a rare layout grows rarer
 @pytest.mark.parametrize("count", [4, 15, 60])
 @pytest.mark.parametrize("name", COLUMNS)
@@ -418,6 +420,7 @@ def test_any_examples_lie_in_their_closure_and_its_pattern(seed):
     assert closure.lacking(drawn) == closure.superset.lacking(drawn) == []
 
 
+@pytest.mark.slow
 def test_a_key_modulo_97_is_never_written_in_a_way_that_no_example_shows():
     as_digits = str.maketrans(string.ascii_uppercase, "12345678912345678923456789")
 

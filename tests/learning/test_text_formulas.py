@@ -66,6 +66,7 @@ def wrong_rows(case, rows):
     return [row for row in rows if not re.fullmatch(re.escape(made(row)) + rest, row["text"])]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES)
 def test_it_is_kept_with_new_names_and_shown_and_guarded(case):
     examples = examples_of(case)

@@ -48,6 +48,7 @@ def generated(path, rows, delimiter=",", count=40):
     return list(csv.DictReader(io.StringIO(result.out, newline=""), delimiter=delimiter))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("delimiter", ",;\t")
 @pytest.mark.parametrize("lines", [2, 3, 150])
 def test_notes_of_several_lines_are_cells(tmp_path, delimiter, lines):
@@ -98,6 +99,7 @@ def test_totals_under_a_frame_and_a_last_row_that_is_none():
     assert unseen.explain(steps).examples == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["({})", "{}-", "-${}", "(${})", "$({})"])
 def test_any_mark_of_a_debit_keeps_a_running_balance(form):
     rng, rows = Random(1), []
@@ -169,6 +171,7 @@ def test_two_dirty_rows_among_sixty_cost_no_formula(seed):
     assert wrong(unseen.generate(dicts(rows), n=100, seed=0)) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("places", [0, 2])
 @pytest.mark.parametrize(
     "formula", [lambda a, b, c: a + b, lambda a, b, c: a + b - c, lambda a, b, c: a * c]

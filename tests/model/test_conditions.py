@@ -208,6 +208,7 @@ def test_where_and_together_in_a_database(tmp_path):
     assert new <= real
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "cause"),
     [

@@ -25,6 +25,7 @@ def rows_of(name):
     return list(csv.DictReader((EXAMPLES / name).read_text().splitlines()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "arguments",
     ["statement.csv", "invoices.csv", "ids.txt", "payments.csv", "clinic/patients.csv --private"],
@@ -67,6 +68,7 @@ def test_two_runs_with_a_ledger_give_as_many_rows_as_one(tmp_path):
     assert len({row["id"] for row in itertools.chain(*runs)}) == 4000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["invoices.csv", "ids.txt", "bakery"])
 def test_learn_replaces_only_what_it_wrote(source, tmp_path):
     def learn(*options):
@@ -163,6 +165,7 @@ def orders(sizes):
             }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sizes", [(2, 4), (3, 5), (4, 7, 9)])
 def test_a_count_gives_the_most_rows_that_whole_groups_allow(sizes):
     rows, sums = list(orders(sizes)), {0}

@@ -97,6 +97,7 @@ def test_an_edited_gap_between_rows_binds_output_and_strict(tmp_path):
     assert "BETWEEN 2 AND 6" in strict(path, examples(account)).err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("through_a_file", [False, True])
 @pytest.mark.parametrize(
     ("condition", "holds"),
@@ -130,6 +131,7 @@ def test_a_condition_across_rows_is_met(condition, holds, through_a_file, tmp_pa
     assert all(map(holds, groups_in(rows)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [account, order])
 def test_whatever_explain_shows_of_groups_can_be_given_back(make):
     rules = [rule["expression"] for rule in unseen.explain(examples(make)).rules]

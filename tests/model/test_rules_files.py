@@ -403,6 +403,7 @@ def test_faker_says_when_it_runs_out():
     assert {*given} <= {"A3", "B2", "B4"}
 
 
+@pytest.mark.slow
 def test_the_strategy_stays_in_the_closure_and_reaches_its_edges():
     rows = []
 

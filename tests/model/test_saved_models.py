@@ -40,6 +40,7 @@ def test_each_kind_is_version_3_and_loads(source, tmp_path):
     assert run("explain", "-f", path).out == f"{unseen.load_rules(path)}\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", JUDGES)
 def test_loading_groups_learns_nothing(make, no_learning, tmp_path):
     unseen.learn(examples(make)).save(path := tmp_path / "rules.toml")
@@ -47,6 +48,7 @@ def test_loading_groups_learns_nothing(make, no_learning, tmp_path):
     assert_new_groups(make, unseen.load_rules(path).generate(100, seed=0))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", DATABASES)
 def test_loading_a_database_learns_nothing(name, no_learning, tmp_path):
     write(name, source := tmp_path / "source.db")
@@ -76,6 +78,7 @@ def test_a_deleted_rule_of_a_database_no_longer_binds(tmp_path):
     assert "sum(lines.pence)" not in str(unseen.load_rules(path))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("edit", "alike"),
     [

@@ -84,6 +84,7 @@ def dump(path):
     return "\n".join(" ".join(map(str, row)) for row in rows)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["directly", "copied", "through a file"])
 def test_no_real_person_is_left_and_the_invented_agree(source, tmp_path, way):
     target, rules = tmp_path / "target.db", tmp_path / "rules.toml"
@@ -105,6 +106,7 @@ def test_no_real_person_is_left_and_the_invented_agree(source, tmp_path, way):
     assert query(target, agreeing) == [(600, 600)]
 
 
+@pytest.mark.slow
 def test_what_is_found_and_said(source, tmp_path):
     personal = json.loads(run("explain", source, "--json").out)["personal"]
     assert personal == {
@@ -137,6 +139,7 @@ def test_mask_and_keep(source, tmp_path):
         unseen.fill(source, tmp_path / "b.db", mask="customers.firm=nonsense")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["directly", "through a file"])
 def test_where_sets_a_replaced_column(source, tmp_path, way):
     given = source if way == "directly" else unseen.learn(source)

@@ -58,6 +58,7 @@ def staff():
     return rows
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TABLES)
 def test_the_examples_hold_no_person_and_keep_what_is_harmless(name):
     case = TABLES[name]()
@@ -65,6 +66,7 @@ def test_the_examples_hold_no_person_and_keep_what_is_harmless(name):
     assert people_cases.measures(case, anonymised(case[0])) == {"leaked": [], "spoilt": spoilt}
 
 
+@pytest.mark.slow
 def test_nothing_that_is_written_gives_anyone_away(tmp_path):
     rows, report, ledger = staff(), tmp_path / "a.html", tmp_path / "a.db"
     path = saved(rows, tmp_path / "a.csv")

@@ -166,6 +166,7 @@ def distance(some, examples):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TABLES)
 def test_rows_are_valid_fresh_and_as_new_as_real_ones(name):
     examples, others = rows(name), rows(name, 100, seed=1)
@@ -177,6 +178,7 @@ def test_rows_are_valid_fresh_and_as_new_as_real_ones(name):
     assert new[:7] == generate(examples, n=7, seed=0)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*by no formula")
 @pytest.mark.parametrize("name", TABLES)
 def test_replay_never_widens_the_closure(name):
@@ -250,6 +252,7 @@ def test_explain_lists_what_a_person_would():
     assert unseen.explain(rows("people")).personal.keys() == {"name", "mail", "born"}
 
 
+@pytest.mark.slow
 def test_one_bad_row_is_named_and_can_be_tolerated():
     examples = rows("orders")
     examples[17]["gross"] += 5
@@ -413,6 +416,7 @@ def test_a_scarce_key_is_used_up_and_the_seed_then_gives_as_many_rows_as_were_fo
     assert sorted((row["name"], row["year"]) for row in rows + new) == sorted(pairs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TABLES)
 def test_a_long_run_is_valid_and_marked_to_its_end(name):
     """After its first rows, it marks them by drawing some cells again."""

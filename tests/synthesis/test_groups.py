@@ -86,6 +86,7 @@ def test_guard_passes_whole_groups_only():
     assert guarded.dropped["in a group that is not new"] == len(real) + len(good)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [order, account])
 def test_a_ledger_and_replay(make, tmp_path):
     with unseen.Ledger(tmp_path / "issued.db") as ledger:

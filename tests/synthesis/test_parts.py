@@ -38,6 +38,7 @@ def tickets():
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dropped", ["", "id"])
 @pytest.mark.parametrize("is_saved", [False, True])
 def test_no_key_of_rows_is_shared(tickets, dropped, is_saved):
@@ -83,6 +84,7 @@ def test_a_part_that_is_none_is_refused(part):
         unseen.generate(["A1", "A5"], part=part)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings(
     "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
 )

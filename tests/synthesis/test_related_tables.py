@@ -54,6 +54,7 @@ def target(tmp_path):
     return tmp_path / "target.db"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", DATABASES)
 def test_new_rows_keep_every_rule_and_the_source_is_untouched(name, tmp_path, target):
     source = write(name, tmp_path / "source.db")
@@ -79,6 +80,7 @@ def test_the_shop_of_the_benchmarks(tmp_path, target):
     assert found["cloned"] < 0.01
 
 
+@pytest.mark.slow
 def test_rows_are_new_and_families_keep_their_sizes(hotel, target):
     unseen.fill(hotel, target, scale=3, seed=0)
     stays = "select arrives, leaves, people, price from stays"
@@ -88,6 +90,7 @@ def test_rows_are_new_and_families_keep_their_sizes(hotel, target):
         assert Counter(query(target, sizes)) == Counter(3 * query(hotel, sizes))
 
 
+@pytest.mark.slow
 def test_filling_the_source_itself_changes_no_row_and_loosens_no_rule(tmp_path):
     path = write("company", tmp_path / "company.db")
     ranges = (
@@ -105,6 +108,7 @@ def test_filling_the_source_itself_changes_no_row_and_loosens_no_rule(tmp_path):
     assert count(path, "staff") >= 7.5 * size
 
 
+@pytest.mark.slow
 def test_a_target_with_rows_gets_unused_keys_and_its_lists_only_once(tmp_path, target):
     source = write("billing", tmp_path / "billing.db")
     unseen.fill(source, target, seed=0)
@@ -120,6 +124,7 @@ def test_a_target_with_rows_gets_unused_keys_and_its_lists_only_once(tmp_path, t
     assert is_sound(target)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scale", [0.5, 1.5])
 def test_a_fraction_takes_whole_families(hotel, target, scale):
     unseen.fill(hotel, target, scale, seed=0)
@@ -128,6 +133,7 @@ def test_a_fraction_takes_whole_families(hotel, target, scale):
     assert is_sound(target)
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_database_in_any_process(hotel, tmp_path):
     unseen.fill(hotel, tmp_path / "a.db", seed=5)
     unseen.fill(hotel, tmp_path / "c.db", seed=6)
@@ -137,6 +143,7 @@ def test_the_same_seed_gives_the_same_database_in_any_process(hotel, tmp_path):
     assert result.err.startswith("unseen: Added")
 
 
+@pytest.mark.slow
 def test_a_copied_table_brings_the_rows_that_it_needs(hotel, target):
     filled = unseen.fill(hotel, target, scale=2, seed=0, copy="GUESTS", private=False)
     assert query(target, "select * from guests") == query(hotel, "select * from guests")
@@ -231,6 +238,7 @@ def test_a_refusal_by_the_target_leaves_it_as_it_was(hotel, target):
     assert dump(target) == before
 
 
+@pytest.mark.slow
 @needs_posix
 def test_a_kill_while_rows_are_written_leaves_the_target_as_it_was(hotel, target):
     shutil.copy(hotel, target)
@@ -257,6 +265,7 @@ def exported(source, folder, **dialect):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["billing", "forum"])
 def test_in_a_folder_the_links_are_found(name, tmp_path):
     source = write(name, tmp_path / "a.db")
@@ -266,6 +275,7 @@ def test_in_a_folder_the_links_are_found(name, tmp_path):
     assert sorted(map(str, found)) == sorted(str(one | {"declared": False}) for one in declared)
 
 
+@pytest.mark.slow
 def test_folders_and_databases_fill_each_other(tmp_path, target):
     source = write("company", tmp_path / "a.db")
     new = tmp_path / "new"
@@ -299,6 +309,7 @@ def test_new_files_are_like_their_sources(tmp_path):
     assert all(due == f"{int(n) * fees[at]},00" for at, n, due in (row.split(";") for row in rows))
 
 
+@pytest.mark.slow
 def test_explain_shows_links_and_rules_across_tables(hotel):
     text = run("explain", hotel).out
     assert text == f"{unseen.explain(hotel)}\n"

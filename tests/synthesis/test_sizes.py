@@ -59,6 +59,7 @@ def sizes(address):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rows",
     [
@@ -103,6 +104,7 @@ def test_a_size_that_cannot_be_is_refused(source, rows, message):
         unseen.fill(source, SQLITE.new(), rows=rows, copy="products")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_declared", [True, False])
 @pytest.mark.parametrize("is_saved", [False, True])
 def test_after_a_sample_each_table_has_the_scale_of_the_whole_source(is_declared, is_saved):

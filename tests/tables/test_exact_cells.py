@@ -115,6 +115,7 @@ def respelt_bakery(folder, spell, delimiter=",", encoding="utf-8"):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("blank", ["", "NA", r"\N"])
 def test_a_link_that_is_spelt_as_a_float(blank, tmp_path):
     def spell(table, at, name, cell):

@@ -75,6 +75,7 @@ def test_each_flawed_program_is_caught(flaw):
     assert Transcript.from_json(report["transcript"]).mistakes == [len(examples)]
 
 
+@pytest.mark.slow
 @needs_posix
 @pytest.mark.parametrize(
     "options",

@@ -58,6 +58,7 @@ def eventually_periodic(rng, density=0.6):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("make", "plain"),
     [

@@ -127,6 +127,7 @@ def test_a_bad_claim_is_refused(claimed):
         NonUniform(claimed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "errs_at_the_end"),
     [

@@ -72,6 +72,7 @@ def test_the_infinite_catalogue_is_the_infinite_formats():
     assert infinite == list(load("bioregistry_infinite"))
 
 
+@pytest.mark.slow
 def test_closures_of_first_examples():
     catalogue = load("bioregistry", PRINTABLE)
     closures = [(name, catalogue.closure([example])) for name, _, example in first_examples()]
@@ -94,6 +95,7 @@ def test_a_closure_reads_like_its_format():
     assert load("bioregistry").closure(["0032571"]).pattern == r"\d{7}"
 
 
+@pytest.mark.slow
 def test_twenty_rounds_of_replay_for_every_format():
     catalogue = load("bioregistry")
     used_up = []

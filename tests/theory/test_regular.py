@@ -63,6 +63,7 @@ def test_sizes_outgrow_floats():
     assert Regular(r"x\d{400}|y+").size == math.inf
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "pattern",
     [
@@ -150,6 +151,7 @@ def test_patterns_are_written_as_a_person_would(language, pattern):
     assert language.pattern == pattern
 
 
+@pytest.mark.slow
 def test_special_characters_are_written_as_themselves():
     specials = r"\.^$*+?{}[]()|-&~ #" + "\u00a0\u200b"
     for text in strings(specials, 2)[1:]:

@@ -17,7 +17,7 @@ from unseen.connectors.databases.store import Definition, Store, Type, Values
 from unseen.errors import UnseenError, warn
 from unseen.expressions.arrays import Array
 from unseen.messages import counted, quoted, visible
-from unseen.tables.dataset import ForeignKey, QualifiedColumn, TableSchema, table_named, trees_in
+from unseen.tables.dataset import ForeignKey, QualifiedColumn, TableSchema, trees_in
 from unseen.tables.linked import Cells, linked
 from unseen.tables.table import MAX_COLUMNS, NULL
 
@@ -38,7 +38,7 @@ class SourceDatabase:
         sample: Sample,
         target: Store | None,
         find_foreign_keys: FindForeignKeys,
-        skip: Sequence[str],
+        skipped: Sequence[str],
     ) -> None:
         self.store, self.sample, self.contents = store, sample, sample.contents
         if not self.contents:
@@ -84,7 +84,7 @@ class SourceDatabase:
         self.codecs = self._codecs(schemas, foreign_keys)
         self.cells = cells = _cells_of(self.codecs)
         """With the orphans, which `data` lacks."""
-        self.skipped = [table_named(name, list(self.definitions), store.label) for name in skip]
+        self.skipped = skipped
         _drop_foreign_keys_to(self.skipped, schemas, cells)
         self.data, orphans = linked(schemas, cells, self.found_foreign_keys)
         for foreign_key, number in orphans.items():

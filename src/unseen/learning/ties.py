@@ -223,7 +223,8 @@ class _Finder:
             owners = [places.index(field.column) for field in fields]
             numbers = [at for at, other in enumerate(fields) if other.kind is Kind.NUMBER]
             found = TreeTest(wanted, is_label, matrix, owners, numbers).dependence()
-            # A number may repeat its anchor but for one case, whose gap is too rare to predict.
+            # If a number equals its anchor in most rows, too few gaps are left to learn from.
+            # The number itself is then tested.
             if not found and anchor and np.median(abs(wanted)) < model.domains[field].step:
                 whole = TreeTest(records[field][rows], False, matrix, owners, numbers).dependence()
                 found = whole if whole and whole.is_formula and whole.inputs[1:] else None

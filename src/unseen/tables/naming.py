@@ -5,7 +5,8 @@ import re
 from unseen.tables.dataset import ForeignKey
 
 _AN_ID = re.compile(r"(^|[\W_]|(?<=[a-z])(?=[A-Z]))(?i:id|key|fk|ref)$")
-# A name such as blood_type tells a fact of a person, so a bare one is needed, or the table's own.
+# The name of a column that gives a row's type. It may begin with the table's name, but with no
+# other word, since a column such as blood_type is a fact about a person.
 _A_TYPE = re.compile(r"(type|kind|dtype|discriminator|class)(id)?")
 _A_ROLE = re.compile(
     r"uid|\w+by(id)?|(owner|author|poster|creator|assignee|assignedto|sender|recipient|reporter"

@@ -59,7 +59,7 @@ _CONDITIONS = """
     SELECT conrelid, contype, coalesce(pg_get_expr(conbin, conrelid), pg_get_constraintdef(oid))
     FROM pg_constraint WHERE contype IN ('c', 'x') AND conrelid = ANY(%s::oid[]) ORDER BY conname
 """
-# A row must fit some partition. Those by hash take any.
+# A row must fit some partition, which counts as a check. Partitions by hash take any row.
 _BOUNDS = """
     SELECT root, 'c', string_agg(bound, ' OR ' ORDER BY bound)
     FROM (SELECT pg_partition_root(oid)::oid root,

@@ -51,7 +51,7 @@ def kept_rows(
         name: _one_of_a_kind(table, types) | asked.get(name, False)
         for name, table in tables.items()
     }
-    # Their other foreign keys lead to new rows, so that few real ones are needed.
+    # Of a kept row's parents, only those in its tree are kept. Other links go to new rows.
     up = [table.tree for table in tables.values() if table.tree]
     down = [key for own in tables.values() for key in own.ruled_foreign_keys if key.parent in kept]
     for _ in until_settled(kept):

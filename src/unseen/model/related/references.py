@@ -151,7 +151,7 @@ def _anywhere(cell: str, parts: Sequence[ReferencePart], texts: Sequence[str]) -
     words = ["" if at in members else text for at, text in enumerate(texts)]
     longest_first = "|".join(map(re.escape, sorted(filter(None, words), key=len)[::-1])) or "(?!)"
     pieces = re.split(rf"(?<![\w.@])({longest_first})(?![\w@]|\.\w)", cell)
-    # Parts that happen to be equal take turns.
+    # If two parts have the same text, its occurrences are given to each of them in turn.
     turns = {text: cycle([at for at, own in enumerate(words) if own == text]) for text in words}
     found = "".join(
         f"{{{next(turns[own])}}}" if at % 2 else _escaped(own) for at, own in enumerate(pieces)

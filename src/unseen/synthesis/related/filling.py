@@ -56,7 +56,8 @@ class Filling:
         families = Families(self._rules, self._makers, self._rng)
         links, idle = shared_links(self._rules, self._makers), 0
         self._find_kept_rows()
-        # A kept row is written with the first batch, so that must have all that it counts.
+        # Kept rows are written in the first batch. If one holds a total of its children, all of
+        # those must be in that batch too.
         is_totalled = any(own.kept.any() and own.table.binding for own in self._makers.values())
         most = max(_BATCH_ROWS // sum(self._real.sizes[name] for name in self._makers), 1)
 

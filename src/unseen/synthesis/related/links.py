@@ -161,11 +161,11 @@ def _read_by(
         goes_along = not table.own_in(inputs) and all(
             isinstance(join, Source) and join.foreign_key == link for join in table.joins_in(inputs)
         )
-        # A usual gap to a row that is copied is left to the draws, or no link could change.
+        # A soft rule about a copied parent does not pin the link, or no link could be exchanged.
         is_drawn = rule in plan.formulas or (rule.soft and link.parent in rules.fixed)
         return not goes_along and (rule.family in LISTS or not is_drawn)
 
-    # Whatever a column that keeps its real cell rests on must stay too.
+    # A held column keeps its real cell, so the joined columns that it depends on must not change.
     kept = (own for own in table.profiles.values() if own in held)
     yield from (own for one in kept for join in table.behind(one) for own in sources_of(join))
     for key in table.foreign_keys if table.mends.ties else ():

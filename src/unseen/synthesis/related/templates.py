@@ -29,7 +29,7 @@ class Families:
         self._kept = {
             name: rules.kept.get(name, np.zeros(real.sizes[name], bool)) for name in growing
         }
-        # A row that is written once is shared, as a look-up table's is, and heads no family.
+        # A kept row is written once and shared by all, so each of its children starts a family.
         self._parents = {
             key: np.where(np.append(self._kept[key.parent], True)[parents], -1, parents)
             for key in rules.real.foreign_keys
